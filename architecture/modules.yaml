@@ -1,0 +1,96 @@
+# Who may import what, and who owns which table. `go run ./tools/repocheck` enforces it.
+# Paths are relative to root, and a path covers everything below it. The import rules
+# do not bind _test.go files.
+
+root: services/server
+go_module: example.com/bothy/services/server
+
+# A module lives in internal/<name> and has a README.md. Of another module it imports
+# only the root package, its port. Its queries name only its own tables.
+modules:
+  audit:
+    tables: [audit_log]
+  identity:
+    tables: [principals, groups, group_members, tokens]
+  authz:
+    imports: [identity]
+    tables: [grants, permission_version]
+  chat:
+    imports: [identity, authz]
+    tables: [spaces, channels, threads, forum_tags, thread_tags]
+  agents:
+    imports: [identity, chat]
+    tables: [agents]
+  files:
+    imports: [identity, chat]
+    tables: [files, file_upload_sessions, file_upload_parts, message_attachments]
+  messaging:
+    imports: [identity, chat, files]
+    tables: [messages, mentions]
+  runs:
+    imports: [identity, authz, chat, agents, files, messaging]
+    tables: [runs, run_followups, invocation_key]
+  sync:
+    imports: [audit, identity, authz, chat, agents, files, messaging, runs]
+    tables: [agent_consumers]
+
+# Open to every module.
+shared: [internal/kernel, internal/platform, internal/api]
+
+# What a module's domain folder may not import, so that its rules stay pure.
+domain_forbids:
+  - database/sql
+  - net/http
+  - github.com/jackc
+  - github.com/pressly/goose
+  - github.com/riverqueue
+  - example.com/bothy/services/server/internal/kernel/txn
+  - example.com/bothy/services/server/internal/platform
+
+# Every other folder with Go code. Besides its imports, a folder may use:
+#   modules: ports   the root package of any module
+#   modules: whole   any package of any module
+# With no_libraries it imports nothing from outside but the standard library.
+folders:
+  client: {}
+  cmd/bothy:
+    imports: [internal/cli]
+    no_libraries: true
+  internal/api: {}
+  internal/cli:
+    imports: [internal/wire, internal/demo, internal/platform, internal/kernel, internal/api, client]
+    modules: ports
+  internal/demo:
+    imports: [internal/wire, internal/platform, internal/kernel, internal/api, client, internal/files/adapters/clamd]
+    modules: ports
+  internal/kernel:
+    imports: [internal/api]
+  internal/platform:
+    imports: [internal/kernel, internal/api, migrations]
+  internal/wire:
+    imports: [internal/platform, internal/kernel, internal/api, migrations]
+    modules: whole
+  migrations: {}
+  test:
+    imports: [internal, client, migrations]
+
+# Tables whose owner is not a module.
+other_tables:
+  internal/kernel/eventlog: [event_counter, event_log]
+  internal/platform/idempotency: [idempotency_keys]
+
+# A query that selects from one of these filters by @visible_channel_ids, or says why
+# it need not in a line "-- visibility: <reason>" below its "-- name:" line.
+content_tables:
+  - spaces
+  - channels
+  - threads
+  - forum_tags
+  - thread_tags
+  - messages
+  - mentions
+  - files
+  - message_attachments
+  - runs
+  - run_followups
+  - event_log
