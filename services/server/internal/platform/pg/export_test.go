@@ -1,0 +1,4 @@
+package pg
+
+// CheckServer lets a test name a version that is not installed.
+var CheckServer = checkServer
