@@ -1,0 +1,101 @@
+version: "2"
+
+# One entry per owner of tables. Each gets only the models that its queries use.
+# A nullable id or time needs no pointer: platform/pg maps NULL to the zero value.
+sql:
+  - &owner
+    engine: postgresql
+    schema: migrations
+    queries: internal/kernel/eventlog/queries
+    gen:
+      go: &go
+        out: internal/kernel/eventlog/sqlcgen
+        package: sqlcgen
+        sql_package: pgx/v5
+        omit_unused_structs: true
+        omit_sqlc_version: true
+  - <<: *owner
+    queries: internal/platform/idempotency/queries
+    gen: {go: {<<: *go, out: internal/platform/idempotency/sqlcgen}}
+  - <<: *owner
+    queries: internal/audit/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/audit/adapters/postgres/sqlcgen}}
+  - <<: *owner
+    queries: internal/identity/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/identity/adapters/postgres/sqlcgen}}
+  - <<: *owner
+    queries: internal/authz/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/authz/adapters/postgres/sqlcgen}}
+  - <<: *owner
+    queries: internal/chat/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/chat/adapters/postgres/sqlcgen}}
+  - <<: *owner
+    queries: internal/agents/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/agents/adapters/postgres/sqlcgen}}
+  - <<: *owner
+    queries: internal/messaging/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/messaging/adapters/postgres/sqlcgen}}
+  - <<: *owner
+    queries: internal/runs/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/runs/adapters/postgres/sqlcgen}}
+  - <<: *owner
+    queries: internal/sync/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/sync/adapters/postgres/sqlcgen}}
+  - <<: *owner
+    queries: internal/files/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/files/adapters/postgres/sqlcgen}}
+  - <<: *owner
+    queries: internal/search/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/search/adapters/postgres/sqlcgen}}
+
+overrides:
+  go:
+    rename:
+      ids: IDs
+      quoted_ids: QuotedIDs
+      member_ids: MemberIDs
+      group_ids: GroupIDs
+      parent_ids: ParentIDs
+      actor_ids: ActorIDs
+      space_ids: SpaceIDs
+      channel_ids: ChannelIDs
+      thread_ids: ThreadIDs
+      resource_ids: ResourceIDs
+      client_msg_ids: ClientMsgIDs
+      correlation_ids: CorrelationIDs
+      tag_ids: TagIDs
+      author_ids: AuthorIDs
+      principal_ids: PrincipalIDs
+      message_ids: MessageIDs
+      visible_channel_ids: VisibleChannelIDs
+      subject_ids: SubjectIDs
+      run_ids: RunIDs
+      reply_to_ids: ReplyToIDs
+      file_ids: FileIDs
+    overrides:
+      - {db_type: uuid, go_type: github.com/google/uuid.UUID}
+      - {db_type: uuid, go_type: github.com/google/uuid.UUID, nullable: true}
+      - {db_type: timestamptz, go_type: time.Time}
+      - {db_type: timestamptz, go_type: time.Time, nullable: true}
+      - {db_type: text, go_type: github.com/jackc/pgx/v5/pgtype/zeronull.Text, nullable: true}
+      - {db_type: pg_catalog.int8, go_type: github.com/jackc/pgx/v5/pgtype/zeronull.Int8, nullable: true}
+      - {column: principals.kind, go_type: {import: example.com/bothy/services/server/internal/api, type: PrincipalKind}}
+      - {column: grants.subject_kind, go_type: {import: example.com/bothy/services/server/internal/api, type: SubjectKind}}
+      - {column: grants.target_kind, go_type: {import: example.com/bothy/services/server/internal/api, type: TargetKind}}
+      - {column: grants.level, go_type: {import: example.com/bothy/services/server/internal/api, type: Level}}
+      - {column: channels.kind, go_type: {import: example.com/bothy/services/server/internal/api, type: ChannelKind}}
+      - {column: threads.kind, go_type: {import: example.com/bothy/services/server/internal/api, type: ThreadKind}}
+      - {column: threads.state, go_type: {import: example.com/bothy/services/server/internal/api, type: ThreadState}}
+      - {column: threads.title_source, go_type: {import: example.com/bothy/services/server/internal/api, type: TitleSource}}
+      - {column: agents.operator_config, go_type: {import: example.com/bothy/services/server/internal/api, type: OperatorConfig}}
+      - {column: messages.origin, go_type: {import: example.com/bothy/services/server/internal/api, type: Origin}}
+      - {column: messages.kind, go_type: {import: example.com/bothy/services/server/internal/api, type: MessageKind}}
+      - {column: runs.state, go_type: {import: example.com/bothy/services/server/internal/api, type: RunState}}
+      - {column: tokens.scopes, go_type: {import: example.com/bothy/services/server/internal/api, type: Scope, slice: true}}
+      - {column: grants.capabilities, go_type: {import: example.com/bothy/services/server/internal/api, type: Capability, slice: true}}
+      - {column: files.upload_state, go_type: {import: example.com/bothy/services/server/internal/api, type: FileUploadState}}
+      - {column: files.scan_status, go_type: {import: example.com/bothy/services/server/internal/api, type: ScanStatus}}
+      - {column: files.purpose, go_type: {import: example.com/bothy/services/server/internal/api, type: FilePurpose}}
+      - {column: runs.steps, go_type: {import: example.com/bothy/services/server/internal/api, type: RunStep, slice: true}}
+      - {column: messages.components, go_type: {import: example.com/bothy/services/server/internal/api, type: RunInput, slice: true}}
+      - {column: runs.usage, go_type: {import: example.com/bothy/services/server/internal/api, type: RunUsage, pointer: true}}
