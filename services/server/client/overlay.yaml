@@ -1,0 +1,9 @@
+overlay: 1.0.0
+info: {title: Go client, version: "1"}
+actions:
+  # Without a pointer the client would send the zero value of a parameter
+  # that the caller left out.
+  - target: $.components.parameters[?(@.in != 'path')]
+    update: {x-go-type-skip-optional-pointer: false}
+  - target: $.paths.*.*.parameters[?(@.in == 'query' || @.in == 'header')]
+    update: {x-go-type-skip-optional-pointer: false}

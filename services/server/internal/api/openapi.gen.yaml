@@ -1,0 +1,4034 @@
+openapi: 3.1.0
+info:
+  title: Bothy API
+  version: "1"
+  license: {name: Apache-2.0, identifier: Apache-2.0}
+  description: |
+    A chat server where people and agents work together.
+
+    Members are snake_case, ids are UUIDv7, times are RFC 3339 in UTC, and no
+    member is ever `null`. Unknown members, duplicate keys, invalid UTF-8 and
+    U+0000 are refused with 400. Errors are `application/problem+json`.
+    Whatever the caller may not read answers 404, exactly like something that
+    does not exist.
+
+    Extensions: `x-action` is the permission that an operation checks,
+    `x-rate-class` names its `ratelimit.*` keys, `x-timeout` marks transfers
+    and long polls, `x-secret` an answer that is never stored, and
+    `x-cleaned` a text that is cleaned instead of refused.
+servers:
+  - url: /api/v1
+security:
+  - bearer: []
+  - cookie: []
+tags:
+  - {name: People, description: "People, owners and groups."}
+  - {name: Bots, description: "Agents, apps and tokens."}
+  - {name: Rights, description: Grants and the audit log.}
+  - {name: Structure, description: "Spaces, channels and forum tags."}
+  - {name: Threads, description: Threads and forum posts.}
+  - {name: Messages, description: Sending and reading.}
+  - {name: Personal, description: "Drafts, read states and mentions."}
+  - {name: Files, description: Uploads and downloads.}
+  - {name: Sync, description: The event log.}
+  - {name: Runs, description: What an agent polls for and works on.}
+
+paths:
+  /me:
+    get:
+      operationId: getMe
+      tags: [People]
+      summary: Who the token belongs to
+      x-action: self.read
+      x-rate-class: read
+      responses:
+        "200":
+          description: The caller.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Principal"}
+        default: {$ref: "#/components/responses/Problem"}
+  /me/password:
+    put:
+      operationId: setPassword
+      tags: [People]
+      summary: Set or change your password
+      description: >-
+        Needs `current_password` if there is one. Ends all other logins of the
+        person.
+      x-action: self.update
+      x-rate-class: write
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/PasswordChange"}
+      responses:
+        "204":
+          description: The password is set.
+        default: {$ref: "#/components/responses/Problem"}
+  /me/avatar:
+    put:
+      operationId: setAvatar
+      tags: [People]
+      summary: Upload your picture
+      description: >-
+        A JPEG, PNG, GIF or WebP image as the raw body. It passes the same check
+        as an attachment and then becomes `avatar_file_id`, which everyone who
+        is signed in can read.
+      x-action: self.update
+      x-rate-class: upload
+      x-timeout: transfer
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema: {type: string, format: binary}
+      responses:
+        "201":
+          description: The file.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/File"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteAvatar
+      tags: [People]
+      summary: Remove your picture
+      x-action: self.update
+      x-rate-class: write
+      responses:
+        "204":
+          description: There is no picture.
+        default: {$ref: "#/components/responses/Problem"}
+  /auth/login:
+    post:
+      operationId: login
+      tags: [People]
+      summary: Sign in with a password
+      description: >-
+        Sets the login cookie. A wrong password and an unknown handle both give
+        401, and repeated failures 429.
+      security: []
+      x-rate-class: anonymous
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Login"}
+      responses:
+        "200":
+          description: The person.
+          headers:
+            Set-Cookie: {$ref: "#/components/headers/SetCookie"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Principal"}
+        default: {$ref: "#/components/responses/Problem"}
+  /auth/logout:
+    post:
+      operationId: logout
+      tags: [People]
+      summary: Sign out
+      x-action: self.read
+      x-rate-class: write
+      responses:
+        "204":
+          description: The login of this cookie has ended.
+          headers:
+            Set-Cookie: {$ref: "#/components/headers/SetCookie"}
+        default: {$ref: "#/components/responses/Problem"}
+  /auth/link:
+    post:
+      operationId: inspectSignInLink
+      tags: [People]
+      summary: See what a sign-in link is for
+      description: >-
+        410 `gone` for a link that is used, expired or unknown.
+      security: []
+      x-rate-class: anonymous
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/SignInLinkToken"}
+      responses:
+        "200":
+          description: The link. It is not used up.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/SignInLinkInfo"}
+        default: {$ref: "#/components/responses/Problem"}
+  /auth/redeem:
+    post:
+      operationId: redeemSignInLink
+      tags: [People]
+      summary: Use a sign-in link
+      description: >-
+        Works once, and sets the login cookie. With `password` it replaces the
+        password and ends all other logins. The link for the first owner also
+        needs `handle`. 410 `gone` for a link that is used, expired or unknown.
+      security: []
+      x-rate-class: anonymous
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Redeem"}
+      responses:
+        "200":
+          description: The person.
+          headers:
+            Set-Cookie: {$ref: "#/components/headers/SetCookie"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Principal"}
+        default: {$ref: "#/components/responses/Problem"}
+  /users:
+    get:
+      operationId: listUsers
+      tags: [People]
+      summary: List people
+      description: >-
+        For people, and for apps with the scope `users:read`.
+      x-action: user.list
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: People, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/PrincipalList"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createUser
+      tags: [People]
+      summary: Create a person
+      description: >-
+        Owners only. 409 `conflict` with reason `handle_taken` if a person,
+        agent or app has the handle.
+      x-action: user.manage
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/PrincipalCreate"}
+      responses:
+        "201":
+          description: The person.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Principal"}
+        default: {$ref: "#/components/responses/Problem"}
+  /users/{user_id}:
+    parameters:
+      - {$ref: "#/components/parameters/UserIdPath"}
+    get:
+      operationId: getUser
+      tags: [People]
+      summary: Get a person
+      x-action: user.read
+      x-rate-class: read
+      responses:
+        "200":
+          description: The person.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Principal"}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: updateUser
+      tags: [People]
+      summary: Change a display name
+      description: >-
+        For the person and for owners.
+      x-action: user.update
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IfMatch"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/UserUpdate"}
+      responses:
+        "200":
+          description: The person.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Principal"}
+        default: {$ref: "#/components/responses/Problem"}
+  /users/{user_id}/disable:
+    parameters:
+      - {$ref: "#/components/parameters/UserIdPath"}
+    post:
+      operationId: disableUser
+      tags: [People]
+      summary: Disable a person
+      description: >-
+        Revokes their tokens for good. 409 `last_owner` for the last active
+        owner.
+      x-action: user.manage
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IfMatch"}
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      responses:
+        "200":
+          description: The person.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Principal"}
+        default: {$ref: "#/components/responses/Problem"}
+  /users/{user_id}/enable:
+    parameters:
+      - {$ref: "#/components/parameters/UserIdPath"}
+    post:
+      operationId: enableUser
+      tags: [People]
+      summary: Enable a person again
+      x-action: user.manage
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IfMatch"}
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      responses:
+        "200":
+          description: The person.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Principal"}
+        default: {$ref: "#/components/responses/Problem"}
+  /users/{user_id}/sign-in-links:
+    parameters:
+      - {$ref: "#/components/parameters/UserIdPath"}
+    post:
+      operationId: createSignInLink
+      tags: [People]
+      summary: Make a sign-in link for a person
+      description: >-
+        Whoever has the link can sign in as the person once, within
+        `auth.link_ttl`. It replaces their earlier links and is audited.
+      x-action: user.manage
+      x-rate-class: write
+      x-secret: true
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      responses:
+        "201":
+          description: The link.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/SignInLink"}
+        default: {$ref: "#/components/responses/Problem"}
+  /owners:
+    get:
+      operationId: listOwners
+      tags: [People]
+      summary: List the owners
+      x-action: user.list
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Owners, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/PrincipalList"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: addOwner
+      tags: [People]
+      summary: Make a person an owner
+      x-action: user.manage
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/UserRef"}
+      responses:
+        "200":
+          description: The person.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Principal"}
+        default: {$ref: "#/components/responses/Problem"}
+  /owners/{user_id}:
+    parameters:
+      - {$ref: "#/components/parameters/UserIdPath"}
+    delete:
+      operationId: removeOwner
+      tags: [People]
+      summary: Take the owner role away
+      description: >-
+        409 `last_owner` for the last active owner.
+      x-action: user.manage
+      x-rate-class: write
+      responses:
+        "204":
+          description: The person is no owner.
+        default: {$ref: "#/components/responses/Problem"}
+  /groups:
+    get:
+      operationId: listGroups
+      tags: [People]
+      summary: List groups
+      description: >-
+        The built-in group `everyone` holds all active people.
+      x-action: user.list
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Groups, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/GroupList"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createGroup
+      tags: [People]
+      summary: Create a group
+      description: >-
+        409 `conflict` with reason `name_taken` if the name exists in any case.
+      x-action: group.manage
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/GroupName"}
+      responses:
+        "201":
+          description: The group.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Group"}
+        default: {$ref: "#/components/responses/Problem"}
+  /groups/{group_id}:
+    parameters:
+      - {$ref: "#/components/parameters/GroupIdPath"}
+    patch:
+      operationId: updateGroup
+      tags: [People]
+      summary: Rename a group
+      x-action: group.manage
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IfMatch"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/GroupName"}
+      responses:
+        "200":
+          description: The group.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Group"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteGroup
+      tags: [People]
+      summary: Delete a group
+      description: >-
+        Revokes its grants. 409 `conflict` with reason `built_in_group` for
+        `everyone`.
+      x-action: group.manage
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IfMatch"}
+      responses:
+        "204":
+          description: The group is gone.
+        default: {$ref: "#/components/responses/Problem"}
+  /groups/{group_id}/members:
+    parameters:
+      - {$ref: "#/components/parameters/GroupIdPath"}
+    get:
+      operationId: listGroupMembers
+      tags: [People]
+      summary: List the members of a group
+      x-action: user.list
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: People, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/PrincipalList"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: addGroupMember
+      tags: [People]
+      summary: Add a person to a group
+      x-action: group.manage
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/UserRef"}
+      responses:
+        "204":
+          description: The person is a member.
+        default: {$ref: "#/components/responses/Problem"}
+  /groups/{group_id}/members/{user_id}:
+    parameters:
+      - {$ref: "#/components/parameters/GroupIdPath"}
+      - {$ref: "#/components/parameters/UserIdPath"}
+    delete:
+      operationId: removeGroupMember
+      tags: [People]
+      summary: Remove a person from a group
+      x-action: group.manage
+      x-rate-class: write
+      responses:
+        "204":
+          description: The person is no member.
+        default: {$ref: "#/components/responses/Problem"}
+  /agents:
+    get:
+      operationId: listAgents
+      tags: [Bots]
+      summary: List agents
+      description: >-
+        Owners see all agents, others those that have `write` in a channel they
+        read.
+      x-action: agent.list
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Agents, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/AgentList"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createAgent
+      tags: [Bots]
+      summary: Create an agent
+      x-action: agent.manage
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/AgentCreate"}
+      responses:
+        "201":
+          description: The agent.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Agent"}
+        default: {$ref: "#/components/responses/Problem"}
+  /agents/{agent_id}:
+    parameters:
+      - {$ref: "#/components/parameters/AgentIdPath"}
+    get:
+      operationId: getAgent
+      tags: [Bots]
+      summary: Get an agent
+      x-action: agent.read
+      x-rate-class: read
+      responses:
+        "200":
+          description: The agent.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Agent"}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: updateAgent
+      tags: [Bots]
+      summary: Change, disable or enable an agent
+      description: >-
+        Disabling revokes its tokens for good and ends its active runs.
+      x-action: agent.manage
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IfMatch"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/AgentUpdate"}
+      responses:
+        "200":
+          description: The agent.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Agent"}
+        default: {$ref: "#/components/responses/Problem"}
+  /apps:
+    get:
+      operationId: listApps
+      tags: [Bots]
+      summary: List apps
+      x-action: app.manage
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Apps, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/PrincipalList"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createApp
+      tags: [Bots]
+      summary: Create an app
+      x-action: app.manage
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/PrincipalCreate"}
+      responses:
+        "201":
+          description: The app.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Principal"}
+        default: {$ref: "#/components/responses/Problem"}
+  /apps/{app_id}:
+    parameters:
+      - {$ref: "#/components/parameters/AppIdPath"}
+    patch:
+      operationId: updateApp
+      tags: [Bots]
+      summary: Change, disable or enable an app
+      description: >-
+        Disabling revokes its tokens for good.
+      x-action: app.manage
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IfMatch"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/AppUpdate"}
+      responses:
+        "200":
+          description: The app.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Principal"}
+        default: {$ref: "#/components/responses/Problem"}
+  /principals/{principal_id}/tokens:
+    parameters:
+      - {$ref: "#/components/parameters/PrincipalIdPath"}
+    get:
+      operationId: listTokens
+      tags: [Bots]
+      summary: List tokens that are not revoked
+      description: >-
+        For the person they belong to, and for owners.
+      x-action: token.manage
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Tokens without their secrets, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/TokenList"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createToken
+      tags: [Bots]
+      summary: Create a token
+      description: >-
+        People create their own tokens, owners those of agents and apps. The
+        secret is shown once: repeating an `Idempotency-Key` answers 409
+        `conflict` with reason `secret_not_replayable`.
+      x-action: token.create
+      x-rate-class: write
+      x-secret: true
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/TokenCreate"}
+      responses:
+        "201":
+          description: The token with its secret.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Token"}
+        default: {$ref: "#/components/responses/Problem"}
+  /tokens:
+    get:
+      operationId: listAllTokens
+      tags: [Bots]
+      summary: List the tokens of all principals
+      x-action: user.manage
+      x-rate-class: read
+      parameters:
+        - name: created_by
+          in: query
+          description: Only tokens that this person made.
+          schema: {$ref: "#/components/schemas/Id"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Tokens that are not revoked, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/TokenList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /tokens/{token_id}:
+    parameters:
+      - {$ref: "#/components/parameters/TokenIdPath"}
+    delete:
+      operationId: revokeToken
+      tags: [Bots]
+      summary: Revoke a token
+      x-action: token.manage
+      x-rate-class: write
+      responses:
+        "204":
+          description: The token no longer works.
+        default: {$ref: "#/components/responses/Problem"}
+  /grants:
+    get:
+      operationId: listGrants
+      tags: [Rights]
+      summary: List grants in force
+      description: >-
+        Owners may list all. Others name a target on which they hold `manage`.
+      x-action: grant.manage
+      x-rate-class: read
+      parameters:
+        - name: target_kind
+          in: query
+          description: Only grants on this kind of target.
+          schema: {$ref: "#/components/schemas/TargetKind"}
+        - name: target_id
+          in: query
+          description: Only grants on this space or channel. Needs `target_kind`.
+          schema: {$ref: "#/components/schemas/Id"}
+        - name: subject_id
+          in: query
+          description: Only grants to this principal or group.
+          schema: {$ref: "#/components/schemas/Id"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Grants, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/GrantList"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createGrant
+      tags: [Rights]
+      summary: Grant rights
+      description: >-
+        Owners grant anything. A holder of `manage` grants people and groups at
+        most what they hold on that target, for at most as long. Agents and apps
+        can get at most `write` and `upload`.
+      x-action: grant.manage
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/GrantCreate"}
+      responses:
+        "201":
+          description: The grant.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Grant"}
+        default: {$ref: "#/components/responses/Problem"}
+  /grants/{grant_id}/revoke:
+    parameters:
+      - {$ref: "#/components/parameters/GrantIdPath"}
+    post:
+      operationId: revokeGrant
+      tags: [Rights]
+      summary: Revoke a grant
+      description: >-
+        Binds on every node with the next request. Repeating it changes nothing.
+      x-action: grant.manage
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      responses:
+        "200":
+          description: The revoked grant.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Grant"}
+        default: {$ref: "#/components/responses/Problem"}
+  /audit:
+    get:
+      operationId: listAudit
+      tags: [Rights]
+      summary: Read the audit log
+      x-action: audit.read
+      x-rate-class: read
+      parameters:
+        - name: action
+          in: query
+          description: Only entries with this action.
+          schema: {type: string, maxLength: 100}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Entries, newest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/AuditList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /spaces:
+    get:
+      operationId: listSpaces
+      tags: [Structure]
+      summary: List the spaces that the caller can see
+      x-action: space.list
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Spaces, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/SpaceList"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createSpace
+      tags: [Structure]
+      summary: Create a space
+      description: >-
+        409 `conflict` with reason `name_taken` if the name exists in any case.
+      x-action: space.manage
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/SpaceCreate"}
+      responses:
+        "201":
+          description: The space.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Space"}
+        default: {$ref: "#/components/responses/Problem"}
+  /spaces/{space_id}:
+    parameters:
+      - {$ref: "#/components/parameters/SpaceIdPath"}
+    get:
+      operationId: getSpace
+      tags: [Structure]
+      summary: Get a space
+      x-action: space.read
+      x-rate-class: read
+      responses:
+        "200":
+          description: The space.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Space"}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: updateSpace
+      tags: [Structure]
+      summary: Change a space
+      x-action: space.manage
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IfMatch"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/SpaceUpdate"}
+      responses:
+        "200":
+          description: The space.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Space"}
+        default: {$ref: "#/components/responses/Problem"}
+  /spaces/{space_id}/channels:
+    parameters:
+      - {$ref: "#/components/parameters/SpaceIdPath"}
+    get:
+      operationId: listChannels
+      tags: [Structure]
+      summary: List the readable channels of a space
+      x-action: space.read
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Channels, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ChannelList"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createChannel
+      tags: [Structure]
+      summary: Create a channel
+      description: >-
+        The creator of a private channel is granted their space rights on it.
+        409 `conflict` with reason `name_taken` if a channel that the caller can
+        read has the name.
+      x-action: channel.create
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ChannelCreate"}
+      responses:
+        "201":
+          description: The channel.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Channel"}
+        default: {$ref: "#/components/responses/Problem"}
+  /channels/{channel_id}:
+    parameters:
+      - {$ref: "#/components/parameters/ChannelIdPath"}
+    get:
+      operationId: getChannel
+      tags: [Structure]
+      summary: Get a channel
+      x-action: channel.read
+      x-rate-class: read
+      responses:
+        "200":
+          description: The channel.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Channel"}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: updateChannel
+      tags: [Structure]
+      summary: Change a channel
+      description: >-
+        Needs `manage`; only owners change the operator. Whoever makes a channel
+        private is granted their space rights on it.
+      x-action: channel.update
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IfMatch"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ChannelUpdate"}
+      responses:
+        "200":
+          description: The channel.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Channel"}
+        default: {$ref: "#/components/responses/Problem"}
+  /channels/{channel_id}/access:
+    parameters:
+      - {$ref: "#/components/parameters/ChannelIdPath"}
+    get:
+      operationId: listChannelAccess
+      tags: [Rights]
+      summary: See who can read a channel, and why
+      description: >-
+        For people who can read the channel.
+      x-action: access.read
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Active principals with their rights, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/AccessList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /channels/{channel_id}/pins:
+    parameters:
+      - {$ref: "#/components/parameters/ChannelIdPath"}
+    get:
+      operationId: listPins
+      tags: [Messages]
+      summary: List the pinned messages of a channel
+      x-action: message.read
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Messages, newest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/MessageList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /dms:
+    post:
+      operationId: openDM
+      tags: [Structure]
+      summary: Open a direct conversation
+      description: >-
+        The members are the caller and the people named, and never change.
+        Nobody else can read it, not even an owner.
+      x-action: dm.open
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/DMCreate"}
+      responses:
+        "201":
+          description: The new conversation.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Channel"}
+        "200":
+          description: The conversation that these people already have.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Channel"}
+        default: {$ref: "#/components/responses/Problem"}
+  /me/dms:
+    get:
+      operationId: listDMs
+      tags: [Structure]
+      summary: List your direct conversations
+      x-action: dm.open
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Channels of kind `dm`, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ChannelList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /channels/{channel_id}/tags:
+    parameters:
+      - {$ref: "#/components/parameters/ChannelIdPath"}
+    get:
+      operationId: listTags
+      tags: [Structure]
+      summary: List the tags of a forum
+      x-action: channel.read
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Tags, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/TagList"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createTag
+      tags: [Structure]
+      summary: Add a tag to a forum
+      x-action: tag.manage
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/TagName"}
+      responses:
+        "201":
+          description: The tag.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Tag"}
+        default: {$ref: "#/components/responses/Problem"}
+  /channels/{channel_id}/tags/{tag_id}:
+    parameters:
+      - {$ref: "#/components/parameters/ChannelIdPath"}
+      - {$ref: "#/components/parameters/TagIdPath"}
+    patch:
+      operationId: updateTag
+      tags: [Structure]
+      summary: Rename a tag
+      x-action: tag.manage
+      x-rate-class: write
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/TagName"}
+      responses:
+        "200":
+          description: The tag.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Tag"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteTag
+      tags: [Structure]
+      summary: Delete a tag and take it off all posts
+      x-action: tag.manage
+      x-rate-class: write
+      responses:
+        "204":
+          description: The tag is gone.
+        default: {$ref: "#/components/responses/Problem"}
+  /channels/{channel_id}/threads:
+    parameters:
+      - {$ref: "#/components/parameters/ChannelIdPath"}
+    get:
+      operationId: listThreads
+      tags: [Threads]
+      summary: List the threads of a channel
+      description: >-
+        The main thread is not listed; the channel names it.
+      x-action: thread.read
+      x-rate-class: read
+      parameters:
+        - name: state
+          in: query
+          description: Only threads in this state.
+          schema: {$ref: "#/components/schemas/ThreadState"}
+        - name: tag_id
+          in: query
+          description: Only posts with this tag.
+          schema: {$ref: "#/components/schemas/Id"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Threads, newest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ThreadList"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createThread
+      tags: [Threads]
+      summary: Open a thread or a forum post
+      description: >-
+        In a text channel a thread needs a parent from the main thread, and a
+        parent has one thread (409 `conflict`, reason `thread_exists`). A forum
+        post needs `first_message`. With `first_message`, its `client_msg_id`
+        makes the request safe to repeat.
+      x-action: thread.create
+      x-rate-class: send
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ThreadCreate"}
+      responses:
+        "201":
+          description: The thread.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ThreadCreated"}
+        "200":
+          description: A repeat. Nothing was stored.
+          headers:
+            Idempotent-Replay: {$ref: "#/components/headers/IdempotentReplay"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ThreadCreated"}
+        default: {$ref: "#/components/responses/Problem"}
+  /threads/{thread_id}:
+    parameters:
+      - {$ref: "#/components/parameters/ThreadIdPath"}
+    get:
+      operationId: getThread
+      tags: [Threads]
+      summary: Get a thread
+      x-action: thread.read
+      x-rate-class: read
+      responses:
+        "200":
+          description: The thread.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Thread"}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: updateThread
+      tags: [Threads]
+      summary: Change the title or the tags
+      description: >-
+        For the creator of the thread and for holders of `manage`.
+      x-action: thread.update
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IfMatch"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ThreadUpdate"}
+      responses:
+        "200":
+          description: The thread.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Thread"}
+        default: {$ref: "#/components/responses/Problem"}
+  /threads/{thread_id}/close:
+    parameters:
+      - {$ref: "#/components/parameters/ThreadIdPath"}
+    post:
+      operationId: closeThread
+      tags: [Threads]
+      summary: Close a thread
+      description: >-
+        The next message reopens it. 409 `invalid_state_transition` for a main
+        thread.
+      x-action: thread.close
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IfMatch"}
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      responses:
+        "200":
+          description: The thread.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Thread"}
+        default: {$ref: "#/components/responses/Problem"}
+  /threads/{thread_id}/reopen:
+    parameters:
+      - {$ref: "#/components/parameters/ThreadIdPath"}
+    post:
+      operationId: reopenThread
+      tags: [Threads]
+      summary: Reopen a thread
+      x-action: thread.close
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IfMatch"}
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      responses:
+        "200":
+          description: The thread.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Thread"}
+        default: {$ref: "#/components/responses/Problem"}
+  /threads/{thread_id}/move:
+    parameters:
+      - {$ref: "#/components/parameters/ThreadIdPath"}
+    post:
+      operationId: moveThread
+      tags: [Threads]
+      summary: Move a thread to another channel
+      description: >-
+        Needs `manage` on both channels. Its messages, files and runs go along;
+        its tags do not. 409 `invalid_state_transition` for a main thread.
+      x-action: thread.move
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IfMatch"}
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ThreadMove"}
+      responses:
+        "200":
+          description: The thread.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Thread"}
+        default: {$ref: "#/components/responses/Problem"}
+  /threads/{thread_id}/draft:
+    parameters:
+      - {$ref: "#/components/parameters/ThreadIdPath"}
+    put:
+      operationId: putDraft
+      tags: [Personal]
+      summary: Save your draft
+      description: >-
+        Files in a draft are kept past `file.unattached_ttl`.
+      x-action: personal.update
+      x-rate-class: write
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/DraftPut"}
+      responses:
+        "200":
+          description: The draft.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Draft"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteDraft
+      tags: [Personal]
+      summary: Discard your draft
+      x-action: personal.update
+      x-rate-class: write
+      responses:
+        "204":
+          description: There is no draft.
+        default: {$ref: "#/components/responses/Problem"}
+  /me/drafts:
+    get:
+      operationId: listDrafts
+      tags: [Personal]
+      summary: List your drafts in readable threads
+      x-action: personal.list
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Drafts, by thread.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/DraftList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /threads/{thread_id}/read-state:
+    parameters:
+      - {$ref: "#/components/parameters/ThreadIdPath"}
+    get:
+      operationId: getReadState
+      tags: [Personal]
+      summary: See how far you have read
+      x-action: personal.update
+      x-rate-class: read
+      responses:
+        "200":
+          description: The read state.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReadState"}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: putReadState
+      tags: [Personal]
+      summary: Say how far you have read
+      description: >-
+        A lower number than before is ignored unless `mark_unread` is set, so a
+        slow device cannot undo another. A number beyond the newest message is
+        lowered to it.
+      x-action: personal.update
+      x-rate-class: write
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ReadStatePut"}
+      responses:
+        "200":
+          description: The read state.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReadState"}
+        default: {$ref: "#/components/responses/Problem"}
+  /threads/{thread_id}/messages:
+    parameters:
+      - {$ref: "#/components/parameters/ThreadIdPath"}
+    get:
+      operationId: listThreadMessages
+      tags: [Messages]
+      summary: Read the history of a thread
+      description: >-
+        Takes at most one of the three positions. Without one it answers the
+        newest messages.
+      x-action: message.read
+      x-rate-class: read
+      parameters:
+        - name: before_seq
+          in: query
+          description: Messages before this `thread_seq`.
+          schema: {type: integer, format: int64, minimum: 0, maximum: 9007199254740991}
+          x-go-type-skip-optional-pointer: false
+        - name: after_seq
+          in: query
+          description: Messages after this `thread_seq`.
+          schema: {type: integer, format: int64, minimum: 0, maximum: 9007199254740991}
+          x-go-type-skip-optional-pointer: false
+        - name: around_seq
+          in: query
+          description: This message and those on both sides.
+          schema: {type: integer, format: int64, minimum: 0, maximum: 9007199254740991}
+          x-go-type-skip-optional-pointer: false
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Messages in ascending order.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/MessagePage"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createMessage
+      tags: [Messages]
+      summary: Send a message
+      description: >-
+        Stored exactly once per author and `client_msg_id`: the same request
+        again answers 200, a different one 422 `idempotency_key_reuse`. The
+        answer follows the durable commit. A message reopens a closed thread. If
+        it triggers an agent, the invocation waits until every attachment is
+        final, or until `file.invocation_hold_max` has passed.
+      x-action: message.create
+      x-rate-class: send
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/MessageCreate"}
+      responses:
+        "201":
+          description: The message.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Message"}
+        "200":
+          description: A repeat. Nothing was stored.
+          headers:
+            Idempotent-Replay: {$ref: "#/components/headers/IdempotentReplay"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Message"}
+        default: {$ref: "#/components/responses/Problem"}
+  /messages/{message_id}:
+    parameters:
+      - {$ref: "#/components/parameters/MessageIdPath"}
+    get:
+      operationId: getMessage
+      tags: [Messages]
+      summary: Get a message
+      x-action: message.read
+      x-rate-class: read
+      responses:
+        "200":
+          description: The message.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Message"}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: editMessage
+      tags: [Messages]
+      summary: Edit your message
+      description: >-
+        Keeps the text before as a revision, resolves mentions again and
+        triggers no agent. 409 `invalid_state_transition` unless it is an
+        undeleted `text` message.
+      x-action: message.edit
+      x-rate-class: send
+      parameters:
+        - {$ref: "#/components/parameters/IfMatch"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/MessageEdit"}
+      responses:
+        "200":
+          description: The message.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Message"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteMessage
+      tags: [Messages]
+      summary: Delete a message
+      description: >-
+        For the author and for holders of `manage`. Removes the text, the
+        revisions and the files from every place that holds them. Repeating it
+        changes nothing.
+      x-action: message.delete
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IfMatch"}
+      responses:
+        "204":
+          description: The message is a tombstone.
+        default: {$ref: "#/components/responses/Problem"}
+  /messages/{message_id}/revisions:
+    parameters:
+      - {$ref: "#/components/parameters/MessageIdPath"}
+    get:
+      operationId: listRevisions
+      tags: [Messages]
+      summary: List the earlier texts of a message
+      x-action: message.read
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Revisions, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RevisionList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /messages/{message_id}/reactions/{emoji}:
+    parameters:
+      - {$ref: "#/components/parameters/MessageIdPath"}
+      - {$ref: "#/components/parameters/EmojiPath"}
+    put:
+      operationId: addReaction
+      tags: [Messages]
+      summary: React to a message
+      description: >-
+        A message takes up to `message.max_reactions` different emoji.
+      x-action: message.react
+      x-rate-class: write
+      responses:
+        "204":
+          description: The reaction is there.
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: removeReaction
+      tags: [Messages]
+      summary: Take your reaction back
+      x-action: message.react
+      x-rate-class: write
+      responses:
+        "204":
+          description: The reaction is not there.
+        default: {$ref: "#/components/responses/Problem"}
+  /messages/{message_id}/pin:
+    parameters:
+      - {$ref: "#/components/parameters/MessageIdPath"}
+    put:
+      operationId: pinMessage
+      tags: [Messages]
+      summary: Pin a message
+      description: >-
+        Needs `manage`, or membership in a direct conversation.
+      x-action: message.pin
+      x-rate-class: write
+      responses:
+        "204":
+          description: The message is pinned.
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: unpinMessage
+      tags: [Messages]
+      summary: Unpin a message
+      x-action: message.pin
+      x-rate-class: write
+      responses:
+        "204":
+          description: The message is not pinned.
+        default: {$ref: "#/components/responses/Problem"}
+  /me/mentions:
+    get:
+      operationId: listMentions
+      tags: [Personal]
+      summary: List the readable messages that mention you
+      x-action: message.list
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Messages, newest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/MessageList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /search:
+    get:
+      operationId: search
+      tags: [Messages]
+      summary: Search messages and file names
+      description: >-
+        Finds messages that hold every word of the query, ignoring case and
+        accents. A word also matches as the start of a longer one; words in
+        double quotes match as an exact phrase.
+      x-action: message.list
+      x-rate-class: read
+      parameters:
+        - name: q
+          in: query
+          description: The words to find.
+          schema: {type: string, maxLength: 1000}
+          required: true
+        - name: channel_id
+          in: query
+          description: Only this channel.
+          schema: {$ref: "#/components/schemas/Id"}
+        - name: author_id
+          in: query
+          description: Only this author.
+          schema: {$ref: "#/components/schemas/Id"}
+        - name: has_file
+          in: query
+          description: Only messages with, or without, attachments.
+          schema: {type: boolean}
+          x-go-type-skip-optional-pointer: false
+        - name: before
+          in: query
+          description: Only messages sent before this time.
+          schema: {$ref: "#/components/schemas/Time"}
+        - name: after
+          in: query
+          description: Only messages sent after this time.
+          schema: {$ref: "#/components/schemas/Time"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Hits, newest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/SearchResult"}
+        default: {$ref: "#/components/responses/Problem"}
+  /channels/{channel_id}/files:
+    parameters:
+      - {$ref: "#/components/parameters/ChannelIdPath"}
+    post:
+      operationId: uploadFile
+      tags: [Files]
+      summary: Upload a file in one request
+      description: >-
+        The raw body is the file. The checks are those of createUpload.
+      x-action: file.upload
+      x-rate-class: upload
+      x-timeout: transfer
+      parameters:
+        - name: name
+          in: query
+          description: Cleaned like the name in createUpload.
+          schema: {type: string, x-cleaned: true}
+          required: true
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema: {type: string, format: binary}
+      responses:
+        "201":
+          description: The file, waiting for its check.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/File"}
+        default: {$ref: "#/components/responses/Problem"}
+  /channels/{channel_id}/uploads:
+    parameters:
+      - {$ref: "#/components/parameters/ChannelIdPath"}
+    post:
+      operationId: createUpload
+      tags: [Files]
+      summary: Announce a file
+      description: >-
+        Checks, in this order: rights; size (413); denied types (415, reason
+        `file_type_denied`); quota (409, reason `quota_exceeded`); open uploads
+        (429); free space (503, reason `storage_full`).
+      x-action: file.upload
+      x-rate-class: upload
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/UploadCreate"}
+      responses:
+        "201":
+          description: Where to send the parts.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/UploadSession"}
+        default: {$ref: "#/components/responses/Problem"}
+  /uploads/{file_id}:
+    parameters:
+      - {$ref: "#/components/parameters/FileIdPath"}
+    get:
+      operationId: getUpload
+      tags: [Files]
+      summary: See which parts have arrived
+      description: >-
+        410 `gone` once the upload was aborted or has expired.
+      x-action: file.upload
+      x-rate-class: upload
+      responses:
+        "200":
+          description: The confirmed parts.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/UploadState"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: abortUpload
+      tags: [Files]
+      summary: Abort an upload
+      description: >-
+        Deletes the parts and fails the file. 409 `invalid_state_transition`
+        after completion.
+      x-action: file.delete
+      x-rate-class: write
+      responses:
+        "204":
+          description: The upload has ended.
+        default: {$ref: "#/components/responses/Problem"}
+  /uploads/{file_id}/parts/{part_number}:
+    parameters:
+      - {$ref: "#/components/parameters/FileIdPath"}
+      - {$ref: "#/components/parameters/PartNumberPath"}
+    put:
+      operationId: uploadPart
+      tags: [Files]
+      summary: Send one part
+      description: >-
+        Parts may arrive in any order and in parallel. A wrong length or digest
+        is 400 with `part_digest_mismatch` and stores nothing. A confirmed part
+        answers 200 again for the same digest, and 409 with reason
+        `part_conflict` for another.
+      x-action: file.upload
+      x-rate-class: upload
+      x-timeout: transfer
+      parameters:
+        - name: Content-Digest
+          in: header
+          description: Required. The SHA-256 of the part as RFC 9530 writes it, `sha-256=:<base64>:`.
+          schema: {type: string}
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema: {type: string, format: binary}
+      responses:
+        "200":
+          description: The part is stored.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/UploadPartResult"}
+        default: {$ref: "#/components/responses/Problem"}
+  /uploads/{file_id}/complete:
+    parameters:
+      - {$ref: "#/components/parameters/FileIdPath"}
+    post:
+      operationId: completeUpload
+      tags: [Files]
+      summary: Complete an upload
+      description: >-
+        Queues the check of size, SHA-256, type and malware. The file can be
+        attached at once. Missing parts give 409 with reason `upload_incomplete`
+        and their numbers in `detail`.
+      x-action: file.upload
+      x-rate-class: upload
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/UploadComplete"}
+      responses:
+        "200":
+          description: The file.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/File"}
+        default: {$ref: "#/components/responses/Problem"}
+  /files:
+    get:
+      operationId: listFiles
+      tags: [Files]
+      summary: List the files that you can read
+      x-action: file.list
+      x-rate-class: read
+      parameters:
+        - name: channel_id
+          in: query
+          description: Only files in this channel.
+          schema: {$ref: "#/components/schemas/Id"}
+        - name: q
+          in: query
+          description: Only names that contain this text, in any case.
+          schema: {type: string, maxLength: 255}
+        - name: scan_status
+          in: query
+          description: Only files in this state. `error` lists the quarantine.
+          schema: {$ref: "#/components/schemas/ScanStatus"}
+        - name: sort
+          in: query
+          description: "`size` puts the largest first."
+          schema: {$ref: "#/components/schemas/FileOrder"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Files, newest or largest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/FileList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /files/{file_id}:
+    parameters:
+      - {$ref: "#/components/parameters/FileIdPath"}
+    get:
+      operationId: getFile
+      tags: [Files]
+      summary: Get the facts and the state of a file
+      description: >-
+        Until a file is attached only its uploader can read it; then every
+        reader of its message.
+      x-action: file.read
+      x-rate-class: read
+      responses:
+        "200":
+          description: The file.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/File"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteFile
+      tags: [Files]
+      summary: Delete a file that is not attached
+      description: >-
+        409 `invalid_state_transition` for an attached file: delete its message
+        instead.
+      x-action: file.delete
+      x-rate-class: write
+      responses:
+        "204":
+          description: The file is gone.
+        default: {$ref: "#/components/responses/Problem"}
+  /files/{file_id}/content:
+    parameters:
+      - {$ref: "#/components/parameters/FileIdPath"}
+    get:
+      operationId: downloadFile
+      tags: [Files]
+      summary: Download a file
+      description: >-
+        Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while
+        the file waits, 409 `file_blocked` if it did not pass. Ranges and
+        `If-None-Match` work.
+      x-action: file.read
+      x-rate-class: read
+      x-timeout: transfer
+      responses:
+        "200":
+          description: The bytes.
+          content:
+            "*/*":
+              schema: {type: string, format: binary}
+        "206":
+          description: The requested range.
+          content:
+            "*/*":
+              schema: {type: string, format: binary}
+        "304":
+          description: The cached copy is current.
+        default: {$ref: "#/components/responses/Problem"}
+  /files/{file_id}/thumbnails/{size}:
+    parameters:
+      - {$ref: "#/components/parameters/FileIdPath"}
+      - {$ref: "#/components/parameters/ThumbnailSizePath"}
+    get:
+      operationId: downloadThumbnail
+      tags: [Files]
+      summary: Download the preview of an image
+      description: >-
+        Follows the rules of downloadFile. 404 for a file without previews.
+      x-action: file.read
+      x-rate-class: read
+      x-timeout: transfer
+      responses:
+        "200":
+          description: The bytes.
+          content:
+            "*/*":
+              schema: {type: string, format: binary}
+        "206":
+          description: The requested range.
+          content:
+            "*/*":
+              schema: {type: string, format: binary}
+        "304":
+          description: The cached copy is current.
+        default: {$ref: "#/components/responses/Problem"}
+  /files/{file_id}/release:
+    parameters:
+      - {$ref: "#/components/parameters/FileIdPath"}
+    post:
+      operationId: releaseFile
+      tags: [Files]
+      summary: Release a file that could not be checked
+      description: >-
+        For owners, and audited. 409 `invalid_state_transition` unless
+        `scan_status` is `error`.
+      x-action: file.release
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      responses:
+        "200":
+          description: The file, now `skipped`.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/File"}
+        default: {$ref: "#/components/responses/Problem"}
+  /storage:
+    get:
+      operationId: getStorage
+      tags: [Files]
+      summary: See the state of the store and the scanner
+      description: >-
+        For owners.
+      x-action: storage.read
+      x-rate-class: read
+      responses:
+        "200":
+          description: The state.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Storage"}
+        default: {$ref: "#/components/responses/Problem"}
+  /sync/snapshot:
+    get:
+      operationId: getSnapshot
+      tags: [Sync]
+      summary: Load the state that a client starts from
+      description: >-
+        The state is at least as new as `head_seq`. Apply the events after it;
+        one that the state already holds does no harm.
+      x-action: events.read
+      x-rate-class: read
+      responses:
+        "200":
+          description: The state.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Snapshot"}
+        default: {$ref: "#/components/responses/Problem"}
+  /gateway:
+    get:
+      operationId: openGateway
+      tags: [Sync]
+      summary: Follow events over a WebSocket
+      description: >-
+        Sends what lies after the cursor and then goes on live, with no gap and
+        no repeat. Without `after` it starts at the head of the log.
+      x-action: events.read
+      x-rate-class: poll
+      parameters:
+        - name: after
+          in: query
+          description: The last cursor.
+          schema: {type: integer, format: int64, minimum: 0, maximum: 9007199254740991}
+          x-go-type-skip-optional-pointer: false
+        - name: epoch
+          in: query
+          description: The `sync_epoch` that came with the cursor.
+          schema: {$ref: "#/components/schemas/Id"}
+      responses:
+        "101":
+          description: The socket is open. Each text message is one GatewayFrame.
+        default: {$ref: "#/components/responses/Problem"}
+  /events:
+    get:
+      operationId: listEvents
+      tags: [Sync]
+      summary: Catch up on events
+      description: >-
+        Answers the events after a cursor that the caller may read now, in `seq`
+        order. The cursor also advances over events that the caller may not see,
+        so a page can be empty: go on until `next_cursor` equals `head_seq`. A
+        cursor that is older than `sync.event_retention`, ahead of the log or
+        from another epoch gives 410 `resync_required`: load the snapshot.
+      x-action: events.read
+      x-rate-class: read
+      parameters:
+        - name: after
+          in: query
+          description: The last `next_cursor`. Absent means the start of the log.
+          schema: {type: integer, format: int64, minimum: 0, maximum: 9007199254740991}
+        - name: epoch
+          in: query
+          description: The `sync_epoch` that came with the cursor.
+          schema: {$ref: "#/components/schemas/Id"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: A page of events.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/EventPage"}
+        default: {$ref: "#/components/responses/Problem"}
+  /agents/me/consumers/{consumer}/events:
+    parameters:
+      - {$ref: "#/components/parameters/ConsumerPath"}
+    get:
+      operationId: pollAgentEvents
+      tags: [Runs]
+      summary: Wait for work
+      description: >-
+        A long poll over the events addressed to the calling agent, after the
+        last acknowledged `seq` of this consumer. An invocation carries its
+        `invocation_token`. It is not delivered once its run has started, and is
+        offered again after `run.redeliver_after` while the run is still queued,
+        even if acknowledged.
+      x-action: agent.events.consume
+      x-rate-class: poll
+      x-timeout: poll
+      parameters:
+        - name: wait
+          in: query
+          description: Seconds to wait if there is nothing, at most `sync.poll_max_wait`.
+          schema: {type: integer, minimum: 0, maximum: 86400}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: A page of events, empty if none came in time.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/EventPage"}
+        default: {$ref: "#/components/responses/Problem"}
+  /agents/me/consumers/{consumer}/ack:
+    parameters:
+      - {$ref: "#/components/parameters/ConsumerPath"}
+    post:
+      operationId: ackAgentEvents
+      tags: [Runs]
+      summary: Acknowledge events
+      description: >-
+        A cursor never moves back. A `seq` beyond the head of the log is 400.
+      x-action: agent.events.consume
+      x-rate-class: poll
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Ack"}
+      responses:
+        "204":
+          description: The cursor is stored.
+        default: {$ref: "#/components/responses/Problem"}
+  /runs:
+    get:
+      operationId: listRuns
+      tags: [Runs]
+      summary: List runs in readable channels
+      x-action: run.list
+      x-rate-class: read
+      parameters:
+        - name: thread_id
+          in: query
+          description: Only runs in this thread.
+          schema: {$ref: "#/components/schemas/Id"}
+        - name: message_id
+          in: query
+          description: Only runs that this message triggered.
+          schema: {$ref: "#/components/schemas/Id"}
+        - name: agent_id
+          in: query
+          description: Only runs of this agent.
+          schema: {$ref: "#/components/schemas/Id"}
+        - name: state
+          in: query
+          description: Only runs in this state.
+          schema: {$ref: "#/components/schemas/RunState"}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Runs, newest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RunList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /runs/{run_id}:
+    parameters:
+      - {$ref: "#/components/parameters/RunIdPath"}
+    get:
+      operationId: getRun
+      tags: [Runs]
+      summary: Get a run
+      x-action: run.read
+      x-rate-class: read
+      responses:
+        "200":
+          description: The run.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Run"}
+        default: {$ref: "#/components/responses/Problem"}
+  /runs/{run_id}/context:
+    parameters:
+      - {$ref: "#/components/parameters/RunIdPath"}
+    get:
+      operationId: getRunContext
+      tags: [Runs]
+      summary: Get the conversation that a run answers
+      description: >-
+        For the agent of an active run, once its invocation was released. Holds
+        the newest messages that fit `run.context_max_bytes` and that both the
+        agent and the starter can read now.
+      x-action: run.report
+      x-rate-class: read
+      responses:
+        "200":
+          description: The context.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RunContext"}
+        default: {$ref: "#/components/responses/Problem"}
+  /runs/{run_id}/start:
+    parameters:
+      - {$ref: "#/components/parameters/RunIdPath"}
+    post:
+      operationId: startRun
+      tags: [Runs]
+      summary: Start a run
+      description: >-
+        Succeeds once per run. A second start gets 409 `already_started`, unless
+        it repeats the random `Idempotency-Key` of the first. 409
+        `run_not_active` if the run ended before it was started.
+      x-action: run.report
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/RunStart"}
+      responses:
+        "200":
+          description: The run.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Run"}
+        default: {$ref: "#/components/responses/Problem"}
+  /runs/{run_id}/progress:
+    parameters:
+      - {$ref: "#/components/parameters/RunIdPath"}
+    post:
+      operationId: reportRunProgress
+      tags: [Runs]
+      summary: Report progress
+      description: >-
+        Also shows that the agent is alive: send one, even an empty one, well
+        within `run.orphan_timeout`. 409 `run_not_active` once the run has
+        ended.
+      x-action: run.report
+      x-rate-class: poll
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/RunProgress"}
+      responses:
+        "200":
+          description: The run, with any cancel request, answer and waiting follow-ups.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Run"}
+        default: {$ref: "#/components/responses/Problem"}
+  /runs/{run_id}/await-input:
+    parameters:
+      - {$ref: "#/components/parameters/RunIdPath"}
+    post:
+      operationId: awaitRunInput
+      tags: [Runs]
+      summary: Ask a question or ask for approval
+      description: >-
+        Posts a card. The answer arrives as `run.answered` and in `input` of the
+        run. Repeating the `id` of the last request changes nothing.
+      x-action: run.report
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/RunInputRequest"}
+      responses:
+        "200":
+          description: The run, now `waiting_input`.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Run"}
+        default: {$ref: "#/components/responses/Problem"}
+  /runs/{run_id}/answer:
+    parameters:
+      - {$ref: "#/components/parameters/RunIdPath"}
+    post:
+      operationId: answerRun
+      tags: [Runs]
+      summary: Answer a question or an approval
+      description: >-
+        A question needs `trigger`. An approval also needs `approve_actions`,
+        except that the starter may always deny. The first valid answer wins;
+        later ones get 409 `conflict` with reason `not_waiting`.
+      x-action: run.read
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/RunAnswerCreate"}
+      responses:
+        "200":
+          description: The run.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Run"}
+        default: {$ref: "#/components/responses/Problem"}
+  /runs/{run_id}/cancel:
+    parameters:
+      - {$ref: "#/components/parameters/RunIdPath"}
+    post:
+      operationId: cancelRun
+      tags: [Runs]
+      summary: Stop a run
+      description: >-
+        For the starter and for holders of `manage`. A queued run ends at once.
+        A started one is asked to stop, and is ended after `run.cancel_grace`.
+        Changes nothing on a run that has ended.
+      x-action: run.control
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      responses:
+        "200":
+          description: The run.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Run"}
+        default: {$ref: "#/components/responses/Problem"}
+  /runs/{run_id}/retry:
+    parameters:
+      - {$ref: "#/components/parameters/RunIdPath"}
+    post:
+      operationId: retryRun
+      tags: [Runs]
+      summary: Run a failed or cancelled run again
+      description: >-
+        For the starter and for holders of `manage`. A run is retried once;
+        after that, retry the new run. 409 `invalid_state_transition` otherwise,
+        with the cause as `reason`.
+      x-action: run.control
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      responses:
+        "201":
+          description: The new run.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Run"}
+        default: {$ref: "#/components/responses/Problem"}
+  /runs/{run_id}/finish:
+    parameters:
+      - {$ref: "#/components/parameters/RunIdPath"}
+    post:
+      operationId: finishRun
+      tags: [Runs]
+      summary: Finish a run
+      description: >-
+        Stores the reply, the usage and the end state together, and may be
+        repeated. A malformed reply is refused and leaves the run active. If the
+        agent may no longer post, the run fails: read `state` in the answer. 409
+        `run_not_active` if the run was ended by someone else.
+      x-action: run.report
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/RunFinish"}
+      responses:
+        "200":
+          description: The ended run.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Run"}
+        default: {$ref: "#/components/responses/Problem"}
+
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer}
+    cookie:
+      description: >-
+        A browser's login. Writes and socket upgrades must come from the
+        server's own origin.
+      type: apiKey
+      in: cookie
+      name: bothy_login
+
+  headers:
+    SetCookie:
+      description: The login cookie.
+      required: true
+      schema: {type: string}
+    IdempotentReplay:
+      description: The answer repeats an earlier one.
+      required: true
+      schema: {type: boolean}
+
+  responses:
+    Problem:
+      description: A refusal or a failure. 429 and 503 carry `Retry-After`.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+
+  parameters:
+    UserIdPath: {name: user_id, in: path, required: true, schema: {type: string, format: uuid}}
+    GroupIdPath: {name: group_id, in: path, required: true, schema: {type: string, format: uuid}}
+    AgentIdPath: {name: agent_id, in: path, required: true, schema: {type: string, format: uuid}}
+    AppIdPath: {name: app_id, in: path, required: true, schema: {type: string, format: uuid}}
+    PrincipalIdPath: {name: principal_id, in: path, required: true, schema: {type: string, format: uuid}}
+    TokenIdPath: {name: token_id, in: path, required: true, schema: {type: string, format: uuid}}
+    GrantIdPath: {name: grant_id, in: path, required: true, schema: {type: string, format: uuid}}
+    SpaceIdPath: {name: space_id, in: path, required: true, schema: {type: string, format: uuid}}
+    ChannelIdPath: {name: channel_id, in: path, required: true, schema: {type: string, format: uuid}}
+    TagIdPath: {name: tag_id, in: path, required: true, schema: {type: string, format: uuid}}
+    ThreadIdPath: {name: thread_id, in: path, required: true, schema: {type: string, format: uuid}}
+    MessageIdPath: {name: message_id, in: path, required: true, schema: {type: string, format: uuid}}
+    FileIdPath: {name: file_id, in: path, required: true, schema: {type: string, format: uuid}}
+    RunIdPath: {name: run_id, in: path, required: true, schema: {type: string, format: uuid}}
+    PartNumberPath: {name: part_number, in: path, required: true, schema: {type: integer}}
+    ThumbnailSizePath: {name: size, in: path, required: true, schema: {$ref: "#/components/schemas/ThumbnailSize"}}
+    EmojiPath:
+      name: emoji
+      in: path
+      required: true
+      description: One emoji, percent-encoded.
+      schema: {type: string, maxLength: 32}
+    ConsumerPath:
+      name: consumer
+      in: path
+      required: true
+      description: A name of the agent's choice. Each name has its own cursor.
+      schema: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]*$", maxLength: 64}
+    Cursor:
+      name: cursor
+      in: query
+      description: The `next_cursor` of the page before.
+      schema: {$ref: "#/components/schemas/Id"}
+    Limit:
+      name: limit
+      in: query
+      description: Defaults to `http.page_size_default` and is lowered to `http.page_size_max`.
+      schema: {type: integer, minimum: 1, maximum: 2147483647}
+    IfMatch:
+      name: If-Match
+      in: header
+      description: The `version` that the change is based on, such as `"3"`. Another version gives 412 `version_conflict`.
+      schema: {type: string, maxLength: 255}
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: >-
+        Makes the request safe to repeat for `sync.idempotency_key_ttl`. A
+        success is replayed with `Idempotent-Replay: true` while the caller
+        still has the right. Another request under the same key gives 422
+        `idempotency_key_reuse`.
+      schema: {type: string, pattern: "^[!-~]+$", maxLength: 255}
+
+  schemas:
+    Id:
+      type: string
+      format: uuid
+      not: {const: 00000000-0000-0000-0000-000000000000}
+    Time: {type: string, format: date-time}
+    Name:
+      description: One line of text. White space at both ends is removed.
+      type: string
+      maxLength: 100
+    Title:
+      description: One line of text. White space at both ends is removed.
+      type: string
+      maxLength: 300
+    Handle:
+      description: >-
+        Letters, digits, `.`, `_` and `-`, starting and ending with a letter
+        or digit. Typed in any case, stored in lower case, unique among
+        people, agents and apps.
+      type: string
+      maxLength: 64
+    Problem:
+      description: >-
+        An error as RFC 9457 describes it. Programs read `code` and `reason`;
+        people read `detail`.
+      type: object
+      required: [type, title, status, code, correlation_id]
+      properties:
+        type: {type: string}
+        title: {type: string}
+        status: {type: integer}
+        code: {type: string}
+        correlation_id:
+          description: Finds the request in the server's log.
+          $ref: "#/components/schemas/Id"
+        reason: {type: string}
+        detail: {type: string}
+        instance: {type: string}
+        errors: {type: array, items: {$ref: "#/components/schemas/FieldError"}}
+    FieldError:
+      type: object
+      required: [pointer, code, detail]
+      properties:
+        pointer:
+          description: >-
+            A JSON pointer into the body, or `#path/name`, `#query/name` or
+            `#header/Name`.
+          type: string
+        code: {type: string}
+        detail: {type: string}
+    PrincipalKind:
+      type: string
+      enum: [user, agent, app]
+    Principal:
+      description: A person, agent or app. Principals are disabled, never removed.
+      type: object
+      required: [id, kind, handle, display_name, owner, disabled, version, created_at]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        kind: {$ref: "#/components/schemas/PrincipalKind"}
+        handle: {type: string}
+        display_name: {type: string}
+        owner: {type: boolean}
+        disabled: {type: boolean}
+        version: {type: integer, format: int64}
+        created_at: {$ref: "#/components/schemas/Time"}
+        avatar_file_id: {$ref: "#/components/schemas/Id"}
+    PrincipalRef:
+      type: object
+      required: [id, kind, handle, display_name]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        kind: {$ref: "#/components/schemas/PrincipalKind"}
+        handle: {type: string}
+        display_name: {type: string}
+        avatar_file_id: {$ref: "#/components/schemas/Id"}
+    PrincipalList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Principal"}}
+        next_cursor: {$ref: "#/components/schemas/Id"}
+    PrincipalCreate:
+      type: object
+      additionalProperties: false
+      required: [handle, display_name]
+      properties:
+        handle: {$ref: "#/components/schemas/Handle"}
+        display_name: {$ref: "#/components/schemas/Name"}
+    UserUpdate:
+      type: object
+      additionalProperties: false
+      required: [display_name]
+      properties:
+        display_name: {$ref: "#/components/schemas/Name"}
+    UserRef:
+      type: object
+      additionalProperties: false
+      required: [user_id]
+      properties:
+        user_id: {$ref: "#/components/schemas/Id"}
+    Login:
+      type: object
+      additionalProperties: false
+      required: [handle, password]
+      properties:
+        handle: {type: string, maxLength: 200}
+        password: {type: string, maxLength: 1024}
+    PasswordChange:
+      type: object
+      additionalProperties: false
+      required: [new_password]
+      properties:
+        current_password: {type: string, maxLength: 1024}
+        new_password:
+          description: At least `auth.password_min_chars` characters.
+          type: string
+          maxLength: 1024
+    SignInLink:
+      type: object
+      required: [url, token, expires_at]
+      properties:
+        url:
+          description: >-
+            Relative. Its fragment holds the token, so no proxy logs it.
+          type: string
+        token: {type: string}
+        expires_at: {$ref: "#/components/schemas/Time"}
+    SignInLinkToken:
+      type: object
+      additionalProperties: false
+      required: [token]
+      properties:
+        token: {type: string, maxLength: 255}
+    SignInLinkInfo:
+      type: object
+      required: [first_owner, has_password]
+      properties:
+        first_owner:
+          description: The link creates the first owner.
+          type: boolean
+        has_password: {type: boolean}
+        user: {$ref: "#/components/schemas/PrincipalRef"}
+    Redeem:
+      type: object
+      additionalProperties: false
+      required: [token]
+      properties:
+        token: {type: string, maxLength: 255}
+        password:
+          description: At least `auth.password_min_chars` characters.
+          type: string
+          maxLength: 1024
+        handle: {$ref: "#/components/schemas/Handle"}
+        display_name: {$ref: "#/components/schemas/Name"}
+    AppUpdate:
+      type: object
+      additionalProperties: false
+      properties:
+        display_name:
+          type: string
+          maxLength: 100
+          x-go-type-skip-optional-pointer: false
+        disabled:
+          type: boolean
+          x-go-type-skip-optional-pointer: false
+    Group:
+      type: object
+      required: [id, name, built_in, version, created_at]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        name: {type: string}
+        built_in: {type: boolean}
+        version: {type: integer, format: int64}
+        created_at: {$ref: "#/components/schemas/Time"}
+    GroupList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Group"}}
+        next_cursor: {$ref: "#/components/schemas/Id"}
+    GroupName:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {$ref: "#/components/schemas/Name"}
+    OperatorConfig:
+      description: >-
+        An owner's switches for an agent. In an update, an absent switch stays
+        as it is.
+      type: object
+      additionalProperties: false
+      properties:
+        supports_files_out:
+          description: >-
+            Default true. When false, its messages with attachments get 403
+            `feature_disabled`.
+          type: boolean
+          x-go-type-skip-optional-pointer: false
+    Agent:
+      type: object
+      required: [id, kind, handle, display_name, disabled, operator_config, online, version,
+        created_at]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        kind: {$ref: "#/components/schemas/PrincipalKind"}
+        handle: {type: string}
+        display_name: {type: string}
+        disabled: {type: boolean}
+        operator_config: {$ref: "#/components/schemas/OperatorConfig"}
+        version: {type: integer, format: int64}
+        created_at: {$ref: "#/components/schemas/Time"}
+        online:
+          description: The agent has polled within `run.online_for`.
+          type: boolean
+    AgentList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Agent"}}
+        next_cursor: {$ref: "#/components/schemas/Id"}
+    AgentCreate:
+      type: object
+      additionalProperties: false
+      required: [handle, display_name]
+      properties:
+        handle: {$ref: "#/components/schemas/Handle"}
+        display_name: {$ref: "#/components/schemas/Name"}
+        operator_config: {$ref: "#/components/schemas/OperatorConfig"}
+    AgentUpdate:
+      type: object
+      additionalProperties: false
+      properties:
+        display_name:
+          type: string
+          maxLength: 100
+          x-go-type-skip-optional-pointer: false
+        disabled:
+          type: boolean
+          x-go-type-skip-optional-pointer: false
+        operator_config: {$ref: "#/components/schemas/OperatorConfig"}
+    Scope:
+      type: string
+      enum: ["messages:read", "messages:write", "files:read", "files:write", "users:read", "events:subscribe"]
+    Token:
+      type: object
+      required: [id, principal_id, name, scopes, created_at]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        principal_id: {$ref: "#/components/schemas/Id"}
+        name: {type: string}
+        scopes: {type: array, items: {$ref: "#/components/schemas/Scope"}}
+        created_at: {$ref: "#/components/schemas/Time"}
+        created_by:
+          description: Absent for a token made with `bothy token create`.
+          $ref: "#/components/schemas/Id"
+        expires_at: {$ref: "#/components/schemas/Time"}
+        token:
+          description: The secret. Only in the answer that created it.
+          type: string
+        last_used_at:
+          description: To within `auth.last_used_interval`.
+          $ref: "#/components/schemas/Time"
+    TokenList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Token"}}
+        next_cursor: {$ref: "#/components/schemas/Id"}
+    TokenCreate:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {$ref: "#/components/schemas/Name"}
+        scopes:
+          description: Only for apps, which need at least one.
+          type: array
+          items: {$ref: "#/components/schemas/Scope"}
+        expires_at:
+          type: string
+          format: date-time
+          x-go-type-skip-optional-pointer: false
+    SubjectKind:
+      type: string
+      enum: [user, group, agent, app]
+    TargetKind:
+      type: string
+      enum: [instance, space, channel]
+    Level:
+      description: Each level includes the ones before it.
+      type: string
+      enum: [read, write, trigger]
+    Capability:
+      description: >-
+        `upload` needs `write`, and `approve_actions` needs `trigger`.
+      type: string
+      enum: [upload, approve_actions, manage]
+    Grant:
+      type: object
+      required: [id, subject_kind, subject_id, target_kind, level, capabilities, created_by,
+        created_at]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        subject_kind: {$ref: "#/components/schemas/SubjectKind"}
+        subject_id: {$ref: "#/components/schemas/Id"}
+        target_kind: {$ref: "#/components/schemas/TargetKind"}
+        target_id: {$ref: "#/components/schemas/Id"}
+        level: {$ref: "#/components/schemas/Level"}
+        capabilities: {type: array, items: {$ref: "#/components/schemas/Capability"}}
+        reason: {type: string}
+        created_by: {$ref: "#/components/schemas/Id"}
+        created_at: {$ref: "#/components/schemas/Time"}
+        expires_at: {$ref: "#/components/schemas/Time"}
+        revoked_at: {$ref: "#/components/schemas/Time"}
+    GrantList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Grant"}}
+        next_cursor: {$ref: "#/components/schemas/Id"}
+    GrantCreate:
+      type: object
+      additionalProperties: false
+      required: [subject_kind, subject_id, target_kind, level]
+      properties:
+        subject_kind: {$ref: "#/components/schemas/SubjectKind"}
+        subject_id: {$ref: "#/components/schemas/Id"}
+        target_kind: {$ref: "#/components/schemas/TargetKind"}
+        target_id:
+          description: Required for a space or a channel, absent for the instance.
+          $ref: "#/components/schemas/Id"
+        level: {$ref: "#/components/schemas/Level"}
+        capabilities: {type: array, items: {$ref: "#/components/schemas/Capability"}}
+        expires_at:
+          type: string
+          format: date-time
+          x-go-type-skip-optional-pointer: false
+        reason: {type: string, maxLength: 1000}
+    AccessSource:
+      type: string
+      enum: [owner, grant, operator, member]
+    AccessReason:
+      type: object
+      required: [source]
+      properties:
+        source: {$ref: "#/components/schemas/AccessSource"}
+        grant:
+          $ref: "#/components/schemas/Grant"
+          x-go-type-skip-optional-pointer: false
+    Access:
+      type: object
+      required: [principal, level, capabilities, reasons]
+      properties:
+        principal: {$ref: "#/components/schemas/PrincipalRef"}
+        level: {$ref: "#/components/schemas/Level"}
+        capabilities: {type: array, items: {$ref: "#/components/schemas/Capability"}}
+        reasons: {type: array, items: {$ref: "#/components/schemas/AccessReason"}}
+    AccessList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Access"}}
+        next_cursor: {$ref: "#/components/schemas/Id"}
+    AuditEntry:
+      description: Holds ids and codes, never message text or file names.
+      type: object
+      required: [id, occurred_at, action, target_kind, details]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        occurred_at: {$ref: "#/components/schemas/Time"}
+        action: {type: string}
+        actor_id:
+          description: Absent for the server itself and for host commands.
+          $ref: "#/components/schemas/Id"
+        target_kind: {type: string}
+        target_id: {$ref: "#/components/schemas/Id"}
+        details: {type: object, additionalProperties: {type: string}}
+        correlation_id: {$ref: "#/components/schemas/Id"}
+    AuditList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/AuditEntry"}}
+        next_cursor: {$ref: "#/components/schemas/Id"}
+    Space:
+      type: object
+      required: [id, name, version, created_at]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        name: {type: string}
+        default_operator_agent_id: {$ref: "#/components/schemas/Id"}
+        version: {type: integer, format: int64}
+        created_at: {$ref: "#/components/schemas/Time"}
+    SpaceList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Space"}}
+        next_cursor: {$ref: "#/components/schemas/Id"}
+    SpaceCreate:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {$ref: "#/components/schemas/Name"}
+        default_operator_agent_id:
+          description: >-
+            Has `write` in every channel of the space that is not private and
+            has no operator of its own.
+          $ref: "#/components/schemas/Id"
+    SpaceUpdate:
+      type: object
+      additionalProperties: false
+      properties:
+        name:
+          type: string
+          maxLength: 100
+          x-go-type-skip-optional-pointer: false
+        default_operator_agent_id: {$ref: "#/components/schemas/Id"}
+        clear_default_operator:
+          description: Leaves the space without an operator.
+          type: boolean
+    ChannelKind:
+      type: string
+      enum: [text, forum, dm]
+    Channel:
+      type: object
+      required: [id, name, kind, private, read_only, archived, topic, prompt, require_mention,
+        thread_require_mention, auto_thread, version, created_at]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        space_id: {$ref: "#/components/schemas/Id"}
+        name: {type: string}
+        kind: {$ref: "#/components/schemas/ChannelKind"}
+        private:
+          description: Reached only by grants on the channel itself.
+          type: boolean
+        read_only: {type: boolean}
+        archived: {type: boolean}
+        topic: {type: string}
+        prompt:
+          description: Instructions that agents get with the context of a run.
+          type: string
+        main_thread_id:
+          description: Absent in a forum.
+          $ref: "#/components/schemas/Id"
+        operator_agent_id:
+          description: Overrides the operator of the space.
+          $ref: "#/components/schemas/Id"
+        require_mention:
+          description: When false, a message that mentions nobody goes to the operator.
+          type: boolean
+        thread_require_mention:
+          description: >-
+            When false, a message that mentions nobody goes to the agent that
+            last ran in its thread.
+          type: boolean
+        auto_thread:
+          description: >-
+            When true, a run triggered in the main thread lives in a new thread
+            under its trigger.
+          type: boolean
+        version: {type: integer, format: int64}
+        created_at: {$ref: "#/components/schemas/Time"}
+        member_ids:
+          description: Only in a direct conversation.
+          type: array
+          items: {$ref: "#/components/schemas/Id"}
+    ChannelList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Channel"}}
+        next_cursor: {$ref: "#/components/schemas/Id"}
+    ChannelCreate:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {$ref: "#/components/schemas/Name"}
+        kind: {$ref: "#/components/schemas/ChannelKind"}
+        private: {type: boolean}
+        topic: {type: string, maxLength: 1000}
+    ChannelUpdate:
+      type: object
+      additionalProperties: false
+      properties:
+        name:
+          type: string
+          maxLength: 100
+          x-go-type-skip-optional-pointer: false
+        topic:
+          type: string
+          maxLength: 1000
+          x-go-type-skip-optional-pointer: false
+        prompt:
+          type: string
+          maxLength: 10000
+          x-go-type-skip-optional-pointer: false
+        private:
+          type: boolean
+          x-go-type-skip-optional-pointer: false
+        read_only:
+          type: boolean
+          x-go-type-skip-optional-pointer: false
+        archived:
+          type: boolean
+          x-go-type-skip-optional-pointer: false
+        operator_agent_id: {$ref: "#/components/schemas/Id"}
+        clear_operator:
+          description: Removes the override, so that the channel inherits again.
+          type: boolean
+        require_mention:
+          type: boolean
+          x-go-type-skip-optional-pointer: false
+        thread_require_mention:
+          type: boolean
+          x-go-type-skip-optional-pointer: false
+        auto_thread:
+          type: boolean
+          x-go-type-skip-optional-pointer: false
+    DMCreate:
+      type: object
+      additionalProperties: false
+      required: [user_ids]
+      properties:
+        user_ids:
+          description: >-
+            The other people, up to `message.max_dm_members` with the caller.
+            Empty opens a conversation with oneself.
+          type: array
+          items: {$ref: "#/components/schemas/Id"}
+    Tag:
+      type: object
+      required: [id, channel_id, name]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        channel_id: {$ref: "#/components/schemas/Id"}
+        name: {type: string}
+    TagList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Tag"}}
+        next_cursor: {$ref: "#/components/schemas/Id"}
+    TagName:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {$ref: "#/components/schemas/Name"}
+    ThreadKind:
+      type: string
+      enum: [main, thread]
+    ThreadState:
+      type: string
+      enum: [open, closed]
+    TitleSource:
+      description: Whether someone gave the title, or it was taken from a message.
+      type: string
+      enum: [user, derived]
+    Thread:
+      type: object
+      required: [id, channel_id, kind, state, title, title_source, tag_ids, last_seq, created_by,
+        version, created_at]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        channel_id: {$ref: "#/components/schemas/Id"}
+        kind: {$ref: "#/components/schemas/ThreadKind"}
+        state: {$ref: "#/components/schemas/ThreadState"}
+        title: {type: string}
+        title_source: {$ref: "#/components/schemas/TitleSource"}
+        parent_message_id: {$ref: "#/components/schemas/Id"}
+        tag_ids: {type: array, items: {$ref: "#/components/schemas/Id"}}
+        operator_agent_id:
+          description: The operator of the channel when the thread was created.
+          $ref: "#/components/schemas/Id"
+        last_seq:
+          description: The `thread_seq` of the newest message.
+          type: integer
+          format: int64
+        last_message_at: {$ref: "#/components/schemas/Time"}
+        created_by: {$ref: "#/components/schemas/Id"}
+        version:
+          description: Counts changes to the thread itself, not its messages.
+          type: integer
+          format: int64
+        created_at: {$ref: "#/components/schemas/Time"}
+    ThreadList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Thread"}}
+        next_cursor: {$ref: "#/components/schemas/Id"}
+    ThreadCreate:
+      type: object
+      additionalProperties: false
+      properties:
+        title: {$ref: "#/components/schemas/Title"}
+        parent_message_id: {$ref: "#/components/schemas/Id"}
+        tag_ids: {type: array, items: {$ref: "#/components/schemas/Id"}, maxItems: 100}
+        first_message:
+          $ref: "#/components/schemas/MessageCreate"
+          x-go-type-skip-optional-pointer: false
+    ThreadCreated:
+      type: object
+      required: [thread]
+      properties:
+        thread: {$ref: "#/components/schemas/Thread"}
+        first_message:
+          $ref: "#/components/schemas/Message"
+          x-go-type-skip-optional-pointer: false
+    ThreadUpdate:
+      type: object
+      additionalProperties: false
+      properties:
+        title:
+          type: string
+          maxLength: 300
+          x-go-type-skip-optional-pointer: false
+        tag_ids:
+          description: Replaces all tags.
+          type: array
+          items: {$ref: "#/components/schemas/Id"}
+          maxItems: 100
+    ThreadMove:
+      type: object
+      additionalProperties: false
+      required: [channel_id]
+      properties:
+        channel_id: {$ref: "#/components/schemas/Id"}
+    MessageKind:
+      description: >-
+        Clients send `text`; any other kind is refused as `not_enabled`. The
+        server writes `system` lines, the `run` message that anchors a run, and
+        the `card` with which a run asks.
+      type: string
+      enum: [text, system, run, voice, card]
+    Origin:
+      description: Set by the server from the kind of the author.
+      type: string
+      enum: [human, agent, app, system]
+    TriggerState:
+      description: What became of a message that was meant for an agent.
+      type: string
+      enum: [received, queued, working, done, failed, cancelled, followup_delivered]
+    MessageCreate:
+      type: object
+      additionalProperties: false
+      required: [client_msg_id]
+      properties: &messageMembers
+        client_msg_id:
+          description: >-
+            A UUIDv7 that the client makes once per message and repeats on a
+            retry.
+          $ref: "#/components/schemas/Id"
+        content_md:
+          description: >-
+            CommonMark, stored byte for byte, up to `message.max_content_bytes`
+            (413). May be blank only with attachments.
+          type: string
+        kind: {$ref: "#/components/schemas/MessageKind"}
+        reply_to_message_id:
+          description: A message of the same thread.
+          $ref: "#/components/schemas/Id"
+        attachment_file_ids:
+          description: >-
+            Up to `message.max_attachments` of the author's own completed
+            uploads for this channel; needs `upload`. Any other file gives 409
+            with reason `file_not_attachable`.
+          type: array
+          items: {$ref: "#/components/schemas/Id"}
+        mention_ids:
+          description: >-
+            If present, must equal the mentions that the server finds in the
+            text.
+          type: array
+          items: {$ref: "#/components/schemas/Id"}
+        silent: {type: boolean}
+        clear_draft: {type: boolean}
+        run_id:
+          description: Refused as `not_enabled`.
+          $ref: "#/components/schemas/Id"
+        components:
+          description: Refused as `not_enabled` unless empty.
+          type: array
+          items: {type: object}
+    RunReply:
+      description: A MessageCreate whose `client_msg_id` is optional.
+      type: object
+      additionalProperties: false
+      properties: *messageMembers
+    Attachment:
+      type: object
+      required: [position, file]
+      properties:
+        position: {type: integer, minimum: 1}
+        file: {$ref: "#/components/schemas/File"}
+    Reaction:
+      type: object
+      required: [emoji, count]
+      properties:
+        emoji: {type: string}
+        count: {type: integer}
+    Trust:
+      description: >-
+        How far an agent may follow a message: it is the `trigger`; its author
+        is `authorized` to trigger agents here; the agent wrote it (`self`);
+        anyone else did (`unverified`); or it is a `system` line.
+      type: string
+      enum: [trigger, authorized, self, unverified, system]
+    Message:
+      type: object
+      required: [id, thread_id, channel_id, thread_seq, author, client_msg_id, origin, kind,
+        content_md, content_format, silent, attachments, mention_ids, reactions, pinned, components,
+        version, created_at]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        thread_id: {$ref: "#/components/schemas/Id"}
+        channel_id: {$ref: "#/components/schemas/Id"}
+        thread_seq:
+          description: Counts from 1 in each thread, without gaps.
+          type: integer
+          format: int64
+        author: {$ref: "#/components/schemas/PrincipalRef"}
+        client_msg_id: {$ref: "#/components/schemas/Id"}
+        origin: {$ref: "#/components/schemas/Origin"}
+        kind: {$ref: "#/components/schemas/MessageKind"}
+        content_md: {type: string}
+        content_format:
+          description: 1 is CommonMark without raw HTML.
+          type: integer
+        content_truncated:
+          description: Only in events. Fetch the message for the whole text.
+          type: boolean
+        silent: {type: boolean}
+        attachments:
+          description: In position order.
+          type: array
+          items: {$ref: "#/components/schemas/Attachment"}
+        mention_ids: {type: array, items: {$ref: "#/components/schemas/Id"}}
+        reactions: {type: array, items: {$ref: "#/components/schemas/Reaction"}}
+        pinned: {type: boolean}
+        components:
+          description: On a card, its question or approval.
+          type: array
+          items: {$ref: "#/components/schemas/RunInput"}
+        system_code:
+          description: What a system line says. So far only `thread.reopened`.
+          type: string
+        reply_to_message_id: {$ref: "#/components/schemas/Id"}
+        run_id:
+          description: The run that this message anchors.
+          $ref: "#/components/schemas/Id"
+        trigger_state: {$ref: "#/components/schemas/TriggerState"}
+        trigger_state_reason: {type: string}
+        trust: {$ref: "#/components/schemas/Trust"}
+        version: {type: integer, format: int64}
+        created_at: {$ref: "#/components/schemas/Time"}
+        deleted_at: {$ref: "#/components/schemas/Time"}
+        edited_at: {$ref: "#/components/schemas/Time"}
+        my_reactions:
+          description: The caller's own emoji. Never in events.
+          type: array
+          items: {type: string}
+    MessagePage:
+      type: object
+      required: [items, has_more_before, has_more_after]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Message"}}
+        has_more_before: {type: boolean}
+        has_more_after: {type: boolean}
+        threads:
+          description: The readable threads under these messages.
+          type: array
+          items: {$ref: "#/components/schemas/Thread"}
+    MessageList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Message"}}
+        next_cursor: {$ref: "#/components/schemas/Id"}
+    MessageEdit:
+      type: object
+      additionalProperties: false
+      required: [content_md]
+      properties:
+        content_md: {type: string}
+        mention_ids: {type: array, items: {$ref: "#/components/schemas/Id"}}
+    Revision:
+      description: >-
+        A text that a message had before an edit.
+      type: object
+      required: [id, content_md, created_at, replaced_at]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        content_md: {type: string}
+        created_at: {$ref: "#/components/schemas/Time"}
+        replaced_at: {$ref: "#/components/schemas/Time"}
+    RevisionList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Revision"}}
+        next_cursor: {$ref: "#/components/schemas/Id"}
+    SearchRange:
+      description: >-
+        A match, in Unicode code points from the start of the snippet.
+      type: object
+      required: [start, end]
+      properties:
+        start: {type: integer}
+        end: {type: integer}
+    SearchHit:
+      type: object
+      required: [message, snippet, matches]
+      properties:
+        message: {$ref: "#/components/schemas/Message"}
+        snippet:
+          description: Plain text around the first match.
+          type: string
+        matches: {type: array, items: {$ref: "#/components/schemas/SearchRange"}}
+    SearchResult:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/SearchHit"}}
+        next_cursor: {$ref: "#/components/schemas/Id"}
+    Draft:
+      type: object
+      required: [thread_id, content_md, file_ids, updated_at]
+      properties:
+        thread_id: {$ref: "#/components/schemas/Id"}
+        content_md: {type: string}
+        file_ids: {type: array, items: {$ref: "#/components/schemas/Id"}}
+        updated_at: {$ref: "#/components/schemas/Time"}
+    DraftList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Draft"}}
+        next_cursor: {$ref: "#/components/schemas/Id"}
+    DraftPut:
+      type: object
+      additionalProperties: false
+      required: [content_md]
+      properties:
+        content_md: {type: string}
+        file_ids:
+          description: Up to `message.max_attachments` of your own uploads.
+          type: array
+          items: {$ref: "#/components/schemas/Id"}
+    ReadState:
+      description: >-
+        The counts leave out one's own and deleted messages, and stop at
+        `sync.unread_count_max`.
+      type: object
+      required: [thread_id, channel_id, last_read_seq, last_seq, unread_count, mention_count]
+      properties:
+        thread_id: {$ref: "#/components/schemas/Id"}
+        channel_id: {$ref: "#/components/schemas/Id"}
+        last_read_seq: {type: integer, format: int64}
+        last_seq:
+          description: The newest message that the counts cover.
+          type: integer
+          format: int64
+        unread_count: {type: integer}
+        mention_count: {type: integer}
+    ReadStatePut:
+      type: object
+      additionalProperties: false
+      required: [last_read_seq]
+      properties:
+        last_read_seq: {type: integer, format: int64, minimum: 0, maximum: 9007199254740991}
+        mark_unread: {type: boolean}
+    FileUploadState:
+      type: string
+      enum: [pending, complete, failed]
+    ScanStatus:
+      type: string
+      enum: [pending, clean, skipped, infected, error]
+    FilePurpose:
+      type: string
+      enum: [attachment, avatar]
+    FailureReason:
+      type: string
+      enum: [size_mismatch, checksum_mismatch, file_type_denied, aborted, expired, malware_detected, encrypted, scan_limits_exceeded, scan_failed]
+    ThumbnailSize:
+      type: string
+      enum: [small, large]
+    Thumbnail:
+      type: object
+      required: [size, url, width, height]
+      properties:
+        size: {$ref: "#/components/schemas/ThumbnailSize"}
+        url: {type: string}
+        width: {type: integer}
+        height: {type: integer}
+    File:
+      description: >-
+        Its bytes are served when `upload_state` is `complete` and `scan_status`
+        is `clean` or `skipped`.
+      type: object
+      required: [id, original_name, size_bytes, mime_type, uploaded_by, purpose, upload_state,
+        scan_status, thumbnails, created_at]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        original_name: {type: string}
+        size_bytes: {type: integer, format: int64}
+        mime_type:
+          description: Detected from the bytes by the check.
+          type: string
+        sha256:
+          description: Of the stored bytes, once `upload_state` is `complete`.
+          type: string
+        uploaded_by: {$ref: "#/components/schemas/Id"}
+        purpose: {$ref: "#/components/schemas/FilePurpose"}
+        scope_channel_id:
+          description: Only until the file is attached.
+          $ref: "#/components/schemas/Id"
+        upload_state: {$ref: "#/components/schemas/FileUploadState"}
+        scan_status: {$ref: "#/components/schemas/ScanStatus"}
+        failure_reason: {$ref: "#/components/schemas/FailureReason"}
+        thumbnails: {type: array, items: {$ref: "#/components/schemas/Thumbnail"}}
+        created_at: {$ref: "#/components/schemas/Time"}
+        wait_reason:
+          description: >-
+            Why a pending file cannot be checked right now, as a sentence.
+          type: string
+        width:
+          description: Of an image, upright.
+          type: integer
+        height: {type: integer}
+        metadata_removed:
+          description: >-
+            Location and camera metadata were removed; `sha256` and `size_bytes`
+            describe the stored bytes.
+          type: boolean
+        message_id:
+          description: The message that it is attached to. Only in listFiles.
+          $ref: "#/components/schemas/Id"
+    FileOrder:
+      type: string
+      enum: [newest, size]
+    FileList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/File"}}
+        next_cursor: {$ref: "#/components/schemas/Id"}
+    Scanner:
+      type: object
+      required: [mode, ready]
+      properties:
+        mode: {type: string}
+        ready:
+          description: Files are being checked.
+          type: boolean
+        detail:
+          description: What is wrong and what to do about it.
+          type: string
+        signatures_at:
+          description: When the signatures in use were built.
+          $ref: "#/components/schemas/Time"
+    Storage:
+      type: object
+      required: [driver, file_count, used_bytes, low_space, pending_count, scanner]
+      properties:
+        driver: {type: string}
+        file_count: {type: integer, format: int64}
+        used_bytes: {type: integer, format: int64}
+        free_bytes:
+          description: Absent on S3.
+          type: integer
+          format: int64
+          x-go-type-skip-optional-pointer: false
+        low_space:
+          description: Uploads will soon be refused, or are already.
+          type: boolean
+        pending_count:
+          description: Files that wait for their check.
+          type: integer
+          format: int64
+        scanner: {$ref: "#/components/schemas/Scanner"}
+    UploadCreate:
+      type: object
+      additionalProperties: false
+      required: [name, size_bytes, sha256]
+      properties:
+        name:
+          description: >-
+            Cleaned of folders and invisible characters, and shortened to
+            `file.name_max_bytes`.
+          type: string
+          x-cleaned: true
+        size_bytes:
+          description: An empty file is refused.
+          type: integer
+          format: int64
+          minimum: 0
+        sha256:
+          description: Of the whole file, in lower-case hex. The check compares it.
+          type: string
+          pattern: "^[0-9a-f]{64}$"
+        declared_mime_type:
+          description: Only a hint.
+          type: string
+          maxLength: 255
+    UploadHeader:
+      type: object
+      required: [name, value]
+      properties:
+        name: {type: string}
+        value: {type: string}
+    UploadPart:
+      type: object
+      required: [part_number, url, headers]
+      properties:
+        part_number: {type: integer}
+        url: {type: string}
+        headers: {type: array, items: {$ref: "#/components/schemas/UploadHeader"}}
+    UploadMode:
+      type: string
+      enum: [direct]
+    UploadSession:
+      type: object
+      required: [id, file_id, mode, part_size_bytes, parts, expires_at]
+      properties:
+        id:
+          description: The same as `file_id`.
+          $ref: "#/components/schemas/Id"
+        file_id: {$ref: "#/components/schemas/Id"}
+        mode: {$ref: "#/components/schemas/UploadMode"}
+        part_size_bytes:
+          description: The length of every part but the last.
+          type: integer
+          format: int64
+        parts: {type: array, items: {$ref: "#/components/schemas/UploadPart"}}
+        expires_at: {$ref: "#/components/schemas/Time"}
+    UploadPartResult:
+      type: object
+      additionalProperties: false
+      required: [part_number, etag]
+      properties:
+        part_number: {type: integer}
+        etag: {type: string}
+    UploadProgress:
+      type: string
+      enum: [pending, uploading, complete]
+    UploadState:
+      type: object
+      required: [file_id, upload_state, part_size_bytes, completed_parts, expires_at]
+      properties:
+        file_id: {$ref: "#/components/schemas/Id"}
+        upload_state: {$ref: "#/components/schemas/UploadProgress"}
+        part_size_bytes: {type: integer, format: int64}
+        completed_parts: {type: array, items: {$ref: "#/components/schemas/UploadPartResult"}}
+        expires_at: {$ref: "#/components/schemas/Time"}
+    UploadComplete:
+      type: object
+      additionalProperties: false
+      required: [parts]
+      properties:
+        parts:
+          description: Compared with the confirmed parts. It may name fewer than there are.
+          type: array
+          items: {$ref: "#/components/schemas/UploadPartResult"}
+    EventActor:
+      type: object
+      required: [id, kind]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        kind: {$ref: "#/components/schemas/PrincipalKind"}
+    EventScope:
+      type: object
+      properties:
+        space_id: {$ref: "#/components/schemas/Id"}
+        channel_id: {$ref: "#/components/schemas/Id"}
+        thread_id: {$ref: "#/components/schemas/Id"}
+    EventResource:
+      type: object
+      required: [kind, id]
+      properties:
+        kind: {type: string}
+        id: {$ref: "#/components/schemas/Id"}
+        version: {type: integer, format: int64}
+    Event:
+      type: object
+      required: [id, seq, type, schema_version, occurred_at, scope, resource, payload]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        seq:
+          description: >-
+            Gapless across the instance, in commit order. 0 for `run.updated`
+            and `typing.started`, which only the gateway sends.
+          type: integer
+          format: int64
+        type:
+          description: Clients ignore types that they do not know.
+          type: string
+        schema_version: {type: integer}
+        occurred_at: {$ref: "#/components/schemas/Time"}
+        scope: {$ref: "#/components/schemas/EventScope"}
+        resource: {$ref: "#/components/schemas/EventResource"}
+        payload: {$ref: "#/components/schemas/EventPayload"}
+        actor: {$ref: "#/components/schemas/EventActor"}
+        client_msg_id: {$ref: "#/components/schemas/Id"}
+        correlation_id: {$ref: "#/components/schemas/Id"}
+        truncated:
+          description: The payload was cut to `sync.event_payload_max_bytes`.
+          type: boolean
+        invocation_token:
+          description: Only on an `agent.invocation` from pollAgentEvents.
+          type: string
+        redacted:
+          description: The payload was replaced because what it held was deleted.
+          type: boolean
+    EventPayload:
+      description: The resource as it was after the change, or only ids for an agent.
+      anyOf:
+        - {$ref: "#/components/schemas/MessagePayload"}
+        - {$ref: "#/components/schemas/ThreadPayload"}
+        - {$ref: "#/components/schemas/ChannelPayload"}
+        - {$ref: "#/components/schemas/TagPayload"}
+        - {$ref: "#/components/schemas/SpacePayload"}
+        - {$ref: "#/components/schemas/FilePayload"}
+        - {$ref: "#/components/schemas/RunPayload"}
+        - {$ref: "#/components/schemas/UserPayload"}
+        - {$ref: "#/components/schemas/AgentPayload"}
+        - {$ref: "#/components/schemas/AccessPayload"}
+        - {$ref: "#/components/schemas/AgentInvocationPayload"}
+        - {$ref: "#/components/schemas/AgentFollowupPayload"}
+        - {$ref: "#/components/schemas/AgentSignalPayload"}
+        - {$ref: "#/components/schemas/ReactionPayload"}
+        - {$ref: "#/components/schemas/PinPayload"}
+        - {$ref: "#/components/schemas/MovedOutPayload"}
+        - {$ref: "#/components/schemas/DraftPayload"}
+        - {$ref: "#/components/schemas/ReadStatePayload"}
+        - {$ref: "#/components/schemas/TypingPayload"}
+    MessagePayload:
+      description: Of `message.created`, `message.updated` and `message.deleted`.
+      type: object
+      required: [message]
+      properties:
+        message: {$ref: "#/components/schemas/Message"}
+    ThreadPayload:
+      description: >-
+        Of `thread.created`, `thread.updated`, `thread.closed`,
+        `thread.reopened` and `thread.moved`.
+      type: object
+      required: [thread]
+      properties:
+        thread: {$ref: "#/components/schemas/Thread"}
+    ChannelPayload:
+      description: Of `channel.created` and `channel.updated`.
+      type: object
+      required: [channel]
+      properties:
+        channel: {$ref: "#/components/schemas/Channel"}
+    TagPayload:
+      description: >-
+        Of `channel.tag_created`, `channel.tag_updated` and
+        `channel.tag_deleted`.
+      type: object
+      required: [tag]
+      properties:
+        tag: {$ref: "#/components/schemas/Tag"}
+    SpacePayload:
+      description: Of `space.created` and `space.updated`.
+      type: object
+      required: [space]
+      properties:
+        space: {$ref: "#/components/schemas/Space"}
+    FilePayload:
+      description: Of `file.updated`.
+      type: object
+      required: [file]
+      properties:
+        file: {$ref: "#/components/schemas/File"}
+    RunPayload:
+      description: >-
+        Of `run.state_changed`, which leaves out what the run has said and been
+        told, and of `run.updated`, which has the status line, text and steps.
+      type: object
+      required: [run]
+      properties:
+        run: {$ref: "#/components/schemas/Run"}
+    UserPayload:
+      description: Of `user.updated`.
+      type: object
+      required: [user]
+      properties:
+        user: {$ref: "#/components/schemas/Principal"}
+    AgentPayload:
+      description: Of `agent.updated`.
+      type: object
+      required: [agent]
+      properties:
+        agent: {$ref: "#/components/schemas/Agent"}
+    AccessPayload:
+      description: Of `access.changed`. The receiver loads again what it can see.
+      type: object
+      required: [principal_id]
+      properties:
+        principal_id: {$ref: "#/components/schemas/Id"}
+    AgentInvocationPayload:
+      description: Of `agent.invocation`.
+      type: object
+      required: [run_id, thread_id, channel_id, message_id, triggered_by, settings_version]
+      properties:
+        run_id: {$ref: "#/components/schemas/Id"}
+        thread_id: {$ref: "#/components/schemas/Id"}
+        channel_id: {$ref: "#/components/schemas/Id"}
+        message_id: {$ref: "#/components/schemas/Id"}
+        triggered_by: {$ref: "#/components/schemas/Id"}
+        settings_version:
+          description: The `version` of the channel.
+          type: integer
+          format: int64
+    AgentFollowupPayload:
+      description: Of `agent.followup`.
+      type: object
+      required: [run_id, thread_id, channel_id, message_id, author_id]
+      properties:
+        run_id: {$ref: "#/components/schemas/Id"}
+        thread_id: {$ref: "#/components/schemas/Id"}
+        channel_id: {$ref: "#/components/schemas/Id"}
+        message_id: {$ref: "#/components/schemas/Id"}
+        author_id: {$ref: "#/components/schemas/Id"}
+    AgentSignalPayload:
+      description: >-
+        Of `run.cancel_requested` and `run.answered`. The run has the details.
+      type: object
+      required: [run_id, thread_id, channel_id]
+      properties:
+        run_id: {$ref: "#/components/schemas/Id"}
+        thread_id: {$ref: "#/components/schemas/Id"}
+        channel_id: {$ref: "#/components/schemas/Id"}
+    ReactionPayload:
+      description: >-
+        Of `reaction.added` and `reaction.removed`, with all reactions of the
+        message.
+      type: object
+      required: [message_id, principal_id, emoji, reactions]
+      properties:
+        message_id: {$ref: "#/components/schemas/Id"}
+        principal_id: {$ref: "#/components/schemas/Id"}
+        emoji: {type: string}
+        reactions: {type: array, items: {$ref: "#/components/schemas/Reaction"}}
+    PinPayload:
+      description: >-
+        Of `pin.added` and `pin.removed`.
+      type: object
+      required: [message_id, pinned]
+      properties:
+        message_id: {$ref: "#/components/schemas/Id"}
+        pinned: {type: boolean}
+    MovedOutPayload:
+      description: >-
+        Of `thread.moved_out`, for the readers of the channel that the thread
+        left.
+      type: object
+      required: [thread_id, channel_id]
+      properties:
+        thread_id: {$ref: "#/components/schemas/Id"}
+        channel_id: {$ref: "#/components/schemas/Id"}
+    DraftPayload:
+      description: >-
+        Of `draft.updated` and `draft.deleted`. Older events of a draft are
+        redacted.
+      type: object
+      required: [draft]
+      properties:
+        draft: {$ref: "#/components/schemas/Draft"}
+    ReadStatePayload:
+      description: >-
+        Of `read_state.updated`.
+      type: object
+      required: [read_state]
+      properties:
+        read_state: {$ref: "#/components/schemas/ReadState"}
+    TypingPayload:
+      description: >-
+        Of `typing.started`.
+      type: object
+      required: [thread_id, user]
+      properties:
+        thread_id: {$ref: "#/components/schemas/Id"}
+        user: {$ref: "#/components/schemas/PrincipalRef"}
+    EventPage:
+      type: object
+      required: [events, next_cursor, head_seq, sync_epoch]
+      properties:
+        events: {type: array, items: {$ref: "#/components/schemas/Event"}}
+        next_cursor: {type: integer, format: int64}
+        head_seq: {type: integer, format: int64}
+        sync_epoch: {$ref: "#/components/schemas/Id"}
+    Snapshot:
+      type: object
+      required: [head_seq, sync_epoch, me, spaces, channels, read_states, drafts]
+      properties:
+        head_seq: {type: integer, format: int64}
+        sync_epoch: {$ref: "#/components/schemas/Id"}
+        me: {$ref: "#/components/schemas/Principal"}
+        spaces: {type: array, items: {$ref: "#/components/schemas/Space"}}
+        channels:
+          description: All readable channels, direct conversations included.
+          type: array
+          items: {$ref: "#/components/schemas/Channel"}
+        read_states:
+          description: >-
+            Of every main thread, the newest posts of each forum, and the
+            threads that the person last read or was last mentioned in.
+          type: array
+          items: {$ref: "#/components/schemas/ReadState"}
+        drafts: {type: array, items: {$ref: "#/components/schemas/Draft"}}
+    Ack:
+      type: object
+      additionalProperties: false
+      required: [seq]
+      properties:
+        seq: {type: integer, format: int64, minimum: 0}
+    RunState:
+      type: string
+      enum: [queued, running, waiting_input, completed, failed, cancelled]
+    RunStepState:
+      type: string
+      enum: [pending, running, done, failed]
+    RunStep:
+      description: >-
+        Reporting an `id` again replaces that step in its place.
+      type: object
+      additionalProperties: false
+      required: [id, title]
+      properties:
+        id: {type: string, maxLength: 200}
+        title: {type: string, maxLength: 1000}
+        state: {$ref: "#/components/schemas/RunStepState"}
+        detail: {type: string, maxLength: 10000}
+    RunInputKind:
+      type: string
+      enum: [question, approval]
+    RunInputState:
+      description: >-
+        `withdrawn` means that the run ended or the card was deleted first.
+      type: string
+      enum: [open, answered, expired, withdrawn]
+    RunOption:
+      type: object
+      additionalProperties: false
+      required: [id, label]
+      properties:
+        id: {type: string, maxLength: 200}
+        label: {type: string, maxLength: 300}
+        approves:
+          description: >-
+            In an approval, choosing it allows the action. All others deny.
+          type: boolean
+    RunInputRequest:
+      type: object
+      additionalProperties: false
+      required: [kind, prompt]
+      properties:
+        id:
+          description: >-
+            The agent's own name for this request, which makes it safe to
+            repeat.
+          type: string
+          maxLength: 200
+        kind: {$ref: "#/components/schemas/RunInputKind"}
+        prompt:
+          description: CommonMark. Becomes the text of the card.
+          type: string
+        detail:
+          description: >-
+            Shown whole and as plain text, such as a command or a diff. Together
+            with `prompt` at most `message.max_content_bytes`.
+          type: string
+        options:
+          description: >-
+            An approval without options gets `approve` and `deny`; one with
+            options needs one that denies.
+          type: array
+          items: {$ref: "#/components/schemas/RunOption"}
+          maxItems: 20
+    RunAnswer:
+      type: object
+      required: [approved, answered_at]
+      properties:
+        approved:
+          description: True only if a person allowed an approval.
+          type: boolean
+        option_id: {type: string}
+        text: {type: string}
+        message_id:
+          description: >-
+            The follow-up that answered a question. In a Run, `text` is its
+            text.
+          $ref: "#/components/schemas/Id"
+        answered_by:
+          description: Absent if nobody answered.
+          $ref: "#/components/schemas/Id"
+        answered_at: {$ref: "#/components/schemas/Time"}
+    RunInput:
+      type: object
+      required: [id, run_id, message_id, kind, state, options, expires_at]
+      properties:
+        id: {type: string}
+        run_id: {$ref: "#/components/schemas/Id"}
+        message_id:
+          description: The card.
+          $ref: "#/components/schemas/Id"
+        kind: {$ref: "#/components/schemas/RunInputKind"}
+        state: {$ref: "#/components/schemas/RunInputState"}
+        detail: {type: string}
+        options: {type: array, items: {$ref: "#/components/schemas/RunOption"}}
+        expires_at: {$ref: "#/components/schemas/Time"}
+        answer:
+          description: Present unless the state is `open`.
+          $ref: "#/components/schemas/RunAnswer"
+          x-go-type-skip-optional-pointer: false
+    RunAnswerCreate:
+      type: object
+      additionalProperties: false
+      properties:
+        message_id:
+          description: >-
+            The card that is answered. Name it, so that a late click cannot
+            answer the next one.
+          $ref: "#/components/schemas/Id"
+        option_id: {type: string, maxLength: 200}
+        text:
+          description: The answer to a question, or a remark on an approval.
+          type: string
+          maxLength: 10000
+    RunProgress:
+      type: object
+      additionalProperties: false
+      properties:
+        status_line:
+          type: string
+          maxLength: 1000
+          x-go-type-skip-optional-pointer: false
+        text_delta:
+          description: >-
+            The next piece of the reply. Text beyond `message.max_content_bytes`
+            is dropped.
+          type: string
+        text_offset:
+          description: >-
+            Where `text_delta` starts, in UTF-8 bytes. What the run already has
+            is not added again. Absent means the end.
+          type: integer
+          format: int64
+          minimum: 0
+          maximum: 9007199254740991
+          x-go-type-skip-optional-pointer: false
+        steps:
+          description: The run keeps the last `run.max_steps`.
+          type: array
+          items: {$ref: "#/components/schemas/RunStep"}
+          maxItems: 1000
+        absorbed_message_ids:
+          description: >-
+            Follow-ups that the agent has dealt with. They start no follow-on
+            run.
+          type: array
+          items: {$ref: "#/components/schemas/Id"}
+          maxItems: 1000
+    RunUsage:
+      description: What the agent says that the run cost.
+      type: object
+      additionalProperties: false
+      properties:
+        model: {type: string, maxLength: 200}
+        input_tokens: {type: integer, format: int64, minimum: 0}
+        output_tokens: {type: integer, format: int64, minimum: 0}
+        cost_usd: {type: number, format: double, minimum: 0}
+    Run:
+      type: object
+      required: [id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, state,
+        steps, version, queued_at]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        thread_id: {$ref: "#/components/schemas/Id"}
+        channel_id: {$ref: "#/components/schemas/Id"}
+        agent_id: {$ref: "#/components/schemas/Id"}
+        triggered_by: {$ref: "#/components/schemas/Id"}
+        triggering_message_id: {$ref: "#/components/schemas/Id"}
+        state: {$ref: "#/components/schemas/RunState"}
+        state_reason: {type: string}
+        invocation_held_until:
+          description: Set while the invocation waits for the check of an attachment.
+          $ref: "#/components/schemas/Time"
+        steps: {type: array, items: {$ref: "#/components/schemas/RunStep"}}
+        reply_message_id: {$ref: "#/components/schemas/Id"}
+        usage: {$ref: "#/components/schemas/RunUsage"}
+        version: {type: integer, format: int64}
+        queued_at: {$ref: "#/components/schemas/Time"}
+        started_at: {$ref: "#/components/schemas/Time"}
+        finished_at: {$ref: "#/components/schemas/Time"}
+        anchor_message_id:
+          description: The message of kind `run` that shows it in the thread.
+          $ref: "#/components/schemas/Id"
+        retry_of: {$ref: "#/components/schemas/Id"}
+        status_line: {type: string}
+        text:
+          description: The reply so far.
+          type: string
+        cancel_requested_at:
+          description: Someone asked the agent to stop.
+          $ref: "#/components/schemas/Time"
+        input:
+          description: The last question or approval.
+          $ref: "#/components/schemas/RunInput"
+          x-go-type-skip-optional-pointer: false
+        followups:
+          description: >-
+            For the agent: messages that came during the run and are not
+            absorbed yet.
+          type: array
+          items: {$ref: "#/components/schemas/Message"}
+    RunList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Run"}}
+        next_cursor: {$ref: "#/components/schemas/Id"}
+    RunStart:
+      type: object
+      additionalProperties: false
+      required: [invocation_token]
+      properties:
+        invocation_token: {type: string, maxLength: 255}
+    RunEndState:
+      type: string
+      enum: [completed, failed, cancelled]
+    RunFinish:
+      type: object
+      additionalProperties: false
+      required: [state]
+      properties:
+        state: {$ref: "#/components/schemas/RunEndState"}
+        reason: {type: string, maxLength: 1000}
+        reply:
+          $ref: "#/components/schemas/RunReply"
+          x-go-type-skip-optional-pointer: false
+        usage: {$ref: "#/components/schemas/RunUsage"}
+        absorbed_message_ids:
+          description: As in RunProgress.
+          type: array
+          items: {$ref: "#/components/schemas/Id"}
+          maxItems: 1000
+    RunContext:
+      description: Its messages carry `trust`, and their attachments in their current state.
+      type: object
+      required: [run_id, trigger_message, thread_context, channel_context]
+      properties:
+        run_id: {$ref: "#/components/schemas/Id"}
+        trigger_message: {$ref: "#/components/schemas/Message"}
+        thread_context:
+          description: >-
+            The thread before the trigger, ascending. For a follow-on run, that
+            includes the other follow-ups that it answers.
+          type: array
+          items: {$ref: "#/components/schemas/Message"}
+        channel_context:
+          description: >-
+            For a thread under a message, the main thread up to that message,
+            ascending.
+          type: array
+          items: {$ref: "#/components/schemas/Message"}
+        prompt: {type: string}
+    GatewayOp:
+      type: string
+      enum: [ready, dispatch, cursor, catchup.complete, resync_required, error, focus, typing.start]
+    GatewayFrame:
+      description: >-
+        The server sends `dispatch` with an Event, `error` with a GatewayError,
+        and `ready`, `cursor`, `catchup.complete` and `resync_required` with a
+        GatewayPosition. The client sends `focus` with a GatewayFocus and
+        `typing.start` with a GatewayTyping.
+      type: object
+      required: [op, d]
+      properties:
+        op: {$ref: "#/components/schemas/GatewayOp"}
+        d: {type: object}
+    GatewayPosition:
+      type: object
+      required: [seq, head_seq, sync_epoch]
+      properties:
+        seq:
+          description: >-
+            The cursor: everything up to here has been checked.
+          type: integer
+          format: int64
+        head_seq: {type: integer, format: int64}
+        sync_epoch: {$ref: "#/components/schemas/Id"}
+    GatewayError:
+      type: object
+      required: [code, detail]
+      properties:
+        code: {type: string}
+        detail: {type: string}
+    GatewayFocus:
+      type: object
+      additionalProperties: false
+      required: [thread_ids]
+      properties:
+        thread_ids:
+          description: >-
+            Replaces the threads for which the client gets `run.updated` and
+            `typing.started`.
+          type: array
+          items: {$ref: "#/components/schemas/Id"}
+    GatewayTyping:
+      type: object
+      additionalProperties: false
+      required: [thread_id]
+      properties:
+        thread_id: {$ref: "#/components/schemas/Id"}
