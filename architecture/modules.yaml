@@ -11,28 +11,31 @@ modules:
   audit:
     tables: [audit_log]
   identity:
-    tables: [principals, groups, group_members, tokens]
+    tables: [principals, groups, group_members, tokens, logins, sign_in_links, login_attempts]
   authz:
     imports: [identity]
     tables: [grants, permission_version]
   chat:
     imports: [identity, authz]
-    tables: [spaces, channels, threads, forum_tags, thread_tags]
+    tables: [spaces, channels, threads, forum_tags]
   agents:
     imports: [identity, chat]
     tables: [agents]
   files:
     imports: [identity, chat]
-    tables: [files, file_upload_sessions, file_upload_parts, message_attachments]
+    tables: [files, file_upload_sessions, file_upload_parts, file_scanner_state, message_attachments]
   messaging:
     imports: [identity, chat, files]
-    tables: [messages, mentions]
+    tables: [messages, mentions, message_revisions, reactions]
   runs:
     imports: [identity, authz, chat, agents, files, messaging]
-    tables: [runs, run_followups, invocation_key]
+    tables: [runs, run_followups, run_sweep, invocation_key]
+  search:
+    imports: [identity, chat, files, messaging]
+    tables: [search_documents, search_cursor]
   sync:
     imports: [audit, identity, authz, chat, agents, files, messaging, runs]
-    tables: [agent_consumers]
+    tables: [agent_consumers, drafts, read_states]
 
 # Open to every module.
 shared: [internal/kernel, internal/platform, internal/api]
@@ -86,9 +89,12 @@ content_tables:
   - channels
   - threads
   - forum_tags
-  - thread_tags
   - messages
   - mentions
+  - message_revisions
+  - reactions
+  - drafts
+  - search_documents
   - files
   - message_attachments
   - runs
