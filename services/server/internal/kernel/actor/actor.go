@@ -1,0 +1,35 @@
+// Package actor carries the authenticated caller in the context.
+package actor
+
+import (
+	"context"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/ids"
+)
+
+// Actor is who a request acts as. Jobs and host commands have the zero Actor,
+// which holds no right.
+type Actor struct {
+	api.PrincipalRef
+	// Scopes are those of the token. They limit only apps.
+	Scopes []api.Scope
+	// RunID is set for an invocation token, which reaches no other run.
+	RunID ids.ID
+	// SharedWith are the people for whom that run acts. The token holds only
+	// the rights that the agent and every one of them have.
+	SharedWith []ids.ID
+}
+
+type key struct{}
+
+// With returns a context that acts as a.
+func With(ctx context.Context, a Actor) context.Context {
+	return context.WithValue(ctx, key{}, a)
+}
+
+// From returns the actor of ctx.
+func From(ctx context.Context) Actor {
+	a, _ := ctx.Value(key{}).(Actor)
+	return a
+}

@@ -1,0 +1,72 @@
+package authorize
+
+import (
+	"context"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"example.com/bothy/services/server/internal/kernel/txn"
+)
+
+// Version is the permission version: one number that every change of rights
+// raises. Caches key on it, so a revocation binds on every node with the next
+// request and no node has to be told.
+type Version interface {
+	// Pin reads the version and returns a context whose cached lookups are at
+	// least that fresh.
+	Pin(ctx context.Context) (context.Context, error)
+	// Raise must come before any other lock in a unit of work that changes
+	// rights. It also makes such units run one at a time.
+	Raise(ctx context.Context) error
+}
+
+type (
+	pinKey    struct{}
+	raisedKey struct{}
+)
+
+// WithVersion records the version that Pin read.
+func WithVersion(ctx context.Context, version int64) context.Context {
+	return context.WithValue(ctx, pinKey{}, version)
+}
+
+// MarkRaised takes the current unit of work off the caches: it must see its
+// own changes, and must not publish them before they are committed.
+func MarkRaised(ctx context.Context) { *txn.Local[bool](ctx, raisedKey{}) = true }
+
+// cacheEntries bounds the memory of one cache. A miss costs only a query.
+const cacheEntries = 16384
+
+// Cache remembers lookups whose answers change only with the permission
+// version. Callers must not modify the values.
+type Cache[K comparable, V any] struct {
+	load    func(context.Context, K) (V, error)
+	entries *lru.Cache[K, versioned[V]]
+}
+
+type versioned[V any] struct {
+	version int64
+	value   V
+}
+
+// NewCache returns a cache in front of load. Errors are not remembered.
+func NewCache[K comparable, V any](load func(context.Context, K) (V, error)) *Cache[K, V] {
+	entries, _ := lru.New[K, versioned[V]](cacheEntries) // fails only for a size below 1
+	return &Cache[K, V]{load: load, entries: entries}
+}
+
+// Get returns the value for key. Without a pinned version it always loads.
+func (c *Cache[K, V]) Get(ctx context.Context, key K) (V, error) {
+	version, pinned := ctx.Value(pinKey{}).(int64)
+	if !pinned || txn.InUnit(ctx) && *txn.Local[bool](ctx, raisedKey{}) {
+		return c.load(ctx, key)
+	}
+	if entry, ok := c.entries.Get(key); ok && entry.version >= version {
+		return entry.value, nil
+	}
+	value, err := c.load(ctx, key)
+	if err == nil {
+		c.entries.Add(key, versioned[V]{version, value})
+	}
+	return value, err
+}

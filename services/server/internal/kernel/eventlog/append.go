@@ -1,0 +1,125 @@
+// Package eventlog is the durable, gapless log of everything that clients and
+// agents follow.
+package eventlog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/clock"
+	"example.com/bothy/services/server/internal/kernel/correlation"
+	"example.com/bothy/services/server/internal/kernel/eventlog/sqlcgen"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/txn"
+)
+
+// Event is what a module appends. Id, time, actor and correlation id are added
+// from the context, and seq at the commit.
+type Event struct {
+	Type     string
+	Scope    api.EventScope
+	Resource api.EventResource
+	// Receive is the action that a reader needs at the time of delivery.
+	Receive authorize.Action
+	// Audience, if set, is the only principal who may receive the event.
+	Audience    ids.ID
+	ClientMsgID ids.ID
+	Truncated   bool
+	// Payload is one of the payload types of package api.
+	Payload any
+}
+
+// AccessChanged tells a principal that their rights have changed.
+func AccessChanged(principalID ids.ID) Event {
+	return Event{
+		Type:     "access.changed",
+		Resource: api.EventResource{Kind: "principal", ID: principalID},
+		Receive:  authorize.SelfRead,
+		Audience: principalID,
+		Payload:  api.AccessPayload{PrincipalID: principalID},
+	}
+}
+
+// Log appends and reads events.
+type Log struct {
+	db       *txn.DB
+	queries  *sqlcgen.Queries
+	deferred *sqlcgen.Queries
+	clock    clock.Clock
+}
+
+// New returns the log in db.
+func New(db *txn.DB, clock clock.Clock) *Log {
+	return &Log{db: db, queries: sqlcgen.New(db), deferred: sqlcgen.New(txn.Deferred{DB: db}), clock: clock}
+}
+
+// Slot is a place among the events of a unit of work.
+type Slot struct {
+	log     *Log
+	event   Event
+	payload []byte
+	actor   actor.Actor
+	request ids.ID
+}
+
+type bufferKey struct{}
+
+// Append adds an event to the unit of work. It costs no statement: all events
+// of a unit are written with its commit.
+func (l *Log) Append(ctx context.Context, event Event) error {
+	return l.Reserve(ctx).Fill(ctx, event)
+}
+
+// Reserve takes the next place for an event whose content is not known yet.
+// The slot must be filled before the unit ends.
+func (l *Log) Reserve(ctx context.Context) *Slot {
+	buffer := txn.Local[[]*Slot](ctx, bufferKey{})
+	if len(*buffer) == 0 {
+		txn.BeforeCommit(ctx, func(ctx context.Context) error { return l.write(ctx, *buffer) })
+	}
+	slot := &Slot{log: l}
+	*buffer = append(*buffer, slot)
+	return slot
+}
+
+// Fill gives the slot its event.
+func (s *Slot) Fill(ctx context.Context, event Event) error {
+	payload, err := json.Marshal(event.Payload)
+	if err != nil {
+		return fmt.Errorf("encode %s: %w", event.Type, err)
+	}
+	s.event, s.payload, s.actor, s.request = event, payload, actor.From(ctx), correlation.From(ctx)
+	return nil
+}
+
+func (l *Log) write(ctx context.Context, slots []*Slot) error {
+	p := sqlcgen.AppendEventsParams{OccurredAt: l.clock.Now(), Count: int64(len(slots))}
+	for _, s := range slots {
+		if s.payload == nil {
+			return errors.New("a reserved event was never filled")
+		}
+		p.IDs = append(p.IDs, ids.New())
+		p.Types = append(p.Types, s.event.Type)
+		p.ActorIDs = append(p.ActorIDs, s.actor.ID)
+		p.ActorKinds = append(p.ActorKinds, string(s.actor.Kind))
+		p.SpaceIDs = append(p.SpaceIDs, s.event.Scope.SpaceID)
+		p.ChannelIDs = append(p.ChannelIDs, s.event.Scope.ChannelID)
+		p.ThreadIDs = append(p.ThreadIDs, s.event.Scope.ThreadID)
+		p.ResourceKinds = append(p.ResourceKinds, s.event.Resource.Kind)
+		p.ResourceIDs = append(p.ResourceIDs, s.event.Resource.ID)
+		p.ResourceVersions = append(p.ResourceVersions, s.event.Resource.Version)
+		p.ClientMsgIDs = append(p.ClientMsgIDs, s.event.ClientMsgID)
+		p.CorrelationIDs = append(p.CorrelationIDs, s.request)
+		p.ReceiveActions = append(p.ReceiveActions, string(s.event.Receive))
+		p.Audiences = append(p.Audiences, s.event.Audience)
+		p.Truncated = append(p.Truncated, s.event.Truncated)
+		p.Payloads = append(p.Payloads, string(s.payload))
+	}
+	return l.deferred.AppendEvents(ctx, p)
+}

@@ -1,0 +1,54 @@
+package eventlog
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"example.com/bothy/services/server/internal/kernel/eventlog/sqlcgen"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/txn"
+)
+
+// Redaction replaces what stored events say about one resource.
+type Redaction struct {
+	Kind string
+	ID   ids.ID
+	// Audience, if set, limits it to the events addressed to that principal.
+	Audience ids.ID
+	// Payload is the resource as it is now, without what was deleted.
+	Payload any
+}
+
+// Redact rewrites the committed events of a resource. The caller holds the
+// lock of the resource, as does everyone who appends an event about it, so no
+// event with the old content can still be on its way.
+func (l *Log) Redact(ctx context.Context, r Redaction) error {
+	payload, err := json.Marshal(r.Payload)
+	if err != nil {
+		return err
+	}
+	return l.queries.RedactEvents(ctx, sqlcgen.RedactEventsParams{
+		ResourceKind: r.Kind, ResourceID: r.ID, Audience: r.Audience, Payload: string(payload),
+	})
+}
+
+// pruneBatch keeps each unit of Prune short.
+const pruneBatch = 5000
+
+// Prune removes the events from before that time.
+func (l *Log) Prune(ctx context.Context, before time.Time) error {
+	for {
+		removed, err := txn.Result(ctx, l.db, func(ctx context.Context) (int64, error) {
+			row, err := l.queries.PruneEvents(ctx, sqlcgen.PruneEventsParams{Before: before, Max: pruneBatch})
+			if err != nil || row.Removed == 0 {
+				return 0, err
+			}
+			return row.Removed, l.deferred.SetPruned(ctx, row.LastSeq)
+		})
+		if err != nil || removed < pruneBatch {
+			return err
+		}
+	}
+}

@@ -1,0 +1,91 @@
+package eventlog
+
+import (
+	"context"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/eventlog/sqlcgen"
+	"example.com/bothy/services/server/internal/kernel/ids"
+)
+
+// Channel is the PostgreSQL channel on which each commit announces its newest seq.
+const Channel = "event_log"
+
+// Record is a stored event with what decides who receives it.
+type Record struct {
+	api.Event
+	Receive  authorize.Action
+	Audience ids.ID
+}
+
+// Subject is the resource on which a reader needs the action Receive. An event
+// in a thread follows the thread, so a move takes its history along.
+func (r Record) Subject() authorize.Resource {
+	switch {
+	case r.Scope.ThreadID != ids.None:
+		return authorize.Thread(r.Scope.ThreadID)
+	case r.Scope.ChannelID != ids.None:
+		return authorize.Channel(r.Scope.ChannelID)
+	case r.Scope.SpaceID != ids.None:
+		return authorize.Space(r.Scope.SpaceID)
+	default:
+		return authorize.Principal(r.Resource.ID)
+	}
+}
+
+// Head is the end of the log. Every event up to Seq is committed.
+type Head struct {
+	Seq int64
+	// Pruned is the last event that has been removed.
+	Pruned int64
+	Epoch  ids.ID
+}
+
+// Head returns the end of the log.
+func (l *Log) Head(ctx context.Context) (Head, error) {
+	row, err := l.queries.Head(ctx)
+	return Head{Seq: row.LastSeq, Pruned: row.PrunedSeq, Epoch: row.SyncEpoch}, err
+}
+
+// Range selects up to Limit events with After < seq <= UpTo.
+type Range struct {
+	After, UpTo int64
+	Limit       int
+}
+
+// Read returns the events of a range, whoever may see them.
+func (l *Log) Read(ctx context.Context, r Range) ([]Record, error) {
+	return records(l.queries.Events(ctx, sqlcgen.EventsParams{After: r.After, UpTo: r.UpTo, Max: int64(r.Limit)}))
+}
+
+// ReadAddressed returns the events of a range that have that audience and receive action.
+func (l *Log) ReadAddressed(ctx context.Context, audience ids.ID, receive authorize.Action, r Range) ([]Record, error) {
+	return records(l.queries.AddressedEvents(ctx, sqlcgen.AddressedEventsParams{
+		Audience: audience, Receive: string(receive), After: r.After, UpTo: r.UpTo, Max: int64(r.Limit),
+	}))
+}
+
+func records(rows []sqlcgen.EventLog, err error) ([]Record, error) {
+	if err != nil {
+		return nil, err
+	}
+	list := make([]Record, len(rows))
+	for i, row := range rows {
+		list[i] = Record{
+			Receive:  authorize.Action(row.ReceiveAction),
+			Audience: row.AudiencePrincipalID,
+			Event: api.Event{
+				ID: row.ID, Seq: row.Seq, Type: row.Type, SchemaVersion: int(row.SchemaVersion), OccurredAt: row.OccurredAt,
+				Actor:       api.EventActor{ID: row.ActorID, Kind: api.PrincipalKind(row.ActorKind)},
+				Scope:       api.EventScope{SpaceID: row.SpaceID, ChannelID: row.ChannelID, ThreadID: row.ThreadID},
+				Resource:    api.EventResource{Kind: row.ResourceKind, ID: row.ResourceID, Version: int64(row.ResourceVersion)},
+				ClientMsgID: row.ClientMsgID, CorrelationID: row.CorrelationID, Truncated: row.Truncated, Redacted: row.Redacted,
+			},
+		}
+		if err := list[i].Payload.UnmarshalJSON(row.Payload); err != nil {
+			return nil, err
+		}
+	}
+	return list, nil
+}

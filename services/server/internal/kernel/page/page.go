@@ -1,0 +1,29 @@
+// Package page cuts lists that are ordered by id into pages.
+package page
+
+import "example.com/bothy/services/server/internal/kernel/ids"
+
+// Request names one page. The HTTP chain has already applied the default and
+// the maximum to Limit.
+type Request struct {
+	// Cursor is the last id of the page before, or zero for the first page.
+	Cursor ids.ID
+	Limit  int
+}
+
+// Fetch is the number of rows to query. The extra one shows whether more follow.
+func (r Request) Fetch() int64 { return int64(r.Limit) + 1 }
+
+// Cut turns the fetched rows into the items of the page and the cursor of the
+// next one, which is zero at the end. view returns an item and its id.
+func Cut[Row, Item any](r Request, rows []Row, view func(Row) (Item, ids.ID)) (items []Item, next ids.ID) {
+	for _, row := range rows[:min(len(rows), r.Limit)] {
+		var item Item
+		item, next = view(row)
+		items = append(items, item)
+	}
+	if len(rows) <= r.Limit {
+		return items, ids.None
+	}
+	return items, next
+}

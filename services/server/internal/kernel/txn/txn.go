@@ -1,0 +1,109 @@
+// Package txn is the unit of work: one READ COMMITTED transaction per write,
+// carried in the context, with events whose subscribers run inside it.
+//
+// No object store, scanner or network call belongs inside a unit. It holds a
+// connection and locks, and it may run more than once.
+package txn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// DB runs units of work and the queries of all modules.
+type DB struct {
+	pool        *pgxpool.Pool
+	retryMax    int
+	subscribers map[reflect.Type][]subscriber
+}
+
+// New returns a DB that reruns a unit up to retryMax times after a deadlock
+// or a lock timeout.
+func New(pool *pgxpool.Pool, retryMax int) *DB {
+	return &DB{pool: pool, retryMax: retryMax, subscribers: map[reflect.Type][]subscriber{}}
+}
+
+// Run calls fn in a unit of work and commits if it returns nil. Inside another
+// unit it joins that one, and an error must then reach the outermost caller.
+// fn may be called again, so it must not change anything but the database and
+// its own results.
+func (db *DB) Run(ctx context.Context, fn func(ctx context.Context) error) error {
+	if InUnit(ctx) {
+		return fn(ctx)
+	}
+	retries, reranConflict := 0, false
+	for {
+		u := &unit{db: db}
+		err := u.attempt(ctx, fn)
+		switch {
+		case contended(err) && retries < db.retryMax:
+			retries++
+		case !reranConflict && slices.Contains(u.rerunOn, violatedConstraint(err)):
+			reranConflict = true
+		default:
+			u.finish(context.WithoutCancel(ctx), err == nil)
+			return err
+		}
+	}
+}
+
+// Result is Run for a function that returns a value.
+func Result[T any](ctx context.Context, db *DB, fn func(ctx context.Context) (T, error)) (T, error) {
+	var result T
+	err := db.Run(ctx, func(ctx context.Context) (err error) {
+		result, err = fn(ctx)
+		return err
+	})
+	return result, err
+}
+
+func (u *unit) attempt(ctx context.Context, fn func(ctx context.Context) error) error {
+	conn, err := u.db.pool.Acquire(ctx)
+	if err != nil {
+		return fmt.Errorf("acquire connection: %w", err)
+	}
+	defer conn.Release()
+	if u.tx, err = conn.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}); err != nil {
+		return fmt.Errorf("begin: %w", err)
+	}
+	defer func() {
+		const idle = 'I'
+		if conn.Conn().PgConn().TxStatus() != idle {
+			// If this fails too, the pool drops the connection, which also rolls back.
+			_ = u.tx.Rollback(context.WithoutCancel(ctx))
+		}
+	}()
+
+	ctx = context.WithValue(ctx, unitKey{}, u)
+	if err := fn(ctx); err != nil {
+		return err
+	}
+	for _, hook := range u.beforeCommit {
+		if err := hook(ctx); err != nil {
+			return err
+		}
+	}
+	return u.commit(ctx)
+}
+
+// commit sends the deferred statements and COMMIT in one round trip, so that
+// the locks they take are held for no network delay.
+func (u *unit) commit(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	u.deferred.Queue("COMMIT").Exec(func(tag commandTag) error {
+		if tag.String() != "COMMIT" {
+			return errors.New("the transaction was rolled back by an error that was ignored")
+		}
+		return nil
+	})
+	// Cancelling now would only leave the outcome unknown.
+	return u.flush(context.WithoutCancel(ctx))
+}

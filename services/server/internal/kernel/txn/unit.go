@@ -1,0 +1,111 @@
+package txn
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// unit is one attempt at a unit of work. One goroutine uses it at a time.
+type unit struct {
+	db           *DB
+	tx           pgx.Tx
+	deferred     pgx.Batch
+	locals       map[any]any
+	rerunOn      []string
+	beforeCommit []func(ctx context.Context) error
+	afterEnd     []func(ctx context.Context, committed bool)
+}
+
+type unitKey struct{}
+
+func unitOf(ctx context.Context) *unit {
+	u, _ := ctx.Value(unitKey{}).(*unit)
+	return u
+}
+
+// mustUnit panics because a missing unit is a fault in the code, never in the input.
+func mustUnit(ctx context.Context) *unit {
+	u := unitOf(ctx)
+	if u == nil {
+		panic("txn: called outside a unit of work")
+	}
+	return u
+}
+
+func (u *unit) finish(ctx context.Context, committed bool) {
+	for _, hook := range u.afterEnd {
+		hook(ctx, committed)
+	}
+}
+
+// InUnit reports whether ctx carries a unit of work.
+func InUnit(ctx context.Context) bool { return unitOf(ctx) != nil }
+
+// Join returns a context with the values of request, such as its actor, inside
+// the unit of unitCtx. It lets one unit work for several requests, none of
+// which can cancel it.
+func Join(unitCtx, request context.Context) context.Context {
+	return joined{Context: unitCtx, request: context.WithoutCancel(request)}
+}
+
+type joined struct {
+	context.Context
+	request context.Context
+}
+
+func (j joined) Value(key any) any {
+	if key == (unitKey{}) {
+		return j.Context.Value(key)
+	}
+	return j.request.Value(key)
+}
+
+// Local returns the unit's own T for key. It starts as the zero value, also on a rerun.
+func Local[T any](ctx context.Context, key any) *T {
+	u := mustUnit(ctx)
+	if value, ok := u.locals[key].(*T); ok {
+		return value
+	}
+	if u.locals == nil {
+		u.locals = map[any]any{}
+	}
+	value := new(T)
+	u.locals[key] = value
+	return value
+}
+
+// RerunOnViolation makes the unit run once more if it violates that unique
+// constraint. The rerun sees the row that won the race.
+func RerunOnViolation(ctx context.Context, constraint string) {
+	u := mustUnit(ctx)
+	u.rerunOn = append(u.rerunOn, constraint)
+}
+
+// BeforeCommit calls hook when the work of the unit is done. An error rolls it back.
+func BeforeCommit(ctx context.Context, hook func(ctx context.Context) error) {
+	u := mustUnit(ctx)
+	u.beforeCommit = append(u.beforeCommit, hook)
+}
+
+// AfterCommit calls hook once the outermost unit has committed, outside it.
+func AfterCommit(ctx context.Context, hook func(ctx context.Context)) {
+	u := mustUnit(ctx)
+	u.afterEnd = append(u.afterEnd, func(ctx context.Context, committed bool) {
+		if committed {
+			hook(ctx)
+		}
+	})
+}
+
+// Outside calls hook once the unit has ended either way, or at once if there
+// is none. It is for writes that must survive a rollback; taking a second
+// connection inside the unit could exhaust the pool.
+func Outside(ctx context.Context, hook func(ctx context.Context)) {
+	u := unitOf(ctx)
+	if u == nil {
+		hook(ctx)
+		return
+	}
+	u.afterEnd = append(u.afterEnd, func(ctx context.Context, _ bool) { hook(ctx) })
+}
