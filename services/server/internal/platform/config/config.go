@@ -11,6 +11,7 @@ type Config struct {
 	Log       Log       `key:"log" doc:"What the process logs."`
 	HTTP      HTTP      `key:"http" doc:"The listener of the API."`
 	Database  Database  `key:"database" doc:"PostgreSQL."`
+	Auth      Auth      `key:"auth" doc:"Passwords, logins and sign-in links."`
 	RateLimit RateLimit `key:"ratelimit" doc:"Request rates per principal and class of route. A request beyond its rate gets 429 with Retry-After."`
 	Metrics   Metrics   `key:"metrics" doc:"Prometheus metrics."`
 	Message   Message   `key:"message" doc:"Messages and the send path."`
@@ -50,6 +51,16 @@ type Database struct {
 	BinDir         string        `key:"bin_dir" format:"path" doc:"Folder of the programs for the private PostgreSQL. Empty: search for them."`
 }
 
+// Auth configures how people sign in.
+type Auth struct {
+	PasswordMinChars  int           `key:"password_min_chars" default:"10" min:"1" max:"1024" doc:"Shortest password."`
+	LoginTTL          time.Duration `key:"login_ttl" default:"720h" min:"1s" doc:"How long a browser stays signed in."`
+	LinkTTL           time.Duration `key:"link_ttl" default:"72h" min:"1s" doc:"How long a sign-in link works."`
+	FailedLoginMax    int           `key:"failed_login_max" default:"10" min:"1" doc:"Wrong passwords for one handle after which it has to wait."`
+	FailedLoginWindow time.Duration `key:"failed_login_window" default:"10m" min:"1s" doc:"Time in which those are counted, and the longest wait."`
+	LastUsedInterval  time.Duration `key:"last_used_interval" default:"5m" min:"1s" doc:"How often the last use of a token is recorded."`
+}
+
 // RateLimit holds one [Rate] for each class of route.
 type RateLimit struct {
 	Enabled   bool `key:"enabled" default:"true" doc:"Whether the rates are enforced."`
@@ -80,6 +91,8 @@ type Message struct {
 	SendQueueMax         int   `key:"send_queue_max" default:"2048" min:"1" max:"1000000" doc:"Most sends that wait for a commit. Further ones get 503."`
 	SendGroupMax         int   `key:"send_group_max" default:"128" min:"1" max:"10000" doc:"Most sends that share one commit."`
 	DerivedTitleMaxChars int   `key:"derived_title_max_chars" default:"80" min:"1" max:"200" doc:"Length of a thread title that is taken from the first message."`
+	MaxReactions         int   `key:"max_reactions" default:"50" min:"1" max:"1000" doc:"Most different emoji on one message."`
+	MaxDMMembers         int   `key:"max_dm_members" default:"20" min:"2" max:"100" doc:"Most people in a direct conversation."`
 }
 
 // Sync configures the event log and its readers.
@@ -88,51 +101,26 @@ type Sync struct {
 	IdempotencyKeyTTL    time.Duration `key:"idempotency_key_ttl" default:"24h" min:"1ms" doc:"How long an answer is replayed for its Idempotency-Key."`
 	TailPollInterval     time.Duration `key:"tail_poll_interval" default:"2s" min:"1ms" doc:"How often a process looks for new events when no notification arrives."`
 	PollMaxWait          time.Duration `key:"poll_max_wait" default:"60s" min:"1ms" doc:"Longest wait of a long poll by an agent."`
+	EventRetention       time.Duration `key:"event_retention" default:"720h" min:"1s" doc:"How long events are kept. A client that was away for longer loads the snapshot."`
+	OutboundQueueBytes   int64         `key:"outbound_queue_bytes" default:"4MiB" min:"4KiB" max:"1GiB" doc:"Most bytes that wait for one socket. A reader that falls further behind is closed and resumes."`
+	PingInterval         time.Duration `key:"ping_interval" default:"30s" min:"1ms" doc:"How often a socket is pinged, and how long its peer has to answer."`
+	FrameMaxBytes        int64         `key:"frame_max_bytes" default:"16KiB" min:"1KiB" max:"1MiB" doc:"Largest frame that a client may send on a socket."`
+	FocusMaxThreads      int           `key:"focus_max_threads" default:"50" min:"1" max:"1000" doc:"Most threads that one socket watches for typing and run progress."`
+	TypingInterval       time.Duration `key:"typing_interval" default:"2s" min:"1ms" doc:"Least time between two typing notices of one socket. Further ones are dropped."`
+	UnreadCountMax       int           `key:"unread_count_max" default:"100" min:"1" max:"10000" doc:"Number at which unread and mention counts stop."`
+	SnapshotThreads      int           `key:"snapshot_threads" default:"200" min:"1" max:"10000" doc:"How many of the threads that a person last read, and of those that last mentioned them, have a read state in the snapshot."`
+	SnapshotForumPosts   int           `key:"snapshot_forum_posts" default:"20" min:"1" max:"1000" doc:"How many of the newest posts of each forum have a read state in the snapshot."`
 }
-
-// File configures uploads.
-type File struct {
-	MaxUploadBytes         int64         `key:"max_upload_bytes" default:"100MiB" min:"1" max:"1TiB" doc:"Largest file."`
-	UploadPartBytes        int64         `key:"upload_part_bytes" default:"8MiB" min:"1" max:"5GiB" doc:"Size of each part of an upload but the last."`
-	UploadSessionTTL       time.Duration `key:"upload_session_ttl" default:"24h" min:"1ms" doc:"Time to complete an upload."`
-	UploadMaxOpenSessions  int           `key:"upload_max_open_sessions" default:"20" min:"1" doc:"Most unfinished uploads of one principal."`
-	QuotaBytesPerPrincipal int64         `key:"quota_bytes_per_principal" default:"0" doc:"Total size of the files of one principal. 0: no quota."`
-	NameMaxBytes           int64         `key:"name_max_bytes" default:"255" min:"4" max:"4KiB" doc:"Longest file name, in UTF-8. A longer one is shortened and keeps its extension."`
-	DeniedMIMETypes        []string      `key:"denied_mime_types" format:"media type" doc:"Media types that may not be uploaded, such as 'application/zip'."`
-	InvocationHoldMax      time.Duration `key:"invocation_hold_max" default:"120s" min:"1ms" doc:"Longest time that a run waits for the check of its attachments."`
-	Storage                Storage       `key:"storage"`
-	FS                     FS            `key:"fs"`
-	Scan                   Scan          `key:"scan"`
-}
-
-// Storage selects the object store.
-type Storage struct {
-	Driver string `key:"driver" default:"fs" oneof:"fs" doc:"Kind of object store."`
-}
-
-// FS configures the object store on the file system.
-type FS struct {
-	Root         string `key:"root" format:"path" doc:"Folder of stored files. Empty: 'files' under 'data_dir'."`
-	MinFreeBytes int64  `key:"min_free_bytes" default:"2GiB" doc:"Disk space that uploads must leave free."`
-}
-
-// Scan configures the malware check.
-type Scan struct {
-	Mode         string        `key:"mode" default:"required" oneof:"required off" doc:"With 'off', files are served without a malware check."`
-	ClamdAddress string        `key:"clamd_address" format:"clamd" doc:"An outside clamd, as 'unix:///run/clamav/clamd.ctl' or 'tcp://clamd.example.com:3310'. Empty: the server runs a private one."`
-	SignatureDir string        `key:"signature_dir" format:"path" doc:"Folder of the signatures for the private clamd. Empty: that of the system."`
-	Timeout      time.Duration `key:"timeout" default:"120s" min:"1ms" doc:"Time limit of the scan of one file."`
-}
-
-// Values of [Scan.Mode].
-const (
-	ScanRequired = "required"
-	ScanOff      = "off"
-)
 
 // Run configures agent runs.
 type Run struct {
 	QueuedMaxAge    time.Duration `key:"queued_max_age" default:"48h" min:"1ms" doc:"How long a run waits for its agent before it fails."`
 	RedeliverAfter  time.Duration `key:"redeliver_after" default:"30s" min:"1ms" doc:"Time after which a delivered run that has not started is offered again."`
 	ContextMaxBytes int64         `key:"context_max_bytes" default:"256KiB" min:"1" max:"1GiB" doc:"Budget for the messages in the context of a run."`
+	OrphanTimeout   time.Duration `key:"orphan_timeout" default:"2m" min:"1ms" doc:"How long a running agent may stay silent before its run fails as interrupted."`
+	CancelGrace     time.Duration `key:"cancel_grace" default:"30s" min:"1ms" doc:"Time that an agent has to stop before its run is ended for it."`
+	InputTTL        time.Duration `key:"input_ttl" default:"24h" min:"1ms" doc:"How long a question or an approval waits. Expiry denies."`
+	MaxSteps        int           `key:"max_steps" default:"200" min:"1" max:"10000" doc:"Most steps that a run keeps. Older ones are dropped."`
+	OnlineFor       time.Duration `key:"online_for" default:"90s" min:"1s" doc:"How long an agent shows as online after it has begun a poll. Keep it above 'sync.poll_max_wait'."`
+	SweepInterval   time.Duration `key:"sweep_interval" default:"5s" min:"10ms" doc:"How often the time limits of active runs are checked."`
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
@@ -48,7 +47,7 @@ func Open(ctx context.Context, options Options) (*pgxpool.Pool, error) {
 	}
 	config.ConnConfig.RuntimeParams["client_encoding"] = "UTF8"
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		scanTimesAsUTC(conn.TypeMap())
+		registerZeroAsNull(conn.TypeMap())
 		return configureSession(ctx, conn, options.LockTimeout)
 	}
 	pool, err := pgxpool.NewWithConfig(ctx, config)
@@ -91,12 +90,6 @@ func configureSession(ctx context.Context, conn *pgx.Conn, lockTimeout time.Dura
 		       set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false)`,
 		strconv.FormatInt(milliseconds, 10))
 	return err
-}
-
-func scanTimesAsUTC(types *pgtype.Map) {
-	element := &pgtype.Type{Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC}}
-	types.RegisterType(element)
-	types.RegisterType(&pgtype.Type{Name: "_timestamptz", OID: pgtype.TimestamptzArrayOID, Codec: &pgtype.ArrayCodec{ElementType: element}})
 }
 
 // parseURL quotes nothing from the URL: in a malformed one, nobody can tell

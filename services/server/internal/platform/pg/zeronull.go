@@ -24,6 +24,7 @@ func registerZeroAsNull(types *pgtype.Map) {
 	}}
 	types.RegisterType(id)
 	types.RegisterType(instant)
+	types.RegisterType(&pgtype.Type{Name: "_timestamptz", OID: pgtype.TimestamptzArrayOID, Codec: &pgtype.ArrayCodec{ElementType: instant}})
 	types.RegisterType(&pgtype.Type{Name: "_uuid", OID: pgtype.UUIDArrayOID, Codec: &pgtype.ArrayCodec{ElementType: id}})
 }
 

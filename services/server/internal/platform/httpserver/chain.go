@@ -1,0 +1,106 @@
+package httpserver
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"mime"
+	"net/http"
+	"strconv"
+	"time"
+
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/platform/apispec"
+)
+
+// answerMargin is the time left to write the refusal of a request that timed out.
+const answerMargin = 5 * time.Second
+
+func (s *server) chain(op *apispec.Operation, handle step) step {
+	timeout := s.Config.HTTP.RequestTimeout
+	switch op.Timeout {
+	case "transfer":
+		timeout = s.Config.HTTP.TransferTimeout
+	case "poll":
+		timeout += s.Config.Sync.PollMaxWait
+	}
+	// A transfer must not run inside a unit of work, so its handler records
+	// its own key once the body has arrived.
+	keyed := op.Takes("header", keyHeader) && op.Timeout != "transfer"
+	paged := op.Takes("query", "limit")
+
+	return func(w http.ResponseWriter, r *http.Request) error {
+		ctx, cancel := context.WithTimeout(r.Context(), timeout)
+		defer cancel()
+		deadline, _ := ctx.Deadline()
+		connection := http.NewResponseController(w)
+		if err := errors.Join(connection.SetReadDeadline(deadline), connection.SetWriteDeadline(deadline.Add(answerMargin))); err != nil {
+			return err
+		}
+
+		ctx, err := s.admit(ctx, w, r, op)
+		if err != nil {
+			return err
+		}
+		r = r.WithContext(authorize.WithTrail(ctx))
+
+		if err := op.ValidateParameters(r); err != nil {
+			return err
+		}
+		if paged {
+			s.settleLimit(r)
+		}
+		var body []byte
+		if op.Body != nil {
+			if body, err = s.readJSON(w, r); err != nil {
+				return err
+			}
+			if err := op.ValidateBody(body); err != nil {
+				return err
+			}
+			r.Body = io.NopCloser(bytes.NewReader(body))
+		}
+		if keyed && r.Header.Get(keyHeader) != "" {
+			return s.once(w, r, op, body, handle)
+		}
+		return handle(w, r)
+	}
+}
+
+// settleLimit writes the effective page size into the query, so that no
+// handler can forget the default or the maximum.
+func (s *server) settleLimit(r *http.Request) {
+	query := r.URL.Query()
+	limit, err := strconv.Atoi(query.Get("limit"))
+	if err != nil {
+		limit = s.Config.HTTP.PageSizeDefault
+	}
+	query.Set("limit", strconv.Itoa(min(limit, s.Config.HTTP.PageSizeMax)))
+	settled := *r.URL
+	settled.RawQuery = query.Encode()
+	r.URL = &settled
+}
+
+func (s *server) readJSON(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	if mediaType != "application/json" && r.ContentLength != 0 {
+		return nil, errs.New(errs.UnsupportedMediaType, "Send the body with Content-Type: application/json.")
+	}
+	limit := s.Config.HTTP.MaxBodyBytes
+	tooLarge := func() error {
+		return errs.New(errs.PayloadTooLarge, "The body is larger than http.max_body_bytes (%d bytes).", limit)
+	}
+	if r.ContentLength > limit {
+		return nil, tooLarge()
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return nil, tooLarge()
+	} else if err != nil {
+		return nil, errs.Invalid("", "incomplete", "The body broke off, or did not arrive within http.request_timeout.")
+	}
+	// Windows editors start a saved file with a byte order mark.
+	return bytes.TrimPrefix(body, []byte("\ufeff")), nil
+}

@@ -1,0 +1,92 @@
+package httpserver
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/platform/apispec"
+)
+
+const loginCookie = "bothy_login"
+
+// admit authenticates a request and charges it to its rate limit. A caller
+// without a valid credential is counted by address.
+func (s *server) admit(ctx context.Context, w http.ResponseWriter, r *http.Request, op *apispec.Operation) (context.Context, error) {
+	secret, fromCookie := credential(r)
+	if fromCookie || op.Public() {
+		if err := s.checkOrigin(r); err != nil {
+			return nil, err
+		}
+	}
+	if op.Public() {
+		return ctx, s.limits.take(anonymous, clientAddress(r, s.Config.HTTP.TrustedProxies))
+	}
+	ctx, err := s.authenticate(ctx, secret)
+	if errs.Is(err, errs.Unauthenticated) {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		return nil, cmp.Or(s.limits.take(anonymous, clientAddress(r, s.Config.HTTP.TrustedProxies)), err)
+	} else if err != nil {
+		return nil, err
+	}
+	return ctx, s.limits.take(op.RateClass, actor.From(ctx).ID)
+}
+
+func (s *server) authenticate(ctx context.Context, secret string) (context.Context, error) {
+	if secret == "" {
+		return nil, errs.New(errs.Unauthenticated, "Send a token in the header Authorization: Bearer <token>.")
+	}
+	ctx, err := s.Version.Pin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	caller, err := s.Authenticate(ctx, secret)
+	return actor.With(ctx, caller), err
+}
+
+func credential(r *http.Request) (secret string, fromCookie bool) {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token), false
+	}
+	if cookie, err := r.Cookie(loginCookie); err == nil {
+		return cookie.Value, true
+	}
+	return "", false
+}
+
+// checkOrigin refuses what another site makes a browser send. SameSite alone
+// would let in other ports and subdomains of the same site.
+func (s *server) checkOrigin(r *http.Request) error {
+	judged := *r
+	if r.Header.Get("Upgrade") != "" {
+		judged.Method = http.MethodPost // an upgrade is a GET, but its opener can read and write
+	}
+	if s.origins.Check(&judged) != nil {
+		return errs.New(errs.Forbidden,
+			"This request comes from another origin. Behind a proxy, set http.public_url to the address in the browser.").
+			Because("cross_origin")
+	}
+	return nil
+}
+
+// Credential returns the token or login secret of the request being answered.
+func Credential(ctx context.Context) string {
+	secret, _ := credential(Request(ctx))
+	return secret
+}
+
+// LoginCookie returns the Set-Cookie value that keeps a browser signed in for
+// ttl. A ttl of zero removes the cookie.
+func LoginCookie(ctx context.Context, secret string, ttl time.Duration) string {
+	// Browsers name their origin on every POST, also through a proxy that ends TLS.
+	https := strings.HasPrefix(Request(ctx).Header.Get("Origin"), "https://")
+	cookie := http.Cookie{ //nolint:gosec // Secure is set under https; a browser would drop such a cookie under http.
+		Name: loginCookie, Value: secret, Path: "/", MaxAge: cmp.Or(int(ttl.Seconds()), -1),
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: https,
+	}
+	return cookie.String()
+}

@@ -1,0 +1,30 @@
+package idempotency
+
+import (
+	"context"
+	"regexp"
+
+	"github.com/google/uuid"
+
+	"example.com/bothy/services/server/internal/kernel/ids"
+)
+
+// ownID matches the id of each resource that an answer represents. A mere
+// reference, such as thread_id, quotes nothing of the thing it names.
+var ownID = regexp.MustCompile(`"id":"([0-9a-f-]{36})"`)
+
+func quotedIDs(body []byte) []ids.ID {
+	var found []ids.ID
+	for _, match := range ownID.FindAllSubmatch(body, -1) {
+		if id, err := uuid.ParseBytes(match[1]); err == nil {
+			found = append(found, id)
+		}
+	}
+	return ids.Set(found)
+}
+
+// Redact drops the stored answers that represent one of the resources. Their
+// keys stay, so a repeat is answered with 410 and does not run again.
+func (k *Keys) Redact(ctx context.Context, resourceIDs ...ids.ID) error {
+	return k.queries.Redact(ctx, resourceIDs)
+}

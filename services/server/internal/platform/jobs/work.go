@@ -1,0 +1,60 @@
+package jobs
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+)
+
+type worker[T Args] struct {
+	river.WorkerDefaults[T]
+	runner  *Runner
+	timeout time.Duration
+}
+
+func (w *worker[T]) Timeout(*river.Job[T]) time.Duration { return w.timeout }
+
+func (w *worker[T]) Work(ctx context.Context, job *river.Job[T]) error {
+	err := w.runner.Perform(ctx, job.JobRow)
+	if err != nil && ctx.Err() == nil {
+		w.runner.logger.WarnContext(ctx, "job failed", "kind", job.Kind, "attempt", job.Attempt, "error", err)
+	}
+	return err
+}
+
+// Work runs jobs until ctx ends. Running jobs then get grace to finish before
+// they are cancelled, and a cancelled job runs again later.
+func (r *Runner) Work(ctx context.Context, grace time.Duration) error {
+	queues := map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: defaultWorkers}}
+	for _, k := range r.kinds {
+		if k.options.Queue != "" {
+			queues[k.options.Queue] = river.QueueConfig{MaxWorkers: k.options.Workers}
+		}
+	}
+	client, err := river.NewClient(riverpgxv5.New(r.pool), &river.Config{
+		Logger:  slog.New(warningsOnly{r.logger.Handler()}),
+		Queues:  queues,
+		Workers: r.workers, PeriodicJobs: r.periodic,
+		FetchCooldown: fetchCooldown, FetchPollInterval: fetchPollInterval,
+		SoftStopTimeout: grace,
+	})
+	if err != nil {
+		return fmt.Errorf("create job workers: %w", err)
+	}
+	if err := client.Start(ctx); err != nil && ctx.Err() == nil {
+		return fmt.Errorf("start job workers: %w", err)
+	}
+	<-client.Stopped()
+	return nil
+}
+
+// warningsOnly drops River's routine lines, which come every few seconds.
+type warningsOnly struct{ slog.Handler }
+
+func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+}
