@@ -1,0 +1,50 @@
+// Package files is the port of the module that receives, checks and serves files.
+package files
+
+import (
+	"context"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/ids"
+)
+
+// Attachments binds uploaded files to messages. It checks no permission,
+// because its callers have authorized the message.
+type Attachments interface {
+	// Attach locks the files and binds them in request order, inside the unit
+	// of work that inserted the message. It answers every file that cannot be
+	// attached with the same 409, so that it tells nothing about other people's.
+	Attach(ctx context.Context, cmd AttachCmd) ([]api.Attachment, error)
+	// ForMessages returns the attachments of each message in position order.
+	ForMessages(ctx context.Context, messageIDs []ids.ID) (map[ids.ID][]api.Attachment, error)
+	// DeleteForMessage deletes the files of a message that the same unit of work deletes.
+	DeleteForMessage(ctx context.Context, messageID ids.ID) error
+	// MessageOf returns the message that a file is attached to, or ids.None.
+	MessageOf(ctx context.Context, fileID ids.ID) (ids.ID, error)
+	// Pending reports whether an attachment of any of the messages is not final.
+	Pending(ctx context.Context, messageIDs []ids.ID) (bool, error)
+	// HoldPending is Pending for a caller that is about to wait for FileFinalized.
+	// It locks the files until the unit of work ends, so that none can become
+	// final before the waiting is committed.
+	HoldPending(ctx context.Context, messageIDs []ids.ID) (bool, error)
+}
+
+// AttachCmd names a new message and the files that it carries.
+type AttachCmd struct {
+	MessageID, ThreadID, ChannelID, AuthorID ids.ID
+	FileIDs                                  []ids.ID
+	// Pointer locates the list in the request body, for the refusal.
+	Pointer string
+}
+
+// FileFinalized is published once per file, in the unit of work that makes it
+// final and while that unit holds the lock of the file.
+type FileFinalized struct {
+	FileID ids.ID
+}
+
+// Drafts is what files needs to know from the module that keeps drafts.
+type Drafts interface {
+	// InDraft returns those of the files that are in a draft of that principal.
+	InDraft(ctx context.Context, principalID ids.ID, fileIDs []ids.ID) ([]ids.ID, error)
+}

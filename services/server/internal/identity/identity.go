@@ -1,0 +1,87 @@
+// Package identity is the port of the module that keeps people, agents, apps,
+// groups and their credentials.
+package identity
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/ids"
+)
+
+// Everyone is the built-in group of all active people.
+var Everyone = uuid.MustParse("00000000-0000-7000-8000-000000000001")
+
+// Directory answers who is who. It checks no permission. Its answers are
+// cached by the permission version, and callers must not modify them.
+type Directory interface {
+	// Principal returns a person, agent or app, or errs.Missing.
+	Principal(ctx context.Context, id ids.ID) (Member, error)
+	// ByHandles returns the principals that have one of the lower-case handles.
+	ByHandles(ctx context.Context, handles []string) ([]Member, error)
+	// All returns every principal, oldest first.
+	All(ctx context.Context) ([]Member, error)
+	// Expand returns the active principals that a grant to a principal or a group reaches.
+	Expand(ctx context.Context, subjectID ids.ID) ([]ids.ID, error)
+	// GroupExists reports whether there is such a group.
+	GroupExists(ctx context.Context, id ids.ID) (bool, error)
+}
+
+// Member is a principal with the groups that it is in.
+type Member struct {
+	api.Principal
+	// GroupIDs include Everyone for a person.
+	GroupIDs []ids.ID
+}
+
+// Principals changes principals for other modules, inside their unit of work.
+// It checks no permission.
+type Principals interface {
+	// Create adds a principal.
+	Create(ctx context.Context, kind api.PrincipalKind, request api.PrincipalCreate) (api.Principal, error)
+	// Update changes a principal of that kind and raises its version.
+	Update(ctx context.Context, kind api.PrincipalKind, id ids.ID, change Change) (api.Principal, error)
+	// SetAvatar sets or, with ids.None, clears the picture of a person, and
+	// returns the file that it replaces. It raises the permission version, so
+	// it comes before any other lock of the unit.
+	SetAvatar(ctx context.Context, id, fileID ids.ID) (replaced ids.ID, err error)
+}
+
+// Change holds the members of a principal to overwrite.
+type Change struct {
+	IfMatch     string
+	DisplayName *string
+	Disabled    *bool
+	Owner       *bool
+}
+
+// Host is what commands on the server's machine do, with no caller to authorize.
+type Host interface {
+	// BootstrapOwner creates the first owner. It fails if there is one.
+	BootstrapOwner(ctx context.Context, request api.PrincipalCreate) (api.Principal, error)
+	// FirstOwnerLink returns a link that creates the first owner, or the zero
+	// link if there is one. It replaces earlier such links.
+	FirstOwnerLink(ctx context.Context) (api.SignInLink, error)
+	// SignInLinkFor returns a link that signs in the person with that handle.
+	SignInLinkFor(ctx context.Context, handle string) (api.SignInLink, error)
+	// TokenFor creates a token for the principal with that handle.
+	TokenFor(ctx context.Context, handle string, request api.TokenCreate) (api.Token, error)
+}
+
+// InvocationTokenPrefix starts the tokens that InvocationTokens resolves.
+const InvocationTokenPrefix = "bothy_run_"
+
+// InvocationTokens is what identity needs from the module that keeps runs.
+type InvocationTokens interface {
+	// Resolve returns who an invocation token acts as. ok is false for a token
+	// that is forged or whose run has ended.
+	Resolve(ctx context.Context, token string) (caller actor.Actor, ok bool, err error)
+}
+
+// GroupDeleted is published before a group and its members are removed.
+type GroupDeleted struct {
+	GroupID ids.ID
+}
