@@ -9,6 +9,9 @@ import (
 // every driver, so that an instance can change its store and keep its settings.
 const s3MaxParts = 10000
 
+// s3MinPartBytes is the least that S3 accepts for any part but the last.
+const s3MinPartBytes = 5 << 20
+
 // crossChecks are the rules between two keys. Each reads "first relation second".
 var crossChecks = []struct {
 	first, relation, second string
@@ -34,6 +37,29 @@ var crossChecks = []struct {
 		"file.fs.root", "must differ from", "data_dir",
 		func(c Config) bool { return c.File.FS.Root != c.DataDir },
 	},
+	{
+		"file.upload_part_bytes", "must be at least 5MiB when s3 is the", "file.storage.driver",
+		onS3(func(f File) bool { return f.UploadPartBytes >= s3MinPartBytes }),
+	},
+	{"file.s3.endpoint", neededByS3, "file.storage.driver", onS3(func(f File) bool { return f.S3.Endpoint != "" })},
+	{"file.s3.bucket", neededByS3, "file.storage.driver", onS3(func(f File) bool { return f.S3.Bucket != "" })},
+	{"file.s3.access_key", neededByS3, "file.storage.driver", onS3(func(f File) bool { return f.S3.AccessKey != "" })},
+	{"file.s3.secret_key", neededByS3, "file.storage.driver", onS3(func(f File) bool { return f.S3.SecretKey != "" })},
+	{
+		"file.s3.presigned_upload", "must be false: parts pass through the server with every", "file.storage.driver",
+		func(c Config) bool { return !c.File.S3.PresignedUpload },
+	},
+	{
+		"file.scan.sweep_interval", "must be less than", "file.scan.lease",
+		func(c Config) bool { return c.File.Scan.SweepInterval < c.File.Scan.Lease },
+	},
+}
+
+const neededByS3 = "must be set when s3 is the"
+
+// onS3 limits a rule to the S3 driver.
+func onS3(holds func(File) bool) func(Config) bool {
+	return func(c Config) bool { return c.File.Storage.Driver != DriverS3 || holds(c.File) }
 }
 
 func (l *loader) crossCheck() {

@@ -12,15 +12,27 @@ type File struct {
 	NameMaxBytes           int64         `key:"name_max_bytes" default:"255" min:"4" max:"4KiB" doc:"Longest file name, in UTF-8. A longer one is shortened and keeps its extension."`
 	DeniedMIMETypes        []string      `key:"denied_mime_types" format:"media type" doc:"Media types that may not be uploaded, such as 'application/zip'."`
 	InvocationHoldMax      time.Duration `key:"invocation_hold_max" default:"120s" min:"1ms" doc:"Longest time that a run waits for the check of its attachments."`
+	UnattachedTTL          time.Duration `key:"unattached_ttl" default:"24h" min:"1ms" doc:"How long a completed upload is kept that is neither on a message nor in a draft of its uploader."`
+	FailedRowTTL           time.Duration `key:"failed_row_ttl" default:"168h" min:"1ms" doc:"How long a failed upload can still be asked why it failed. Its bytes go at once."`
+	DeletedRowTTL          time.Duration `key:"deleted_row_ttl" default:"24h" min:"1ms" doc:"How long the nameless row of a deleted file stays. Bytes of a transfer that outlived the deletion go with it, so keep it above 'http.transfer_timeout'."`
+	CleanupInterval        time.Duration `key:"cleanup_interval" default:"1m" min:"10ms" doc:"How often uploads are expired, unused files deleted and left-over bytes purged."`
 	Storage                Storage       `key:"storage"`
 	FS                     FS            `key:"fs"`
+	S3                     S3            `key:"s3"`
 	Scan                   Scan          `key:"scan"`
+	Image                  Image         `key:"image"`
 }
 
 // Storage selects the object store.
 type Storage struct {
-	Driver string `key:"driver" default:"fs" oneof:"fs" doc:"Kind of object store."`
+	Driver string `key:"driver" default:"fs" oneof:"fs s3" doc:"Kind of object store."`
 }
+
+// Values of [Storage.Driver].
+const (
+	DriverFS = "fs"
+	DriverS3 = "s3"
+)
 
 // FS configures the object store on the file system.
 type FS struct {
@@ -28,12 +40,40 @@ type FS struct {
 	MinFreeBytes int64  `key:"min_free_bytes" default:"2GiB" doc:"Disk space that uploads must leave free."`
 }
 
+// S3 configures the object store in a bucket.
+type S3 struct {
+	Endpoint        string `key:"endpoint" format:"origin" doc:"Address of the S3 service, such as 'https://s3.example.com'."`
+	Bucket          string `key:"bucket" doc:"An existing bucket that only this instance uses."`
+	Region          string `key:"region" doc:"Region of the bucket. Empty: ask the service."`
+	AccessKey       string `key:"access_key" secret:"true" doc:"Access key id."`
+	SecretKey       string `key:"secret_key" secret:"true" doc:"Secret access key."`
+	PresignedUpload bool   `key:"presigned_upload" default:"false" doc:"Must stay off: every part passes through the server, which checks its digest."`
+}
+
+// Image configures how JPEG, PNG, GIF and WebP files are prepared.
+type Image struct {
+	StripMetadata bool `key:"strip_metadata" default:"true" doc:"Whether location and camera metadata are removed."`
+	MaxPixels     int  `key:"max_pixels" default:"120000000" min:"1" doc:"Most pixels that one process decodes at a time. A larger image gets no thumbnails."`
+	SmallEdge     int  `key:"small_edge" default:"320" min:"1" max:"8192" doc:"Longest side of the small thumbnail, in pixels."`
+	LargeEdge     int  `key:"large_edge" default:"1280" min:"1" max:"8192" doc:"Longest side of the large thumbnail, in pixels."`
+}
+
 // Scan configures the malware check.
 type Scan struct {
-	Mode         string        `key:"mode" default:"required" oneof:"required off" doc:"With 'off', files are served without a malware check."`
-	ClamdAddress string        `key:"clamd_address" format:"clamd" doc:"An outside clamd, as 'unix:///run/clamav/clamd.ctl' or 'tcp://clamd.example.com:3310'. Empty: the server runs a private one."`
-	SignatureDir string        `key:"signature_dir" format:"path" doc:"Folder of the signatures for the private clamd. Empty: that of the system."`
-	Timeout      time.Duration `key:"timeout" default:"120s" min:"1ms" doc:"Time limit of the scan of one file."`
+	Mode             string        `key:"mode" default:"required" oneof:"required off" doc:"With 'off', files are served without a malware check."`
+	ClamdAddress     string        `key:"clamd_address" format:"clamd" doc:"An outside clamd, as 'unix:///run/clamav/clamd.ctl' or 'tcp://clamd.example.com:3310'. Empty: the server runs a private one."`
+	SignatureDir     string        `key:"signature_dir" format:"path" doc:"Folder of the signatures for the private clamd. Empty: that of the system."`
+	Timeout          time.Duration `key:"timeout" default:"120s" min:"1ms" doc:"How long the scanner may take for its verdict on one file."`
+	MaxExpandedBytes int64         `key:"max_expanded_bytes" default:"0" doc:"Most bytes that the private clamd unpacks from one file. 0: four times 'file.max_upload_bytes'. clamd takes 2GiB at most."`
+	ReloadInterval   time.Duration `key:"reload_interval" default:"10s" min:"1s" doc:"How often the private clamd looks for new signatures."`
+	ProbeInterval    time.Duration `key:"probe_interval" default:"10m" min:"1ms" doc:"How long a scanner that passed the probes is trusted. Any failure ends that early."`
+	ProbeTimeout     time.Duration `key:"probe_timeout" default:"5s" min:"1ms" doc:"Time in which the scanner must answer the probes."`
+	Workers          int           `key:"workers" default:"4" min:"1" max:"256" doc:"Files that one process checks at a time."`
+	AttemptsMax      int           `key:"attempts_max" default:"3" min:"1" max:"100" doc:"How often a working scanner may fail on one file before the file is blocked as 'scan_failed'."`
+	RetryDelay       time.Duration `key:"retry_delay" default:"1s" min:"1ms" doc:"Wait before a check that broke off is repeated. It doubles each time."`
+	RetryMaxDelay    time.Duration `key:"retry_max_delay" default:"1m" min:"1ms" doc:"Longest such wait."`
+	Lease            time.Duration `key:"lease" default:"20s" min:"100ms" doc:"Time after which the check of a process that died is started again."`
+	SweepInterval    time.Duration `key:"sweep_interval" default:"2s" min:"10ms" doc:"How often the scanner is asked whether it is there, and waiting checks are queued."`
 }
 
 // Values of [Scan.Mode].

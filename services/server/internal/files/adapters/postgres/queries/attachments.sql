@@ -1,0 +1,30 @@
+-- name: InsertAttachments :exec
+INSERT INTO message_attachments (message_id, thread_id, channel_id, file_id, position)
+SELECT @message_id::uuid, @thread_id::uuid, @channel_id::uuid,
+    unnest(@file_ids::uuid[]), generate_series(1, cardinality(sqlc.arg(file_ids)::uuid[]));
+
+-- name: AttachmentsOf :many
+-- visibility: the caller has authorized the messages.
+SELECT sqlc.embed(f), a.message_id, a.position
+FROM message_attachments a JOIN files f ON f.id = a.file_id
+WHERE a.message_id = ANY(@message_ids::uuid[]) ORDER BY a.message_id, a.position;
+
+-- name: AttachedFileIDs :many
+-- visibility: the caller has authorized the messages.
+SELECT file_id FROM message_attachments WHERE message_id = ANY(@message_ids::uuid[]);
+
+-- name: MessageOf :one
+-- visibility: an id, for a subscriber.
+SELECT message_id FROM message_attachments WHERE file_id = $1;
+
+-- name: AnyPending :one
+-- visibility: a yes or no about messages that the caller has authorized.
+SELECT EXISTS (
+    SELECT FROM message_attachments a JOIN files f ON f.id = a.file_id
+    WHERE a.message_id = ANY(@message_ids::uuid[]) AND f.upload_state = 'pending');
+
+-- name: DeleteAttachments :exec
+DELETE FROM message_attachments WHERE message_id = $1;
+
+-- name: MoveAttachments :exec
+UPDATE message_attachments SET channel_id = $2 WHERE thread_id = $1;

@@ -1,0 +1,63 @@
+-- name: InsertFile :exec
+INSERT INTO files (id, object_key, sha256, size_bytes, declared_mime_type, original_name, name_key,
+    uploaded_by, purpose, scope_channel_id, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11);
+
+-- name: LockFiles :exec
+-- visibility: takes locks and returns nothing.
+SELECT FROM files WHERE id = ANY(@ids::uuid[]) ORDER BY id FOR UPDATE;
+
+-- name: Records :many
+-- visibility: by id, for the decision of the caller or after it.
+SELECT sqlc.embed(f), sqlc.embed(s), a.message_id, a.thread_id, a.channel_id
+FROM files f
+JOIN file_upload_sessions s ON s.file_id = f.id
+LEFT JOIN message_attachments a ON a.file_id = f.id
+WHERE f.id = ANY(@ids::uuid[]) ORDER BY f.id;
+
+-- name: SaveFile :exec
+UPDATE files SET object_key = $2, sha256 = $3, size_bytes = $4, mime_type = $5, upload_state = $6,
+    scan_status = $7, failure_reason = $8, wait_reason = $9, width = $10, height = $11,
+    metadata_removed = $12, thumbnails = $13, purge_due = $14
+WHERE id = $1;
+
+-- name: MarkDeleted :exec
+UPDATE files SET deleted_at = $2, original_name = '', name_key = '', transcript_text = NULL, purge_due = true
+WHERE id = $1;
+
+-- name: NewestFiles :many
+SELECT sqlc.embed(f), a.message_id
+FROM files f
+JOIN file_upload_sessions s ON s.file_id = f.id
+LEFT JOIN message_attachments a ON a.file_id = f.id
+WHERE coalesce(a.channel_id, f.scope_channel_id) = ANY(@visible_channel_ids::uuid[])
+    AND (a.file_id IS NOT NULL OR f.uploaded_by = @reader)
+    AND f.deleted_at IS NULL AND f.upload_state <> 'failed' AND s.state = 'completed'
+    AND strpos(f.name_key, sqlc.arg(name_part)::text) > 0
+    AND sqlc.arg(scan_status)::text IN ('', f.scan_status)
+    AND (sqlc.arg(cursor)::uuid IS NULL OR f.id < sqlc.arg(cursor))
+ORDER BY f.id DESC LIMIT sqlc.arg(max)::bigint;
+
+-- name: LargestFiles :many
+SELECT sqlc.embed(f), a.message_id
+FROM files f
+JOIN file_upload_sessions s ON s.file_id = f.id
+LEFT JOIN message_attachments a ON a.file_id = f.id
+WHERE coalesce(a.channel_id, f.scope_channel_id) = ANY(@visible_channel_ids::uuid[])
+    AND (a.file_id IS NOT NULL OR f.uploaded_by = @reader)
+    AND f.deleted_at IS NULL AND f.upload_state <> 'failed' AND s.state = 'completed'
+    AND strpos(f.name_key, sqlc.arg(name_part)::text) > 0
+    AND sqlc.arg(scan_status)::text IN ('', f.scan_status)
+    AND (sqlc.arg(cursor)::uuid IS NULL OR (f.size_bytes, f.id) < (sqlc.arg(cursor_size)::bigint, sqlc.arg(cursor)::uuid))
+ORDER BY f.size_bytes DESC, f.id DESC LIMIT sqlc.arg(max)::bigint;
+
+-- name: UnsetAvatars :many
+-- visibility: the pictures of the caller that are on their way or were refused.
+SELECT id FROM files
+WHERE uploaded_by = $1 AND purpose = 'avatar' AND deleted_at IS NULL
+    AND scan_status NOT IN ('clean', 'skipped') AND id < @older_than;
+
+-- name: Totals :one
+-- visibility: sums for owners, without content.
+SELECT count(*) AS file_count, coalesce(sum(size_bytes), 0)::bigint AS used_bytes
+FROM files WHERE deleted_at IS NULL AND upload_state <> 'failed' AND scan_status <> 'infected';

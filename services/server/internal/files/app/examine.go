@@ -1,0 +1,111 @@
+package app
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"hash"
+	"io"
+
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/files/domain"
+	"example.com/bothy/services/server/internal/files/domain/picture"
+	"example.com/bothy/services/server/internal/platform/config"
+)
+
+// examine does the work of one round outside any unit of work. An error is one
+// of the store, the disk or the database.
+func (s *Service) examine(ctx context.Context, file record) (outcome, error) {
+	var problem string
+	if s.settings.Scan.Mode != config.ScanOff {
+		problem = s.scannerProblem(ctx)
+	}
+	away := outcome{wait: problem, scannerAway: true}
+	// The first round reads the file even without a scanner, so that the uploader
+	// learns of a wrong checksum at once.
+	if problem != "" && file.session.CheckRound > 1 {
+		return away, nil
+	}
+	parts, err := s.parts(ctx, file.ID)
+	if err != nil {
+		return outcome{}, err
+	}
+	seen := &inspection{hash: sha256.New()}
+	read := func(scanner io.Writer) error {
+		return s.Store.Join(ctx, file.upload(), parts, io.MultiWriter(seen, scanner))
+	}
+	var verdict domain.Verdict
+	switch {
+	case s.settings.Scan.Mode == config.ScanOff:
+		verdict.Finding, err = domain.Skipped, read(io.Discard)
+	case problem != "":
+		err = read(io.Discard)
+	case file.session.CheckFailures >= int64(s.settings.Scan.AttemptsMax):
+		// The scanner has just passed its probes again, so the fault lies with this file.
+		verdict.Finding, err = domain.Failed, read(io.Discard)
+	default:
+		if verdict, err = s.Scanner.Scan(ctx, read); err == nil && (verdict.Finding == domain.NoAnswer || verdict.Finding == domain.Failed) {
+			s.Logger.WarnContext(ctx, "the scanner gave no verdict", "file_id", file.ID, "cause", verdict.Detail)
+			return outcome{wait: waitsForVerdict, scannerFailed: verdict.Finding == domain.Failed}, nil
+		}
+	}
+	mediaType := domain.DetectType(seen.head)
+	switch {
+	case errors.Is(err, domain.ErrPartsLost):
+		return outcome{failure: api.FailureReasonChecksumMismatch}, nil
+	case err != nil:
+		return outcome{}, err
+	case seen.size != file.session.DeclaredSizeBytes:
+		return outcome{failure: api.FailureReasonSizeMismatch}, nil
+	case !bytes.Equal(seen.hash.Sum(nil), file.session.DeclaredSha256):
+		return outcome{failure: api.FailureReasonChecksumMismatch}, nil
+	case domain.DeniedType(s.settings.DeniedMIMETypes, mediaType) && verdict.Finding != domain.Infected:
+		return outcome{failure: api.FailureReasonFileTypeDenied}, nil
+	case problem != "":
+		return away, nil
+	}
+	return s.conclude(ctx, file, mediaType, verdict)
+}
+
+func (s *Service) scannerProblem(ctx context.Context) string {
+	if s.Scanner == nil {
+		return noWorker
+	}
+	return s.Scanner.State(ctx).Problem
+}
+
+// conclude completes a file whose bytes are those that were announced.
+func (s *Service) conclude(ctx context.Context, file record, mediaType string, verdict domain.Verdict) (outcome, error) {
+	status, reason := verdict.Finding.Status()
+	file.UploadState, file.MimeType = api.FileUploadStateComplete, mediaType
+	file.ScanStatus, file.FailureReason = status, zeronull.Text(reason)
+	if verdict.Finding == domain.Infected {
+		return outcome{result: file, signature: verdict.Detail}, nil
+	}
+	// Also in quarantine, so that a release serves no location.
+	if picture.Supported(mediaType) {
+		if err := s.prepareImage(ctx, &file); err != nil {
+			return outcome{}, err
+		}
+	}
+	if file.isAvatar() && len(file.Thumbnails) == 0 {
+		return outcome{failure: api.FailureReasonFileTypeDenied}, nil
+	}
+	return outcome{result: file}, nil
+}
+
+// inspection is what passing bytes show about a file.
+type inspection struct {
+	size int64
+	hash hash.Hash
+	head []byte
+}
+
+func (i *inspection) Write(p []byte) (int, error) {
+	i.size += int64(len(p))
+	i.head = append(i.head, p[:min(len(p), domain.HeadBytes-len(i.head))]...)
+	return i.hash.Write(p)
+}

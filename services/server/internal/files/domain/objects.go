@@ -1,0 +1,62 @@
+package domain
+
+import (
+	"errors"
+	"fmt"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/ids"
+)
+
+// Errors of an object store that callers tell apart from an outage.
+var (
+	// ErrStoreFull means that the store has no room.
+	ErrStoreFull = errors.New("the store is full")
+	// ErrPartsLost means that the store no longer has the confirmed parts.
+	ErrPartsLost = errors.New("confirmed parts are missing or were replaced")
+)
+
+// Upload names the parts of one file in a store.
+type Upload struct {
+	FileID ids.ID
+	// StoreID is the id of the S3 multipart upload, once there is one.
+	StoreID string
+}
+
+// Prefix starts the key of every object of a file. The folders come from the
+// random end of the id, so that they fill evenly. No key holds a name.
+func Prefix(fileID ids.ID) string {
+	return fmt.Sprintf("f/%02x/%02x/%s/", fileID[14], fileID[15], fileID)
+}
+
+// OriginalKey is the key of the bytes as they were uploaded.
+func OriginalKey(fileID ids.ID) string { return Prefix(fileID) + "orig-1" }
+
+// CleanedKey is the key of an image without its metadata.
+func CleanedKey(fileID ids.ID) string { return Prefix(fileID) + "orig-2" }
+
+// ThumbnailKey is the key of a preview.
+func ThumbnailKey(fileID ids.ID, size api.ThumbnailSize) string {
+	return Prefix(fileID) + "thumb-" + string(size)
+}
+
+// Thumbnail describes a stored preview.
+type Thumbnail struct {
+	Size     api.ThumbnailSize `json:"size"`
+	Width    int               `json:"width"`
+	Height   int               `json:"height"`
+	MIMEType string            `json:"mime_type"`
+}
+
+// NeededKeys lists the objects that a file in that state needs. Once the file
+// is final or deleted, everything else of it may leave the store.
+func NeededKeys(fileID ids.ID, state State, objectKey string, thumbnails []Thumbnail) []string {
+	if state.Deleted || state.Upload == api.FileUploadStateFailed || state.Scan == api.ScanStatusInfected {
+		return nil
+	}
+	keys := []string{objectKey}
+	for _, thumbnail := range thumbnails {
+		keys = append(keys, ThumbnailKey(fileID, thumbnail.Size))
+	}
+	return keys
+}
