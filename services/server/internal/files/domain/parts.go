@@ -65,14 +65,20 @@ func MissingRanges(parts []Part, count int64) string {
 var errNoDigest = errors.New("no sha-256 member with 32 bytes")
 
 // ParseContentDigest returns the SHA-256 in a Content-Digest header (RFC 9530).
-func ParseContentDigest(header string) ([]byte, error) {
+func ParseContentDigest(header string) (digest []byte, err error) {
+	// The library reads past the end of some headers that break off, such as "a=@".
+	defer func() {
+		if recover() != nil {
+			digest, err = nil, errNoDigest
+		}
+	}()
 	members, err := httpsfv.UnmarshalDictionary([]string{header})
 	if err != nil {
 		return nil, err
 	}
 	member, _ := members.Get("sha-256")
 	item, _ := member.(httpsfv.Item)
-	digest, _ := item.Value.([]byte)
+	digest, _ = item.Value.([]byte)
 	if len(digest) != sha256.Size {
 		return nil, errNoDigest
 	}

@@ -3,6 +3,7 @@ package clamd_test
 import (
 	"io"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -56,4 +57,68 @@ func TestProbesNameTheSettingToChange(t *testing.T) {
 		require.Contains(t, problem, setting+" yes")
 		require.NotContains(t, problem, other)
 	}
+}
+
+func TestTrustEndsWithTimeAndWithFailure(t *testing.T) {
+	t.Parallel()
+	fake, now := clamdtest.NewFake(t), clock.NewFake()
+	scanner := outside(fake, now)
+	require.Equal(t, time.Date(2025, time.July, 15, 8, 30, 0, 0, time.Local).UTC(), scanner.State(t.Context()).SignaturesAt)
+
+	fake.Answer(func([]byte) string { return "stream: OK" })
+	require.Empty(t, scanner.State(t.Context()).Problem, "the probes are not sent for every file")
+	now.Advance(config.Default().File.Scan.ProbeInterval)
+	require.Contains(t, scanner.State(t.Context()).Problem, "EICAR")
+
+	fake.Answer(clamdtest.Judge)
+	require.Empty(t, scanner.State(t.Context()).Problem)
+	fake.Answer(func([]byte) string { return "" })
+	require.Equal(t, domain.Failed, scanOf(t, scanner, []byte("x")).Finding)
+	require.Contains(t, scanner.State(t.Context()).Problem, "fails on the test files")
+}
+
+func TestASlowScannerGivesNoVerdict(t *testing.T) {
+	t.Parallel()
+	fake := clamdtest.NewFake(t)
+	fake.Answer(func([]byte) string {
+		<-t.Context().Done()
+		return "stream: OK"
+	})
+	scanner := clamd.Outside(config.Scan{ClamdAddress: fake.Address(), Timeout: time.Millisecond}, clock.NewFake())
+	require.Equal(t, domain.NoAnswer, scanOf(t, scanner, []byte("x")).Finding)
+}
+
+var replies = map[string]domain.Finding{
+	"stream: OK":                                           domain.Clean,
+	"stream: Win.Test.EICAR_HDB-1 FOUND":                   domain.Infected,
+	"stream: OK FOUND":                                     domain.Infected,
+	"stream: Heuristics.Encrypted.PDF FOUND":               domain.Encrypted,
+	"stream: Heuristics.Limits.Exceeded.MaxScanTime FOUND": domain.OverLimit,
+	"stream: Heuristics.Zip.OverlappingFiles FOUND":        domain.OverLimit,
+	"INSTREAM size limit exceeded. ERROR":                  domain.OverLimit,
+	"stream: Can't allocate memory ERROR":                  domain.Failed,
+	"stream: OK\nstream: Bad FOUND":                        domain.Failed,
+	"stream: NOT OK":                                       domain.Failed,
+	"stream: \xff FOUND":                                   domain.Failed,
+	"OK":                                                   domain.Failed,
+	"":                                                     domain.Failed,
+}
+
+func TestParseReply(t *testing.T) {
+	t.Parallel()
+	for reply, want := range replies {
+		require.Equal(t, want, clamd.ParseReply(reply).Finding, "%q", reply)
+	}
+}
+
+func FuzzParseReply(f *testing.F) {
+	for reply := range replies {
+		f.Add(reply)
+	}
+	f.Fuzz(func(t *testing.T, reply string) {
+		verdict := clamd.ParseReply(reply)
+		require.Equal(t, reply == "stream: OK", verdict.Finding == domain.Clean)
+		require.NotEqual(t, domain.Skipped, verdict.Finding)
+		require.Regexp(t, `^[ -~]*$`, verdict.Detail, "it goes into the audit log")
+	})
 }

@@ -50,7 +50,8 @@ func New(settings config.File) (*Store, error) {
 
 // Put implements app.Store.
 func (s *Store) Put(ctx context.Context, key string, body io.Reader, size int64) error {
-	_, err := s.core.Client.PutObject(ctx, s.bucket, key, body, size, minio.PutObjectOptions{PartSize: s.partSize})
+	// Without TLS the client would sign in chunks, which not every service decodes.
+	_, err := s.core.Client.PutObject(ctx, s.bucket, key, body, size, minio.PutObjectOptions{PartSize: s.partSize, DisableContentSha256: true})
 	return translate(err)
 }
 
