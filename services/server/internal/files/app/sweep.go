@@ -61,9 +61,9 @@ func (s *Service) Sweep(ctx context.Context) error {
 }
 
 func (s *Service) report(ctx context.Context, state domain.ScannerState) error {
-	switch {
-	case state.Problem == s.lastProblem:
-	case state.Problem == "":
+	switch state.Problem {
+	case s.lastProblem:
+	case "":
 		s.Logger.InfoContext(ctx, "the virus scanner is ready")
 	default:
 		s.Logger.WarnContext(ctx, "files wait for the virus scanner", "problem", state.Problem, "cause", state.Cause)

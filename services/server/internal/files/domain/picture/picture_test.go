@@ -52,7 +52,7 @@ func TestStripKeepsOrientation(t *testing.T) {
 	for mediaType, tagged := range samples(t, 6) {
 		stripped, _, err := strip(tagged, mediaType)
 		require.NoError(t, err)
-		require.NotContains(t, string(stripped), picturetest.Secret)
+		require.NotContains(t, string(stripped), picturetest.Location)
 		again, orientation, err := strip(stripped, mediaType)
 		require.NoError(t, err)
 		require.Equal(t, stripped, again, mediaType)
@@ -82,7 +82,7 @@ func TestStripOfATruncatedImage(t *testing.T) {
 		for cut := 32; cut < len(tagged); cut++ {
 			stripped, _, err := strip(tagged[:cut], mediaType)
 			require.NoError(t, err, "%s cut at %d", mediaType, cut)
-			require.NotContains(t, string(stripped), picturetest.Secret[:6])
+			require.NotContains(t, string(stripped), picturetest.Location[:6])
 		}
 	}
 	plain := picturetest.Plain(t, "image/jpeg", 40, 20)

@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Secret is the location in all of that metadata.
-const Secret = "GPS-57.0686N-3.6690W"
+// Location is what a camera wrote into all of that metadata.
+const Location = "GPS-57.0686N-3.6690W"
 
 // Colours of Pixels.
 var (
@@ -51,7 +51,7 @@ func Plain(t testing.TB, mediaType string, width, height int) []byte {
 	return out.Bytes()
 }
 
-// exif is little-endian, as from most phones, with a GPS directory that names Secret.
+// exif is little-endian, as from most phones, with a GPS directory that names Location.
 func exif(orientation byte) []byte {
 	return append([]byte{
 		'I', 'I', 42, 0, 8, 0, 0, 0,
@@ -60,9 +60,9 @@ func exif(orientation byte) []byte {
 		0x25, 0x88, 4, 0, 1, 0, 0, 0, 38, 0, 0, 0, // the GPS directory is at 38
 		0, 0, 0, 0,
 		1, 0,
-		0x1c, 0, 7, 0, byte(len(Secret)), 0, 0, 0, 56, 0, 0, 0, // its area name is at 56
+		0x1c, 0, 7, 0, byte(len(Location)), 0, 0, 0, 56, 0, 0, 0, // its area name is at 56
 		0, 0, 0, 0,
-	}, Secret...)
+	}, Location...)
 }
 
 func length(data []byte) uint32 { return uint32(len(data)) } //nolint:gosec // A few bytes.
@@ -79,8 +79,8 @@ func JPEG(t testing.TB, width, height int, orientation byte) []byte {
 	plain := Plain(t, "image/jpeg", width, height)
 	start, body, end := plain[:2], plain[2:len(plain)-2], plain[len(plain)-2:]
 	tags := Segment(0xe1, "Exif\x00\x00"+string(exif(orientation)))
-	return slices.Concat(start, tags, Segment(0xe1, "http://ns.adobe.com/xap/1.0/\x00"+Secret), Segment(0xed, "Photoshop 3.0\x00"+Secret),
-		body, Segment(0xfe, Secret), end, start, tags, body, end)
+	return slices.Concat(start, tags, Segment(0xe1, "http://ns.adobe.com/xap/1.0/\x00"+Location), Segment(0xed, "Photoshop 3.0\x00"+Location),
+		body, Segment(0xfe, Location), end, start, tags, body, end)
 }
 
 // PNG has Exif before the pixels, and text after them.
@@ -93,14 +93,14 @@ func PNG(t testing.TB, width, height int, orientation byte) []byte {
 	plain := Plain(t, "image/png", width, height)
 	header, end := 33, len(plain)-12
 	return slices.Concat(plain[:header], chunk("eXIf", exif(orientation)), plain[header:end],
-		chunk("tEXt", []byte("Comment\x00"+Secret)), plain[end:], []byte(Secret))
+		chunk("tEXt", []byte("Comment\x00"+Location)), plain[end:], []byte(Location))
 }
 
 // GIF has a comment and XMP.
 func GIF(t testing.TB, width, height int) []byte {
 	t.Helper()
 	plain := Plain(t, "image/gif", width, height)
-	blocks := slices.Concat([]byte{byte(len(Secret))}, []byte(Secret), []byte{0})
+	blocks := slices.Concat([]byte{byte(len(Location))}, []byte(Location), []byte{0})
 	end := len(plain) - 1
 	return slices.Concat(plain[:end], []byte("\x21\xfe"), blocks, []byte("\x21\xff\x0bXMP DataXMP"), blocks, plain[end:])
 }
@@ -114,5 +114,5 @@ func WebP(orientation byte) []byte {
 	return chunk("RIFF", slices.Concat([]byte("WEBP"),
 		chunk("VP8X", []byte{hasExifAndXMP, 0, 0, 0, 0, 0, 0, 0, 0, 0}),
 		chunk("VP8L", []byte("\x2f\x00\x00\x00\x10\x07\x10\x11\x11\x88\x88\xfe\x07")),
-		chunk("EXIF", exif(orientation)), chunk("XMP ", []byte(Secret+"."))))
+		chunk("EXIF", exif(orientation)), chunk("XMP ", []byte(Location+"."))))
 }
