@@ -179,6 +179,42 @@ func (e FileUploadState) Valid() bool {
 	}
 }
 
+// Defines values for GatewayOp.
+const (
+	GatewayOpCatchupComplete GatewayOp = "catchup.complete"
+	GatewayOpCursor          GatewayOp = "cursor"
+	GatewayOpDispatch        GatewayOp = "dispatch"
+	GatewayOpError           GatewayOp = "error"
+	GatewayOpFocus           GatewayOp = "focus"
+	GatewayOpReady           GatewayOp = "ready"
+	GatewayOpResyncRequired  GatewayOp = "resync_required"
+	GatewayOpTypingStart     GatewayOp = "typing.start"
+)
+
+// Valid indicates whether the value is a known member of the GatewayOp enum.
+func (e GatewayOp) Valid() bool {
+	switch e {
+	case GatewayOpCatchupComplete:
+		return true
+	case GatewayOpCursor:
+		return true
+	case GatewayOpDispatch:
+		return true
+	case GatewayOpError:
+		return true
+	case GatewayOpFocus:
+		return true
+	case GatewayOpReady:
+		return true
+	case GatewayOpResyncRequired:
+		return true
+	case GatewayOpTypingStart:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for Level.
 const (
 	LevelRead    Level = "read"
@@ -1049,6 +1085,41 @@ type FilePurpose string
 
 // FileUploadState defines model for FileUploadState.
 type FileUploadState string
+
+// GatewayError defines model for GatewayError.
+type GatewayError struct {
+	Code   string `json:"code"`
+	Detail string `json:"detail"`
+}
+
+// GatewayFocus defines model for GatewayFocus.
+type GatewayFocus struct {
+	// ThreadIDs Replaces the threads for which the client gets `run.updated` and `typing.started`.
+	ThreadIDs []ID `json:"thread_ids"`
+}
+
+// GatewayFrame The server sends `dispatch` with an Event, `error` with a GatewayError, and `ready`, `cursor`, `catchup.complete` and `resync_required` with a GatewayPosition. The client sends `focus` with a GatewayFocus and `typing.start` with a GatewayTyping.
+type GatewayFrame struct {
+	D  map[string]any `json:"d"`
+	Op GatewayOp      `json:"op"`
+}
+
+// GatewayOp defines model for GatewayOp.
+type GatewayOp string
+
+// GatewayPosition defines model for GatewayPosition.
+type GatewayPosition struct {
+	HeadSeq int64 `json:"head_seq"`
+
+	// Seq The cursor: everything up to here has been checked.
+	Seq       int64 `json:"seq"`
+	SyncEpoch ID    `json:"sync_epoch"`
+}
+
+// GatewayTyping defines model for GatewayTyping.
+type GatewayTyping struct {
+	ThreadID ID `json:"thread_id"`
+}
 
 // Grant defines model for Grant.
 type Grant struct {

@@ -37,8 +37,6 @@ CREATE TABLE event_log (
     payload               json NOT NULL
 );
 CREATE INDEX event_log_resource_idx ON event_log (resource_id);
-CREATE INDEX event_log_audience_idx ON event_log (audience_principal_id, seq)
-    WHERE audience_principal_id IS NOT NULL;
 
 CREATE TABLE idempotency_keys (
     principal_id   uuid NOT NULL,

@@ -32,6 +32,7 @@ CREATE TABLE channels (
     created_at             timestamptz NOT NULL
 );
 CREATE INDEX channels_space_idx ON channels (space_id, id);
+CREATE INDEX channels_member_idx ON channels USING gin (member_ids);
 
 CREATE TABLE forum_tags (
     id         uuid PRIMARY KEY,

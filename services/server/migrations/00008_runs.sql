@@ -45,8 +45,6 @@ CREATE UNIQUE INDEX runs_one_active_per_thread ON runs (thread_id)
 CREATE INDEX runs_active_idx ON runs (state, agent_id) WHERE state IN ('queued', 'running', 'waiting_input');
 CREATE INDEX runs_thread_idx ON runs (thread_id, id);
 CREATE INDEX runs_trigger_idx ON runs (triggering_message_id);
-CREATE INDEX runs_anchor_idx ON runs (anchor_message_id);
-CREATE INDEX runs_reply_idx ON runs (reply_message_id) WHERE reply_message_id IS NOT NULL;
 
 ALTER TABLE messages ADD FOREIGN KEY (run_id) REFERENCES runs;
 
@@ -62,13 +60,13 @@ CREATE TABLE run_followups (
     PRIMARY KEY (run_id, message_id)
 );
 
--- When a worker last checked the deadlines. A gap means that the server was
--- down, which must not count as the silence of an agent.
-CREATE TABLE run_sweep (
+-- When the API was last known to be up. A gap means that the server was down,
+-- which must not count as the silence of an agent.
+CREATE TABLE run_heartbeat (
     singleton boolean PRIMARY KEY DEFAULT true CHECK (singleton),
-    swept_at  timestamptz
+    alive_at  timestamptz
 );
-INSERT INTO run_sweep DEFAULT VALUES;
+INSERT INTO run_heartbeat DEFAULT VALUES;
 
 -- Signs invocation tokens. Two version 4 UUIDs give 244 bits from PostgreSQL's
 -- strong random source without an extension.

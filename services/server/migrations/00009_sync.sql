@@ -9,6 +9,8 @@ CREATE TABLE agent_consumers (
 );
 
 CREATE TABLE drafts (
+    -- Finds the events of this one draft, to redact them.
+    id           uuid NOT NULL,
     principal_id uuid NOT NULL REFERENCES principals,
     thread_id    uuid NOT NULL REFERENCES threads,
     content_md   text NOT NULL,

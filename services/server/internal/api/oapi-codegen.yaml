@@ -7,6 +7,8 @@ generate:
 compatibility:
   always-prefix-enum-values: true
 output-options:
+  # The frames of the gateway belong to no operation.
+  skip-prune: true
   name-normalizer: ToCamelCaseWithInitialisms
   additional-initialisms: [IDs]
   # An optional member is its zero value when absent, and is left out when zero.

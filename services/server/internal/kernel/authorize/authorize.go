@@ -5,6 +5,7 @@ package authorize
 import (
 	"context"
 
+	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
 )
 
@@ -22,6 +23,15 @@ type Authorizer interface {
 	// VisibleChannels lists the channels that the actor can read. Queries that
 	// list content take it as visible_channel_ids.
 	VisibleChannels(ctx context.Context) ([]ids.ID, error)
+}
+
+// Conceal turns the "no" of Allows into errs.Missing, for things whose very
+// existence is only for those who may act on them.
+func Conceal(allowed bool, err error) error {
+	if err == nil && !allowed {
+		return errs.Missing()
+	}
+	return err
 }
 
 // Kind says how the visibility of a resource is judged.

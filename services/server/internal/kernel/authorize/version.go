@@ -2,9 +2,11 @@ package authorize
 
 import (
 	"context"
+	"sync/atomic"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/kernel/txn"
 )
 
@@ -13,11 +15,20 @@ import (
 // request and no node has to be told.
 type Version interface {
 	// Pin reads the version and returns a context whose cached lookups are at
-	// least that fresh.
+	// least that fresh. A context that is already pinned is refreshed in place.
 	Pin(ctx context.Context) (context.Context, error)
 	// Raise must come before any other lock in a unit of work that changes
 	// rights. It also makes such units run one at a time.
 	Raise(ctx context.Context) error
+}
+
+// VersionChannel is the PostgreSQL channel on which each Raise is announced.
+const VersionChannel = "permission_version"
+
+// RightsChanged is published after a unit of work has changed what these
+// principals may do, and before it takes any lock but that of Raise.
+type RightsChanged struct {
+	PrincipalIDs []ids.ID
 }
 
 type (
@@ -27,12 +38,29 @@ type (
 
 // WithVersion records the version that Pin read.
 func WithVersion(ctx context.Context, version int64) context.Context {
-	return context.WithValue(ctx, pinKey{}, version)
+	pin, pinned := ctx.Value(pinKey{}).(*atomic.Int64)
+	if !pinned {
+		pin = new(atomic.Int64)
+		ctx = context.WithValue(ctx, pinKey{}, pin)
+	}
+	pin.Store(version)
+	return ctx
+}
+
+// VersionOf returns the version that ctx is pinned to, or zero.
+func VersionOf(ctx context.Context) int64 {
+	if pin, pinned := ctx.Value(pinKey{}).(*atomic.Int64); pinned {
+		return pin.Load()
+	}
+	return 0
 }
 
 // MarkRaised takes the current unit of work off the caches: it must see its
 // own changes, and must not publish them before they are committed.
 func MarkRaised(ctx context.Context) { *txn.Local[bool](ctx, raisedKey{}) = true }
+
+// Raised reports whether ctx carries a unit of work that has raised the version.
+func Raised(ctx context.Context) bool { return txn.InUnit(ctx) && *txn.Local[bool](ctx, raisedKey{}) }
 
 // cacheEntries bounds the memory of one cache. A miss costs only a query.
 const cacheEntries = 16384
@@ -57,8 +85,8 @@ func NewCache[K comparable, V any](load func(context.Context, K) (V, error)) *Ca
 
 // Get returns the value for key. Without a pinned version it always loads.
 func (c *Cache[K, V]) Get(ctx context.Context, key K) (V, error) {
-	version, pinned := ctx.Value(pinKey{}).(int64)
-	if !pinned || txn.InUnit(ctx) && *txn.Local[bool](ctx, raisedKey{}) {
+	version := VersionOf(ctx)
+	if version == 0 || Raised(ctx) {
 		return c.load(ctx, key)
 	}
 	if entry, ok := c.entries.Get(key); ok && entry.version >= version {

@@ -35,17 +35,6 @@ type Event struct {
 	Payload any
 }
 
-// AccessChanged tells a principal that their rights have changed.
-func AccessChanged(principalID ids.ID) Event {
-	return Event{
-		Type:     "access.changed",
-		Resource: api.EventResource{Kind: "principal", ID: principalID},
-		Receive:  authorize.SelfRead,
-		Audience: principalID,
-		Payload:  api.AccessPayload{PrincipalID: principalID},
-	}
-}
-
 // Log appends and reads events.
 type Log struct {
 	db       *txn.DB

@@ -15,13 +15,12 @@ import (
 type Redaction struct {
 	Kind string
 	ID   ids.ID
-	// Audience, if set, limits it to the events addressed to that principal.
-	Audience ids.ID
 	// Payload is the resource as it is now, without what was deleted.
 	Payload any
 }
 
-// Redact rewrites the committed events of a resource. The caller holds the
+// Redact rewrites the committed events that represent a resource, which are
+// those whose payload has a member named after its kind. The caller holds the
 // lock of the resource, as does everyone who appends an event about it, so no
 // event with the old content can still be on its way.
 func (l *Log) Redact(ctx context.Context, r Redaction) error {
@@ -30,7 +29,7 @@ func (l *Log) Redact(ctx context.Context, r Redaction) error {
 		return err
 	}
 	return l.queries.RedactEvents(ctx, sqlcgen.RedactEventsParams{
-		ResourceKind: r.Kind, ResourceID: r.ID, Audience: r.Audience, Payload: string(payload),
+		ResourceKind: r.Kind, ResourceID: r.ID, Payload: string(payload),
 	})
 }
 

@@ -29,6 +29,8 @@ func (r Record) Subject() authorize.Resource {
 		return authorize.Channel(r.Scope.ChannelID)
 	case r.Scope.SpaceID != ids.None:
 		return authorize.Space(r.Scope.SpaceID)
+	case r.Audience != ids.None:
+		return authorize.Instance()
 	default:
 		return authorize.Principal(r.Resource.ID)
 	}
@@ -59,11 +61,9 @@ func (l *Log) Read(ctx context.Context, r Range) ([]Record, error) {
 	return records(l.queries.Events(ctx, sqlcgen.EventsParams{After: r.After, UpTo: r.UpTo, Max: int64(r.Limit)}))
 }
 
-// ReadAddressed returns the events of a range that have that audience and receive action.
-func (l *Log) ReadAddressed(ctx context.Context, audience ids.ID, receive authorize.Action, r Range) ([]Record, error) {
-	return records(l.queries.AddressedEvents(ctx, sqlcgen.AddressedEventsParams{
-		Audience: audience, Receive: string(receive), After: r.After, UpTo: r.UpTo, Max: int64(r.Limit),
-	}))
+// ReadAddressed returns the events up to a seq that are about those resources and have that audience.
+func (l *Log) ReadAddressed(ctx context.Context, audience ids.ID, resourceIDs []ids.ID, upTo int64) ([]Record, error) {
+	return records(l.queries.AddressedEvents(ctx, sqlcgen.AddressedEventsParams{Audience: audience, ResourceIDs: resourceIDs, UpTo: upTo}))
 }
 
 func records(rows []sqlcgen.EventLog, err error) ([]Record, error) {

@@ -75,3 +75,11 @@ func Patch[T any](field, given *T) {
 		*field = *given
 	}
 }
+
+// PatchLabel is Patch for a name or title, which it checks like Label.
+func PatchLabel(pointer string, field, given *string) (err error) {
+	if given != nil {
+		*field, err = Label(pointer, *given)
+	}
+	return err
+}

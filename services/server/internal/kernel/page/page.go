@@ -27,3 +27,11 @@ func Cut[Row, Item any](r Request, rows []Row, view func(Row) (Item, ids.ID)) (i
 	}
 	return items, next
 }
+
+// Of is Cut for a whole list that is in memory, in ascending order of id.
+func Of[Item any](r Request, all []Item, id func(Item) ids.ID) (items []Item, next ids.ID) {
+	for len(all) > 0 && ids.Compare(id(all[0]), r.Cursor) <= 0 {
+		all = all[1:]
+	}
+	return Cut(r, all, func(item Item) (Item, ids.ID) { return item, id(item) })
+}

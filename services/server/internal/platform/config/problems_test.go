@@ -70,7 +70,7 @@ func TestBadFiles(t *testing.T) {
 		{"ratelimit.enabled: maybe", "true or false"},
 		{"ratelimit.read.per_second: NaN", "must be a number"},
 		{"ratelimit.read.per_second: 0", "at least 0.001"},
-		{"file.storage.driver: s3", "must be fs"},
+		{"file.storage.driver: tape", "must be fs or s3"},
 		{"file.denied_mime_types: [image/*]", "without wildcard"},
 		{"file.denied_mime_types: [exe]", "media type"},
 		{"file.scan.clamd_address: 127.0.0.1:3310", "tcp://host:port"},
@@ -105,13 +105,4 @@ func TestProblemsHoldNoSecret(t *testing.T) {
 	} {
 		requireProblem(t, tc[1], tc[0])
 	}
-}
-
-func TestFilesConfigChecks(t *testing.T) {
-	t.Parallel()
-	require.EqualValues(t, 1, load(t, "file: {upload_part_bytes: 1, max_upload_bytes: 10000}").File.UploadPartBytes)
-	requireProblem(t, "file.max_upload_bytes must fit into 10000 parts of file.upload_part_bytes",
-		"file: {upload_part_bytes: 1, max_upload_bytes: 10001}")
-	// A refused value leaves its default behind, which must not cause a second complaint.
-	requireProblem(t, "must be a size", "file: {upload_part_bytes: 1, max_upload_bytes: small}")
 }

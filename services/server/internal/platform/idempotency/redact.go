@@ -9,9 +9,9 @@ import (
 	"example.com/bothy/services/server/internal/kernel/ids"
 )
 
-// ownID matches the id of each resource that an answer represents. A mere
-// reference, such as thread_id, quotes nothing of the thing it names.
-var ownID = regexp.MustCompile(`"id":"([0-9a-f-]{36})"`)
+// ownID matches the id of each resource that an answer represents, and of the
+// messages that a run quotes. Other references, such as thread_id, quote nothing.
+var ownID = regexp.MustCompile(`"(?:message_)?id":"([0-9a-f-]{36})"`)
 
 func quotedIDs(body []byte) []ids.ID {
 	var found []ids.ID

@@ -30,6 +30,8 @@ type Options struct {
 	MaxConns int
 	// LockTimeout ends a statement that waits longer for a lock. Zero waits forever.
 	LockTimeout time.Duration
+	// Tracer, if set, sees every statement.
+	Tracer pgx.QueryTracer
 }
 
 // Open connects and checks that the database is fit for Bothy. Its errors
@@ -46,6 +48,7 @@ func Open(ctx context.Context, options Options) (*pgxpool.Pool, error) {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
 	config.ConnConfig.RuntimeParams["client_encoding"] = "UTF8"
+	config.ConnConfig.Tracer = options.Tracer
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		registerZeroAsNull(conn.TypeMap())
 		return configureSession(ctx, conn, options.LockTimeout)

@@ -29,13 +29,13 @@ SELECT * FROM event_log WHERE seq > @after AND seq <= @up_to ORDER BY seq LIMIT 
 -- name: AddressedEvents :many
 -- visibility: only events addressed to one principal.
 SELECT * FROM event_log
-WHERE audience_principal_id = @audience AND receive_action = @receive AND seq > @after AND seq <= @up_to
-ORDER BY seq LIMIT @max::bigint;
+WHERE resource_id = ANY(sqlc.arg(resource_ids)::uuid[]) AND audience_principal_id = @audience AND seq <= @up_to
+ORDER BY seq;
 
 -- name: RedactEvents :exec
 UPDATE event_log SET payload = (@payload::text)::json, redacted = true, truncated = false
 WHERE resource_id = @resource_id AND resource_kind = @resource_kind AND NOT redacted
-    AND (@audience::uuid IS NULL OR audience_principal_id = @audience);
+    AND payload -> resource_kind IS NOT NULL;
 
 -- name: PruneEvents :one
 -- visibility: a write. It stops at the first event that must stay, so what is left has no gap.

@@ -12,27 +12,19 @@ import (
 
 const addressedEvents = `-- name: AddressedEvents :many
 SELECT seq, id, type, schema_version, occurred_at, actor_id, actor_kind, space_id, channel_id, thread_id, resource_kind, resource_id, resource_version, client_msg_id, correlation_id, receive_action, audience_principal_id, truncated, redacted, payload FROM event_log
-WHERE audience_principal_id = $1 AND receive_action = $2 AND seq > $3 AND seq <= $4
-ORDER BY seq LIMIT $5::bigint
+WHERE resource_id = ANY($1::uuid[]) AND audience_principal_id = $2 AND seq <= $3
+ORDER BY seq
 `
 
 type AddressedEventsParams struct {
-	Audience uuid.UUID
-	Receive  string
-	After    int64
-	UpTo     int64
-	Max      int64
+	ResourceIDs []uuid.UUID
+	Audience    uuid.UUID
+	UpTo        int64
 }
 
 // visibility: only events addressed to one principal.
 func (q *Queries) AddressedEvents(ctx context.Context, arg AddressedEventsParams) ([]EventLog, error) {
-	rows, err := q.db.Query(ctx, addressedEvents,
-		arg.Audience,
-		arg.Receive,
-		arg.After,
-		arg.UpTo,
-		arg.Max,
-	)
+	rows, err := q.db.Query(ctx, addressedEvents, arg.ResourceIDs, arg.Audience, arg.UpTo)
 	if err != nil {
 		return nil, err
 	}
@@ -240,23 +232,17 @@ func (q *Queries) PruneEvents(ctx context.Context, arg PruneEventsParams) (Prune
 const redactEvents = `-- name: RedactEvents :exec
 UPDATE event_log SET payload = ($1::text)::json, redacted = true, truncated = false
 WHERE resource_id = $2 AND resource_kind = $3 AND NOT redacted
-    AND ($4::uuid IS NULL OR audience_principal_id = $4)
+    AND payload -> resource_kind IS NOT NULL
 `
 
 type RedactEventsParams struct {
 	Payload      string
 	ResourceID   uuid.UUID
 	ResourceKind string
-	Audience     uuid.UUID
 }
 
 func (q *Queries) RedactEvents(ctx context.Context, arg RedactEventsParams) error {
-	_, err := q.db.Exec(ctx, redactEvents,
-		arg.Payload,
-		arg.ResourceID,
-		arg.ResourceKind,
-		arg.Audience,
-	)
+	_, err := q.db.Exec(ctx, redactEvents, arg.Payload, arg.ResourceID, arg.ResourceKind)
 	return err
 }
 
