@@ -1,0 +1,91 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/identity"
+	"example.com/bothy/services/server/internal/identity/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/identity/domain"
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+)
+
+// Authenticator turns a token or the secret of a login into an actor.
+type Authenticator struct {
+	*Service
+	invocations identity.InvocationTokens
+	credentials *authorize.Cache[credentialKey, *credential]
+}
+
+// credentialKey holds the digest, so that no secret stays in memory.
+type credentialKey struct {
+	login  bool
+	digest string
+}
+
+type credential struct {
+	tokenID, principalID ids.ID
+	scopes               []api.Scope
+	expiresAt            time.Time
+	lastUsedMicros       atomic.Int64
+}
+
+// NewAuthenticator returns an Authenticator that leaves invocation tokens to invocations.
+func NewAuthenticator(s *Service, invocations identity.InvocationTokens) *Authenticator {
+	return &Authenticator{Service: s, invocations: invocations, credentials: authorize.NewCache(s.loadCredential)}
+}
+
+// Authenticate returns who secret belongs to. Whatever is wrong with it, the answer is the same 401.
+func (a *Authenticator) Authenticate(ctx context.Context, secret string) (actor.Actor, error) {
+	resolve := a.resolve
+	if strings.HasPrefix(secret, identity.InvocationTokenPrefix) {
+		resolve = a.invocations.Resolve
+	}
+	caller, ok, err := resolve(ctx, secret)
+	if err == nil && !ok {
+		err = errs.New(errs.Unauthenticated, "This token or login is unknown, has expired or was revoked.")
+	}
+	return caller, err
+}
+
+func (a *Authenticator) resolve(ctx context.Context, secret string) (none actor.Actor, ok bool, err error) {
+	c, err := a.credentials.Get(ctx, credentialKey{strings.HasPrefix(secret, domain.LoginPrefix), string(domain.Digest(secret))})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return none, false, nil
+	} else if err != nil {
+		return none, false, err
+	}
+	holder, err := a.directory.Principal(ctx, c.principalID)
+	now := a.Clock.Now()
+	if err != nil || holder.Disabled || !c.expiresAt.IsZero() && !now.Before(c.expiresAt) {
+		return none, false, err
+	}
+	last := c.lastUsedMicros.Load()
+	if c.tokenID != ids.None && now.Sub(time.UnixMicro(last)) >= a.Config.Auth.LastUsedInterval && c.lastUsedMicros.CompareAndSwap(last, now.UnixMicro()) {
+		// Reading must go on working while the database cannot write.
+		if err := a.queries.TouchToken(ctx, sqlcgen.TouchTokenParams{ID: c.tokenID, Now: now}); err != nil {
+			a.Logger.WarnContext(ctx, "cannot record the use of a token", "error", err)
+		}
+	}
+	return actor.Actor{PrincipalRef: holder.Ref(), Scopes: c.scopes}, true, nil
+}
+
+func (s *Service) loadCredential(ctx context.Context, key credentialKey) (*credential, error) {
+	if key.login {
+		login, err := s.queries.LoginBySecret(ctx, []byte(key.digest))
+		return &credential{principalID: login.PrincipalID, expiresAt: login.ExpiresAt}, err
+	}
+	token, err := s.queries.TokenBySecret(ctx, []byte(key.digest))
+	c := &credential{tokenID: token.ID, principalID: token.PrincipalID, scopes: token.Scopes, expiresAt: token.ExpiresAt}
+	c.lastUsedMicros.Store(token.LastUsedAt.UnixMicro())
+	return c, err
+}

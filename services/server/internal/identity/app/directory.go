@@ -1,0 +1,95 @@
+package app
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/identity"
+	"example.com/bothy/services/server/internal/identity/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/txn"
+)
+
+// Directory implements identity.Directory. It needs no authorizer, because the
+// authorizer is built on it.
+type Directory struct {
+	queries *sqlcgen.Queries
+	byID    *authorize.Cache[ids.ID, identity.Member]
+	all     *authorize.Cache[struct{}, []identity.Member]
+}
+
+// NewDirectory returns the directory in db.
+func NewDirectory(db *txn.DB) *Directory {
+	d := &Directory{queries: sqlcgen.New(db)}
+	d.byID = authorize.NewCache(func(ctx context.Context, id ids.ID) (identity.Member, error) {
+		found, err := members(d.queries.MemberByID(ctx, id))
+		if err != nil {
+			return identity.Member{}, err
+		} else if len(found) == 0 {
+			return identity.Member{}, errs.Missing()
+		}
+		return found[0], nil
+	})
+	d.all = authorize.NewCache(func(ctx context.Context, _ struct{}) ([]identity.Member, error) {
+		return members(d.queries.AllMembers(ctx))
+	})
+	return d
+}
+
+// Principal implements identity.Directory.
+func (d *Directory) Principal(ctx context.Context, id ids.ID) (identity.Member, error) {
+	return d.byID.Get(ctx, id)
+}
+
+// ByHandles implements identity.Directory.
+func (d *Directory) ByHandles(ctx context.Context, handles []string) ([]identity.Member, error) {
+	return members(d.queries.MembersByHandles(ctx, handles))
+}
+
+// All implements identity.Directory.
+func (d *Directory) All(ctx context.Context) ([]identity.Member, error) {
+	return d.all.Get(ctx, struct{}{})
+}
+
+// Expand implements identity.Directory.
+func (d *Directory) Expand(ctx context.Context, subjectID ids.ID) ([]ids.ID, error) {
+	return d.queries.Expand(ctx, subjectID)
+}
+
+// GroupExists implements identity.Directory.
+func (d *Directory) GroupExists(ctx context.Context, id ids.ID) (bool, error) {
+	_, err := d.queries.Group(ctx, id)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+type memberRow = struct {
+	Principal sqlcgen.Principal
+	GroupIDs  []ids.ID
+}
+
+func members[Row ~memberRow](rows []Row, err error) ([]identity.Member, error) {
+	list := make([]identity.Member, len(rows))
+	for i := range rows {
+		row := memberRow(rows[i])
+		list[i] = identity.Member{Principal: view(row.Principal), GroupIDs: row.GroupIDs}
+		if row.Principal.Kind == api.PrincipalKindUser {
+			list[i].GroupIDs = append(list[i].GroupIDs, identity.Everyone)
+		}
+	}
+	return list, err
+}
+
+func view(p sqlcgen.Principal) api.Principal {
+	return api.Principal{
+		ID: p.ID, Kind: p.Kind, Handle: p.Handle, DisplayName: p.DisplayName, AvatarFileID: p.AvatarFileID,
+		Owner: p.IsOwner, Disabled: p.Disabled, Version: p.Version, CreatedAt: p.CreatedAt,
+	}
+}
