@@ -1,0 +1,109 @@
+package app
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/authz"
+	"example.com/bothy/services/server/internal/authz/domain"
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+)
+
+// caller is an actor with everything that its rights depend on.
+type caller struct {
+	actor.Actor
+	subject    domain.Subject
+	sharedWith []domain.Subject
+	now        time.Time
+}
+
+func (d *Decider) callerOf(ctx context.Context, a actor.Actor) (caller, error) {
+	c := caller{Actor: a, now: d.clock.Now()}
+	var err error
+	if c.subject, err = d.subjects.Get(ctx, a.ID); err != nil {
+		return c, err
+	} else if c.subject.Disabled {
+		return c, errs.Missing()
+	}
+	for _, id := range a.SharedWith {
+		person, err := d.subjects.Get(ctx, id)
+		if err != nil {
+			return c, err
+		}
+		c.sharedWith = append(c.sharedWith, person)
+	}
+	return c, nil
+}
+
+func (c caller) rightsAt(place authz.Place) domain.Rights {
+	rights := c.subject.RightsAt(place, c.now)
+	for _, person := range c.sharedWith {
+		rights &= person.RightsAt(place, c.now)
+	}
+	return rights
+}
+
+// sees reports whether the resource of q exists for the caller. For a
+// principal it also fills in q.TargetKind.
+func (d *Decider) sees(ctx context.Context, c caller, q *domain.Question) (bool, error) {
+	resource := q.Resource
+	// Rights on the instance must not make a channel or thread with the zero id readable.
+	reads := q.Rights.Has(domain.Read) && (q.Place.ChannelID != ids.None || q.Place.SpaceID != ids.None)
+	switch resource.Kind {
+	case authorize.KindInstance, authorize.KindAvatar:
+		return true, nil
+	case authorize.KindChannel, authorize.KindThread:
+		return reads, nil
+	case authorize.KindFile:
+		if resource.ThreadID != ids.None {
+			return reads, nil
+		}
+		return resource.OwnerID == c.ID && (reads || resource.ChannelID == ids.None), nil
+	case authorize.KindRun:
+		if c.RunID != ids.None && c.RunID != resource.ID {
+			return false, nil
+		}
+		// An agent that has lost the channel must still learn that its run has ended.
+		return reads || resource.AgentID == c.ID && q.Action == authorize.RunReport, nil
+	case authorize.KindSpace:
+		if reads {
+			return true, nil
+		}
+		return d.readsAny(ctx, c, func(place authz.Place) bool { return place.SpaceID == resource.ID })
+	case authorize.KindPrincipal:
+		target, err := d.subjects.Get(ctx, resource.ID)
+		if err != nil {
+			return false, err
+		}
+		q.TargetKind = target.Kind
+		return d.seesPrincipal(ctx, c, target)
+	default:
+		return false, nil
+	}
+}
+
+func (d *Decider) seesPrincipal(ctx context.Context, c caller, target domain.Subject) (bool, error) {
+	switch {
+	case target.ID == c.ID || c.subject.Owner:
+		return true, nil
+	case target.Kind == api.PrincipalKindUser:
+		return c.subject.Kind == api.PrincipalKindUser || slices.Contains(c.Scopes, api.ScopeUsersRead), nil
+	case target.Kind == api.PrincipalKindAgent:
+		target.Disabled = false // those who work with an agent must be able to see that it is disabled
+		return d.readsAny(ctx, c, func(place authz.Place) bool { return target.RightsAt(place, c.now).Has(domain.Write) })
+	default:
+		return false, nil
+	}
+}
+
+func (d *Decider) readsAny(ctx context.Context, c caller, match func(authz.Place) bool) (bool, error) {
+	places, err := d.structure.Places(ctx, c.ID)
+	return slices.ContainsFunc(places, func(place authz.Place) bool {
+		return match(place) && c.rightsAt(place).Has(domain.Read)
+	}), err
+}

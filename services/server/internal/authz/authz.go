@@ -1,0 +1,43 @@
+// Package authz is the port of the module that keeps grants and decides who
+// may do what. Other modules ask it through authorize.Authorizer.
+package authz
+
+import (
+	"context"
+
+	"example.com/bothy/services/server/internal/kernel/ids"
+)
+
+// Place is what rights are held on. With a ChannelID it is a channel, else
+// with a SpaceID a space, and else the instance.
+type Place struct {
+	SpaceID, ChannelID          ids.ID
+	Private, ReadOnly, Archived bool
+	// Operator is the agent that has write here without a grant.
+	Operator ids.ID
+	// MemberIDs are set exactly for a direct conversation.
+	MemberIDs []ids.ID
+}
+
+// Structure is what authz needs from the module that keeps channels. What
+// does not exist gives errs.Missing.
+type Structure interface {
+	// SpacePlace returns a space.
+	SpacePlace(ctx context.Context, spaceID ids.ID) (Place, error)
+	// ChannelPlace returns a channel.
+	ChannelPlace(ctx context.Context, channelID ids.ID) (Place, error)
+	// ThreadPlace returns the channel that a thread is in now.
+	ThreadPlace(ctx context.Context, threadID ids.ID) (Place, error)
+	// Places returns every channel in a space, and the direct conversations of one principal.
+	Places(ctx context.Context, principalID ids.ID) ([]Place, error)
+}
+
+// Changes is how a change of structure reaches rights. Its methods run in a
+// unit of work that has raised the permission version.
+type Changes interface {
+	// KeepAccess grants the actor their rights in a space on one of its private channels.
+	KeepAccess(ctx context.Context, channel Place) error
+	// Announce publishes authorize.RightsChanged for everyone who can do
+	// something else in a channel after a change than before.
+	Announce(ctx context.Context, before, after Place) error
+}
