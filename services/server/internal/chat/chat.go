@@ -6,6 +6,8 @@ import (
 	"context"
 
 	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
 )
 
@@ -32,7 +34,8 @@ func (c Channel) Scope(threadID ids.ID) api.EventScope {
 	return api.EventScope{SpaceID: c.SpaceID, ChannelID: c.ID, ThreadID: threadID}
 }
 
-// Threads reads and changes threads for other modules. It checks no permission.
+// Threads reads and changes threads for other modules. Unless a method says
+// otherwise, it checks no permission.
 type Threads interface {
 	// Thread returns a thread without locking it, or errs.Missing.
 	Thread(ctx context.Context, id ids.ID) (Thread, error)
@@ -40,14 +43,19 @@ type Threads interface {
 	Visible(ctx context.Context, threadIDs []ids.ID) ([]api.Thread, error)
 	// Under returns the threads that the actor can read under those messages.
 	Under(ctx context.Context, parentIDs []ids.ID) ([]api.Thread, error)
-	// Newest returns up to perChannel of the newest threads of each channel.
-	Newest(ctx context.Context, channelIDs []ids.ID, perChannel int) ([]api.Thread, error)
+	// Newest returns the ids of up to perChannel of the newest threads of each channel.
+	Newest(ctx context.Context, channelIDs []ids.ID, perChannel int) ([]ids.ID, error)
 
 	// Lock locks threads in id order until the unit of work ends. A thread has
 	// one *Thread per unit, so all who locked it see each other's changes, and
 	// locking it again costs no statement. An unknown id gives errs.Missing.
+	// If a thread has moved since ctx was pinned, the pin is refreshed.
 	Lock(ctx context.Context, threadIDs ...ids.ID) (map[ids.ID]*Thread, error)
-	// TryLock is Lock, but leaves out the threads that another unit holds.
+	// LockFor requires an action on a resource in a thread, locks that thread and
+	// those in also, and requires the action again in case the thread has moved.
+	LockFor(ctx context.Context, action authorize.Action, resource authorize.Resource, also ...ids.ID) (*Thread, error)
+	// TryLock is Lock for several requests at once. It leaves out the threads
+	// that another unit holds, and the caller must look for moved ones itself.
 	TryLock(ctx context.Context, threadIDs ...ids.ID) (map[ids.ID]*Thread, error)
 	// Create validates and adds a thread, which counts as locked.
 	Create(ctx context.Context, request NewThread) (*Thread, error)
@@ -59,9 +67,9 @@ type Threads interface {
 	SetLastAgent(ctx context.Context, thread *Thread, agentID ids.ID) error
 	// QuotingThreads returns the threads whose derived title quotes a message.
 	QuotingThreads(ctx context.Context, messageID ids.ID) ([]ids.ID, error)
-	// Requote derives the title of a locked thread again from the new text of
-	// the message that it quotes, which is empty once that is deleted.
-	Requote(ctx context.Context, thread *Thread, messageID ids.ID, text string) error
+	// Requote derives those titles again from the new text of the message. For
+	// a deleted one it also removes the old titles from wherever they were copied.
+	Requote(ctx context.Context, messageID ids.ID, text string, deleted bool) error
 }
 
 // Thread is a thread with what only the server needs.
@@ -83,6 +91,11 @@ type NewThread struct {
 	// Quoted is the message to derive a title from, and QuotedText its text.
 	Quoted     ids.ID
 	QuotedText string
+}
+
+// ErrParent refuses a parent message that is unknown, deleted or elsewhere, all alike.
+func ErrParent() error {
+	return errs.Invalid("/parent_message_id", "not_in_main_thread", "Must be an undeleted message in the main thread of this channel.")
 }
 
 // ThreadMoved is published while the moved thread is locked. Subscribers move

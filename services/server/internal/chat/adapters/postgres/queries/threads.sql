@@ -1,0 +1,55 @@
+-- name: Thread :one
+-- visibility: read by id to decide on it, or after the decision.
+SELECT * FROM threads WHERE id = $1;
+
+-- name: Threads :many
+-- visibility: of one channel, after thread.read.
+SELECT * FROM threads
+WHERE channel_id = @channel_id AND kind = 'thread'
+    AND (sqlc.arg(state)::text = '' OR state = sqlc.arg(state)::text)
+    AND (sqlc.arg(tag_id)::uuid IS NULL OR sqlc.arg(tag_id)::uuid = ANY(tag_ids))
+    AND id < coalesce(sqlc.arg(cursor)::uuid, 'ffffffff-ffff-ffff-ffff-ffffffffffff')
+ORDER BY id DESC LIMIT sqlc.arg('fetch')::bigint;
+
+-- name: VisibleThreads :many
+SELECT * FROM threads WHERE id = ANY(sqlc.arg(ids)::uuid[]) AND channel_id = ANY(sqlc.arg(visible_channel_ids)::uuid[]) ORDER BY id;
+
+-- name: ThreadsUnder :many
+-- visibility: each row passes thread.read before it is shown.
+SELECT * FROM threads WHERE parent_message_id = ANY(sqlc.arg(parent_ids)::uuid[]) ORDER BY id;
+
+-- name: NewestThreads :many
+SELECT newest.id FROM unnest(sqlc.arg(visible_channel_ids)::uuid[]) AS channel (id),
+LATERAL (SELECT t.id FROM threads t WHERE t.channel_id = channel.id ORDER BY t.id DESC LIMIT sqlc.arg(per_channel)::bigint) newest;
+
+-- name: LockThreads :many
+-- visibility: for a write that is decided again under this lock.
+SELECT * FROM threads WHERE id = ANY(sqlc.arg(ids)::uuid[]) ORDER BY id FOR NO KEY UPDATE;
+
+-- name: TryLockThreads :many
+-- visibility: for a write that is decided again under this lock.
+SELECT * FROM threads WHERE id = ANY(sqlc.arg(ids)::uuid[]) ORDER BY id FOR NO KEY UPDATE SKIP LOCKED;
+
+-- name: QuotingThreads :many
+-- visibility: ids only, to remove the quote.
+SELECT id FROM threads WHERE title_message_id = $1;
+
+-- name: TaggedThreads :many
+-- visibility: ids only, to remove the tag.
+SELECT id FROM threads WHERE channel_id = @channel_id AND sqlc.arg(tag_id)::uuid = ANY(tag_ids);
+
+-- name: CreateThread :one
+INSERT INTO threads (id, channel_id, kind, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, created_by, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING *;
+
+-- name: UpdateThread :exec
+UPDATE threads SET channel_id = $2, state = $3, title = $4, title_source = $5, tag_ids = $6, version = $7 WHERE id = $1;
+
+-- name: SetLastAgent :exec
+UPDATE threads SET last_agent_id = $2 WHERE id = $1;
+
+-- name: AdvanceThreads :exec
+UPDATE threads SET
+    last_seq = (sqlc.arg(last_seqs)::bigint[])[array_position(sqlc.arg(ids)::uuid[], id)],
+    last_message_at = (sqlc.arg(times)::timestamptz[])[array_position(sqlc.arg(ids)::uuid[], id)]
+WHERE id = ANY(sqlc.arg(ids)::uuid[]);

@@ -1,0 +1,33 @@
+// Package domain holds the rules for threads that need no database.
+package domain
+
+import (
+	"strings"
+	"unicode"
+
+	"example.com/bothy/services/server/internal/kernel/input"
+)
+
+// DeriveTitle returns the first line of a message that says something, without
+// its Markdown marker and cut to maxChars.
+func DeriveTitle(text string, maxChars int) string {
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "```") {
+			continue
+		}
+		if marker, rest, _ := strings.Cut(line, " "); strings.Trim(marker, "#>-*") == "" {
+			line = rest
+		}
+		words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || input.Disruptive(r) })
+		if len(words) == 0 {
+			continue
+		}
+		title := []rune(strings.Join(words, " "))
+		if len(title) > maxChars {
+			return strings.TrimSpace(string(title[:maxChars-1])) + "…"
+		}
+		return string(title)
+	}
+	return ""
+}
