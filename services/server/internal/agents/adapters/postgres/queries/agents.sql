@@ -1,0 +1,15 @@
+-- name: Agents :many
+SELECT * FROM agents WHERE principal_id = ANY(sqlc.arg(ids)::uuid[]) ORDER BY principal_id;
+
+-- name: Agent :one
+SELECT * FROM agents WHERE principal_id = $1;
+
+-- name: LockAgent :one
+SELECT * FROM agents WHERE principal_id = $1 FOR NO KEY UPDATE;
+
+-- name: SaveAgent :exec
+INSERT INTO agents (principal_id, operator_config, online_until) VALUES ($1, $2, $3)
+ON CONFLICT (principal_id) DO UPDATE SET operator_config = excluded.operator_config, online_until = excluded.online_until;
+
+-- name: MarkOffline :many
+UPDATE agents SET online_until = NULL WHERE online_until <= @now RETURNING *;
