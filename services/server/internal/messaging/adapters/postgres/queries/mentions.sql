@@ -1,0 +1,42 @@
+-- name: InsertMentions :exec
+INSERT INTO mentions (message_id, principal_id, thread_id, thread_seq, by_self)
+SELECT unnest(sqlc.arg(message_ids)::uuid[]), unnest(sqlc.arg(principal_ids)::uuid[]), unnest(sqlc.arg(thread_ids)::uuid[]),
+    unnest(sqlc.arg(seqs)::bigint[]), unnest(sqlc.arg(by_self)::boolean[]);
+
+-- name: DeleteMentions :exec
+DELETE FROM mentions WHERE message_id = $1;
+
+-- name: Mentions :many
+-- visibility: of messages that the caller has read.
+SELECT message_id, principal_id FROM mentions WHERE message_id = ANY(sqlc.arg(message_ids)::uuid[]) ORDER BY principal_id;
+
+-- name: MessagesMentioning :many
+SELECT messages.* FROM mentions JOIN messages ON messages.id = mentions.message_id
+WHERE mentions.principal_id = @principal_id AND NOT mentions.by_self
+    AND mentions.message_id < coalesce(sqlc.arg(cursor)::uuid, 'ffffffff-ffff-ffff-ffff-ffffffffffff')
+    AND messages.channel_id = ANY(sqlc.arg(visible_channel_ids)::uuid[])
+ORDER BY mentions.message_id DESC LIMIT sqlc.arg('fetch')::bigint;
+
+-- name: MentioningThreads :many
+-- visibility: ids only; the caller keeps the readable ones.
+SELECT thread_id FROM mentions WHERE principal_id = @principal_id AND NOT by_self
+ORDER BY message_id DESC LIMIT sqlc.arg('fetch')::bigint;
+
+-- name: CountUnread :many
+-- visibility: of threads that the caller has found readable.
+SELECT
+    (SELECT count(*) FROM (
+        SELECT FROM messages m
+        WHERE m.thread_id = state.thread_id AND m.thread_seq > state.read_seq AND m.thread_seq <= state.last_seq
+            AND m.author_principal_id <> @reader_id AND m.deleted_at IS NULL
+        ORDER BY m.thread_seq DESC LIMIT sqlc.arg(max)::bigint) unread) AS unread_count,
+    (SELECT count(*) FROM (
+        SELECT FROM mentions n
+        WHERE n.principal_id = @reader_id AND n.thread_id = state.thread_id AND NOT n.by_self
+            AND n.thread_seq > state.read_seq AND n.thread_seq <= state.last_seq
+        LIMIT sqlc.arg(max)::bigint) mentioned) AS mention_count
+FROM (
+    SELECT unnest(sqlc.arg(thread_ids)::uuid[]) AS thread_id, unnest(sqlc.arg(read_seqs)::bigint[]) AS read_seq,
+        unnest(sqlc.arg(last_seqs)::bigint[]) AS last_seq, generate_subscripts(sqlc.arg(thread_ids)::uuid[], 1) AS position
+) state
+ORDER BY state.position;

@@ -1,0 +1,81 @@
+-- name: Messages :many
+-- visibility: by id; the caller decides on the thread of each.
+SELECT * FROM messages WHERE id = ANY(sqlc.arg(ids)::uuid[]) ORDER BY id;
+
+-- name: HoldMessages :many
+-- visibility: for the search index, which filters when it is read.
+SELECT * FROM messages WHERE id = ANY(sqlc.arg(ids)::uuid[]) ORDER BY id FOR SHARE;
+
+-- name: MessageRange :many
+-- visibility: of one thread, after message.read.
+SELECT * FROM messages WHERE thread_id = @thread_id AND thread_seq >= @from_seq AND thread_seq <= @to_seq ORDER BY thread_seq;
+
+-- name: SentBefore :many
+-- visibility: finds an author's own earlier send, which is decided on again.
+SELECT id, author_principal_id, client_msg_id, client_payload_sha256 FROM messages
+WHERE client_msg_id = ANY(sqlc.arg(client_msg_ids)::uuid[]);
+
+-- name: Pinned :many
+-- visibility: of one channel, after message.read.
+SELECT * FROM messages WHERE channel_id = @channel_id AND pinned AND (sqlc.arg(cursor)::uuid IS NULL OR id < @cursor)
+ORDER BY id DESC LIMIT sqlc.arg('fetch')::bigint;
+
+-- name: InsertMessages :exec
+INSERT INTO messages (
+    id, thread_id, channel_id, thread_seq, author_principal_id, client_msg_id, client_payload_sha256, origin, kind,
+    content_md, system_code, reply_to_message_id, run_id, silent, has_attachments, components, created_at)
+SELECT unnest(sqlc.arg(ids)::uuid[]), unnest(sqlc.arg(thread_ids)::uuid[]), unnest(sqlc.arg(channel_ids)::uuid[]),
+    unnest(sqlc.arg(seqs)::bigint[]), unnest(sqlc.arg(author_ids)::uuid[]), unnest(sqlc.arg(client_msg_ids)::uuid[]),
+    unnest(sqlc.arg(hashes)::bytea[]), unnest(sqlc.arg(origins)::text[]), unnest(sqlc.arg(kinds)::text[]),
+    unnest(sqlc.arg(contents)::text[]), nullif(unnest(sqlc.arg(system_codes)::text[]), ''),
+    unnest(sqlc.arg(reply_to_ids)::uuid[]), unnest(sqlc.arg(run_ids)::uuid[]), unnest(sqlc.arg(silent)::boolean[]),
+    unnest(sqlc.arg(has_attachments)::boolean[]), nullif(unnest(sqlc.arg(components)::text[]), '')::jsonb,
+    unnest(sqlc.arg(times)::timestamptz[]);
+
+-- name: SetFirstTriggerState :exec
+UPDATE messages SET trigger_state = $2, trigger_state_reason = $3 WHERE id = $1;
+
+-- name: SetTriggerState :many
+UPDATE messages SET trigger_state = $2, trigger_state_reason = $3, version = version + 1
+WHERE id = $1 AND (trigger_state IS DISTINCT FROM $2 OR trigger_state_reason IS DISTINCT FROM $3) RETURNING *;
+
+-- name: SetComponents :many
+UPDATE messages SET components = $2, version = version + 1 WHERE id = $1 AND deleted_at IS NULL RETURNING *;
+
+-- name: EditMessage :many
+UPDATE messages SET content_md = $2, edited_at = $3, version = version + 1 WHERE id = $1 RETURNING *;
+
+-- name: SetPinned :exec
+UPDATE messages SET pinned = $2 WHERE id = $1;
+
+-- name: DeleteMessage :many
+UPDATE messages SET content_md = '', components = NULL, has_attachments = false, pinned = false, deleted_at = $2, version = version + 1
+WHERE id = $1 RETURNING *;
+
+-- name: DeleteDependents :exec
+WITH revisions AS (DELETE FROM message_revisions WHERE message_revisions.message_id = $1),
+    reacted AS (DELETE FROM reactions WHERE reactions.message_id = $1)
+DELETE FROM mentions WHERE mentions.message_id = $1;
+
+-- name: MoveMessages :exec
+UPDATE messages SET channel_id = $2 WHERE thread_id = $1;
+
+-- name: AddRevision :exec
+INSERT INTO message_revisions (id, message_id, content_md, created_at, replaced_at) VALUES ($1, $2, $3, $4, $5);
+
+-- name: Revisions :many
+-- visibility: of one message, after message.read.
+SELECT * FROM message_revisions WHERE message_id = @message_id AND (sqlc.arg(cursor)::uuid IS NULL OR id > @cursor)
+ORDER BY id LIMIT sqlc.arg('fetch')::bigint;
+
+-- name: Reactions :many
+-- visibility: of messages that the caller has read.
+SELECT message_id, emoji, count(*) AS count, coalesce(bool_or(principal_id = @viewer_id), false)::boolean AS mine
+FROM reactions WHERE message_id = ANY(sqlc.arg(message_ids)::uuid[])
+GROUP BY message_id, emoji ORDER BY min(created_at), emoji COLLATE "C";
+
+-- name: AddReaction :execrows
+INSERT INTO reactions (message_id, emoji, principal_id, created_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING;
+
+-- name: RemoveReaction :execrows
+DELETE FROM reactions WHERE message_id = $1 AND emoji = $2 AND principal_id = $3;

@@ -1,0 +1,107 @@
+// Package domain holds the rules for the content of messages.
+package domain
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+)
+
+// Limits are the configured bounds of one message.
+type Limits struct {
+	ContentBytes int64
+	Attachments  int
+}
+
+// CheckBody applies the rules that need nothing but the request. pointer
+// locates the message in the body.
+func CheckBody(m api.MessageCreate, pointer string, limits Limits) error {
+	notEnabled := func(member string) error {
+		return errs.Invalid(pointer+member, "not_enabled", "Clients send only text. Runs post their cards through their own routes.")
+	}
+	switch {
+	case !ids.IsV7(m.ClientMsgID):
+		return errs.Invalid(pointer+"/client_msg_id", "not_uuid_v7", "Must be a UUID of version 7, new for each message.")
+	case m.Kind != "" && m.Kind != api.MessageKindText:
+		return notEnabled("/kind")
+	case len(m.Components) > 0:
+		return notEnabled("/components")
+	case m.RunID != ids.None:
+		return notEnabled("/run_id")
+	case len(m.AttachmentFileIDs) > limits.Attachments:
+		return errs.Invalid(pointer+"/attachment_file_ids", "limit_reached", "At most %d files (message.max_attachments).", limits.Attachments)
+	default:
+		return CheckContent(m.ContentMd, pointer, len(m.AttachmentFileIDs) > 0, limits)
+	}
+}
+
+// CheckContent refuses a text that is too long, or blank without attachments.
+func CheckContent(content, pointer string, hasAttachments bool, limits Limits) error {
+	if int64(len(content)) > limits.ContentBytes {
+		return errs.New(errs.PayloadTooLarge, "The text is longer than message.max_content_bytes (%d bytes). Attach it as a file.", limits.ContentBytes)
+	}
+	if !hasAttachments && strings.TrimSpace(content) == "" {
+		return errs.Invalid(pointer+"/content_md", "empty", "Write some text or attach a file.")
+	}
+	return nil
+}
+
+// OriginOf returns the origin of what a principal of that kind sends.
+func OriginOf(kind api.PrincipalKind) api.Origin {
+	if kind == api.PrincipalKindUser {
+		return api.OriginHuman
+	}
+	return api.Origin(kind)
+}
+
+// InThread is the context of RequestHash for a message in an existing thread.
+func InThread(threadID ids.ID) string { return "thread:" + threadID.String() }
+
+// InNewThread is the context of RequestHash for the first message of a thread.
+func InNewThread(channelID ids.ID, thread api.ThreadCreate) string {
+	return "new-thread:" + channelID.String() + "|" + join(thread.ParentMessageID) + "|" + thread.Title + "|" + join(ids.Set(thread.TagIDs)...)
+}
+
+// RequestHash tells a repeat from a different request with the same
+// client_msg_id. Hashes are stored forever, so another encoding needs another
+// version prefix, and this one must stay.
+func RequestHash(context string, m api.MessageCreate) []byte {
+	hash := sha256.New()
+	hash.Write([]byte("bothy-msg-v1"))
+	for _, part := range []string{context, string(api.MessageKindText), m.ContentMd, join(m.ReplyToMessageID), join(m.AttachmentFileIDs...)} {
+		hash.Write(binary.AppendUvarint(nil, uint64(len(part))))
+		hash.Write([]byte(part))
+	}
+	return hash.Sum(nil)
+}
+
+func join(list ...ids.ID) string {
+	var texts []string
+	for _, id := range list {
+		if id != ids.None {
+			texts = append(texts, id.String())
+		}
+	}
+	return strings.Join(texts, ",")
+}
+
+// CheckEmoji refuses a reaction that is not one pictogram.
+func CheckEmoji(text string) error {
+	first, _ := utf8.DecodeRuneInString(text)
+	const asEmoji, keycap = "\ufe0f", "\u20e3"
+	// The range also takes pictograms that are newer than Go's Unicode tables.
+	pictogram := unicode.Is(unicode.So, first) || first >= 0x1F000 && first <= 0x1FAFF ||
+		strings.HasSuffix(text, keycap) || first > unicode.MaxLatin1 && strings.HasSuffix(text, asEmoji)
+	if !pictogram || uniseg.GraphemeClusterCount(text) != 1 {
+		return errs.Invalid("#path/emoji", "invalid", "Must be one emoji character, percent-encoded, and not its name.")
+	}
+	return nil
+}
