@@ -1,0 +1,104 @@
+-- name: Run :one
+-- visibility: read by id to decide on it.
+SELECT * FROM runs WHERE id = $1;
+
+-- name: LockRun :one
+-- visibility: for a write that is decided under this lock.
+SELECT * FROM runs WHERE id = $1 FOR NO KEY UPDATE;
+
+-- name: Runs :many
+SELECT * FROM runs
+WHERE channel_id = ANY(sqlc.arg(visible_channel_ids)::uuid[])
+    AND (sqlc.arg(thread_id)::uuid IS NULL OR thread_id = @thread_id)
+    AND (sqlc.arg(message_id)::uuid IS NULL OR triggering_message_id = @message_id)
+    AND (sqlc.arg(agent_id)::uuid IS NULL OR agent_id = @agent_id)
+    AND (sqlc.arg(state)::text = '' OR state = sqlc.arg(state)::text)
+    AND (sqlc.arg(cursor)::uuid IS NULL OR id < @cursor)
+ORDER BY id DESC LIMIT sqlc.arg('fetch')::bigint;
+
+-- name: ActiveRunsIn :many
+-- visibility: of threads that the caller has found readable.
+SELECT * FROM runs WHERE thread_id = ANY(sqlc.arg(thread_ids)::uuid[]) AND state IN ('queued', 'running', 'waiting_input');
+
+-- name: ActiveRunsOfAgent :many
+-- visibility: only the calling agent's own.
+SELECT id, state, delivered_at FROM runs WHERE agent_id = $1 AND state IN ('queued', 'running', 'waiting_input');
+
+-- name: ActiveRunsInvolving :many
+-- visibility: for the server, to check their rights again.
+SELECT * FROM runs
+WHERE state IN ('queued', 'running', 'waiting_input') AND (
+    agent_id = ANY(sqlc.arg(principal_ids)::uuid[]) OR triggered_by = ANY(sqlc.arg(principal_ids)::uuid[])
+    OR thread_id = @thread_id OR trigger_thread_id = @thread_id)
+ORDER BY id;
+
+-- name: RunsTouching :many
+-- visibility: for the server, when a message is deleted.
+SELECT id FROM runs
+WHERE triggering_message_id = @message_id OR thread_id = @thread_id AND (
+    anchor_message_id = @message_id OR reply_message_id = @message_id OR state IN ('queued', 'running', 'waiting_input'))
+ORDER BY id;
+
+-- name: RunsHeldFor :many
+-- visibility: for the server, when a file becomes final.
+SELECT id FROM runs
+WHERE state = 'queued' AND invocation_held_until IS NOT NULL AND (
+    triggering_message_id = @message_id
+    OR EXISTS (SELECT FROM run_followups f WHERE f.run_id = runs.id AND f.message_id = @message_id AND f.status = 'carried'))
+ORDER BY id;
+
+-- name: OverdueRuns :many
+-- visibility: for the server. Only time in which the API was up counts.
+SELECT id FROM runs
+WHERE state IN ('queued', 'running', 'waiting_input') AND least(deadline, cancel_deadline) <= (SELECT alive_at FROM run_heartbeat)
+ORDER BY id;
+
+-- name: WasRetried :one
+-- visibility: of a run that the caller controls.
+SELECT EXISTS (SELECT FROM runs WHERE retry_of = $1);
+
+-- name: InsertRun :exec
+INSERT INTO runs (
+    id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id,
+    retry_of, state, invocation_held_until, deadline, queued_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 'queued', $10, $11, $12);
+
+-- name: UpdateRun :exec
+UPDATE runs SET state = $2, state_reason = $3, invocation_held_until = $4, delivered_at = $5, input_message_id = $6,
+    deadline = $7, cancel_requested_at = $8, cancel_deadline = $9, reply_message_id = $10, usage = $11,
+    finished_by_agent = $12, version = $13, started_at = $14, finished_at = $15
+WHERE id = $1;
+
+-- name: UpdateProgress :exec
+UPDATE runs SET status_line = $2, reply_text = $3, reply_text_bytes = $4, steps = $5, version = $6 WHERE id = $1;
+
+-- name: MoveRuns :exec
+UPDATE runs SET channel_id = $2 WHERE thread_id = $1;
+
+-- name: Followups :many
+-- visibility: of one run, for the server or that run's agent.
+SELECT * FROM run_followups WHERE run_id = $1 ORDER BY thread_seq;
+
+-- name: SaveFollowup :exec
+INSERT INTO run_followups (run_id, message_id, author_id, thread_seq, status) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (run_id, message_id) DO UPDATE SET status = excluded.status;
+
+-- name: InvocationKey :one
+SELECT secret FROM invocation_key;
+
+-- name: LockHeartbeat :one
+SELECT alive_at FROM run_heartbeat FOR UPDATE;
+
+-- name: SetHeartbeat :exec
+UPDATE run_heartbeat SET alive_at = greatest(alive_at, sqlc.arg(now)::timestamptz);
+
+-- name: ExtendDeadlines :exec
+-- Adds the downtime, but never more than a fresh deadline would give. The
+-- expiry of a question is on its card, and stays.
+UPDATE runs SET
+    deadline = CASE state
+        WHEN 'queued' THEN least(deadline + (sqlc.arg(now)::timestamptz - sqlc.arg(down_since)::timestamptz), sqlc.arg(queued_deadline)::timestamptz)
+        WHEN 'running' THEN sqlc.arg(running_deadline)::timestamptz
+        ELSE deadline END,
+    cancel_deadline = CASE WHEN cancel_deadline IS NOT NULL THEN sqlc.arg(cancel_deadline)::timestamptz END
+WHERE state IN ('queued', 'running', 'waiting_input');

@@ -1,0 +1,203 @@
+package app
+
+import (
+	"context"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/chat"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/messaging"
+	"example.com/bothy/services/server/internal/runs/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/runs/domain"
+)
+
+// OnMessagePosted decides whether a new message is for an agent. A message
+// that is not costs no statement.
+func (s *Service) OnMessagePosted(ctx context.Context, e messaging.MessagePosted) error {
+	if e.Origin == api.OriginAgent && e.HasAttachments {
+		return s.checkFilesOut(ctx, e.AuthorID)
+	}
+	// Only people trigger, so agents cannot call each other in a loop.
+	if e.Origin != api.OriginHuman || e.SpaceID == ids.None {
+		return nil
+	}
+	refuse := func(reason string) error {
+		return s.Writer.SetTriggerState(ctx, e.MessageID, api.TriggerStateFailed, reason)
+	}
+	if len(e.NamedAgentIDs) > 1 {
+		return refuse(domain.MultipleAgentsMentioned)
+	}
+	threads, err := s.Threads.Lock(ctx, e.ThreadID)
+	if err != nil {
+		return err
+	}
+	thread := threads[e.ThreadID]
+	agentID, err := s.candidate(ctx, e, thread)
+	if err != nil || agentID == ids.None {
+		return err
+	}
+	if len(e.NamedAgentIDs) == 0 {
+		// Someone who cannot start agents is just talking.
+		if may, err := s.Authorizer.Allows(ctx, authorize.AgentInvoke, authorize.Channel(e.ChannelID)); err != nil || !may {
+			return err
+		}
+	}
+	if reason, err := s.refusal(ctx, agentID, e.AuthorID, e.ChannelID); err != nil {
+		return err
+	} else if reason != "" {
+		return refuse(reason)
+	}
+	active, err := s.queries.ActiveRunsIn(ctx, []ids.ID{thread.ID})
+	switch {
+	case err != nil:
+		return err
+	case len(active) == 0:
+		return s.openFor(ctx, e, thread, agentID)
+	case active[0].AgentID == agentID:
+		return s.followUp(ctx, active[0].ID, e)
+	default:
+		return refuse(domain.RunActiveOtherAgent)
+	}
+}
+
+func (s *Service) checkFilesOut(ctx context.Context, agentID ids.ID) error {
+	allowed, err := s.Agents.MaySendFiles(ctx, agentID)
+	if err == nil && !allowed {
+		return errs.New(errs.FeatureDisabled, "An owner has turned off supports_files_out for this agent.")
+	}
+	return err
+}
+
+// candidate returns the agent that a message is meant for, or ids.None.
+func (s *Service) candidate(ctx context.Context, e messaging.MessagePosted, thread *chat.Thread) (ids.ID, error) {
+	channel, err := s.Channels.Channel(ctx, e.ChannelID)
+	switch {
+	case err != nil:
+		return ids.None, err
+	case len(e.NamedAgentIDs) == 1:
+		return e.NamedAgentIDs[0], nil
+	case len(e.MentionedIDs) > 0:
+		return ids.None, nil
+	case thread.LastAgentID != ids.None && !channel.ThreadRequireMention:
+		return thread.LastAgentID, nil
+	case channel.RequireMention:
+		return ids.None, nil
+	}
+	if writes, err := s.Authorizer.AllowsFor(ctx, thread.OperatorAgentID, authorize.MessageCreate, authorize.Channel(channel.ID)); err != nil || writes {
+		return thread.OperatorAgentID, err
+	}
+	return channel.Operator, nil
+}
+
+// refusal returns why a person cannot have an agent run in a channel, or "".
+func (s *Service) refusal(ctx context.Context, agentID, personID, channelID ids.ID) (string, error) {
+	if agent, err := s.People.Principal(ctx, agentID); err != nil || agent.Disabled {
+		return domain.AgentDisabled, err
+	}
+	channel := authorize.Channel(channelID)
+	if writes, err := s.Authorizer.AllowsFor(ctx, agentID, authorize.MessageCreate, channel); err != nil || !writes {
+		return domain.AgentNotAllowedHere, err
+	}
+	if may, err := s.Authorizer.AllowsFor(ctx, personID, authorize.AgentInvoke, channel); err != nil || !may {
+		return domain.NoTriggerRight, err
+	}
+	return "", nil
+}
+
+func (s *Service) openFor(ctx context.Context, e messaging.MessagePosted, thread *chat.Thread, agentID ids.ID) error {
+	channel, err := s.Channels.Channel(ctx, e.ChannelID)
+	if err != nil {
+		return err
+	}
+	if thread.Kind == api.ThreadKindMain && channel.AutoThread {
+		trigger, err := s.Messages.Load(ctx, e.MessageID)
+		if err != nil {
+			return err
+		}
+		if thread, err = s.Threads.Create(ctx, chat.NewThread{
+			ChannelID: e.ChannelID, Parent: e.MessageID, ParentThreadID: e.ThreadID, Quoted: e.MessageID, QuotedText: trigger[0].ContentMd,
+		}); err != nil {
+			return err
+		}
+	}
+	return s.open(ctx, e.HasAttachments, &run{thread: thread, Run: sqlcgen.Run{
+		AgentID: agentID, TriggeredBy: e.AuthorID, TriggeringMessageID: e.MessageID, TriggerThreadID: e.ThreadID,
+	}})
+}
+
+// open queues r in its locked thread, posts its anchor, and invokes or holds it.
+func (s *Service) open(ctx context.Context, mayHaveFiles bool, r *run) (err error) {
+	var pending bool
+	if mayHaveFiles {
+		if pending, err = s.Attachments.HoldPending(ctx, r.answered()); err != nil {
+			return err
+		}
+	}
+	now := s.Clock.Now()
+	r.ID, r.AnchorMessageID, r.ThreadID, r.ChannelID = ids.New(), ids.New(), r.thread.ID, r.thread.ChannelID
+	r.State, r.Version, r.QueuedAt, r.Deadline = api.RunStateQueued, 1, now, now.Add(s.Config.Run.QueuedMaxAge)
+	r.InvocationHeldUntil = domain.HoldUntil(now, pending, s.Config.File.InvocationHoldMax)
+	if err := s.deferred.InsertRun(ctx, sqlcgen.InsertRunParams{
+		ID: r.ID, ThreadID: r.ThreadID, ChannelID: r.ChannelID, AgentID: r.AgentID, TriggeredBy: r.TriggeredBy,
+		TriggeringMessageID: r.TriggeringMessageID, TriggerThreadID: r.TriggerThreadID, AnchorMessageID: r.AnchorMessageID,
+		RetryOf: r.RetryOf, InvocationHeldUntil: r.InvocationHeldUntil, Deadline: r.Deadline, QueuedAt: now,
+	}); err != nil {
+		return err
+	}
+	for i := range r.followups {
+		r.followups[i].RunID = r.ID
+		if err := s.deferred.SaveFollowup(ctx, sqlcgen.SaveFollowupParams(r.followups[i])); err != nil {
+			return err
+		}
+	}
+	if r.thread.Kind != api.ThreadKindMain {
+		if err := s.Threads.SetLastAgent(ctx, r.thread, r.AgentID); err != nil {
+			return err
+		}
+	}
+	if err := s.mark(ctx, r.answered(), api.TriggerStateReceived, ""); err != nil {
+		return err
+	}
+	if err := s.announce(ctx, r); err != nil {
+		return err
+	}
+	if err := s.Writer.PostForRun(ctx, r.thread, messaging.RunPost{ID: r.AnchorMessageID, AgentID: r.AgentID, RunID: r.ID}); err != nil {
+		return err
+	}
+	if pending {
+		return s.Jobs.Insert(ctx, holdTimeout{RunID: r.ID}, r.InvocationHeldUntil)
+	}
+	return s.invoke(ctx, r)
+}
+
+// followUp gives a message to the active run of its thread. It is never held:
+// the download of its files has its own check.
+func (s *Service) followUp(ctx context.Context, runID ids.ID, e messaging.MessagePosted) error {
+	r, err := s.lockRow(ctx, runID)
+	if err != nil {
+		return err
+	}
+	card, err := s.openCard(ctx, r)
+	if err != nil {
+		return err
+	}
+	followup := sqlcgen.SaveFollowupParams{RunID: r.ID, MessageID: e.MessageID, AuthorID: e.AuthorID, ThreadSeq: e.ThreadSeq, Status: waiting}
+	state, answers := api.TriggerStateReceived, card != nil && card.Kind == api.RunInputKindQuestion
+	if answers {
+		followup.Status, state = absorbed, api.TriggerStateFollowupDelivered
+	}
+	if err := s.deferred.SaveFollowup(ctx, followup); err != nil {
+		return err
+	}
+	if err := s.Writer.SetTriggerState(ctx, e.MessageID, state, ""); err != nil {
+		return err
+	}
+	if answers {
+		return s.resume(ctx, r, card, api.RunInputStateAnswered, api.RunAnswer{MessageID: e.MessageID, AnsweredBy: e.AuthorID})
+	}
+	return s.tellAgent(ctx, r, "agent.followup", api.AgentFollowupPayload{
+		RunID: r.ID, ThreadID: r.ThreadID, ChannelID: r.ChannelID, MessageID: e.MessageID, AuthorID: e.AuthorID,
+	})
+}

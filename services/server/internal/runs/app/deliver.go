@@ -1,0 +1,118 @@
+package app
+
+import (
+	"context"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/runs"
+	"example.com/bothy/services/server/internal/runs/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/runs/domain"
+)
+
+// Deliver implements runs.Runs. It starts from the active runs and not from
+// the log, so its cost does not grow for an agent that never acknowledges.
+func (s *Service) Deliver(ctx context.Context, after, upTo int64, limit int) (runs.Delivery, error) {
+	d := runs.Delivery{Cursor: upTo}
+	agentID := actor.From(ctx).ID
+	active, err := s.queries.ActiveRunsOfAgent(ctx, agentID)
+	if err != nil || len(active) == 0 {
+		return d, err
+	}
+	byID, runIDs := map[ids.ID]sqlcgen.ActiveRunsOfAgentRow{}, make([]ids.ID, len(active))
+	for i, r := range active {
+		byID[r.ID], runIDs[i] = r, r.ID
+	}
+	records, err := s.Events.ReadAddressed(ctx, agentID, runIDs, upTo)
+	if err != nil {
+		return d, err
+	}
+	for _, record := range records {
+		r, event := byID[record.Resource.ID], record.Event
+		again := r.DeliveredAt.Add(s.Config.Run.RedeliverAfter)
+		switch {
+		case event.Type != invocation && event.Seq <= after, event.Type == invocation && r.State != api.RunStateQueued:
+			continue
+		case event.Seq <= after && s.Clock.Now().Before(again):
+			if d.RetryAt.IsZero() || again.Before(d.RetryAt) {
+				d.RetryAt = again
+			}
+			continue
+		case len(d.Events) == limit:
+			d.Cursor = max(event.Seq-1, after)
+			return d, nil
+		case event.Type == invocation:
+			if event.InvocationToken, err = s.handOver(ctx, r.ID); err != nil {
+				return d, err
+			} else if event.InvocationToken == "" {
+				continue
+			}
+		}
+		d.Events = append(d.Events, event)
+	}
+	return d, nil
+}
+
+// handOver checks the rights of a queued run once more and returns its token,
+// or "" if it must not be delivered.
+func (s *Service) handOver(ctx context.Context, id ids.ID) (token string, err error) {
+	key, err := s.invocationKey(ctx)
+	if err != nil {
+		return "", err
+	}
+	err = s.within(ctx, id, func(ctx context.Context, r *run) error {
+		token = ""
+		if err := s.endIfRevoked(ctx, r); err != nil || r.State != api.RunStateQueued {
+			return err
+		}
+		first := r.DeliveredAt.IsZero()
+		token, r.DeliveredAt = domain.Token(key, id), s.Clock.Now()
+		if err := s.save(ctx, r); err != nil || !first {
+			return err
+		}
+		return s.mark(ctx, r.answered(), api.TriggerStateQueued, "")
+	})
+	return token, err
+}
+
+func (s *Service) invocationKey(ctx context.Context) ([]byte, error) {
+	if key := s.key.Load(); key != nil {
+		return *key, nil
+	}
+	key, err := s.queries.InvocationKey(ctx)
+	if err == nil {
+		s.key.Store(&key)
+	}
+	return key, err
+}
+
+// Resolve implements identity.InvocationTokens. It caches nothing, so the
+// token dies with the run and narrows with each follow-up.
+func (s *Service) Resolve(ctx context.Context, token string) (none actor.Actor, ok bool, err error) {
+	key, err := s.invocationKey(ctx)
+	if err != nil {
+		return none, false, err
+	}
+	runID := domain.RunOfToken(key, token)
+	if runID == ids.None {
+		return none, false, nil
+	}
+	r, err := s.get(ctx, runID)
+	if errs.Is(err, errs.NotFound) || err == nil && !r.active() {
+		return none, false, nil
+	} else if err != nil {
+		return none, false, err
+	}
+	followups, err := s.queries.Followups(ctx, runID)
+	if err != nil {
+		return none, false, err
+	}
+	people := []ids.ID{r.TriggeredBy}
+	for _, f := range followups {
+		people = append(people, f.AuthorID)
+	}
+	agent, err := s.People.Principal(ctx, r.AgentID)
+	return actor.Actor{PrincipalRef: agent.Ref(), RunID: runID, SharedWith: ids.Set(people)}, !agent.Disabled, err
+}

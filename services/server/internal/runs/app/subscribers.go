@@ -1,0 +1,127 @@
+package app
+
+import (
+	"context"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/chat"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/messaging"
+	"example.com/bothy/services/server/internal/runs/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/runs/domain"
+)
+
+// revocation returns why a run may not go on, or "".
+func (s *Service) revocation(ctx context.Context, r *run) (string, error) {
+	reason, err := s.refusal(ctx, r.AgentID, r.TriggeredBy, r.ChannelID)
+	if err != nil || reason == domain.AgentDisabled {
+		return reason, err
+	}
+	if reason == "" {
+		// After a move, the trigger can lie in another channel than the run.
+		if readable, err := s.bothRead(ctx, r, r.TriggerThreadID); err != nil || readable {
+			return "", err
+		}
+	}
+	return domain.AccessRevoked, nil
+}
+
+func (s *Service) bothRead(ctx context.Context, r *run, threadID ids.ID) (bool, error) {
+	for _, id := range []ids.ID{r.AgentID, r.TriggeredBy} {
+		if reads, err := s.Authorizer.AllowsFor(ctx, id, authorize.MessageRead, authorize.Thread(threadID)); err != nil || !reads {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func (s *Service) endIfRevoked(ctx context.Context, r *run) error {
+	reason, err := s.revocation(ctx, r)
+	if err != nil || reason == "" {
+		return err
+	}
+	return s.end(ctx, r, api.RunStateFailed, reason)
+}
+
+// OnRightsChanged ends the runs that the principals may no longer have.
+func (s *Service) OnRightsChanged(ctx context.Context, event authorize.RightsChanged) error {
+	return s.recheck(ctx, sqlcgen.ActiveRunsInvolvingParams{PrincipalIDs: event.PrincipalIDs})
+}
+
+// OnThreadMoved takes the runs of a thread along, and ends one that may not go on there.
+func (s *Service) OnThreadMoved(ctx context.Context, event chat.ThreadMoved) error {
+	if err := s.queries.MoveRuns(ctx, sqlcgen.MoveRunsParams{ThreadID: event.ThreadID, ChannelID: event.ToChannelID}); err != nil {
+		return err
+	}
+	return s.recheck(ctx, sqlcgen.ActiveRunsInvolvingParams{ThreadID: event.ThreadID})
+}
+
+func (s *Service) recheck(ctx context.Context, involving sqlcgen.ActiveRunsInvolvingParams) error {
+	rows, err := s.queries.ActiveRunsInvolving(ctx, involving)
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		// Most changes take nothing from a run, and then its threads stay unlocked.
+		if reason, err := s.revocation(ctx, &run{Run: row}); err != nil {
+			return err
+		} else if reason == "" {
+			continue
+		}
+		if err := s.within(ctx, row.ID, s.endIfRevoked); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// OnMessageDeleted ends a run that has lost its trigger, and removes what a
+// run holds of the message.
+func (s *Service) OnMessageDeleted(ctx context.Context, event messaging.MessageDeleted) error {
+	touched, err := s.queries.RunsTouching(ctx, sqlcgen.RunsTouchingParams{MessageID: event.MessageID, ThreadID: event.ThreadID})
+	if err != nil {
+		return err
+	}
+	for _, id := range touched {
+		if err := s.within(ctx, id, func(ctx context.Context, r *run) error { return s.forget(ctx, r, event.MessageID) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Service) forget(ctx context.Context, r *run, messageID ids.ID) error {
+	switch messageID {
+	case r.TriggeringMessageID:
+		return s.end(ctx, r, api.RunStateCancelled, domain.TriggerDeleted)
+	case r.ReplyMessageID, r.AnchorMessageID:
+		r.StatusLine, r.ReplyText, r.Steps = "", "", []api.RunStep{}
+		if err := s.saveProgress(ctx, r); err != nil {
+			return err
+		}
+		if err := s.Keys.Redact(ctx, r.ID); err != nil {
+			return err
+		}
+		return s.end(ctx, r, api.RunStateCancelled, domain.AnchorDeleted)
+	case r.InputMessageID:
+		if r.State == api.RunStateWaitingInput {
+			return s.resumeUnanswered(ctx, r, api.RunInputStateWithdrawn)
+		}
+	}
+	for i := range r.followups {
+		// Its row stays, because the agent may have read it and its author still limits the token.
+		if f := &r.followups[i]; f.MessageID == messageID && f.Status != absorbed {
+			f.Status = absorbed
+			if err := s.deferred.SaveFollowup(ctx, sqlcgen.SaveFollowupParams(*f)); err != nil {
+				return err
+			}
+			if err := s.Writer.SetTriggerState(ctx, messageID, api.TriggerStateCancelled, domain.TriggerDeleted); err != nil {
+				return err
+			}
+			// Its files may have been the last ones that the run was waiting for.
+			return s.release(ctx, r, domain.ReleaseFinal)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,30 @@
+// Package runs is the port of the module that decides when an agent is
+// invoked, and follows each run to its end.
+package runs
+
+import (
+	"context"
+	"time"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/ids"
+)
+
+// Runs is what the delivery of events needs.
+type Runs interface {
+	// Deliver hands the calling agent up to limit events of its active runs with
+	// after < seq <= upTo, and the invocations that are due to be offered again.
+	Deliver(ctx context.Context, after, upTo int64, limit int) (Delivery, error)
+	// ActiveIn returns the active runs of those threads with their progress so
+	// far. It checks no permission.
+	ActiveIn(ctx context.Context, threadIDs ...ids.ID) ([]api.Run, error)
+}
+
+// Delivery is the answer to one look for work.
+type Delivery struct {
+	Events []api.Event
+	// Cursor is the seq up to which everything has been looked at.
+	Cursor int64
+	// RetryAt is when an invocation next becomes due again, or zero.
+	RetryAt time.Time
+}
