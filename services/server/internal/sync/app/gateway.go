@@ -1,0 +1,141 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/eventlog"
+)
+
+// OpenGateway checks that the caller, whose credential is secret, may follow
+// the log. It returns the function that takes over the upgraded connection.
+// That returns at once, so an idle socket does not keep its request in memory.
+func (s *Service) OpenGateway(ctx context.Context, secret string, p api.OpenGatewayParams) (func(*websocket.Conn), error) {
+	if err := s.Authorizer.Require(ctx, authorize.EventsRead, authorize.Instance()); err != nil {
+		return nil, err
+	}
+	head, err := s.Events.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	after := head.Seq
+	if p.After != nil {
+		after = *p.After
+	}
+	c := &socket{s: s, secret: secret, caller: actor.From(ctx), epoch: head.Epoch, writing: true}
+	refusal := checkCursor(head, after, p.Epoch)
+	return func(conn *websocket.Conn) {
+		c.conn = conn
+		conn.SetReadLimit(s.Config.Sync.FrameMaxBytes)
+		if !s.Tail.join(c) {
+			_ = conn.Close(closeRestarting, closeReasons[closeRestarting])
+			return
+		}
+		go c.read()
+		go c.start(after, head.Seq, refusal)
+	}, nil
+}
+
+// start owns the sending side until the socket has caught up.
+func (c *socket) start(after, head int64, err error) {
+	defer c.drain()
+	ctx := context.Background()
+	if err == nil {
+		err = c.send(ctx, c.position(api.GatewayOpReady, after, head))
+	}
+	if err == nil {
+		err = c.catchUp(ctx, after, head)
+	}
+	if !errs.Is(err, errs.ResyncRequired) {
+		c.failed(err)
+	} else if !c.failed(c.send(ctx, c.position(api.GatewayOpResyncRequired, head, head))) {
+		c.close(websocket.StatusNormalClosure)
+	}
+}
+
+// catchUp reads the log at the client's pace. Near the end it goes live first
+// and then sends the rest, while later events wait in the queue.
+func (c *socket) catchUp(ctx context.Context, reached, head int64) (err error) {
+	for live := false; !live; {
+		if reached, err = c.sendRange(ctx, reached, head); err != nil {
+			return err
+		}
+		head, live = c.s.Tail.goLive(c, reached)
+	}
+	if reached, err = c.sendRange(ctx, reached, head); err != nil {
+		return err
+	}
+	return c.send(ctx, c.position(api.GatewayOpCatchupComplete, reached, reached))
+}
+
+func (c *socket) sendRange(ctx context.Context, reached, upTo int64) (int64, error) {
+	for reached < upTo {
+		records, err := c.s.readOn(ctx, eventlog.Range{After: reached, UpTo: upTo, Limit: batchEvents})
+		if err != nil {
+			return reached, err
+		}
+		pinned, err := c.s.Permissions.Pin(ctx)
+		if err != nil {
+			return reached, err
+		}
+		for i := range records {
+			if c.isClosing() {
+				return reached, context.Canceled
+			}
+			if err := c.send(pinned, frame{record: &records[i]}); err != nil {
+				return reached, err
+			}
+			reached = records[i].Seq
+		}
+	}
+	return reached, nil
+}
+
+func (c *socket) isClosing() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.closing != 0
+}
+
+// read handles the client's frames, and its end is the end of the socket.
+func (c *socket) read() {
+	defer c.s.Tail.leave(c)
+	defer c.close(websocket.StatusNormalClosure)
+	c.pingLater()
+	var lastTyping time.Time
+	for {
+		_, data, err := c.conn.Read(context.Background())
+		if err != nil {
+			return
+		}
+		// On a goroutine of its own, so that this one, which lives long, keeps its small stack.
+		handled := make(chan struct{})
+		go func() {
+			defer close(handled)
+			c.handle(data, &lastTyping)
+		}()
+		<-handled
+	}
+}
+
+func (c *socket) pingLater() {
+	interval := c.s.Config.Sync.PingInterval
+	time.AfterFunc(interval, func() {
+		if c.isClosing() {
+			return
+		}
+		ctx, cancel := context.WithTimeout(context.Background(), interval)
+		defer cancel()
+		if c.conn.Ping(ctx) != nil {
+			c.close(closeTooSlow)
+			return
+		}
+		c.pingLater()
+	})
+}

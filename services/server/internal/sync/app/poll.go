@@ -1,0 +1,79 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/sync/adapters/postgres/sqlcgen"
+)
+
+// Poll waits for events that are addressed to the calling agent, whose token is secret.
+func (s *Service) Poll(ctx context.Context, secret, consumer string, p api.PollAgentEventsParams) (none api.EventPage, err error) {
+	if err := s.Authorizer.Require(ctx, authorize.AgentEventsConsume, authorize.Instance()); err != nil {
+		return none, err
+	}
+	agentID := actor.From(ctx).ID
+	if err := s.Agents.Seen(ctx, agentID); err != nil {
+		return none, err
+	}
+	// Before the first look, so that nothing can come between looking and waiting.
+	woken, stop := s.Tail.await(agentID)
+	defer stop()
+	giveUp := time.After(min(time.Duration(p.Wait)*time.Second, s.Config.Sync.PollMaxWait))
+	for {
+		result, retryAt, err := s.look(ctx, secret, consumer, p.Limit)
+		if err != nil || len(result.Events) > 0 || p.Wait == 0 {
+			return result, err
+		}
+		var due <-chan time.Time
+		if !retryAt.IsZero() {
+			due = time.After(retryAt.Sub(s.Clock.Now()))
+		}
+		select {
+		case <-woken:
+		case <-due:
+		case <-giveUp:
+			return result, nil
+		case <-s.Tail.stopped:
+			return result, nil
+		case <-ctx.Done():
+			return none, ctx.Err()
+		}
+	}
+}
+
+func (s *Service) look(ctx context.Context, secret, consumer string, limit int) (none api.EventPage, retryAt time.Time, err error) {
+	head, err := s.head(ctx)
+	if err != nil {
+		return none, retryAt, err
+	}
+	if ctx, err = s.as(ctx, secret); err != nil {
+		return none, retryAt, err
+	}
+	// A cursor from another epoch counts as none, so an agent never has to resync.
+	acked, err := s.queries.Consumer(ctx, sqlcgen.ConsumerParams{AgentID: actor.From(ctx).ID, Name: consumer, SyncEpoch: head.Epoch})
+	if err != nil {
+		return none, retryAt, err
+	}
+	delivery, err := s.Runs.Deliver(ctx, acked, head.Seq, limit)
+	return api.EventPage{Events: delivery.Events, NextCursor: delivery.Cursor, HeadSeq: head.Seq, SyncEpoch: head.Epoch}, delivery.RetryAt, err
+}
+
+// Acknowledge moves the cursor of one of the calling agent's consumers forward.
+func (s *Service) Acknowledge(ctx context.Context, consumer string, seq int64) error {
+	if err := s.Authorizer.Require(ctx, authorize.AgentEventsConsume, authorize.Instance()); err != nil {
+		return err
+	}
+	head, err := s.Events.Head(ctx)
+	if err != nil {
+		return err
+	}
+	if seq > head.Seq {
+		return errs.Invalid("/seq", "out_of_range", "The log ends at %d. Acknowledge the next_cursor of a poll.", head.Seq)
+	}
+	return s.queries.Acknowledge(ctx, sqlcgen.AcknowledgeParams{AgentID: actor.From(ctx).ID, Name: consumer, AckedSeq: seq, SyncEpoch: head.Epoch})
+}

@@ -1,0 +1,203 @@
+package app
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/go-json-experiment/json"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/eventlog"
+	"example.com/bothy/services/server/internal/kernel/ids"
+)
+
+// The close codes tell a client what to do.
+const (
+	closeRevoked    websocket.StatusCode = 4012 // do not retry
+	closeRestarting websocket.StatusCode = 4013 // reconnect with the last cursor
+	closeTooSlow    websocket.StatusCode = 4014 // likewise
+)
+
+var closeReasons = map[websocket.StatusCode]string{closeRevoked: "revoked", closeRestarting: "restarting", closeTooSlow: "too slow"}
+
+// frame is one message to a client. Sockets share its bytes.
+type frame struct {
+	// record is nil for a frame that is no event.
+	record *eventlog.Record
+	data   []byte
+}
+
+func encode(op api.GatewayOp, d any) []byte {
+	data, err := json.Marshal(struct {
+		Op api.GatewayOp `json:"op"`
+		D  any           `json:"d"`
+	}{op, d})
+	if err != nil {
+		panic(err) // only the server's own types with validated text come here
+	}
+	return data
+}
+
+// socket is one gateway connection. While idle it costs one goroutine, which reads.
+type socket struct {
+	s      *Service
+	conn   *websocket.Conn
+	secret string
+	caller actor.Actor
+	epoch  ids.ID
+
+	mu         sync.Mutex
+	queue      []frame
+	queueBytes int64
+	// writing is set while a goroutine owns the sending side.
+	writing bool
+	closing websocket.StatusCode
+	// checked is the last event that was judged for it, and told the last that the client will learn of.
+	checked, told int64
+	focus         []ids.ID
+}
+
+// offer queues those of the frames that the socket may receive. It never waits for the client.
+func (c *socket) offer(ctx context.Context, frames []frame, verify, tellCursor bool) {
+	ctx = actor.With(ctx, c.caller)
+	if verify {
+		if _, err := c.s.as(ctx, c.secret); c.failed(err) {
+			return
+		}
+	}
+	for i := range frames {
+		f := &frames[i]
+		visible, err := c.s.receives(ctx, f.record)
+		if c.failed(err) {
+			return
+		}
+		if visible && f.data == nil {
+			f.data = encode(api.GatewayOpDispatch, f.record.Event)
+		}
+		c.mu.Lock()
+		if seq := f.record.Seq; seq > c.checked {
+			if c.checked = seq; visible {
+				c.told = seq
+				c.enqueue(*f)
+			}
+		} else if seq == 0 && visible {
+			c.enqueueLatest(*f)
+		}
+		c.mu.Unlock()
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if tellCursor && c.told < c.checked {
+		c.told = c.checked
+		c.enqueue(c.position(api.GatewayOpCursor, c.checked, c.checked))
+	}
+}
+
+func (c *socket) position(op api.GatewayOp, seq, head int64) frame {
+	return frame{data: encode(op, api.GatewayPosition{Seq: seq, HeadSeq: head, SyncEpoch: c.epoch})}
+}
+
+// failed closes the socket for an error. Going on could skip an event.
+func (c *socket) failed(err error) bool {
+	switch {
+	case errs.Is(err, errs.Unauthenticated):
+		c.close(closeRevoked)
+	case err != nil:
+		c.close(closeRestarting)
+	}
+	return err != nil
+}
+
+// enqueueLatest drops a waiting frame that the new, ephemeral one makes obsolete.
+func (c *socket) enqueueLatest(f frame) {
+	c.queue = slices.DeleteFunc(c.queue, func(old frame) bool {
+		obsolete := old.record != nil && old.record.Seq == 0 && old.record.Resource.ID == f.record.Resource.ID && old.record.Scope == f.record.Scope
+		if obsolete {
+			c.queueBytes -= int64(len(old.data))
+		}
+		return obsolete
+	})
+	c.enqueue(f)
+}
+
+// enqueue needs c.mu. One frame always fits, however large.
+func (c *socket) enqueue(f frame) {
+	switch {
+	case c.closing != 0:
+	case len(c.queue) > 0 && c.queueBytes+int64(len(f.data)) > c.s.Config.Sync.OutboundQueueBytes:
+		c.closing, c.queue = closeTooSlow, nil
+	default:
+		c.queue, c.queueBytes = append(c.queue, f), c.queueBytes+int64(len(f.data))
+	}
+	c.startWriting()
+}
+
+// close drops what is queued and ends the socket after the frame that is being written.
+func (c *socket) close(code websocket.StatusCode) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closing != 0 {
+		return
+	}
+	c.closing, c.queue = code, nil
+	c.startWriting()
+	if code == closeRestarting {
+		// A peer that does not read must not hold up the shutdown.
+		time.AfterFunc(c.s.Config.HTTP.ShutdownGrace, func() { _ = c.conn.CloseNow() })
+	}
+}
+
+func (c *socket) startWriting() {
+	if !c.writing {
+		c.writing = true
+		go c.drain()
+	}
+}
+
+// drain sends the queue. Only the goroutine that has set c.writing calls it.
+func (c *socket) drain() {
+	for {
+		c.mu.Lock()
+		if code := c.closing; code != 0 {
+			c.mu.Unlock()
+			_ = c.conn.Close(code, closeReasons[code]) // a peer that is gone cannot be told
+			return
+		}
+		if len(c.queue) == 0 {
+			c.queue, c.writing = nil, false
+			c.mu.Unlock()
+			return
+		}
+		f := c.queue[0]
+		c.queue[0], c.queue, c.queueBytes = frame{}, c.queue[1:], c.queueBytes-int64(len(f.data))
+		c.mu.Unlock()
+		c.failed(c.send(context.Background(), f))
+	}
+}
+
+// send writes one frame. It judges an event at this last moment, because the
+// frame may have waited for a slow reader while rights changed.
+func (c *socket) send(ctx context.Context, f frame) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*c.s.Config.Sync.PingInterval)
+	defer cancel()
+	if f.record != nil {
+		version := max(authorize.VersionOf(ctx), c.s.Tail.version.Load())
+		ctx, err := c.s.as(authorize.WithVersion(ctx, version), c.secret)
+		if err != nil {
+			return err
+		}
+		if visible, err := c.s.receives(ctx, f.record); err != nil || !visible {
+			return err
+		}
+		if f.data == nil {
+			f.data = encode(api.GatewayOpDispatch, f.record.Event)
+		}
+	}
+	return c.conn.Write(ctx, websocket.MessageText, f.data)
+}

@@ -1,0 +1,237 @@
+package app
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/eventlog"
+	"example.com/bothy/services/server/internal/kernel/ids"
+)
+
+// Channels are the PostgreSQL channels whose notifications belong in Tail.Notify.
+var Channels = []string{eventlog.Channel, eventlog.SignalChannel, authorize.VersionChannel}
+
+// Tail is the one reader of the log in a process. It reads each event once,
+// encodes it once, hands it to the sockets and wakes the long polls.
+type Tail struct {
+	s       *Service
+	wake    chan struct{}
+	stopped chan struct{}
+	// version is the newest permission version that the tail has seen.
+	version atomic.Int64
+	open    sync.WaitGroup
+
+	mu sync.Mutex
+	// cursor is the last event that needs no more handing out.
+	cursor  int64
+	sockets map[*socket]bool // true once it gets live events
+	polls   map[chan struct{}]ids.ID
+	signals map[eventlog.Signal]struct{}
+}
+
+func newTail(s *Service) *Tail {
+	return &Tail{
+		s: s, wake: make(chan struct{}, 1), stopped: make(chan struct{}),
+		sockets: map[*socket]bool{}, polls: map[chan struct{}]ids.ID{}, signals: map[eventlog.Signal]struct{}{},
+	}
+}
+
+func nudge(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// Notify takes a notification from PostgreSQL. Losing one only delays events
+// until the next sync.tail_poll_interval.
+func (t *Tail) Notify(channel, payload string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.sockets) == 0 && len(t.polls) == 0 {
+		if seq, err := strconv.ParseInt(payload, 10, 64); err == nil && channel == eventlog.Channel {
+			t.cursor = max(t.cursor, seq) // nobody listens, so nothing is read
+		}
+		return
+	}
+	var signal eventlog.Signal
+	if channel == eventlog.SignalChannel && json.Unmarshal([]byte(payload), &signal) == nil {
+		t.signals[signal] = struct{}{}
+	}
+	nudge(t.wake)
+}
+
+// Start finds the end of the log. It must return before the first request.
+func (t *Tail) Start(ctx context.Context) error {
+	head, err := t.s.Events.Head(ctx)
+	t.cursor = head.Seq
+	return err
+}
+
+// Run follows the log until ctx ends. Then it ends the long polls and tells the sockets to reconnect.
+func (t *Tail) Run(ctx context.Context) {
+	ticker := time.NewTicker(t.s.Config.Sync.TailPollInterval)
+	defer ticker.Stop()
+	for failing := false; ; {
+		tick := false
+		select {
+		case <-t.wake:
+		case <-ticker.C:
+			tick = true
+		case <-ctx.Done():
+			t.stop()
+			return
+		}
+		err := t.round(ctx, tick)
+		if err != nil && !failing && ctx.Err() == nil {
+			t.s.Logger.WarnContext(ctx, "cannot follow the event log; trying again", "error", err)
+		}
+		failing = err != nil
+	}
+}
+
+func (t *Tail) stop() {
+	t.mu.Lock()
+	close(t.stopped)
+	sockets := slices.Collect(maps.Keys(t.sockets))
+	t.mu.Unlock()
+	for _, c := range sockets {
+		c.close(closeRestarting)
+	}
+	t.open.Wait()
+}
+
+func (t *Tail) round(ctx context.Context, tick bool) error {
+	ctx, cancel := context.WithTimeout(ctx, t.s.Config.HTTP.RequestTimeout)
+	defer cancel()
+	t.mu.Lock()
+	after, idle := t.cursor, len(t.sockets) == 0 && len(t.polls) == 0
+	t.mu.Unlock()
+	if idle {
+		return nil
+	}
+	records, err := t.s.Events.Read(ctx, eventlog.Range{After: after, UpTo: math.MaxInt64, Limit: batchEvents})
+	if err != nil {
+		return err
+	}
+	if len(records) == batchEvents {
+		nudge(t.wake)
+	}
+	t.wakePolls(records)
+	// After the events, so that every revocation before them is known.
+	if ctx, err = t.s.Permissions.Pin(ctx); err != nil {
+		return err
+	}
+	version := authorize.VersionOf(ctx)
+	rightsChanged := t.version.Swap(version) != version
+
+	t.mu.Lock()
+	if len(records) > 0 {
+		t.cursor = max(t.cursor, records[len(records)-1].Seq)
+	}
+	var live []*socket
+	for c, isLive := range t.sockets {
+		if isLive {
+			live = append(live, c)
+		}
+	}
+	signals := slices.Collect(maps.Keys(t.signals))
+	clear(t.signals)
+	t.mu.Unlock()
+	if rightsChanged {
+		t.wakeAllPolls()
+	}
+
+	frames := make([]frame, len(records))
+	for i := range records {
+		frames[i].record = &records[i]
+	}
+	for _, c := range live {
+		c.offer(ctx, frames, rightsChanged || tick, tick)
+	}
+	return t.relay(ctx, signals, live)
+}
+
+// await returns a channel that is nudged when there may be work for an agent.
+func (t *Tail) await(agentID ids.ID) (woken <-chan struct{}, stop func()) {
+	c := make(chan struct{}, 1)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.polls[c] = agentID
+	return c, func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		delete(t.polls, c)
+	}
+}
+
+func (t *Tail) wakePolls(records []eventlog.Record) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, record := range records {
+		if record.Receive != authorize.AgentEventsConsume {
+			continue
+		}
+		for c, agentID := range t.polls {
+			if agentID == record.Audience {
+				nudge(c)
+			}
+		}
+	}
+}
+
+// wakeAllPolls lets each poll find out whether its token is still valid.
+func (t *Tail) wakeAllPolls() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for c := range t.polls {
+		nudge(c)
+	}
+}
+
+// join registers a socket, unless the tail has stopped.
+func (t *Tail) join(c *socket) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	select {
+	case <-t.stopped:
+		return false
+	default:
+		t.sockets[c] = false
+		t.open.Add(1)
+		return true
+	}
+}
+
+func (t *Tail) leave(c *socket) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.sockets, c)
+	t.open.Done()
+}
+
+// goLive returns the tail's cursor. If the socket has come near enough to
+// that, it is offered every later event from now on.
+func (t *Tail) goLive(c *socket, reached int64) (cursor int64, live bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	live = t.cursor-reached <= batchEvents
+	if _, joined := t.sockets[c]; joined {
+		t.sockets[c] = live
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	// A client that comes from another node can be ahead of this tail.
+	c.checked = max(reached, t.cursor)
+	c.told = c.checked
+	return t.cursor, live
+}
