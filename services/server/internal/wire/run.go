@@ -1,0 +1,49 @@
+package wire
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"example.com/bothy/services/server/internal/platform/pg"
+	syncapp "example.com/bothy/services/server/internal/sync/app"
+)
+
+// Serve does what the role API needs besides its Handler, until ctx ends. It
+// then ends the long polls and returns once the sockets are closed.
+func (a *App) Serve(ctx context.Context) {
+	var running sync.WaitGroup
+	running.Go(func() { pg.Listen(ctx, a.pool, syncapp.Channels, a.tail.Notify) })
+	running.Go(func() { a.tail.Run(ctx) })
+	running.Go(func() { a.beat(ctx) })
+	running.Wait()
+}
+
+func (a *App) beat(ctx context.Context) {
+	ticker := time.NewTicker(a.Config.Run.SweepInterval)
+	defer ticker.Stop()
+	for {
+		// A failure is what the heartbeat is there to notice: it leaves a gap.
+		if err := a.Heartbeat(ctx); err != nil {
+			a.Logger.DebugContext(ctx, "no heartbeat", "error", err)
+		}
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// Work does the work of the role Worker until ctx ends.
+func (a *App) Work(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer cancel()
+	running.Go(func() { a.search.Follow(ctx) })
+	return a.Jobs.Work(ctx, a.Config.HTTP.ShutdownGrace)
+}
+
+// Index brings the search index up to the end of the log. Work does that by itself.
+func (a *App) Index(ctx context.Context) error { return a.search.CatchUp(ctx) }

@@ -1,0 +1,176 @@
+// Package wire builds the modules, subscribes them to each other's events and
+// runs what a process does besides answering requests.
+package wire
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	agentshttp "example.com/bothy/services/server/internal/agents/adapters/httpapi"
+	agentsapp "example.com/bothy/services/server/internal/agents/app"
+	"example.com/bothy/services/server/internal/api"
+	audithttp "example.com/bothy/services/server/internal/audit/adapters/httpapi"
+	auditapp "example.com/bothy/services/server/internal/audit/app"
+	authzhttp "example.com/bothy/services/server/internal/authz/adapters/httpapi"
+	authzapp "example.com/bothy/services/server/internal/authz/app"
+	chathttp "example.com/bothy/services/server/internal/chat/adapters/httpapi"
+	chatapp "example.com/bothy/services/server/internal/chat/app"
+	"example.com/bothy/services/server/internal/identity"
+	identityhttp "example.com/bothy/services/server/internal/identity/adapters/httpapi"
+	identityapp "example.com/bothy/services/server/internal/identity/app"
+	"example.com/bothy/services/server/internal/kernel/clock"
+	"example.com/bothy/services/server/internal/kernel/eventlog"
+	"example.com/bothy/services/server/internal/kernel/txn"
+	messaginghttp "example.com/bothy/services/server/internal/messaging/adapters/httpapi"
+	messagingapp "example.com/bothy/services/server/internal/messaging/app"
+	"example.com/bothy/services/server/internal/platform/config"
+	"example.com/bothy/services/server/internal/platform/core"
+	"example.com/bothy/services/server/internal/platform/httpserver"
+	"example.com/bothy/services/server/internal/platform/idempotency"
+	"example.com/bothy/services/server/internal/platform/jobs"
+	"example.com/bothy/services/server/internal/platform/telemetry"
+	runshttp "example.com/bothy/services/server/internal/runs/adapters/httpapi"
+	runsapp "example.com/bothy/services/server/internal/runs/app"
+	synchttp "example.com/bothy/services/server/internal/sync/adapters/httpapi"
+	syncapp "example.com/bothy/services/server/internal/sync/app"
+)
+
+// Role says what a process does. A host command has the zero Role.
+type Role struct {
+	// API serves requests, and Worker runs jobs and the scanner.
+	API, Worker bool
+}
+
+// Options are what an App is built from.
+type Options struct {
+	Config config.Config
+	// Pool is a migrated database.
+	Pool      *pgxpool.Pool
+	Role      Role
+	Clock     clock.Clock
+	Logger    *slog.Logger
+	Telemetry *telemetry.Providers
+}
+
+// App is one process of Bothy.
+type App struct {
+	core.Services
+	// Handler serves what the role offers over HTTP.
+	Handler http.Handler
+	// Host is for commands on the server's machine.
+	Host identity.Host
+	// Scanner describes the virus scanner, and AwaitScanner blocks while a private one starts.
+	Scanner      func(context.Context) api.Scanner
+	AwaitScanner func(context.Context)
+	// Heartbeat records that the API is up. Serve does that by itself.
+	Heartbeat func(context.Context) error
+	// Close stops the programs that New has started.
+	Close func()
+
+	pool   *pgxpool.Pool
+	tail   *syncapp.Tail
+	search *searchModule
+}
+
+// Go cannot embed several types with one name.
+type (
+	auditHandler     = audithttp.Handler
+	identityHandler  = identityhttp.Handler
+	authzHandler     = authzhttp.Handler
+	chatHandler      = chathttp.Handler
+	agentsHandler    = agentshttp.Handler
+	messagingHandler = messaginghttp.Handler
+	runsHandler      = runshttp.Handler
+	syncHandler      = synchttp.Handler
+)
+
+// operations has no fallback, so an operation without a handler does not compile.
+type operations struct {
+	auditHandler
+	identityHandler
+	authzHandler
+	chatHandler
+	agentsHandler
+	fileHandler
+	messagingHandler
+	runsHandler
+	searchHandler
+	syncHandler
+}
+
+// New builds every module, from the lowest up.
+func New(ctx context.Context, o Options) (*App, error) {
+	db := txn.New(o.Pool, o.Config.Database.TxRetryMax)
+	audit, people, structure := auditapp.New(db, o.Clock), identityapp.NewDirectory(db), chatapp.NewDirectory(db)
+	decider := authzapp.NewDecider(db, people, structure, audit, o.Clock, o.Logger)
+	runner, err := jobs.New(o.Pool, o.Logger)
+	if err != nil {
+		return nil, err
+	}
+	s := core.Services{
+		Config: o.Config, DB: db, Clock: o.Clock, Authorizer: decider, Permissions: authzapp.NewVersion(db), Audit: audit,
+		Events: eventlog.New(db, o.Clock), Keys: idempotency.New(db, decider, o.Clock, o.Config.Sync.IdempotencyKeyTTL),
+		Jobs: runner, Logger: o.Logger, Meter: o.Telemetry.MeterProvider.Meter("bothy"),
+	}
+	s.Keys.RegisterJobs(runner)
+
+	principals := identityapp.New(s, people)
+	grants := authzapp.New(s, decider)
+	chat := chatapp.New(s, structure, people, grants)
+	agents := agentsapp.New(s, people, principals)
+	files, err := newFiles(ctx, s, fileDeps{Chat: chat, Principals: principals, Drafts: syncapp.NewDraftFiles(db), Works: o.Role.Worker})
+	if err != nil {
+		return nil, err
+	}
+	messages := messagingapp.New(s, messagingapp.Ports{People: people, Channels: chat, Threads: chat, Attachments: files.Attachments})
+	runs := runsapp.New(s, runsapp.Ports{
+		People: people, Agents: agents, Channels: chat, Threads: chat, Attachments: files.Attachments, Messages: messages, Writer: messages,
+	})
+	search := newSearch(s, searchDeps{Channels: chat, Messages: messages})
+	authenticate := identityapp.NewAuthenticator(principals, runs).Authenticate
+	sync := syncapp.New(s, syncapp.Ports{
+		People: people, Agents: agents, Channels: chat, Threads: chat, Messages: messages, Runs: runs, Authenticate: authenticate,
+	})
+
+	// The subscribers of one event run in this order, which follows the lock order.
+	txn.Subscribe(db, "authz.OnGroupDeleted", grants.OnGroupDeleted)
+	txn.Subscribe(db, "authz.OnRightsChanged", grants.OnRightsChanged)
+	txn.Subscribe(db, "runs.OnRightsChanged", runs.OnRightsChanged)
+	txn.Subscribe(db, "runs.OnMessagePosted", runs.OnMessagePosted)
+	txn.Subscribe(db, "sync.OnMessagePosted", sync.OnMessagePosted)
+	txn.Subscribe(db, "search.OnMessageDeleted", search.OnMessageDeleted)
+	txn.Subscribe(db, "runs.OnMessageDeleted", runs.OnMessageDeleted)
+	txn.Subscribe(db, "messaging.OnThreadMoved", messages.OnThreadMoved)
+	txn.Subscribe(db, "search.OnThreadMoved", search.OnThreadMoved)
+	txn.Subscribe(db, "files.OnThreadMoved", files.OnThreadMoved)
+	txn.Subscribe(db, "runs.OnThreadMoved", runs.OnThreadMoved)
+	txn.Subscribe(db, "runs.OnFileFinalized", runs.OnFileFinalized)
+
+	app := &App{
+		Services: s, Host: principals, Scanner: files.Scanner, AwaitScanner: files.AwaitScanner, Heartbeat: runs.Heartbeat, Close: files.Close,
+		pool: o.Pool, tail: sync.Tail, search: search,
+	}
+	server := httpserver.Options{
+		Config: o.Config, Authenticate: authenticate, Version: s.Permissions, Keys: s.Keys, Ready: o.Pool.Ping,
+		Clock: o.Clock, Logger: o.Logger, Tracers: o.Telemetry.TracerProvider, Meters: o.Telemetry.MeterProvider,
+	}
+	if o.Role.API {
+		server.API = operations{
+			auditHandler{Service: auditapp.Reader{Log: audit, Authorizer: decider}}, identityHandler{Service: principals},
+			authzHandler{Service: grants}, chatHandler{Service: chat}, agentsHandler{Service: agents}, files.Handler,
+			messagingHandler{Service: messages}, runsHandler{Service: runs}, search.Handler, syncHandler{Service: sync},
+		}
+		err = sync.Tail.Start(ctx)
+	}
+	if err == nil {
+		app.Handler, err = httpserver.New(server)
+	}
+	if err != nil {
+		app.Close()
+		return nil, err
+	}
+	return app, nil
+}
