@@ -37,6 +37,10 @@ func (s *Service) ListFiles(ctx context.Context, params api.ListFilesParams) (ap
 		VisibleChannelIDs: channelIDs, Reader: actor.From(ctx).ID, NamePart: input.NameKey(norm.NFC.String(params.Q)),
 		ScanStatus: string(params.ScanStatus), Cursor: wanted.Cursor, Max: wanted.Fetch(),
 	}
+	// What an agent has uploaded and not sent may be meant for another run.
+	if actor.From(ctx).RunID != ids.None {
+		filter.Reader = ids.None
+	}
 	fetch := s.queries.NewestFiles
 	if params.Sort == api.FileOrderSize {
 		fetch = s.largestFiles

@@ -30,6 +30,10 @@ var crossChecks = []struct {
 		func(c Config) bool { return c.HTTP.PageSizeDefault <= c.HTTP.PageSizeMax },
 	},
 	{
+		"run.queued_max_age", "must not exceed", "sync.event_retention",
+		func(c Config) bool { return c.Run.QueuedMaxAge <= c.Sync.EventRetention },
+	},
+	{
 		"metrics.listen", "must not overlap", "http.listen",
 		func(c Config) bool { return !overlap(c.Metrics.Listen, c.HTTP.Listen) },
 	},
