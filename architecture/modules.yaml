@@ -60,12 +60,24 @@ folders:
     imports: [internal/cli]
     no_libraries: true
   internal/api: {}
+  internal/backup:
+    imports: [internal/platform, internal/kernel, internal/api, migrations,
+              internal/files/app, internal/files/adapters/fs, internal/files/adapters/s3]
+    modules: ports
+  internal/bridge:
+    imports: [client]
   internal/cli:
-    imports: [internal/wire, internal/demo, internal/platform, internal/kernel, internal/api, client]
+    imports: [internal/backup, internal/bridge, internal/demo, internal/doctor, internal/instance, internal/wire,
+              internal/platform, internal/kernel, internal/api, client]
     modules: ports
   internal/demo:
-    imports: [internal/wire, internal/platform, internal/kernel, internal/api, client, internal/files/adapters/clamd]
+    imports: [internal/instance, internal/wire, internal/platform, internal/kernel, internal/api, client, internal/files/adapters/clamd]
     modules: ports
+  internal/doctor:
+    imports: [internal/instance, internal/wire, internal/platform, internal/kernel, internal/api,
+              internal/files/adapters/clamd, internal/files/adapters/fs, internal/files/adapters/s3]
+  internal/instance:
+    imports: [internal/backup, internal/wire, internal/platform, internal/kernel, internal/api]
   internal/kernel:
     imports: [internal/api]
   internal/platform:

@@ -44,14 +44,19 @@ type Providers struct {
 	shutdowns      []func(context.Context) error
 }
 
-// Start builds the providers. Traces are recorded only when the standard OTEL_
-// variables name an OTLP endpoint. It does not wait for the collector.
-func Start(ctx context.Context, opts Options) (*Providers, error) {
-	p := &Providers{
+// Off returns providers that record nothing.
+func Off() *Providers {
+	return &Providers{
 		TracerProvider: tracenoop.NewTracerProvider(),
 		MeterProvider:  metricnoop.NewMeterProvider(),
 		metricsHandler: http.NotFoundHandler(),
 	}
+}
+
+// Start builds the providers. Traces are recorded only when the standard OTEL_
+// variables name an OTLP endpoint. It does not wait for the collector.
+func Start(ctx context.Context, opts Options) (*Providers, error) {
+	p := Off()
 	tracing, err := tracingWanted()
 	if err != nil {
 		return nil, err

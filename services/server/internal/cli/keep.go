@@ -1,0 +1,4 @@
+package cli
+
+// keepCommands save and restore an instance.
+type keepCommands struct{}
