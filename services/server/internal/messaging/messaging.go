@@ -22,6 +22,8 @@ type Reader interface {
 	Hold(ctx context.Context, messageIDs ...ids.ID) ([]api.Message, error)
 	// Range returns the messages of a thread with from <= thread_seq <= to, ascending.
 	Range(ctx context.Context, threadID ids.ID, from, to int64) ([]api.Message, error)
+	// IDsBefore returns up to limit ids of undeleted messages below that id, descending.
+	IDsBefore(ctx context.Context, before ids.ID, limit int) ([]ids.ID, error)
 	// CountUnread fills in the two counts of each state for that reader.
 	CountUnread(ctx context.Context, readerID ids.ID, states []api.ReadState) error
 	// MentioningThreads returns the threads of the last mentions of a principal.

@@ -56,6 +56,13 @@ func (q *queue) submit(one *send) outcome {
 	}
 }
 
+// WaitingSends returns how many sends are queued or being committed.
+func (s *Service) WaitingSends() int {
+	s.queue.mu.Lock()
+	defer s.queue.mu.Unlock()
+	return s.queue.waiting
+}
+
 func (q *queue) enqueue(lane ids.ID, one *send) {
 	sends, running := q.lanes[lane]
 	q.lanes[lane] = append(sends, one)

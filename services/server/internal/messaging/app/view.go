@@ -136,3 +136,8 @@ func (s *Service) loadRange(ctx context.Context, viewerID, threadID ids.ID, from
 	}
 	return s.views(ctx, viewerID, rows)
 }
+
+// IDsBefore implements messaging.Reader.
+func (s *Service) IDsBefore(ctx context.Context, before ids.ID, limit int) ([]ids.ID, error) {
+	return s.queries.MessageIDsBefore(ctx, sqlcgen.MessageIDsBeforeParams{Before: before, Fetch: int64(limit)})
+}

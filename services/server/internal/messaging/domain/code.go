@@ -2,6 +2,7 @@ package domain
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -42,12 +43,19 @@ func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (a
 	return s.BlockParser.Open(parent, reader, pc)
 }
 
+var (
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// Several blank lines mean the same as one, and the parser would keep a
+	// record of each for every open list.
+	blankLines = regexp.MustCompile(`\n[ \t]*\n(?:[ \t]*\n)+`)
+)
+
 // withoutCode returns the text of content that is outside code blocks and code spans.
 func withoutCode(content string) string {
 	if !strings.ContainsAny(content, "`~\t") && !strings.Contains(content, "    ") {
 		return content
 	}
-	source := []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(content))
+	source := blankLines.ReplaceAll([]byte(lineEnds.Replace(content)), []byte("\n\n"))
 	var prose strings.Builder
 	// The walker returns no error, so Walk has none to report.
 	_ = ast.Walk(blocks.Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {

@@ -79,3 +79,7 @@ INSERT INTO reactions (message_id, emoji, principal_id, created_at) VALUES ($1, 
 
 -- name: RemoveReaction :execrows
 DELETE FROM reactions WHERE message_id = $1 AND emoji = $2 AND principal_id = $3;
+
+-- name: MessageIDsBefore :many
+-- visibility: ids only, for rebuilding the search index.
+SELECT id FROM messages WHERE id < @before AND deleted_at IS NULL ORDER BY id DESC LIMIT sqlc.arg('fetch')::bigint;

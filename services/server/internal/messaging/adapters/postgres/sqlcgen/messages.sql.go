@@ -286,6 +286,36 @@ func (q *Queries) InsertMessages(ctx context.Context, arg InsertMessagesParams) 
 	return err
 }
 
+const messageIDsBefore = `-- name: MessageIDsBefore :many
+SELECT id FROM messages WHERE id < $1 AND deleted_at IS NULL ORDER BY id DESC LIMIT $2::bigint
+`
+
+type MessageIDsBeforeParams struct {
+	Before uuid.UUID
+	Fetch  int64
+}
+
+// visibility: ids only, for rebuilding the search index.
+func (q *Queries) MessageIDsBefore(ctx context.Context, arg MessageIDsBeforeParams) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, messageIDsBefore, arg.Before, arg.Fetch)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const messageRange = `-- name: MessageRange :many
 SELECT id, thread_id, channel_id, thread_seq, author_principal_id, client_msg_id, client_payload_sha256, origin, kind, content_md, content_format, system_code, reply_to_message_id, run_id, silent, has_attachments, trigger_state, trigger_state_reason, components, pinned, version, created_at, edited_at, deleted_at FROM messages WHERE thread_id = $1 AND thread_seq >= $2 AND thread_seq <= $3 ORDER BY thread_seq
 `
