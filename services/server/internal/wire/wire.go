@@ -67,6 +67,8 @@ type App struct {
 	AwaitScanner func(context.Context)
 	// Heartbeat records that the API is up. Serve does that by itself.
 	Heartbeat func(context.Context) error
+	// WaitingSends is the length of the send queue.
+	WaitingSends func() int
 	// Close stops the programs that New has started.
 	Close func()
 
@@ -151,7 +153,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 
 	app := &App{
 		Services: s, Host: principals, Scanner: files.Scanner, AwaitScanner: files.AwaitScanner, Heartbeat: runs.Heartbeat, Close: files.Close,
-		pool: o.Pool, tail: sync.Tail, search: search,
+		WaitingSends: messages.WaitingSends, pool: o.Pool, tail: sync.Tail, search: search,
 	}
 	server := httpserver.Options{
 		Config: o.Config, Authenticate: authenticate, Version: s.Permissions, Keys: s.Keys, Ready: o.Pool.Ping,
@@ -164,6 +166,9 @@ func New(ctx context.Context, o Options) (*App, error) {
 			messagingHandler{Service: messages}, runsHandler{Service: runs}, search.Handler, syncHandler{Service: sync},
 		}
 		err = sync.Tail.Start(ctx)
+	}
+	if err == nil {
+		err = observe(s, messages, runs)
 	}
 	if err == nil {
 		app.Handler, err = httpserver.New(server)

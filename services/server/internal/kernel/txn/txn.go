@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -20,6 +21,7 @@ import (
 type DB struct {
 	pool        *pgxpool.Pool
 	retryMax    int
+	commits     atomic.Int64
 	subscribers map[reflect.Type][]subscriber
 }
 
@@ -47,11 +49,17 @@ func (db *DB) Run(ctx context.Context, fn func(ctx context.Context) error) error
 		case !reranConflict && slices.Contains(u.rerunOn, violatedConstraint(err)):
 			reranConflict = true
 		default:
+			if err == nil {
+				db.commits.Add(1)
+			}
 			u.finish(context.WithoutCancel(ctx), err == nil)
 			return err
 		}
 	}
 }
+
+// Commits returns how many units of work this DB has committed.
+func (db *DB) Commits() int64 { return db.commits.Load() }
 
 // Result is Run for a function that returns a value.
 func Result[T any](ctx context.Context, db *DB, fn func(ctx context.Context) (T, error)) (T, error) {

@@ -103,3 +103,9 @@ func (s *Service) ActiveIn(ctx context.Context, threadIDs ...ids.ID) ([]api.Run,
 	}
 	return active, err
 }
+
+// CountActive returns how many runs of the instance are active, and how many of those wait for files.
+func (s *Service) CountActive(ctx context.Context) (active, held int64, err error) {
+	row, err := s.queries.CountActive(ctx)
+	return row.Active, row.Held, err
+}

@@ -102,3 +102,7 @@ UPDATE runs SET
         ELSE deadline END,
     cancel_deadline = CASE WHEN cancel_deadline IS NOT NULL THEN sqlc.arg(cancel_deadline)::timestamptz END
 WHERE state IN ('queued', 'running', 'waiting_input');
+
+-- name: CountActive :one
+-- visibility: numbers only, for metrics.
+SELECT count(*) AS active, count(invocation_held_until) AS held FROM runs WHERE state IN ('queued', 'running', 'waiting_input');

@@ -160,6 +160,23 @@ func (q *Queries) ActiveRunsOfAgent(ctx context.Context, agentID uuid.UUID) ([]A
 	return items, nil
 }
 
+const countActive = `-- name: CountActive :one
+SELECT count(*) AS active, count(invocation_held_until) AS held FROM runs WHERE state IN ('queued', 'running', 'waiting_input')
+`
+
+type CountActiveRow struct {
+	Active int64
+	Held   int64
+}
+
+// visibility: numbers only, for metrics.
+func (q *Queries) CountActive(ctx context.Context) (CountActiveRow, error) {
+	row := q.db.QueryRow(ctx, countActive)
+	var i CountActiveRow
+	err := row.Scan(&i.Active, &i.Held)
+	return i, err
+}
+
 const extendDeadlines = `-- name: ExtendDeadlines :exec
 UPDATE runs SET
     deadline = CASE state
