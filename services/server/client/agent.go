@@ -1,0 +1,142 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+)
+
+const pollWait = 30 * time.Second
+
+// AgentFunc does the work of one run. What it writes to the task streams to
+// the thread and becomes the reply. An error fails the run, and its text is
+// the reason that people see. It must return soon after ctx has ended.
+type AgentFunc func(ctx context.Context, task *Task) error
+
+// AgentOptions adjusts ServeAgent. The zero value is a good default.
+type AgentOptions struct {
+	// Concurrency is how many runs are worked on at once. Others stay queued. The default is 4.
+	Concurrency int
+	// TimeLimit fails a run that has worked for so long. Waiting for a person
+	// does not count. Zero is no limit.
+	TimeLimit time.Duration
+	// MaxReplyBytes fails a run that writes more. The reply is held in memory. The default is 64 MiB.
+	MaxReplyBytes int
+	// KeepAlive is the longest time between two reports. It must lie well below
+	// the server's run.orphan_timeout. The default is 5 seconds.
+	KeepAlive time.Duration
+	// Consumer names the cursor on the server. The default is "default".
+	Consumer string
+	// Logger gets ids and states, never text. The default logs nothing.
+	Logger *slog.Logger
+}
+
+// ServeAgent calls work for each run of the agent whose token c has. It polls,
+// starts, keeps alive, cancels and finishes runs, and outlasts any absence of
+// the server. Several copies may serve one agent; each run is executed once.
+//
+// When ctx ends it fails the runs in progress and returns nil. It returns an
+// error if the server refuses the token.
+func (c *Conn) ServeAgent(ctx context.Context, work AgentFunc, options AgentOptions) error {
+	options.MaxReplyBytes = cmp.Or(options.MaxReplyBytes, 64<<20)
+	options.KeepAlive = cmp.Or(options.KeepAlive, 5*time.Second)
+	options.Consumer = cmp.Or(options.Consumer, "default")
+	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
+	retry := Retry{For: Forever, Notify: func(cause error, pause time.Duration) {
+		options.Logger.Warn("the server is away or busy", "error", cause, "retry_in", pause.Round(time.Millisecond))
+	}}
+	a := &agent{
+		AgentOptions: options, api: c.WithRetry(retry), work: work,
+		slots: semaphore.NewWeighted(int64(cmp.Or(options.Concurrency, 4))),
+	}
+	runCtx, stop := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer a.running.Wait()
+	defer stop(ErrShutdown)
+	for {
+		err := retry.repeat(ctx, func() (bool, error) {
+			err := a.poll(ctx, runCtx)
+			return Status(err) >= http.StatusInternalServerError, err
+		})
+		if ctx.Err() != nil {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+type agent struct {
+	AgentOptions
+	api     *Conn
+	work    AgentFunc
+	slots   *semaphore.Weighted
+	running sync.WaitGroup
+	// tasks holds a *Task for each run that waits for a slot or has one.
+	tasks sync.Map
+}
+
+// poll goes on while all slots are taken, because events also say that a run
+// in progress was cancelled or answered.
+func (a *agent) poll(ctx, runCtx context.Context) error {
+	page, err := OK(a.api.PollAgentEventsWithResponse(ctx, a.Consumer, &PollAgentEventsParams{Wait: new(int(pollWait.Seconds()))}))
+	if err != nil {
+		return err
+	} else if len(page.Events) == 0 {
+		return sleep(ctx, firstPause) // a server that is stopping answers at once
+	}
+	for _, event := range page.Events {
+		runID := event.Resource.ID
+		if known, ok := a.tasks.Load(runID); ok {
+			known.(*Task).reportSoon()
+		} else if event.Type == "agent.invocation" {
+			task := newTask(a, event.InvocationToken)
+			a.tasks.Store(runID, task)
+			a.running.Go(func() {
+				defer a.tasks.Delete(runID)
+				a.execute(runCtx, runID, task)
+			})
+		}
+	}
+	// This loses no run: the server offers one that is still queued again.
+	_, err = a.api.AckAgentEventsWithResponse(ctx, a.Consumer, nil, Ack{Seq: page.NextCursor}, Repeatable)
+	if blames(err, "/seq") {
+		return nil // the server was restored from a backup since the poll
+	}
+	return err
+}
+
+func (a *agent) execute(ctx context.Context, runID ID, task *Task) {
+	if a.slots.Acquire(ctx, 1) != nil {
+		return
+	}
+	defer a.slots.Release(1)
+	logger := a.Logger.With("run_id", runID)
+	// A shutdown leaves a moment to tell the server, so that no run looks alive.
+	closing, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer giveUp()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(shutdownGrace, giveUp) })()
+
+	run, err := OK(a.api.StartRunWithResponse(closing, runID, &StartRunParams{IdempotencyKey: NewKey()}, RunStart{InvocationToken: task.Token}))
+	if Is(err, "already_started") || Is(err, "run_not_active") {
+		return
+	} else if err != nil {
+		logger.Error("cannot start the run", "error", err)
+		return
+	}
+	logger.Info("run started", "thread_id", run.ThreadID)
+	ended, err := task.perform(ctx, closing, run)
+	switch {
+	case errors.Is(err, ErrRunEnded) || Is(err, "run_not_active"):
+		logger.Info("the server has ended the run")
+	case err != nil:
+		logger.Error("cannot finish the run", "error", err)
+	default:
+		logger.Info("run ended", "state", ended.State)
+	}
+}
