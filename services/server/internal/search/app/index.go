@@ -1,0 +1,118 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"example.com/bothy/services/server/internal/kernel/eventlog"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/search/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/search/domain"
+)
+
+const (
+	// followInterval lets sends gather into batches. Waking for each commit
+	// would cost the send path more than an idle look at the log's head costs.
+	followInterval = 500 * time.Millisecond
+	// batchSize bounds how many messages one unit of work holds.
+	batchSize = 256
+)
+
+// Follow keeps the index current until ctx ends. Several processes may do so.
+func (s *Service) Follow(ctx context.Context) {
+	ticker := time.NewTicker(followInterval)
+	defer ticker.Stop()
+	var indexed eventlog.Head
+	for failing := false; ; {
+		head, err := s.Events.Head(ctx)
+		if err == nil && head != indexed {
+			err = s.CatchUp(ctx)
+		}
+		if err == nil {
+			indexed = head
+		} else if !failing && ctx.Err() == nil {
+			s.Logger.WarnContext(ctx, "cannot update the search index; trying again", "error", err)
+		}
+		failing = err != nil
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// CatchUp indexes everything up to the end of the log.
+func (s *Service) CatchUp(ctx context.Context) error {
+	for {
+		if more, err := txn.Result(ctx, s.DB, s.step); err != nil || !more {
+			return err
+		}
+	}
+}
+
+// step indexes one batch and moves the cursor with it. The lock of the cursor
+// makes processes take turns.
+func (s *Service) step(ctx context.Context) (more bool, err error) {
+	cursor, err := s.queries.LockCursor(ctx)
+	if err != nil {
+		return false, err
+	}
+	records, err := s.Events.Read(ctx, eventlog.Range{After: cursor.Seq, UpTo: cursor.Seq + batchSize, Limit: batchSize})
+	if err != nil {
+		return false, err
+	}
+	// After the events, so that it shows if some of them were pruned before they were read.
+	head, err := s.Events.Head(ctx)
+	if err != nil {
+		return false, err
+	}
+	if cursor.SyncEpoch != head.Epoch || cursor.Seq < head.Pruned || cursor.Seq > head.Seq {
+		s.Logger.InfoContext(ctx, "the search index has lost its place in the event log and reads all messages again")
+		return true, s.deferred.SetCursor(ctx, sqlcgen.SetCursorParams{Seq: head.Seq, SyncEpoch: head.Epoch, RebuildBefore: uuid.Max})
+	}
+
+	var messageIDs []ids.ID
+	for _, record := range records {
+		if cursor.Seq = record.Seq; record.Type == "message.created" || record.Type == "message.updated" {
+			messageIDs = append(messageIDs, record.Resource.ID)
+		}
+	}
+	// A rebuild goes from new to old, and new messages do not wait for it.
+	if cursor.RebuildBefore != ids.None {
+		old, err := s.messages.IDsBefore(ctx, cursor.RebuildBefore, batchSize)
+		if err != nil {
+			return false, err
+		}
+		if messageIDs, cursor.RebuildBefore = append(messageIDs, old...), ids.None; len(old) == batchSize {
+			cursor.RebuildBefore = old[batchSize-1]
+		}
+	}
+	more = len(records) == batchSize || cursor.RebuildBefore != ids.None
+	return more, cmp.Or(s.index(ctx, messageIDs), s.deferred.SetCursor(ctx, sqlcgen.SetCursorParams(cursor)))
+}
+
+// index copies the messages as they are now, never as an event shows them.
+func (s *Service) index(ctx context.Context, messageIDs []ids.ID) error {
+	messages, err := s.messages.Hold(ctx, messageIDs...)
+	if err != nil || len(messages) == 0 {
+		return err
+	}
+	var p sqlcgen.PutDocumentsParams
+	var wordless []ids.ID
+	for _, m := range messages {
+		words := domain.Document(texts(m))
+		if words == "" {
+			wordless = append(wordless, m.ID)
+			continue
+		}
+		p.MessageIDs, p.ThreadIDs, p.ChannelIDs = append(p.MessageIDs, m.ID), append(p.ThreadIDs, m.ThreadID), append(p.ChannelIDs, m.ChannelID)
+		p.AuthorIDs, p.HasFile = append(p.AuthorIDs, m.Author.ID), append(p.HasFile, len(m.Attachments) > 0)
+		p.Times, p.Words = append(p.Times, m.CreatedAt), append(p.Words, words)
+	}
+	return cmp.Or(s.deferred.PutDocuments(ctx, p), s.deferred.DeleteDocuments(ctx, wordless))
+}

@@ -1,0 +1,130 @@
+// Package domain turns texts and queries into words. It does so in Go, so that
+// results depend on neither the extensions nor the locale of the database.
+package domain
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+const (
+	// wordMaxBytes keeps a word far below the largest key of a PostgreSQL index.
+	// Texts and queries are cut alike, so a longer word is still found.
+	wordMaxBytes = 256
+	// gap stands between two characters of an unspaced script that did not
+	// touch, so that they are not taken for one word.
+	gap = "."
+	// border stands between a message's text and each file name. No query holds it.
+	border = "|"
+)
+
+// word is a folded word, or one character of a script that is written without spaces.
+type word struct {
+	text string
+	// start and end are its place in the original, in bytes.
+	start, end int
+	unspaced   bool
+}
+
+var (
+	// The two extra ranges hold the Japanese marks of length and repetition.
+	unspacedScripts = []*unicode.RangeTable{
+		unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
+		{R16: []unicode.Range16{{Lo: 0x3031, Hi: 0x3035, Stride: 1}, {Lo: 0x30fc, Hi: 0x30fc, Stride: 1}}},
+	}
+	// accents are the marks that people leave out: those of Latin, Greek and
+	// Cyrillic, and the vowel points of Hebrew and Arabic. Others, such as
+	// the voicing marks of kana, make a different word.
+	accents = &unicode.RangeTable{R16: []unicode.Range16{
+		{Lo: 0x0300, Hi: 0x036f, Stride: 1}, {Lo: 0x0591, Hi: 0x05c7, Stride: 1}, {Lo: 0x064b, Hi: 0x065f, Stride: 1},
+	}}
+	// plainLetters covers the letters whose accent Unicode does not split off.
+	plainLetters = strings.NewReplacer("ø", "o", "ł", "l", "đ", "d", "ħ", "h", "ı", "i", "æ", "ae", "œ", "oe")
+	caseFolder   = cases.Fold()
+)
+
+// fold returns what stands for r in a word: nothing for an invisible
+// character, and a space for one that separates words.
+func fold(r rune) string {
+	const zeroWidthSpace = '\u200b'
+	switch {
+	case unicode.In(r, unicode.Cf, unicode.Variation_Selector) && r != zeroWidthSpace:
+		return ""
+	case !unicode.In(r, unicode.L, unicode.N, unicode.M):
+		return " "
+	case r < utf8.RuneSelf:
+		return string(unicode.ToLower(r))
+	default:
+		return plainLetters.Replace(caseFolder.String(norm.NFKD.String(string(r))))
+	}
+}
+
+// splitter collects the words of one text.
+type splitter struct {
+	words []word
+	// open is the word that is being read, and letters its text so far.
+	open    word
+	letters []byte
+}
+
+func split(text string) []word {
+	var s splitter
+	for start := 0; start < len(text); {
+		original, size := utf8.DecodeRuneInString(text[start:])
+		for _, r := range fold(original) {
+			s.add(r, start, start+size)
+		}
+		start += size
+	}
+	s.finish()
+	return s.words
+}
+
+func (s *splitter) add(r rune, start, end int) {
+	mark, inWord := unicode.IsMark(r), len(s.letters) > 0
+	if !unicode.In(r, unicode.L, unicode.N) && (!mark || !inWord) {
+		s.finish()
+		return
+	}
+	unspaced := r >= utf8.RuneSelf && unicode.In(r, unspacedScripts...)
+	if !mark && (!inWord || unspaced || s.open.unspaced) {
+		s.finish()
+		if !inWord && unspaced && s.open.unspaced {
+			s.words = append(s.words, word{text: gap, start: s.open.end, end: start})
+		}
+		s.open = word{start: start, unspaced: unspaced}
+	}
+	s.open.end = end
+	if len(s.letters) < wordMaxBytes && !unicode.Is(accents, r) {
+		s.letters = utf8.AppendRune(s.letters, r)
+	}
+}
+
+func (s *splitter) finish() {
+	if len(s.letters) > 0 {
+		s.open.text = norm.NFC.String(string(s.letters))
+		s.words, s.letters = append(s.words, s.open), s.letters[:0]
+	}
+}
+
+// Document returns the words of a message's text and file names as they are
+// stored, or "" if there are none.
+func Document(texts []string) string {
+	var document strings.Builder
+	for _, text := range texts {
+		for i, w := range split(text) {
+			if i == 0 && document.Len() > 0 {
+				document.WriteString(" " + border)
+			}
+			document.WriteString(" " + w.text)
+		}
+	}
+	if document.Len() == 0 {
+		return ""
+	}
+	return document.String() + " "
+}
