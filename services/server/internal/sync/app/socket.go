@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/coder/websocket"
 	"github.com/go-json-experiment/json"
@@ -81,12 +80,16 @@ func (c *socket) offer(ctx context.Context, frames []frame, verify, tellCursor b
 			f.data = encode(api.GatewayOpDispatch, f.record.Event)
 		}
 		c.mu.Lock()
-		if seq := f.record.Seq; seq > c.checked {
+		switch seq := f.record.Seq; {
+		case seq > c.checked+1:
+			// Events were pruned before the tail read them. Resuming gets the client its resync_required.
+			c.closeLocked(closeRestarting)
+		case seq > c.checked:
 			if c.checked = seq; visible {
 				c.told = seq
 				c.enqueue(*f)
 			}
-		} else if seq == 0 && visible {
+		case seq == 0 && visible:
 			c.enqueueLatest(*f)
 		}
 		c.mu.Unlock()
@@ -114,15 +117,19 @@ func (c *socket) failed(err error) bool {
 	return err != nil
 }
 
-// enqueueLatest drops a waiting frame that the new, ephemeral one makes obsolete.
+// enqueueLatest keeps only the newest of the ephemeral frames about one thing.
 func (c *socket) enqueueLatest(f frame) {
-	c.queue = slices.DeleteFunc(c.queue, func(old frame) bool {
-		obsolete := old.record != nil && old.record.Seq == 0 && old.record.Resource.ID == f.record.Resource.ID && old.record.Scope == f.record.Scope
-		if obsolete {
-			c.queueBytes -= int64(len(old.data))
-		}
-		return obsolete
+	i := slices.IndexFunc(c.queue, func(old frame) bool {
+		return old.record != nil && old.record.Seq == 0 && old.record.Resource.ID == f.record.Resource.ID && old.record.Scope == f.record.Scope
 	})
+	if i >= 0 {
+		// The state for a late joiner can be overtaken by a live update.
+		if c.queue[i].record.Resource.Version > f.record.Resource.Version {
+			return
+		}
+		c.queueBytes -= int64(len(c.queue[i].data))
+		c.queue = slices.Delete(c.queue, i, i+1)
+	}
 	c.enqueue(f)
 }
 
@@ -131,25 +138,24 @@ func (c *socket) enqueue(f frame) {
 	switch {
 	case c.closing != 0:
 	case len(c.queue) > 0 && c.queueBytes+int64(len(f.data)) > c.s.Config.Sync.OutboundQueueBytes:
-		c.closing, c.queue = closeTooSlow, nil
+		c.closeLocked(closeTooSlow)
 	default:
 		c.queue, c.queueBytes = append(c.queue, f), c.queueBytes+int64(len(f.data))
+		c.startWriting()
 	}
-	c.startWriting()
 }
 
 // close drops what is queued and ends the socket after the frame that is being written.
 func (c *socket) close(code websocket.StatusCode) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.closing != 0 {
-		return
-	}
-	c.closing, c.queue = code, nil
-	c.startWriting()
-	if code == closeRestarting {
-		// A peer that does not read must not hold up the shutdown.
-		time.AfterFunc(c.s.Config.HTTP.ShutdownGrace, func() { _ = c.conn.CloseNow() })
+	c.closeLocked(code)
+}
+
+func (c *socket) closeLocked(code websocket.StatusCode) {
+	if c.closing == 0 {
+		c.closing, c.queue = code, nil
+		c.startWriting()
 	}
 }
 

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math"
@@ -28,7 +29,9 @@ type Tail struct {
 	stopped chan struct{}
 	// version is the newest permission version that the tail has seen.
 	version atomic.Int64
-	open    sync.WaitGroup
+	// lag is the age of the oldest event of the last round, once that was handed out.
+	lag  atomic.Int64
+	open sync.WaitGroup
 
 	mu sync.Mutex
 	// cursor is the last event that needs no more handing out.
@@ -74,7 +77,7 @@ func (t *Tail) Notify(channel, payload string) {
 func (t *Tail) Start(ctx context.Context) error {
 	head, err := t.s.Events.Head(ctx)
 	t.cursor = head.Seq
-	return err
+	return cmp.Or(err, t.registerGauges())
 }
 
 // Run follows the log until ctx ends. Then it ends the long polls and tells the sockets to reconnect.
@@ -106,6 +109,8 @@ func (t *Tail) stop() {
 	t.mu.Unlock()
 	for _, c := range sockets {
 		c.close(closeRestarting)
+		// A peer that does not read must not hold up the shutdown.
+		defer time.AfterFunc(t.s.Config.HTTP.ShutdownGrace, func() { _ = c.conn.CloseNow() }).Stop()
 	}
 	t.open.Wait()
 }
@@ -117,6 +122,7 @@ func (t *Tail) round(ctx context.Context, tick bool) error {
 	after, idle := t.cursor, len(t.sockets) == 0 && len(t.polls) == 0
 	t.mu.Unlock()
 	if idle {
+		t.noteLag(nil)
 		return nil
 	}
 	records, err := t.s.Events.Read(ctx, eventlog.Range{After: after, UpTo: math.MaxInt64, Limit: batchEvents})
@@ -158,6 +164,7 @@ func (t *Tail) round(ctx context.Context, tick bool) error {
 	for _, c := range live {
 		c.offer(ctx, frames, rightsChanged || tick, tick)
 	}
+	t.noteLag(records)
 	return t.relay(ctx, signals, live)
 }
 

@@ -24,13 +24,14 @@ type upgrade struct {
 }
 
 func (u upgrade) VisitOpenGatewayResponse(w http.ResponseWriter) error {
-	if !strings.EqualFold(u.request.Header.Get("Upgrade"), "websocket") {
+	connection := strings.ToLower(strings.Join(u.request.Header.Values("Connection"), ","))
+	if !strings.EqualFold(u.request.Header.Get("Upgrade"), "websocket") || !strings.Contains(connection, "upgrade") {
 		return errs.Invalid("#header/Upgrade", "required", "Open this route as a WebSocket. A proxy must pass on the headers Upgrade and Connection.")
 	}
 	// The chain has checked the origin wherever a cookie makes it matter.
-	conn, err := websocket.Accept(w, u.request, &websocket.AcceptOptions{InsecureSkipVerify: true})
-	if err == nil {
+	// Accept answers a faulty handshake itself.
+	if conn, err := websocket.Accept(w, u.request, &websocket.AcceptOptions{InsecureSkipVerify: true}); err == nil {
 		u.serve(conn)
 	}
-	return err
+	return nil
 }
