@@ -2,6 +2,7 @@
 package fs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,8 +54,9 @@ func (s *Store) Put(ctx context.Context, key string, body io.Reader, size int64)
 		return err
 	}
 	defer func() { err = errors.Join(err, pending.Cleanup()) }()
-	written, err := copyUntil(ctx, pending, body)
-	if err != nil {
+	out := newFlusher(pending.File)
+	written, err := copyUntil(ctx, out, body)
+	if err := cmp.Or(err, out.syncing.Wait()); err != nil {
 		return err
 	}
 	if written != size {
@@ -95,7 +97,7 @@ func (s *Store) DeleteExcept(_ context.Context, fileID ids.ID, keep []string) er
 
 // copyUntil is io.Copy that ends with ctx.
 func copyUntil(ctx context.Context, w io.Writer, r io.Reader) (int64, error) {
-	// The wrappers also hide the shortcuts of os.File, which would use a small buffer of their own.
+	// The wrappers also hide ReadFrom and WriteTo, which would use a small buffer of their own.
 	return io.CopyBuffer(struct{ io.Writer }{w}, cancellable{ctx, r}, make([]byte, copyBytes))
 }
 
