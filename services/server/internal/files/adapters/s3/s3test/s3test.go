@@ -25,6 +25,7 @@ type Fake struct {
 	// Settings lead to its one bucket.
 	Settings config.S3
 	failWith atomic.Int64
+	serving  atomic.Int64
 }
 
 // Down as the status of Fail makes the fake hang up without an answer.
@@ -36,6 +37,8 @@ func NewFake(t testing.TB) *Fake {
 	f := &Fake{}
 	service := gofakes3.New(s3mem.New()).Server()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		f.serving.Add(1)
+		defer f.serving.Add(-1)
 		switch status := int(f.failWith.Load()); status {
 		case 0:
 			service.ServeHTTP(w, r)
@@ -53,6 +56,9 @@ func NewFake(t testing.TB) *Fake {
 
 // Fail makes the fake answer every request with that status, until it is 0.
 func (f *Fake) Fail(status int) { f.failWith.Store(int64(status)) }
+
+// Busy reports whether a request is under way.
+func (f *Fake) Busy() bool { return f.serving.Load() > 0 }
 
 // Buckets returns a new bucket on a Fake and, if BOTHY_TEST_S3_ENDPOINT is set, another on that service.
 func Buckets(t testing.TB) map[string]config.S3 {
