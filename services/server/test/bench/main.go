@@ -1,0 +1,111 @@
+// Command bench puts load on the built bothy and prints each figure beside a
+// reference from the same run. It fails if the server loses, repeats or changes
+// anything that it acknowledged; a missed speed target is only printed.
+// docs/operations/performance.md describes the methods.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+)
+
+// scenario is one group of figures. Each lives in the file of its name.
+type scenario struct {
+	name, title string
+	measure     func(context.Context, *rig) error
+	// onRequest keeps a slow scenario out of the default selection.
+	onRequest bool
+}
+
+var scenarios = []scenario{
+	{name: "send", title: "each client sends as soon as it has its answer", measure: measureSend},
+	{name: "fanout", title: "from the scheduled time of a send to its receipt on a socket", measure: measureFanout},
+	{name: "queries", title: "what more sockets cost the database", measure: measureQueries},
+	{name: "idle", title: "resident memory of the server process", measure: measureIdle},
+	{name: "upload", title: "a large file from announcement to servable, scan off", measure: measureUpload},
+	{name: "mention", title: "from a mention to the return of the agent's poll", measure: measureMention},
+	{name: "burst", title: "very many clients at once", measure: measureBurst},
+	{name: "scale", title: "a database against itself at a tenth of the messages", measure: measureScale, onRequest: true},
+}
+
+func main() {
+	o, err := parseOptions(os.Args[1:], os.Environ(), os.Stderr)
+	if errors.Is(err, flag.ErrHelp) {
+		return
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(2)
+	}
+	// With SIGPIPE, `make bench | head` cleans up too.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	err = run(ctx, o, os.Stdout)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, o options, out io.Writer) (err error) {
+	began := time.Now()
+	r, err := startRig(ctx, o, out)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, r.close()) }()
+	if err := r.printHeader(ctx); err != nil {
+		return err
+	}
+	for _, s := range o.scenarios {
+		fmt.Fprintf(out, "\n%s: %s\n", s.name, s.title)
+		if err := s.run(ctx, r); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+		r.report.flush()
+	}
+	fmt.Fprintf(out, "\n%d targets met, %d missed, in %s. All that was acknowledged was stored and delivered.\n",
+		r.report.met, r.report.missed, time.Since(began).Round(time.Second))
+	return nil
+}
+
+func (s scenario) run(ctx context.Context, r *rig) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, r.timeout, fmt.Errorf("not done within the -timeout of %s", r.timeout))
+	defer cancel()
+	err := s.measure(ctx, r)
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx) // err only says that a connection was closed.
+	}
+	return err
+}
+
+// pause sleeps until d has passed or ctx has ended.
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// await asks until done says yes. The limit turns something lost into an error.
+func await(ctx context.Context, what string, done func() (bool, error)) error {
+	const patience, interval = 2 * time.Minute, 10 * time.Millisecond
+	for began := time.Now(); time.Since(began) < patience; {
+		if ok, err := done(); ok || err != nil {
+			return err
+		}
+		if err := pause(ctx, interval); err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("waited %s for %s", patience, what)
+}
