@@ -7,27 +7,15 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-type commandTag = pgconn.CommandTag
-
-type querier interface {
-	Exec(ctx context.Context, sql string, args ...any) (commandTag, error)
-	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
-	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
-}
-
-// target returns the transaction of ctx, or the pool outside a unit.
-func (db *DB) target(ctx context.Context) (querier, error) {
-	if InUnit(ctx) {
-		return Tx(ctx)
-	}
-	return db.pool, nil
-}
-
-// Tx returns the transaction of the unit, for a library that needs one.
-// Deferred statements are sent first, which keeps all statements in order.
+// Tx returns the transaction of the unit, for a library that needs one. It
+// must not be ended, nor kept beyond that call.
 func Tx(ctx context.Context) (pgx.Tx, error) {
 	u := mustUnit(ctx)
-	return u.tx, u.flush(ctx)
+	if err := u.flush(ctx); err != nil {
+		return nil, err
+	}
+	// The transaction has begun, and pgx makes a Tx only by sending a statement.
+	return u.conn.BeginTx(ctx, pgx.TxOptions{BeginQuery: "SELECT"})
 }
 
 func (u *unit) flush(ctx context.Context) error {
@@ -36,39 +24,101 @@ func (u *unit) flush(ctx context.Context) error {
 	}
 	batch := u.deferred
 	u.deferred = pgx.Batch{}
-	return u.tx.SendBatch(ctx, &batch).Close()
+	return u.conn.SendBatch(ctx, &batch).Close()
+}
+
+// send sends the deferred statements and one more in a single round trip. The
+// next of the results that it returns is that statement's.
+func (u *unit) send(ctx context.Context, sql string, args []any) pgx.BatchResults {
+	batch := u.deferred
+	u.deferred = pgx.Batch{}
+	batch.Queue(sql, args...)
+	results := u.conn.SendBatch(ctx, &batch)
+	for range batch.Len() - 1 {
+		if _, err := results.Exec(); err != nil {
+			// The batch returns this error from every later call. Should the caller
+			// ignore it, BEGIN may be lost too, and nothing must commit by itself.
+			u.lost = err
+			u.deferred.Queue(begin)
+			break
+		}
+	}
+	return results
 }
 
 // Exec runs a statement in the unit of ctx, or alone if there is none.
 func (db *DB) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
-	target, err := db.target(ctx)
-	if err != nil {
-		return commandTag{}, err
+	u := unitOf(ctx)
+	if u == nil {
+		return db.pool.Exec(ctx, sql, args...)
 	}
-	return target.Exec(ctx, sql, args...)
+	results := u.send(ctx, sql, args)
+	tag, _ := results.Exec()
+	return tag, results.Close()
 }
 
 // Query runs a query in the unit of ctx, or alone if there is none.
 func (db *DB) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
-	target, err := db.target(ctx)
+	u := unitOf(ctx)
+	if u == nil {
+		return db.pool.Query(ctx, sql, args...)
+	}
+	results := u.send(ctx, sql, args)
+	rows, err := results.Query()
 	if err != nil {
+		_ = results.Close()
 		return nil, err
 	}
-	return target.Query(ctx, sql, args...)
+	return &batchRows{Rows: rows, results: results}, nil
+}
+
+// batchRows frees the connection as soon as its rows are read or closed.
+type batchRows struct {
+	pgx.Rows
+	results  pgx.BatchResults
+	closeErr error
+}
+
+func (r *batchRows) Next() bool {
+	if r.Rows.Next() {
+		return true
+	}
+	r.Close()
+	return false
+}
+
+func (r *batchRows) Close() {
+	if r.results != nil {
+		r.Rows.Close()
+		r.results, r.closeErr = nil, r.results.Close()
+	}
+}
+
+func (r *batchRows) Err() error {
+	if err := r.Rows.Err(); err != nil {
+		return err
+	}
+	return r.closeErr
 }
 
 // QueryRow is Query for at most one row.
 func (db *DB) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
-	target, err := db.target(ctx)
-	if err != nil {
-		return failedRow{err}
+	u := unitOf(ctx)
+	if u == nil {
+		return db.pool.QueryRow(ctx, sql, args...)
 	}
-	return target.QueryRow(ctx, sql, args...)
+	return batchRow{u.send(ctx, sql, args)}
 }
 
-type failedRow struct{ err error }
+type batchRow struct{ results pgx.BatchResults }
 
-func (r failedRow) Scan(...any) error { return r.err }
+func (r batchRow) Scan(into ...any) error {
+	err := r.results.QueryRow().Scan(into...)
+	if closeErr := r.results.Close(); closeErr != nil {
+		return closeErr
+	}
+	return err
+}
 
 // Deferred is a DB whose Exec only queues the statement. It travels with the
 // next statement or the commit, and its error surfaces there.
@@ -77,5 +127,5 @@ type Deferred struct{ *DB }
 // Exec queues a statement in the unit of ctx. The tag is always empty.
 func (Deferred) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
 	mustUnit(ctx).deferred.Queue(sql, args...)
-	return commandTag{}, nil
+	return pgconn.CommandTag{}, nil
 }

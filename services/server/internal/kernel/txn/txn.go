@@ -6,6 +6,7 @@
 package txn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,9 +14,12 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
+
+// begin travels with the first statement of a unit.
+const begin = "BEGIN ISOLATION LEVEL READ COMMITTED"
 
 // DB runs units of work and the queries of all modules.
 type DB struct {
@@ -77,14 +81,13 @@ func (u *unit) attempt(ctx context.Context, fn func(ctx context.Context) error) 
 		return fmt.Errorf("acquire connection: %w", err)
 	}
 	defer conn.Release()
-	if u.tx, err = conn.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}); err != nil {
-		return fmt.Errorf("begin: %w", err)
-	}
+	u.conn = conn.Conn()
+	u.deferred.Queue(begin)
 	defer func() {
 		const idle = 'I'
-		if conn.Conn().PgConn().TxStatus() != idle {
+		if u.conn.PgConn().TxStatus() != idle {
 			// If this fails too, the pool drops the connection, which also rolls back.
-			_ = u.tx.Rollback(context.WithoutCancel(ctx))
+			_, _ = u.conn.Exec(context.WithoutCancel(ctx), "ROLLBACK")
 		}
 	}()
 
@@ -103,10 +106,10 @@ func (u *unit) attempt(ctx context.Context, fn func(ctx context.Context) error) 
 // commit sends the deferred statements and COMMIT in one round trip, so that
 // the locks they take are held for no network delay.
 func (u *unit) commit(ctx context.Context) error {
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(u.lost, ctx.Err()); err != nil {
 		return err
 	}
-	u.deferred.Queue("COMMIT").Exec(func(tag commandTag) error {
+	u.deferred.Queue("COMMIT").Exec(func(tag pgconn.CommandTag) error {
 		if tag.String() != "COMMIT" {
 			return errors.New("the transaction was rolled back by an error that was ignored")
 		}

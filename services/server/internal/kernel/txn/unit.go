@@ -8,9 +8,11 @@ import (
 
 // unit is one attempt at a unit of work. One goroutine uses it at a time.
 type unit struct {
-	db           *DB
-	tx           pgx.Tx
-	deferred     pgx.Batch
+	db       *DB
+	conn     *pgx.Conn
+	deferred pgx.Batch
+	// lost is the error of a deferred statement.
+	lost         error
 	locals       map[any]any
 	rerunOn      []string
 	beforeCommit []func(ctx context.Context) error

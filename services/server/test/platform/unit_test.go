@@ -1,0 +1,110 @@
+package platform_test
+
+import (
+	"context"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/platform/config"
+	h "example.com/bothy/services/server/test/harness"
+)
+
+func TestUnitOfWork_RerunsAfterADeadlock(t *testing.T) {
+	t.Parallel()
+	s := h.NewServer(t)
+	s.Exec("CREATE TABLE pair AS SELECT generate_series(0, 1) AS id, 0 AS n")
+	var attempts atomic.Int64
+	var units, bothLocked sync.WaitGroup
+	bothLocked.Add(2)
+	for i := range 2 {
+		meet := sync.OnceFunc(func() {
+			bothLocked.Done()
+			bothLocked.Wait()
+		})
+		units.Go(func() {
+			assert.NoError(t, s.DB.Run(t.Context(), func(ctx context.Context) error {
+				attempts.Add(1)
+				if _, err := s.DB.Exec(ctx, "UPDATE pair SET n = n + 1 WHERE id = $1", i); err != nil {
+					return err
+				}
+				meet()
+				_, err := s.DB.Exec(ctx, "UPDATE pair SET n = n + 1 WHERE id = $1", 1-i)
+				return err
+			}))
+		})
+	}
+	units.Wait()
+	assert.GreaterOrEqual(t, attempts.Load(), int64(3))
+	assert.Equal(t, 2, s.Count("pair WHERE n = 2"))
+}
+
+func TestUnitOfWork_NeverReportsARolledBackCommit(t *testing.T) {
+	t.Parallel()
+	s := h.NewServer(t)
+	var hooks []string
+	err := s.DB.Run(t.Context(), func(ctx context.Context) error {
+		txn.AfterCommit(ctx, func(context.Context) { hooks = append(hooks, "committed") })
+		txn.Outside(ctx, func(context.Context) { hooks = append(hooks, "ended") })
+		_, _ = s.DB.Exec(ctx, "SELECT 1/0")
+		return nil
+	})
+	assert.Error(t, err)
+	assert.Equal(t, []string{"ended"}, hooks)
+}
+
+func TestUnitOfWork_DeferredStatementsKeepTheirOrderAndTheirErrors(t *testing.T) {
+	t.Parallel()
+	s := h.NewServer(t)
+	s.Exec("CREATE TABLE once (id int PRIMARY KEY)")
+	insert := func(ctx context.Context) { _, _ = txn.Deferred{DB: s.DB}.Exec(ctx, "INSERT INTO once VALUES (1)") }
+	err := s.DB.Run(t.Context(), func(ctx context.Context) error {
+		var n int
+		assert.ErrorIs(t, s.DB.QueryRow(ctx, "SELECT id FROM once").Scan(&n), pgx.ErrNoRows)
+		insert(ctx)
+		assert.NoError(t, s.DB.QueryRow(ctx, "SELECT count(*) FROM once").Scan(&n))
+		assert.Equal(t, 1, n)
+		insert(ctx)
+		return s.DB.QueryRow(ctx, "SELECT count(*) FROM once").Scan(&n)
+	})
+	assert.True(t, txn.Violates(err, "once_pkey"), err)
+	assert.Zero(t, s.Count("once"))
+}
+
+func TestSubscribersRunInLockOrder(t *testing.T) {
+	t.Parallel()
+	assert.Equal(t, map[string][]string{
+		"identity.GroupDeleted":    {"authz.OnGroupDeleted"},
+		"authorize.RightsChanged":  {"authz.OnRightsChanged", "runs.OnRightsChanged"},
+		"messaging.MessagePosted":  {"runs.OnMessagePosted", "sync.OnMessagePosted"},
+		"messaging.MessageDeleted": {"search.OnMessageDeleted", "runs.OnMessageDeleted"},
+		"chat.ThreadMoved":         {"messaging.OnThreadMoved", "search.OnThreadMoved", "files.OnThreadMoved", "runs.OnThreadMoved"},
+		"files.FileFinalized":      {"runs.OnFileFinalized"},
+	}, h.NewServer(t).DB.Subscriptions())
+}
+
+func TestDatabaseAwayGives503AndThenServesAgain(t *testing.T) {
+	t.Parallel()
+	w := h.New(t, h.Configure(func(c *config.Config) { c.Database.LockTimeout = time.Hour }))
+	holder, err := w.Pool.Begin(t.Context())
+	require.NoError(t, err)
+	_, err = holder.Exec(t.Context(), "SELECT FROM event_counter FOR UPDATE")
+	require.NoError(t, err)
+	request, answer := h.Text("hello"), make(chan *h.Response)
+	go func() { answer <- w.Alex.Send(w.Main, request) }()
+	w.AwaitLockWaits(1)
+	w.Exec("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
+	refused := <-answer
+	refused.Refused(http.StatusServiceUnavailable, "unavailable")
+	assert.Equal(t, "5", refused.Header.Get("Retry-After"))
+	require.NoError(t, holder.Rollback(t.Context()))
+	assert.EqualValues(t, 1, h.Decode[api.Message](w.Alex.Send(w.Main, request).Is(http.StatusCreated)).ThreadSeq)
+}
