@@ -1537,7 +1537,7 @@ type RunContext struct {
 	Prompt         string    `json:"prompt,omitzero"`
 	RunID          ID        `json:"run_id"`
 
-	// ThreadContext The thread before the trigger, ascending. For a follow-on run, that includes the other follow-ups that it answers.
+	// ThreadContext The thread as it was when the run was queued, without the trigger, ascending. For a follow-on run, that includes the other follow-ups that it answers and the reply of the run before.
 	ThreadContext  []Message `json:"thread_context"`
 	TriggerMessage Message   `json:"trigger_message"`
 }
@@ -4119,7 +4119,7 @@ type ClientInterface interface {
 
 	// FinishRunWithBody Finish a run
 	//
-	// Stores the reply, the usage and the end state together, and may be repeated. A malformed reply is refused and leaves the run active. If the agent may no longer post, the run fails: read `state` in the answer. 409 `run_not_active` if the run was ended by someone else.
+	// Stores the reply, the usage and the end state together, and may be repeated. A reply that is refused with 400 or 413 leaves the run active; any other refusal also fails the run, with reason `reply_refused`. 409 `run_not_active` if the run was ended otherwise or has lost its rights.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -4128,7 +4128,7 @@ type ClientInterface interface {
 
 	// FinishRun Finish a run
 	//
-	// Stores the reply, the usage and the end state together, and may be repeated. A malformed reply is refused and leaves the run active. If the agent may no longer post, the run fails: read `state` in the answer. 409 `run_not_active` if the run was ended by someone else.
+	// Stores the reply, the usage and the end state together, and may be repeated. A reply that is refused with 400 or 413 leaves the run active; any other refusal also fails the run, with reason `reply_refused`. 409 `run_not_active` if the run was ended otherwise or has lost its rights.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -6150,7 +6150,7 @@ func (c *Client) GetRunContext(ctx context.Context, runID RunIDPath, reqEditors 
 
 // FinishRunWithBody Finish a run
 //
-// Stores the reply, the usage and the end state together, and may be repeated. A malformed reply is refused and leaves the run active. If the agent may no longer post, the run fails: read `state` in the answer. 409 `run_not_active` if the run was ended by someone else.
+// Stores the reply, the usage and the end state together, and may be repeated. A reply that is refused with 400 or 413 leaves the run active; any other refusal also fails the run, with reason `reply_refused`. 409 `run_not_active` if the run was ended otherwise or has lost its rights.
 //
 // Takes any type of body and a specified content type.
 //
@@ -6169,7 +6169,7 @@ func (c *Client) FinishRunWithBody(ctx context.Context, runID RunIDPath, params 
 
 // FinishRun Finish a run
 //
-// Stores the reply, the usage and the end state together, and may be repeated. A malformed reply is refused and leaves the run active. If the agent may no longer post, the run fails: read `state` in the answer. 409 `run_not_active` if the run was ended by someone else.
+// Stores the reply, the usage and the end state together, and may be repeated. A reply that is refused with 400 or 413 leaves the run active; any other refusal also fails the run, with reason `reply_refused`. 409 `run_not_active` if the run was ended otherwise or has lost its rights.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -13910,7 +13910,7 @@ type ClientWithResponsesInterface interface {
 
 	// FinishRunWithBodyWithResponse Finish a run
 	//
-	// Stores the reply, the usage and the end state together, and may be repeated. A malformed reply is refused and leaves the run active. If the agent may no longer post, the run fails: read `state` in the answer. 409 `run_not_active` if the run was ended by someone else.
+	// Stores the reply, the usage and the end state together, and may be repeated. A reply that is refused with 400 or 413 leaves the run active; any other refusal also fails the run, with reason `reply_refused`. 409 `run_not_active` if the run was ended otherwise or has lost its rights.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -13919,7 +13919,7 @@ type ClientWithResponsesInterface interface {
 
 	// FinishRunWithResponse Finish a run
 	//
-	// Stores the reply, the usage and the end state together, and may be repeated. A malformed reply is refused and leaves the run active. If the agent may no longer post, the run fails: read `state` in the answer. 409 `run_not_active` if the run was ended by someone else.
+	// Stores the reply, the usage and the end state together, and may be repeated. A reply that is refused with 400 or 413 leaves the run active; any other refusal also fails the run, with reason `reply_refused`. 409 `run_not_active` if the run was ended otherwise or has lost its rights.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -20788,7 +20788,7 @@ func (c *ClientWithResponses) GetRunContextWithResponse(ctx context.Context, run
 
 // FinishRunWithBodyWithResponse Finish a run
 //
-// Stores the reply, the usage and the end state together, and may be repeated. A malformed reply is refused and leaves the run active. If the agent may no longer post, the run fails: read `state` in the answer. 409 `run_not_active` if the run was ended by someone else.
+// Stores the reply, the usage and the end state together, and may be repeated. A reply that is refused with 400 or 413 leaves the run active; any other refusal also fails the run, with reason `reply_refused`. 409 `run_not_active` if the run was ended otherwise or has lost its rights.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -20803,7 +20803,7 @@ func (c *ClientWithResponses) FinishRunWithBodyWithResponse(ctx context.Context,
 
 // FinishRunWithResponse Finish a run
 //
-// Stores the reply, the usage and the end state together, and may be repeated. A malformed reply is refused and leaves the run active. If the agent may no longer post, the run fails: read `state` in the answer. 409 `run_not_active` if the run was ended by someone else.
+// Stores the reply, the usage and the end state together, and may be repeated. A reply that is refused with 400 or 413 leaves the run active; any other refusal also fails the run, with reason `reply_refused`. 409 `run_not_active` if the run was ended otherwise or has lost its rights.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //

@@ -2307,9 +2307,9 @@ paths:
       summary: Finish a run
       description: >-
         Stores the reply, the usage and the end state together, and may be
-        repeated. A malformed reply is refused and leaves the run active. If the
-        agent may no longer post, the run fails: read `state` in the answer. 409
-        `run_not_active` if the run was ended by someone else.
+        repeated. A reply that is refused with 400 or 413 leaves the run active;
+        any other refusal also fails the run, with reason `reply_refused`. 409
+        `run_not_active` if the run was ended otherwise or has lost its rights.
       x-action: run.report
       x-rate-class: write
       parameters:
@@ -3973,8 +3973,9 @@ components:
         trigger_message: {$ref: "#/components/schemas/Message"}
         thread_context:
           description: >-
-            The thread before the trigger, ascending. For a follow-on run, that
-            includes the other follow-ups that it answers.
+            The thread as it was when the run was queued, without the trigger,
+            ascending. For a follow-on run, that includes the other follow-ups
+            that it answers and the reply of the run before.
           type: array
           items: {$ref: "#/components/schemas/Message"}
         channel_context:

@@ -46,46 +46,40 @@ func (s *Service) Context(ctx context.Context, id ids.ID) (result api.RunContext
 	result.TriggerMessage.Trust = api.TrustTrigger
 
 	budget := s.Config.Run.ContextMaxBytes - int64(len(result.TriggerMessage.ContentMd))
-	before, err := s.earlier(ctx, r, r.TriggerThreadID, result.TriggerMessage.ThreadSeq-1, &budget)
-	if r.TriggerThreadID != r.ThreadID {
-		result.ChannelContext = before
+	// Up to the anchor, not the trigger: a follow-on run must see the reply that came after its trigger.
+	if result.ThreadContext, err = s.upTo(ctx, r, r.AnchorMessageID, &budget); err != nil {
 		return result, err
 	}
-	if result.ThreadContext = before; err != nil {
-		return result, err
+	thread, err := s.Threads.Thread(ctx, r.ThreadID)
+	if err == nil && thread.ParentMessageID != ids.None {
+		result.ChannelContext, err = s.upTo(ctx, r, thread.ParentMessageID, &budget)
 	}
-	result.ChannelContext, err = s.upToParent(ctx, r, &budget)
 	return result, err
 }
 
-// upToParent returns the message that the run's thread hangs under, and those before it.
-func (s *Service) upToParent(ctx context.Context, r *run, budget *int64) ([]api.Message, error) {
-	thread, err := s.Threads.Thread(ctx, r.ThreadID)
-	if err != nil || thread.ParentMessageID == ids.None {
-		return nil, err
-	}
-	parent, err := s.Messages.Load(ctx, thread.ParentMessageID)
+// upTo returns a message and as many before it as fit the budget, ascending,
+// if the caller, the agent and the starter can all read their thread.
+func (s *Service) upTo(ctx context.Context, r *run, lastID ids.ID, budget *int64) (kept []api.Message, err error) {
+	last, err := s.Messages.Load(ctx, lastID)
 	if err != nil {
 		return nil, err
 	}
-	return s.earlier(ctx, r, parent[0].ThreadID, parent[0].ThreadSeq, budget)
-}
-
-// earlier returns the newest messages of a thread up to a seq that fit the
-// budget, ascending, if the caller, the agent and the starter can all read it.
-func (s *Service) earlier(ctx context.Context, r *run, threadID ids.ID, upTo int64, budget *int64) (kept []api.Message, err error) {
+	threadID := last[0].ThreadID
 	if readable, err := s.bothRead(ctx, r, threadID); err != nil || !readable {
 		return nil, err
 	}
 	if readable, err := s.Authorizer.Allows(ctx, authorize.MessageRead, authorize.Thread(threadID)); err != nil || !readable {
 		return nil, err
 	}
-	for ; upTo > 0 && *budget > 0; upTo -= contextBatch {
-		batch, err := s.Messages.Range(ctx, threadID, upTo-contextBatch+1, upTo)
+	for seq := last[0].ThreadSeq; seq > 0 && *budget > 0; seq -= contextBatch {
+		batch, err := s.Messages.Range(ctx, threadID, seq-contextBatch+1, seq)
 		if err != nil {
 			return nil, err
 		}
 		for _, m := range slices.Backward(batch) {
+			if m.ID == r.TriggeringMessageID {
+				continue
+			}
 			if m.Trust, err = s.trustIn(ctx, r, m); err != nil {
 				return nil, err
 			}
