@@ -34,6 +34,8 @@ import (
 	"example.com/bothy/services/server/internal/platform/telemetry"
 	runshttp "example.com/bothy/services/server/internal/runs/adapters/httpapi"
 	runsapp "example.com/bothy/services/server/internal/runs/app"
+	searchhttp "example.com/bothy/services/server/internal/search/adapters/httpapi"
+	searchapp "example.com/bothy/services/server/internal/search/app"
 	synchttp "example.com/bothy/services/server/internal/sync/adapters/httpapi"
 	syncapp "example.com/bothy/services/server/internal/sync/app"
 )
@@ -74,7 +76,8 @@ type App struct {
 
 	pool   *pgxpool.Pool
 	tail   *syncapp.Tail
-	search *searchModule
+	search *searchapp.Service
+	runs   *runsapp.Service
 }
 
 // Go cannot embed several types with one name.
@@ -86,6 +89,7 @@ type (
 	agentsHandler    = agentshttp.Handler
 	messagingHandler = messaginghttp.Handler
 	runsHandler      = runshttp.Handler
+	searchHandler    = searchhttp.Handler
 	syncHandler      = synchttp.Handler
 )
 
@@ -131,7 +135,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 	runs := runsapp.New(s, runsapp.Ports{
 		People: people, Agents: agents, Channels: chat, Threads: chat, Attachments: files.Attachments, Messages: messages, Writer: messages,
 	})
-	search := newSearch(s, searchDeps{Channels: chat, Messages: messages})
+	search := searchapp.New(s, messages)
 	authenticate := identityapp.NewAuthenticator(principals, runs).Authenticate
 	sync := syncapp.New(s, syncapp.Ports{
 		People: people, Agents: agents, Channels: chat, Threads: chat, Messages: messages, Runs: runs, Authenticate: authenticate,
@@ -153,7 +157,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 
 	app := &App{
 		Services: s, Host: principals, Scanner: files.Scanner, AwaitScanner: files.AwaitScanner, Heartbeat: runs.Heartbeat, Close: files.Close,
-		WaitingSends: messages.WaitingSends, pool: o.Pool, tail: sync.Tail, search: search,
+		WaitingSends: messages.WaitingSends, pool: o.Pool, tail: sync.Tail, search: search, runs: runs,
 	}
 	server := httpserver.Options{
 		Config: o.Config, Authenticate: authenticate, Version: s.Permissions, Keys: s.Keys, Ready: o.Pool.Ping,
@@ -163,7 +167,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 		server.API = operations{
 			auditHandler{Service: auditapp.Reader{Log: audit, Authorizer: decider}}, identityHandler{Service: principals},
 			authzHandler{Service: grants}, chatHandler{Service: chat}, agentsHandler{Service: agents}, files.Handler,
-			messagingHandler{Service: messages}, runsHandler{Service: runs}, search.Handler, syncHandler{Service: sync},
+			messagingHandler{Service: messages}, runsHandler{Service: runs}, searchHandler{Service: search}, syncHandler{Service: sync},
 		}
 		err = sync.Tail.Start(ctx)
 	}
