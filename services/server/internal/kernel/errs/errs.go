@@ -15,7 +15,7 @@ import (
 // Code is the stable name of a kind of error. The HTTP server maps each to a status.
 type Code string
 
-// The codes of the API. docs/api/errors.md says what a client does about each.
+// The codes of the API. docs/api/conventions.md says what a client does about each.
 const (
 	ValidationFailed       Code = "validation_failed"
 	Unauthenticated        Code = "unauthenticated"
