@@ -146,7 +146,7 @@ func (r *rig) printHeader(ctx context.Context) error {
 	fmt.Fprintf(out, "CPU         %s, %d cores, %s/%s\n", cpuModel(), runtime.NumCPU(), runtime.GOOS, runtime.GOARCH)
 	fmt.Fprintf(out, "PostgreSQL  %s, fsync %s, synchronous_commit %s, in %s\n", version, fsync, synchronous, r.dir)
 	fmt.Fprintf(out, "Go          %s\n", runtime.Version())
-	fmt.Fprintf(out, "Figures     medians of %d runs, windows of %s\n", r.runs, r.duration)
+	fmt.Fprintf(out, "Runs        %d, of which each figure is the median, with windows of %s\n", r.runs, r.duration)
 	return nil
 }
 

@@ -107,8 +107,8 @@ const (
 // id is a UUIDv7 of the message's time, computed so that each table can be written by itself.
 func (h *history) id(number int, kind byte) (id ids.ID) {
 	const version, variant = 0x7000, 0x80
-	binary.BigEndian.PutUint64(id[:8], uint64(h.timeOf(number).UnixMilli())<<16|version) //nolint:gosec // After 1970.
-	binary.BigEndian.PutUint64(id[8:], uint64(number))                                   //nolint:gosec // Not negative.
+	binary.BigEndian.PutUint64(id[:8], uint64(h.timeOf(number).UnixMilli())<<16|version)
+	binary.BigEndian.PutUint64(id[8:], uint64(number)) //nolint:gosec // Not negative.
 	id[8] = variant | kind
 	return id
 }

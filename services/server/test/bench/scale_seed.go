@@ -11,30 +11,35 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
+// seededTable is a table with the function that adds its rows for new messages.
+type seededTable struct {
+	name string
+	fill func(context.Context, *pgx.Conn, []seededMessage) error
+}
+
 // growTo writes messages until there are total, with all that the server would
 // have stored for them. No server may be running.
 func (h *history) growTo(ctx context.Context, total int) error {
 	began := time.Now()
 	added := h.extend(total)
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.NumCPU())
 	// The slowest come first, so that the cores finish together.
-	for _, table := range []struct {
-		name string
-		fill func(context.Context, *pgx.Conn, []seededMessage) error
-	}{
+	tables := []seededTable{
 		{"search_documents", h.copyDocuments}, {"event_log", h.copyEvents}, {"messages", h.copyMessages},
 		{"read_states", h.copyReadStates}, {"mentions", h.copyMentions}, {"threads", h.putThreads},
-	} {
-		group.Go(func() error {
-			return h.load(groupCtx, table.name, func(db *pgx.Conn) error { return table.fill(groupCtx, db, added) })
-		})
 	}
-	if err := group.Wait(); err != nil {
+	err := h.inParallel(ctx, tables, func(ctx context.Context, db *pgx.Conn, t seededTable) error { return t.load(ctx, db, added) })
+	if err != nil {
+		return err
+	}
+	// Only now: while another load is open, VACUUM cannot mark pages as visible to all.
+	err = h.inParallel(ctx, tables, func(ctx context.Context, db *pgx.Conn, t seededTable) error {
+		return execAll(ctx, db, "VACUUM (ANALYZE) "+t.name)
+	})
+	if err != nil {
 		return err
 	}
 	head := h.state.eventsBefore + int64(total)
-	err := execAll(ctx, h.site.db,
+	err = execAll(ctx, h.site.db,
 		fmt.Sprintf(`UPDATE event_counter SET last_seq = %d`, head), fmt.Sprintf(`UPDATE search_cursor SET seq = %d`, head),
 		`ANALYZE principals, tokens, channels, grants`,
 		`CHECKPOINT`, // Otherwise it would fall into a measured window.
@@ -50,29 +55,40 @@ func (h *history) growTo(ctx context.Context, total int) error {
 	return nil
 }
 
+// inParallel runs work for each table on a connection of its own, one table a core.
+func (h *history) inParallel(ctx context.Context, tables []seededTable, work func(context.Context, *pgx.Conn, seededTable) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.NumCPU())
+	for _, t := range tables {
+		group.Go(func() error {
+			db, err := pgx.Connect(ctx, h.site.url)
+			if err != nil {
+				return err
+			}
+			defer func() { _ = db.Close(ctx) }()
+			return work(ctx, db, t)
+		})
+	}
+	return group.Wait()
+}
+
 const plainIndexes = `
 SELECT indexrelid::regclass::text, pg_get_indexdef(indexrelid), ARRAY(
     SELECT format('ALTER INDEX %s ALTER %s SET STATISTICS %s', indexrelid::regclass, attnum, attstattarget)
     FROM pg_attribute WHERE attrelid = indexrelid AND attstattarget >= 0)
 FROM pg_index WHERE indrelid = $1::regclass AND NOT indisunique`
 
-// load runs fill without the table's foreign keys and plain indexes, since
-// building an index once is much quicker than keeping it up. It leaves the table
-// as autovacuum would.
-func (h *history) load(ctx context.Context, table string, fill func(*pgx.Conn) error) error {
-	db, err := pgx.Connect(ctx, h.site.url)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = db.Close(ctx) }()
+// load fills the table without its foreign keys and plain indexes, since
+// building an index once is much quicker than keeping it up.
+func (t seededTable) load(ctx context.Context, db *pgx.Conn, added []seededMessage) error {
 	before := []string{
 		`SET session_replication_role = replica`, `SET maintenance_work_mem = '256MB'`,
 		`SET max_parallel_maintenance_workers = 0`, // The other tables have the other cores.
-		`BEGIN`, // Its lock keeps autovacuum from doing the same work meanwhile.
-		`LOCK ` + table + ` IN SHARE UPDATE EXCLUSIVE MODE`,
+		// Dropping an index locks the table until the commit, which keeps autovacuum away.
+		`BEGIN`,
 	}
 	var after []string
-	rows, err := db.Query(ctx, plainIndexes, table)
+	rows, err := db.Query(ctx, plainIndexes, t.name)
 	if err != nil {
 		return err
 	}
@@ -88,8 +104,8 @@ func (h *history) load(ctx context.Context, table string, fill func(*pgx.Conn) e
 	if err := execAll(ctx, db, before...); err != nil {
 		return err
 	}
-	if err := fill(db); err != nil {
+	if err := t.fill(ctx, db, added); err != nil {
 		return err
 	}
-	return execAll(ctx, db, append(after, `COMMIT`, "VACUUM (ANALYZE) "+table)...)
+	return execAll(ctx, db, append(after, `COMMIT`)...)
 }

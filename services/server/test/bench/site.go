@@ -75,7 +75,7 @@ func (r *rig) withCopy(ctx context.Context, original *site, work func(context.Co
 		return err
 	}
 	// Its vacuum and its unwritten pages would disturb what is measured next.
-	return errors.Join(execAll(ctx, r.admin, "DROP DATABASE "+s.name+" WITH (FORCE)"), os.RemoveAll(s.dataDir))
+	return errors.Join(execAll(ctx, r.admin, "DROP DATABASE "+s.name+" WITH (FORCE)"), os.RemoveAll(s.dataDir)) //nolint:gosec // Within our throwaway folder.
 }
 
 func (s *site) populate(ctx context.Context, channels int) (err error) {

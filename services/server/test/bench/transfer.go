@@ -23,7 +23,7 @@ import (
 )
 
 // partBytes is fixed, because the digests of the parts are computed before the clock starts.
-var partBytes = int64(config.Default().File.UploadPartBytes)
+var partBytes = config.Default().File.UploadPartBytes
 
 func partSetting() string { return fmt.Sprintf("BOTHY_FILE__UPLOAD_PART_BYTES=%d", partBytes) }
 
