@@ -69,7 +69,7 @@ func Serve(ctx context.Context, o Options) (err error) {
 		defer metrics.Close()
 	}
 
-	db, err := openDatabase(ctx, cfg, nil, func(options privatepg.Options) (*privatepg.Server, error) {
+	db, err := openDatabase(ctx, cfg, providers.SQL, func(options privatepg.Options) (*privatepg.Server, error) {
 		options.Create, options.Throwaway, options.Logger = true, o.Throwaway, o.Logger
 		return privatepg.Start(ctx, options)
 	})
@@ -85,6 +85,7 @@ func Serve(ctx context.Context, o Options) (err error) {
 		return err
 	}
 	defer app.Close()
+	app.Jobs.TraceWith(providers.TracerProvider)
 	return o.run(ctx, app, listener, metrics, providers.MetricsHandler())
 }
 
@@ -100,6 +101,7 @@ func (o Options) run(ctx context.Context, app *wire.App, listener, metrics net.L
 		routes.Handle("GET /metrics", scrape)
 		parts.Go(func() error { return httpserver.Serve(ctx, metrics, routes, o.Config.HTTP, o.Logger) })
 	}
+	parts.Go(func() error { return watchDisks(ctx, o.Config, o.Logger, app.Meter) })
 	if o.Role.API {
 		parts.Go(func() error { app.Serve(ctx); return nil })
 	}

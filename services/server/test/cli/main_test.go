@@ -2,10 +2,12 @@
 package cli_test
 
 import (
+	"crypto/rand"
 	"io"
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/require"
@@ -46,4 +48,27 @@ func object(t *testing.T, token, method, url, body string) map[string]any {
 	var members map[string]any
 	require.NoError(t, json.Unmarshal([]byte(answer), &members))
 	return members
+}
+
+// newChannel returns the ids of a new channel and of its main thread.
+func newChannel(t *testing.T, token, server string) (channelID, threadID string) {
+	t.Helper()
+	space := object(t, token, "POST", server+"/api/v1/spaces", `{"name":"`+rand.Text()+`"}`)
+	channel := object(t, token, "POST", server+"/api/v1/spaces/"+space["id"].(string)+"/channels", `{"name":"General"}`)
+	return channel["id"].(string), channel["main_thread_id"].(string)
+}
+
+// upload returns the id of a small file in a new channel.
+func upload(t *testing.T, token, server, name string) string {
+	t.Helper()
+	channelID, _ := newChannel(t, token, server)
+	return object(t, token, "POST", server+"/api/v1/channels/"+channelID+"/files?name="+name, "content of "+name)["id"].(string)
+}
+
+// eventually waits for what another process does. Unlike testify's, it lets the condition fail the test.
+func eventually(t *testing.T, condition func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !condition(); time.Sleep(20 * time.Millisecond) {
+		require.True(t, time.Now().Before(deadline), "the condition was never met")
+	}
 }

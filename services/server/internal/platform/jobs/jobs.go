@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -15,6 +16,8 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivertype"
+	"go.opentelemetry.io/otel/trace"
+	"go.opentelemetry.io/otel/trace/noop"
 
 	"example.com/bothy/services/server/internal/kernel/txn"
 )
@@ -48,11 +51,15 @@ type Runner struct {
 	workers  *river.Workers
 	kinds    map[string]kind
 	periodic []*river.PeriodicJob
+	tracer   trace.Tracer
+	// working is held for reading by each job, and for writing by Pause.
+	working sync.RWMutex
 }
 
 type kind struct {
-	options Options
-	perform func(ctx context.Context, job *rivertype.JobRow) error
+	options  Options
+	periodic bool
+	perform  func(ctx context.Context, job *rivertype.JobRow) error
 }
 
 // New returns a runner without handlers.
@@ -61,7 +68,7 @@ func New(pool *pgxpool.Pool, logger *slog.Logger) (*Runner, error) {
 	if err != nil {
 		return nil, fmt.Errorf("create job client: %w", err)
 	}
-	return &Runner{pool: pool, logger: logger, inserter: inserter, workers: river.NewWorkers(), kinds: map[string]kind{}}, nil
+	return &Runner{pool: pool, logger: logger, inserter: inserter, workers: river.NewWorkers(), kinds: map[string]kind{}, tracer: noop.Tracer{}}, nil
 }
 
 // Handle registers the handler of the jobs with arguments T. An error makes
@@ -82,9 +89,12 @@ func Handle[T Args](r *Runner, options Options, handle func(ctx context.Context,
 // then once per interval. A failed round is not retried; the next one follows.
 func Every[T Args](r *Runner, interval time.Duration, handle func(ctx context.Context) error) {
 	Handle(r, Options{}, func(ctx context.Context, _ T) error { return handle(ctx) })
+	var args T
+	registered := r.kinds[args.Kind()]
+	registered.periodic = true
+	r.kinds[args.Kind()] = registered
 	r.periodic = append(r.periodic, river.NewPeriodicJob(river.PeriodicInterval(interval),
 		func() (river.JobArgs, *river.InsertOpts) {
-			var args T
 			return args, &river.InsertOpts{MaxAttempts: 1}
 		}, &river.PeriodicJobOpts{RunOnStart: true}))
 }
@@ -99,7 +109,11 @@ func (r *Runner) Insert(ctx context.Context, args Args, at time.Time) error {
 	if err != nil {
 		return err
 	}
-	_, err = r.inserter.InsertTx(ctx, tx, args, &river.InsertOpts{Queue: registered.options.Queue, ScheduledAt: at})
+	metadata, err := metadataFor(ctx)
+	if err != nil {
+		return err
+	}
+	_, err = r.inserter.InsertTx(ctx, tx, args, &river.InsertOpts{Queue: registered.options.Queue, ScheduledAt: at, Metadata: metadata})
 	return err
 }
 
@@ -109,5 +123,8 @@ func (r *Runner) Perform(ctx context.Context, job *rivertype.JobRow) error {
 	if !ok {
 		return fmt.Errorf("job %s has no handler", job.Kind)
 	}
-	return registered.perform(ctx, job)
+	if registered.periodic {
+		return registered.perform(ctx, job)
+	}
+	return r.traced(ctx, job, registered.perform)
 }

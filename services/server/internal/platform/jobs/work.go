@@ -19,11 +19,20 @@ type worker[T Args] struct {
 func (w *worker[T]) Timeout(*river.Job[T]) time.Duration { return w.timeout }
 
 func (w *worker[T]) Work(ctx context.Context, job *river.Job[T]) error {
+	w.runner.working.RLock()
+	defer w.runner.working.RUnlock()
 	err := w.runner.Perform(ctx, job.JobRow)
 	if err != nil && ctx.Err() == nil {
 		w.runner.logger.WarnContext(ctx, "job failed", "kind", job.Kind, "attempt", job.Attempt, "error", err)
 	}
 	return err
+}
+
+// Pause waits for the running jobs of this process and begins no other until
+// resume is called. Their time limits keep running, so it suits only a moment.
+func (r *Runner) Pause() (resume func()) {
+	r.working.Lock()
+	return r.working.Unlock
 }
 
 // Work runs jobs until ctx ends. Running jobs then get grace to finish before

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"net/http"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
@@ -39,6 +40,8 @@ type Options struct {
 type Providers struct {
 	TracerProvider trace.TracerProvider
 	MeterProvider  metric.MeterProvider
+	// SQL is the tracer for a pool. It is nil without traces, so that statements pay nothing.
+	SQL pgx.QueryTracer
 
 	metricsHandler http.Handler
 	shutdowns      []func(context.Context) error
@@ -88,11 +91,11 @@ func Start(ctx context.Context, opts Options) (*Providers, error) {
 func (p *Providers) startMetrics(res *resource.Resource, logger *slog.Logger) error {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	reader, err := otelprometheus.New(otelprometheus.WithRegisterer(registry))
+	reader, err := otelprometheus.New(otelprometheus.WithRegisterer(registry), otelprometheus.WithoutScopeInfo())
 	if err != nil {
 		return err
 	}
-	provider := sdkmetric.NewMeterProvider(sdkmetric.WithResource(res), sdkmetric.WithReader(reader))
+	provider := sdkmetric.NewMeterProvider(sdkmetric.WithResource(res), sdkmetric.WithReader(reader), sdkmetric.WithView(requestLabels))
 	p.MeterProvider = provider
 	p.shutdowns = append(p.shutdowns, provider.Shutdown)
 	p.metricsHandler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{

@@ -133,7 +133,7 @@ func TestMetricsAreServedPerInstance(t *testing.T) {
 	counter.Add(t.Context(), 3)
 
 	page := scrape(t, p).Body.String()
-	require.Regexp(t, `(?m)^bothy_sends_total\{.*\} 3$`, page)
+	require.Regexp(t, `(?m)^bothy_sends_total 3$`, page)
 	require.Contains(t, page, `service_name="chat",service_version="1.2.3"`)
 	require.Contains(t, page, "go_goroutines")
 	require.NotContains(t, scrape(t, other).Body.String(), "bothy_sends")

@@ -44,21 +44,25 @@ func (p *Providers) startTraces(ctx context.Context, res *resource.Resource, log
 	if err != nil {
 		return err
 	}
-	provider := sdktrace.NewTracerProvider(sdktrace.WithResource(res), sdktrace.WithBatcher(loggingExporter{exporter, logger}))
-	p.TracerProvider = provider
+	provider := sdktrace.NewTracerProvider(sdktrace.WithResource(res), sdktrace.WithBatcher(privateExporter{exporter, logger}))
+	p.TracerProvider, p.SQL = provider, sqlTracer{provider.Tracer("bothy")}
 	p.shutdowns = append(p.shutdowns, provider.Shutdown)
 	return nil
 }
 
-// loggingExporter reports failed exports to our log. The SDK would pass them to
-// its global handler, which writes unstructured lines to standard error.
-type loggingExporter struct {
+// privateExporter leaves out what callers typed, and reports failed exports to our
+// log. The SDK would write unstructured lines about them to standard error.
+type privateExporter struct {
 	sdktrace.SpanExporter
 	logger *slog.Logger
 }
 
-func (e loggingExporter) ExportSpans(ctx context.Context, spans []sdktrace.ReadOnlySpan) error {
-	if err := e.SpanExporter.ExportSpans(ctx, spans); err != nil {
+func (e privateExporter) ExportSpans(ctx context.Context, spans []sdktrace.ReadOnlySpan) error {
+	private := make([]sdktrace.ReadOnlySpan, len(spans))
+	for i, span := range spans {
+		private[i] = privateSpan{span}
+	}
+	if err := e.SpanExporter.ExportSpans(ctx, private); err != nil {
 		e.logger.WarnContext(ctx, "could not send traces", "spans", len(spans), "error", err)
 	}
 	return nil
