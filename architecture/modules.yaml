@@ -62,7 +62,7 @@ folders:
   internal/api: {}
   internal/backup:
     imports: [internal/platform, internal/kernel, internal/api, migrations,
-              internal/files/app, internal/files/adapters/fs, internal/files/adapters/s3]
+              internal/files/app, internal/files/domain, internal/files/adapters/fs, internal/files/adapters/s3]
     modules: ports
   internal/bridge:
     imports: [client]
@@ -75,7 +75,7 @@ folders:
     modules: ports
   internal/doctor:
     imports: [internal/instance, internal/wire, internal/platform, internal/kernel, internal/api,
-              internal/files/adapters/clamd, internal/files/adapters/fs, internal/files/adapters/s3]
+              internal/files/domain, internal/files/adapters/clamd, internal/files/adapters/s3]
   internal/instance:
     imports: [internal/backup, internal/wire, internal/platform, internal/kernel, internal/api]
   internal/kernel:

@@ -25,10 +25,12 @@ type commands struct {
 	ConfigFile string `name:"config" env:"BOTHY_CONFIG" placeholder:"FILE" help:"YAML configuration of the server. Default: ${service_config}, if you may read it."`
 
 	Serve   serveCommand   `cmd:"" help:"Run the server."`
+	Demo    demoCommand    `cmd:"" help:"Show what Bothy does, on a throwaway instance."`
 	Setup   setupCommand   `cmd:"" help:"Create the first owner, or get back in."`
 	Token   tokenCommand   `cmd:"" help:"Create tokens."`
 	Migrate migrateCommand `cmd:"" help:"Apply or list migrations."`
 	Config  configCommand  `cmd:"" help:"Check or print the configuration."`
+	Doctor  doctorCommand  `cmd:"" help:"Check database, store, scanner, disk and address, and name the fix for each fault."`
 	keepCommands
 	clientCommands
 	Version versionCommand `cmd:"" help:"Print the version."`

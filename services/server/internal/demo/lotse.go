@@ -1,0 +1,53 @@
+package demo
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"example.com/bothy/services/server/client"
+)
+
+// lotse is the whole agent.
+func (d demo) lotse(ctx context.Context, task *client.Task) error {
+	attachments := task.Context.TriggerMessage.Attachments
+	d.step("Lotse", "gets the invocation and starts the run.")
+	fmt.Fprint(task, "I am a plain program and no model.")
+	if len(attachments) == 0 {
+		fmt.Fprint(task, " Mention me with a file, and I count its bytes and lines.")
+	}
+	for _, attachment := range attachments {
+		facts, err := d.measure(ctx, task.API, attachment.File)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(task, "\n\n`%s`: %s", strings.ReplaceAll(attachment.File.OriginalName, "`", "'"), facts)
+	}
+	return nil
+}
+
+// measure asks for the bytes whatever the verdict was, to show that the server decides.
+func (d demo) measure(ctx context.Context, api *client.Conn, file client.File) (string, error) {
+	digest, count := sha256.New(), &counter{}
+	err := api.Download(ctx, file.ID, io.MultiWriter(digest, count))
+	if refusal, ok := errors.AsType[*client.Error](err); ok {
+		d.step("Lotse", "sees the verdict %s, asks for the bytes anyway and is refused: %d %s.", file.ScanStatus, refusal.Status, refusal.Code)
+		return fmt.Sprintf("the server refused me its bytes (`%s`).", refusal.Code), nil
+	} else if err != nil {
+		return "", err
+	}
+	d.step("Lotse", "sees the verdict %s and downloads %d bytes.", file.ScanStatus, count.bytes)
+	return fmt.Sprintf("%d bytes, %d line breaks, SHA-256 `%x`.", count.bytes, count.lineBreaks, digest.Sum(nil)), nil
+}
+
+type counter struct{ bytes, lineBreaks int }
+
+func (c *counter) Write(p []byte) (int, error) {
+	c.bytes += len(p)
+	c.lineBreaks += bytes.Count(p, []byte{'\n'})
+	return len(p), nil
+}

@@ -1,0 +1,110 @@
+package demo
+
+import (
+	"context"
+	"strings"
+
+	"example.com/bothy/services/server/client"
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/identity"
+)
+
+type team struct {
+	host identity.Host
+	// api acts as Alex.
+	api     *client.Conn
+	alex    client.ID
+	channel client.Channel
+	tokens  map[string]string // by handle
+}
+
+// assemble creates the owner and the tokens as the host commands do. Alex does the rest through the API.
+func (d demo) assemble(ctx context.Context) (t team, err error) {
+	alex, err := d.Host.BootstrapOwner(ctx, api.PrincipalCreate{Handle: "alex", DisplayName: "Alex"})
+	if err != nil {
+		return t, err
+	}
+	t = team{host: d.Host, alex: alex.ID, tokens: map[string]string{}}
+	if err := t.issueToken(ctx, alex.Handle); err != nil {
+		return t, err
+	}
+	if t.api, err = client.New(d.URL, t.tokens[alex.Handle]); err != nil {
+		return t, err
+	}
+	lotse, err := client.Created(t.api.CreateAgentWithResponse(ctx, nil, client.AgentCreate{Handle: "lotse", DisplayName: "Lotse"}))
+	if err != nil {
+		return t, err
+	}
+	space, err := client.Created(t.api.CreateSpaceWithResponse(ctx, nil, client.SpaceCreate{Name: "Support", DefaultOperatorAgentID: lotse.ID}))
+	if err != nil {
+		return t, err
+	}
+	if t.channel, err = client.Created(t.api.CreateChannelWithResponse(ctx, space.ID, nil, client.ChannelCreate{Name: "General"})); err != nil {
+		return t, err
+	}
+	if err := t.admit(ctx, client.Principal{ID: lotse.ID, Kind: lotse.Kind, Handle: lotse.Handle}, client.LevelWrite, client.CapabilityUpload); err != nil {
+		return t, err
+	}
+	if err := t.addPerson(ctx, "Sam", client.LevelTrigger, client.CapabilityUpload); err != nil {
+		return t, err
+	}
+	if err := t.addPerson(ctx, "Robin", client.LevelRead); err != nil {
+		return t, err
+	}
+	d.out.Print("\nIn the space Support, Alex is the owner, Sam may write and call the agent Lotse, and Robin may read.\n" +
+		"Lotse is a plain program and no model: it reports what it computes from the bytes it downloads.")
+	return t, nil
+}
+
+func (t team) addPerson(ctx context.Context, name string, level client.Level, capabilities ...client.Capability) error {
+	person, err := client.Created(t.api.CreateUserWithResponse(ctx, nil, client.PrincipalCreate{Handle: strings.ToLower(name), DisplayName: name}))
+	if err != nil {
+		return err
+	}
+	return t.admit(ctx, person, level, capabilities...)
+}
+
+// admit grants rights on the space and creates a token.
+func (t team) admit(ctx context.Context, who client.Principal, level client.Level, capabilities ...client.Capability) error {
+	_, err := client.Created(t.api.CreateGrantWithResponse(ctx, nil, client.GrantCreate{
+		SubjectKind: client.SubjectKind(who.Kind), SubjectID: who.ID,
+		TargetKind: client.TargetKindSpace, TargetID: t.channel.SpaceID, Level: level, Capabilities: capabilities,
+	}))
+	if err != nil {
+		return err
+	}
+	return t.issueToken(ctx, who.Handle)
+}
+
+func (t team) issueToken(ctx context.Context, handle string) error {
+	token, err := t.host.TokenFor(ctx, handle, api.TokenCreate{Name: "demo"})
+	t.tokens[handle] = token.Token
+	return err
+}
+
+// invite prints how to go on by hand.
+func (d demo) invite(ctx context.Context, t team) error {
+	link, err := client.Created(t.api.CreateSignInLinkWithResponse(ctx, t.alex, nil))
+	if err != nil {
+		return err
+	}
+	d.out.Printf(`
+Tokens, for another terminal:
+  export BOTHY_URL=%[1]s
+  ALEX=%[2]s
+  SAM=%[3]s
+  ROBIN=%[4]s
+  LOTSE=%[5]s
+
+Ask Lotse as Sam, read the channel as Robin, and list the runs as Alex:
+  curl -H "Authorization: Bearer $SAM" -H 'Content-Type: application/json' -d '{"client_msg_id":"%[7]s","content_md":"@lotse hello"}' $BOTHY_URL/api/v1/threads/%[6]s/messages
+  curl -H "Authorization: Bearer $ROBIN" $BOTHY_URL/api/v1/threads/%[6]s/messages
+  curl -H "Authorization: Bearer $ALEX" $BOTHY_URL/api/v1/runs
+
+The API reference is at %[1]s/docs. Open the chat as Alex; the link works once:
+  %[1]s/sign-in?demo#%[8]s
+
+Press Ctrl-C to stop.`,
+		d.URL, t.tokens["alex"], t.tokens["sam"], t.tokens["robin"], t.tokens["lotse"], t.channel.MainThreadID, client.NewID(), link.Token)
+	return nil
+}

@@ -1,0 +1,45 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/instance"
+	"example.com/bothy/services/server/internal/platform/config"
+	"example.com/bothy/services/server/internal/platform/pg"
+	"example.com/bothy/services/server/internal/wire"
+)
+
+// checkDatabase returns what the workers last wrote there about their scanner,
+// or nil if that cannot be read.
+func checkDatabase(ctx context.Context, cfg config.Config, logger *slog.Logger, p part) (scanner *api.Scanner) {
+	where, fix := "private, in "+cfg.DataDir, "Run this as the user who runs the server, or with sudo, and do what the message says."
+	if cfg.Database.URL != "" {
+		where, fix = "at database.url", "Check that PostgreSQL runs and admits this host, and correct database.url."
+	}
+	err := instance.WithModules(ctx, cfg, logger, instance.Existing, func(app *wire.App) error {
+		var version string
+		var durable bool
+		err := app.DB.QueryRow(ctx, `SELECT split_part(current_setting('server_version'), ' ', 1), current_setting('fsync')::bool`).Scan(&version, &durable)
+		if err != nil {
+			return err
+		}
+		p.okf("PostgreSQL %s, %s, fully migrated", version, where)
+		if !durable {
+			p.warn("fsync is off, so a power cut can destroy the database", "Set fsync = on in postgresql.conf.")
+		}
+		scanner = new(app.Scanner(ctx))
+		return nil
+	})
+	switch {
+	case errors.Is(err, pg.ErrNoInstance):
+		p.fail(err.Error(), "Give doctor the configuration of the server with --config or sudo, or start `bothy serve`.")
+	case errors.Is(err, pg.ErrPending), errors.Is(err, pg.ErrNewer):
+		p.fail(err.Error(), "Use one release for the server and the commands. `bothy migrate status` shows the difference.")
+	case err != nil:
+		p.fail(err.Error(), fix)
+	}
+	return scanner
+}

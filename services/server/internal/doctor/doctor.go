@@ -1,0 +1,58 @@
+// Package doctor examines an instance from its host, and names the fix for
+// each fault. It repairs nothing and works whether or not the server runs.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"example.com/bothy/services/server/internal/platform/config"
+)
+
+// patience limits each question to another program.
+const patience = 10 * time.Second
+
+// Level says how bad a finding is.
+type Level string
+
+// The levels. Only Fail means that something does not work.
+const (
+	OK   Level = "ok"
+	Warn Level = "warn"
+	Fail Level = "FAIL"
+)
+
+// Finding is the result of one check.
+type Finding struct {
+	Level Level
+	// Part is database, store, scanner, disk or address.
+	Part string
+	Text string
+	// Fix is empty for OK.
+	Fix string
+}
+
+// Examine runs every check and reports each finding as it is made.
+func Examine(ctx context.Context, cfg config.Config, logger *slog.Logger, report func(Finding)) {
+	reported := checkDatabase(ctx, cfg, logger, part{"database", report})
+	checkStore(ctx, cfg, part{"store", report})
+	checkScanner(ctx, cfg, reported, part{"scanner", report})
+	checkDisks(cfg, part{"disk", report})
+	checkAddress(ctx, cfg.HTTP, part{"address", report})
+}
+
+// part reports the findings about one part of the instance.
+type part struct {
+	name   string
+	report func(Finding)
+}
+
+func (p part) okf(format string, args ...any) {
+	p.report(Finding{Level: OK, Part: p.name, Text: fmt.Sprintf(format, args...)})
+}
+
+func (p part) warn(text, fix string) { p.report(Finding{Warn, p.name, text, fix}) }
+
+func (p part) fail(text, fix string) { p.report(Finding{Fail, p.name, text, fix}) }
