@@ -1,22 +1,73 @@
-# Files in mk/ add targets. One joins `make check` through CHECKS += target.
+# `make help` lists the targets. Files in mk/ add more, and join `make check`
+# and `make generate` through CHECKS += target and GENERATE += target.
 
 SERVER := services/server
 TOOLS := $(CURDIR)/bin/tools
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+MODULES := $(SERVER) tools/repocheck
+PACKAGES := $(MODULES:%=./%/...)
+PREFIX ?= /usr/local
+MIN_COVERAGE := 80
+VERSION ?= $(shell tools/version.sh)
 LDFLAGS = -X example.com/bothy/services/server/internal/cli.version=$(VERSION)
-CHECKS :=
+CHECKS := repocheck check-tidy check-generated lint
+GENERATE := generate-go
+
+.DEFAULT_GOAL := build
+.PHONY: help build run install dist test check generate setup-run setup-check go-tools \
+	generate-go repocheck check-tidy check-generated lint check-tests
+# The checks share two things that cannot be shared at once: apt and the cores.
+.NOTPARALLEL:
 
 export PATH := $(TOOLS):$(PATH)
 
-.DEFAULT_GOAL := build
-.PHONY: build test check
-
 include $(wildcard mk/*.mk)
 
-build: ## Build bin/bothy
+help: ## List the targets
+	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sort | awk -F ':.*## ' '{ printf "  make %-16s %s\n", $$1, $$2 }'
+
+build: ## Build bin/bothy; needs only Go
 	go build -buildvcs=false -ldflags '$(LDFLAGS)' -o bin/bothy ./$(SERVER)/cmd/bothy
 
-test: ## Run the Go tests
-	go test ./$(SERVER)/... ./tools/repocheck/...
+run: setup-run build ## Install what is missing, build and start the demo
+	bin/bothy demo
 
-check: $(CHECKS) test ## Run every check
+install: setup-run build ## Install bothy into PREFIX/bin, with sudo if needed
+	@tools/install.sh bin/bothy '$(DESTDIR)$(PREFIX)/bin'
+
+dist: ## Build the archives and Debian packages into dist/ (TARGETS=linux/amd64 for one)
+	tools/dist.sh '$(VERSION)' '$(LDFLAGS)' $(TARGETS)
+
+test: ## Run the Go tests without the race detector
+	go test $(PACKAGES)
+
+check: setup-check $(CHECKS) check-tests ## Install what is missing and run every check
+	@echo "All checks passed."
+
+generate: $(GENERATE) ## Regenerate code and docs from their sources
+
+setup-run:
+	@tools/setup.sh run
+
+setup-check:
+	@tools/setup.sh check
+
+go-tools:
+	@tools/go-tools.sh '$(TOOLS)'
+
+generate-go: go-tools
+	tools/generate.sh
+
+repocheck: ## Check module boundaries, queries, migrations and text
+	go run ./tools/repocheck
+
+check-tidy:
+	for module in $(MODULES) tools; do GOWORK=off go -C $$module mod tidy -diff || exit 1; done
+
+check-generated: go-tools
+	tools/generate.sh --check
+
+lint: go-tools ## Run golangci-lint
+	'$(TOOLS)/golangci-lint' run $(PACKAGES)
+
+check-tests:
+	tools/test-with-coverage.sh $(MIN_COVERAGE) $(PACKAGES)
