@@ -64,7 +64,8 @@ type kind struct {
 
 // New returns a runner without handlers.
 func New(pool *pgxpool.Pool, logger *slog.Logger) (*Runner, error) {
-	inserter, err := river.NewClient(riverpgxv5.New(pool), &river.Config{Logger: logger})
+	// The cooldown of the inserting client limits how often it notifies workers.
+	inserter, err := river.NewClient(riverpgxv5.New(pool), &river.Config{Logger: logger, FetchCooldown: fetchCooldown})
 	if err != nil {
 		return nil, fmt.Errorf("create job client: %w", err)
 	}
