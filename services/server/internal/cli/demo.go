@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 
 	"example.com/bothy/services/server/internal/demo"
@@ -13,7 +14,11 @@ type demoCommand struct {
 }
 
 func (c *demoCommand) Run(ctx context.Context, p *process) error {
-	return demo.Run(ctx, demo.Options{
+	err := demo.Run(ctx, demo.Options{
 		Listen: c.Listen, Exit: c.Exit, Version: version, PostgresDir: os.Getenv("BOTHY_DATABASE__BIN_DIR"), Out: p.Stdout, Log: p.Stderr,
 	})
+	if err != nil && ctx.Err() != nil {
+		return errors.New("the demo was interrupted")
+	}
+	return err
 }

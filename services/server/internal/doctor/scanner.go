@@ -42,11 +42,11 @@ func checkScanner(ctx context.Context, cfg config.Config, reported *api.Scanner,
 	}
 	switch _, _, err := clamd.Installed(settings.SignatureDir); {
 	case err != nil:
-		p.fail("the private scanner cannot start: "+err.Error(), "Do so. The server then checks the waiting files, without a restart.")
+		p.fail("the private clamd cannot start, so uploaded files wait", "Because "+err.Error()+". Bothy needs no restart.")
 	case reported == nil:
 		p.warn("clamd is installed, but its state is in the database", "Mend the database first.")
 	case !reported.Ready:
-		p.fail(reported.Detail, "Start the server, and give clamd a minute to load. It needs 2 GB of free memory and, under AppArmor, "+
+		p.fail(reported.Detail, "Start the server, and give clamd a minute to load. It needs up to 3 GB of memory and, under AppArmor, "+
 			"leave to use data_dir (docs/operations/files.md).")
 	default:
 		p.okf("the private clamd flags all probes")

@@ -72,7 +72,7 @@ func probeFolder(dir string) error {
 		return err
 	}
 	_, err = file.WriteString(probe)
-	return errors.Join(err, file.Close(), os.Remove(file.Name())) //nolint:gosec // Created just above.
+	return errors.Join(err, file.Close(), os.Remove(file.Name()))
 }
 
 // owner is -1 for a path that cannot be seen.

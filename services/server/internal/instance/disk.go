@@ -34,7 +34,7 @@ type Disk struct {
 }
 
 // FreeText is Free for people.
-func (d Disk) FreeText() string { return humanize.IBytes(uint64(max(d.Free, 0))) } //nolint:gosec // Clamped.
+func (d Disk) FreeText() string { return humanize.IBytes(uint64(max(d.Free, 0))) }
 
 // Disks measures the folders of an instance. It creates none of them.
 func Disks(cfg config.Config) ([]Disk, error) {

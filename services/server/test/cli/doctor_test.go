@@ -46,7 +46,7 @@ func TestDoctor_NamesEachFaultWithItsFix(t *testing.T) {
 		"DATABASE__URL=host=" + t.TempDir():                                  `FAIL +database (?s:.*) fix .*database.url`,
 		"FILE__FS__ROOT=" + file:                                             `FAIL +store .*not a directory\n +fix .*file.fs.root`,
 		"FILE__SCAN__MODE=off":                                               `warn +scanner .*without a malware check\n +fix .*required`,
-		"FILE__SCAN__SIGNATURE_DIR=" + t.TempDir():                           `FAIL +scanner .*freshclam.*\n +fix`,
+		"FILE__SCAN__SIGNATURE_DIR=" + t.TempDir():                           `FAIL +scanner .*\n +fix .*run freshclam`,
 		"FILE__SCAN__CLAMD_ADDRESS=" + stopped.Address():                     `FAIL +scanner .*\n +fix .*clamd_address`,
 		"FILE__SCAN__CLAMD_ADDRESS=" + lax.Address():                         `FAIL +scanner .*\n +fix .*clamd.conf`,
 		"FILE__SCAN__CLAMD_ADDRESS=" + clamdtest.NewFake(t).Address():        `warn +scanner +the signatures are from 2025-07-15\n +fix .*freshclam`,

@@ -52,7 +52,7 @@ func TestProxy(t *testing.T) {
 			})
 
 			post := func(path, body string) *http.Response {
-				request, err := http.NewRequestWithContext(t.Context(), "POST", public+"/api/v1"+path, strings.NewReader(body))
+				request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, public+"/api/v1"+path, strings.NewReader(body))
 				require.NoError(t, err)
 				request.Header = http.Header{"Origin": {public}, "Content-Type": {"application/json"}}
 				response, err := browser.Do(request)
