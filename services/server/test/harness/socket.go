@@ -33,11 +33,17 @@ type Frame struct {
 
 // Dial opens the gateway with the query that format and args give.
 func (c *Client) Dial(format string, args ...any) *Socket {
+	c.Server.T.Helper()
+	return c.DialWith(websocket.DialOptions{}, format, args...)
+}
+
+// DialWith is Dial for a peer that behaves as the options say.
+func (c *Client) DialWith(options websocket.DialOptions, format string, args ...any) *Socket {
 	t := c.Server.T
 	t.Helper()
+	options.HTTPClient, options.HTTPHeader = c.Server.HTTP, c.Header()
 	//nolint:bodyclose // The connection has taken over the body.
-	conn, _, err := websocket.Dial(t.Context(), c.Server.URL+api.Base+"/gateway?"+fmt.Sprintf(format, args...),
-		&websocket.DialOptions{HTTPClient: c.Server.HTTP, HTTPHeader: c.Header()})
+	conn, _, err := websocket.Dial(t.Context(), c.Server.URL+api.Base+"/gateway?"+fmt.Sprintf(format, args...), &options)
 	require.NoError(t, err)
 	conn.SetReadLimit(-1)
 	t.Cleanup(func() { _ = conn.CloseNow() })
