@@ -1,0 +1,219 @@
+package conversations_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	h "example.com/bothy/services/server/test/harness"
+)
+
+// reference is a random world together with the plainest possible record of
+// it. It shares no rule and no query with the server.
+type reference struct {
+	*h.World
+	random     *rand.Rand
+	principals []*h.Client
+	spaces     []api.Space
+	channels   []*api.Channel
+	// members maps each group to its people. "everyone" is among them.
+	members  map[ids.ID][]ids.ID
+	groups   []api.Group
+	grants   []api.Grant
+	threads  []*refThread
+	messages []*refMessage
+}
+
+type refThread struct {
+	id       ids.ID
+	channel  *api.Channel
+	main     bool
+	lastSeq  int64
+	readUpTo map[ids.ID]int64
+	drafters []ids.ID
+}
+
+type refMessage struct {
+	api.Message
+	thread          *refThread
+	words           []string
+	mentioned, file ids.ID
+	deleted, pinned bool
+}
+
+var vocabulary = []string{"tea", "team", "teapot", "coffee"}
+
+func pick[T any](r *reference, list []T) T { return list[r.random.IntN(len(list))] }
+
+func (r *reference) oneIn(n int) bool { return r.random.IntN(n) == 0 }
+
+func newReference(t *testing.T, seed uint64) *reference {
+	w := h.New(t)
+	r := &reference{
+		World: w, random: rand.New(rand.NewPCG(seed, 0)), //nolint:gosec // Repeatable on purpose.
+		principals: []*h.Client{w.Owner, w.Alex, w.Sam, w.Robin, w.Lotse, w.AddAgent("other"), w.AddApp("app",
+			api.ScopeMessagesRead, api.ScopeMessagesWrite, api.ScopeFilesRead, api.ScopeFilesWrite, api.ScopeEventsSubscribe)},
+		spaces: []api.Space{w.Support, h.Decode[api.Space](w.Owner.Post(api.SpaceCreate{Name: "Second"}, "/spaces"))},
+		grants: []api.Grant{w.AlexGrant, w.SamGrant, w.LotseGrant},
+		groups: h.Decode[api.GroupList](w.Owner.Get("/groups")).Items,
+	}
+	r.members = map[ids.ID][]ids.ID{w.Leser.ID: {w.Sam.ID}}
+	for _, group := range r.groups {
+		if group.BuiltIn {
+			r.members[group.ID] = []ids.ID{w.Owner.ID, w.Alex.ID, w.Sam.ID, w.Robin.ID}
+		}
+	}
+	r.addChannel(w.Allgemein)
+	r.addChannel(w.Eskalation)
+	for i := range 3 {
+		request := api.ChannelCreate{Name: fmt.Sprint("c", i), Private: r.oneIn(2)}
+		r.addChannel(h.Decode[api.Channel](w.Owner.Post(request, "/spaces/%s/channels", pick(r, r.spaces).ID)))
+	}
+	r.addChannel(openDM(pick(r, r.people()), pick(r, r.people())))
+	return r
+}
+
+func (r *reference) people() []*h.Client { return r.principals[:4] }
+
+// shared returns the channels that are no direct conversation.
+func (r *reference) shared() []*api.Channel { return r.channels[:5] }
+
+func (r *reference) addChannel(channel api.Channel) {
+	r.channels = append(r.channels, &channel)
+	r.threads = append(r.threads, &refThread{id: channel.MainThreadID, channel: &channel, main: true, readUpTo: map[ids.ID]int64{}})
+}
+
+// holds returns a level from 0 (none) to 3 (trigger), and the capabilities.
+func (r *reference) holds(p *h.Client, spaceID ids.ID, c *api.Channel) (level int, capabilities []api.Capability) {
+	switch {
+	case c.Kind == api.ChannelKindDm && slices.Contains(c.MemberIDs, p.ID):
+		return 2, []api.Capability{"upload"}
+	case c.Kind == api.ChannelKindDm:
+		return 0, nil
+	case p == r.Owner:
+		return 3, []api.Capability{"approve_actions", "manage", "upload"}
+	}
+	inherited := c.ID != ids.None && c.OperatorAgentID == ids.None && !c.Private && spaceID == r.Support.ID && p == r.Lotse
+	if inherited || c.OperatorAgentID == p.ID {
+		level = 2
+	}
+	for _, g := range r.grants {
+		mine := g.SubjectID == p.ID || slices.Contains(r.members[g.SubjectID], p.ID)
+		here := g.TargetKind == "channel" && g.TargetID == c.ID || !c.Private && (g.TargetKind == "instance" || g.TargetID == spaceID)
+		if mine && here && (g.ExpiresAt.IsZero() || g.ExpiresAt.After(r.Clock.Now())) {
+			level = max(level, 1+slices.Index([]api.Level{"read", "write", "trigger"}, g.Level))
+			capabilities = append(capabilities, g.Capabilities...)
+		}
+	}
+	slices.Sort(capabilities)
+	return level, slices.Compact(capabilities)
+}
+
+// has reports whether p holds a level and capabilities in a channel.
+func (r *reference) has(p *h.Client, c *api.Channel, level int, capabilities ...api.Capability) bool {
+	held, heldCapabilities := r.holds(p, c.SpaceID, c)
+	return held >= level && !slices.ContainsFunc(capabilities, func(c api.Capability) bool { return !slices.Contains(heldCapabilities, c) })
+}
+
+func frozen(c *api.Channel) bool { return c.ReadOnly || c.Archived }
+
+// changeRights takes one random step that can change who holds what.
+func (r *reference) changeRights() {
+	channel := pick(r, r.shared())
+	switch n := r.random.IntN(12); {
+	case n < 4:
+		r.grant(pick(r, []any{nil, pick(r, r.spaces), *channel, *channel, *channel, *channel}))
+	case n < 7 && len(r.grants) > 0:
+		grant := pick(r, r.grants)
+		r.Revoke(grant)
+		r.grants = slices.DeleteFunc(r.grants, func(g api.Grant) bool { return g.ID == grant.ID })
+	case n < 8:
+		if p := pick(r, r.people()); slices.Contains(r.members[r.Leser.ID], p.ID) {
+			r.Owner.Delete("/groups/%s/members/%s", r.Leser.ID, p.ID).OK()
+			r.members[r.Leser.ID] = slices.DeleteFunc(r.members[r.Leser.ID], func(id ids.ID) bool { return id == p.ID })
+		} else {
+			r.Owner.Post(api.UserRef{UserID: p.ID}, "/groups/%s/members", r.Leser.ID).OK()
+			r.members[r.Leser.ID] = append(r.members[r.Leser.ID], p.ID)
+		}
+	case n < 9:
+		r.Time.Advance(40 * time.Minute)
+	case n < 10:
+		*channel = r.SetChannel(*channel, pick(r, []h.Object{{"operator_agent_id": pick(r, r.principals[4:6]).ID}, {"clear_operator": true}}))
+	default:
+		*channel = r.SetChannel(*channel, h.Object{"private": r.oneIn(2), "read_only": r.oneIn(5), "archived": r.oneIn(5)})
+	}
+}
+
+func (r *reference) grant(target any) {
+	type rights struct {
+		level        api.Level
+		capabilities []api.Capability
+	}
+	choices := []rights{
+		{"read", nil}, {"write", nil}, {"write", []api.Capability{"upload"}},
+		{"read", []api.Capability{"manage"}}, {"trigger", nil}, {"trigger", []api.Capability{"approve_actions", "manage"}},
+	}
+	var subject any = pick(r, r.groups)
+	if !r.oneIn(4) {
+		p := pick(r, r.principals[1:])
+		if subject = p; p.Kind != api.PrincipalKindUser {
+			choices = choices[:3]
+		}
+	}
+	chosen := pick(r, choices)
+	request := h.GrantRequest(subject, target, chosen.level, chosen.capabilities...)
+	if r.oneIn(3) {
+		request.ExpiresAt = new(r.Clock.Now().Add(time.Hour))
+	}
+	r.grants = append(r.grants, h.Decode[api.Grant](r.Owner.Post(request, "/grants")))
+}
+
+// converse takes one random step in a conversation, as someone who may.
+func (r *reference) converse() {
+	thread, p := pick(r, r.threads), pick(r, r.people())
+	if !r.has(p, thread.channel, 1) {
+		return
+	}
+	if r.oneIn(3) {
+		thread.readUpTo[p.ID] = max(thread.readUpTo[p.ID], r.random.Int64N(thread.lastSeq+1))
+		r.mustPut(p, api.ReadStatePut{LastReadSeq: thread.readUpTo[p.ID]}, thread, "read-state")
+		r.mustPut(p, api.DraftPut{ContentMd: "draft"}, thread, "draft")
+		thread.drafters = append(thread.drafters, p.ID)
+	}
+	if frozen(thread.channel) || !r.has(p, thread.channel, 2) {
+		return
+	}
+	m := &refMessage{thread: thread, words: []string{pick(r, vocabulary), pick(r, vocabulary)}}
+	var fileIDs []ids.ID
+	if r.oneIn(4) && r.has(p, thread.channel, 2, "upload") {
+		m.file = p.Upload(*thread.channel, "notes.txt", []byte("x")).ID
+		fileIDs = []ids.ID{m.file}
+	}
+	mentioned := pick(r, r.people())
+	m.mentioned, m.Message = mentioned.ID, p.Say(thread.id, strings.Join(m.words, " ")+" @"+mentioned.Handle, fileIDs...)
+	r.messages, thread.lastSeq = append(r.messages, m), thread.lastSeq+1
+
+	switch to, dm := pick(r, r.shared()), thread.channel.Kind == api.ChannelKindDm; {
+	case r.oneIn(6):
+		p.Delete("/messages/%s", m.ID).OK()
+		m.deleted = true
+	case r.oneIn(5) && !dm:
+		r.Owner.Put(nil, "/messages/%s/pin", m.ID).OK()
+		m.pinned = true
+	case r.oneIn(3) && thread.main:
+		created := h.Decode[api.ThreadCreated](p.Post(api.ThreadCreate{ParentMessageID: m.ID}, "/channels/%s/threads", thread.channel.ID))
+		r.threads = append(r.threads, &refThread{id: created.Thread.ID, channel: thread.channel, readUpTo: map[ids.ID]int64{}})
+	case !thread.main && !dm && !frozen(to):
+		r.Move(thread.id, *to)
+		thread.channel = to
+	}
+}
+
+func (r *reference) mustPut(p *h.Client, body any, thread *refThread, what string) {
+	p.Put(body, "/threads/%s/%s", thread.id, what).OK()
+}
