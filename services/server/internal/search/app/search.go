@@ -92,7 +92,8 @@ func (s *Service) hits(ctx context.Context, query domain.Query, found []ids.ID) 
 	slices.SortFunc(messages, func(a, b api.Message) int { return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), ids.Compare(b.ID, a.ID)) })
 	for _, m := range messages {
 		readable, err := s.Authorizer.Allows(ctx, authorize.MessageRead, authorize.Channel(m.ChannelID))
-		if err != nil {
+		// Snippets of long messages take time, which a caller who has left should not cost.
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		if snippet, matches := query.Snippet(texts(m)); readable && len(matches) > 0 {

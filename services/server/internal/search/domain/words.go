@@ -48,16 +48,16 @@ var (
 )
 
 // fold returns what stands for r in a word: nothing for an invisible
-// character, and a space for one that separates words.
+// character, and a space for a symbol, which would else turn into letters.
 func fold(r rune) string {
 	const zeroWidthSpace = '\u200b'
 	switch {
+	case r < utf8.RuneSelf:
+		return string(unicode.ToLower(r))
 	case unicode.In(r, unicode.Cf, unicode.Variation_Selector) && r != zeroWidthSpace:
 		return ""
 	case !unicode.In(r, unicode.L, unicode.N, unicode.M):
 		return " "
-	case r < utf8.RuneSelf:
-		return string(unicode.ToLower(r))
 	default:
 		return plainLetters.Replace(caseFolder.String(norm.NFKD.String(string(r))))
 	}
@@ -86,7 +86,7 @@ func split(text string) []word {
 
 func (s *splitter) add(r rune, start, end int) {
 	mark, inWord := unicode.IsMark(r), len(s.letters) > 0
-	if !unicode.In(r, unicode.L, unicode.N) && (!mark || !inWord) {
+	if !unicode.IsLetter(r) && !unicode.IsNumber(r) && (!mark || !inWord) {
 		s.finish()
 		return
 	}
@@ -99,7 +99,7 @@ func (s *splitter) add(r rune, start, end int) {
 		s.open = word{start: start, unspaced: unspaced}
 	}
 	s.open.end = end
-	if len(s.letters) < wordMaxBytes && !unicode.Is(accents, r) {
+	if len(s.letters) < wordMaxBytes && (!mark || !unicode.Is(accents, r)) {
 		s.letters = utf8.AppendRune(s.letters, r)
 	}
 }
