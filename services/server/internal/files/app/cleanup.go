@@ -73,6 +73,9 @@ func (s *Service) Purge(ctx context.Context) error {
 	}, func(fileID ids.ID) error { return s.purge(ctx, fileID) })
 }
 
+// errPaused means that a backup is running. What was to be purged stays due.
+var errPaused = errors.New("deletion is paused")
+
 // purge deletes what the committed row of a file does not need. It is the only
 // place where stored bytes are deleted.
 func (s *Service) purge(ctx context.Context, fileID ids.ID) error {
@@ -84,6 +87,11 @@ func (s *Service) purge(ctx context.Context, fileID ids.ID) error {
 	state := file.state()
 	if !state.Final() && !state.Deleted {
 		return nil
+	}
+	// Asked after the row was read, the answer needs no lock to stay true: a backup
+	// that starts later sees this row or a newer one, and needs no more than it does.
+	if allowed, err := s.queries.MayDelete(ctx); err != nil || !allowed {
+		return cmp.Or(err, errPaused)
 	}
 	if err := s.Store.DiscardParts(ctx, file.upload()); err != nil {
 		return err
@@ -98,20 +106,26 @@ func (s *Service) purge(ctx context.Context, fileID ids.ID) error {
 func (s *Service) tryPurge(ctx context.Context, fileID ids.ID) {
 	limited, cancel := context.WithTimeout(ctx, s.Config.HTTP.RequestTimeout)
 	defer cancel()
-	if err := s.purge(limited, fileID); err != nil {
-		err = errors.Join(err, s.queries.SetPurgeDue(ctx, fileID))
-		s.Logger.WarnContext(ctx, "bytes of a file stay until the next purge", "file_id", fileID, "error", err)
+	err := s.purge(limited, fileID)
+	if err == nil {
+		return
+	}
+	if markErr := s.queries.SetPurgeDue(ctx, fileID); markErr != nil || !errors.Is(err, errPaused) {
+		s.Logger.WarnContext(ctx, "bytes of a file stay until the next purge", "file_id", fileID, "error", errors.Join(err, markErr))
 	}
 }
 
 // forEach pages through ids in ascending order. A file that fails does not hold
-// up the others, and one that was deleted meanwhile is no failure.
+// up the others, and one that was deleted meanwhile is no failure. A pause of
+// deletion ends the round.
 func forEach(list func(after ids.ID) ([]ids.ID, error), do func(fileID ids.ID) error) error {
 	var first error
 	for after := ids.None; ; {
 		fileIDs, err := list(after)
 		for _, after = range fileIDs {
-			if err := do(after); err != nil && first == nil && !errs.Is(err, errs.NotFound) {
+			if err := do(after); errors.Is(err, errPaused) {
+				return first
+			} else if err != nil && first == nil && !errs.Is(err, errs.NotFound) {
 				first = fmt.Errorf("file %s: %w", after, err)
 			}
 		}

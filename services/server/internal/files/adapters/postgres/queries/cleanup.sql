@@ -32,3 +32,7 @@ ORDER BY id LIMIT sqlc.arg(max)::bigint;
 
 -- name: DropFile :exec
 DELETE FROM files WHERE id = $1;
+
+-- name: MayDelete :one
+-- A backup holds this lock from before its snapshot until it has copied the objects.
+SELECT pg_try_advisory_xact_lock_shared(7089064226119771243);

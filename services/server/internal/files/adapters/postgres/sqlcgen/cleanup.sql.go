@@ -157,6 +157,18 @@ func (q *Queries) LongDeleted(ctx context.Context, arg LongDeletedParams) ([]uui
 	return items, nil
 }
 
+const mayDelete = `-- name: MayDelete :one
+SELECT pg_try_advisory_xact_lock_shared(7089064226119771243)
+`
+
+// A backup holds this lock from before its snapshot until it has copied the objects.
+func (q *Queries) MayDelete(ctx context.Context) (bool, error) {
+	row := q.db.QueryRow(ctx, mayDelete)
+	var pg_try_advisory_xact_lock_shared bool
+	err := row.Scan(&pg_try_advisory_xact_lock_shared)
+	return pg_try_advisory_xact_lock_shared, err
+}
+
 const purged = `-- name: Purged :exec
 UPDATE files SET purge_due = false WHERE id = $1 AND (deleted_at IS NOT NULL) = $2::boolean
 `
