@@ -122,6 +122,18 @@ func (c *Conn) Send(ctx context.Context, threadID ID, message MessageCreate) (Me
 	return Stored(c.CreateMessageWithResponse(ctx, threadID, message, Repeatable))
 }
 
+// OpenThread opens a thread or a forum post with its first message, and returns
+// that. Like Send, it does so exactly once.
+func (c *Conn) OpenThread(ctx context.Context, channelID ID, thread ThreadCreate, first MessageCreate) (Message, error) {
+	first.ClientMsgID = cmp.Or(first.ClientMsgID, NewID())
+	thread.FirstMessage = &first
+	created, err := Stored(c.CreateThreadWithResponse(ctx, channelID, nil, thread, Repeatable))
+	if err != nil {
+		return Message{}, err
+	}
+	return present(created.FirstMessage)
+}
+
 // NewID returns a UUIDv7, for a client_msg_id.
 func NewID() ID { return uuid.Must(uuid.NewV7()) }
 

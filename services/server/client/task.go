@@ -41,6 +41,8 @@ type Task struct {
 	Token string
 	// API acts with Token.
 	API *Conn
+	// ReplyClientMsgID will be the client_msg_id of the reply, by which a later run can recognise it.
+	ReplyClientMsgID ID
 
 	agent  *agent
 	stop   context.CancelCauseFunc
@@ -67,7 +69,7 @@ type Task struct {
 
 func newTask(a *agent, token string) *Task {
 	return &Task{
-		Token: token, API: a.api.WithToken(token), agent: a,
+		Token: token, API: a.api.WithToken(token), ReplyClientMsgID: NewID(), agent: a,
 		due: make(chan struct{}, 1), asking: make(chan struct{}, 1), changed: make(chan struct{}),
 	}
 }

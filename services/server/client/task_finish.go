@@ -60,10 +60,10 @@ func (t *Task) finish(ctx context.Context, failure error) (Run, error) {
 	reply := func(content []byte) (err error) {
 		fileIDs, lost := t.attachable(ctx)
 		failure = errors.Join(failure, lost)
-		run, err = send(ending(request, failure, content, fileIDs))
+		run, err = send(t.ending(request, failure, content, fileIDs))
 		if blames(err, "/reply/attachment_file_ids") {
 			if err = t.postFiles(ctx, fileIDs); err == nil {
-				run, err = send(ending(request, failure, content, nil))
+				run, err = send(t.ending(request, failure, content, nil))
 			}
 		}
 		return err
@@ -78,18 +78,18 @@ func (t *Task) finish(ctx context.Context, failure error) (Run, error) {
 		err = reply(note)
 	}
 	if status := Status(err); status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge {
-		return send(ending(request, errors.Join(failure, fmt.Errorf("the reply was refused: %w", err)), nil, nil))
+		return send(t.ending(request, errors.Join(failure, fmt.Errorf("the reply was refused: %w", err)), nil, nil))
 	}
 	return run, err
 }
 
-func ending(request RunFinish, failure error, content []byte, fileIDs []ID) RunFinish {
+func (t *Task) ending(request RunFinish, failure error, content []byte, fileIDs []ID) RunFinish {
 	request.State = RunEndStateCompleted
 	if failure != nil {
 		request.State, request.Reason = RunEndStateFailed, Clip(failure.Error(), maxLine)
 	}
 	if len(bytes.TrimSpace(content)) > 0 || len(fileIDs) > 0 {
-		request.Reply = &RunReply{ContentMd: string(content), AttachmentFileIDs: fileIDs}
+		request.Reply = &RunReply{ClientMsgID: t.ReplyClientMsgID, ContentMd: string(content), AttachmentFileIDs: fileIDs}
 	}
 	return request
 }

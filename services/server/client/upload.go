@@ -78,7 +78,7 @@ func (c *Conn) transfer(ctx context.Context, session UploadSession, upload Uploa
 		if err != nil {
 			return File{}, err
 		} else if state.UploadState == UploadProgressComplete {
-			return OK(c.GetFileWithResponse(ctx, session.FileID))
+			return c.complete(ctx, session.FileID)
 		}
 		for _, part := range state.CompletedParts {
 			confirmed[part.PartNumber] = true
@@ -99,7 +99,12 @@ func (c *Conn) transfer(ctx context.Context, session UploadSession, upload Uploa
 	if err := group.Wait(); err != nil {
 		return File{}, err
 	}
-	return OK(c.CompleteUploadWithResponse(ctx, session.FileID, &CompleteUploadParams{IdempotencyKey: NewKey()}, UploadComplete{Parts: []UploadPartResult{}}))
+	return c.complete(ctx, session.FileID)
+}
+
+// complete may be repeated, and then answers the file, also to an app that may not read files.
+func (c *Conn) complete(ctx context.Context, fileID ID) (File, error) {
+	return OK(c.CompleteUploadWithResponse(ctx, fileID, nil, UploadComplete{Parts: []UploadPartResult{}}, Repeatable))
 }
 
 // part reads one part of an upload and counts what it has read.
