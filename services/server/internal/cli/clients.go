@@ -1,4 +1,75 @@
 package cli
 
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"example.com/bothy/services/server/client"
+)
+
 // clientCommands use the public API and do not read the server's configuration.
-type clientCommands struct{}
+type clientCommands struct {
+	Send  sendCommand  `cmd:"" help:"Send a message, with files."`
+	Agent agentCommand `cmd:"" help:"Add an agent, or run a program as one."`
+	MCP   mcpCommand   `cmd:"" name:"mcp" help:"Offer Bothy as MCP tools on standard input and output."`
+}
+
+// serverFlags have no flag for the token itself, because every user of a machine can read a command line.
+type serverFlags struct {
+	URL       string `env:"BOTHY_URL" placeholder:"URL" help:"The server, such as https://chat.example.com."`
+	TokenFile string `placeholder:"FILE" help:"Read the token from this file instead of BOTHY_TOKEN."`
+}
+
+func (f serverFlags) token() (string, error) {
+	if f.TokenFile != "" {
+		token, err := os.ReadFile(f.TokenFile)
+		if err != nil {
+			return "", usagef("cannot read the token: %w", err)
+		}
+		return strings.TrimSpace(strings.TrimPrefix(string(token), "\uFEFF")), nil
+	} else if token := strings.TrimSpace(os.Getenv("BOTHY_TOKEN")); token != "" {
+		return token, nil
+	}
+	return "", usagef("set BOTHY_TOKEN to a token, or name a file that holds one with --token-file")
+}
+
+func (f serverFlags) connect() (*client.Conn, error) {
+	if f.URL == "" {
+		return nil, usagef("set BOTHY_URL to the address of the server, such as https://chat.example.com")
+	}
+	token, err := f.token()
+	if err != nil {
+		return nil, err
+	}
+	conn, err := client.New(f.URL, token)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return conn, nil
+}
+
+// patiently makes conn keep trying, and says once that it does.
+func patiently(conn *client.Conn, p *process, patience time.Duration) *client.Conn {
+	var once sync.Once
+	return conn.WithRetry(client.Retry{For: patience, Notify: func(cause error, _ time.Duration) {
+		once.Do(func() { fmt.Fprintf(p.Stderr, "bothy: %v; trying again\n", cause) })
+	}})
+}
+
+// byteSize is a flag such as 64MiB.
+type byteSize int64
+
+func (s *byteSize) UnmarshalText(text []byte) error {
+	size, err := humanize.ParseBytes(string(text))
+	if err != nil || size > 1<<50 {
+		return errors.New("must be a size such as 64MiB")
+	}
+	*s = byteSize(size)
+	return nil
+}

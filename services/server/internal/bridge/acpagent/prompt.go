@@ -1,0 +1,97 @@
+package acpagent
+
+import (
+	"encoding/base64"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	acp "github.com/coder/acp-go-sdk"
+
+	"example.com/bothy/services/server/client"
+	"example.com/bothy/services/server/internal/bridge/conversation"
+)
+
+// What goes into a prompt itself. Larger files go as links.
+const (
+	maxInlineText  = 128 << 10
+	maxInlineMedia = 3 << 20
+	maxInlineTotal = 6 << 20
+)
+
+// unseen returns the context of a run without what the session knows, and the
+// marks of all that it will know after this prompt.
+func unseen(task *client.Task, seen map[string]bool) (news client.RunContext, marks map[string]bool) {
+	news = task.Context
+	marks = map[string]bool{mark(news.TriggerMessage): true, task.ReplyClientMsgID.String(): true}
+	filter := func(messages []client.Message) (kept []client.Message) {
+		for _, message := range messages {
+			marks[mark(message)] = true
+			ownCard := len(seen) > 0 && message.Trust == client.TrustSelf && message.Kind == client.MessageKindCard
+			if !seen[mark(message)] && !ownCard {
+				kept = append(kept, message)
+			}
+		}
+		return kept
+	}
+	news.ChannelContext, news.ThreadContext = filter(news.ChannelContext), filter(news.ThreadContext)
+	return news, marks
+}
+
+// mark names a message in its present state, so that it is sent again after an
+// edit, or when a file of it has passed its check. The agent's own reply is
+// marked before it exists, by its client_msg_id.
+func mark(m client.Message) string {
+	if m.Trust == client.TrustSelf {
+		return m.ClientMsgID.String()
+	}
+	var states []string
+	for _, attachment := range m.Attachments {
+		states = append(states, string(attachment.File.UploadState), string(attachment.File.ScanStatus))
+	}
+	return fmt.Sprint(m.ID, " ", m.EditedAt.UnixMicro(), " ", states)
+}
+
+func prompt(run client.Run, news client.RunContext, inbox conversation.Inbox, dir string, can acp.PromptCapabilities) ([]acp.ContentBlock, error) {
+	blocks := []acp.ContentBlock{acp.TextBlock(fmt.Sprintf("%s\nThis is thread_id %s. Files that you put into %q are attached to your answer.\n",
+		conversation.Transcript(news, inbox.Places(dir)), run.ThreadID, filepath.Join(dir, conversation.OutDir)))}
+	room := int64(maxInlineTotal)
+	for _, file := range inbox.Files {
+		// Some agents read a linked file at once, which would give its text the standing of the request.
+		if file.Trust == client.TrustUnverified {
+			continue
+		}
+		block, inline, err := blockFor(file, filepath.Join(dir, file.Path), can, room)
+		if err != nil {
+			return nil, err
+		}
+		if blocks = append(blocks, block); inline {
+			room -= file.SizeBytes
+		}
+	}
+	return blocks, nil
+}
+
+// blockFor gives a file in the richest form that the agent takes. Every agent takes a link.
+func blockFor(file conversation.Saved, path string, can acp.PromptCapabilities, room int64) (_ acp.ContentBlock, inline bool, _ error) {
+	uri := (&url.URL{Scheme: "file", Path: path}).String()
+	image, audio := can.Image && conversation.IsImage(file.File), can.Audio && strings.HasPrefix(file.MimeType, "audio/")
+	text := can.EmbeddedContext && conversation.IsText(file.File) && file.SizeBytes <= maxInlineText
+	if !image && !audio && !text || file.SizeBytes > min(room, maxInlineMedia) {
+		link := acp.ResourceLinkBlock(filepath.Base(path), uri)
+		link.ResourceLink.MimeType, link.ResourceLink.Size = &file.MimeType, &file.SizeBytes
+		return link, false, nil
+	}
+	content, err := os.ReadFile(path) //nolint:gosec // the bridge has just saved it
+	switch {
+	case image:
+		return acp.ImageBlock(base64.StdEncoding.EncodeToString(content), file.MimeType), true, err
+	case audio:
+		return acp.AudioBlock(base64.StdEncoding.EncodeToString(content), file.MimeType), true, err
+	}
+	return acp.ResourceBlock(acp.EmbeddedResourceResource{TextResourceContents: &acp.TextResourceContents{
+		Uri: uri, MimeType: &file.MimeType, Text: conversation.DecodeText(content),
+	}}), true, err
+}

@@ -1,0 +1,153 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+
+	"example.com/bothy/services/server/client"
+	"example.com/bothy/services/server/internal/bridge/acpagent"
+	"example.com/bothy/services/server/internal/bridge/child"
+	"example.com/bothy/services/server/internal/bridge/execagent"
+)
+
+type agentCommand struct {
+	Add  agentAddCommand  `cmd:"" help:"Create an agent, let it into a space or channel, and print the line that starts it."`
+	Exec agentExecCommand `cmd:"" help:"Answer with a program: the conversation is its input, and its output the reply."`
+	ACP  agentACPCommand  `cmd:"" name:"acp" help:"Answer with a program that speaks the Agent Client Protocol."`
+}
+
+// bridgeFlags are what exec and acp share.
+type bridgeFlags struct {
+	serverFlags
+	Concurrency  int           `default:"4" help:"How many runs to work on at once."`
+	TimeLimit    time.Duration `default:"30m" help:"Fail a run after so long, not counting waits for a person. 0 is no limit."`
+	MaxOutput    byteSize      `default:"64MiB" placeholder:"64MiB" help:"Fail a run whose reply grows beyond this."`
+	EarlierFiles byteSize      `default:"256MiB" placeholder:"256MiB" help:"How much to download per run of files that were posted before the request."`
+	ShowStderr   bool          `help:"Show the program's standard error, which may quote messages."`
+	Command      []string      `arg:"" name:"program" help:"The program and its arguments, after --. It runs without a shell."`
+}
+
+// bridge is an agent that is ready to serve.
+type bridge struct {
+	conn    *client.Conn
+	self    client.Principal
+	token   string
+	program child.Program
+	options client.AgentOptions
+}
+
+// prepare checks all that can be checked before the first run. elsewhere says
+// that the program will not run in the current folder.
+func (f *bridgeFlags) prepare(ctx context.Context, p *process, elsewhere bool) (b bridge, err error) {
+	if f.Concurrency < 1 || f.TimeLimit < 0 || f.MaxOutput < 1 {
+		return b, usagef("--concurrency and --max-output must be at least 1, and --time-limit not negative")
+	}
+	if b.conn, err = f.connect(); err != nil {
+		return b, err
+	}
+	if b.token, err = f.token(); err != nil {
+		return b, err
+	}
+	if b.program, err = child.Find(f.Command, b.token); err != nil {
+		return b, usageError{err}
+	}
+	if f.ShowStderr {
+		b.program.Stderr = p.Stderr
+	}
+	for _, arg := range f.Command[1:] {
+		if info, err := os.Stat(arg); elsewhere && err == nil && !info.IsDir() && !filepath.IsAbs(arg) {
+			fmt.Fprintf(p.Stderr, "bothy: the program runs in another folder and will not find %[1]q; write \"$PWD/%[1]s\" if you mean this file\n", arg)
+		}
+	}
+	if b.self, err = client.OK(patiently(b.conn, p, client.Forever).GetMeWithResponse(ctx)); err != nil {
+		return b, err
+	} else if b.self.Kind != client.PrincipalKindAgent {
+		return b, usagef("the token belongs to the %s @%s and not to an agent; `bothy agent add` makes one", b.self.Kind, b.self.Handle)
+	}
+	b.options = client.AgentOptions{
+		Concurrency: f.Concurrency, TimeLimit: f.TimeLimit, MaxReplyBytes: int(f.MaxOutput), Logger: slog.New(slog.NewTextHandler(p.Stderr, nil)),
+	}
+	return b, nil
+}
+
+func (b bridge) serve(ctx context.Context, p *process, work client.AgentFunc) error {
+	fmt.Fprintf(p.Stderr, "@%s is waiting for mentions at %s. Whoever may trigger it can act with its program's rights on this machine.\n", b.self.Handle, b.conn.URL())
+	return b.conn.ServeAgent(ctx, work, b.options)
+}
+
+type agentExecCommand struct {
+	bridgeFlags
+	JSON bool `name:"json" help:"Give the program the RunContext as JSON instead of a transcript."`
+}
+
+func (c *agentExecCommand) Run(ctx context.Context, p *process) error {
+	b, err := c.prepare(ctx, p, true)
+	if err != nil {
+		return err
+	}
+	return b.serve(ctx, p, execagent.Agent{Program: b.program, JSON: c.JSON, EarlierFilesBytes: int64(c.EarlierFiles)}.Work)
+}
+
+type agentACPCommand struct {
+	bridgeFlags
+	Dir      string `type:"existingdir" placeholder:"DIR" help:"Work in this folder, one run at a time. Default: an empty folder per thread."`
+	Worktree bool   `help:"Give each thread its own git worktree of --dir or the current folder."`
+	State    string `type:"path" placeholder:"DIR" help:"Where sessions and the folders of threads are kept. Default: ~/.local/state/bothy/acp."`
+	KeepIdle uint8  `default:"4" help:"How many processes stay alive for the next run in their thread."`
+	NoMCP    bool   `name:"no-mcp" help:"Do not offer the agent Bothy's MCP tools."`
+}
+
+func (c *agentACPCommand) Run(ctx context.Context, p *process) (err error) {
+	here, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	b, err := c.prepare(ctx, p, c.Dir != here)
+	if err != nil {
+		return err
+	}
+	options := acpagent.Options{Program: b.program, Dir: c.Dir, KeepIdle: int(c.KeepIdle), EarlierFilesBytes: int64(c.EarlierFiles), Version: version}
+	if options.StateDir, err = c.stateDir(b.self); err != nil {
+		return usagef("name a folder with --state: %w", err)
+	}
+	if c.Worktree {
+		git, err := child.Find([]string{"git"}, b.token)
+		if err != nil {
+			return usagef("--worktree needs git: %w", err)
+		}
+		options.Git, options.Dir = &git, cmp.Or(c.Dir, here)
+	} else if c.Dir != "" {
+		b.options.Concurrency = 1
+	}
+	if !c.NoMCP {
+		if options.Bothy, err = os.Executable(); err != nil {
+			return err
+		}
+	}
+	agent, err := acpagent.Open(ctx, options)
+	if err != nil {
+		return usageError{err}
+	}
+	return errors.Join(b.serve(ctx, p, agent.Work), agent.Close())
+}
+
+func (c *agentACPCommand) stateDir(agent client.Principal) (string, error) {
+	if c.State != "" {
+		return filepath.Join(c.State, agent.ID.String()), nil
+	}
+	base := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(base) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", err
+		}
+		base = filepath.Join(home, ".local", "state")
+	}
+	return filepath.Join(base, "bothy", "acp", agent.ID.String()), nil
+}

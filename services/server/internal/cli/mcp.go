@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"example.com/bothy/services/server/client"
+	"example.com/bothy/services/server/internal/bridge/mcpserver"
+)
+
+// mcpPatience ends a tool call well before MCP clients give up on it, which is commonly after a minute.
+const mcpPatience = 20 * time.Second
+
+type mcpCommand struct {
+	serverFlags
+	UploadDir string `type:"existingdir" placeholder:"DIR" help:"Offer upload_file, for the files inside this folder."`
+}
+
+func (c *mcpCommand) Run(ctx context.Context, _ *process) (err error) {
+	conn, err := c.connect()
+	if err != nil {
+		return err
+	}
+	conn = conn.WithRetry(client.Retry{For: mcpPatience})
+	options := mcpserver.Options{Version: version, Connect: func() (*client.Conn, error) {
+		token, err := c.token() // the ACP bridge rewrites the file for each run
+		return conn.WithToken(token), err
+	}}
+	if c.UploadDir != "" {
+		if options.Uploads, err = os.OpenRoot(c.UploadDir); err != nil {
+			return usageError{err}
+		}
+		defer func() { err = errors.Join(err, options.Uploads.Close()) }()
+	}
+	if err := mcpserver.New(options).Run(ctx, &mcp.StdioTransport{}); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
