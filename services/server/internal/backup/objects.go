@@ -1,0 +1,120 @@
+package backup
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	filestore "example.com/bothy/services/server/internal/files/adapters/fs"
+	"example.com/bothy/services/server/internal/files/adapters/s3"
+	filesapp "example.com/bothy/services/server/internal/files/app"
+	"example.com/bothy/services/server/internal/files/domain"
+	"example.com/bothy/services/server/internal/platform/config"
+	"example.com/bothy/services/server/internal/platform/supervise"
+)
+
+// Why an object is not in the archive as it should be.
+var (
+	errLost    = errors.New("is missing from the store")
+	errChanged = errors.New("has changed in the store, and was saved as it is now")
+)
+
+type store struct {
+	filesapp.Store
+	// sendUpload writes the bytes of a completed upload that may still be in parts.
+	sendUpload func(context.Context, domain.Upload, []domain.Part, io.Writer) error
+}
+
+func openStore(settings config.File) (store, error) {
+	if settings.Storage.Driver == config.DriverS3 {
+		// S3 hands out no part before the parts are joined.
+		bucket, err := s3.New(settings)
+		return store{bucket, bucket.Join}, err
+	}
+	folder := filestore.New(settings.FS.Root)
+	return store{folder, folder.Peek}, nil
+}
+
+// save appends an object. After errLost and errChanged the archive can go on.
+func (s store) save(ctx context.Context, archive *writer, object filesapp.Object) error {
+	if object.Upload != nil {
+		entry := &lateEntry{archive: archive, name: filesFolder + object.Key, size: object.Size}
+		err := s.sendUpload(ctx, *object.Upload, object.Parts, entry)
+		if !entry.begun && (errors.Is(err, os.ErrNotExist) || errors.Is(err, domain.ErrPartsLost)) {
+			return errLost
+		}
+		return err
+	}
+	content, err := s.Open(ctx, object.Key)
+	if errors.Is(err, os.ErrNotExist) {
+		return errLost
+	} else if err != nil {
+		return err
+	}
+	defer content.Close()
+	size, err := content.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	if _, err := content.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	if err := archive.begin(filesFolder+object.Key, size); err != nil {
+		return err
+	}
+	digest := sha256.New()
+	if _, err := io.CopyN(io.MultiWriter(archive, digest), content, size); err != nil {
+		return err
+	}
+	if object.SHA256 != nil && !bytes.Equal(digest.Sum(nil), object.SHA256) {
+		return errChanged
+	}
+	return nil
+}
+
+// lateEntry begins with its first byte, so that a lost object leaves no entry.
+type lateEntry struct {
+	archive *writer
+	name    string
+	size    int64
+	begun   bool
+}
+
+func (e *lateEntry) Write(p []byte) (int, error) {
+	if !e.begun {
+		e.begun = true
+		if err := e.archive.begin(e.name, e.size); err != nil {
+			return 0, err
+		}
+	}
+	return e.archive.Write(p)
+}
+
+// handOver gives what root has written in dir to the user of the service, who
+// owns dir or the data folder and could not read it otherwise.
+func handOver(dir, dataDir string) error {
+	if os.Geteuid() != 0 {
+		return nil
+	}
+	dir, err := filepath.EvalSymlinks(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	account, err := supervise.AccountFor("root", dir, dataDir)
+	if err != nil {
+		return err
+	}
+	return filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		return account.Give(path)
+	})
+}

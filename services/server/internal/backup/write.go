@@ -1,0 +1,150 @@
+package backup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	filesapp "example.com/bothy/services/server/internal/files/app"
+	"example.com/bothy/services/server/internal/platform/config"
+	"example.com/bothy/services/server/internal/platform/pg"
+)
+
+// Source is an instance to be saved. Its server may be running.
+type Source struct {
+	Pool     *pgxpool.Pool
+	Files    config.File
+	Release  string
+	Progress Progress
+	// Fault is told of each object that the store has lost or changed. The
+	// backup goes on, because one such file must not prevent all backups.
+	Fault func(error)
+
+	databaseOnly bool
+}
+
+// WriteFile is Write to a new file, which appears only once it is whole and on disk.
+func (s Source) WriteFile(ctx context.Context, path string) (Summary, error) {
+	if _, err := os.Lstat(path); err == nil {
+		return Summary{}, fmt.Errorf("%w: %s; name a new file", fs.ErrExist, path)
+	}
+	return s.replaceFile(ctx, path)
+}
+
+func (s Source) replaceFile(ctx context.Context, path string) (_ Summary, err error) {
+	dir, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return Summary{}, err
+	}
+	defer func() { err = errors.Join(err, dir.Close()) }()
+	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(dir.Name()), renameio.WithPermissions(0o600))
+	if err != nil {
+		return Summary{}, err
+	}
+	defer func() { err = errors.Join(err, pending.Cleanup()) }()
+	summary, err := s.Write(ctx, pending)
+	if err != nil {
+		return Summary{}, err
+	}
+	return summary, errors.Join(pending.CloseAtomicallyReplace(), dir.Sync())
+}
+
+// Write saves the rows of one moment and the objects that they need.
+func (s Source) Write(ctx context.Context, w io.Writer) (Summary, error) {
+	conn, disconnect, err := connect(ctx, s.Pool)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer disconnect()
+	if err := refuseUnfinished(ctx, conn); err != nil {
+		return Summary{}, err
+	}
+	if !s.databaseOnly {
+		if err := pg.RequireCurrent(ctx, s.Pool); err != nil {
+			return Summary{}, err
+		}
+		// Before the snapshot: what is deleted from here on stays in the store.
+		if err := filesapp.PauseDeletion(ctx, conn); err != nil {
+			return Summary{}, err
+		}
+	}
+
+	var archive *writer
+	var objects []filesapp.Object
+	summary := Summary{Header: Header{Format: formatVersion, Release: s.Release, WithFiles: !s.databaseOnly}}
+	// The snapshot ends before the objects are copied, since it holds up vacuum.
+	err = pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+		if err := describe(ctx, tx, &summary.Header); err != nil {
+			return err
+		}
+		archive = newWriter(w, summary.CreatedAt)
+		if err := archive.addJSON(headerEntry, summary.Header); err != nil {
+			return err
+		}
+		if summary.Rows, err = dumpRows(ctx, tx, archive, summary.Tables, s.Progress); err != nil || s.databaseOnly {
+			return err
+		}
+		objects, err = filesapp.NeededObjects(ctx, tx)
+		return err
+	})
+	if err != nil {
+		return Summary{}, err
+	}
+	if err := s.saveObjects(ctx, conn, archive, objects, &summary.End); err != nil {
+		return Summary{}, err
+	}
+	err = archive.finish(&summary.End)
+	return summary, err
+}
+
+func describe(ctx context.Context, tx pgx.Tx, header *Header) error {
+	err := tx.QueryRow(ctx, `SELECT clock_timestamp(), max(version_id) FROM `+versionTable).Scan(&header.CreatedAt, &header.Schema)
+	if err != nil {
+		return err
+	}
+	header.CreatedAt = header.CreatedAt.UTC()
+	header.Tables, err = storedColumns(ctx, tx)
+	return err
+}
+
+func (s Source) saveObjects(ctx context.Context, pausing *pgx.Conn, archive *writer, objects []filesapp.Object, end *End) error {
+	store, err := openStore(s.Files)
+	if err != nil {
+		return err
+	}
+	var done, total int64
+	for _, object := range objects {
+		total += object.Size
+	}
+	for _, object := range objects {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		err := store.save(ctx, archive, object)
+		if errors.Is(err, errLost) {
+			// The pause ends with its connection, and the file may have been deleted since.
+			if err := pausing.Ping(ctx); err != nil {
+				return fmt.Errorf("the connection to the database broke during the backup: %w", err)
+			}
+		} else {
+			end.Objects++
+		}
+		if errors.Is(err, errLost) || errors.Is(err, errChanged) {
+			end.Faults++
+			s.Fault(fmt.Errorf("%s %w", object.Key, err))
+		} else if err != nil {
+			return fmt.Errorf("save %s: %w", object.Key, err)
+		}
+		done += object.Size
+		s.Progress("saving files", done, total)
+	}
+	return nil
+}
