@@ -67,9 +67,9 @@ type Threads interface {
 	SetLastAgent(ctx context.Context, thread *Thread, agentID ids.ID) error
 	// QuotingThreads returns the threads whose derived title quotes a message.
 	QuotingThreads(ctx context.Context, messageID ids.ID) ([]ids.ID, error)
-	// Requote derives those titles again from the new text of the message. For
+	// Requote derives those titles again from the message as it is now. For
 	// a deleted one it also removes the old titles from wherever they were copied.
-	Requote(ctx context.Context, messageID ids.ID, text string, deleted bool) error
+	Requote(ctx context.Context, message api.Message) error
 }
 
 // Thread is a thread with what only the server needs.

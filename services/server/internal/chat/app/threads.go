@@ -126,8 +126,8 @@ func (s *Service) QuotingThreads(ctx context.Context, messageID ids.ID) ([]ids.I
 }
 
 // Requote implements chat.Threads.
-func (s *Service) Requote(ctx context.Context, messageID ids.ID, text string, deleted bool) error {
-	quoting, err := s.QuotingThreads(ctx, messageID)
+func (s *Service) Requote(ctx context.Context, message api.Message) error {
+	quoting, err := s.QuotingThreads(ctx, message.ID)
 	if err != nil {
 		return err
 	}
@@ -135,8 +135,12 @@ func (s *Service) Requote(ctx context.Context, messageID ids.ID, text string, de
 	if err != nil {
 		return err
 	}
+	title, deleted := domain.DeriveTitle(message.ContentMd, s.Config.Message.DerivedTitleMaxChars), !message.DeletedAt.IsZero()
 	for _, thread := range threads {
-		if title := domain.DeriveTitle(text, s.Config.Message.DerivedTitleMaxChars); thread.TitleSource == api.TitleSourceDerived && title != thread.Title {
+		if !deleted && thread.ChannelID != message.ChannelID {
+			continue // it has moved away from its parent, whose new text its readers may not see
+		}
+		if thread.TitleSource == api.TitleSourceDerived && title != thread.Title {
 			thread.Title = title
 			if err := s.save(ctx, "thread.updated", thread); err != nil {
 				return err

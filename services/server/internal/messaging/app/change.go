@@ -72,14 +72,14 @@ func (s *Service) replaceText(ctx context.Context, m sqlcgen.Message, request ap
 		return err
 	}
 	now := s.Clock.Now()
-	mentioning := view(m, api.PrincipalRef{ID: m.AuthorPrincipalID})
-	mentioning.MentionIDs = found.principalIDs
+	edited := view(m, api.PrincipalRef{ID: m.AuthorPrincipalID})
+	edited.ContentMd, edited.MentionIDs = request.ContentMd, found.principalIDs
 	if err := cmp.Or(
 		s.deferred.AddRevision(ctx, sqlcgen.AddRevisionParams{
 			ID: ids.New(), MessageID: m.ID, ContentMd: m.ContentMd, CreatedAt: cmp.Or(m.EditedAt, m.CreatedAt), ReplacedAt: now,
 		}),
 		s.deferred.DeleteMentions(ctx, m.ID),
-		s.insertMentions(ctx, &mentioning),
+		s.insertMentions(ctx, &edited),
 	); err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (s *Service) replaceText(ctx context.Context, m sqlcgen.Message, request ap
 	if err := s.announceUpdated(ctx, rows); err != nil {
 		return err
 	}
-	return s.Threads.Requote(ctx, m.ID, request.ContentMd, false)
+	return s.Threads.Requote(ctx, edited)
 }
 
 // announceUpdated appends message.updated for the row that an update has returned, if any.
@@ -144,7 +144,7 @@ func (s *Service) Delete(ctx context.Context, id ids.ID, ifMatch string) error {
 		if err := s.appendWith(ctx, "message.deleted", tombstones[0]); err != nil {
 			return err
 		}
-		if err := s.Threads.Requote(ctx, id, "", true); err != nil {
+		if err := s.Threads.Requote(ctx, tombstones[0]); err != nil {
 			return err
 		}
 		if err := txn.Publish(ctx, messaging.MessageDeleted{MessageID: id, ThreadID: m.ThreadID}); err != nil {
