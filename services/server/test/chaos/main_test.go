@@ -1,0 +1,63 @@
+// Package chaos_test breaks a cluster of real processes while it is in use, and
+// then checks what docs/guarantees.md promises. `make chaos` runs it at length.
+package chaos_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	// patience is how long a healed cluster may take to catch up. Another worker
+	// takes over the periodic jobs of a killed one only after some 15 seconds.
+	patience = 2 * time.Minute
+	poll     = 100 * time.Millisecond
+)
+
+// survive uses a new cluster while that many faults hit it, and returns once it is at rest.
+func survive(t *testing.T, seed uint64, faults int) (*cluster, *team) {
+	c := startCluster(t)
+	people := newTeam(t, c)
+	finishWork := people.work(seed)
+	t.Logf("seed %d, faults: %v", seed, c.injectFaults(seed, faults))
+	// Whatever the faults have let through, every rule gets something to judge.
+	await(people.record.hasSomeOfEach)
+	require.True(t, finishWork(), "requests still hang on a healthy cluster")
+	await(func() bool {
+		return len(stuckRuns(t, c.db, people.record)) == 0 && len(unfinishedUploads(t, c.db, people.record)) == 0
+	})
+	people.downloadAll(t.Context())
+	await(func() bool { return len(missedEvents(t, c.db, people.record)) == 0 })
+	return c, people
+}
+
+// await leaves it to the rules to say what did not happen.
+func await(done func() bool) {
+	for deadline := time.Now().Add(patience); !done() && time.Now().Before(deadline); {
+		time.Sleep(poll)
+	}
+}
+
+// rest reports whether ctx has outlasted the pause.
+func rest(ctx context.Context, pause time.Duration) bool {
+	select {
+	case <-time.After(pause):
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}
+
+func requireRulesHold(t *testing.T, c *cluster, r *record) {
+	const shown = 10
+	for _, rule := range rules {
+		if broken := rule.check(t, c.db, r); len(broken) > 0 {
+			t.Errorf("%s: broken %d times: %q", rule.name, len(broken), broken[:min(len(broken), shown)])
+		}
+	}
+	c.requireAlive()
+	t.Log(totals(t, c.db, r))
+	require.False(t, t.Failed())
+}

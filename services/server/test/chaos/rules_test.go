@@ -1,0 +1,150 @@
+package chaos_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/require"
+
+	"example.com/bothy/services/server/client"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+)
+
+type querier interface {
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+}
+
+// rules compare the record with the tables. Each returns what breaks it.
+var rules = []struct {
+	name  string
+	check func(*testing.T, querier, *record) []string
+}{
+	{"every acknowledged message exists exactly once", lostOrDoubledMessages},
+	{"sequences have no gap", gaps},
+	{"every reader saw every event in order", missedEvents},
+	{"no run was started twice", doubledRuns},
+	{"no run is stuck", stuckRuns},
+	{"every confirmed upload became final", unfinishedUploads},
+	{"every file is what was uploaded", spoiltFiles},
+	{"no unchecked byte was served", func(_ *testing.T, _ querier, r *record) []string { return locked(r, &r.unchecked) }},
+	{"a request succeeds or may be repeated", func(_ *testing.T, _ querier, r *record) []string { return locked(r, &r.refusals) }},
+}
+
+func locked[T any](r *record, list *[]T) (copied []T) {
+	r.note(func() { copied = slices.Clone(*list) })
+	return copied
+}
+
+func find(t *testing.T, db querier, query string, args ...any) []string {
+	t.Helper()
+	rows, err := db.Query(t.Context(), query, args...)
+	require.NoError(t, err)
+	found, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	require.NoError(t, err)
+	return found
+}
+
+// Every text that the team sends is unique, and so is every answer of the agent.
+func lostOrDoubledMessages(t *testing.T, db querier, r *record) []string {
+	var messageIDs []client.ID
+	var seqs []int64
+	var texts []string
+	for _, message := range locked(r, &r.messages) {
+		messageIDs, seqs, texts = append(messageIDs, message.ID), append(seqs, message.ThreadSeq), append(texts, message.ContentMd)
+	}
+	return find(t, db, `
+		SELECT 'lost ' || sent.id FROM unnest($1::uuid[], $2::bigint[], $3::text[]) sent (id, seq, text)
+		WHERE NOT EXISTS (SELECT FROM messages m WHERE m.id = sent.id AND m.thread_seq = sent.seq AND m.content_md = sent.text)
+		UNION ALL SELECT 'doubled ' || content_md FROM messages WHERE kind = 'text' GROUP BY content_md HAVING count(*) > 1
+		UNION ALL SELECT 'not announced once ' || m.id FROM messages m
+		LEFT JOIN event_log e ON e.resource_id = m.id AND e.type = 'message.created' GROUP BY m.id HAVING count(e.seq) <> 1`,
+		messageIDs, seqs, texts)
+}
+
+func gaps(t *testing.T, db querier, _ *record) []string {
+	return find(t, db, `
+		SELECT 'thread ' || t.id FROM threads t LEFT JOIN messages m ON m.thread_id = t.id
+		GROUP BY t.id HAVING count(DISTINCT m.thread_seq) FILTER (WHERE m.thread_seq BETWEEN 1 AND t.last_seq) <> t.last_seq OR count(m.id) <> t.last_seq
+		UNION ALL SELECT 'the log' FROM event_counter
+		WHERE (1::bigint, last_seq, last_seq) <> (SELECT min(seq), max(seq), count(*) FROM event_log)`)
+}
+
+// Sam may read everything that is not addressed to somebody else.
+func missedEvents(t *testing.T, db querier, r *record) (broken []string) {
+	rows, err := db.Query(t.Context(), `SELECT seq, id FROM event_log WHERE seq > $1 AND audience_principal_id IS NULL AND receive_action <> $2 ORDER BY seq`,
+		r.from, string(authorize.AgentEventsConsume))
+	require.NoError(t, err)
+	logged, err := pgx.CollectRows(rows, pgx.RowToStructByPos[seenEvent])
+	require.NoError(t, err)
+	r.Lock()
+	defer r.Unlock()
+	for _, reader := range []string{"first socket", "second socket", "pages"} {
+		seen, agreed := r.events[reader], 0
+		for agreed < min(len(seen), len(logged)) && seen[agreed] == logged[agreed] {
+			agreed++
+		}
+		// The agent may have come online since the log was read.
+		if agreed < len(logged) || agreed < len(seen) && seen[agreed].Seq <= logged[agreed-1].Seq {
+			broken = append(broken, fmt.Sprintf("%s saw %d of %d events, the first %d as logged", reader, len(seen), len(logged), agreed))
+		}
+	}
+	return broken
+}
+
+func doubledRuns(t *testing.T, db querier, r *record) []string {
+	broken := find(t, db, `
+		SELECT 'started twice ' || resource_id FROM event_log
+		WHERE type = 'run.state_changed' AND payload->'run'->>'state' = 'running' GROUP BY resource_id HAVING count(*) > 1
+		UNION ALL SELECT 'several runs for ' || triggering_message_id FROM runs GROUP BY triggering_message_id HAVING count(*) > 1`)
+	r.Lock()
+	defer r.Unlock()
+	for runID, times := range r.executions {
+		if times > 1 {
+			broken = append(broken, fmt.Sprintf("%s executed %d times", runID, times))
+		}
+	}
+	return broken
+}
+
+// A run may fail as interrupted, if its agent could not get through for run.orphan_timeout.
+func stuckRuns(t *testing.T, db querier, r *record) []string {
+	return find(t, db, `
+		SELECT concat_ws(' ', 'run', id, state, state_reason) FROM runs r
+		WHERE state_reason IS DISTINCT FROM 'interrupted'
+			AND NOT (state = 'completed' AND EXISTS (SELECT FROM messages WHERE id = r.reply_message_id AND content_md = 'answer to ' || r.id))
+		UNION ALL SELECT concat_ws(' ', 'message', id, trigger_state) FROM messages WHERE trigger_state IN ('received', 'queued', 'working')
+		UNION ALL SELECT 'no run for ' || asked FROM unnest($1::uuid[]) asked WHERE NOT EXISTS (SELECT FROM runs WHERE triggering_message_id = asked)`,
+		locked(r, &r.triggers))
+}
+
+func confirmed(r *record) (fileIDs []client.ID, malware []bool) {
+	for _, file := range locked(r, &r.uploads) {
+		fileIDs, malware = append(fileIDs, file.id), append(malware, file.malware)
+	}
+	return fileIDs, malware
+}
+
+func unfinishedUploads(t *testing.T, db querier, r *record) []string {
+	fileIDs, _ := confirmed(r)
+	return find(t, db, `
+		SELECT concat_ws(' ', id, f.wait_reason) FROM unnest($1::uuid[]) id LEFT JOIN files f USING (id)
+		WHERE coalesce(f.upload_state, 'pending') = 'pending'`, fileIDs)
+}
+
+func spoiltFiles(t *testing.T, db querier, r *record) []string {
+	fileIDs, malware := confirmed(r)
+	return append(locked(r, &r.wrong), find(t, db, `
+		SELECT concat_ws(' ', id, upload_state, scan_status, failure_reason) FROM unnest($1::uuid[], $2::boolean[]) sent (id, malware) JOIN files USING (id)
+		WHERE upload_state <> 'pending' AND scan_status <> CASE WHEN malware THEN 'infected' ELSE 'clean' END`, fileIDs, malware)...)
+}
+
+func totals(t *testing.T, db querier, r *record) string {
+	stored := find(t, db, `SELECT format('%s events, %s runs (%s interrupted)', (SELECT last_seq FROM event_counter), count(*),
+		count(*) FILTER (WHERE state_reason = 'interrupted')) FROM runs`)
+	r.Lock()
+	defer r.Unlock()
+	return fmt.Sprintf("%d messages, %d uploads, %d downloads, %s", len(r.messages), len(r.uploads), r.downloads, stored[0])
+}
