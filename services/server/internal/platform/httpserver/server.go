@@ -24,6 +24,7 @@ import (
 	"example.com/bothy/services/server/internal/platform/apispec"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/idempotency"
+	"example.com/bothy/services/server/internal/platform/webui"
 )
 
 // Options are what the server is built from.
@@ -79,6 +80,9 @@ func New(options Options) (http.Handler, error) {
 	if options.API != nil {
 		s.mountAPI()
 		s.mountReference()
+		if err := s.mountClient(); err != nil {
+			return nil, fmt.Errorf("browser client: %w", err)
+		}
 	}
 	return otelhttp.NewHandler(s.mux, "",
 		otelhttp.WithTracerProvider(options.Tracers), otelhttp.WithMeterProvider(options.Meters),
@@ -106,6 +110,17 @@ func (s *server) mountAPI() {
 			return errs.New(errs.MethodNotAllowed, "This path takes %s.", allowed)
 		}))
 	}
+}
+
+func (s *server) mountClient() error {
+	routes, err := webui.Routes()
+	for pattern, handler := range routes {
+		s.mux.Handle(pattern, s.answer(func(w http.ResponseWriter, r *http.Request) error {
+			handler.ServeHTTP(w, r)
+			return nil
+		}))
+	}
+	return err
 }
 
 // router puts the chain in front of each route that the generated code registers.

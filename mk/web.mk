@@ -1,0 +1,38 @@
+# The browser client. See docs/web.md.
+
+WEB := services/web
+WEB_BUNDLE := $(SERVER)/internal/platform/webui/bundle
+WEB_MODULES := $(WEB)/node_modules/.package-lock.json
+IN_WEB := cd $(WEB) && PATH="$(CURDIR)/bin/node/bin:$$PATH"
+
+CHECKS += web-lint web-drift web-test
+GENERATE += web
+.PHONY: web web-lint web-drift web-test web-screenshots web-measure web-browser
+
+$(WEB_MODULES): $(WEB)/package-lock.json
+	$(IN_WEB) ./setup.sh node
+	$(IN_WEB) npm ci --no-audit --no-fund --ignore-scripts
+
+web-browser:
+	$(WEB)/setup.sh chromium
+
+web: $(WEB_MODULES) ## Generate the browser client's API types and its bundle
+	$(IN_WEB) npm run --silent generate
+	$(IN_WEB) npm run --silent build
+
+web-lint: $(WEB_MODULES) ## Check the browser client's types, lint and format
+	$(IN_WEB) npm run --silent lint
+
+web-drift: $(WEB_MODULES) ## Check that `make web` would change nothing
+	$(IN_WEB) npm run --silent generate -- --check || { echo "The API types are out of date: run make web" >&2; exit 1; }
+	$(IN_WEB) npm run --silent build -- --logLevel warn --outDir node_modules/.bundle
+	diff -rq $(WEB)/node_modules/.bundle $(WEB_BUNDLE) || { echo "The bundle is out of date: run make web" >&2; exit 1; }
+
+web-test: build $(WEB_MODULES) web-browser ## Test the browser client in Chromium against bin/bothy
+	$(IN_WEB) npm test --silent
+
+web-screenshots: build $(WEB_MODULES) web-browser ## Picture every screen into services/web/screenshots
+	$(IN_WEB) npx playwright test --project=screenshots
+
+web-measure: build $(WEB_MODULES) web-browser ## Time opening a short and a long channel
+	$(IN_WEB) npx playwright test --project=measure

@@ -1,0 +1,27 @@
+import { defineConfig } from '@playwright/test';
+import { execFileSync } from 'node:child_process';
+
+const chromium = process.env.BOTHY_TEST_CHROMIUM ?? 'chromium';
+
+export default defineConfig({
+  testDir: 'tests',
+  // Each worker would start its own server, PostgreSQL and clamd.
+  workers: 1,
+  forbidOnly: true,
+  timeout: 90_000,
+  expect: { timeout: 15_000 },
+  reporter: 'list',
+  use: {
+    actionTimeout: 15_000,
+    locale: 'en-GB',
+    screenshot: 'only-on-failure',
+    launchOptions: {
+      executablePath: execFileSync('sh', ['-c', 'command -v "$0"', chromium], { encoding: 'utf8' }).trim(),
+    },
+  },
+  projects: [
+    { name: 'tests', testMatch: '*.spec.ts' },
+    { name: 'screenshots', testMatch: 'screenshots.ts', timeout: 600_000 },
+    { name: 'measure', testMatch: 'measure.ts', timeout: 300_000 },
+  ],
+});

@@ -1,0 +1,137 @@
+import { useRef, useState } from 'preact/hooks';
+import { TokenList } from '../admin/Tokens';
+import { api, call } from '../api/client';
+import { fileState } from '../chat/Attachments';
+import { me } from '../state/directory';
+import { files, putFile } from '../state/messages';
+import { askPermission, permission } from '../state/notifications';
+import { theme, type Theme } from '../state/view';
+import { attempt, request, toast } from '../ui/actions';
+import { Avatar } from '../ui/Avatar';
+import { Screen, Section } from '../ui/controls';
+import { Field, Form, Select, type Values } from '../ui/Form';
+
+const aboutNotifications: Record<string, string> = {
+  granted:
+    'On while a tab is open: mentions, direct messages, replies in your threads, and your runs asking or ending.',
+  default: 'Hear of mentions, direct messages, replies in your threads, and your runs asking or ending.',
+  denied: 'Blocked. Allow notifications for this site in your browser, then reload.',
+  unavailable: 'This browser offers none here. Most need the server to be reached over https.',
+};
+
+async function rename(values: Values): Promise<void> {
+  await call(
+    api.PATCH('/users/{user_id}', {
+      params: { path: { user_id: me().id } },
+      body: { display_name: values.text('name') },
+    }),
+  );
+  toast('Your name is saved.');
+}
+
+async function changePassword(values: Values, form: HTMLFormElement): Promise<void> {
+  await call(
+    api.PUT('/me/password', {
+      body: { current_password: values.text('current') || undefined, new_password: values.text('new') },
+    }),
+  );
+  form.reset();
+  toast('Your password is changed.');
+}
+
+export function Settings() {
+  const turnOn = (
+    <button class="button" onClick={() => attempt(askPermission())}>
+      Turn on
+    </button>
+  );
+  return (
+    <Screen title="Your settings">
+      <Section title="Profile" about={`You are @${me().handle}.`}>
+        <div class="panel">
+          <Picture />
+          <Form submit="Save name" onSubmit={rename}>
+            <Field label="Display name" name="name" initial={me().display_name} autocomplete="name" />
+          </Form>
+        </div>
+      </Section>
+      <Section title="Appearance">
+        <div class="panel">
+          <Select
+            label="Theme"
+            name="theme"
+            initial={theme.value}
+            options={[
+              ['system', 'Same as this device'],
+              ['light', 'Light'],
+              ['dark', 'Dark'],
+            ]}
+            onChange={(value) => (theme.value = value as Theme)}
+          />
+        </div>
+      </Section>
+      <Section
+        title="Desktop notifications"
+        about={aboutNotifications[permission.value]}
+        action={permission.value === 'default' && turnOn}
+      />
+      <Section title="Password" about="Changing it signs you out everywhere else.">
+        <div class="panel">
+          <Form submit="Change password" onSubmit={changePassword}>
+            <input hidden autocomplete="username" value={me().handle} />
+            <Field
+              label="Current password"
+              name="current"
+              type="password"
+              autocomplete="current-password"
+              hint="Leave it empty if you have none."
+              optional
+            />
+            <Field label="New password" name="new" type="password" autocomplete="new-password" />
+          </Form>
+        </div>
+      </Section>
+      <TokenList of={me()} />
+    </Screen>
+  );
+}
+
+function Picture() {
+  const picker = useRef<HTMLInputElement>(null);
+  const [fileId, setFileId] = useState<string>();
+  const file = files.get(fileId);
+
+  async function upload(picture: File) {
+    const headers = { 'Content-Type': 'application/octet-stream' };
+    const stored = await call(api.PUT('/me/avatar', { body: '', bodySerializer: () => picture, headers }));
+    putFile(stored);
+    setFileId(stored.id);
+  }
+
+  return (
+    <div class="picture">
+      <Avatar of={me()} />
+      <button class="button" onClick={() => picker.current?.click()}>
+        Change picture
+      </button>
+      {me().avatar_file_id && (
+        <button class="button" onClick={() => request(api.DELETE('/me/avatar'))}>
+          Remove
+        </button>
+      )}
+      <span class="muted" role="status">
+        {file && (file.upload_state === 'pending' || file.failure_reason) && fileState(file)}
+      </span>
+      <input
+        ref={picker}
+        type="file"
+        accept="image/jpeg,image/png,image/gif,image/webp"
+        hidden
+        onChange={({ currentTarget }) => {
+          if (currentTarget.files?.[0]) attempt(upload(currentTarget.files[0]));
+          currentTarget.value = '';
+        }}
+      />
+    </div>
+  );
+}

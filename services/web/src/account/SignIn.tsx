@@ -1,0 +1,106 @@
+import type { ComponentChildren } from 'preact';
+import { api, ApiError, call } from '../api/client';
+import type { Redeem } from '../api/types';
+import { Field, Form, type Values } from '../ui/Form';
+import { Pending, useLoad } from '../ui/load';
+
+export const handleHint = 'For signing in and for mentions. Letters, digits, dots, dashes and underscores.';
+
+/** The frame of the screens that come before the workspace. */
+export function Door({ title, children }: { title: string; children: ComponentChildren }) {
+  return (
+    <main class="door">
+      <div class="door-card">
+        <img src="/icon.svg" alt="" width={44} height={44} />
+        <h1>{title}</h1>
+        {children}
+      </div>
+    </main>
+  );
+}
+
+export function SignIn() {
+  async function signIn(values: Values) {
+    await call(
+      api.POST('/auth/login', {
+        body: { handle: values.text('handle').trim().replace(/^@/, ''), password: values.text('password') },
+      }),
+    );
+    // A new page holds nothing of whoever was signed in before, and stays at the address that was asked for.
+    location.reload();
+  }
+  return (
+    <Door title="Sign in to Bothy">
+      <Form submit="Sign in" onSubmit={signIn}>
+        <Field label="Handle" name="handle" autocomplete="username" verbatim />
+        <Field label="Password" name="password" type="password" autocomplete="current-password" />
+      </Form>
+      <p class="muted">No password yet, or forgotten it? Ask an owner for a sign-in link.</p>
+    </Door>
+  );
+}
+
+async function redeem(body: Redeem): Promise<void> {
+  await call(api.POST('/auth/redeem', { body }));
+  location.replace('/');
+}
+
+/** Where a sign-in link leads. The demo's link signs in without asking for a password. */
+export function SignInLink({ token, demo }: { token: string; demo: boolean }) {
+  const link = useLoad(async () => {
+    if (!demo) return call(api.POST('/auth/link', { body: { token } }));
+    await redeem({ token });
+    return undefined;
+  }, []);
+
+  if (link.error instanceof ApiError && link.error.status === 410) {
+    return (
+      <Door title="This link no longer works">
+        <p>
+          A sign-in link works once and for a limited time. Ask an owner for a new one, or sign in with your password.
+        </p>
+        <a class="button primary" href="/">
+          Go to Bothy
+        </a>
+      </Door>
+    );
+  }
+  if (!link.value)
+    return (
+      <Door title="Signing in">
+        <Pending of={link} />
+      </Door>
+    );
+
+  const { first_owner, user, has_password } = link.value;
+  const submit = (values: Values) =>
+    redeem({
+      token,
+      password: values.text('password'),
+      ...(first_owner && { handle: values.text('handle').trim(), display_name: values.text('name') }),
+    });
+  return (
+    <Door title={user ? `Welcome, ${user.display_name}` : 'Welcome to Bothy'}>
+      <p class="muted">
+        {user
+          ? `Choose a password. From now on you sign in with it as ${user.handle}.`
+          : 'Create the first account. It owns this server and invites everyone else.'}
+      </p>
+      <Form submit={first_owner ? 'Create account' : 'Set password and sign in'} onSubmit={submit}>
+        {first_owner && <Field label="Your name" name="name" autocomplete="name" />}
+        {first_owner ? (
+          <Field label="Handle" name="handle" hint={handleHint} autocomplete="username" verbatim />
+        ) : (
+          <input hidden autocomplete="username" value={user?.handle} />
+        )}
+        <Field
+          label={has_password ? 'New password' : 'Password'}
+          name="password"
+          type="password"
+          autocomplete="new-password"
+          hint="A few words make a good one."
+        />
+      </Form>
+    </Door>
+  );
+}

@@ -1,0 +1,169 @@
+import { Pencil, Trash2 } from 'lucide-preact';
+import { useEffect, useState } from 'preact/hooks';
+import { api, call, inBackground } from '../api/client';
+import type { Channel, ChannelUpdate } from '../api/types';
+import { rightsIn } from '../state/access';
+import { channels, loadTags, me, tagsOf } from '../state/directory';
+import { IconButton, Row, Rows, Tabs } from '../ui/controls';
+import { confirmThen, Dialog, useCloseDialog } from '../ui/Dialog';
+import { Check, Field, Form, Select, type Values } from '../ui/Form';
+import { Grants, WhoCanSee } from './Grants';
+import { askForName } from './People';
+import { agentOptions } from './subjects';
+
+/** A channel's settings for those who manage it, and for everyone else who can see it. */
+export function ChannelDialog({ channelId }: { channelId: string }) {
+  const channel = channels.get(channelId);
+  const [tab, setTab] = useState('General');
+  const close = useCloseDialog();
+  useEffect(() => (channel ? undefined : close()), [!channel]);
+  if (!channel) return null;
+  const title = `#${channel.name}`;
+  if (!me().owner && !rightsIn(channelId).manage)
+    return (
+      <Dialog title={title} look="wide">
+        <WhoCanSee channelId={channelId} />
+      </Dialog>
+    );
+
+  const save = async (body: ChannelUpdate) => {
+    await call(api.PATCH('/channels/{channel_id}', { params: { path: { channel_id: channelId } }, body }));
+    close();
+  };
+  return (
+    <Dialog title={title} look="wide">
+      <Tabs
+        label="Settings"
+        options={['General', 'Agents', 'Access', ...(channel.kind === 'forum' ? ['Tags'] : [])]}
+        value={tab}
+        onChange={setTab}
+      />
+      {tab === 'General' && <General channel={channel} save={save} />}
+      {tab === 'Agents' && <AgentSettings channel={channel} save={save} />}
+      {tab === 'Access' && (
+        <>
+          <WhoCanSee channelId={channelId} />
+          <Grants target={{ target_kind: 'channel', target_id: channelId }} />
+        </>
+      )}
+      {tab === 'Tags' && <Tags channelId={channelId} />}
+    </Dialog>
+  );
+}
+
+interface Props {
+  channel: Channel;
+  save: (change: ChannelUpdate) => Promise<void>;
+}
+
+function General({ channel, save }: Props) {
+  const submit = (values: Values) =>
+    save({
+      name: values.text('name'),
+      topic: values.text('topic'),
+      private: values.checked('private'),
+      read_only: values.checked('read_only'),
+      archived: values.checked('archived'),
+    });
+  return (
+    <Form submit="Save" onSubmit={submit}>
+      <Field label="Name" name="name" initial={channel.name} />
+      <Field label="Topic" name="topic" initial={channel.topic} optional />
+      <Check label="Private" name="private" initial={channel.private} hint="Grants on the space do not reach it." />
+      <Check label="Read-only" name="read_only" initial={channel.read_only} hint="Nobody can write, owners included." />
+      <Check
+        label="Archived"
+        name="archived"
+        initial={channel.archived}
+        hint="Read-only and out of the sidebar. Search and the switcher still find it."
+      />
+    </Form>
+  );
+}
+
+function AgentSettings({ channel, save }: Props) {
+  function submit(values: Values) {
+    const agent = values.text('agent');
+    const operatorChanged = me().owner && agent !== (channel.operator_agent_id ?? '');
+    return save({
+      prompt: values.text('prompt'),
+      require_mention: !values.checked('always'),
+      thread_require_mention: !values.checked('follow'),
+      auto_thread: values.checked('auto_thread'),
+      ...(operatorChanged && (agent ? { operator_agent_id: agent } : { clear_operator: true })),
+    });
+  }
+  const inherited = channel.private ? 'None' : 'The same as the space';
+  return (
+    <Form submit="Save" onSubmit={submit}>
+      {me().owner && (
+        <Select
+          label="Default agent"
+          name="agent"
+          initial={channel.operator_agent_id}
+          options={[['', inherited], ...agentOptions()]}
+        />
+      )}
+      <Field
+        label="Instructions"
+        name="prompt"
+        type="lines"
+        initial={channel.prompt}
+        hint="Agents get them with every request in this channel."
+        optional
+      />
+      <Check
+        label="Send every message to the default agent"
+        name="always"
+        initial={!channel.require_mention}
+        hint="Otherwise it has to be mentioned."
+      />
+      <Check
+        label="Keep talking in a thread without a mention"
+        name="follow"
+        initial={!channel.thread_require_mention}
+      />
+      <Check label="Answer in a thread under the request" name="auto_thread" initial={channel.auto_thread} />
+    </Form>
+  );
+}
+
+function Tags({ channelId: channel_id }: { channelId: string }) {
+  useEffect(() => inBackground(loadTags(channel_id)), []);
+  const route = '/channels/{channel_id}/tags/{tag_id}';
+  async function add(values: Values, form: HTMLFormElement) {
+    await call(
+      api.POST('/channels/{channel_id}/tags', {
+        params: { path: { channel_id } },
+        body: { name: values.text('name') },
+      }),
+    );
+    form.reset();
+  }
+  return (
+    <>
+      <Rows empty="No tags yet. Add one to sort the posts of this forum.">
+        {tagsOf(channel_id).map((tag) => {
+          const params = { path: { channel_id, tag_id: tag.id } };
+          const remove = () =>
+            confirmThen(`Delete ${tag.name}?`, 'It is taken off all posts.', 'Delete', () =>
+              call(api.DELETE(route, { params })),
+            );
+          return (
+            <Row key={tag.id} title={tag.name}>
+              <IconButton
+                icon={Pencil}
+                label={`Rename ${tag.name}`}
+                onClick={() => askForName(tag.name, (name) => call(api.PATCH(route, { params, body: { name } })))}
+              />
+              <IconButton icon={Trash2} label={`Delete ${tag.name}`} onClick={remove} />
+            </Row>
+          );
+        })}
+      </Rows>
+      <Form submit="Add tag" onSubmit={add}>
+        <Field label="New tag" name="name" />
+      </Form>
+    </>
+  );
+}

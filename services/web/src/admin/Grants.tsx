@@ -1,0 +1,181 @@
+import { Plus } from 'lucide-preact';
+import { useState } from 'preact/hooks';
+import { all, api, call } from '../api/client';
+import type { Capability, Grant, GrantCreate, Level } from '../api/types';
+import { channels, me, nameOf, principal, spaces } from '../state/directory';
+import { Avatar } from '../ui/Avatar';
+import { Row, Rows, Section } from '../ui/controls';
+import { confirmThen, FormDialog, openDialog } from '../ui/Dialog';
+import { Check, Field, Select, type Option, type Values } from '../ui/Form';
+import { formatMoment } from '../ui/format';
+import { Paged, Pending, useFresh } from '../ui/load';
+import { describeRights, levelOptions, subjectOf, useSubjects, type Subjects } from './subjects';
+
+export type Target = Pick<GrantCreate, 'target_kind' | 'target_id'>;
+
+export const grant = (body: GrantCreate) => call(api.POST('/grants', { body }));
+
+const placeOf = ({ target_kind, target_id }: Target, subjects: Subjects) =>
+  target_kind === 'instance' ? 'all spaces' : (subjects.name(target_id) ?? `a ${target_kind}`);
+
+export const AllGrants = () => <Grants />;
+
+/** The grants on one space or channel, or without a target all of them. */
+export function Grants({ target }: { target?: Target }) {
+  const loading = useSubjects();
+  const subjects = loading.value;
+  if (!subjects) return <Pending of={loading} />;
+  return (
+    <Section
+      title="Grants"
+      about="Rights add up from all spaces, to a space, to a channel. A private channel counts only its own grants."
+      action={
+        <button class="button primary" onClick={() => openDialog(<NewGrant subjects={subjects} target={target} />)}>
+          <Plus /> Give access
+        </button>
+      }
+    >
+      <Paged list={(page) => api.GET('/grants', { params: { query: { ...page, ...target } } })}>
+        {(grants) => (
+          <Rows empty="No grants here. Choose Give access to let someone in.">
+            {grants.map((item) => (
+              <GrantRow key={item.id} item={item} subjects={subjects} />
+            ))}
+          </Rows>
+        )}
+      </Paged>
+    </Section>
+  );
+}
+
+function GrantRow({ item, subjects }: { item: Grant; subjects: Subjects }) {
+  const who = subjects.name(item.subject_id) ?? `An ${item.subject_kind}`;
+  const facts = [
+    describeRights(item),
+    item.expires_at && `until ${formatMoment(item.expires_at)}`,
+    `given by ${nameOf(item.created_by)}`,
+    item.reason,
+  ];
+  const revoke = () =>
+    confirmThen(
+      'Revoke this grant?',
+      `${who} loses at once what it gives on ${placeOf(item, subjects)}.`,
+      'Revoke',
+      () => call(api.POST('/grants/{grant_id}/revoke', { params: { path: { grant_id: item.id } } })),
+    );
+  return (
+    <Row
+      lead={<Avatar of={principal(item.subject_id) ?? subjects.apps.find(({ id }) => id === item.subject_id)} />}
+      title={
+        <>
+          {who} <span class="muted">on {placeOf(item, subjects)}</span>
+        </>
+      }
+      detail={facts.filter(Boolean).join(' · ')}
+    >
+      <button class="button small" onClick={revoke}>
+        Revoke
+      </button>
+    </Row>
+  );
+}
+
+function targetOptions(): Option[] {
+  const inSpaces = spaces.values().flatMap((space): Option[] => [
+    [`space:${space.id}`, space.name],
+    ...channels
+      .values()
+      .filter(({ space_id }) => space_id === space.id)
+      .map(({ id, name }): Option => [`channel:${id}`, `${space.name} / ${name}`]),
+  ]);
+  return [...inSpaces, ['instance', 'All spaces']];
+}
+
+function NewGrant({ subjects, target }: { subjects: Subjects; target?: Target }) {
+  const [level, setLevel] = useState('write');
+  const submit = (values: Values) => {
+    const [target_kind, target_id] = values.text('target').split(':') as [Target['target_kind'], string?];
+    return grant({
+      ...subjectOf(values.text('subject')),
+      ...(target ?? { target_kind, target_id }),
+      level: level as Level,
+      capabilities: values.all('capability') as Capability[],
+      expires_at: values.endOfDay('until'),
+      reason: values.text('reason') || undefined,
+    });
+  };
+  return (
+    <FormDialog title="Give access" submit="Give access" onSubmit={submit}>
+      <Select
+        label="Who"
+        name="subject"
+        options={[...subjects.humanOptions(), ...(me().owner ? subjects.botOptions() : [])]}
+      />
+      {!target && <Select label="Where" name="target" options={targetOptions()} />}
+      <Select label="Level" name="level" initial={level} options={levelOptions} onChange={setLevel} />
+      <fieldset>
+        <legend>Also</legend>
+        {level !== 'read' && <Check name="capability" value="upload" label="Upload files" initial />}
+        {level === 'trigger' && (
+          <Check name="capability" value="approve_actions" label="Approve what agents ask to do" />
+        )}
+        <Check
+          name="capability"
+          value="manage"
+          label="Manage"
+          hint="Settings, pins, other people's messages and access."
+        />
+      </fieldset>
+      <Field label="Until" name="until" type="date" optional />
+      <Field label="Reason" name="reason" optional />
+    </FormDialog>
+  );
+}
+
+const sources = {
+  owner: 'Owns this server',
+  operator: 'Is the default agent here',
+  member: 'Is in this conversation',
+  grant: 'Has a grant',
+};
+
+/** Who can see a channel, and why. */
+export function WhoCanSee({ channelId: channel_id }: { channelId: string }) {
+  const subjects = useSubjects().value;
+  const loading = useFresh(() =>
+    all((query) => api.GET('/channels/{channel_id}/access', { params: { path: { channel_id }, query } })),
+  );
+  const explainGrant = (given: Grant, names: Subjects) => {
+    const through =
+      given.subject_kind === 'group' ? `In the group ${names.name(given.subject_id) ?? ''}, which has` : 'Has';
+    return `${through} a grant on ${placeOf(given, names)}${given.expires_at ? ` until ${formatMoment(given.expires_at)}` : ''}`;
+  };
+  return (
+    <Section title="Who can see this, and why">
+      {loading.value ? (
+        <Rows empty="Nobody.">
+          {loading.value.map((entry) => (
+            <Row
+              key={entry.principal.id}
+              lead={<Avatar of={entry.principal} />}
+              title={
+                <>
+                  {entry.principal.display_name} <span class="muted">{describeRights(entry)}</span>
+                </>
+              }
+              detail={[
+                ...new Set(
+                  entry.reasons.map((why) =>
+                    why.grant && subjects ? explainGrant(why.grant, subjects) : sources[why.source],
+                  ),
+                ),
+              ].join(' · ')}
+            />
+          ))}
+        </Rows>
+      ) : (
+        <Pending of={loading} />
+      )}
+    </Section>
+  );
+}

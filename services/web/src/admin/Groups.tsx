@@ -1,0 +1,113 @@
+import { Pencil, Plus, Trash2 } from 'lucide-preact';
+import { all, api, call } from '../api/client';
+import type { Group } from '../api/types';
+import { activePeople } from '../state/directory';
+import { request } from '../ui/actions';
+import { Avatar } from '../ui/Avatar';
+import { Row, Rows, Section } from '../ui/controls';
+import { confirmThen, Dialog, FormDialog, openDialog } from '../ui/Dialog';
+import { Field, Form, Select, type Option } from '../ui/Form';
+import { Paged, Pending, useFresh } from '../ui/load';
+import { Menu, MenuItem } from '../ui/Menu';
+import { askForName } from './People';
+
+export function Groups() {
+  const create = (
+    <FormDialog
+      title="New group"
+      submit="Create"
+      onSubmit={(values) => call(api.POST('/groups', { body: { name: values.text('name') } }))}
+    >
+      <Field label="Name" name="name" />
+    </FormDialog>
+  );
+  return (
+    <Section
+      title="Groups"
+      about="A grant to a group holds for all of its members."
+      action={
+        <button class="button primary" onClick={() => openDialog(create)}>
+          <Plus /> New group
+        </button>
+      }
+    >
+      <Paged list={(query) => api.GET('/groups', { params: { query } })}>
+        {(groups) => (
+          <Rows empty="">
+            {groups.map((group) => (
+              <GroupRow key={group.id} group={group} />
+            ))}
+          </Rows>
+        )}
+      </Paged>
+    </Section>
+  );
+}
+
+function GroupRow({ group }: { group: Group }) {
+  const params = { path: { group_id: group.id } };
+  if (group.built_in)
+    return <Row lead={<Avatar />} title={group.name} detail="Built in. It holds all active people." />;
+  const rename = () =>
+    askForName(group.name, (name) => call(api.PATCH('/groups/{group_id}', { params, body: { name } })));
+  const remove = () =>
+    confirmThen(`Delete ${group.name}?`, 'Its grants are revoked, and its members lose what they gave.', 'Delete', () =>
+      call(api.DELETE('/groups/{group_id}', { params })),
+    );
+  return (
+    <Row lead={<Avatar />} title={group.name}>
+      <button class="button small" onClick={() => openDialog(<Members group={group} />)}>
+        Members
+      </button>
+      <Menu label={`Actions for ${group.name}`}>
+        <MenuItem icon={Pencil} onClick={rename}>
+          Rename
+        </MenuItem>
+        <MenuItem icon={Trash2} danger onClick={remove}>
+          Delete
+        </MenuItem>
+      </Menu>
+    </Row>
+  );
+}
+
+function Members({ group }: { group: Group }) {
+  const path = { group_id: group.id };
+  const loading = useFresh(() => all((query) => api.GET('/groups/{group_id}/members', { params: { path, query } })));
+  const members = loading.value;
+  const others = activePeople().filter(({ id }) => !members?.some((member) => member.id === id));
+  const remove = (user_id: string) =>
+    request(api.DELETE('/groups/{group_id}/members/{user_id}', { params: { path: { ...path, user_id } } }));
+  return (
+    <Dialog title={`Members of ${group.name}`}>
+      {members ? (
+        <Rows empty="Nobody is in this group. Add someone below.">
+          {members.map((person) => (
+            <Row key={person.id} lead={<Avatar of={person} />} title={person.display_name} detail={`@${person.handle}`}>
+              <button class="button small" onClick={() => remove(person.id)}>
+                Remove
+              </button>
+            </Row>
+          ))}
+        </Rows>
+      ) : (
+        <Pending of={loading} />
+      )}
+      {members && others.length > 0 && (
+        <Form
+          submit="Add to group"
+          onSubmit={(values) =>
+            call(api.POST('/groups/{group_id}/members', { params: { path }, body: { user_id: values.text('person') } }))
+          }
+        >
+          <Select
+            key={others.length}
+            label="Person"
+            name="person"
+            options={others.map(({ id, display_name }): Option => [id, display_name])}
+          />
+        </Form>
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,165 @@
+import { Pencil, Plus, Users } from 'lucide-preact';
+import { api, call } from '../api/client';
+import type { Channel, ChannelCreate, Space } from '../api/types';
+import { channelPath, navigate } from '../router';
+import { channels, nameOf, spaces } from '../state/directory';
+import { ChannelIcon } from '../ui/Avatar';
+import { Label, Row, Rows, Section } from '../ui/controls';
+import { Dialog, FormDialog, openDialog } from '../ui/Dialog';
+import { Check, Field, Select, useSteps, type Values } from '../ui/Form';
+import { Menu, MenuItem } from '../ui/Menu';
+import { ChannelDialog } from './ChannelDialog';
+import { grant, Grants } from './Grants';
+import { agentOptions, listGroups } from './subjects';
+
+export function Spaces() {
+  const add = (
+    <button class="button primary" onClick={() => openDialog(<NewSpace />)}>
+      <Plus /> New space
+    </button>
+  );
+  return (
+    <>
+      <Section title="Spaces and channels" about="A space holds the channels of one team or topic." action={add} />
+      {spaces.values().map((space) => (
+        <SpaceSection key={space.id} space={space} />
+      ))}
+    </>
+  );
+}
+
+function SpaceSection({ space }: { space: Space }) {
+  const operator = space.default_operator_agent_id;
+  const access = (
+    <Dialog title={`Access to ${space.name}`} look="wide">
+      <Grants target={{ target_kind: 'space', target_id: space.id }} />
+    </Dialog>
+  );
+  const menu = (
+    <Menu label={`Actions for ${space.name}`}>
+      <MenuItem icon={Plus} onClick={() => openDialog(<NewChannel space={space} />)}>
+        New channel
+      </MenuItem>
+      <MenuItem icon={Users} onClick={() => openDialog(access)}>
+        Access
+      </MenuItem>
+      <MenuItem icon={Pencil} onClick={() => openDialog(<EditSpace space={space} />)}>
+        Edit space
+      </MenuItem>
+    </Menu>
+  );
+  return (
+    <Section title={space.name} about={operator ? `Default agent: ${nameOf(operator)}` : undefined} action={menu}>
+      <Rows empty="No channels yet. Choose New channel from this space's menu.">
+        {channels
+          .values()
+          .filter(({ space_id }) => space_id === space.id)
+          .map((channel) => (
+            <Row
+              key={channel.id}
+              lead={<ChannelIcon channel={channel} />}
+              detail={channel.topic}
+              title={
+                <>
+                  {channel.name} {channel.archived && <Label>Archived</Label>}{' '}
+                  {channel.read_only && <Label>Read-only</Label>}
+                </>
+              }
+            >
+              <button class="button small" onClick={() => openDialog(<ChannelDialog channelId={channel.id} />)}>
+                Settings
+              </button>
+            </Row>
+          ))}
+      </Rows>
+    </Section>
+  );
+}
+
+async function createChannel(space_id: string, body: ChannelCreate): Promise<Channel> {
+  const channel = await call(api.POST('/spaces/{space_id}/channels', { params: { path: { space_id } }, body }));
+  channels.put(channel);
+  return channel;
+}
+
+export function NewSpace() {
+  const step = useSteps();
+  async function create(values: Values) {
+    const space = await step('space', () => call(api.POST('/spaces', { body: { name: values.text('name') } })));
+    spaces.put(space);
+    await step('channel', () => createChannel(space.id, { name: values.text('channel') }));
+    const everyone = values.checked('open') && (await listGroups()).find((group) => group.built_in);
+    if (!everyone) return;
+    await grant({
+      subject_kind: 'group',
+      subject_id: everyone.id,
+      target_kind: 'space',
+      target_id: space.id,
+      level: 'write',
+      capabilities: ['upload'],
+    });
+  }
+  return (
+    <FormDialog title="New space" submit="Create space" onSubmit={create}>
+      <Field label="Name" name="name" hint="A team or a topic, such as Support." />
+      <Field label="First channel" name="channel" initial="general" />
+      <Check
+        label="Everyone can write and upload here"
+        name="open"
+        hint="Without this, only owners see the space until you give access."
+        initial
+      />
+    </FormDialog>
+  );
+}
+
+function EditSpace({ space }: { space: Space }) {
+  const save = (values: Values) => {
+    const agent = values.text('agent');
+    const body = {
+      name: values.text('name'),
+      ...(agent ? { default_operator_agent_id: agent } : { clear_default_operator: true }),
+    };
+    return call(api.PATCH('/spaces/{space_id}', { params: { path: { space_id: space.id } }, body }));
+  };
+  return (
+    <FormDialog title={`Edit ${space.name}`} submit="Save" onSubmit={save}>
+      <Field label="Name" name="name" initial={space.name} />
+      <Select
+        label="Default agent"
+        name="agent"
+        initial={space.default_operator_agent_id}
+        options={[['', 'None'], ...agentOptions()]}
+        hint="It can write in every channel here that is not private."
+      />
+    </FormDialog>
+  );
+}
+
+export function NewChannel({ space }: { space: Space }) {
+  async function create(values: Values) {
+    const kind = values.text('kind') === 'forum' ? 'forum' : 'text';
+    const channel = await createChannel(space.id, {
+      name: values.text('name'),
+      topic: values.text('topic'),
+      kind,
+      private: values.checked('private'),
+    });
+    navigate(channelPath(channel.id));
+  }
+  return (
+    <FormDialog title={`New channel in ${space.name}`} submit="Create channel" onSubmit={create}>
+      <Field label="Name" name="name" />
+      <Field label="Topic" name="topic" optional />
+      <Select
+        label="Kind"
+        name="kind"
+        options={[
+          ['text', 'Chat: one running conversation'],
+          ['forum', 'Forum: a post for each subject'],
+        ]}
+      />
+      <Check label="Private" name="private" hint="Only owners and those you give access to can see it." />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,88 @@
+import { signal } from '@preact/signals';
+import createClient from 'openapi-fetch';
+import type { paths, Problem } from './types';
+
+export const base = '/api/v1';
+export const api = createClient<paths>({ baseUrl: base });
+
+/** True once the server has said that this browser has no valid login. */
+export const signedOut = signal(false);
+
+/** A failed request. Status 0 means that no answer came. */
+export class ApiError extends Error {
+  readonly reason?: string;
+
+  constructor(
+    readonly status: number,
+    body?: unknown,
+  ) {
+    // A proxy may answer with a page instead of a problem.
+    const problem: Partial<Problem> = typeof body === 'object' && body ? body : {};
+    const fallback = status
+      ? `The server answered with status ${status}. Try again shortly.`
+      : 'Bothy cannot be reached. Check your connection and try again.';
+    super(problem.errors?.map((fault) => fault.detail).join(' ') ?? problem.detail ?? problem.title ?? fallback);
+    this.reason = problem.reason;
+  }
+}
+
+/** Whether the same request may succeed later without anybody changing it. */
+export function isTransient(error: unknown): boolean {
+  if (!(error instanceof ApiError) || error.reason === 'storage_full') return false;
+  return [0, 401, 408, 429].includes(error.status) || error.status >= 500;
+}
+
+export const isNotFound = (error: unknown) => error instanceof ApiError && error.status === 404;
+
+export const explain = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+export type Answer<T> = Promise<{ data?: T; error?: unknown; response: Response }>;
+
+/** Returns the body of a successful answer, and throws an ApiError for anything else. */
+export async function call<T>(request: Answer<T>): Promise<T> {
+  const { data, error, response } = await request.catch(() => {
+    throw new ApiError(0);
+  });
+  if (response.ok) return data as T;
+  if (response.status === 401 && response.headers.has('WWW-Authenticate')) signedOut.value = true;
+  throw new ApiError(response.status, error);
+}
+
+export interface Page<T> {
+  items: T[];
+  next_cursor?: string;
+}
+
+export type Lister<T> = (query: { cursor?: string; limit?: number }) => Answer<Page<T>>;
+
+/** Follows a list to its end. */
+export async function all<T>(list: Lister<T>): Promise<T[]> {
+  const items: T[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await call(list({ cursor, limit: 200 }));
+    items.push(...page.items);
+    cursor = page.next_cursor;
+  } while (cursor);
+  return items;
+}
+
+/** Starts work whose failure needs no word: the connection banner tells of it, and the next use repeats it. */
+export function inBackground(work: Promise<unknown>): void {
+  work.catch((error: unknown) => {
+    if (!(error instanceof ApiError)) reportError(error);
+  });
+}
+
+/** Waits longer after each failure, with jitter so that clients do not return at once. Coming online ends the wait. */
+export function backOff(failures: number): Promise<void> {
+  return new Promise((resolve) => {
+    const done = () => {
+      clearTimeout(timer);
+      removeEventListener('online', done);
+      resolve();
+    };
+    const timer = setTimeout(done, Math.min(250 * 2 ** failures, 8000) * (0.5 + Math.random()));
+    addEventListener('online', done);
+  });
+}

@@ -1,0 +1,141 @@
+import { Hash, MessageSquareText, Pin, Search, Settings, Users } from 'lucide-preact';
+import { useEffect, useLayoutEffect } from 'preact/hooks';
+import { ChannelDialog } from '../admin/ChannelDialog';
+import { api, inBackground } from '../api/client';
+import type { Channel } from '../api/types';
+import { address, navigate, openThreadId } from '../router';
+import { access, accessChanges, loadAccess, rightsIn } from '../state/access';
+import { channelName, channels, placeName } from '../state/directory';
+import { Stored } from '../state/stored';
+import { touch, wide } from '../state/view';
+import { ChannelIcon } from '../ui/Avatar';
+import { Header, IconButton, Label, Rows, Screen } from '../ui/controls';
+import { Dialog, openDialog } from '../ui/Dialog';
+import { Empty, Paged } from '../ui/load';
+import { focusComposer } from './compose';
+import { Conversation } from './Conversation';
+import { Forum } from './Forum';
+import { MessageLink } from './MessageLink';
+import { ThreadList } from './ThreadList';
+import { ThreadPanel } from './ThreadPanel';
+
+/** Under the key `channel`, the one that was open last. */
+export const lastOpened = new Stored<string>('last');
+
+/** A channel, and beside it or on a narrow screen instead of it the open thread. */
+export function ChannelView({ channelId }: { channelId: string }) {
+  const channel = channels.get(channelId);
+  const threadId = openThreadId.value;
+
+  useEffect(() => {
+    if (!channel) return;
+    lastOpened.set('channel', channelId);
+    inBackground(loadAccess(channelId));
+  }, [!channel, accessChanges.value]);
+
+  useLayoutEffect(() => {
+    const jumping = address.value.searchParams.has('at');
+    if (channel?.main_thread_id && !threadId && !touch.value && !jumping) focusComposer(channel.main_thread_id);
+  }, [threadId]);
+
+  if (!channel) {
+    return (
+      <Screen title="Channel not found">
+        <Empty icon={Hash} title="This channel is not available">
+          <p>It does not exist, or you have no access to it. Ask whoever sent you here, or choose another channel.</p>
+        </Empty>
+      </Screen>
+    );
+  }
+  return (
+    <>
+      {(wide.value || !threadId) && (
+        <div class="pane">
+          <ChannelHeader channel={channel} />
+          {channel.main_thread_id ? (
+            <Conversation
+              channel={channel}
+              threadId={channel.main_thread_id}
+              prompt={`Message ${placeName(channelId)}`}
+              intro={<Intro channel={channel} />}
+            />
+          ) : (
+            <Forum channel={channel} />
+          )}
+        </div>
+      )}
+      {threadId && <ThreadPanel key={threadId} channel={channel} threadId={threadId} />}
+    </>
+  );
+}
+
+function ChannelHeader({ channel }: { channel: Channel }) {
+  const threadList = (
+    <Dialog title="Threads" look="wide">
+      <ThreadList channel={channel} />
+    </Dialog>
+  );
+  const manages = rightsIn(channel.id).manage;
+  return (
+    <Header>
+      <ChannelIcon channel={channel} />
+      <h1>{channelName(channel)}</h1>
+      {channel.archived && <Label>Archived</Label>}
+      <p class="topic">{channel.topic}</p>
+      <IconButton icon={Search} label="Search this channel" onClick={() => navigate(`/search?channel=${channel.id}`)} />
+      {channel.kind === 'text' && (
+        <IconButton icon={MessageSquareText} label="Threads" onClick={() => openDialog(threadList)} />
+      )}
+      <IconButton icon={Pin} label="Pinned messages" onClick={() => openDialog(<Pins channelId={channel.id} />)} />
+      {channel.kind !== 'dm' && (
+        <IconButton
+          icon={manages ? Settings : Users}
+          label={manages ? 'Channel settings' : 'Who can see this'}
+          onClick={() => openDialog(<ChannelDialog channelId={channel.id} />)}
+        />
+      )}
+    </Header>
+  );
+}
+
+function Intro({ channel }: { channel: Channel }) {
+  const agent = access
+    .get(channel.id)
+    ?.find(({ principal, level }) => principal.kind === 'agent' && level !== 'read')?.principal;
+  return (
+    <div class="intro">
+      <span class="emblem">
+        <ChannelIcon channel={channel} />
+      </span>
+      <h2>{channelName(channel)}</h2>
+      <p>
+        {channel.kind === 'dm'
+          ? 'Only the people in this conversation can read it.'
+          : 'This is the start of the channel.'}{' '}
+        {agent && rightsIn(channel.id).trigger ? (
+          <>
+            Mention <span class="mention agent">@{agent.handle}</span> to put it to work.
+          </>
+        ) : (
+          'Write a message, or drop a file here.'
+        )}
+      </p>
+    </div>
+  );
+}
+
+function Pins({ channelId: channel_id }: { channelId: string }) {
+  return (
+    <Dialog title="Pinned messages" look="wide">
+      <Paged list={(query) => api.GET('/channels/{channel_id}/pins', { params: { path: { channel_id }, query } })}>
+        {(pins) => (
+          <Rows empty="Nothing is pinned. Whoever manages the channel can pin a message from its menu.">
+            {pins.map((message) => (
+              <MessageLink key={message.id} message={message} />
+            ))}
+          </Rows>
+        )}
+      </Paged>
+    </Dialog>
+  );
+}

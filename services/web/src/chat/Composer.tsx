@@ -1,0 +1,130 @@
+import { ArrowUp, X } from 'lucide-preact';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { sendTyping } from '../api/gateway';
+import { rightsIn } from '../state/access';
+import { myId } from '../state/directory';
+import { draftIn, editDraft } from '../state/drafts';
+import { messages } from '../state/messages';
+import { send } from '../state/outbox';
+import { heldTimeline } from '../state/timeline';
+import { typingIn, typingIntervalMs } from '../state/typing';
+import { uploadsTo, type Destination } from '../state/uploads';
+import { toast } from '../ui/actions';
+import { IconButton } from '../ui/controls';
+import { editing, focusRequest, quoting } from './compose';
+import { MessageInput } from './MessageInput';
+import { Quote } from './MessageRow';
+import { AttachButton, Tray, uploadAll } from './Tray';
+
+/** Files sent to a thread join its draft, so that they follow the person like the text. */
+export function draftDestination(threadId: string, channelId: string): Destination {
+  const attach = (fileId: string) =>
+    editDraft(threadId, { file_ids: [...new Set([...draftIn(threadId).file_ids, fileId])] });
+  return { key: threadId, channelId, attach };
+}
+
+function editLastOwn(threadId: string): void {
+  editing.value = heldTimeline(threadId)
+    ?.messageIds()
+    .findLast((id) => {
+      const message = messages.peek(id);
+      return message?.kind === 'text' && message.author.id === myId.value && !message.deleted_at;
+    });
+}
+
+export function Composer({ threadId, channelId, label }: { threadId: string; channelId: string; label: string }) {
+  const input = useRef<HTMLTextAreaElement>(null);
+  const announcedAt = useRef(0);
+  const [waiting, setWaiting] = useState(false);
+  const draft = draftIn(threadId);
+  const quoted = quoting.get(threadId);
+  const uploads = uploadsTo(threadId);
+  const refused = uploads.some((upload) => upload.phase === 'refused');
+  const destination = rightsIn(channelId).upload ? draftDestination(threadId, channelId) : undefined;
+  const unquote = () => quoting.set(threadId, undefined);
+
+  function submit() {
+    const { content_md, file_ids } = draftIn(threadId);
+    setWaiting(uploads.length > 0 && !refused);
+    if (refused) toast('A file could not be uploaded. Remove it, then send.');
+    if (uploads.length || (!content_md.trim() && !file_ids.length)) return;
+    try {
+      send(threadId, { content_md, attachment_file_ids: file_ids, reply_to_message_id: quoted });
+    } catch {
+      toast('This browser has no room to keep the message until it is sent. Shorten it, or attach it as a file.');
+      return;
+    }
+    editDraft(threadId, { content_md: '', file_ids: [] });
+    unquote();
+    announcedAt.current = 0;
+  }
+
+  function change(content_md: string) {
+    editDraft(threadId, { content_md });
+    if (!content_md || Date.now() - announcedAt.current < typingIntervalMs) return;
+    announcedAt.current = Date.now();
+    sendTyping(threadId);
+  }
+
+  useEffect(() => {
+    if (waiting && (refused || !uploads.length)) submit();
+  }, [waiting, refused, uploads.length]);
+
+  useLayoutEffect(() => {
+    if (focusRequest.value?.threadId !== threadId) return;
+    focusRequest.value = undefined;
+    input.current?.focus();
+  }, [focusRequest.value]);
+
+  return (
+    <div class="composer">
+      <div class="input-box">
+        {quoted && (
+          <div class="quoting">
+            <Quote messageId={quoted} />
+            <IconButton icon={X} label="Remove quote" onClick={unquote} />
+          </div>
+        )}
+        <Tray
+          uploads={uploads}
+          fileIds={draft.file_ids}
+          onRemove={(id) => editDraft(threadId, { file_ids: draft.file_ids.filter((other) => other !== id) })}
+        />
+        <div class="input-line">
+          {destination && <AttachButton destination={destination} />}
+          <MessageInput
+            label={label}
+            input={input}
+            channelId={channelId}
+            value={draft.content_md}
+            onChange={change}
+            onEnter={submit}
+            onEscape={quoted ? unquote : undefined}
+            onUpWhenEmpty={() => editLastOwn(threadId)}
+            onFiles={destination && ((files) => uploadAll(files, destination))}
+          />
+          <IconButton
+            icon={ArrowUp}
+            label="Send"
+            class={draft.content_md.trim() || draft.file_ids.length ? 'send ready' : 'send'}
+            onClick={() => {
+              submit();
+              input.current?.focus();
+            }}
+          />
+        </div>
+      </div>
+      <p class="composer-status">{waiting ? 'Sends as soon as the upload is done.' : <Typing threadId={threadId} />}</p>
+    </div>
+  );
+}
+
+function Typing({ threadId }: { threadId: string }) {
+  const names = typingIn(threadId);
+  if (!names.length) return null;
+  return (
+    <>
+      {names.length > 2 ? 'Several people' : names.join(' and ')} {names.length > 1 ? 'are' : 'is'} typing…
+    </>
+  );
+}

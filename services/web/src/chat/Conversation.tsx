@@ -1,0 +1,61 @@
+import { Upload } from 'lucide-preact';
+import type { ComponentChildren } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import type { Channel } from '../api/types';
+import { address, openThreadId } from '../router';
+import { rightsIn, whyNotWritable } from '../state/access';
+import { openTimeline, timelineResets } from '../state/timeline';
+import { Composer, draftDestination } from './Composer';
+import { History } from './History';
+import { uploadAll } from './Tray';
+
+interface Props {
+  channel: Channel;
+  threadId: string;
+  /** The label of the composer. */
+  prompt: string;
+  intro: ComponentChildren;
+}
+
+/** A thread's messages above its composer. Files can be dropped anywhere on it. */
+export function Conversation({ channel, threadId, prompt, intro }: Props) {
+  const timeline = useMemo(() => openTimeline(threadId), [threadId, timelineResets.value]);
+  const [dragging, setDragging] = useState(false);
+  const rights = rightsIn(channel.id);
+  // ?at= names a message of the innermost thread in the address.
+  const target = useMemo(() => {
+    const seq = Number(address.value.searchParams.get('at'));
+    return Number.isSafeInteger(seq) && seq > 0 && (openThreadId.value ?? threadId) === threadId ? { seq } : undefined;
+  }, [address.value]);
+
+  return (
+    <div
+      class="conversation"
+      onDragOver={(event) => {
+        if (!event.dataTransfer?.types.includes('Files')) return;
+        event.preventDefault();
+        event.dataTransfer.dropEffect = rights.upload ? 'copy' : 'none';
+        setDragging(rights.upload);
+      }}
+      onDragLeave={() => setDragging(false)}
+      onDrop={(event) => {
+        setDragging(false);
+        if (!event.dataTransfer?.files.length) return;
+        event.preventDefault();
+        uploadAll([...event.dataTransfer.files], draftDestination(threadId, channel.id));
+      }}
+    >
+      <History key={timeline} timeline={timeline} target={target} intro={intro} />
+      {rights.write ? (
+        <Composer threadId={threadId} channelId={channel.id} label={prompt} />
+      ) : (
+        <p class="callout no-composer">{whyNotWritable(channel)}</p>
+      )}
+      {dragging && (
+        <div class="drop-zone">
+          <Upload /> Drop files to attach them
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,87 @@
+import { Copy, CornerUpLeft, Link, MessageSquareText, Pencil, Pin, PinOff, Trash2 } from 'lucide-preact';
+import { api, ApiError, call } from '../api/client';
+import type { Message } from '../api/types';
+import { messagePath, navigate, threadPath } from '../router';
+import { rightsIn } from '../state/access';
+import { channels, isMainThread, myId, putThread, threads, threadUnder } from '../state/directory';
+import { attempt, copy, request } from '../ui/actions';
+import { IconButton } from '../ui/controls';
+import { confirmThen } from '../ui/Dialog';
+import { Menu, MenuItem } from '../ui/Menu';
+import { editing, focusComposer, quoting } from './compose';
+import { ReactionPicker } from './Reactions';
+
+async function replyInThread({ id, channel_id }: Message): Promise<void> {
+  if (!threadUnder.peek(id)) {
+    try {
+      const params = { path: { channel_id } };
+      putThread(
+        (await call(api.POST('/channels/{channel_id}/threads', { params, body: { parent_message_id: id } }))).thread,
+      );
+    } catch (error) {
+      // Someone else may have been quicker, and then the event has brought their thread.
+      if (!(error instanceof ApiError && threadUnder.peek(id))) throw error;
+    }
+  }
+  const thread = threads.get(threadUnder.peek(id));
+  if (!thread) throw new Error('The thread of this message was moved to a channel that you cannot read.');
+  navigate(threadPath(thread));
+  focusComposer(thread.id);
+}
+
+export function MessageActions({ message }: { message: Message }) {
+  const rights = rightsIn(message.channel_id);
+  const params = { path: { message_id: message.id } };
+  const isText = message.kind === 'text';
+  const own = rights.write && message.author.id === myId.value;
+  const takesThread = isMainThread(message) && channels.get(message.channel_id)?.kind === 'text';
+
+  const quote = () => {
+    quoting.set(message.thread_id, message.id);
+    focusComposer(message.thread_id);
+  };
+  const pin = '/messages/{message_id}/pin';
+  const togglePin = () => request(message.pinned ? api.DELETE(pin, { params }) : api.PUT(pin, { params }));
+  const remove = () =>
+    confirmThen(
+      'Delete this message?',
+      'Its text, its earlier versions and its files are removed for everyone, for good.',
+      'Delete',
+      () => call(api.DELETE('/messages/{message_id}', { params })),
+    );
+
+  return (
+    <div class="actions" role="group" aria-label="Message actions">
+      {rights.write && isText && <ReactionPicker message={message} />}
+      {rights.write && takesThread && (
+        <IconButton icon={MessageSquareText} label="Reply in thread" onClick={() => attempt(replyInThread(message))} />
+      )}
+      {rights.write && isText && <IconButton icon={CornerUpLeft} label="Quote" onClick={quote} />}
+      <Menu label="More actions">
+        {own && isText && (
+          <MenuItem icon={Pencil} onClick={() => (editing.value = message.id)}>
+            Edit
+          </MenuItem>
+        )}
+        <MenuItem icon={Link} onClick={() => copy(location.origin + messagePath(message.id), 'Link')}>
+          Copy link
+        </MenuItem>
+        {message.content_md && (
+          <MenuItem icon={Copy} onClick={() => copy(message.content_md, 'Text')}>
+            Copy text
+          </MenuItem>
+        )}
+        {rights.pin && (
+          <MenuItem icon={message.pinned ? PinOff : Pin} onClick={togglePin}>
+            {message.pinned ? 'Unpin' : 'Pin'}
+          </MenuItem>
+        )}
+        {(own || rights.manage) && (
+          <MenuItem icon={Trash2} danger onClick={remove}>
+            Delete
+          </MenuItem>
+        )}
+      </Menu>
+    </div>
+  );
+}

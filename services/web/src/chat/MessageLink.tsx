@@ -1,0 +1,56 @@
+import { Link } from 'lucide-preact';
+import type { ComponentChildren } from 'preact';
+import { useEffect } from 'preact/hooks';
+import { isNotFound } from '../api/client';
+import type { Message } from '../api/types';
+import { channelPath, navigate, threadPath } from '../router';
+import { isMainThread, placeName } from '../state/directory';
+import { loadMessage } from '../state/messages';
+import { Avatar } from '../ui/Avatar';
+import { Row, Screen } from '../ui/controls';
+import { formatWhen } from '../ui/format';
+import { Empty, Pending, useLoad } from '../ui/load';
+import { preview } from './MessageRow';
+
+/** The address that shows a message in its thread as it is now. */
+function placeOf(message: Message): string {
+  const { channel_id, thread_id } = message;
+  return `${isMainThread(message) ? channelPath(channel_id) : threadPath({ id: thread_id, channel_id })}?at=${message.thread_seq}`;
+}
+
+/** A row that leads to a message. The children replace its text. */
+export function MessageLink({ message, children }: { message: Message; children?: ComponentChildren }) {
+  const title = (
+    <>
+      <bdi>{message.author.display_name}</bdi>{' '}
+      <span class="muted">
+        in {placeName(message.channel_id)} · {formatWhen(message.created_at)}
+      </span>
+    </>
+  );
+  return (
+    <Row
+      lead={<Avatar of={message.author} />}
+      href={placeOf(message)}
+      title={title}
+      detail={<span class="excerpt">{children ?? preview(message)}</span>}
+    />
+  );
+}
+
+/** Follows a message's permanent link. */
+export function MessageRedirect({ messageId }: { messageId: string }) {
+  const message = useLoad(() => loadMessage(messageId), [messageId]);
+  useEffect(() => message.value && navigate(placeOf(message.value), 'replace'), [message.value]);
+  return (
+    <Screen title="Message">
+      {isNotFound(message.error) ? (
+        <Empty icon={Link} title="This message is not available">
+          <p>It does not exist, or it is in a channel that you cannot read. Ask whoever sent you the link.</p>
+        </Empty>
+      ) : (
+        <Pending of={message} />
+      )}
+    </Screen>
+  );
+}

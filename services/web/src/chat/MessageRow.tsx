@@ -1,0 +1,135 @@
+import { CornerUpLeft, Pin } from 'lucide-preact';
+import type { ComponentChildren } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Message, PrincipalRef } from '../api/types';
+import { Markdown } from '../markdown/Markdown';
+import { plainText } from '../markdown/render';
+import { messagePath } from '../router';
+import { Card } from '../runs/Card';
+import { RunBox } from '../runs/RunBox';
+import { TriggerNote } from '../runs/TriggerNote';
+import { principal } from '../state/directory';
+import { mentionsMe } from '../state/unread';
+import { Avatar } from '../ui/Avatar';
+import { Label } from '../ui/controls';
+import { openDialog } from '../ui/Dialog';
+import { classes, formatClock, formatMoment } from '../ui/format';
+import { Attachments } from './Attachments';
+import { editing } from './compose';
+import { MessageEditor, Revisions } from './editing';
+import { MessageActions } from './MessageActions';
+import { Reactions } from './Reactions';
+import { ThreadChip } from './ThreadChip';
+import { useMessage } from './useMessage';
+
+interface Props {
+  message: Message;
+  /** It follows a message of the same author, and needs no heading. */
+  continued?: boolean;
+  /** It is shown again above its own thread. */
+  asParent?: boolean;
+}
+
+export function MessageRow({ message, continued, asParent }: Props) {
+  const element = useRef<HTMLElement>(null);
+  // Actions are built for a row only once it is pointed at or focused.
+  const [visited, setVisited] = useState(false);
+  useLayoutEffect(() => {
+    for (const type of ['pointerenter', 'focusin'])
+      element.current?.parentElement?.addEventListener(type, () => setVisited(true), { once: true });
+  }, []);
+
+  if (message.kind === 'system') {
+    return (
+      <p class="system-line">
+        {message.system_code === 'thread.reopened' ? 'The thread was reopened.' : message.content_md}
+      </p>
+    );
+  }
+  const compact = continued && !message.reply_to_message_id && !message.pinned;
+  const time = (
+    <a class="time" href={messagePath(message.id)} title={formatMoment(message.created_at)} tabIndex={-1}>
+      <time dateTime={message.created_at}>{formatClock(message.created_at)}</time>
+    </a>
+  );
+  return (
+    <article ref={element} class={classes('message', compact && 'continued', mentionsMe(message) && 'for-me')}>
+      <div class="gutter">{compact ? time : <Avatar of={message.author} />}</div>
+      <div class="message-body">
+        {!compact && (
+          <Byline author={message.author}>
+            {time}
+            {message.pinned && (
+              <span class="pinned">
+                <Pin /> Pinned
+              </span>
+            )}
+          </Byline>
+        )}
+        {message.deleted_at ? (
+          <p class="deleted">This message was deleted.</p>
+        ) : (
+          <Content message={message} editable={!asParent} />
+        )}
+        {!asParent && <ThreadChip parent={message} />}
+      </div>
+      {visited && !asParent && !message.deleted_at && editing.value !== message.id && (
+        <MessageActions message={message} />
+      )}
+    </article>
+  );
+}
+
+export function Byline({ author, children }: { author: PrincipalRef; children?: ComponentChildren }) {
+  return (
+    <div class="byline">
+      <bdi class="author" title={`@${author.handle}`}>
+        {(principal(author.id) ?? author).display_name}
+      </bdi>
+      {author.kind === 'agent' && <Label tone="agent">Agent</Label>}
+      {author.kind === 'app' && <Label>App</Label>}
+      {children}
+    </div>
+  );
+}
+
+function Content({ message, editable }: { message: Message; editable: boolean }) {
+  const [input] = message.components;
+  if (message.kind === 'run' && message.run_id) return <RunBox runId={message.run_id} />;
+  if (message.kind === 'card' && input) return <Card message={message} input={input} />;
+  return (
+    <>
+      {message.reply_to_message_id && <Quote messageId={message.reply_to_message_id} />}
+      {editable && editing.value === message.id ? (
+        <MessageEditor message={message} />
+      ) : (
+        <Markdown text={message.content_md} mentionIds={message.mention_ids} />
+      )}
+      {message.edited_at && (
+        <button class="edited" onClick={() => openDialog(<Revisions message={message} />)}>
+          edited
+        </button>
+      )}
+      <Attachments files={message.attachments.map(({ file }) => file)} />
+      <TriggerNote message={message} />
+      <Reactions message={message} />
+    </>
+  );
+}
+
+/** A message in one line of plain text. */
+export function preview(message: Message): string {
+  if (message.deleted_at) return 'This message was deleted.';
+  return plainText(message.content_md) || message.attachments.map(({ file }) => file.original_name).join(', ');
+}
+
+export function Quote({ messageId }: { messageId: string }) {
+  const quoted = useMessage(messageId);
+  return (
+    <a class="quote" href={messagePath(messageId)}>
+      <CornerUpLeft />
+      <b>{quoted?.author.display_name}</b>
+      <span>{quoted ? preview(quoted) : 'An earlier message'}</span>
+    </a>
+  );
+}

@@ -1,0 +1,61 @@
+import { CircleAlert, CloudOff } from 'lucide-preact';
+import { Markdown } from '../markdown/Markdown';
+import { me } from '../state/directory';
+import { draftIn, editDraft } from '../state/drafts';
+import { files } from '../state/messages';
+import { delayed, discard, enqueue, type Outgoing } from '../state/outbox';
+import { Avatar } from '../ui/Avatar';
+import { classes } from '../ui/format';
+import { Attachments } from './Attachments';
+import { focusComposer } from './compose';
+import { Byline, Quote } from './MessageRow';
+
+/** A message in the outbox. It looks as it will once stored, so that nothing moves then. */
+export function OutgoingRow({ entry, continued }: { entry: Outgoing; continued: boolean }) {
+  const { threadId, body, refusal } = entry;
+  const compact = continued && !body.reply_to_message_id;
+
+  function takeBack() {
+    const draft = draftIn(threadId);
+    editDraft(threadId, {
+      content_md: [body.content_md, draft.content_md].filter(Boolean).join('\n'),
+      file_ids: [...(body.attachment_file_ids ?? []), ...draft.file_ids],
+    });
+    discard(body.client_msg_id);
+    focusComposer(threadId);
+  }
+
+  return (
+    <article class={classes('message outgoing', compact && 'continued')}>
+      <div class="gutter">{!compact && <Avatar of={me()} />}</div>
+      <div class="message-body">
+        {!compact && <Byline author={me()} />}
+        {body.reply_to_message_id && <Quote messageId={body.reply_to_message_id} />}
+        <Markdown text={body.content_md ?? ''} />
+        <Attachments files={body.attachment_file_ids?.flatMap((id) => files.get(id) ?? []) ?? []} />
+        {!refusal && delayed.value && (
+          <p class="note">
+            <CloudOff /> Not sent yet. It goes out when the connection is back.
+          </p>
+        )}
+        {refusal && (
+          <p class="note bad" role="alert">
+            <CircleAlert />
+            <span>
+              Not sent. {refusal}{' '}
+              <button class="link" onClick={() => enqueue({ threadId, body })}>
+                Send again
+              </button>{' '}
+              <button class="link" onClick={takeBack}>
+                Edit
+              </button>{' '}
+              <button class="link" onClick={() => discard(body.client_msg_id)}>
+                Discard
+              </button>
+            </span>
+          </p>
+        )}
+      </div>
+    </article>
+  );
+}

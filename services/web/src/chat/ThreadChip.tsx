@@ -1,0 +1,48 @@
+import { MessageSquareText } from 'lucide-preact';
+import type { Message, Thread } from '../api/types';
+import { openThreadId, threadPath } from '../router';
+import { RunStatus } from '../runs/RunStatus';
+import { placeName, threads, threadUnder } from '../state/directory';
+import { activeRuns } from '../state/runs';
+import { isOwnThread, readStates } from '../state/unread';
+import { classes, count, formatWhen } from '../ui/format';
+
+export const activeRunIn = (threadId: string) => activeRuns.value.find((run) => run.thread_id === threadId);
+
+/** How much is in a thread, and whether any of it is new to someone who follows it. */
+export function ThreadFacts({ thread }: { thread: Thread }) {
+  const state = readStates.get(thread.id);
+  const unread = state && isOwnThread(state) ? state.unread_count : 0;
+  return (
+    <>
+      <b>{thread.last_seq ? count(thread.last_seq, 'message') : 'Thread'}</b>
+      {unread > 0 && <span class="count">{unread} new</span>}
+      {thread.state === 'closed' && <span>Closed</span>}
+      {thread.last_message_at && <span>{formatWhen(thread.last_message_at)}</span>}
+    </>
+  );
+}
+
+/** Leads from a message to its thread. While an agent works there, it shows what the agent is doing. */
+export function ThreadChip({ parent }: { parent: Message }) {
+  const thread = threads.get(threadUnder.get(parent.id));
+  if (!thread?.last_seq) return null;
+  const run = activeRunIn(thread.id);
+  return (
+    <a
+      class={classes('thread-chip', run && `live ${run.state}`)}
+      href={threadPath(thread)}
+      aria-current={openThreadId.value === thread.id}
+    >
+      {run ? (
+        <RunStatus run={run} named />
+      ) : (
+        <>
+          <MessageSquareText />
+          <ThreadFacts thread={thread} />
+        </>
+      )}
+      {thread.channel_id !== parent.channel_id && <span>Moved to {placeName(thread.channel_id)}</span>}
+    </a>
+  );
+}

@@ -1,0 +1,100 @@
+import { useState } from 'preact/hooks';
+import { api } from '../api/client';
+import type { Channel, Thread } from '../api/types';
+import { threadPath } from '../router';
+import { RunStatus } from '../runs/RunStatus';
+import { principal, putThread, tags, tagsOf, threads } from '../state/directory';
+import { readStates } from '../state/unread';
+import { Avatar } from '../ui/Avatar';
+import { Label, Row, Rows, Tabs } from '../ui/controls';
+import { Paged } from '../ui/load';
+import { activeRunIn, ThreadFacts } from './ThreadChip';
+
+export const titleOf = (thread: Thread) => thread.title || 'Thread';
+
+/** The threads of a channel or the posts of a forum, newest first, and live. */
+export function ThreadList({ channel }: { channel: Channel }) {
+  const [shown, setShown] = useState<'Open' | 'Closed'>('Open');
+  const [tagId, setTagId] = useState('');
+  const state = shown === 'Open' ? 'open' : 'closed';
+  const known = tagsOf(channel.id);
+  const hint =
+    channel.kind === 'forum'
+      ? 'No open posts here. Start one with New post.'
+      : 'No open threads. Choose Reply in thread on a message to start one.';
+  const matching = threads
+    .values()
+    .filter(
+      (thread) =>
+        thread.channel_id === channel.id &&
+        thread.kind === 'thread' &&
+        thread.state === state &&
+        (!tagId || thread.tag_ids.includes(tagId)),
+    )
+    .sort((a, b) => (a.id < b.id ? 1 : -1));
+
+  async function list(page: { cursor?: string }) {
+    const query = { ...page, state, tag_id: tagId || undefined } as const;
+    const answer = await api.GET('/channels/{channel_id}/threads', {
+      params: { path: { channel_id: channel.id }, query },
+    });
+    answer.data?.items.forEach(putThread);
+    return answer;
+  }
+
+  return (
+    <>
+      <div class="filters">
+        <Tabs label="State" options={['Open', 'Closed']} value={shown} onChange={setShown} />
+        {known.length > 0 && (
+          <select aria-label="Tag" value={tagId} onChange={(event) => setTagId(event.currentTarget.value)}>
+            <option value="">All tags</option>
+            {known.map((tag) => (
+              <option key={tag.id} value={tag.id}>
+                {tag.name}
+              </option>
+            ))}
+          </select>
+        )}
+      </div>
+      <Paged list={list} subject={[state, tagId]}>
+        {() => (
+          <Rows empty={state === 'open' ? hint : 'Nothing here has been closed.'}>
+            {matching.map((thread) => (
+              <ThreadRow key={thread.id} thread={thread} />
+            ))}
+          </Rows>
+        )}
+      </Paged>
+    </>
+  );
+}
+
+export function ThreadRow({ thread, place }: { thread: Thread; place?: string }) {
+  const run = activeRunIn(thread.id);
+  const state = readStates.get(thread.id);
+  return (
+    <Row
+      lead={<Avatar of={principal(thread.created_by)} />}
+      href={threadPath(thread)}
+      title={
+        <>
+          {titleOf(thread)}{' '}
+          {thread.tag_ids
+            .flatMap((id) => tags.get(id) ?? [])
+            .map((tag) => (
+              <Label key={tag.id}>{tag.name}</Label>
+            ))}
+        </>
+      }
+      detail={
+        <span class="facts">
+          {place && <span>{place}</span>}
+          {run ? <RunStatus run={run} named /> : <ThreadFacts thread={thread} />}
+        </span>
+      }
+    >
+      {!!state?.unread_count && !state.last_read_seq && <Label tone="good">New</Label>}
+    </Row>
+  );
+}

@@ -1,0 +1,132 @@
+import { ArrowLeft, CircleCheck, FolderInput, MessageSquareText, Pencil, RotateCcw, X } from 'lucide-preact';
+import { useEffect } from 'preact/hooks';
+import { api, call, isNotFound } from '../api/client';
+import type { Channel, Thread } from '../api/types';
+import { address, channelPath, navigate, threadPath } from '../router';
+import { rightsIn } from '../state/access';
+import { channels, loadThread, myId, placeName, spaces, threads } from '../state/directory';
+import { wide } from '../state/view';
+import { request } from '../ui/actions';
+import { IconButton, Label } from '../ui/controls';
+import { FormDialog, openDialog } from '../ui/Dialog';
+import { Field, Select, type Option } from '../ui/Form';
+import { isComposing } from '../ui/keys';
+import { Empty, Pending, useLoad } from '../ui/load';
+import { Menu, MenuItem } from '../ui/Menu';
+import { Conversation } from './Conversation';
+import { TagChecks } from './Forum';
+import { MessageRow } from './MessageRow';
+import { titleOf } from './ThreadList';
+import { useMessage } from './useMessage';
+
+export function ThreadPanel({ channel, threadId }: { channel: Channel; threadId: string }) {
+  const thread = threads.get(threadId);
+  const loading = useLoad(() => loadThread(threadId), [threadId], [!thread]);
+  const parent = useMessage(thread?.parent_message_id);
+  const close = () => navigate(channelPath(channel.id));
+  const Heading = wide.value ? 'h2' : 'h1';
+
+  useEffect(() => {
+    if (thread && thread.channel_id !== channel.id) navigate(threadPath(thread) + address.value.search, 'replace');
+  }, [thread?.channel_id]);
+
+  return (
+    <section
+      class="pane thread"
+      aria-label="Thread"
+      onKeyDown={(event) => event.key === 'Escape' && !isComposing(event) && close()}
+    >
+      <header class="bar">
+        {!wide.value && <IconButton icon={ArrowLeft} label={`Back to ${placeName(channel.id)}`} onClick={close} />}
+        <Heading class="grow">{thread ? titleOf(thread) : 'Thread'}</Heading>
+        {thread?.state === 'closed' && <Label>Closed</Label>}
+        {thread && <ThreadMenu thread={thread} />}
+        {wide.value && <IconButton icon={X} label="Close panel" onClick={close} />}
+      </header>
+      {thread ? (
+        <Conversation
+          channel={channel}
+          threadId={threadId}
+          prompt={thread.state === 'closed' ? 'Reply to reopen' : 'Reply'}
+          intro={
+            parent && (
+              <div class="parent">
+                <MessageRow message={parent} asParent />
+              </div>
+            )
+          }
+        />
+      ) : isNotFound(loading.error) ? (
+        <Empty icon={MessageSquareText} title="This thread is not available">
+          <p>It may have moved to a channel that you cannot read. Ask someone who manages this channel.</p>
+        </Empty>
+      ) : (
+        <Pending of={loading} />
+      )}
+    </section>
+  );
+}
+
+function ThreadMenu({ thread }: { thread: Thread }) {
+  const { write, manage } = rightsIn(thread.channel_id);
+  const params = { path: { thread_id: thread.id } };
+  if (!write) return null;
+  const destinations = channels
+    .values()
+    .filter((channel) => channel.kind !== 'dm' && !channel.archived && channel.id !== thread.channel_id)
+    .map((channel): Option => [channel.id, `${spaces.get(channel.space_id)?.name ?? ''} / ${channel.name}`]);
+
+  const edit = (
+    <FormDialog
+      title="Edit thread"
+      submit="Save"
+      onSubmit={(values) => {
+        const title = values.text('title');
+        const body = { title: title === thread.title ? undefined : title, tag_ids: values.all('tag') };
+        return call(api.PATCH('/threads/{thread_id}', { params, body }));
+      }}
+    >
+      <Field label="Title" name="title" initial={thread.title} />
+      <TagChecks channelId={thread.channel_id} chosen={thread.tag_ids} />
+    </FormDialog>
+  );
+  const move = (
+    <FormDialog
+      title="Move thread"
+      submit="Move"
+      onSubmit={(values) =>
+        call(api.POST('/threads/{thread_id}/move', { params, body: { channel_id: values.text('channel') } }))
+      }
+    >
+      <Select
+        label="To"
+        name="channel"
+        options={destinations}
+        hint="Everyone who reads that channel will see the thread and its files."
+      />
+    </FormDialog>
+  );
+  return (
+    <Menu label="Thread actions">
+      {(manage || thread.created_by === myId.value) && (
+        <MenuItem icon={Pencil} onClick={() => openDialog(edit)}>
+          Edit thread
+        </MenuItem>
+      )}
+      {thread.state === 'open' ? (
+        <MenuItem icon={CircleCheck} onClick={() => request(api.POST('/threads/{thread_id}/close', { params }))}>
+          Close thread
+        </MenuItem>
+      ) : (
+        <MenuItem icon={RotateCcw} onClick={() => request(api.POST('/threads/{thread_id}/reopen', { params }))}>
+          Reopen thread
+        </MenuItem>
+      )}
+      {manage && destinations.length > 0 && (
+        <MenuItem icon={FolderInput} onClick={() => openDialog(move)}>
+          Move thread
+        </MenuItem>
+      )}
+    </Menu>
+  );
+}

@@ -1,0 +1,73 @@
+import { useSignal } from '@preact/signals';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+
+const endTolerancePx = 24;
+
+/**
+ * Keeps a list still while rows come, go and change size: at the end it follows the end, and elsewhere the row
+ * being read stays where it is. Browsers' own scroll anchoring cannot follow the end and is off at the very top.
+ */
+export function useScrollAnchor(endIsLoaded: () => boolean) {
+  const viewport = useRef<HTMLDivElement>(null);
+  const atEnd = useSignal(true);
+  const anchor = useRef<{ row: HTMLElement; offsetTop: number } | null>(null);
+  const lastTop = useRef(0);
+
+  /** Notes where the reader is. */
+  function remember() {
+    const view = viewport.current;
+    if (!view) return;
+    const rows = [...view.querySelectorAll<HTMLElement>('[data-seq]')];
+    const row = rows.find((candidate) => candidate.offsetTop >= view.scrollTop) ?? rows.at(-1);
+    anchor.current = row ? { row, offsetTop: row.offsetTop } : null;
+    const nearEnd = view.scrollHeight - view.scrollTop - view.clientHeight < endTolerancePx;
+    // Only moving up leaves the end. Content that has grown since the last frame does not.
+    atEnd.value = endIsLoaded() && (nearEnd || (atEnd.peek() && view.scrollTop >= lastTop.current));
+    lastTop.current = view.scrollTop;
+  }
+
+  /** Undoes what a change of the layout did to the reader's place. */
+  function restore() {
+    const view = viewport.current;
+    if (!view) return;
+    const held = anchor.current;
+    const movedUp =
+      view.scrollTop < lastTop.current && view.scrollHeight - view.scrollTop - view.clientHeight >= endTolerancePx;
+    if (atEnd.peek() && !movedUp) view.scrollTop = view.scrollHeight;
+    else if (held?.row.isConnected && held.row.offsetTop !== held.offsetTop) {
+      // When rows above were removed, the browser has already cut the position down to the new height.
+      const cut = view.scrollTop < lastTop.current && view.scrollTop + view.clientHeight >= view.scrollHeight - 1;
+      view.scrollTop = (cut ? lastTop.current : view.scrollTop) + held.row.offsetTop - held.offsetTop;
+    }
+    remember();
+  }
+
+  useLayoutEffect(restore);
+  useLayoutEffect(() => {
+    const view = viewport.current;
+    if (!view) return;
+    const observer = new ResizeObserver(restore);
+    for (const element of [view, ...view.children]) observer.observe(element);
+    view.addEventListener('scroll', remember, { passive: true });
+    return () => {
+      observer.disconnect();
+      view.removeEventListener('scroll', remember);
+    };
+  }, []);
+
+  return {
+    viewport,
+    atEnd,
+    toEnd: () => {
+      atEnd.value = true;
+      lastTop.current = 0;
+      restore();
+    },
+    toRow: (row: HTMLElement) => {
+      const view = viewport.current;
+      if (view) view.scrollTop = row.offsetTop - view.clientHeight / 3;
+      atEnd.value = false;
+      remember();
+    },
+  };
+}

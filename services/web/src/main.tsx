@@ -1,0 +1,19 @@
+import { render } from 'preact';
+import { SignInLink } from './account/SignIn';
+import { startRouter } from './router';
+import { App } from './shell/App';
+import { runSession } from './state/session';
+import './styles/index.css';
+
+const root = document.getElementById('app') ?? document.body;
+
+if (location.pathname === '/sign-in' && location.hash) {
+  render(<SignInLink token={location.hash.slice(1)} demo={new URLSearchParams(location.search).has('demo')} />, root);
+} else {
+  startRouter();
+  render(<App />, root);
+  void runSession();
+}
+
+// Pasting a link while on /sign-in changes only the fragment, which loads no page.
+addEventListener('hashchange', () => location.reload());

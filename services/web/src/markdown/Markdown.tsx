@@ -1,0 +1,43 @@
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { inBackground } from '../api/client';
+import { myId, principal } from '../state/directory';
+import { renderMarkdown } from './render';
+
+/** Longer texts are shown in full only on request, so that one message cannot stall a channel. */
+const foldAtChars = 12_000;
+
+function mentionClass(id: string): string {
+  if (id === myId.value) return 'mention me';
+  return principal(id)?.kind === 'agent' ? 'mention agent' : 'mention';
+}
+
+interface Props {
+  text: string;
+  /** Whom the server found mentioned. */
+  mentionIds?: string[];
+}
+
+export function Markdown({ text, mentionIds = [] }: Props) {
+  const element = useRef<HTMLDivElement>(null);
+  const [unfolded, setUnfolded] = useState(false);
+  const shown = unfolded ? text : text.slice(0, foldAtChars);
+  const classes = new Map(mentionIds.map((id) => [principal(id)?.handle, mentionClass(id)]));
+
+  useLayoutEffect(() => {
+    const fragment = renderMarkdown(shown, (handle) => classes.get(handle) ?? '');
+    const blocks = fragment.querySelectorAll('pre code[class]');
+    element.current?.replaceChildren(fragment);
+    if (blocks.length) inBackground(import('./highlight').then(({ highlight }) => blocks.forEach(highlight)));
+  }, [shown, [...classes.keys()].join()]);
+
+  return (
+    <>
+      <div class="markdown" dir="auto" ref={element} />
+      {shown !== text && (
+        <button class="link" onClick={() => setUnfolded(true)}>
+          Show the whole message
+        </button>
+      )}
+    </>
+  );
+}

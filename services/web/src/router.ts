@@ -1,0 +1,34 @@
+import { computed, signal } from '@preact/signals';
+import type { Thread } from './api/types';
+
+/** The address in the browser. The server lists the first path segments in its webui package. */
+export const address = signal(new URL(location.href));
+
+export const segments = computed(() => address.value.pathname.split('/').filter(Boolean));
+
+/** The channel and the thread beside it, from /c/CHANNEL/t/THREAD. */
+export const openChannelId = computed(() => (segments.value[0] === 'c' ? segments.value[1] : undefined));
+export const openThreadId = computed(() => (segments.value[0] === 'c' ? segments.value[3] : undefined));
+
+export function navigate(path: string, how: 'push' | 'replace' = 'push'): void {
+  const unchanged = path === location.pathname + location.search;
+  history[how === 'push' && !unchanged ? 'pushState' : 'replaceState'](null, '', path);
+  address.value = new URL(location.href);
+}
+
+export const channelPath = (channelId: string) => `/c/${channelId}`;
+export const threadPath = (thread: Pick<Thread, 'id' | 'channel_id'>) => `/c/${thread.channel_id}/t/${thread.id}`;
+/** Holds only the message's id, so that it outlives a move of the thread. */
+export const messagePath = (messageId: string) => `/m/${messageId}`;
+
+/** Makes the back button and plain clicks on links without a target change the view instead of loading a page. */
+export function startRouter(): void {
+  addEventListener('popstate', () => (address.value = new URL(location.href)));
+  document.addEventListener('click', (event) => {
+    const link = event.target instanceof Element ? event.target.closest('a') : null;
+    if (!link || link.target || link.hasAttribute('download') || link.origin !== location.origin) return;
+    if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    navigate(link.pathname + link.search);
+  });
+}

@@ -1,0 +1,116 @@
+import { CircleCheck, CircleQuestionMark, CircleSlash, ShieldCheck } from 'lucide-preact';
+import { useEffect } from 'preact/hooks';
+import { api, call, inBackground } from '../api/client';
+import type { Message, RunAnswerCreate, RunInput } from '../api/types';
+import { Markdown } from '../markdown/Markdown';
+import { access, loadAccess, rightsIn } from '../state/access';
+import { myId, nameOf } from '../state/directory';
+import { runs } from '../state/runs';
+import { attempt } from '../ui/actions';
+import { Form } from '../ui/Form';
+import { anyOf, classes, formatWhen } from '../ui/format';
+
+interface Props {
+  message: Message;
+  input: RunInput;
+}
+
+/** An agent's question, or its request for approval. */
+export function Card({ message, input }: Props) {
+  const approval = input.kind === 'approval';
+  const open = input.state === 'open';
+  const title = approval ? 'Approval' : 'Question';
+  return (
+    <div class={classes('card', open && 'open')} role="group" aria-label={title}>
+      <p class="card-title">
+        {approval ? <ShieldCheck /> : <CircleQuestionMark />} {title}
+        {open && approval && ' needed'}
+      </p>
+      <Markdown text={message.content_md} mentionIds={message.mention_ids} />
+      {input.detail && <pre tabIndex={0}>{input.detail}</pre>}
+      {open ? <Choices message={message} input={input} /> : <Outcome input={input} />}
+    </div>
+  );
+}
+
+function Choices({ message, input }: Props) {
+  const approval = input.kind === 'approval';
+  const { trigger, approve } = rightsIn(message.channel_id);
+  const starterId = runs.get(input.run_id)?.triggered_by;
+  useEffect(() => inBackground(loadAccess(message.channel_id)), []);
+
+  const entitled = (access.get(message.channel_id) ?? [])
+    .filter(
+      ({ principal, level, capabilities }) =>
+        principal.kind === 'user' && level === 'trigger' && (!approval || capabilities.includes('approve_actions')),
+    )
+    .map(({ principal }) => principal);
+  const starterOnlyDenies = approval && starterId && !entitled.some(({ id }) => id === starterId);
+  const may = (approves?: boolean) => (approval ? approve || (!approves && starterId === myId.value) : trigger);
+  const answer = (body: RunAnswerCreate) =>
+    call(
+      api.POST('/runs/{run_id}/answer', {
+        params: { path: { run_id: input.run_id } },
+        body: { ...body, message_id: message.id },
+      }),
+    );
+
+  return (
+    <>
+      {input.options.length > 0 && (
+        <div class="choices">
+          {input.options.map(({ id, label, approves }) => (
+            <button
+              key={id}
+              class={classes('button', approves && 'primary')}
+              disabled={!may(approves)}
+              onClick={() => attempt(answer({ option_id: id }))}
+            >
+              {label}
+            </button>
+          ))}
+        </div>
+      )}
+      {!approval && trigger && (
+        <Form submit="Answer" onSubmit={(values) => answer({ text: values.text('answer') })}>
+          <input
+            name="answer"
+            required
+            autocomplete="off"
+            aria-label="Your answer"
+            placeholder={input.options.length ? 'Or write an answer' : 'Your answer'}
+          />
+        </Form>
+      )}
+      <p class="card-foot">
+        {entitled.length > 0 &&
+          `${anyOf(entitled.map((who) => who.display_name))} can ${approval ? 'approve' : 'answer'}. `}
+        {starterOnlyDenies && `${nameOf(starterId)} can deny. `}
+        Open until {formatWhen(input.expires_at)}.
+      </p>
+    </>
+  );
+}
+
+function Outcome({ input: { kind, state, answer, options } }: { input: RunInput }) {
+  if (state !== 'answered' || !answer) {
+    const expired = kind === 'approval' ? 'Nobody answered in time, so it was denied.' : 'Nobody answered in time.';
+    return (
+      <p class="note">
+        <CircleSlash /> {state === 'expired' ? expired : 'No longer needed.'}
+      </p>
+    );
+  }
+  const denied = kind === 'approval' && !answer.approved;
+  const verb = kind === 'question' ? 'Answered' : denied ? 'Denied' : 'Approved';
+  // With two options, the verb already says which one was chosen.
+  const chosen =
+    kind === 'question' || options.length > 2 ? options.find(({ id }) => id === answer.option_id)?.label : undefined;
+  const said = [chosen, answer.text].filter(Boolean).join(', ');
+  return (
+    <p class={classes('note', denied ? 'bad' : 'good')}>
+      {denied ? <CircleSlash /> : <CircleCheck />} {verb} by {nameOf(answer.answered_by)}
+      {said && `: ${said}`}
+    </p>
+  );
+}

@@ -1,0 +1,108 @@
+import { Check, ChevronRight, Circle, Minus, X } from 'lucide-preact';
+import { useEffect, useState } from 'preact/hooks';
+import { explain, inBackground } from '../api/client';
+import type { Run, RunStep, RunUsage } from '../api/types';
+import { Markdown } from '../markdown/Markdown';
+import { agents, loadAgents } from '../state/directory';
+import { isActive, loadRun, progress, runs } from '../state/runs';
+import { classes, count } from '../ui/format';
+import { Spinner, useLoad } from '../ui/load';
+import { RunControls } from './RunControls';
+import { Elapsed, RunStatus } from './RunStatus';
+import { explainEnding } from './wording';
+
+/** A working run shows its latest steps, and the earlier ones on request. */
+const recentSteps = 5;
+
+/** The live view of a run: its state, its steps and its answer so far. Once done, it folds to one line. */
+export function RunBox({ runId }: { runId: string }) {
+  const run = runs.get(runId);
+  const said = progress.get(runId);
+  const [unfolded, setUnfolded] = useState(false);
+  // Progress is not in the log, so whatever was missed is fetched with each change of state.
+  const { error } = useLoad(() => loadRun(runId), [runId], [run?.state]);
+  if (!run)
+    return (
+      <div class="run">
+        <div class="run-head muted">{error ? explain(error) : <Spinner />}</div>
+      </div>
+    );
+
+  const active = isActive(run);
+  const steps = said?.steps ?? [];
+  const shown = unfolded ? steps : active ? steps.slice(-recentSteps) : [];
+  const foldable = active ? steps.length > recentSteps : steps.length > 0 || !!run.usage;
+  const text = run.reply_message_id ? undefined : said?.text;
+  const reason = run.state === 'completed' ? '' : explainEnding(run.state_reason);
+  return (
+    <div class={classes('run', run.state, active && 'active')} role="group" aria-label="Agent run">
+      <div class="run-head">
+        <RunStatus run={run} />
+        <Elapsed run={run} />
+        {foldable && (
+          <button class="fold" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
+            {steps.length ? count(steps.length, 'step') : 'Details'} <ChevronRight />
+          </button>
+        )}
+        <RunControls run={run} />
+      </div>
+      {run.state === 'queued' && <WhyQueued run={run} />}
+      {!active && reason && <p class="run-note">{reason}</p>}
+      {shown.length > 0 && (
+        <ol class="steps" aria-live="off">
+          {shown.map((step) => (
+            <Step key={step.id} step={step} active={active} />
+          ))}
+        </ol>
+      )}
+      {unfolded && run.usage && <p class="run-note">{describeUsage(run.usage)}</p>}
+      {text && (
+        <div class="run-text" aria-live="off">
+          <Markdown text={text} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function WhyQueued({ run }: { run: Run }) {
+  useEffect(() => inBackground(loadAgents()), []);
+  const agent = agents.get(run.agent_id);
+  if (run.invocation_held_until)
+    return <p class="run-note">The agent starts as soon as the attachments have been checked.</p>;
+  return agent && !agent.online ? (
+    <p class="run-note">{agent.display_name} is offline, and starts on this when it connects.</p>
+  ) : null;
+}
+
+const stepIcons = { pending: Circle, running: Spinner, done: Check, failed: X };
+
+function Step({ step, active }: { step: RunStep; active: boolean }) {
+  const state = step.state ?? 'done';
+  const unfinished = !active && (state === 'running' || state === 'pending');
+  const Icon = unfinished ? Minus : stepIcons[state];
+  return (
+    <li class={unfinished ? undefined : state}>
+      <span class="step-icon" role="img" aria-label={unfinished ? 'not finished' : state}>
+        <Icon />
+      </span>
+      {step.detail ? (
+        <details>
+          <summary>
+            {step.title} <ChevronRight />
+          </summary>
+          <pre tabIndex={0}>{step.detail}</pre>
+        </details>
+      ) : (
+        <span>{step.title}</span>
+      )}
+    </li>
+  );
+}
+
+function describeUsage({ model, input_tokens: read, output_tokens: written, cost_usd: cost }: RunUsage): string {
+  const price = cost?.toLocaleString(undefined, { style: 'currency', currency: 'USD', maximumFractionDigits: 4 });
+  return [model, read && `${count(read, 'token')} in`, written && `${count(written, 'token')} out`, price]
+    .filter(Boolean)
+    .join(' · ');
+}

@@ -1,0 +1,150 @@
+import { CloudOff } from 'lucide-preact';
+import { useEffect, useErrorBoundary, useLayoutEffect, useState } from 'preact/hooks';
+import { Settings } from '../account/Settings';
+import { Door, SignIn } from '../account/SignIn';
+import { Welcome } from '../account/Welcome';
+import { Admin } from '../admin/Admin';
+import { explain, signedOut } from '../api/client';
+import { live } from '../api/gateway';
+import { ChannelView, lastOpened } from '../chat/ChannelView';
+import { MessageRedirect } from '../chat/MessageLink';
+import { address, channelPath, navigate, openChannelId, segments } from '../router';
+import { RunsPage } from '../runs/RunsPage';
+import { channels, placeName } from '../state/directory';
+import { connectionError, started } from '../state/session';
+import { badges } from '../state/unread';
+import { drawerOpen } from '../state/view';
+import { Toast } from '../ui/actions';
+import { closeDialogs, Dialogs, openDialog } from '../ui/Dialog';
+import { Spinner } from '../ui/load';
+import { Inbox } from './Inbox';
+import { SearchPage } from './SearchPage';
+import { Sidebar } from './Sidebar';
+import { Switcher } from './Switcher';
+
+/** A reconnection that takes less is not worth a banner. */
+const bannerAfterMs = 1500;
+
+export function App() {
+  const [crash] = useErrorBoundary(reportError) as [unknown, unknown];
+  if (crash) {
+    return (
+      <Door title="Something went wrong">
+        <p>Your drafts and unsent messages are kept.</p>
+        <button class="button primary" onClick={() => location.reload()}>
+          Reload
+        </button>
+      </Door>
+    );
+  }
+  if (signedOut.value) return <SignIn />;
+  if (started.value) return <Workspace />;
+  if (connectionError.value)
+    return (
+      <Door title="No connection">
+        <p role="alert">{explain(connectionError.value)} This page keeps trying.</p>
+      </Door>
+    );
+  return (
+    <div class="loading" role="status">
+      <Spinner /> Loading Bothy
+    </div>
+  );
+}
+
+function openSwitcher(event: KeyboardEvent): void {
+  if (event.key !== 'k' || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  if (!document.querySelector('dialog')) openDialog(<Switcher />);
+}
+
+function Workspace() {
+  useEffect(() => {
+    addEventListener('keydown', openSwitcher);
+    const unsubscribe = address.subscribe(() => {
+      drawerOpen.value = false;
+      closeDialogs();
+    });
+    return () => {
+      removeEventListener('keydown', openSwitcher);
+      unsubscribe();
+    };
+  }, []);
+  return (
+    <div class="workspace">
+      <Sidebar />
+      <main inert={drawerOpen.value}>
+        <ConnectionBanner />
+        <div class="panes">
+          <View />
+        </div>
+      </main>
+      <Title />
+      <Dialogs />
+      <Toast />
+    </div>
+  );
+}
+
+function View() {
+  const [view, id = ''] = segments.value;
+  switch (view) {
+    case 'c':
+      return <ChannelView key={id} channelId={id} />;
+    case 'm':
+      return <MessageRedirect messageId={id} />;
+    case 'inbox':
+      return <Inbox />;
+    case 'runs':
+      return <RunsPage />;
+    case 'search':
+      return <SearchPage />;
+    case 'settings':
+      return <Settings />;
+    case 'welcome':
+      return <Welcome />;
+    case 'admin':
+      return <Admin section={id} />;
+    default:
+      return <Home />;
+  }
+}
+
+/** Goes to the channel that was open last, to the first one, or to the first steps. */
+function Home() {
+  useLayoutEffect(() => {
+    const channel =
+      channels.get(lastOpened.get('channel')) ??
+      channels.values().find(({ archived, kind }) => !archived && kind !== 'dm');
+    navigate(channel ? channelPath(channel.id) : '/welcome', 'replace');
+  }, []);
+  return null;
+}
+
+function Title() {
+  const waiting = [...badges.value.values()].reduce((sum, badge) => sum + badge.count, 0);
+  const place = openChannelId.value ? `${placeName(openChannelId.value)} · ` : '';
+  const title = `${waiting ? `(${waiting}) ` : ''}${place}Bothy`;
+  useEffect(() => {
+    document.title = title;
+  }, [title]);
+  return null;
+}
+
+function ConnectionBanner() {
+  const [overdue, setOverdue] = useState(false);
+  useEffect(() => {
+    setOverdue(false);
+    const timer = setTimeout(() => setOverdue(!live.value), bannerAfterMs);
+    return () => clearTimeout(timer);
+  }, [live.value]);
+  return (
+    <div role="status">
+      {overdue && (
+        <p class="banner">
+          <CloudOff /> Reconnecting. You can keep writing, and it is sent when you are back.
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,109 @@
+import { Search } from 'lucide-preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { api } from '../api/client';
+import type { SearchHit } from '../api/types';
+import { MessageLink } from '../chat/MessageLink';
+import { address, navigate } from '../router';
+import { agents, byName, channels, people, placeName } from '../state/directory';
+import { Rows, Screen } from '../ui/controls';
+import { Check, Field, Select, type Option } from '../ui/Form';
+import { Empty, Paged } from '../ui/load';
+
+/** The query lives in the address, so that going back from a hit returns to the results. */
+function search(form: HTMLFormElement): void {
+  const filled = [...new FormData(form)].filter(
+    (entry): entry is [string, string] => typeof entry[1] === 'string' && entry[1] !== '',
+  );
+  navigate(`/search?${new URLSearchParams(filled).toString()}`, 'replace');
+}
+
+function timeOn(day: string | undefined, clock: string): string | undefined {
+  const time = new Date(`${day ?? ''}T${clock}`);
+  return Number.isNaN(time.getTime()) ? undefined : time.toISOString();
+}
+
+export function SearchPage() {
+  const words = useRef<HTMLInputElement>(null);
+  const get = (name: string) => address.value.searchParams.get(name) ?? undefined;
+  const q = get('q')?.trim();
+  const filters = {
+    channel_id: get('channel'),
+    author_id: get('author'),
+    has_file: get('files') ? true : undefined,
+    after: timeOn(get('since'), '00:00:00'),
+    before: timeOn(get('until'), '23:59:59.999'),
+  };
+  const places = channels.values().map(({ id }): Option => [id, placeName(id)]);
+  const authors = [...people.values(), ...agents.values()]
+    .sort(byName)
+    .map((who): Option => [who.id, who.display_name]);
+  useLayoutEffect(() => words.current?.focus(), []);
+
+  return (
+    <Screen title="Search">
+      <form
+        class="search-form"
+        role="search"
+        onChange={(event) => search(event.currentTarget)}
+        onSubmit={(event) => {
+          event.preventDefault();
+          search(event.currentTarget);
+        }}
+      >
+        <div class="search-words">
+          <input
+            ref={words}
+            type="search"
+            name="q"
+            defaultValue={q}
+            aria-label="Words to find"
+            placeholder="Words to find"
+          />
+          <button class="button primary">Search</button>
+        </div>
+        <Select label="In" name="channel" initial={get('channel')} options={[['', 'All channels'], ...places]} />
+        <Select label="From" name="author" initial={get('author')} options={[['', 'Anyone'], ...authors]} />
+        <Field label="Since" name="since" type="date" initial={get('since')} optional />
+        <Field label="Until" name="until" type="date" initial={get('until')} optional />
+        <Check label="Only messages with files" name="files" initial={filters.has_file} />
+      </form>
+      {q ? (
+        <Paged
+          list={(page) => api.GET('/search', { params: { query: { ...page, ...filters, q } } })}
+          subject={[address.value.search]}
+        >
+          {(hits) => (
+            <Rows empty="Nothing matches. Try fewer words, or remove a filter.">
+              {hits.map((hit) => (
+                <MessageLink key={hit.message.id} message={hit.message}>
+                  <Snippet hit={hit} />
+                </MessageLink>
+              ))}
+            </Rows>
+          )}
+        </Paged>
+      ) : (
+        <Empty icon={Search} title="Find messages and files">
+          <p>Case and accents do not matter. Put words in double quotes to find an exact phrase.</p>
+        </Empty>
+      )}
+    </Screen>
+  );
+}
+
+function Snippet({ hit: { snippet, matches } }: { hit: SearchHit }) {
+  // The server counts code points, and strings count UTF-16 units.
+  const points = Array.from(snippet);
+  const cut = (start?: number, end?: number) => points.slice(start, end).join('');
+  return (
+    <>
+      {matches.map(({ start, end }, i) => (
+        <>
+          {cut(matches[i - 1]?.end, start)}
+          <mark>{cut(start, end)}</mark>
+        </>
+      ))}
+      {cut(matches.at(-1)?.end)}
+    </>
+  );
+}

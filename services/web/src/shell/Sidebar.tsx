@@ -1,0 +1,163 @@
+import {
+  Bell,
+  ChevronsUpDown,
+  Inbox,
+  ListChecks,
+  LogOut,
+  Pencil,
+  Plus,
+  Search,
+  Settings2,
+  Sparkles,
+  UserRound,
+  X,
+} from 'lucide-preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { setupDone } from '../account/Welcome';
+import { NewChannel } from '../admin/Spaces';
+import type { Channel } from '../api/types';
+import { channelPath, navigate, openChannelId } from '../router';
+import { managesSpace } from '../state/access';
+import { channelName, channels, me, spaces } from '../state/directory';
+import { drafts, isEmpty } from '../state/drafts';
+import { askPermission, permission } from '../state/notifications';
+import { outbox } from '../state/outbox';
+import { activeRuns } from '../state/runs';
+import { signOut } from '../state/session';
+import { badges, unreadThreads } from '../state/unread';
+import { drawerOpen } from '../state/view';
+import { attempt } from '../ui/actions';
+import { Avatar, ChannelIcon } from '../ui/Avatar';
+import { IconButton, NavLink } from '../ui/controls';
+import { confirmThen, openDialog } from '../ui/Dialog';
+import { classes, count } from '../ui/format';
+import { Menu, MenuItem } from '../ui/Menu';
+import { NewConversation } from './NewConversation';
+import { Switcher } from './Switcher';
+
+const closeDrawer = () => (drawerOpen.value = false);
+
+function leave(): void {
+  const unsent = outbox.value.length;
+  if (unsent) confirmThen('Sign out?', `Signing out discards ${count(unsent, 'unsent message')}.`, 'Sign out', signOut);
+  else attempt(signOut());
+}
+
+export function Sidebar() {
+  const element = useRef<HTMLElement>(null);
+  const listed = channels.values().filter((channel) => !channel.archived || channel.id === openChannelId.value);
+  const links = (list: Channel[]) => list.map((channel) => <ChannelLink key={channel.id} channel={channel} />);
+  const asking = activeRuns.value.some((run) => run.state === 'waiting_input');
+  useLayoutEffect(() => {
+    if (drawerOpen.value) element.current?.querySelector('button')?.focus();
+  }, [drawerOpen.value]);
+
+  return (
+    <>
+      {drawerOpen.value && <div class="scrim" onClick={closeDrawer} />}
+      <nav
+        ref={element}
+        class={classes('sidebar', drawerOpen.value && 'open')}
+        aria-label="Main"
+        onKeyDown={(event) => event.key === 'Escape' && closeDrawer()}
+      >
+        <div class="brand">
+          <img src="/icon.svg" alt="" width={24} height={24} />
+          <span class="grow">Bothy</span>
+          <IconButton icon={X} label="Close navigation" class="phone-only" onClick={closeDrawer} />
+        </div>
+        <button class="jump" onClick={() => openDialog(<Switcher />)}>
+          <Search /> <span class="grow">Search or jump to</span>{' '}
+          <kbd>{navigator.userAgent.includes('Mac') ? '⌘K' : 'Ctrl K'}</kbd>
+        </button>
+        <div class="scroll">
+          {me().owner && !setupDone() && (
+            <NavLink href="/welcome" class="nav-item">
+              <ListChecks /> <span class="grow">First steps</span>
+            </NavLink>
+          )}
+          <NavLink href="/inbox" class="nav-item">
+            <Inbox /> <span class="grow">Inbox</span> <Count n={unreadThreads.value.length} of="unread threads" />
+          </NavLink>
+          <NavLink href="/runs" class="nav-item">
+            <Sparkles /> <span class="grow">Agents at work</span>{' '}
+            <Count n={activeRuns.value.length} of="active" tone={asking ? 'warn' : 'agent'} />
+          </NavLink>
+          {spaces.values().map((space) => (
+            <section key={space.id} aria-label={space.name}>
+              <div class="nav-heading">
+                <h2 class="grow">{space.name}</h2>
+                {managesSpace(space.id) && (
+                  <IconButton
+                    icon={Plus}
+                    label={`New channel in ${space.name}`}
+                    onClick={() => openDialog(<NewChannel space={space} />)}
+                  />
+                )}
+              </div>
+              {links(listed.filter((channel) => channel.space_id === space.id))}
+            </section>
+          ))}
+          <section aria-label="Direct messages">
+            <div class="nav-heading">
+              <h2 class="grow">Direct messages</h2>
+              <IconButton icon={Plus} label="New direct message" onClick={() => openDialog(<NewConversation />)} />
+            </div>
+            {links(listed.filter((channel) => channel.kind === 'dm'))}
+          </section>
+        </div>
+        {permission.value === 'default' && (
+          <button class="nav-item" onClick={() => attempt(askPermission())}>
+            <Bell /> Turn on notifications
+          </button>
+        )}
+        {me().owner && (
+          <NavLink href="/admin" class="nav-item">
+            <Settings2 /> Administration
+          </NavLink>
+        )}
+        <Menu
+          label={`Account: ${me().display_name}`}
+          class="nav-item account"
+          face={
+            <>
+              <Avatar of={me()} small /> <span class="grow">{me().display_name}</span> <ChevronsUpDown />
+            </>
+          }
+        >
+          <MenuItem icon={UserRound} onClick={() => navigate('/settings')}>
+            Your settings
+          </MenuItem>
+          <MenuItem icon={LogOut} onClick={leave}>
+            Sign out
+          </MenuItem>
+        </Menu>
+      </nav>
+    </>
+  );
+}
+
+function Count({ n, of, tone }: { n: number; of: string; tone?: string }) {
+  return n ? (
+    <span class={classes('count', tone)}>
+      {n > 99 ? '99+' : n}
+      <span class="unseen"> {of}</span>
+    </span>
+  ) : null;
+}
+
+function ChannelLink({ channel }: { channel: Channel }) {
+  const badge = badges.value.get(channel.id);
+  const draft = channel.id === openChannelId.value ? undefined : drafts.get(channel.main_thread_id);
+  const working = activeRuns.value.some((run) => run.channel_id === channel.id);
+  return (
+    <NavLink href={channelPath(channel.id)} class={classes('nav-item', badge?.unread && 'unread')}>
+      <ChannelIcon channel={channel} />
+      <span class="grow">{channelName(channel)}</span>
+      {draft && !isEmpty(draft) && <Pencil role="img" aria-label="Draft" class="hint" />}
+      {working && <Sparkles role="img" aria-label="An agent is at work" class="hint working" />}
+      {badge?.unread && !badge.count && <span class="dot" role="img" aria-label="Unread" />}
+      <Count n={badge?.count ?? 0} of={channel.kind === 'dm' ? 'unread' : 'mentions'} />
+    </NavLink>
+  );
+}

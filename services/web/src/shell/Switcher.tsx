@@ -1,0 +1,102 @@
+import { Inbox, Search, Settings2, Sparkles, UserRound } from 'lucide-preact';
+import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
+import { channelPath, navigate } from '../router';
+import { activePeople, channelName, channels, me, partners, spaces } from '../state/directory';
+import { badges } from '../state/unread';
+import { attempt } from '../ui/actions';
+import { Avatar, ChannelIcon } from '../ui/Avatar';
+import { Dialog } from '../ui/Dialog';
+import { fold } from '../ui/format';
+import { arrowTarget, isComposing } from '../ui/keys';
+import { openConversation } from './NewConversation';
+
+const maxPlaces = 8;
+
+interface Place {
+  icon: ComponentChildren;
+  name: string;
+  detail?: string;
+  go: () => void;
+}
+
+/** Channels with news first, then the other channels, people and pages. */
+function allPlaces(): Place[] {
+  const unread = (id: string) => Number(badges.value.get(id)?.unread ?? false);
+  const groups = channels.values().filter((channel) => channel.kind !== 'dm' || partners(channel).length > 1);
+  const page = (icon: ComponentChildren, name: string, path: string): Place => ({
+    icon,
+    name,
+    go: () => navigate(path),
+  });
+  return [
+    ...groups
+      .sort((a, b) => unread(b.id) - unread(a.id) || Number(a.archived) - Number(b.archived))
+      .map((channel) => ({
+        ...page(<ChannelIcon channel={channel} />, channelName(channel), channelPath(channel.id)),
+        detail: channel.archived ? 'Archived' : spaces.get(channel.space_id)?.name,
+      })),
+    ...activePeople().map((person) => ({
+      icon: <Avatar of={person} small />,
+      name: person.display_name,
+      detail: `@${person.handle}`,
+      go: () => attempt(openConversation(person.id === me().id ? [] : [person.id])),
+    })),
+    page(<Inbox />, 'Inbox', '/inbox'),
+    page(<Sparkles />, 'Agents at work', '/runs'),
+    page(<UserRound />, 'Your settings', '/settings'),
+    ...(me().owner ? [page(<Settings2 />, 'Administration', '/admin')] : []),
+  ];
+}
+
+/** Goes anywhere by typing part of its name, or hands the words to the search. */
+export function Switcher() {
+  const [text, setText] = useState('');
+  const [chosen, setChosen] = useState(0);
+  const typed = fold(text.trim().replace(/^#/, ''));
+  const leads = (place: Place) => Number(fold(place.name).startsWith(typed));
+  const places = allPlaces()
+    .filter((place) => fold(`${place.name} ${place.detail ?? ''}`).includes(typed))
+    .sort((a, b) => leads(b) - leads(a))
+    .slice(0, maxPlaces);
+  places.push({
+    icon: <Search />,
+    name: typed ? `Search messages for “${text.trim()}”` : 'Search messages',
+    go: () => navigate(`/search?${new URLSearchParams({ q: text.trim() }).toString()}`),
+  });
+
+  function onKeyDown(event: KeyboardEvent) {
+    const next = arrowTarget(event, chosen, places.length);
+    if (isComposing(event) || (next === undefined && event.key !== 'Enter')) return;
+    event.preventDefault();
+    if (next === undefined) places[chosen]?.go();
+    else setChosen(next);
+  }
+
+  return (
+    <Dialog title="Search or jump to" look="palette">
+      <input
+        type="text"
+        role="combobox"
+        aria-label="Channel, person or words"
+        placeholder="A channel, a person, or words to search for"
+        aria-expanded
+        aria-controls="places"
+        aria-activedescendant={`place-${chosen}`}
+        autocomplete="off"
+        onKeyDown={onKeyDown}
+        onInput={(event) => {
+          setText(event.currentTarget.value);
+          setChosen(0);
+        }}
+      />
+      <ul class="options" id="places" role="listbox" aria-label="Places">
+        {places.map((place, i) => (
+          <li key={i} id={`place-${i}`} role="option" aria-selected={i === chosen} onClick={place.go}>
+            {place.icon} <b>{place.name}</b> <span class="muted">{place.detail}</span>
+          </li>
+        ))}
+      </ul>
+    </Dialog>
+  );
+}

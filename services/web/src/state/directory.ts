@@ -1,0 +1,87 @@
+import { signal } from '@preact/signals';
+import { all, api, call } from '../api/client';
+import type { Agent, Channel, Principal, Space, Tag, Thread } from '../api/types';
+import { Table, VersionedTable } from './table';
+
+export const spaces = new VersionedTable<Space>();
+export const channels = new VersionedTable<Channel>();
+export const threads = new VersionedTable<Thread>();
+export const people = new VersionedTable<Principal>();
+export const agents = new VersionedTable<Agent>();
+export const tags = new Table<Tag>();
+
+/** The id of the thread under a message, by the id of the message. */
+export const threadUnder = new Table<string>();
+
+export const myId = signal<string>();
+
+/** The signed-in person. Only for code that runs after the snapshot has loaded. */
+export function me(): Principal {
+  const person = people.get(myId.value);
+  if (!person) throw new Error('Nobody is signed in.');
+  return person;
+}
+
+export const principal = (id: string | undefined) => people.get(id) ?? agents.get(id);
+
+export const nameOf = (id: string | undefined) => principal(id)?.display_name ?? 'Someone';
+
+export const byName = (a: { display_name: string }, b: { display_name: string }) =>
+  a.display_name.localeCompare(b.display_name);
+
+export const activePeople = () =>
+  people
+    .values()
+    .filter((person) => !person.disabled)
+    .sort(byName);
+
+/** The members of a direct conversation other than oneself, or oneself if there is nobody else. */
+export function partners(channel: Channel): string[] {
+  const others = channel.member_ids?.filter((id) => id !== myId.value) ?? [];
+  return others.length ? others : [me().id];
+}
+
+export const channelName = (channel: Channel) =>
+  channel.kind === 'dm' ? partners(channel).map(nameOf).join(', ') : channel.name;
+
+/** Names a channel in running text. */
+export function placeName(channelId: string): string {
+  const channel = channels.get(channelId);
+  if (!channel) return 'another channel';
+  return channel.kind === 'dm' ? channelName(channel) : `#${channel.name}`;
+}
+
+export const isMainThread = (at: { channel_id: string; thread_id: string }) =>
+  channels.get(at.channel_id)?.main_thread_id === at.thread_id;
+
+/** Keeps a thread. Its version does not count messages, so the newest message is merged by itself. */
+export function putThread(thread: Thread): void {
+  const held = threads.peek(thread.id) ?? thread;
+  const { last_seq, last_message_at } = held.last_seq > thread.last_seq ? held : thread;
+  threads.set(thread.id, { ...(held.version > thread.version ? held : thread), last_seq, last_message_at });
+  if (thread.parent_message_id) threadUnder.set(thread.parent_message_id, thread.id);
+}
+
+export async function loadThread(thread_id: string): Promise<Thread> {
+  const thread =
+    threads.peek(thread_id) ?? (await call(api.GET('/threads/{thread_id}', { params: { path: { thread_id } } })));
+  putThread(thread);
+  return thread;
+}
+
+export async function loadPeople(): Promise<void> {
+  for (const person of await all((query) => api.GET('/users', { params: { query } }))) people.put(person);
+}
+
+export async function loadAgents(): Promise<void> {
+  agents.replaceAll(await all((query) => api.GET('/agents', { params: { query } })));
+}
+
+export async function loadTags(channel_id: string): Promise<void> {
+  const loaded = await all((query) =>
+    api.GET('/channels/{channel_id}/tags', { params: { path: { channel_id }, query } }),
+  );
+  for (const tag of loaded) tags.set(tag.id, tag);
+}
+
+export const tagsOf = (channelId: string) => tags.values().filter((tag) => tag.channel_id === channelId);

@@ -1,0 +1,78 @@
+import { api, backOff, call, isTransient, signedOut } from '../api/client';
+import type { Draft } from '../api/types';
+import { Stored } from './stored';
+import { Table } from './table';
+
+export type DraftText = Pick<Draft, 'thread_id' | 'content_md' | 'file_ids'>;
+
+const saveAfterMs = 800;
+
+/** What each composer holds, by thread. */
+export const drafts = new Table<DraftText>();
+
+/** Changes that the server does not have yet. They win over whatever it sends. */
+const unsaved = new Stored<DraftText>('draft');
+
+/** The time of the newest state known of each draft on the server, which tells our own echo from news. */
+const serverTime = new Map<string, number>();
+const saving = new Set<string>();
+
+export const isEmpty = (draft: DraftText) => !draft.content_md && !draft.file_ids.length;
+
+export const draftIn = (thread_id: string): DraftText =>
+  drafts.get(thread_id) ?? { thread_id, content_md: '', file_ids: [] };
+
+export function editDraft(threadId: string, change: Partial<DraftText>): void {
+  const draft = { ...draftIn(threadId), ...change };
+  drafts.set(threadId, draft);
+  void save(threadId);
+  unsaved.set(threadId, draft);
+}
+
+async function save(threadId: string): Promise<void> {
+  if (saving.has(threadId)) return;
+  saving.add(threadId);
+  let saved: DraftText | undefined;
+  let failures = 0;
+  while (!signedOut.value && saved !== drafts.peek(threadId)) {
+    await new Promise((resolve) => setTimeout(resolve, saveAfterMs));
+    const draft = drafts.peek(threadId);
+    try {
+      if (draft) await write(draft);
+      if (draft === drafts.peek(threadId)) unsaved.delete(threadId);
+      saved = draft;
+    } catch (error) {
+      // A draft that the server refuses stays in this browser.
+      if (isTransient(error)) await backOff(failures++);
+      else saved = draft;
+    }
+  }
+  saving.delete(threadId);
+}
+
+async function write(draft: DraftText): Promise<void> {
+  const { thread_id, content_md, file_ids } = draft;
+  const params = { path: { thread_id } };
+  if (isEmpty(draft)) {
+    await call(api.DELETE('/threads/{thread_id}/draft', { params }));
+    return;
+  }
+  const stored = await call(api.PUT('/threads/{thread_id}/draft', { params, body: { content_md, file_ids } }));
+  serverTime.set(thread_id, Date.parse(stored.updated_at));
+}
+
+/** Takes the state that a draft had on the server at a time. */
+export function receiveDraft(draft: DraftText, at: string): void {
+  const id = draft.thread_id;
+  if (saving.has(id) || unsaved.get(id) || Date.parse(at) <= (serverTime.get(id) ?? 0)) return;
+  serverTime.set(id, Date.parse(at));
+  drafts.set(id, draft);
+}
+
+/** Takes the snapshot's drafts, and saves those that an earlier page could not. */
+export function resetDrafts(fromServer: Draft[]): void {
+  drafts.deleteWhere(({ thread_id }) => !saving.has(thread_id));
+  serverTime.clear();
+  for (const draft of fromServer) receiveDraft(draft, draft.updated_at);
+  for (const [threadId, draft] of unsaved.entries()) editDraft(threadId, draft);
+}

@@ -1,0 +1,138 @@
+import { batch } from '@preact/signals';
+import { inBackground, isNotFound } from '../api/client';
+import { live } from '../api/gateway';
+import type { Message, Run, ServerEvent, Thread } from '../api/types';
+import { navigate, openChannelId, openThreadId, threadPath } from '../router';
+import { accessChanges } from './access';
+import { agents, channels, loadAgents, loadThread, me, people, putThread, spaces, tags, threads } from './directory';
+import { receiveDraft } from './drafts';
+import { applyReaction, changeMessages, getMessage, messages, putFile, putMessage } from './messages';
+import { notifyOfMessage, notifyOfRun } from './notifications';
+import { discard, lastSent } from './outbox';
+import { isActive, loadActiveRuns, progress, putRun, runs } from './runs';
+import { loadSnapshot, snapshotCovers } from './snapshot';
+import { dropTimeline, heldTimeline, timelineResets } from './timeline';
+import { startTyping, stopTyping } from './typing';
+import { countMessage, learnOwnership, loadReadState, mentionsMe, readStates } from './unread';
+import { wide } from './view';
+
+/** Brings the state up to one event. It throws if something that the event points to could not be fetched. */
+export async function applyEvent(event: ServerEvent): Promise<void> {
+  try {
+    await dispatch(event);
+  } catch (error) {
+    // What has become unreadable since is removed by a later event.
+    if (!isNotFound(error)) throw error;
+  }
+}
+
+async function dispatch(event: ServerEvent): Promise<void> {
+  const { type, payload } = event;
+  if (type === 'access.changed' || (event.truncated && !('message' in payload))) {
+    if (!snapshotCovers(event.seq)) await loadSnapshot();
+  } else if ('message' in payload) {
+    const message = event.truncated ? await getMessage(payload.message.id) : payload.message;
+    await (type === 'message.created' ? messageCreated(message) : messageChanged(message));
+  } else if ('thread' in payload) {
+    if (type === 'thread.moved') await threadMoved(payload.thread.id);
+    else threadChanged(payload.thread, type === 'thread.created');
+  } else if (type === 'thread.moved_out' && 'thread_id' in payload) {
+    await threadMoved(payload.thread_id);
+  } else if ('run' in payload) {
+    if (type === 'run.updated') putRun(payload.run);
+    else runChanged(payload.run);
+  } else if ('reactions' in payload) {
+    changeMessages(() => applyReaction(payload, type === 'reaction.added'));
+  } else if ('pinned' in payload) {
+    changeMessages(() => messages.update(payload.message_id, (message) => ({ ...message, pinned: payload.pinned })));
+  } else if ('file' in payload) {
+    putFile(payload.file);
+  } else if ('read_state' in payload) {
+    const state = payload.read_state;
+    if (state.last_seq < (readStates.peek(state.thread_id)?.last_seq ?? 0)) await loadReadState(state.thread_id);
+    else readStates.set(state.thread_id, state);
+  } else if ('draft' in payload) {
+    if (type === 'draft.deleted') receiveDraft({ ...payload.draft, content_md: '', file_ids: [] }, event.occurred_at);
+    else if (!event.redacted) receiveDraft(payload.draft, payload.draft.updated_at);
+  } else if ('tag' in payload) {
+    tags.set(payload.tag.id, type === 'channel.tag_deleted' ? undefined : payload.tag);
+  } else if ('user' in payload && 'thread_id' in payload) {
+    startTyping(payload);
+  } else {
+    directoryChanged(payload);
+  }
+}
+
+function directoryChanged(payload: ServerEvent['payload']): void {
+  if ('channel' in payload) channels.put(payload.channel);
+  else if ('space' in payload) spaces.put(payload.space);
+  else if ('agent' in payload) agents.put(payload.agent);
+  else if ('user' in payload && 'version' in payload.user) people.put(payload.user);
+  else return;
+  accessChanges.value++;
+}
+
+async function messageCreated(message: Message): Promise<void> {
+  const { thread_id, thread_seq, author } = message;
+  batch(() => {
+    changeMessages(() => heldTimeline(thread_id)?.append(message));
+    if (author.id === me().id) discard(message.client_msg_id);
+    stopTyping(author.id);
+    const thread = threads.peek(thread_id);
+    if (thread) putThread({ ...thread, last_seq: thread_seq, last_message_at: message.created_at });
+  });
+  const state = await countMessage(message);
+  const isNews = live.value;
+  inBackground(learnOwnership(state).then(() => isNews && notifyOfMessage(message, state)));
+}
+
+async function messageChanged(message: Message): Promise<void> {
+  changeMessages(() => messages.peek(message.id) && putMessage(message));
+  if (message.deleted_at) progress.deleteWhere(({ id }) => runs.peek(id)?.reply_message_id === message.id);
+  const state = readStates.peek(message.thread_id);
+  const mayChangeCounts = message.deleted_at ?? (message.edited_at && (mentionsMe(message) || state?.mention_count));
+  if (state && message.thread_seq > state.last_read_seq && mayChangeCounts) await loadReadState(message.thread_id);
+}
+
+function threadChanged(thread: Thread, created: boolean): void {
+  putThread(thread);
+  const { id: thread_id, channel_id } = thread;
+  if (created && !readStates.peek(thread_id)) {
+    readStates.set(thread_id, {
+      thread_id,
+      channel_id,
+      last_read_seq: 0,
+      last_seq: 0,
+      unread_count: 0,
+      mention_count: 0,
+    });
+  }
+}
+
+/** Forgets a thread, whose messages and runs name the old channel, and fetches it again if it is still readable. */
+async function threadMoved(threadId: string): Promise<void> {
+  batch(() => {
+    dropTimeline(threadId);
+    threads.set(threadId, undefined);
+    readStates.set(threadId, undefined);
+    runs.deleteWhere((run) => run.thread_id === threadId);
+    if (openThreadId.value === threadId) timelineResets.value++;
+  });
+  await Promise.all([loadThread(threadId), loadReadState(threadId), loadActiveRuns()]);
+}
+
+function runChanged(run: Run): void {
+  const before = runs.peek(run.id);
+  runs.put(run);
+  if (!agents.peek(run.agent_id)) inBackground(loadAgents());
+  if (!live.value) return;
+  if (!isActive(run) || !run.cancel_requested_at) notifyOfRun(run);
+
+  // Whoever has just asked an agent wants to watch it, if there is room beside the channel.
+  const trigger = messages.peek(run.triggering_message_id);
+  const justAsked =
+    !before && trigger && trigger.client_msg_id === lastSent.value && trigger.thread_id !== run.thread_id;
+  if (justAsked && wide.value && openChannelId.value === run.channel_id && !openThreadId.value) {
+    navigate(threadPath({ id: run.thread_id, channel_id: run.channel_id }));
+  }
+}

@@ -1,0 +1,97 @@
+import { batch, signal } from '@preact/signals';
+import { v7 } from 'uuid';
+import { api, backOff, call, explain, isTransient, signedOut } from '../api/client';
+import type { Message, MessageCreate } from '../api/types';
+import { messages } from './messages';
+import { Stored } from './stored';
+import { heldTimeline } from './timeline';
+
+/** A message that the server has not confirmed. Its body never changes, so sending it again cannot double it. */
+export interface Outgoing {
+  threadId: string;
+  body: MessageCreate;
+  /** Why the server refused it. It then waits for the person. */
+  refusal?: string;
+}
+
+/** A request that hangs on a dead connection would hold up everything behind it. */
+const sendTimeoutMs = 20_000;
+
+const stored = new Stored<Outgoing>('outbox');
+
+/** Oldest first. */
+export const outbox = signal<Outgoing[]>([]);
+
+/** True while sending fails and is being repeated. */
+export const delayed = signal(false);
+
+/** The `client_msg_id` of the last message that was written in this tab. */
+export const lastSent = signal<string>();
+
+function read(): void {
+  const entries = stored.entries().sort(([a], [b]) => (a < b ? -1 : 1));
+  outbox.value = entries.map(([, entry]) => entry);
+}
+
+/** Stores an entry and sends it. Throws, and sends nothing, if the browser cannot store it. */
+export function enqueue(entry: Outgoing): void {
+  stored.set(entry.body.client_msg_id, entry);
+  read();
+  void flush();
+}
+
+export function send(threadId: string, content: Omit<MessageCreate, 'client_msg_id'>): void {
+  lastSent.value = v7();
+  enqueue({ threadId, body: { ...content, client_msg_id: lastSent.value } });
+}
+
+export function discard(clientMsgId: string): void {
+  stored.delete(clientMsgId);
+  read();
+}
+
+/** Swaps an entry for the stored message, from whichever of the answer and the event comes first. */
+export function confirm(message: Message): void {
+  batch(() => {
+    if (!messages.peek(message.id)) heldTimeline(message.thread_id)?.append(message);
+    discard(message.client_msg_id);
+  });
+}
+
+let flushing = false;
+
+async function flush(): Promise<void> {
+  if (flushing) return;
+  flushing = true;
+  let failures = 0;
+  for (let entry; !signedOut.value && (entry = outbox.value.find((e) => !e.refusal));) {
+    const { body } = entry;
+    try {
+      const params = { path: { thread_id: entry.threadId } };
+      confirm(
+        await call(
+          api.POST('/threads/{thread_id}/messages', { params, body, signal: AbortSignal.timeout(sendTimeoutMs) }),
+        ),
+      );
+      failures = 0;
+    } catch (error) {
+      if (isTransient(error)) {
+        delayed.value = true;
+        await backOff(failures++);
+      } else if (stored.get(body.client_msg_id)) {
+        enqueue({ ...entry, refusal: explain(error) });
+      }
+    }
+  }
+  flushing = delayed.value = false;
+}
+
+/** Sends what an earlier page left, and follows what other tabs add and remove. */
+export function startOutbox(): void {
+  const resume = () => {
+    read();
+    void flush();
+  };
+  addEventListener('storage', resume);
+  resume();
+}

@@ -1,0 +1,45 @@
+import { batch, computed } from '@preact/signals';
+import { all, api, call } from '../api/client';
+import type { Run, RunState } from '../api/types';
+import { VersionedTable } from './table';
+
+const activeStates: RunState[] = ['waiting_input', 'running', 'queued'];
+
+export const runs = new VersionedTable<Run>();
+
+/** What runs have said. It is versioned apart, because `run.state_changed` brings a later version without it. */
+export const progress = new VersionedTable<Pick<Run, 'id' | 'version' | 'status_line' | 'text' | 'steps'>>();
+
+export const isActive = (run: Run) => activeStates.includes(run.state);
+
+/** Newest first. */
+export const activeRuns = computed(() =>
+  runs
+    .values()
+    .filter(isActive)
+    .sort((a, b) => (a.id < b.id ? 1 : -1)),
+);
+
+/** Keeps a run that came with its text and steps. */
+export function putRun(run: Run): void {
+  const { status_line, text, steps, ...summary } = run;
+  const held = runs.peek(run.id);
+  batch(() => {
+    progress.put({ id: run.id, version: run.version, status_line, text, steps });
+    // Most reports change only the progress, and need not wake all who show the run's state.
+    const unchanged =
+      held?.state === run.state &&
+      held.cancel_requested_at === run.cancel_requested_at &&
+      held.invocation_held_until === run.invocation_held_until;
+    if (!unchanged) runs.put({ ...summary, steps: [] });
+  });
+}
+
+export async function loadRun(run_id: string): Promise<void> {
+  putRun(await call(api.GET('/runs/{run_id}', { params: { path: { run_id } } })));
+}
+
+export async function loadActiveRuns(): Promise<void> {
+  const lists = activeStates.map((state) => all((page) => api.GET('/runs', { params: { query: { ...page, state } } })));
+  (await Promise.all(lists)).flat().forEach(putRun);
+}

@@ -1,0 +1,47 @@
+import { signal } from '@preact/signals';
+import { api, ApiError, backOff, call, signedOut } from '../api/client';
+import { follow, type Cursor } from '../api/gateway';
+import { applyEvent } from './events';
+import { startOutbox } from './outbox';
+import { loadSnapshot } from './snapshot';
+import { forgetStored } from './stored';
+
+/** A socket that lasted this long starts the waits between attempts from the shortest again. */
+const steadyAfterMs = 10_000;
+
+/** True once there is a state to show. */
+export const started = signal(false);
+
+/** Why the last attempt to reach the server failed. */
+export const connectionError = signal<unknown>();
+
+/** Loads the state and keeps it current for as long as the login holds. */
+export async function runSession(): Promise<void> {
+  let cursor: Cursor | undefined;
+  for (let failures = 0; !signedOut.value; failures++) {
+    try {
+      // A browser does not tell why a socket was refused, so a plain request finds out whether the login holds.
+      if (cursor) await call(api.GET('/me'));
+      cursor ??= await loadSnapshot(true);
+      if (!started.value) startOutbox();
+      started.value = true;
+      connectionError.value = undefined;
+      const openedAt = Date.now();
+      const ending = await follow(cursor, applyEvent);
+      if (ending === 'revoked') signedOut.value = true;
+      if (ending === 'resync') cursor = undefined;
+      if (Date.now() - openedAt > steadyAfterMs) failures = 0;
+    } catch (error) {
+      if (!(error instanceof ApiError)) reportError(error);
+      connectionError.value = error;
+    }
+    await backOff(failures);
+  }
+}
+
+/** Ends the login. Loading the page again drops everything that was held in memory. */
+export async function signOut(): Promise<void> {
+  await call(api.POST('/auth/logout'));
+  forgetStored();
+  location.assign('/');
+}

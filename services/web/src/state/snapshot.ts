@@ -1,0 +1,48 @@
+import { batch } from '@preact/signals';
+import { api, call } from '../api/client';
+import type { Cursor } from '../api/gateway';
+import { access, accessChanges } from './access';
+import { channels, loadAgents, loadPeople, myId, people, spaces, tags, threads } from './directory';
+import { resetDrafts } from './drafts';
+import { files, messages } from './messages';
+import { loadActiveRuns, progress, runs } from './runs';
+import { dropAllTimelines, dropTimeline } from './timeline';
+import { readStates } from './unread';
+
+let coveredSeq = 0;
+
+/** Whether the last snapshot already holds what the event with this `seq` changed. */
+export const snapshotCovers = (seq: number) => seq <= coveredSeq;
+
+/**
+ * Loads what one can see now, and forgets what one no longer can. With `afresh` it first forgets everything,
+ * because events were missed or, after a restore, versions have gone back.
+ */
+export async function loadSnapshot(afresh = false): Promise<Cursor> {
+  const snapshot = await call(api.GET('/sync/snapshot'));
+  batch(() => {
+    if (afresh) {
+      for (const table of [spaces, channels, threads, tags, people, runs, progress, files, access, readStates])
+        table.clear();
+      dropAllTimelines();
+    }
+    people.put(snapshot.me);
+    myId.value = snapshot.me.id;
+    spaces.replaceAll(snapshot.spaces);
+    channels.replaceAll(snapshot.channels);
+    forgetUnreadable();
+    for (const state of snapshot.read_states) readStates.set(state.thread_id, state);
+    resetDrafts(snapshot.drafts);
+    accessChanges.value++;
+  });
+  await Promise.all([loadPeople(), loadAgents(), loadActiveRuns()]);
+  coveredSeq = snapshot.head_seq;
+  return { seq: snapshot.head_seq, epoch: snapshot.sync_epoch };
+}
+
+function forgetUnreadable(): void {
+  const unreadable = (item: { channel_id: string }) => !channels.peek(item.channel_id);
+  const held = [...messages.values(), ...readStates.values()];
+  new Set(held.filter(unreadable).map((item) => item.thread_id)).forEach(dropTimeline);
+  for (const table of [threads, readStates, runs]) table.deleteWhere(unreadable);
+}

@@ -1,0 +1,131 @@
+import { batch, signal } from '@preact/signals';
+import { api, call } from '../api/client';
+import type { Message } from '../api/types';
+import { putThread } from './directory';
+import { fetchMessages, messages, putMessage } from './messages';
+
+const pageSize = 50;
+/** Most messages in the document at once, so that a long history costs no more than a short one. */
+const windowSize = 200;
+/** Threads kept in memory, which open without a request. */
+const keptTimelines = 30;
+
+type Position = { before_seq?: number; after_seq?: number; around_seq?: number };
+
+/** A window on a thread. `thread_seq` has no gaps, so two numbers describe it and a missed message shows as a hole. */
+export class Timeline {
+  /** Absent until the first page has loaded. In an empty thread `last` is below `first`. */
+  readonly window = signal<{ first: number; last: number }>();
+  /** The highest `thread_seq` that is known to exist. */
+  readonly newest = signal(0);
+  /** Whether the reader is at the end, so that new messages may push old ones out of the window. */
+  following = true;
+  private readonly ids = new Map<number, string>();
+  private jumps = 0;
+
+  constructor(readonly threadId: string) {}
+
+  messageIds(): string[] {
+    const { first, last } = this.window.value ?? { first: 1, last: 0 };
+    return Array.from({ length: last - first + 1 }, (_, i) => this.ids.get(first + i)).filter((id) => id !== undefined);
+  }
+
+  get hasOlder(): boolean {
+    return (this.window.value?.first ?? 1) > 1;
+  }
+
+  get hasNewer(): boolean {
+    return !!this.window.value && this.window.value.last < this.newest.value;
+  }
+
+  /** Shows the newest messages, or those around `seq`. */
+  async jump(seq?: number): Promise<void> {
+    const shown = this.window.peek();
+    const jump = ++this.jumps;
+    if (shown && (seq ? shown.first <= seq && seq <= shown.last : !this.hasNewer)) return;
+    await this.load({ around_seq: seq }, (first, last) => {
+      if (jump === this.jumps) this.show(first, last);
+    });
+  }
+
+  async loadOlder(): Promise<void> {
+    const from = this.window.peek()?.first;
+    await this.load({ before_seq: from }, (first) => {
+      const shown = this.window.peek();
+      if (shown && shown.first === from) this.show(first, Math.min(shown.last, first + windowSize - 1));
+    });
+  }
+
+  async loadNewer(): Promise<void> {
+    const from = this.window.peek()?.last;
+    await this.load({ after_seq: from }, (_, last) => {
+      const shown = this.window.peek();
+      if (shown && shown.last === from) this.show(Math.max(shown.first, last - windowSize + 1), last);
+    });
+  }
+
+  /** Takes a new message, and shows it if it continues the window and there is room. */
+  append(message: Message): void {
+    const seq = message.thread_seq;
+    const shown = this.window.peek();
+    batch(() => {
+      this.newest.value = Math.max(this.newest.peek(), seq);
+      if (!shown || seq !== shown.last + 1 || (!this.following && seq - shown.first >= windowSize)) return;
+      this.ids.set(seq, message.id);
+      putMessage(message);
+      this.show(Math.max(shown.first, seq - windowSize + 1), seq);
+    });
+  }
+
+  private async load(position: Position, place: (first: number, last: number) => void): Promise<void> {
+    const params = { path: { thread_id: this.threadId }, query: { ...position, limit: pageSize } };
+    await fetchMessages(
+      () => call(api.GET('/threads/{thread_id}/messages', { params })),
+      (page) => {
+        for (const message of page.items) {
+          this.ids.set(message.thread_seq, message.id);
+          putMessage({ my_reactions: [], ...message });
+        }
+        page.threads?.forEach(putThread);
+        const last = page.items.at(-1)?.thread_seq ?? position.after_seq ?? 0;
+        this.newest.value = Math.max(this.newest.peek(), last + Number(page.has_more_after));
+        place(page.items[0]?.thread_seq ?? 1, last);
+      },
+    );
+  }
+
+  private show(first: number, last: number): void {
+    for (const [seq, id] of this.ids) {
+      if (seq >= first && seq <= last) continue;
+      this.ids.delete(seq);
+      messages.set(id, undefined);
+    }
+    this.window.value = { first, last };
+  }
+}
+
+const timelines = new Map<string, Timeline>();
+
+/** Counts the times that held messages were thrown away, after which views open their timeline again. */
+export const timelineResets = signal(0);
+
+export function openTimeline(threadId: string): Timeline {
+  const timeline = timelines.get(threadId) ?? new Timeline(threadId);
+  timelines.delete(threadId);
+  timelines.set(threadId, timeline);
+  for (const oldest of [...timelines.keys()].slice(0, -keptTimelines)) dropTimeline(oldest);
+  return timeline;
+}
+
+export const heldTimeline = (threadId: string) => timelines.get(threadId);
+
+export function dropTimeline(threadId: string): void {
+  timelines.delete(threadId);
+  messages.deleteWhere((message) => message.thread_id === threadId);
+}
+
+export function dropAllTimelines(): void {
+  timelines.clear();
+  messages.clear();
+  timelineResets.value++;
+}

@@ -1,0 +1,44 @@
+const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
+const day = new Intl.DateTimeFormat(undefined, { dateStyle: 'full' });
+const moment = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+const list = new Intl.ListFormat('en', { type: 'disjunction' });
+
+export const formatClock = (time: string | number) => clock.format(new Date(time));
+export const formatMoment = (time: string) => moment.format(new Date(time));
+
+export const sameDay = (a: string | number, b: string | number) =>
+  new Date(a).toDateString() === new Date(b).toDateString();
+
+export function formatDay(time: string): string {
+  const now = new Date();
+  if (sameDay(time, now.getTime())) return 'Today';
+  return sameDay(time, now.setDate(now.getDate() - 1)) ? 'Yesterday' : day.format(new Date(time));
+}
+
+/** The time of day for today, and the date with it for other days. */
+export const formatWhen = (time: string) => (sameDay(time, Date.now()) ? formatClock(time) : formatMoment(time));
+
+export function formatDuration(ms: number): string {
+  const seconds = Math.max(0, Math.round(ms / 1000));
+  const minutes = Math.floor(seconds / 60);
+  if (minutes >= 60) return `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+  return minutes ? `${minutes}m ${seconds % 60}s` : `${seconds}s`;
+}
+
+export function formatBytes(bytes: number): string {
+  const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), units.length - 1);
+  return `${(bytes / 1024 ** power).toLocaleString(undefined, { maximumFractionDigits: 1 })} ${units[power] ?? ''}`;
+}
+
+export const count = (n: number, one: string, many = `${one}s`) => `${n.toLocaleString()} ${n === 1 ? one : many}`;
+
+/** "Alex, Sam, or 3 others". */
+export function anyOf(names: string[], most = 4): string {
+  return list.format(names.length > most ? [...names.slice(0, most - 1), `${names.length - most + 1} others`] : names);
+}
+
+/** Drops case and accents, for matching what is typed against names. */
+export const fold = (text: string) => text.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
+
+export const classes = (...names: (string | false | undefined)[]) => names.filter(Boolean).join(' ');

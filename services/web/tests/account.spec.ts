@@ -1,0 +1,76 @@
+import { ok } from './support/client';
+import { button, composer, dialog, expect, message, test, write } from './support/fixtures';
+import { password } from './support/team';
+
+test('name, picture and password change, and signing out leaves nothing behind', async ({ team, open }) => {
+  await team.alex.say(team.channel.threadId, 'Hello');
+  const sam = await open(team.sam, team.channel.path);
+  const alex = await open(team.alex, team.channel.path);
+  await alex.goto('/settings');
+  await alex.getByLabel('Display name').fill('Alex Example');
+  await button(alex, 'Save name').click();
+  await expect(message(sam, 'Hello')).toContainText('Alex Example');
+  const buffer = await alex.screenshot({ clip: { x: 0, y: 0, width: 64, height: 64 } });
+  await alex.locator('input[type=file]').setInputFiles({ name: 'me.png', mimeType: 'image/png', buffer });
+  await expect(message(sam, 'Hello').locator('img')).toHaveJSProperty('naturalWidth', 64);
+  await alex.getByLabel('New password').fill(password);
+  await button(alex, 'Change password').click();
+  await expect(alex.getByText('Your password is changed.')).toBeVisible();
+
+  await button(alex, 'Account: Alex Example').click();
+  await button(alex, 'Sign out').click();
+  await alex.getByLabel('Handle').fill(team.alex.handle);
+  expect(await alex.evaluate(() => Object.keys(localStorage))).toEqual(['bothy.theme']);
+  await alex.getByLabel('Password').fill('not the password');
+  await button(alex, 'Sign in').click();
+  await expect(alex.getByRole('alert')).toBeVisible();
+  await alex.getByLabel('Password').fill(password);
+  await button(alex, 'Sign in').click();
+  await expect(message(alex, 'Hello')).toBeVisible();
+});
+
+test('access that is given, explained and revoked shows at once', async ({ team, open }) => {
+  const hidden = await team.addChannel({ name: 'hidden', private: true });
+  const sam = await open(team.sam, hidden.path);
+  await expect(sam.getByText('This channel is not available')).toBeVisible();
+  const owner = await open(team.owner, hidden.path);
+  await write(owner, 'Behind the door');
+
+  await button(owner, 'Channel settings').click();
+  await button(owner, 'Access').click();
+  await button(owner, 'Give access').click();
+  await dialog(owner).getByLabel('Who', { exact: true }).selectOption(`Sam (@${team.sam.handle})`);
+  await dialog(owner).getByLabel('Level').selectOption('Read');
+  await button(dialog(owner), 'Give access').click();
+  await expect(owner.getByRole('listitem').filter({ hasText: 'Sam Read' })).toContainText('Has a grant on #hidden');
+  await expect(message(sam, 'Behind the door')).toBeVisible();
+  await expect(sam.getByText('You can read here but not write.')).toBeVisible();
+  await expect(composer(sam)).toHaveCount(0);
+
+  await button(owner.getByRole('listitem').filter({ hasText: 'Sam on #hidden' }), 'Revoke').click();
+  await button(owner.getByRole('dialog', { name: 'Revoke this grant?' }), 'Revoke').click();
+  await expect(sam.getByText('This channel is not available')).toBeVisible();
+});
+
+test('disabling a person lists the tokens they made and signs them out', async ({ team, open }) => {
+  const { alex, scout } = team;
+  await ok(team.owner.api.POST('/owners', { body: { user_id: alex.id } }));
+  await ok(
+    alex.api.POST('/principals/{principal_id}/tokens', {
+      params: { path: { principal_id: scout.id } },
+      body: { name: 'On the laptop' },
+    }),
+  );
+  const leaver = await open(alex, team.channel.path);
+  const owner = await open(team.owner, '/admin');
+  await button(
+    owner.getByRole('listitem').filter({ has: owner.getByText(`@${alex.handle}`, { exact: true }) }),
+    'Actions for Alex',
+  ).click();
+  await button(owner, 'Disable').click();
+  await expect(dialog(owner)).toContainText('On the laptop of Scout');
+  await button(dialog(owner), 'Revoke').click();
+  await expect(dialog(owner)).toContainText('No token that they made');
+  await button(dialog(owner), 'Disable').click();
+  await expect(leaver.getByRole('heading', { name: 'Sign in to Bothy' })).toBeVisible();
+});

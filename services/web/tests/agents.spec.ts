@@ -1,0 +1,45 @@
+import { button, expect, message, test, thread, write } from './support/fixtures';
+
+test('an approval, a question, a Stop and a Retry', async ({ team, open }) => {
+  const alex = await open(team.alex, team.channel.path);
+  await write(alex, `@${team.scout.handle} clean up`);
+  const run = await team.scout.takeRun();
+  await run.report({ text_delta: 'Looking around.' });
+  await run.ask({ kind: 'approval', prompt: 'Delete the old exports?', detail: 'rm -r exports/2023' });
+
+  const sam = await open(team.sam, '/runs');
+  await sam.getByRole('link', { name: /clean up/ }).click();
+  await expect(thread(sam).getByRole('group', { name: 'Agent run' })).toContainText('Looking around.');
+  const card = thread(sam).getByRole('group', { name: 'Approval' });
+  await expect(card).toContainText(/rm -r exports\/2023.*Robin or Alex can approve/);
+  await expect(button(card, 'Approve')).toBeDisabled();
+  await expect(button(sam, 'Stop')).toHaveCount(0);
+
+  await button(alex, 'Approve').click();
+  await expect(card).toContainText('Approved by Alex');
+  expect((await run.report()).input?.answer).toMatchObject({ approved: true, answered_by: team.alex.id });
+
+  await run.ask({ kind: 'question', prompt: 'Which year next?' });
+  await alex.getByLabel('Your answer').fill('2024');
+  await button(alex, 'Answer').click();
+  await expect(thread(sam).getByRole('group', { name: 'Question' })).toContainText('Answered by Alex: 2024');
+
+  await button(alex, 'Stop').click();
+  await expect(thread(alex).getByText('Stopping')).toBeVisible();
+  expect((await run.report()).cancel_requested_at).toBeDefined();
+  await run.finish({ state: 'cancelled' });
+  await expect(thread(sam).getByRole('group', { name: 'Agent run' })).toContainText('Stopped');
+
+  await button(alex, 'Retry').click();
+  await (await team.scout.takeRun()).finish({ state: 'failed', reason: 'The disk is read-only.' });
+  await expect(thread(sam).getByRole('group', { name: 'Agent run' }).last()).toContainText(
+    /Failed.*The disk is read-only\./,
+  );
+  await expect(button(alex, 'Retry')).toHaveCount(1);
+});
+
+test('a mention that starts nothing says why', async ({ team, open }) => {
+  const sam = await open(team.sam, team.channel.path);
+  await write(sam, `@${team.scout.handle} help`);
+  await expect(message(sam, 'help')).toContainText('No agent started. The author may not start agents here.');
+});

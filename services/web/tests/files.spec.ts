@@ -1,0 +1,56 @@
+import { randomBytes } from 'node:crypto';
+import { attach, button, composer, expect, message, test, write } from './support/fixtures';
+import { malware } from './support/server';
+
+test('an upload goes on with its missing parts after a lost connection and a reload', async ({ team, open }) => {
+  const page = await open(team.alex, team.channel.path);
+  const content = randomBytes(9 << 20);
+  const parts: string[] = [];
+  page.on('response', (response) => parts.push(...(/parts\/\d+$/.exec(response.url()) ?? [])));
+  await page.route(/parts\/2$/, (route) => route.abort());
+  await attach(page, 'big.bin', content);
+  await expect(page.getByText('Paused')).toBeVisible();
+
+  await page.reload();
+  await attach(page, 'big.bin', content);
+  await write(page, 'Here it is');
+  await expect(page.getByText('Sends as soon as the upload is done.')).toBeVisible();
+  await page.unrouteAll();
+  await expect(message(page, 'Here it is')).toContainText('9 MiB · Ready');
+  expect(parts).toEqual(['parts/1', 'parts/2']);
+  const [sent] = await team.sam.history(team.channel.threadId);
+  expect((await team.sam.download(sent?.attachments[0]?.file.id ?? '')).equals(content)).toBe(true);
+});
+
+test('a pasted image gets a preview, dropped malware is blocked, and an empty file is refused', async ({
+  team,
+  open,
+}) => {
+  const page = await open(team.alex, team.channel.path);
+  const transfer = (name: string, bytes: Buffer) =>
+    page.evaluateHandle(
+      (file) => {
+        const data = new DataTransfer();
+        data.items.add(new File([new Uint8Array(file.bytes)], file.name));
+        return data;
+      },
+      { name, bytes: [...bytes] },
+    );
+  const image = await transfer('shot.png', await page.screenshot({ clip: { x: 0, y: 0, width: 80, height: 40 } }));
+  await composer(page).evaluate(
+    (input, clipboardData) => input.dispatchEvent(new ClipboardEvent('paste', { clipboardData })),
+    image,
+  );
+  await page
+    .getByRole('log')
+    .dispatchEvent('drop', { dataTransfer: await transfer('invoice.txt', Buffer.from(malware)) });
+  await attach(page, 'nothing.txt', '');
+  await expect(page.getByRole('alert')).toContainText('empty');
+  await button(page, 'Remove nothing.txt').click();
+  await write(page, 'Two files');
+
+  const sent = message(page, 'Two files');
+  await expect(sent).toContainText('Blocked: malware was found in it.');
+  await expect(sent.getByRole('img', { name: 'shot.png' })).toHaveJSProperty('naturalWidth', 80);
+  await expect(sent.getByRole('link', { name: /invoice/ })).toHaveCount(0);
+});

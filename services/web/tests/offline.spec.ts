@@ -1,0 +1,86 @@
+import { ok } from './support/client';
+import { button, caughtUp, composer, expect, message, test, write } from './support/fixtures';
+
+test('what is written offline goes out in order on return, and what was missed arrives', async ({ team, open }) => {
+  const { threadId, path } = team.channel;
+  const edited = await team.sam.say(threadId, 'Before');
+  const deleted = await team.sam.say(threadId, 'A secret');
+  const page = await open(team.alex, path);
+  await expect(message(page, 'A secret')).toBeVisible();
+
+  await page.context().setOffline(true);
+  await write(page, 'One');
+  await write(page, 'Two');
+  await expect(message(page, 'Two')).toContainText('Not sent yet');
+  await ok(
+    team.sam.api.PATCH('/messages/{message_id}', {
+      params: { path: { message_id: edited.id } },
+      body: { content_md: 'After' },
+    }),
+  );
+  await ok(team.sam.api.DELETE('/messages/{message_id}', { params: { path: { message_id: deleted.id } } }));
+  await team.sam.say(threadId, 'Meanwhile');
+  await expect(page.getByText('Reconnecting')).toBeVisible();
+  await expect(message(page, 'Meanwhile')).toHaveCount(0);
+
+  await page.context().setOffline(false);
+  await expect(page.getByRole('article')).toHaveText([/After/, /was deleted/, /Meanwhile/, /One\s*$/, /Two\s*$/]);
+  await expect(page.getByText('Reconnecting')).toBeHidden();
+  expect((await team.sam.history(threadId)).map((sent) => sent.content_md)).toEqual([
+    'After',
+    '',
+    'Meanwhile',
+    'One',
+    'Two',
+  ]);
+});
+
+test('the outbox survives a reload, and a lost answer makes no duplicate', async ({ team, open }) => {
+  const page = await open(team.alex, team.channel.path);
+  let network: 'down' | 'loses answers' | 'up' = 'down';
+  const statuses: number[] = [];
+  // Without events, only an answer can tell the page that its message is stored.
+  await page.routeWebSocket(/gateway/, (socket) => socket.close());
+  await page.route(/\/messages$/, async (route) => {
+    if (network === 'down') return route.abort();
+    const response = await route.fetch();
+    statuses.push(response.status());
+    const lose = network === 'loses answers';
+    network = 'up';
+    return lose ? route.abort() : route.fulfill({ response });
+  });
+  await write(page, 'Only once');
+  await page.reload();
+  await expect(message(page, 'Only once')).toContainText('Not sent yet');
+  await expect(composer(page)).toHaveValue('');
+
+  network = 'loses answers';
+  await expect.poll(() => statuses).toEqual([201, 200]);
+  await expect(message(page, 'Only once')).not.toContainText('Not sent yet');
+  expect(await team.sam.history(team.channel.threadId)).toHaveLength(1);
+});
+
+test('a refused message says why and can be taken back', async ({ team, open }) => {
+  const page = await open(team.alex, team.channel.path);
+  const long = 'word '.repeat(60_000);
+  await write(page, long);
+  await expect(page.getByRole('alert')).toContainText('Not sent.');
+  await write(page, 'The next one');
+  await expect.poll(() => team.sam.history(team.channel.threadId)).toMatchObject([{ content_md: 'The next one' }]);
+  await button(page, 'Edit').click();
+  expect((await composer(page).inputValue()) === long).toBe(true);
+});
+
+test('a cursor that the server cannot serve leads to a fresh state', async ({ team, open }) => {
+  await team.sam.say(team.channel.threadId, 'Early');
+  const page = await open(team.alex, team.channel.path);
+  // The page starts from a position ahead of the log, as it would after a restore.
+  await page.route(
+    /snapshot/,
+    async (route) => route.fulfill({ json: { ...((await (await route.fetch()).json()) as object), head_seq: 1e9 } }),
+    { times: 1 },
+  );
+  await Promise.all([caughtUp(page), page.reload()]);
+  await team.sam.say(team.channel.threadId, 'Late');
+  await expect(page.getByRole('article')).toHaveText([/Early/, /Late/]);
+});

@@ -1,0 +1,74 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+
+const binary = join(import.meta.dirname, '../../../../bin/bothy');
+
+/** The one thing that the test server's clamd takes for malware. */
+export const malware = 'bothy browser test malware';
+
+/** The real binary, with its private PostgreSQL and a private clamd, in a folder of its own. */
+export interface Server {
+  url: string;
+  firstOwnerLink: string;
+  /** Runs a host command and returns what it prints. */
+  command: (...args: string[]) => string;
+  sql: (statements: string) => void;
+  stop: () => Promise<void>;
+}
+
+export async function startServer(): Promise<Server> {
+  const folder = mkdtempSync(join(tmpdir(), 'bothy-web-'));
+  const signatures = join(folder, 'signatures');
+  const signatureFile = join(signatures, 'test.ndb');
+  mkdirSync(signatures);
+  writeFileSync(signatureFile, `Test.Malware:0:*:${Buffer.from(malware).toString('hex')}\n`);
+  // Under root, PostgreSQL and clamd run as another account.
+  for (const path of [folder, signatures, signatureFile]) chmodSync(path, 0o755);
+
+  const postgres = process.env.BOTHY_TEST_POSTGRES_BIN;
+  const env = {
+    PATH: process.env.PATH,
+    BOTHY_DATA_DIR: join(folder, 'data'),
+    BOTHY_HTTP__LISTEN: '127.0.0.1:0',
+    BOTHY_FILE__SCAN__SIGNATURE_DIR: signatures,
+    BOTHY_FILE__FS__MIN_FREE_BYTES: '0',
+    ...(postgres && { BOTHY_DATABASE__BIN_DIR: postgres }),
+  };
+  const child = spawn(binary, ['serve'], { env, stdio: ['ignore', 'pipe', 'pipe'] });
+  const exited = once(child, 'close');
+  let log = '';
+  child.stderr.on('data', (chunk: Buffer) => (log += chunk.toString()));
+  const stop = async () => {
+    child.kill();
+    await exited;
+    rmSync(folder, { recursive: true, force: true });
+  };
+
+  for await (const line of createInterface(child.stdout)) {
+    const firstOwnerLink = /http\S+\/sign-in#\S+/.exec(line)?.[0];
+    if (!firstOwnerLink) continue;
+    const psql = [
+      '--host',
+      join(env.BOTHY_DATA_DIR, 'postgres'),
+      '--port',
+      '5432',
+      '--username',
+      'bothy',
+      '--set',
+      'ON_ERROR_STOP=1',
+    ];
+    return {
+      url: new URL(firstOwnerLink).origin,
+      firstOwnerLink,
+      command: (...args) => execFileSync(binary, args, { env, encoding: 'utf8' }).trim(),
+      sql: (input) => void execFileSync(postgres ? join(postgres, 'psql') : 'psql', psql, { input }),
+      stop,
+    };
+  }
+  await stop();
+  throw new Error(`bothy serve ended before it printed a link:\n${log}`);
+}

@@ -1,0 +1,73 @@
+import type { Page } from '@playwright/test';
+import { ok } from './client';
+import { button, composer, expect, signIn } from './fixtures';
+import type { Scene } from './scene';
+
+/** Visits every screen of a scene as its owner, and calls `look` on each once it has loaded. */
+export async function tour(page: Page, scene: Scene, look: (name: string) => Promise<unknown>): Promise<void> {
+  const { paths, channel, owner } = scene;
+
+  /** Goes to a path as a link would, presses buttons, and waits for a text. */
+  async function visit(name: string, path: string, shows: string, ...buttons: string[]) {
+    await scene.keepAlive();
+    await page.evaluate((to) => {
+      history.pushState(null, '', to);
+      dispatchEvent(new PopStateEvent('popstate'));
+    }, path);
+    for (const label of buttons) await button(page, label).click();
+    await settle(name, shows);
+  }
+
+  async function settle(name: string, shows: string) {
+    await expect(page.getByText(shows).filter({ visible: true }).first()).toBeVisible();
+    await expect(page.locator('.loading')).toHaveCount(0);
+    await look(name);
+  }
+
+  await page.goto('/');
+  await settle('sign-in', 'Sign in to Bothy');
+  const link = await ok(
+    owner.api.POST('/users/{user_id}/sign-in-links', { params: { path: { user_id: scene.sam.id } } }),
+  );
+  await page.goto(link.url);
+  await settle('sign-in-link', 'Welcome, Sam');
+  await signIn(page, owner, owner);
+  await page.goto('/welcome');
+  await settle('welcome', 'Make a space');
+
+  await visit('inbox', '/inbox', 'unknown sender');
+  await visit('approval', paths.approval, 'can approve');
+  await visit('streaming', paths.streaming, 'Between 02:10');
+  await visit('done', paths.done, 'Count the orders', '1 step');
+  await visit('failed', paths.failed, 'did not answer');
+  await visit('channel', channel.path, 'Writing the draft');
+  await composer(page).pressSequentially('@s');
+  await settle('completion', '@sam');
+  await composer(page).clear();
+  await page.keyboard.press('Control+k');
+  await settle('switcher', 'Search messages');
+  await visit('markdown', paths.billing, 'malware was found');
+  await visit('direct', paths.direct, 'after lunch');
+  await visit('forum', paths.forum, 'three languages');
+  await visit('new-post', paths.forum, 'Tags', 'New post');
+  await visit('pins', channel.path, 'in #general', 'Pinned messages');
+  await visit('channel-settings', channel.path, 'Read-only', 'Channel settings');
+  await visit('channel-agents', channel.path, 'Instructions', 'Channel settings', 'Agents');
+  await visit('channel-access', channel.path, 'Has a grant on Support', 'Channel settings', 'Access');
+  await visit('runs', '/runs', 'fetch the exchange rates');
+  await visit('search', '/search?q=order', 'never came');
+  await visit('settings', '/settings', 'last used');
+  await visit('people', '/admin/people', 'New sign-in link', 'Actions for Sam');
+  await visit('groups', '/admin/groups', 'On call');
+  await visit('spaces', '/admin/spaces', 'Invoices and refunds');
+  await visit('grants', '/admin/access', 'given by Robin');
+  await visit('new-grant', '/admin/access', 'Upload files', 'Give access');
+  await visit('agents', '/admin/agents', '@scout');
+  await visit('new-agent', '/admin/agents', 'Who may start it', 'Add an agent');
+  await visit('apps', '/admin/apps', '@monitor');
+  await visit('tokens', '/admin/tokens', 'of Scout');
+  await visit('files', '/admin/files', 'mail-worker.log');
+  await visit('audit', '/admin/audit', 'grant.created');
+  if (await button(page, 'Open navigation').isVisible())
+    await visit('navigation', channel.path, 'Direct messages', 'Open navigation');
+}
