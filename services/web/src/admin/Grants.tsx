@@ -109,6 +109,7 @@ function NewGrant({ subjects, target }: { subjects: Subjects; target?: Target })
       <Select
         label="Who"
         name="subject"
+        placeholder="Choose a group, a person or a program"
         options={[...subjects.humanOptions(), ...(me().owner ? subjects.botOptions() : [])]}
       />
       {!target && <Select label="Where" name="target" options={targetOptions()} />}

@@ -104,6 +104,7 @@ function Members({ group }: { group: Group }) {
             key={others.length}
             label="Person"
             name="person"
+            placeholder="Choose a person"
             options={others.map(({ id, display_name }): Option => [id, display_name])}
           />
         </Form>

@@ -32,8 +32,14 @@ export async function createToken(holder: PrincipalRef, body: TokenCreate): Prom
       <Secret what="Token" value={token} />
       {holder.kind === 'agent' && (
         <>
-          <p>On the machine where the agent runs, put its program in place of PROGRAM:</p>
-          <Secret what="Command" value={`BOTHY_URL=${location.origin} BOTHY_TOKEN=${token} bothy agent -- PROGRAM`} />
+          <p>
+            Run this on the agent's machine to try it. It answers with a word count; then put your own program after the
+            two dashes.
+          </p>
+          <Secret
+            what="Command"
+            value={`BOTHY_URL=${location.origin} BOTHY_TOKEN=${token} bothy agent exec -- wc -w`}
+          />
         </>
       )}
     </Dialog>,

@@ -1677,7 +1677,7 @@ export interface paths {
         put?: never;
         /**
          * Finish a run
-         * @description Stores the reply, the usage and the end state together, and may be repeated. A malformed reply is refused and leaves the run active. If the agent may no longer post, the run fails: read `state` in the answer. 409 `run_not_active` if the run was ended by someone else.
+         * @description Stores the reply, the usage and the end state together, and may be repeated. A reply that is refused with 400 or 413 leaves the run active; any other refusal also fails the run, with reason `reply_refused`. 409 `run_not_active` if the run was ended otherwise or has lost its rights.
          */
         post: operations["finishRun"];
         delete?: never;
@@ -2715,7 +2715,7 @@ export interface components {
         RunContext: {
             run_id: components["schemas"]["Id"];
             trigger_message: components["schemas"]["Message"];
-            /** @description The thread before the trigger, ascending. For a follow-on run, that includes the other follow-ups that it answers. */
+            /** @description The thread as it was when the run was queued, without the trigger, ascending. For a follow-on run, that includes the other follow-ups that it answers and the reply of the run before. */
             thread_context: components["schemas"]["Message"][];
             /** @description For a thread under a message, the main thread up to that message, ascending. */
             channel_context: components["schemas"]["Message"][];

@@ -44,8 +44,10 @@ export function History({ timeline, target, intro }: Props) {
   const [goal, setGoal] = useState<{ seq?: number }>(target ?? { seq: unreadAfter ? unreadAfter + 1 : undefined });
   const arrival = useLoad(() => timeline.jump(goal.seq).then(() => goal), [goal]);
   const sentBefore = useRef(lastSent.peek());
-  const pending = outbox.value.filter((entry) => entry.threadId === threadId);
+
   const shown = timeline.messageIds().flatMap((id) => messages.get(id) ?? []);
+  const stored = new Set(shown.map((message) => message.author.id === myId.value && message.client_msg_id));
+  const pending = outbox.value.filter((entry) => entry.threadId === threadId && !stored.has(entry.body.client_msg_id));
   const range = timeline.window.value;
 
   useEffect(() => target && setGoal(target), [target]);

@@ -5,7 +5,7 @@ import type { Channel, Thread } from '../api/types';
 import { address, channelPath, navigate, threadPath } from '../router';
 import { rightsIn } from '../state/access';
 import { channels, loadThread, myId, placeName, spaces, threads } from '../state/directory';
-import { wide } from '../state/view';
+import { touch, wide } from '../state/view';
 import { request } from '../ui/actions';
 import { IconButton, Label } from '../ui/controls';
 import { FormDialog, openDialog } from '../ui/Dialog';
@@ -13,6 +13,7 @@ import { Field, Select, type Option } from '../ui/Form';
 import { isComposing } from '../ui/keys';
 import { Empty, Pending, useLoad } from '../ui/load';
 import { Menu, MenuItem } from '../ui/Menu';
+import { focusComposer } from './compose';
 import { Conversation } from './Conversation';
 import { TagChecks } from './Forum';
 import { MessageRow } from './MessageRow';
@@ -25,6 +26,12 @@ export function ThreadPanel({ channel, threadId }: { channel: Channel; threadId:
   const parent = useMessage(thread?.parent_message_id);
   const close = () => navigate(channelPath(channel.id));
   const Heading = wide.value ? 'h2' : 'h1';
+
+  // A thread that opens by itself must not take the focus from someone who is writing.
+  useEffect(() => {
+    const busy = document.activeElement instanceof HTMLTextAreaElement || address.value.searchParams.has('at');
+    if (!busy && !touch.value) focusComposer(threadId);
+  }, []);
 
   useEffect(() => {
     if (thread && thread.channel_id !== channel.id) navigate(threadPath(thread) + address.value.search, 'replace');
@@ -101,6 +108,7 @@ function ThreadMenu({ thread }: { thread: Thread }) {
       <Select
         label="To"
         name="channel"
+        placeholder="Choose a channel"
         options={destinations}
         hint="Everyone who reads that channel will see the thread and its files."
       />

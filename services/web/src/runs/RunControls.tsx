@@ -14,7 +14,7 @@ export function RunControls({ run }: { run: Run }) {
     const stop = () => attempt(call(api.POST('/runs/{run_id}/cancel', { params })).then(putRun));
     return run.cancel_requested_at ? null : (
       <button class="button small" onClick={stop}>
-        <Square /> Stop
+        <Square fill="currentColor" /> Stop
       </button>
     );
   }

@@ -12,7 +12,7 @@ export const refusals = new Map([
 const endings = new Map([
   ['access_revoked', 'The agent, or the person who asked, lost access to this channel.'],
   ['agent_unavailable', 'The agent never picked this up. Check that it is running, then retry.'],
-  ['agent_disabled', 'The agent was disabled.'],
+
   ['interrupted', 'The agent went silent. Check that it is still running, then retry.'],
   ['cancelled_by_user', ''],
   ['trigger_deleted', 'The message that asked for it was deleted.'],

@@ -91,10 +91,13 @@ export function SearchPage() {
   );
 }
 
+/** A snippet is cut from the source, so it cannot be parsed, and only the marks that are plainly noise are dropped. */
+const markdownMarks = /\*\*|`+|\|(?: ?:?-+:? ?\|)+/g;
+
 function Snippet({ hit: { snippet, matches } }: { hit: SearchHit }) {
   // The server counts code points, and strings count UTF-16 units.
   const points = Array.from(snippet);
-  const cut = (start?: number, end?: number) => points.slice(start, end).join('');
+  const cut = (start?: number, end?: number) => points.slice(start, end).join('').replace(markdownMarks, '');
   return (
     <>
       {matches.map(({ start, end }, i) => (

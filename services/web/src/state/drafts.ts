@@ -64,7 +64,7 @@ async function write(draft: DraftText): Promise<void> {
 /** Takes the state that a draft had on the server at a time. */
 export function receiveDraft(draft: DraftText, at: string): void {
   const id = draft.thread_id;
-  if (saving.has(id) || unsaved.get(id) || Date.parse(at) <= (serverTime.get(id) ?? 0)) return;
+  if (saving.has(id) || Date.parse(at) <= (serverTime.get(id) ?? 0)) return;
   serverTime.set(id, Date.parse(at));
   drafts.set(id, draft);
 }

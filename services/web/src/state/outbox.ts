@@ -2,7 +2,6 @@ import { batch, signal } from '@preact/signals';
 import { v7 } from 'uuid';
 import { api, backOff, call, explain, isTransient, signedOut } from '../api/client';
 import type { Message, MessageCreate } from '../api/types';
-import { messages } from './messages';
 import { Stored } from './stored';
 import { heldTimeline } from './timeline';
 
@@ -50,10 +49,15 @@ export function discard(clientMsgId: string): void {
   read();
 }
 
-/** Swaps an entry for the stored message, from whichever of the answer and the event comes first. */
-export function confirm(message: Message): void {
+/** Swaps an entry for the stored message, unless its event has done so already. */
+async function confirm(message: Message): Promise<void> {
+  const timeline = heldTimeline(message.thread_id);
+  const last = timeline?.window.peek()?.last;
+  // Someone else's message came just before, and its event is still on the way.
+  if (timeline?.following && last !== undefined && message.thread_seq > last + 1)
+    await Promise.allSettled([timeline.loadNewer()]);
   batch(() => {
-    if (!messages.peek(message.id)) heldTimeline(message.thread_id)?.append(message);
+    timeline?.append(message);
     discard(message.client_msg_id);
   });
 }
@@ -68,7 +72,7 @@ async function flush(): Promise<void> {
     const { body } = entry;
     try {
       const params = { path: { thread_id: entry.threadId } };
-      confirm(
+      await confirm(
         await call(
           api.POST('/threads/{thread_id}/messages', { params, body, signal: AbortSignal.timeout(sendTimeoutMs) }),
         ),

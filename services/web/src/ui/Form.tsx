@@ -141,22 +141,31 @@ export function Field(props: InputProps) {
 
 export type Option = [value: string, label: string];
 
-export function Select(props: FieldProps & { options: Option[]; onChange?: (value: string) => void }) {
+interface SelectProps extends FieldProps {
+  options: Option[];
+  /** Makes the person choose, where no choice is a safe default. */
+  placeholder?: string;
+  onChange?: (value: string) => void;
+}
+
+export function Select(props: SelectProps) {
+  const options: Option[] = props.placeholder ? [['', props.placeholder], ...props.options] : props.options;
   const id = useId();
-  const [value, setValue] = useState(props.initial ?? props.options[0]?.[0]);
+  const [value, setValue] = useState(props.initial ?? options[0]?.[0]);
   return (
     <Labelled {...props} id={id}>
       <select
         id={id}
         name={props.name}
         value={value}
+        required={!!props.placeholder}
         aria-describedby={props.hint && `${id}-hint`}
         onChange={({ currentTarget }) => {
           setValue(currentTarget.value);
           props.onChange?.(currentTarget.value);
         }}
       >
-        {props.options.map(([option, label]) => (
+        {options.map(([option, label]) => (
           <option key={option} value={option}>
             {label}
           </option>
