@@ -46,7 +46,8 @@ type Threads interface {
 	// Newest returns the ids of up to perChannel of the newest threads of each channel.
 	Newest(ctx context.Context, channelIDs []ids.ID, perChannel int) ([]ids.ID, error)
 
-	// Lock locks threads in id order until the unit of work ends. A thread has
+	// Lock locks threads until the unit of work ends, the newest first: whoever
+	// holds a thread may then still take the one that it hangs under. A thread has
 	// one *Thread per unit, so all who locked it see each other's changes, and
 	// locking it again costs no statement. An unknown id gives errs.Missing.
 	// If a thread has moved since ctx was pinned, the pin is refreshed.

@@ -62,14 +62,21 @@ func (s *Service) recheck(ctx context.Context, involving sqlcgen.ActiveRunsInvol
 	if err != nil {
 		return err
 	}
+	var revoked, threadIDs []ids.ID
 	for _, row := range rows {
 		// Most changes take nothing from a run, and then its threads stay unlocked.
 		if reason, err := s.revocation(ctx, &run{Run: row}); err != nil {
 			return err
-		} else if reason == "" {
-			continue
+		} else if reason != "" {
+			revoked, threadIDs = append(revoked, row.ID), append(threadIDs, row.ThreadID, row.TriggerThreadID)
 		}
-		if err := s.within(ctx, row.ID, s.endIfRevoked); err != nil {
+	}
+	// All at once, because runs that share a main thread would take it out of order.
+	if _, err := s.Threads.Lock(ctx, threadIDs...); err != nil {
+		return err
+	}
+	for _, id := range revoked {
+		if err := s.within(ctx, id, s.endIfRevoked); err != nil {
 			return err
 		}
 	}

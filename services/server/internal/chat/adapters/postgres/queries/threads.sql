@@ -24,7 +24,7 @@ LATERAL (SELECT t.id FROM threads t WHERE t.channel_id = channel.id ORDER BY t.i
 
 -- name: LockThreads :many
 -- visibility: for a write that is decided again under this lock.
-SELECT * FROM threads WHERE id = ANY(sqlc.arg(ids)::uuid[]) ORDER BY id FOR NO KEY UPDATE;
+SELECT * FROM threads WHERE id = ANY(sqlc.arg(ids)::uuid[]) ORDER BY id DESC FOR NO KEY UPDATE;
 
 -- name: TryLockThreads :many
 -- visibility: for a write that is decided again under this lock.

@@ -85,7 +85,7 @@ func (q *Queries) CreateThread(ctx context.Context, arg CreateThreadParams) (Thr
 }
 
 const lockThreads = `-- name: LockThreads :many
-SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at FROM threads WHERE id = ANY($1::uuid[]) ORDER BY id FOR NO KEY UPDATE
+SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at FROM threads WHERE id = ANY($1::uuid[]) ORDER BY id DESC FOR NO KEY UPDATE
 `
 
 // visibility: for a write that is decided again under this lock.
