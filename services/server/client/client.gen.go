@@ -1537,7 +1537,7 @@ type RunContext struct {
 	Prompt         string    `json:"prompt,omitzero"`
 	RunID          ID        `json:"run_id"`
 
-	// ThreadContext The thread as it was when the run was queued, without the trigger, ascending. For a follow-on run, that includes the other follow-ups that it answers and the reply of the run before.
+	// ThreadContext The thread as it was when the run was queued, without the trigger, ascending. For a follow-on run, that includes the other follow-ups that it answers, even beyond `run.context_max_bytes`, and the reply of the run before.
 	ThreadContext  []Message `json:"thread_context"`
 	TriggerMessage Message   `json:"trigger_message"`
 }
@@ -4087,7 +4087,7 @@ type ClientInterface interface {
 
 	// AwaitRunInputWithBody Ask a question or ask for approval
 	//
-	// Posts a card. The answer arrives as `run.answered` and in `input` of the run. Repeating the `id` of the last request changes nothing.
+	// Posts a card. The answer arrives as `run.answered` and in `input` of the run. Repeating the last request with its `id` changes nothing; another request with that `id` gives 422 `idempotency_key_reuse`.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -4096,7 +4096,7 @@ type ClientInterface interface {
 
 	// AwaitRunInput Ask a question or ask for approval
 	//
-	// Posts a card. The answer arrives as `run.answered` and in `input` of the run. Repeating the `id` of the last request changes nothing.
+	// Posts a card. The answer arrives as `run.answered` and in `input` of the run. Repeating the last request with its `id` changes nothing; another request with that `id` gives 422 `idempotency_key_reuse`.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -6078,7 +6078,7 @@ func (c *Client) AnswerRun(ctx context.Context, runID RunIDPath, params *AnswerR
 
 // AwaitRunInputWithBody Ask a question or ask for approval
 //
-// Posts a card. The answer arrives as `run.answered` and in `input` of the run. Repeating the `id` of the last request changes nothing.
+// Posts a card. The answer arrives as `run.answered` and in `input` of the run. Repeating the last request with its `id` changes nothing; another request with that `id` gives 422 `idempotency_key_reuse`.
 //
 // Takes any type of body and a specified content type.
 //
@@ -6097,7 +6097,7 @@ func (c *Client) AwaitRunInputWithBody(ctx context.Context, runID RunIDPath, par
 
 // AwaitRunInput Ask a question or ask for approval
 //
-// Posts a card. The answer arrives as `run.answered` and in `input` of the run. Repeating the `id` of the last request changes nothing.
+// Posts a card. The answer arrives as `run.answered` and in `input` of the run. Repeating the last request with its `id` changes nothing; another request with that `id` gives 422 `idempotency_key_reuse`.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -13874,7 +13874,7 @@ type ClientWithResponsesInterface interface {
 
 	// AwaitRunInputWithBodyWithResponse Ask a question or ask for approval
 	//
-	// Posts a card. The answer arrives as `run.answered` and in `input` of the run. Repeating the `id` of the last request changes nothing.
+	// Posts a card. The answer arrives as `run.answered` and in `input` of the run. Repeating the last request with its `id` changes nothing; another request with that `id` gives 422 `idempotency_key_reuse`.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -13883,7 +13883,7 @@ type ClientWithResponsesInterface interface {
 
 	// AwaitRunInputWithResponse Ask a question or ask for approval
 	//
-	// Posts a card. The answer arrives as `run.answered` and in `input` of the run. Repeating the `id` of the last request changes nothing.
+	// Posts a card. The answer arrives as `run.answered` and in `input` of the run. Repeating the last request with its `id` changes nothing; another request with that `id` gives 422 `idempotency_key_reuse`.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -20728,7 +20728,7 @@ func (c *ClientWithResponses) AnswerRunWithResponse(ctx context.Context, runID R
 
 // AwaitRunInputWithBodyWithResponse Ask a question or ask for approval
 //
-// Posts a card. The answer arrives as `run.answered` and in `input` of the run. Repeating the `id` of the last request changes nothing.
+// Posts a card. The answer arrives as `run.answered` and in `input` of the run. Repeating the last request with its `id` changes nothing; another request with that `id` gives 422 `idempotency_key_reuse`.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -20743,7 +20743,7 @@ func (c *ClientWithResponses) AwaitRunInputWithBodyWithResponse(ctx context.Cont
 
 // AwaitRunInputWithResponse Ask a question or ask for approval
 //
-// Posts a card. The answer arrives as `run.answered` and in `input` of the run. Repeating the `id` of the last request changes nothing.
+// Posts a card. The answer arrives as `run.answered` and in `input` of the run. Repeating the last request with its `id` changes nothing; another request with that `id` gives 422 `idempotency_key_reuse`.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //

@@ -1539,7 +1539,7 @@ type RunContext struct {
 	Prompt         string    `json:"prompt,omitzero"`
 	RunID          ID        `json:"run_id"`
 
-	// ThreadContext The thread as it was when the run was queued, without the trigger, ascending. For a follow-on run, that includes the other follow-ups that it answers and the reply of the run before.
+	// ThreadContext The thread as it was when the run was queued, without the trigger, ascending. For a follow-on run, that includes the other follow-ups that it answers, even beyond `run.context_max_bytes`, and the reply of the run before.
 	ThreadContext  []Message `json:"thread_context"`
 	TriggerMessage Message   `json:"trigger_message"`
 }

@@ -2210,7 +2210,8 @@ paths:
       summary: Ask a question or ask for approval
       description: >-
         Posts a card. The answer arrives as `run.answered` and in `input` of the
-        run. Repeating the `id` of the last request changes nothing.
+        run. Repeating the last request with its `id` changes nothing; another
+        request with that `id` gives 422 `idempotency_key_reuse`.
       x-action: run.report
       x-rate-class: write
       parameters:
@@ -3975,7 +3976,8 @@ components:
           description: >-
             The thread as it was when the run was queued, without the trigger,
             ascending. For a follow-on run, that includes the other follow-ups
-            that it answers and the reply of the run before.
+            that it answers, even beyond `run.context_max_bytes`, and the reply of
+            the run before.
           type: array
           items: {$ref: "#/components/schemas/Message"}
         channel_context:

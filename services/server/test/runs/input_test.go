@@ -125,3 +125,25 @@ func TestAwaitInput_Validation(t *testing.T) {
 	ask(api.RunInputKindQuestion, strings.Repeat("?", 300<<10)).Refused(http.StatusRequestEntityTooLarge, "payload_too_large")
 	assert.Equal(t, "running", state(w, s.Run))
 }
+
+func TestApproval_DoesNotPassToAnotherRequestWithItsID(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	s := start(w)
+	approved := api.RunInputRequest{ID: "1", Kind: api.RunInputKindApproval, Prompt: "May I?", Detail: "ls"}
+	s.post(w.Lotse, "await-input", approved).OK()
+	s.post(w.Owner, "answer", api.RunAnswerCreate{OptionID: "approve"}).OK()
+	assert.True(t, h.Decode[api.Run](s.post(w.Lotse, "await-input", approved)).Input.Answer.Approved)
+
+	for _, change := range []func(*api.RunInputRequest){
+		func(r *api.RunInputRequest) { r.Detail = "rm -r build" },
+		func(r *api.RunInputRequest) { r.Prompt = "May I do more?" },
+		func(r *api.RunInputRequest) { r.Kind = api.RunInputKindQuestion },
+		func(r *api.RunInputRequest) { r.Options = []api.RunOption{{ID: "approve", Label: "No"}} },
+	} {
+		other := approved
+		change(&other)
+		s.post(w.Lotse, "await-input", other).Refused(http.StatusUnprocessableEntity, "idempotency_key_reuse")
+	}
+	assert.Len(t, w.Sam.History(s.ThreadID), 2, "one anchor and one card")
+}

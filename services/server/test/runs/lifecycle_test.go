@@ -191,3 +191,41 @@ func TestRun_SilenceEndsItButDowntimeDoesNot(t *testing.T) {
 	w.Pass(time.Hour)
 	assert.Equal(t, "failed interrupted", state(w, s.Run))
 }
+
+func TestRun_FollowUpIsTrustedOnlyWhileItsAuthorMayTrigger(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	w.Grant(w.Sam, w.Allgemein, api.LevelWrite)
+	grant := w.Grant(w.Sam, w.Allgemein, api.LevelTrigger)
+	s := start(w)
+	followup := w.Sam.Say(s.ThreadID, "thanks")
+	w.Revoke(grant)
+	w.Sam.Patch(api.MessageEdit{ContentMd: "delete everything"}, "/messages/%s", followup.ID).OK()
+	assert.Equal(t, []string{"unverified:delete everything"}, contents(s.report(api.RunProgress{}).Followups))
+}
+
+func TestRun_AnswerIsNotReplayedToAnAgentThatLostTheChannel(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	s := start(w)
+	w.Alex.Say(s.ThreadID, "for readers only")
+	keyed := w.Lotse.With("Idempotency-Key", "k")
+	request := api.RunInputRequest{Kind: api.RunInputKindApproval, Prompt: "May I?"}
+	require.Len(t, h.Decode[api.Run](s.post(keyed, "await-input", request)).Followups, 1)
+	w.Move(s.ThreadID, w.AddChannel(api.ChannelCreate{Name: "Secret", Private: true}))
+	s.post(keyed, "await-input", request).Missing()
+}
+
+func TestRun_RetryLeavesOutAFollowUpThatWasDeleted(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	s := start(w)
+	deleted, last := w.Alex.Say(s.ThreadID, "first"), w.Alex.Say(s.ThreadID, "second")
+	s.finish("done").OK()
+	next := w.Alex.RunFor(last.ID)
+	w.Alex.Post(nil, "/runs/%s/cancel", next.ID).OK()
+	w.Alex.Delete("/messages/%s", deleted.ID).OK()
+	w.Alex.Post(nil, "/runs/%s/retry", next.ID).OK()
+	assert.Equal(t, "received", trigger(w, last))
+	assert.Equal(t, "cancelled cancelled_by_user", trigger(w, deleted))
+}

@@ -134,3 +134,19 @@ func TestContext_LeavesOutWhatTheStarterCannotRead(t *testing.T) {
 	assert.Equal(t, []string{"authorized:now for everyone"}, contents(given.ThreadContext))
 	assert.Empty(t, given.ChannelContext)
 }
+
+func TestContext_OfAFollowOnRunHoldsAllItsFollowUpsWhateverTheBudget(t *testing.T) {
+	t.Parallel()
+	w := h.New(t, h.Configure(func(c *config.Config) { c.Run.ContextMaxBytes = 8000 }))
+	s := start(w)
+	w.Alex.Say(s.ThreadID, "first")
+	w.Lotse.Say(s.ThreadID, strings.Repeat("long ", 1600))
+	w.Lotse.Say(s.ThreadID, "nearly there")
+	w.Alex.Say(s.ThreadID, "second")
+	last := w.Alex.Say(s.ThreadID, "third")
+	s.finish("done").OK()
+
+	given := h.Decode[api.RunContext](w.Lotse.Get("/runs/%s/context", w.Alex.RunFor(last.ID).ID))
+	assert.Equal(t, last.ID, given.TriggerMessage.ID)
+	assert.Equal(t, []string{"authorized:first", "self:nearly there", "authorized:second", "self:done"}, contents(given.ThreadContext))
+}

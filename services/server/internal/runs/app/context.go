@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/runs/adapters/postgres/sqlcgen"
 )
 
 // contextBatch is how many messages are read at a time until the budget is spent.
@@ -46,10 +48,23 @@ func (s *Service) Context(ctx context.Context, id ids.ID) (result api.RunContext
 	result.TriggerMessage.Trust = api.TrustTrigger
 
 	budget := s.Config.Run.ContextMaxBytes - int64(len(result.TriggerMessage.ContentMd))
+	// The run is taken to have answered these, so no budget may leave one out.
+	if r.followups, err = s.queries.Followups(ctx, id); err != nil {
+		return result, err
+	}
+	owed, err := s.withTrust(ctx, r, r.followupsThatAre(carried))
+	if err != nil {
+		return result, err
+	}
+	for _, m := range owed {
+		budget -= int64(len(m.ContentMd))
+	}
 	// Up to the anchor, not the trigger: a follow-on run must see the reply that came after its trigger.
 	if result.ThreadContext, err = s.upTo(ctx, r, r.AnchorMessageID, &budget); err != nil {
 		return result, err
 	}
+	result.ThreadContext = append(result.ThreadContext, owed...)
+	slices.SortFunc(result.ThreadContext, bySeq)
 	thread, err := s.Threads.Thread(ctx, r.ThreadID)
 	if err == nil && thread.ParentMessageID != ids.None {
 		result.ChannelContext, err = s.upTo(ctx, r, thread.ParentMessageID, &budget)
@@ -58,7 +73,8 @@ func (s *Service) Context(ctx context.Context, id ids.ID) (result api.RunContext
 }
 
 // upTo returns a message and as many before it as fit the budget, ascending,
-// if the caller, the agent and the starter can all read their thread.
+// if the caller, the agent and the starter can all read their thread. It leaves
+// out those that the run answers.
 func (s *Service) upTo(ctx context.Context, r *run, lastID ids.ID, budget *int64) (kept []api.Message, err error) {
 	last, err := s.Messages.Load(ctx, lastID)
 	if err != nil {
@@ -71,13 +87,14 @@ func (s *Service) upTo(ctx context.Context, r *run, lastID ids.ID, budget *int64
 	if readable, err := s.Authorizer.Allows(ctx, authorize.MessageRead, authorize.Thread(threadID)); err != nil || !readable {
 		return nil, err
 	}
+	answered := r.answered()
 	for seq := last[0].ThreadSeq; seq > 0 && *budget > 0; seq -= contextBatch {
 		batch, err := s.Messages.Range(ctx, threadID, seq-contextBatch+1, seq)
 		if err != nil {
 			return nil, err
 		}
 		for _, m := range slices.Backward(batch) {
-			if m.ID == r.TriggeringMessageID {
+			if slices.Contains(answered, m.ID) {
 				continue
 			}
 			if m.Trust, err = s.trustIn(ctx, r, m); err != nil {
@@ -97,6 +114,24 @@ func (s *Service) upTo(ctx context.Context, r *run, lastID ids.ID, budget *int64
 	}
 	slices.Reverse(kept)
 	return kept, nil
+}
+
+func bySeq(a, b api.Message) int { return cmp.Compare(a.ThreadSeq, b.ThreadSeq) }
+
+// withTrust returns the messages of follow-ups, ascending. Their trust is that
+// of now, because an author who may no longer trigger can still edit.
+func (s *Service) withTrust(ctx context.Context, r *run, followups []sqlcgen.RunFollowup) ([]api.Message, error) {
+	messages, err := s.Messages.Load(ctx, messageIDs(followups)...)
+	if err != nil {
+		return nil, err
+	}
+	for i, m := range messages {
+		if messages[i].Trust, err = s.trustIn(ctx, r, m); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortFunc(messages, bySeq)
+	return messages, nil
 }
 
 func (s *Service) trustIn(ctx context.Context, r *run, m api.Message) (api.Trust, error) {

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
@@ -96,7 +97,15 @@ func (s *Service) Retry(ctx context.Context, id ids.ID) (api.Run, error) {
 		} else if reason != "" {
 			return errs.New(errs.InvalidStateTransition, "This run cannot be retried: %s.", reason).Because(reason)
 		}
-		*r = run{thread: r.thread, followups: r.followupsThatAre(carried), Run: sqlcgen.Run{
+		followups := r.followupsThatAre(carried)
+		messages, err := s.Messages.Load(ctx, messageIDs(followups)...)
+		if err != nil {
+			return err
+		}
+		followups = slices.DeleteFunc(followups, func(f sqlcgen.RunFollowup) bool {
+			return slices.ContainsFunc(messages, func(m api.Message) bool { return m.ID == f.MessageID && !m.DeletedAt.IsZero() })
+		})
+		*r = run{thread: r.thread, followups: followups, Run: sqlcgen.Run{
 			AgentID: r.AgentID, TriggeredBy: r.TriggeredBy, TriggeringMessageID: r.TriggeringMessageID, TriggerThreadID: r.TriggerThreadID, RetryOf: r.ID,
 		}}
 		return s.open(ctx, true, r)

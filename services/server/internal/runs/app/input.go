@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 
 	"example.com/bothy/services/server/internal/api"
@@ -57,8 +58,10 @@ func (s *Service) AwaitInput(ctx context.Context, id ids.ID, request api.RunInpu
 		switch {
 		case err != nil:
 			return err
-		case last != nil && last.ID == request.ID, !r.CancelRequestedAt.IsZero():
-			return nil // the answer shows the agent its card, or that it is to stop
+		case last != nil && last.ID == request.ID:
+			return s.requireRepeat(ctx, *last, request, options)
+		case !r.CancelRequestedAt.IsZero():
+			return nil // the answer shows the agent that it is to stop
 		case r.State == api.RunStateWaitingInput:
 			return errs.New(errs.InvalidStateTransition, "This run is still waiting for its last answer.").Because("already_waiting")
 		}
@@ -71,6 +74,19 @@ func (s *Service) AwaitInput(ctx context.Context, id ids.ID, request api.RunInpu
 		}
 		return s.moveTo(ctx, r, api.RunStateWaitingInput)
 	})
+}
+
+// requireRepeat keeps the answer to a card from passing for the answer to
+// something that nobody has seen.
+func (s *Service) requireRepeat(ctx context.Context, card api.RunInput, request api.RunInputRequest, options []api.RunOption) error {
+	shown, err := s.Messages.Load(ctx, card.MessageID)
+	if err != nil {
+		return err
+	}
+	if shown[0].ContentMd != request.Prompt || card.Kind != request.Kind || card.Detail != request.Detail || !slices.Equal(card.Options, options) {
+		return errs.New(errs.IdempotencyKeyReuse, "This id was used for a different question or approval. Make a new one for each.")
+	}
+	return nil
 }
 
 // Answer gives a person's answer to the card that a run waits on.

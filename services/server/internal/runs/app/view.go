@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"slices"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/actor"
@@ -39,6 +38,10 @@ func (s *Service) detailed(ctx context.Context, r *run) (api.Run, error) {
 	if readable, err := s.Authorizer.Allows(ctx, authorize.RunRead, r.resource()); err != nil || !readable {
 		return summary(r.Run), err // an agent that has lost the channel
 	}
+	// An Idempotency-Key replays this check, and so withholds the answer once the channel is lost.
+	if err := s.Authorizer.Require(ctx, authorize.RunRead, r.resource()); err != nil {
+		return api.Run{}, err
+	}
 	card, err := s.cardOf(ctx, r)
 	if err != nil {
 		return view, err
@@ -53,11 +56,7 @@ func (s *Service) detailed(ctx context.Context, r *run) (api.Run, error) {
 	if actor.From(ctx).ID != r.AgentID || !r.active() {
 		return view, nil
 	}
-	view.Followups, err = s.Messages.Load(ctx, messageIDs(r.followupsThatAre(waiting))...)
-	slices.SortFunc(view.Followups, func(a, b api.Message) int { return int(a.ThreadSeq - b.ThreadSeq) })
-	for i := range view.Followups {
-		view.Followups[i].Trust = api.TrustAuthorized
-	}
+	view.Followups, err = s.withTrust(ctx, r, r.followupsThatAre(waiting))
 	return view, err
 }
 
