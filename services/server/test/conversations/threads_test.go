@@ -190,3 +190,15 @@ func TestMoveRaces(t *testing.T) {
 		})
 	}
 }
+
+func TestAMovedThreadDoesNotQuoteLaterEditsOfItsParent(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	opened := w.Alex.OpenThread(w.Eskalation)
+	w.Move(opened.ID, w.Allgemein)
+	parent := w.Alex.Message(opened.ParentMessageID)
+	edit(w.Alex, parent, "Written where Sam cannot read").OK()
+	assert.Equal(t, opened.Title, thread(w.Sam, opened.ID).Title)
+	w.Alex.Delete("/messages/%s", parent.ID).OK()
+	assert.Empty(t, thread(w.Sam, opened.ID).Title)
+}
