@@ -2,7 +2,7 @@ version: "2"
 
 run:
   tests: true
-  build-tags: [proxies]
+  build-tags: [chaos, proxies]
 
 linters:
   default: standard

@@ -69,5 +69,5 @@ check-generated: go-tools
 lint: go-tools ## Run golangci-lint
 	'$(TOOLS)/golangci-lint' run $(PACKAGES)
 
-check-tests:
+check-tests: sdk-deps
 	tools/test-with-coverage.sh $(MIN_COVERAGE) $(PACKAGES)

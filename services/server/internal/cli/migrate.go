@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 
 	"example.com/bothy/services/server/internal/instance"
 	"example.com/bothy/services/server/internal/platform/pg"
@@ -18,7 +19,7 @@ type migrateUpCommand struct{}
 
 func (migrateUpCommand) Run(ctx context.Context, p *process) error {
 	return p.withSchema(ctx, instance.Create, func(db *instance.Database, before pg.Schema) error {
-		if err := db.Migrate(ctx); err != nil {
+		if err := db.Migrate(ctx, version, p.Stderr); err != nil {
 			return err
 		}
 		p.listMigrations("applied", before.Pending)
@@ -50,17 +51,11 @@ func (p *process) listMigrations(state string, names []string) {
 }
 
 func (p *process) withSchema(ctx context.Context, access instance.Access, use func(*instance.Database, pg.Schema) error) error {
-	cfg, logger, err := p.load()
-	if err != nil {
-		return err
-	}
-	db, err := instance.OpenDatabase(ctx, cfg, logger, access)
-	if err != nil {
-		return err
-	}
-	schema, err := pg.Status(ctx, db.Pool)
-	if err == nil {
-		err = use(db, schema)
-	}
-	return errors.Join(err, db.Close())
+	return p.withDatabase(ctx, access, func(db *instance.Database, _ *slog.Logger) error {
+		schema, err := pg.Status(ctx, db.Pool)
+		if err != nil {
+			return err
+		}
+		return use(db, schema)
+	})
 }

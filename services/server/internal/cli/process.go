@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"io"
 	"log/slog"
 	"os"
@@ -35,10 +36,26 @@ func (p *process) load() (config.Config, *slog.Logger, error) {
 	return cfg, telemetry.NewLogger(p.Stderr, cfg.Log), err
 }
 
-func (p *process) withModules(ctx context.Context, access instance.Access, use func(*wire.App) error) error {
+func (p *process) withDatabase(ctx context.Context, access instance.Access, use func(*instance.Database, *slog.Logger) error) error {
 	cfg, logger, err := p.load()
 	if err != nil {
 		return err
 	}
-	return instance.WithModules(ctx, cfg, logger, access, use)
+	db, err := instance.OpenDatabase(ctx, cfg, logger, access)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(db, logger), db.Close())
+}
+
+// withModules also migrates if access is Create.
+func (p *process) withModules(ctx context.Context, access instance.Access, use func(*wire.App) error) error {
+	return p.withDatabase(ctx, access, func(db *instance.Database, logger *slog.Logger) error {
+		if access == instance.Create {
+			if err := db.Migrate(ctx, version, p.Stderr); err != nil {
+				return err
+			}
+		}
+		return db.WithModules(ctx, logger, use)
+	})
 }

@@ -30,7 +30,7 @@ func (c *serveCommand) Run(ctx context.Context, p *process) error {
 		return usagef("--role=%s needs database.url: a private database serves only one process", c.Role)
 	}
 	err = instance.Serve(ctx, instance.Options{
-		Config: cfg, Role: wire.Role{API: c.Role != "worker", Worker: c.Role != "api"}, Version: version, Logger: logger,
+		Config: cfg, Role: wire.Role{API: c.Role != "worker", Worker: c.Role != "api"}, Version: version, Logger: logger, Notices: p.Stderr,
 		Started: func(ctx context.Context, server instance.Server) error {
 			banner, err := c.banner(ctx, server)
 			fmt.Fprint(p.Stdout, banner)

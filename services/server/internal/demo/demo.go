@@ -61,7 +61,8 @@ func Run(ctx context.Context, o Options) (err error) {
 	defer stopServer()
 	keepServer := context.AfterFunc(ctx, stopServer)
 	return instance.Serve(serving, instance.Options{
-		Config: cfg, Role: wire.Role{API: true, Worker: true}, Version: o.Version, Logger: telemetry.NewLogger(o.Log, cfg.Log), Throwaway: true,
+		Config: cfg, Role: wire.Role{API: true, Worker: true}, Version: o.Version,
+		Logger: telemetry.NewLogger(o.Log, cfg.Log), Notices: o.Log, Throwaway: true,
 		Started: func(running context.Context, server instance.Server) error {
 			keepServer()
 			defer stopServer()

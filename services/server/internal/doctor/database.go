@@ -19,7 +19,7 @@ func checkDatabase(ctx context.Context, cfg config.Config, logger *slog.Logger, 
 	if cfg.Database.URL != "" {
 		where, fix = "at database.url", "Check that PostgreSQL runs and admits this host, and correct database.url."
 	}
-	err := instance.WithModules(ctx, cfg, logger, instance.Existing, func(app *wire.App) error {
+	examine := func(app *wire.App) error {
 		var version string
 		var durable bool
 		err := app.DB.QueryRow(ctx, `SELECT split_part(current_setting('server_version'), ' ', 1), current_setting('fsync')::bool`).Scan(&version, &durable)
@@ -32,7 +32,11 @@ func checkDatabase(ctx context.Context, cfg config.Config, logger *slog.Logger, 
 		}
 		scanner = new(app.Scanner(ctx))
 		return nil
-	})
+	}
+	db, err := instance.OpenDatabase(ctx, cfg, logger, instance.Existing)
+	if err == nil {
+		err = errors.Join(db.WithModules(ctx, logger, examine), db.Close())
+	}
 	switch {
 	case errors.Is(err, pg.ErrNoInstance):
 		p.fail(err.Error(), "Give doctor the configuration of the server with --config or sudo, or start `bothy serve`.")

@@ -5,11 +5,14 @@ package instance
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"log/slog"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"example.com/bothy/services/server/internal/backup"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/pg"
 	"example.com/bothy/services/server/internal/platform/privatepg"
@@ -32,6 +35,7 @@ type Database struct {
 	// URL reaches the same database until Close. It may hold a password.
 	URL string
 
+	cfg     config.Config
 	private *privatepg.Server
 }
 
@@ -46,7 +50,7 @@ func OpenDatabase(ctx context.Context, cfg config.Config, logger *slog.Logger, a
 
 func openDatabase(ctx context.Context, cfg config.Config, tracer pgx.QueryTracer, private func(privatepg.Options) (*privatepg.Server, error)) (_ *Database, err error) {
 	settings := cfg.Database
-	db := &Database{URL: settings.URL}
+	db := &Database{URL: settings.URL, cfg: cfg}
 	if db.URL == "" {
 		db.private, err = private(privatepg.Options{DataDir: cfg.DataDir, BinDir: settings.BinDir, MaxConns: settings.MaxConnections})
 		if err != nil {
@@ -72,5 +76,13 @@ func (d *Database) Close() error {
 	return d.private.Close()
 }
 
-// Migrate brings the schema up to this release.
-func (d *Database) Migrate(ctx context.Context) error { return pg.Migrate(ctx, d.Pool) }
+// Migrate brings the schema up to this release. It saves a private database
+// first and tells notices how to roll back, so that a failed migration has that too.
+func (d *Database) Migrate(ctx context.Context, release string, notices io.Writer) error {
+	notice, err := backup.BeforeMigration(ctx, d.Pool, d.cfg, release)
+	if err != nil {
+		return err
+	}
+	fmt.Fprint(notices, notice)
+	return pg.Migrate(ctx, d.Pool)
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -29,6 +30,8 @@ type Options struct {
 	Role    wire.Role
 	Version string
 	Logger  *slog.Logger
+	// Notices is told how to roll back a migration.
+	Notices io.Writer
 	// Throwaway makes the private PostgreSQL quick and not durable.
 	Throwaway bool
 	// Started is called once requests are answered. Its error stops the server.
@@ -77,7 +80,7 @@ func Serve(ctx context.Context, o Options) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	if err := db.Migrate(ctx); err != nil {
+	if err := db.Migrate(ctx, o.Version, o.Notices); err != nil {
 		return err
 	}
 	app, err := wire.New(ctx, wire.Options{Config: cfg, Pool: db.Pool, Role: o.Role, Clock: clock.System{}, Logger: o.Logger, Telemetry: providers})

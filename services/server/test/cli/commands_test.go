@@ -1,8 +1,11 @@
 package cli_test
 
 import (
+	"errors"
+	"log/slog"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -10,6 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/bothy/services/server/internal/instance"
+	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/pgtest"
 	"example.com/bothy/services/server/test/program"
 )
@@ -111,6 +116,25 @@ func TestMigrate(t *testing.T) {
 		assert.Equal(t, 1, result.Code, args)
 		assert.Contains(t, result.Stderr, "a newer release", args)
 	}
+}
+
+func TestMigrate_SavesAPrivateDatabaseAndSaysHowToRollBack(t *testing.T) {
+	t.Parallel()
+	bothy := program.New(t)
+	assert.NotContains(t, bothy.Run("migrate", "up").Stderr, "roll back", "a new instance has nothing to save")
+	cfg, err := config.Load("", bothy.Env)
+	require.NoError(t, err)
+	db, err := instance.OpenDatabase(t.Context(), cfg, slog.New(slog.DiscardHandler), instance.Existing)
+	require.NoError(t, err)
+	// These migrations are now pending, and fail because their tables exist.
+	_, err = db.Pool.Exec(t.Context(), `DELETE FROM bothy_migration WHERE version_id >= 10`)
+	require.NoError(t, errors.Join(err, db.Close()))
+
+	result := bothy.Run("serve")
+	assert.Equal(t, 1, result.Code)
+	saved := regexp.MustCompile(`(?s)To roll back.*bothy restore (\S+)\n.*already exists`).FindStringSubmatch(result.Stderr)
+	require.NotNil(t, saved, result.Stderr)
+	assert.FileExists(t, saved[1])
 }
 
 func TestConfigAndVersion(t *testing.T) {
