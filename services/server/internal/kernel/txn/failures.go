@@ -14,6 +14,7 @@ const (
 	uniqueViolation       = "23505"
 	deadlockDetected      = "40P01"
 	lockNotAvailable      = "55P03"
+	diskFull              = "53100"
 	connectionException   = "08"
 	insufficientResources = "53"
 	operatorIntervention  = "57"
@@ -40,6 +41,9 @@ func violatedConstraint(err error) string {
 
 // Violates reports whether err is a violation of that unique constraint.
 func Violates(err error, constraint string) bool { return violatedConstraint(err) == constraint }
+
+// DiskFull reports whether err says that the database has no room to write.
+func DiskFull(err error) bool { return sqlState(err) == diskFull }
 
 // Transient reports whether err says that the database is away, full or busy,
 // so that the same request can succeed later.

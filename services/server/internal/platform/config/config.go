@@ -32,6 +32,7 @@ type HTTP struct {
 	PublicURL             string         `key:"public_url" format:"origin" doc:"Address at which people reach the server, such as 'https://chat.example.com'. Set it behind a proxy."`
 	TrustedProxies        []netip.Prefix `key:"trusted_proxies" doc:"Addresses or networks of the proxies whose forwarding headers are believed."`
 	MaxBodyBytes          int64          `key:"max_body_bytes" default:"2MiB" min:"1KiB" max:"1GiB" doc:"Largest request body, apart from file content."`
+	MaxBodyTokens         int            `key:"max_body_tokens" default:"65536" min:"100" doc:"Most names, values and brackets in a JSON body. Checking them takes far more memory than their bytes."`
 	TransferTimeout       time.Duration  `key:"transfer_timeout" default:"10m" min:"1ms" doc:"Time limit of a request that uploads or downloads file content."`
 	UnavailableRetryAfter time.Duration  `key:"unavailable_retry_after" default:"5s" min:"1s" doc:"Retry-After of a 503 answer."`
 	RequestTimeout        time.Duration  `key:"request_timeout" default:"30s" min:"1ms" doc:"Time limit of any request that is neither a transfer nor a long poll."`

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/platform/apispec"
@@ -102,5 +104,23 @@ func (s *server) readJSON(w http.ResponseWriter, r *http.Request) ([]byte, error
 		return nil, errs.Invalid("", "incomplete", "The body broke off, or did not arrive within http.request_timeout.")
 	}
 	// Windows editors start a saved file with a byte order mark.
-	return bytes.TrimPrefix(body, []byte("\ufeff")), nil
+	body = bytes.TrimPrefix(body, []byte("\ufeff"))
+	if most := s.Config.HTTP.MaxBodyTokens; moreTokensThan(body, most) {
+		return nil, errs.New(errs.PayloadTooLarge, "The body has more than http.max_body_tokens (%d) names, values and brackets.", most)
+	}
+	return body, nil
+}
+
+// moreTokensThan leaves a syntax error to the validation, which stops at it too.
+func moreTokensThan(body []byte, most int) bool {
+	if len(body) <= most {
+		return false
+	}
+	tokens := jsontext.NewDecoder(bytes.NewBuffer(body))
+	for range most + 1 {
+		if _, err := tokens.ReadToken(); err != nil {
+			return false
+		}
+	}
+	return true
 }
