@@ -13,4 +13,4 @@ $(SDK)/node_modules/.package-lock.json: $(SDK)/package-lock.json
 sdk-lint: sdk-deps ## Check the types and the format of the scripts on those SDKs
 	npm --prefix $(SDK) run --silent lint
 
-test: sdk-deps
+test check-tests: sdk-deps

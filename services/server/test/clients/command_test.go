@@ -65,7 +65,7 @@ func (s *stage) Script(script string, flags ...string) (stop func() string) {
 
 func writeFile(t *testing.T, dir, name, content string) string {
 	path := filepath.Join(dir, name)
-	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+	require.NoError(t, os.WriteFile(path, []byte(content), 0o600)) //nolint:gosec // a name from the test, in its own folder
 	return path
 }
 
