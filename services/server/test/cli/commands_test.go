@@ -27,7 +27,7 @@ func TestRefusals_NameTheCauseAndCreateNothing(t *testing.T) {
 		says      string
 	}{
 		{"", "", 2, "bothy --help"},
-		{"", "serv", 2, `did you mean "serve"`},
+		{"", "doctr", 2, `did you mean "doctor"`},
 		{"", "serve --role=both", 2, "--role must be one of"},
 		{"", "serve --role=api", 2, "needs database.url"},
 		{"", "serve --role=worker", 2, "needs database.url"},

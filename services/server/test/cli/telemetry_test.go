@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -58,14 +59,14 @@ func TestTraces_ReachFromRequestThroughSQLAndJobsWithoutText(t *testing.T) {
 		require.NotEqual(t, -1, i, parent)
 		for _, span := range spans {
 			if slices.Equal(span.ParentSpanId, spans[i].SpanId) {
-				names = append(names, span.Name)
+				names = append(names, strings.Fields(span.Name)...)
 			}
 		}
 		return names
 	}
 	assert.Contains(t, children("POST /api/v1/channels/{channel_id}/files"), "files.scan")
-	assert.Contains(t, children("files.scan"), "BATCH")
-	assert.Contains(t, children("POST /api/v1/threads/{thread_id}/messages"), "BATCH")
+	assert.Contains(t, children("files.scan"), "COMMIT")
+	assert.Contains(t, children("POST /api/v1/threads/{thread_id}/messages"), "COMMIT")
 	assert.Contains(t, children("POST /api/v1/users"), "CreatePrincipal")
 	assert.Contains(t, export.String(), `"23505"`, "the SQLSTATE of the second user")
 	assert.NotRegexp(t, "(?i)confidential|files.sweep|"+owner, export.String())

@@ -3,6 +3,7 @@ package telemetry
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -36,7 +37,7 @@ func (t sqlTracer) TraceBatchStart(ctx context.Context, _ *pgx.Conn, data pgx.Tr
 	for _, query := range data.Batch.QueuedQueries {
 		names = append(names, statementName(query.SQL))
 	}
-	return t.start(ctx, "BATCH", trace.WithAttributes(semconv.DBQuerySummary(strings.Join(names, " "))))
+	return t.start(ctx, strings.Join(slices.Compact(names), " "))
 }
 
 // TraceBatchQuery does nothing: a batch is one round trip, so its statements have no time of their own.
@@ -49,9 +50,8 @@ func (sqlTracer) TraceBatchEnd(ctx context.Context, _ *pgx.Conn, data pgx.TraceB
 // statementKey keeps the end of an untraced statement from ending its caller's span.
 type statementKey struct{}
 
-func (t sqlTracer) start(ctx context.Context, name string, options ...trace.SpanStartOption) context.Context {
-	options = append(options, trace.WithSpanKind(trace.SpanKindClient), trace.WithAttributes(semconv.DBSystemNamePostgreSQL))
-	_, span := t.tracer.Start(ctx, name, options...)
+func (t sqlTracer) start(ctx context.Context, name string) context.Context {
+	_, span := t.tracer.Start(ctx, name, trace.WithSpanKind(trace.SpanKindClient), trace.WithAttributes(semconv.DBSystemNamePostgreSQL))
 	return context.WithValue(ctx, statementKey{}, span)
 }
 
