@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -30,6 +31,8 @@ type Daemon struct {
 	folder, link *supervise.Scratch
 	address      string
 	supervisor   *supervise.Supervisor
+
+	dataDir, signatureDir string
 }
 
 // StartDaemon starts clamd in a new folder under dataDir and does not wait for
@@ -48,11 +51,11 @@ func StartDaemon(ctx context.Context, dataDir string, settings config.File, logg
 	if err != nil {
 		return nil, errors.Join(err, folder.Remove())
 	}
-	d := &Daemon{folder: folder, link: link, address: "unix://" + socket}
+	d := &Daemon{folder: folder, link: link, address: "unix://" + socket, dataDir: dataDir, signatureDir: settings.Scan.SignatureDir}
 	ctx = context.WithoutCancel(ctx)
 	d.supervisor = supervise.Start(supervise.Options{
 		Name: "clamd", Logger: logger,
-		Prepare: func() (supervise.Command, error) { return d.prepare(ctx, dataDir, settings, extra) },
+		Prepare: func() (supervise.Command, error) { return d.prepare(ctx, settings, extra) },
 		Ready: func(ctx context.Context) error {
 			_, err := version(ctx, d.address, settings.Scan.ProbeTimeout)
 			return err
@@ -61,7 +64,7 @@ func StartDaemon(ctx context.Context, dataDir string, settings config.File, logg
 	return d, nil
 }
 
-func (d *Daemon) prepare(ctx context.Context, dataDir string, settings config.File, extra []string) (supervise.Command, error) {
+func (d *Daemon) prepare(ctx context.Context, settings config.File, extra []string) (supervise.Command, error) {
 	program, signatures, err := Installed(settings.Scan.SignatureDir)
 	if err != nil {
 		return supervise.Command{}, err
@@ -70,7 +73,7 @@ func (d *Daemon) prepare(ctx context.Context, dataDir string, settings config.Fi
 	if err != nil {
 		return supervise.Command{}, err
 	}
-	if err := cmp.Or(account.Admit(ctx, dataDir), account.CheckReach(ctx, signatures)); err != nil {
+	if err := cmp.Or(account.Admit(ctx, d.dataDir), account.CheckReach(ctx, signatures)); err != nil {
 		return supervise.Command{}, err
 	}
 	// The folder belongs to clamd's account, so nothing in it may be followed out of it.
@@ -135,8 +138,19 @@ func (d *Daemon) State() domain.ScannerState {
 	case errors.Is(err, ErrNotInstalled), errors.Is(err, ErrNoSignatures):
 		return domain.ScannerState{Problem: fmt.Sprintf("The virus scanner cannot start, because %v.", err)}
 	default:
-		return domain.ScannerState{Problem: "The virus scanner does not start. bothy doctor shows the cause.", Cause: err.Error()}
+		return d.failure(os.DirFS("/"), err)
 	}
+}
+
+// failure explains why clamd does not start on the system whose root folder is root.
+func (d *Daemon) failure(root fs.FS, err error) domain.ScannerState {
+	if _, ran := errors.AsType[*supervise.ExitError](err); ran && appArmorDenied(root, err.Error()) {
+		return domain.ScannerState{
+			Problem: "The virus scanner does not start, probably because AppArmor keeps clamd out of its folders. bothy doctor shows the fix.",
+			Cause:   fmt.Sprintf("%v. %s", err, appArmorRemedy(d.dataDir, d.signatureDir)),
+		}
+	}
+	return domain.ScannerState{Problem: "The virus scanner does not start. bothy doctor shows the cause.", Cause: err.Error()}
 }
 
 // Stop ends clamd and removes its folder.
