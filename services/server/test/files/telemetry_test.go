@@ -43,28 +43,25 @@ func (r *recording) metrics(t *testing.T) string {
 	return scrape.Body.String()
 }
 
-// ownLabels matches the labels that every metric of the process has, and no other.
-const ownLabels = `\{(otel_scope_\w+="[^"]*",?)*\}`
-
 func TestUploadSizeMetric(t *testing.T) {
 	var recorded recording
 	w := newWorld(t, recorded.option(t))
 	w.Alex.Complete(w.Alex.UploadInParts(w.Allgemein, "a", content).ID).OK()
 	w.Alex.Upload(w.Allgemein, "b", content[:3])
 	w.Alex.Complete(w.Alex.Announce(w.Allgemein, "unfinished", content).FileID).Is(http.StatusConflict)
-	require.Regexp(t, "bothy_file_upload_size_bytes_count"+ownLabels+" 2\n", recorded.metrics(t))
-	require.Regexp(t, "bothy_file_upload_size_bytes_sum"+ownLabels+" 13\n", recorded.metrics(t))
+	require.Contains(t, recorded.metrics(t), "\nbothy_file_upload_size_bytes_count 2\n")
+	require.Contains(t, recorded.metrics(t), "\nbothy_file_upload_size_bytes_sum 13\n")
 }
 
 func TestScannerMetrics(t *testing.T) {
 	var recorded recording
 	w := newWorld(t, recorded.option(t))
 	w.Alex.Upload(w.Allgemein, "a", content)
-	require.Regexp(t, "bothy_file_scan_backlog"+ownLabels+" 1\n", recorded.metrics(t))
+	require.Contains(t, recorded.metrics(t), "\nbothy_file_scan_backlog 1\n")
 	w.SweepFiles(0)
-	require.Regexp(t, "bothy_file_scan_backlog"+ownLabels+" 0\n", recorded.metrics(t))
+	require.Contains(t, recorded.metrics(t), "\nbothy_file_scan_backlog 0\n")
 	age := w.Time.Now().Sub(w.Scanner(t.Context()).SignaturesAt).Seconds()
-	require.Contains(t, recorded.metrics(t), fmt.Sprintf("} %g\n", age))
+	require.Contains(t, recorded.metrics(t), fmt.Sprintf("\nbothy_file_scan_signature_age_seconds %g\n", age))
 }
 
 func TestStorageOnANodeWithoutAScanner(t *testing.T) {
@@ -116,6 +113,8 @@ func TestCanariesStayWhereTheyBelong(t *testing.T) {
 	w.Alex.Say(w.Eskalation.MainThreadID, text, locked.ID)
 	w.RunJobs()
 	w.Owner.Post(nil, "/files/%s/release", locked.ID).OK()
+	require.NoError(t, w.Index(t.Context()))
+	require.Contains(t, string(w.Owner.Get("/search?q=%s", canary).OK().Body), text)
 
 	badDigest, badType := harness.Announcement(name, content), harness.Announcement(name, content)
 	badDigest.Sha256, badType.DeclaredMimeType = canary, canary
@@ -127,12 +126,15 @@ func TestCanariesStayWhereTheyBelong(t *testing.T) {
 		w.Alex.TryUpload(w.Allgemein, canary+".pdf", content), w.Sam.TryUpload(w.Allgemein, name, content),
 		w.Alex.With("Range", "bytes=99-").Download(private.ID), w.Sam.Send(w.Main, harness.Text(text)),
 		w.Alex.Send(w.Main, harness.Text(text, aborted.FileID)), w.Alex.Send(w.Main, harness.Text(text+"\x00")),
+		w.Alex.Get("/search?q=%s&limit=0", canary), w.Sam.Get("/search?q=%s%%00", canary),
 	} {
 		require.GreaterOrEqual(t, refusal.Status, http.StatusBadRequest, i)
 		places[fmt.Sprint("refusal ", i)] = fmt.Sprint(refusal.Header, string(refusal.Body))
 	}
 	for _, c := range []*harness.Client{w.Sam, w.Robin} {
 		places["events of "+c.Handle] = string(c.Get("/events?after=0&limit=200").OK().Body)
+		places["search of "+c.Handle] = string(c.Get("/search?q=%s", canary).OK().Body)
+		places["files of "+c.Handle] = string(c.Get("/files?q=%s", canary).OK().Body)
 	}
 	places["poll"] = string(w.Lotse.Get("/agents/me/consumers/test/events").OK().Body)
 	places["audit"] = string(w.Owner.Get("/audit?limit=200").OK().Body)
@@ -148,6 +150,9 @@ func TestCanariesStayWhereTheyBelong(t *testing.T) {
 		"log": "/files", "traces": "/files", "metrics": "/files", "audit": "file.malware_detected", "poll": "agent.invocation",
 	} {
 		require.Contains(t, places[place], sign, place)
+	}
+	for _, place := range []string{"log", "traces", "metrics"} {
+		require.Contains(t, places[place], "/search", place)
 	}
 	for place, seen := range places {
 		require.NotContains(t, seen, canary, place)
