@@ -90,7 +90,7 @@ func (s *Service) HoldPending(ctx context.Context, messageIDs []ids.ID) (bool, e
 	if err != nil || len(fileIDs) == 0 {
 		return false, err
 	}
-	if err := s.queries.LockFiles(ctx, fileIDs); err != nil {
+	if err := s.deferred.LockFiles(ctx, fileIDs); err != nil {
 		return false, err
 	}
 	return s.Pending(ctx, messageIDs)

@@ -26,7 +26,7 @@ func (s *Service) change(ctx context.Context, before, after record) error {
 	if finalized {
 		after.WaitReason, after.PurgeDue = "", true
 	}
-	err := s.queries.SaveFile(ctx, sqlcgen.SaveFileParams{
+	err := s.deferred.SaveFile(ctx, sqlcgen.SaveFileParams{
 		ID: after.ID, ObjectKey: after.ObjectKey, Sha256: after.Sha256, SizeBytes: after.SizeBytes, MimeType: after.MimeType,
 		UploadState: after.UploadState, ScanStatus: after.ScanStatus, FailureReason: after.FailureReason,
 		WaitReason: after.WaitReason, Width: after.Width, Height: after.Height,
@@ -73,7 +73,7 @@ func (s *Service) fail(ctx context.Context, file record, session domain.SessionS
 // endSession stops a locked file from waiting for parts or for its check. The
 // parts of a completed session stay listed, so that a repeated one is still answered.
 func (s *Service) endSession(ctx context.Context, fileID ids.ID, state domain.SessionState, reviewAt time.Time) error {
-	err := s.queries.EndSession(ctx, sqlcgen.EndSessionParams{FileID: fileID, State: string(state), ReviewAt: reviewAt})
+	err := s.deferred.EndSession(ctx, sqlcgen.EndSessionParams{FileID: fileID, State: string(state), ReviewAt: reviewAt})
 	if err != nil || state == domain.SessionCompleted {
 		return err
 	}

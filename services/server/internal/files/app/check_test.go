@@ -2,9 +2,12 @@ package app_test
 
 import (
 	"context"
+	"io"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/api"
@@ -116,5 +119,78 @@ func TestDamagedInTheStoreIsNeverServed(t *testing.T) {
 		_, err := f.Download(f.ctx, fileID)
 		require.Equal(t, "file_blocked "+string(reason), refusal(t, err))
 		require.Empty(t, f.stored())
+	}
+}
+
+func TestBytesThatTheStoreLostFailTheFile(t *testing.T) {
+	onBothDrivers(t, func(t *testing.T, f *fixture) {
+		fileID := f.whole([]byte("in one request"))
+		require.NoError(t, f.spy.DeleteExcept(f.ctx, fileID, nil))
+		f.check(fileID)
+		require.Equal(t, api.FailureReasonChecksumMismatch, f.file(fileID).FailureReason)
+	})
+}
+
+// lateStore calls finish once Join has written all bytes, where a store waits for its disk.
+type lateStore struct {
+	app.Store
+	finish func() error
+}
+
+func (s lateStore) Join(ctx context.Context, upload domain.Upload, parts []domain.Part, w io.Writer) error {
+	if err := s.Store.Join(ctx, upload, parts, w); err != nil {
+		return err
+	}
+	return s.finish()
+}
+
+// lenientScanner calls everything clean, and tells what it was given.
+type lenientScanner chan string
+
+func (lenientScanner) State(context.Context) domain.ScannerState { return domain.ScannerState{} }
+
+func (s lenientScanner) Scan(_ context.Context, feed func(io.Writer) error) (domain.Verdict, error) {
+	var fed strings.Builder
+	err := feed(struct{ io.Writer }{&fed})
+	s <- fed.String()
+	return domain.Verdict{Finding: domain.Clean}, err
+}
+
+func scanning(t *testing.T) (*fixture, lenientScanner) {
+	t.Parallel()
+	f := newFixture(t, config.DriverFS, func(c *config.File) { c.Scan.Mode = config.ScanRequired })
+	scanner := make(lenientScanner, 1)
+	f.Scanner = scanner
+	return f, scanner
+}
+
+func TestTheScannerDoesNotWaitForTheDiskButTheFileDoes(t *testing.T) {
+	f, scanner := scanning(t)
+	for want, diskErr := range map[api.ScanStatus]error{api.ScanStatusClean: nil, api.ScanStatusPending: errCut} {
+		fileID := f.completed()
+		f.Store = lateStore{f.spy, func() error {
+			select {
+			case scanned := <-scanner:
+				assert.Equal(t, "abcdef", scanned)
+			case <-time.After(10 * time.Second):
+				t.Error("the scanner was not asked for its verdict")
+				go func() { <-scanner }() // Frees it for the next file.
+			}
+			return diskErr
+		}}
+		f.check(fileID)
+		require.Equal(t, want, f.file(fileID).ScanStatus)
+	}
+}
+
+func TestACleanVerdictOnOtherBytesServesNothing(t *testing.T) {
+	f, scanner := scanning(t)
+	for stored, reason := range map[string]string{"abcde": "size_mismatch", "abcdef and more": "size_mismatch", "abcdeX": "checksum_mismatch"} {
+		fileID := f.completed()
+		put(t, f.spy, domain.OriginalKey(fileID), stored)
+		f.check(fileID)
+		<-scanner
+		_, err := f.Download(f.ctx, fileID)
+		require.Equal(t, "file_blocked "+reason, refusal(t, err))
 	}
 }

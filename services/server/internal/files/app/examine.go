@@ -2,6 +2,7 @@ package app
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -9,12 +10,16 @@ import (
 	"io"
 
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
+	"golang.org/x/sync/errgroup"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/files/domain"
 	"example.com/bothy/services/server/internal/files/domain/picture"
 	"example.com/bothy/services/server/internal/platform/config"
 )
+
+// feedBytes is the most that one write hands to the scanner.
+const feedBytes = 256 << 10
 
 // examine does the work of one round outside any unit of work. An error is one
 // of the store, the disk or the database.
@@ -34,9 +39,7 @@ func (s *Service) examine(ctx context.Context, file record) (outcome, error) {
 		return outcome{}, err
 	}
 	seen := &inspection{hash: sha256.New()}
-	read := func(scanner io.Writer) error {
-		return s.Store.Join(ctx, file.upload(), parts, io.MultiWriter(seen, scanner))
-	}
+	read := func(w io.Writer) error { return s.Store.Join(ctx, file.upload(), parts, io.MultiWriter(seen, w)) }
 	var verdict domain.Verdict
 	switch {
 	case s.settings.Scan.Mode == config.ScanOff:
@@ -47,7 +50,8 @@ func (s *Service) examine(ctx context.Context, file record) (outcome, error) {
 		// The scanner has just passed its probes again, so the fault lies with this file.
 		verdict.Finding, err = domain.Failed, read(io.Discard)
 	default:
-		if verdict, err = s.Scanner.Scan(ctx, read); err == nil && (verdict.Finding == domain.NoAnswer || verdict.Finding == domain.Failed) {
+		verdict, err = s.scan(ctx, file.session.DeclaredSizeBytes, read)
+		if err == nil && (verdict.Finding == domain.NoAnswer || verdict.Finding == domain.Failed) {
 			s.Logger.WarnContext(ctx, "the scanner gave no verdict", "file_id", file.ID, "cause", verdict.Detail)
 			return outcome{wait: waitsForVerdict, scannerFailed: verdict.Finding == domain.Failed}, nil
 		}
@@ -68,6 +72,30 @@ func (s *Service) examine(ctx context.Context, file record) (outcome, error) {
 		return away, nil
 	}
 	return s.conclude(ctx, file, mediaType, verdict)
+}
+
+// scan asks for the verdict as soon as size bytes have passed, so that the scanner
+// works while the store makes them durable. It returns once read has, with its
+// error. The verdict counts only if read wrote exactly that many bytes.
+func (s *Service) scan(ctx context.Context, size int64, read func(io.Writer) error) (domain.Verdict, error) {
+	joined, joining := io.Pipe()
+	var reading errgroup.Group
+	verdict, err := s.Scanner.Scan(ctx, func(scanner io.Writer) error {
+		reading.Go(func() error {
+			return cmp.Or(read(joining), joining.Close())
+		})
+		sent, _ := io.CopyBuffer(scanner, io.LimitReader(joined, size), make([]byte, feedBytes)) // Neither side can fail.
+		// An object that is too long must not leave read stuck.
+		reading.Go(func() error {
+			_, err := io.Copy(io.Discard, joined)
+			return err
+		})
+		if sent < size {
+			return reading.Wait()
+		}
+		return nil
+	})
+	return verdict, cmp.Or(err, reading.Wait())
 }
 
 func (s *Service) scannerProblem(ctx context.Context) string {

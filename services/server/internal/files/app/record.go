@@ -39,7 +39,7 @@ func (s *Service) records(ctx context.Context, fileIDs ...ids.ID) ([]record, err
 // lockAll reads in a second statement: one that waited for a lock would still
 // show the joined rows as they were before.
 func (s *Service) lockAll(ctx context.Context, fileIDs ...ids.ID) ([]record, error) {
-	if err := s.queries.LockFiles(ctx, fileIDs); err != nil {
+	if err := s.deferred.LockFiles(ctx, fileIDs); err != nil {
 		return nil, err
 	}
 	return s.records(ctx, fileIDs...)

@@ -18,6 +18,7 @@ import (
 	"example.com/bothy/services/server/internal/identity"
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/core"
 )
@@ -75,6 +76,8 @@ type Service struct {
 	Deps
 	settings config.File
 	queries  *sqlcgen.Queries
+	// deferred statements travel with the next one of their unit of work.
+	deferred *sqlcgen.Queries
 
 	uploadSize metric.Int64Histogram
 	// pixels bounds the memory of all image decoders of the process together.
@@ -89,6 +92,7 @@ type Service struct {
 func New(services core.Services, deps Deps) (*Service, error) {
 	s := &Service{
 		Services: services, Deps: deps, settings: services.Config.File, queries: sqlcgen.New(services.DB),
+		deferred:  sqlcgen.New(txn.Deferred{DB: services.DB}),
 		pixels:    semaphore.NewWeighted(int64(services.Config.File.Image.MaxPixels)),
 		receiving: receivers{count: map[ids.ID]int{}},
 	}

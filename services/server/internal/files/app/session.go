@@ -93,7 +93,7 @@ func (s *Service) checkParts(ctx context.Context, file record, listed []api.Uplo
 // complete closes the open session of a locked file, all of whose bytes are stored.
 func (s *Service) complete(ctx context.Context, file record) error {
 	now := s.Clock.Now()
-	err := s.queries.CompleteSession(ctx, sqlcgen.CompleteSessionParams{
+	err := s.deferred.CompleteSession(ctx, sqlcgen.CompleteSessionParams{
 		FileID: file.ID, CompletedAt: now, CheckDueAt: now.Add(s.settings.Scan.Lease), ReviewAt: now.Add(s.settings.UnattachedTTL),
 	})
 	if err != nil {

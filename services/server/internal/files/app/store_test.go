@@ -203,7 +203,9 @@ func TestRacingPartCannotReplaceAConfirmedOneOnDisk(t *testing.T) {
 func TestAnUnmountedDiskIsAnOutage(t *testing.T) {
 	t.Parallel()
 	u, parts := upload(t, fs.New(t.TempDir()), "confirmed")
-	err := fs.New(t.TempDir()).Join(t.Context(), u, parts, io.Discard)
-	require.Error(t, err)
-	require.NotErrorIs(t, err, domain.ErrPartsLost)
+	for _, parts := range [][]domain.Part{parts, nil} {
+		err := fs.New(t.TempDir()).Join(t.Context(), u, parts, io.Discard)
+		require.Error(t, err)
+		require.NotErrorIs(t, err, domain.ErrPartsLost)
+	}
 }

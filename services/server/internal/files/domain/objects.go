@@ -12,7 +12,7 @@ import (
 var (
 	// ErrStoreFull means that the store has no room.
 	ErrStoreFull = errors.New("the store is full")
-	// ErrPartsLost means that the store no longer has the confirmed parts.
+	// ErrPartsLost means that the store no longer has the confirmed parts, or the body of a single request.
 	ErrPartsLost = errors.New("confirmed parts are missing or were replaced")
 )
 
@@ -23,10 +23,13 @@ type Upload struct {
 	StoreID string
 }
 
+// ObjectsFolder holds the objects of all files.
+const ObjectsFolder = "f"
+
 // Prefix starts the key of every object of a file. The folders come from the
 // random end of the id, so that they fill evenly. No key holds a name.
 func Prefix(fileID ids.ID) string {
-	return fmt.Sprintf("f/%02x/%02x/%s/", fileID[14], fileID[15], fileID)
+	return fmt.Sprintf("%s/%02x/%02x/%s/", ObjectsFolder, fileID[14], fileID[15], fileID)
 }
 
 // OriginalKey is the key of the bytes as they were uploaded.

@@ -46,9 +46,7 @@ func (s *Store) Join(ctx context.Context, upload domain.Upload, parts []domain.P
 	for _, part := range parts {
 		info, err := os.Stat(s.path(partKey(upload, part)))
 		if errors.Is(err, os.ErrNotExist) {
-			// Without even the folder, the disk is probably not mounted, and the parts will be back.
-			_, err = os.Stat(s.path(partsFolder))
-			return cmp.Or(err, domain.ErrPartsLost)
+			return s.lostFrom(partsFolder)
 		} else if err != nil {
 			return err
 		}
@@ -56,12 +54,13 @@ func (s *Store) Join(ctx context.Context, upload domain.Upload, parts []domain.P
 	}
 	switch len(parts) {
 	case 0:
-		return fmt.Errorf("open %s: %w", key, os.ErrNotExist)
+		return s.lostFrom(domain.ObjectsFolder)
 	case 1:
-		if err := s.rename(partKey(upload, parts[0]), key); err != nil {
+		// The bytes go first, so that whoever reads them need not wait for the disk.
+		if err := s.send(ctx, partKey(upload, parts[0]), w); err != nil {
 			return err
 		}
-		return s.send(ctx, key, w)
+		return s.rename(partKey(upload, parts[0]), key)
 	}
 	// The pipe lets w and the disk work at the same time.
 	joined, joining := io.Pipe()
@@ -77,6 +76,13 @@ func (s *Store) Join(ctx context.Context, upload domain.Upload, parts []domain.P
 	joined.CloseWithError(err)
 	sending.Wait()
 	return err
+}
+
+// lostFrom is the error for bytes that are missing from a folder. Without even
+// the folder, the disk is probably not mounted, and they will be back.
+func (s *Store) lostFrom(folder string) error {
+	_, err := os.Stat(s.path(folder))
+	return cmp.Or(err, domain.ErrPartsLost)
 }
 
 func (s *Store) send(ctx context.Context, key string, w io.Writer) error {

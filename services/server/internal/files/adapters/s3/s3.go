@@ -99,8 +99,11 @@ func (s *Store) PutPart(ctx context.Context, upload domain.Upload, part domain.P
 // Join implements app.Store.
 func (s *Store) Join(ctx context.Context, upload domain.Upload, parts []domain.Part, w io.Writer) error {
 	key := domain.OriginalKey(upload.FileID)
-	if err := s.send(ctx, key, w); !errors.Is(err, os.ErrNotExist) || len(parts) == 0 {
+	if err := s.send(ctx, key, w); !errors.Is(err, os.ErrNotExist) {
 		return err
+	}
+	if len(parts) == 0 {
+		return domain.ErrPartsLost
 	}
 	listed := make([]minio.CompletePart, len(parts))
 	for i, part := range parts {
