@@ -12,6 +12,8 @@ CREATE TABLE files (
     -- The name case-folded by the server, because lower() depends on the locale.
     name_key           text NOT NULL,
     uploaded_by        uuid NOT NULL REFERENCES principals ON DELETE RESTRICT,
+    -- The run whose invocation token uploaded it. No other run reaches it until it is attached.
+    run_id             uuid,
     purpose            text NOT NULL DEFAULT 'attachment' CHECK (purpose IN ('attachment', 'avatar')),
     scope_channel_id   uuid REFERENCES channels ON DELETE RESTRICT,
     upload_state       text NOT NULL DEFAULT 'pending' CHECK (upload_state IN ('pending', 'complete', 'failed')),

@@ -201,6 +201,15 @@ func TestInvocationToken_HoldsOnlySharedRightsAndDiesWithTheRun(t *testing.T) {
 	}
 	other.post(s.model, "finish", api.RunFinish{State: api.RunEndStateFailed}).Missing()
 	other.post(w.Lotse, "start", api.RunStart{InvocationToken: s.model.Token}).Invalid("/invocation_token", "invalid")
+	ofOtherRun, own := upload(other.model, w.Allgemein), upload(s.model, w.Allgemein)
+	for _, id := range []ids.ID{loose, ofOtherRun} {
+		s.model.Get("/files/%s", id).Missing()
+		s.model.Get("/uploads/%s", id).Missing()
+		s.model.Delete("/files/%s", id).Missing()
+		s.model.Send(s.ThreadID, h.Text("", id)).Refused(http.StatusConflict, "conflict", "file_not_attachable")
+	}
+	s.model.Get("/files/%s", own).OK()
+	s.model.Say(s.ThreadID, "", own)
 	s.model.Say(w.Eskalation.MainThreadID, "both may write here")
 
 	w.Grant(w.Sam, w.Allgemein, api.LevelTrigger)

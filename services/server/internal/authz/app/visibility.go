@@ -63,9 +63,9 @@ func (d *Decider) sees(ctx context.Context, c caller, q *domain.Question) (bool,
 		if resource.ThreadID != ids.None {
 			return reads, nil
 		}
-		return resource.OwnerID == c.ID && (reads || resource.ChannelID == ids.None), nil
+		return resource.OwnerID == c.ID && c.Reaches(resource.RunID) && (reads || resource.ChannelID == ids.None), nil
 	case authorize.KindRun:
-		if c.RunID != ids.None && c.RunID != resource.ID {
+		if !c.Reaches(resource.ID) {
 			return false, nil
 		}
 		// An agent that has lost the channel must still learn that its run has ended.

@@ -11,6 +11,7 @@ import (
 	"example.com/bothy/services/server/internal/files"
 	"example.com/bothy/services/server/internal/files/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/files/domain"
+	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
 )
@@ -34,7 +35,7 @@ func (s *Service) Attach(ctx context.Context, cmd files.AttachCmd) ([]api.Attach
 			State: file.state(), Purpose: file.Purpose, Session: file.sessionState(),
 			UploadedBy: file.UploadedBy, ScopeChannelID: file.ScopeChannelID, Attached: file.attached(),
 		}
-		if !domain.Attachable(facts, cmd.AuthorID, cmd.ChannelID) {
+		if !domain.Attachable(facts, cmd.AuthorID, cmd.ChannelID) || !actor.From(ctx).Reaches(file.RunID) {
 			return nil, errs.New(errs.Conflict, "%s/%d", cmd.Pointer, i).Because("file_not_attachable")
 		}
 		// A second mention in the list then finds it attached.

@@ -113,7 +113,7 @@ func (s *Service) open(ctx context.Context, a announcement) (sqlcgen.InsertSessi
 		err := s.queries.InsertFile(ctx, sqlcgen.InsertFileParams{
 			ID: fileID, ObjectKey: domain.OriginalKey(fileID), Sha256: a.sha256, SizeBytes: a.size,
 			DeclaredMimeType: zeronull.Text(a.declaredType), OriginalName: a.name, NameKey: input.NameKey(a.name),
-			UploadedBy: uploader, Purpose: a.purpose, ScopeChannelID: a.channelID, CreatedAt: now,
+			UploadedBy: uploader, RunID: actor.From(ctx).RunID, Purpose: a.purpose, ScopeChannelID: a.channelID, CreatedAt: now,
 		})
 		if err != nil {
 			return err

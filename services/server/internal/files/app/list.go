@@ -83,7 +83,7 @@ func (s *Service) sizeAt(ctx context.Context, cursor ids.ID) (int64, error) {
 	for _, file := range found {
 		resource := file.resource()
 		if file.state().Deleted {
-			resource = authorize.UnattachedFile(file.ID, file.ScopeChannelID, actor.From(ctx).ID)
+			resource = authorize.UnattachedFile(file.ID, file.ScopeChannelID, actor.From(ctx).ID, ids.None)
 		}
 		if visible, err := s.Authorizer.Allows(ctx, authorize.FileRead, resource); err != nil || visible {
 			return file.SizeBytes, err

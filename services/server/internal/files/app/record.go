@@ -89,7 +89,7 @@ func (r record) resource() authorize.Resource {
 	case r.isAvatar():
 		return authorize.Avatar(r.ID, r.UploadedBy)
 	}
-	return authorize.UnattachedFile(r.ID, r.ScopeChannelID, r.UploadedBy)
+	return authorize.UnattachedFile(r.ID, r.ScopeChannelID, r.UploadedBy, r.RunID)
 }
 
 func (r record) thumbnails() []domain.Thumbnail {

@@ -157,7 +157,8 @@ func (s *Service) ownUpload(ctx context.Context, fileID ids.ID, action authorize
 }
 
 func (r record) uploadOf(ctx context.Context) bool {
-	return r.UploadedBy == actor.From(ctx).ID && r.Purpose == api.FilePurposeAttachment
+	caller := actor.From(ctx)
+	return r.UploadedBy == caller.ID && caller.Reaches(r.RunID) && r.Purpose == api.FilePurposeAttachment
 }
 
 func (s *Service) gone(file record) bool {

@@ -21,6 +21,10 @@ type Actor struct {
 	SharedWith []ids.ID
 }
 
+// Reaches reports whether the actor may touch what belongs to that run, or to
+// no run if runID is zero. Only an invocation token is limited, to its own.
+func (a Actor) Reaches(runID ids.ID) bool { return a.RunID == ids.None || a.RunID == runID }
+
 type key struct{}
 
 // With returns a context that acts as a.

@@ -62,6 +62,8 @@ type Resource struct {
 	OwnerID ids.ID `json:"owner_id,omitzero"`
 	// AgentID is the agent of a run.
 	AgentID ids.ID `json:"agent_id,omitzero"`
+	// RunID is the run whose invocation token uploaded an unattached file.
+	RunID ids.ID `json:"run_id,omitzero"`
 	// HasAttachments makes message.create need the capability upload.
 	HasAttachments bool `json:"has_attachments,omitzero"`
 }
@@ -99,8 +101,8 @@ func Avatar(id, personID ids.ID) Resource {
 
 // UnattachedFile describes an upload for a channel, or with no channel a
 // picture that is not set yet. Only its uploader sees it.
-func UnattachedFile(id, channelID, uploaderID ids.ID) Resource {
-	return Resource{Kind: KindFile, ID: id, ChannelID: channelID, OwnerID: uploaderID}
+func UnattachedFile(id, channelID, uploaderID, runID ids.ID) Resource {
+	return Resource{Kind: KindFile, ID: id, ChannelID: channelID, OwnerID: uploaderID, RunID: runID}
 }
 
 // AttachedFile describes a file on a message. Every reader of the thread sees it.

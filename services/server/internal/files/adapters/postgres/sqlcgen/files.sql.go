@@ -14,8 +14,8 @@ import (
 
 const insertFile = `-- name: InsertFile :exec
 INSERT INTO files (id, object_key, sha256, size_bytes, declared_mime_type, original_name, name_key,
-    uploaded_by, purpose, scope_channel_id, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+    uploaded_by, purpose, scope_channel_id, created_at, run_id)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 `
 
 type InsertFileParams struct {
@@ -30,6 +30,7 @@ type InsertFileParams struct {
 	Purpose          api.FilePurpose
 	ScopeChannelID   uuid.UUID
 	CreatedAt        time.Time
+	RunID            uuid.UUID
 }
 
 func (q *Queries) InsertFile(ctx context.Context, arg InsertFileParams) error {
@@ -45,12 +46,13 @@ func (q *Queries) InsertFile(ctx context.Context, arg InsertFileParams) error {
 		arg.Purpose,
 		arg.ScopeChannelID,
 		arg.CreatedAt,
+		arg.RunID,
 	)
 	return err
 }
 
 const largestFiles = `-- name: LargestFiles :many
-SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.declared_mime_type, f.original_name, f.name_key, f.uploaded_by, f.purpose, f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height, f.metadata_removed, f.thumbnails, f.transcript_status, f.transcript_text, f.transcript_source, f.search_vector, f.purge_due, f.created_at, f.deleted_at, a.message_id
+SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.declared_mime_type, f.original_name, f.name_key, f.uploaded_by, f.run_id, f.purpose, f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height, f.metadata_removed, f.thumbnails, f.transcript_status, f.transcript_text, f.transcript_source, f.search_vector, f.purge_due, f.created_at, f.deleted_at, a.message_id
 FROM files f
 JOIN file_upload_sessions s ON s.file_id = f.id
 LEFT JOIN message_attachments a ON a.file_id = f.id
@@ -105,6 +107,7 @@ func (q *Queries) LargestFiles(ctx context.Context, arg LargestFilesParams) ([]L
 			&i.File.OriginalName,
 			&i.File.NameKey,
 			&i.File.UploadedBy,
+			&i.File.RunID,
 			&i.File.Purpose,
 			&i.File.ScopeChannelID,
 			&i.File.UploadState,
@@ -160,7 +163,7 @@ func (q *Queries) MarkDeleted(ctx context.Context, arg MarkDeletedParams) error 
 }
 
 const newestFiles = `-- name: NewestFiles :many
-SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.declared_mime_type, f.original_name, f.name_key, f.uploaded_by, f.purpose, f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height, f.metadata_removed, f.thumbnails, f.transcript_status, f.transcript_text, f.transcript_source, f.search_vector, f.purge_due, f.created_at, f.deleted_at, a.message_id
+SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.declared_mime_type, f.original_name, f.name_key, f.uploaded_by, f.run_id, f.purpose, f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height, f.metadata_removed, f.thumbnails, f.transcript_status, f.transcript_text, f.transcript_source, f.search_vector, f.purge_due, f.created_at, f.deleted_at, a.message_id
 FROM files f
 JOIN file_upload_sessions s ON s.file_id = f.id
 LEFT JOIN message_attachments a ON a.file_id = f.id
@@ -213,6 +216,7 @@ func (q *Queries) NewestFiles(ctx context.Context, arg NewestFilesParams) ([]New
 			&i.File.OriginalName,
 			&i.File.NameKey,
 			&i.File.UploadedBy,
+			&i.File.RunID,
 			&i.File.Purpose,
 			&i.File.ScopeChannelID,
 			&i.File.UploadState,
@@ -243,7 +247,7 @@ func (q *Queries) NewestFiles(ctx context.Context, arg NewestFilesParams) ([]New
 }
 
 const records = `-- name: Records :many
-SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.declared_mime_type, f.original_name, f.name_key, f.uploaded_by, f.purpose, f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height, f.metadata_removed, f.thumbnails, f.transcript_status, f.transcript_text, f.transcript_source, f.search_vector, f.purge_due, f.created_at, f.deleted_at, s.file_id, s.mode, s.state, s.declared_size_bytes, s.declared_sha256, s.part_size_bytes, s.part_count, s.storage_upload_id, s.created_at, s.expires_at, s.completed_at, s.check_state, s.check_due_at, s.check_round, s.check_failures, s.check_lapses, s.review_at, a.message_id, a.thread_id, a.channel_id
+SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.declared_mime_type, f.original_name, f.name_key, f.uploaded_by, f.run_id, f.purpose, f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height, f.metadata_removed, f.thumbnails, f.transcript_status, f.transcript_text, f.transcript_source, f.search_vector, f.purge_due, f.created_at, f.deleted_at, s.file_id, s.mode, s.state, s.declared_size_bytes, s.declared_sha256, s.part_size_bytes, s.part_count, s.storage_upload_id, s.created_at, s.expires_at, s.completed_at, s.check_state, s.check_due_at, s.check_round, s.check_failures, s.check_lapses, s.review_at, a.message_id, a.thread_id, a.channel_id
 FROM files f
 JOIN file_upload_sessions s ON s.file_id = f.id
 LEFT JOIN message_attachments a ON a.file_id = f.id
@@ -278,6 +282,7 @@ func (q *Queries) Records(ctx context.Context, ids []uuid.UUID) ([]RecordsRow, e
 			&i.File.OriginalName,
 			&i.File.NameKey,
 			&i.File.UploadedBy,
+			&i.File.RunID,
 			&i.File.Purpose,
 			&i.File.ScopeChannelID,
 			&i.File.UploadState,

@@ -20,6 +20,7 @@ type File struct {
 	OriginalName     string
 	NameKey          string
 	UploadedBy       uuid.UUID
+	RunID            uuid.UUID
 	Purpose          api.FilePurpose
 	ScopeChannelID   uuid.UUID
 	UploadState      api.FileUploadState
