@@ -43,6 +43,9 @@ type Threads interface {
 	Visible(ctx context.Context, threadIDs []ids.ID) ([]api.Thread, error)
 	// Under returns the threads that the actor can read under those messages.
 	Under(ctx context.Context, parentIDs []ids.ID) ([]api.Thread, error)
+	// ForWriter returns a thread as the answer to a write. An app that may write
+	// but not read gets no derived title, because that quotes a message.
+	ForWriter(ctx context.Context, thread api.Thread) (api.Thread, error)
 	// Newest returns the ids of up to perChannel of the newest threads of each channel.
 	Newest(ctx context.Context, channelIDs []ids.ID, perChannel int) ([]ids.ID, error)
 

@@ -89,3 +89,15 @@ func TestCreateThread_Validation(t *testing.T) {
 	assert.Zero(t, w.Count("threads WHERE kind = 'thread'"))
 	assert.Equal(t, 1, w.Count("messages"))
 }
+
+func TestAnAppThatOnlyWritesReadsNoTextThroughATitle(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	app := w.AddApp("ci", api.ScopeMessagesWrite)
+	w.Grant(app, w.Support, api.LevelWrite)
+	request := api.ThreadCreate{ParentMessageID: w.Alex.Say(w.Main, "The plan").ID}
+	thread := h.Decode[api.ThreadCreated](app.Post(request, "/channels/%s/threads", w.Allgemein.ID)).Thread
+	assert.Empty(t, thread.Title)
+	assert.Empty(t, h.Decode[api.Thread](app.Post(nil, "/threads/%s/close", thread.ID)).Title)
+	assert.Equal(t, "The plan", h.Decode[api.Thread](w.Alex.Post(nil, "/threads/%s/reopen", thread.ID)).Title)
+}

@@ -58,8 +58,10 @@ func (s *Service) changeThread(
 		if err := input.IfMatch(ifMatch, thread.Version); err != nil {
 			return none, err
 		}
-		err = change(ctx, thread)
-		return thread.Thread, err
+		if err := change(ctx, thread); err != nil {
+			return none, err
+		}
+		return s.ForWriter(ctx, thread.Thread)
 	})
 }
 

@@ -66,6 +66,15 @@ func (s *Service) Under(ctx context.Context, parentIDs []ids.ID) (threads []api.
 	return threads, nil
 }
 
+// ForWriter implements chat.Threads.
+func (s *Service) ForWriter(ctx context.Context, thread api.Thread) (api.Thread, error) {
+	reads, err := s.Authorizer.Allows(ctx, authorize.ThreadRead, authorize.Channel(thread.ChannelID))
+	if !reads && thread.TitleSource == api.TitleSourceDerived {
+		thread.Title = ""
+	}
+	return thread, err
+}
+
 // Newest implements chat.Threads.
 func (s *Service) Newest(ctx context.Context, channelIDs []ids.ID, perChannel int) ([]ids.ID, error) {
 	return s.queries.NewestThreads(ctx, sqlcgen.NewestThreadsParams{VisibleChannelIDs: channelIDs, PerChannel: int64(perChannel)})

@@ -55,6 +55,9 @@ func (s *Service) CreateThread(ctx context.Context, channelID ids.ID, request ap
 	if err != nil {
 		return created, false, err
 	}
+	if created.Thread, err = s.Threads.ForWriter(ctx, created.Thread); err != nil {
+		return created, false, err
+	}
 	// An Idempotency-Key replays this check too, which matters once the thread has moved.
 	return created, repeat, s.Authorizer.Require(ctx, authorize.ThreadCreate, authorize.Thread(created.Thread.ID))
 }
