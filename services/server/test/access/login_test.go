@@ -136,4 +136,5 @@ func TestCookie_NeedsTheOwnOriginAlsoBehindAProxy(t *testing.T) {
 	alex.With("Origin", public).Say(w.Main, "through the proxy")
 	answer := w.Anonymous().With("Origin", public).Post(api.Login{Handle: "alex", Password: password}, "/auth/login")
 	assert.Contains(t, answer.OK().Header.Get("Set-Cookie"), "Secure")
+	assert.Contains(t, login(w, "alex", password).OK().Header.Get("Set-Cookie"), "Secure", "also for a client that names no origin")
 }

@@ -5,11 +5,11 @@ import (
 	"context"
 	"net/http"
 	"strings"
-	"time"
 
 	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/platform/apispec"
+	"example.com/bothy/services/server/internal/platform/config"
 )
 
 const loginCookie = "bothy_login"
@@ -79,13 +79,17 @@ func Credential(ctx context.Context) string {
 	return secret
 }
 
-// LoginCookie returns the Set-Cookie value that keeps a browser signed in for
-// ttl. A ttl of zero removes the cookie.
-func LoginCookie(ctx context.Context, secret string, ttl time.Duration) string {
+// LoginCookie returns the Set-Cookie value that keeps a browser signed in with
+// secret. An empty secret removes the cookie.
+func LoginCookie(ctx context.Context, cfg config.Config, secret string) string {
+	maxAge := int(cfg.Auth.LoginTTL.Seconds())
+	if secret == "" {
+		maxAge = -1
+	}
 	// Browsers name their origin on every POST, also through a proxy that ends TLS.
-	https := strings.HasPrefix(Request(ctx).Header.Get("Origin"), "https://")
+	https := strings.HasPrefix(cmp.Or(Request(ctx).Header.Get("Origin"), cfg.HTTP.PublicURL), "https://")
 	cookie := http.Cookie{ //nolint:gosec // Secure is set under https; a browser would drop such a cookie under http.
-		Name: loginCookie, Value: secret, Path: "/", MaxAge: cmp.Or(int(ttl.Seconds()), -1),
+		Name: loginCookie, Value: secret, Path: "/", MaxAge: maxAge,
 		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: https,
 	}
 	return cookie.String()

@@ -174,19 +174,19 @@ func (h Handler) SetPassword(ctx context.Context, r api.SetPasswordRequestObject
 // Login answers login.
 func (h Handler) Login(ctx context.Context, r api.LoginRequestObject) (api.LoginResponseObject, error) {
 	login, err := h.Service.LogIn(ctx, *r.Body)
-	cookie := httpserver.LoginCookie(ctx, login.Secret, h.Service.Config.Auth.LoginTTL)
+	cookie := httpserver.LoginCookie(ctx, h.Service.Config, login.Secret)
 	return api.Login200JSONResponse{Body: login.User, Headers: api.Login200ResponseHeaders{SetCookie: cookie}}, err
 }
 
 // RedeemSignInLink answers redeemSignInLink.
 func (h Handler) RedeemSignInLink(ctx context.Context, r api.RedeemSignInLinkRequestObject) (api.RedeemSignInLinkResponseObject, error) {
 	login, err := h.Service.Redeem(ctx, *r.Body)
-	cookie := httpserver.LoginCookie(ctx, login.Secret, h.Service.Config.Auth.LoginTTL)
+	cookie := httpserver.LoginCookie(ctx, h.Service.Config, login.Secret)
 	return api.RedeemSignInLink200JSONResponse{Body: login.User, Headers: api.RedeemSignInLink200ResponseHeaders{SetCookie: cookie}}, err
 }
 
 // Logout answers logout.
 func (h Handler) Logout(ctx context.Context, _ api.LogoutRequestObject) (api.LogoutResponseObject, error) {
-	removal := api.Logout204ResponseHeaders{SetCookie: httpserver.LoginCookie(ctx, "", 0)}
+	removal := api.Logout204ResponseHeaders{SetCookie: httpserver.LoginCookie(ctx, h.Service.Config, "")}
 	return api.Logout204Response{Headers: removal}, h.Service.LogOut(ctx, httpserver.Credential(ctx))
 }
