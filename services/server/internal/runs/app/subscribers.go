@@ -51,6 +51,14 @@ func (s *Service) OnRightsChanged(ctx context.Context, event authorize.RightsCha
 
 // OnThreadMoved takes the runs of a thread along, and ends one that may not go on there.
 func (s *Service) OnThreadMoved(ctx context.Context, event chat.ThreadMoved) error {
+	// Locking it first takes its files before its row, as a finishing check does.
+	active, err := s.queries.ActiveRunsIn(ctx, []ids.ID{event.ThreadID})
+	if err == nil && len(active) > 0 {
+		_, err = s.lock(ctx, &run{Run: active[0]})
+	}
+	if err != nil {
+		return err
+	}
 	if err := s.queries.MoveRuns(ctx, sqlcgen.MoveRunsParams{ThreadID: event.ThreadID, ChannelID: event.ToChannelID}); err != nil {
 		return err
 	}
