@@ -5,8 +5,8 @@ const chromium = process.env.BOTHY_TEST_CHROMIUM ?? 'chromium';
 
 export default defineConfig({
   testDir: 'tests',
-  // Each worker would start its own server, PostgreSQL and clamd.
-  workers: 1,
+  // Each worker starts its own server, PostgreSQL and clamd.
+  workers: 2,
   forbidOnly: true,
   timeout: 90_000,
   expect: { timeout: 15_000 },

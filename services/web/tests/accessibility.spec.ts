@@ -8,7 +8,7 @@ import { tour } from './support/tour';
 const checkedTwice = ['sign-in', 'approval', 'failed', 'channel', 'markdown', 'new-grant', 'navigation'];
 
 test('no screen has a serious violation, or is wider than a phone', async ({ newPage }) => {
-  test.slow();
+  test.setTimeout(240_000);
   const server = await startServer();
   try {
     const scene = await stageScene(server);
@@ -18,7 +18,9 @@ test('no screen has a serious violation, or is wider than a phone', async ({ new
         const screen = `${name}, ${device.colorScheme}`;
         const tooWide = await page
           .locator('html, .scroll, .bar, dialog')
-          .evaluateAll((all) => all.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.className));
+          .evaluateAll((all) =>
+            all.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.getAttribute('class')),
+          );
         expect.soft(tooWide, screen).toEqual([]);
         if (device.colorScheme === 'dark' && !checkedTwice.includes(name)) return;
         const { violations } = await new AxeBuilder({ page })

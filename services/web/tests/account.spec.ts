@@ -74,3 +74,14 @@ test('disabling a person lists the tokens they made and signs them out', async (
   await button(dialog(owner), 'Disable').click();
   await expect(leaver.getByRole('heading', { name: 'Sign in to Bothy' })).toBeVisible();
 });
+
+test('a tab stops showing one person when another signs in beside it', async ({ team, open }) => {
+  const first = await open(team.alex, team.channel.path);
+  const link = await ok(
+    team.owner.api.POST('/users/{user_id}/sign-in-links', { params: { path: { user_id: team.sam.id } } }),
+  );
+  const second = await first.context().newPage();
+  await second.goto(`/sign-in?demo#${link.token}`);
+  await expect(button(second, 'Account: Sam')).toBeVisible();
+  await expect(button(first, 'Account: Sam')).toBeVisible();
+});

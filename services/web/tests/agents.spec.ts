@@ -1,4 +1,6 @@
-import { button, expect, message, test, thread, write } from './support/fixtures';
+import { attach, button, caughtUp, expect, message, signIn, test, thread, write } from './support/fixtures';
+import { startServer } from './support/server';
+import { createOwner, createTeam } from './support/team';
 
 test('an approval, a question, a Stop and a Retry', async ({ team, open }) => {
   const alex = await open(team.alex, team.channel.path);
@@ -42,4 +44,20 @@ test('a mention that starts nothing says why', async ({ team, open }) => {
   const sam = await open(team.sam, team.channel.path);
   await write(sam, `@${team.scout.handle} help`);
   await expect(message(sam, 'help')).toContainText('No agent started. The author may not start agents here.');
+});
+
+test('while the scanner is away, the run and the file say that they wait for it', async ({ newPage }) => {
+  const server = await startServer({ scanner: false });
+  try {
+    const team = await createTeam(server, await createOwner(server), '');
+    const page = await newPage({ baseURL: server.url });
+    await signIn(page, team.owner, team.alex);
+    await Promise.all([caughtUp(page), page.goto(team.channel.path)]);
+    await attach(page, 'notes.txt', 'Some notes');
+    await write(page, '@scout read this');
+    await expect(thread(page).getByRole('group', { name: 'Agent run' })).toContainText('Waiting for the file check');
+    await expect(message(thread(page), 'notes.txt')).toContainText('Waiting for the check.');
+  } finally {
+    await server.stop();
+  }
 });

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { attach, button, composer, expect, message, test, write } from './support/fixtures';
-import { malware } from './support/server';
+import { encryptedZip, malware } from './support/server';
 
 test('an upload goes on with its missing parts after a lost connection and a reload', async ({ team, open }) => {
   const page = await open(team.alex, team.channel.path);
@@ -53,4 +53,15 @@ test('a pasted image gets a preview, dropped malware is blocked, and an empty fi
   await expect(sent).toContainText('Blocked: malware was found in it.');
   await expect(sent.getByRole('img', { name: 'shot.png' })).toHaveJSProperty('naturalWidth', 80);
   await expect(sent.getByRole('link', { name: /invoice/ })).toHaveCount(0);
+});
+
+test('an owner releases a file that could not be checked', async ({ team, open }) => {
+  const sam = await open(team.sam, team.channel.path);
+  await attach(sam, 'locked.zip', encryptedZip);
+  await write(sam, 'The contracts');
+  await expect(message(sam, 'The contracts')).toContainText('Blocked: it is encrypted');
+  const owner = await open(team.owner, '/admin/files');
+  await button(owner, 'Release').click();
+  await button(owner.getByRole('dialog'), 'Release').click();
+  await expect(sam.getByRole('link', { name: /locked\.zip.*Ready, not scanned/ })).toBeVisible();
 });

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -31,8 +32,9 @@ func ask(t *testing.T, s *harness.Server, method, path string, headers ...string
 	require.NoError(t, err)
 	request.Header.Set("Accept", "text/html")
 	request.Header.Set("Accept-Encoding", "identity")
-	for i := 0; i < len(headers); i += 2 {
-		request.Header.Set(headers[i], headers[i+1])
+	for _, header := range headers {
+		name, value, _ := strings.Cut(header, ": ")
+		request.Header.Set(name, value)
 	}
 	response, err := http.DefaultClient.Do(request)
 	require.NoError(t, err)
@@ -84,8 +86,8 @@ func TestFilesAreCompressedAndCached(t *testing.T) {
 
 	for _, link := range linked {
 		path, extension := link[1], link[2]
-		plain := ask(t, s, http.MethodGet, path, "Accept-Encoding", "br, gzip; q=0")
-		packed := ask(t, s, http.MethodGet, path, "Accept-Encoding", "deflate, gzip")
+		plain := ask(t, s, http.MethodGet, path, "Accept-Encoding: br, gzip; q=0")
+		packed := ask(t, s, http.MethodGet, path, "Accept-Encoding: deflate, gzip")
 		assert.Empty(t, plain.header.Get("Content-Encoding"), path)
 		assert.Equal(t, "gzip", packed.header.Get("Content-Encoding"), path)
 		assert.Equal(t, "Accept-Encoding", packed.header.Get("Vary"), path)
@@ -102,7 +104,7 @@ func TestFilesAreCompressedAndCached(t *testing.T) {
 		}
 		assert.Equal(t, caching, packed.header.Get("Cache-Control"), path)
 		tag := packed.header.Get("ETag")
-		assert.Equal(t, http.StatusNotModified, ask(t, s, http.MethodGet, path, "Accept-Encoding", "gzip", "If-None-Match", tag).status, path)
-		assert.Equal(t, http.StatusOK, ask(t, s, http.MethodGet, path, "If-None-Match", tag).status, path)
+		assert.Equal(t, http.StatusNotModified, ask(t, s, http.MethodGet, path, "Accept-Encoding: gzip", "If-None-Match: "+tag).status, path)
+		assert.Equal(t, http.StatusOK, ask(t, s, http.MethodGet, path, "If-None-Match: "+tag).status, path)
 	}
 }

@@ -35,6 +35,7 @@ export function Audit() {
 
 function Entry({ entry, subjects }: { entry: AuditEntry; subjects?: Subjects }) {
   const name = (value: string) => subjects?.name(value) ?? value;
+  const actor = entry.actor_id ? [`By ${name(entry.actor_id)}`] : [];
   const details = Object.entries(entry.details)
     .filter(([, value]) => value)
     .map(([key, value]) => `${key.replace(/_id$/, '').replaceAll('_', ' ')}: ${name(value)}`);
@@ -46,9 +47,7 @@ function Entry({ entry, subjects }: { entry: AuditEntry; subjects?: Subjects }) 
           <span title={entry.target_id}>{subjects?.name(entry.target_id) ?? entry.target_kind}</span>
         </>
       }
-      detail={[entry.actor_id ? name(entry.actor_id) : 'The server', formatMoment(entry.occurred_at), ...details].join(
-        ' · ',
-      )}
+      detail={[...actor, formatMoment(entry.occurred_at), ...details].join(' · ')}
     />
   );
 }

@@ -109,7 +109,7 @@ function NewGrant({ subjects, target }: { subjects: Subjects; target?: Target })
       <Select
         label="Who"
         name="subject"
-        placeholder="Choose a group, a person or a program"
+        placeholder="Choose someone"
         options={[...subjects.humanOptions(), ...(me().owner ? subjects.botOptions() : [])]}
       />
       {!target && <Select label="Where" name="target" options={targetOptions()} />}

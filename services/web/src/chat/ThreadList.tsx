@@ -4,6 +4,7 @@ import type { Channel, Thread } from '../api/types';
 import { threadPath } from '../router';
 import { RunStatus } from '../runs/RunStatus';
 import { principal, putThread, tags, tagsOf, threads } from '../state/directory';
+import { timelineResets } from '../state/timeline';
 import { readStates } from '../state/unread';
 import { Avatar } from '../ui/Avatar';
 import { Label, Row, Rows, Tabs } from '../ui/controls';
@@ -57,7 +58,7 @@ export function ThreadList({ channel }: { channel: Channel }) {
           </select>
         )}
       </div>
-      <Paged list={list} subject={[state, tagId]}>
+      <Paged list={list} subject={[state, tagId, timelineResets.value]}>
         {() => (
           <Rows empty={state === 'open' ? hint : 'Nothing here has been closed.'}>
             {matching.map((thread) => (

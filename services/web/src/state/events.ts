@@ -1,5 +1,5 @@
 import { batch } from '@preact/signals';
-import { inBackground, isNotFound } from '../api/client';
+import { inBackground, isNotFound, isTransient } from '../api/client';
 import { live } from '../api/gateway';
 import type { Message, Run, ServerEvent, Thread } from '../api/types';
 import { navigate, openChannelId, openThreadId, threadPath } from '../router';
@@ -16,13 +16,15 @@ import { startTyping, stopTyping } from './typing';
 import { countMessage, learnOwnership, loadReadState, mentionsMe, readStates } from './unread';
 import { wide } from './view';
 
-/** Brings the state up to one event. It throws if something that the event points to could not be fetched. */
+/** Brings the state up to one event. It throws if something that the event points to cannot be fetched for now. */
 export async function applyEvent(event: ServerEvent): Promise<void> {
   try {
     await dispatch(event);
   } catch (error) {
-    // What has become unreadable since is removed by a later event.
-    if (!isNotFound(error)) throw error;
+    if (isTransient(error)) throw error;
+    // Any other failure would come again with the same event, and hold up all later ones.
+    // What has become unreadable since is removed by one of those.
+    if (!isNotFound(error)) reportError(error);
   }
 }
 

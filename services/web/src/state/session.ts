@@ -1,6 +1,7 @@
 import { signal } from '@preact/signals';
 import { api, ApiError, backOff, call, signedOut } from '../api/client';
 import { follow, type Cursor } from '../api/gateway';
+import { myId } from './directory';
 import { applyEvent } from './events';
 import { startOutbox } from './outbox';
 import { loadSnapshot } from './snapshot';
@@ -23,7 +24,10 @@ export async function runSession(): Promise<void> {
       // A browser does not tell why a socket was refused, so a plain request finds out whether the login holds.
       if (cursor) await call(api.GET('/me'));
       cursor ??= await loadSnapshot(true);
-      if (!started.value) startOutbox();
+      if (!started.value) {
+        followOtherTabs();
+        startOutbox();
+      }
       started.value = true;
       connectionError.value = undefined;
       const openedAt = Date.now();
@@ -37,6 +41,15 @@ export async function runSession(): Promise<void> {
     }
     await backOff(failures);
   }
+}
+
+/** Tabs share one cookie. When someone else signs in, a tab that still shows the person before would act as them. */
+function followOtherTabs(): void {
+  const tabs = new BroadcastChannel('signed-in');
+  tabs.onmessage = ({ data }) => {
+    if (data !== myId.value || signedOut.value) location.reload();
+  };
+  tabs.postMessage(myId.value);
 }
 
 /** Ends the login. Loading the page again drops everything that was held in memory. */

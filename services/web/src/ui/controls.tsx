@@ -1,6 +1,7 @@
 import { Copy, Menu as MenuIcon, type LucideIcon } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
-import { address } from '../router';
+import { address, openChannelId } from '../router';
+import { badges } from '../state/unread';
 import { drawerOpen } from '../state/view';
 import { copy } from './actions';
 import { classes } from './format';
@@ -20,14 +21,15 @@ export function IconButton({ icon: Icon, label, onClick, class: extra }: IconBut
   );
 }
 
-/** The bar on top of a view. On a phone it opens the navigation. */
+/** The bar on top of a view. On a phone it opens the navigation, and shows when that has news. */
 export function Header({ children }: { children: ComponentChildren }) {
+  const news = [...badges.value].some(([channelId, badge]) => channelId !== openChannelId.value && badge.unread);
   return (
     <header class="bar">
       <IconButton
         icon={MenuIcon}
         label="Open navigation"
-        class="phone-only"
+        class={classes('phone-only', news && 'has-news')}
         onClick={() => (drawerOpen.value = true)}
       />
       {children}

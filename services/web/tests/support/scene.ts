@@ -1,7 +1,9 @@
 import { expect } from '@playwright/test';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { v7 } from 'uuid';
 import { ok } from './client';
-import { malware, type Server } from './server';
+import { encryptedZip, malware, type Server } from './server';
 import { createOwner, createTeam } from './team';
 
 /** Fills a new server with a working day, so that every screen has something to show. */
@@ -27,7 +29,15 @@ export async function stageScene(server: Server) {
     );
   }
   const direct = await ok(sam.api.POST('/dms', { body: { user_ids: [owner.id] } }));
-  await sam.say(direct.main_thread_id ?? '', 'Do you have ten minutes after lunch?');
+  const picture = await sam.upload(
+    direct.id,
+    'screenshot.png',
+    readFileSync(join(import.meta.dirname, '../../../../docs/images/web.png')),
+  );
+  const locked = await sam.upload(direct.id, 'contracts.zip', encryptedZip);
+  await sam.say(direct.main_thread_id ?? '', 'Do you have ten minutes after lunch?', {
+    attachment_file_ids: [picture.id, locked.id],
+  });
 
   const blocked = await sam.upload(billing.id, 'invoice-4471.doc', malware);
   await sam.say(billing.threadId, '@scout is this invoice real? @robin it came from an unknown sender.', {

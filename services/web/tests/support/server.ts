@@ -10,6 +10,12 @@ const binary = join(import.meta.dirname, '../../../../bin/bothy');
 /** The one thing that the test server's clamd takes for malware. */
 export const malware = 'bothy browser test malware';
 
+/** A zip of one small file under a password, which clamd cannot look into. */
+export const encryptedZip = Buffer.from(
+  'UEsDBAoACQAAACVkn10gMDo2EgAAAAYAAAAFAAAAYS50eHQVCamf+JogqOntteZeHxvhfBxQSwcIIDA6NhIAAAAGAAAAUEsBAh4DCgAJAAAAJWSfXSAwOjYSAAAABgAAAAUAAAAAAAAAAQAAAKSBAAAAAGEudHh0UEsFBgAAAAABAAEAMwAAAEUAAAAAAA==',
+  'base64',
+);
+
 /** The real binary, with its private PostgreSQL and a private clamd, in a folder of its own. */
 export interface Server {
   url: string;
@@ -20,7 +26,7 @@ export interface Server {
   stop: () => Promise<void>;
 }
 
-export async function startServer(): Promise<Server> {
+export async function startServer({ scanner = true } = {}): Promise<Server> {
   const folder = mkdtempSync(join(tmpdir(), 'bothy-web-'));
   const signatures = join(folder, 'signatures');
   const signatureFile = join(signatures, 'test.ndb');
@@ -36,6 +42,7 @@ export async function startServer(): Promise<Server> {
     BOTHY_HTTP__LISTEN: '127.0.0.1:0',
     BOTHY_FILE__SCAN__SIGNATURE_DIR: signatures,
     BOTHY_FILE__FS__MIN_FREE_BYTES: '0',
+    ...(!scanner && { BOTHY_FILE__SCAN__CLAMD_ADDRESS: `unix://${folder}/absent.sock` }),
     ...(postgres && { BOTHY_DATABASE__BIN_DIR: postgres }),
   };
   const child = spawn(binary, ['serve'], { env, stdio: ['ignore', 'pipe', 'pipe'] });

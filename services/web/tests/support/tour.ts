@@ -1,6 +1,6 @@
 import type { Page } from '@playwright/test';
 import { ok } from './client';
-import { button, composer, expect, signIn } from './fixtures';
+import { act, button, composer, expect, message, signIn } from './fixtures';
 import type { Scene } from './scene';
 
 /** Visits every screen of a scene as its owner, and calls `look` on each once it has loaded. */
@@ -35,6 +35,7 @@ export async function tour(page: Page, scene: Scene, look: (name: string) => Pro
   await page.goto('/welcome');
   await settle('welcome', 'Make a space');
 
+  const navigation = (await button(page, 'Open navigation').isVisible()) ? ['Open navigation'] : [];
   await visit('inbox', '/inbox', 'unknown sender');
   await visit('approval', paths.approval, 'can approve');
   await visit('streaming', paths.streaming, 'Between 02:10');
@@ -44,10 +45,16 @@ export async function tour(page: Page, scene: Scene, look: (name: string) => Pro
   await composer(page).pressSequentially('@s');
   await settle('completion', '@sam');
   await composer(page).clear();
+  await act(message(page, 'Thanks, both'), 'React');
+  await settle('react', '🎉');
+  await page.keyboard.press('Escape');
   await page.keyboard.press('Control+k');
   await settle('switcher', 'Search messages');
   await visit('markdown', paths.billing, 'malware was found');
   await visit('direct', paths.direct, 'after lunch');
+  await visit('image', paths.direct, 'Download', 'screenshot.png');
+  await visit('new-direct', paths.direct, 'Choose nobody', ...navigation, 'New direct message');
+  await visit('missing', '/c/unknown', 'not available');
   await visit('forum', paths.forum, 'three languages');
   await visit('new-post', paths.forum, 'Tags', 'New post');
   await visit('pins', channel.path, 'in #general', 'Pinned messages');
@@ -68,6 +75,5 @@ export async function tour(page: Page, scene: Scene, look: (name: string) => Pro
   await visit('tokens', '/admin/tokens', 'of Scout');
   await visit('files', '/admin/files', 'mail-worker.log');
   await visit('audit', '/admin/audit', 'grant.created');
-  if (await button(page, 'Open navigation').isVisible())
-    await visit('navigation', channel.path, 'Direct messages', 'Open navigation');
+  if (navigation.length) await visit('navigation', channel.path, 'Direct messages', ...navigation);
 }
