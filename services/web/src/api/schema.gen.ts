@@ -1589,7 +1589,7 @@ export interface paths {
         put?: never;
         /**
          * Ask a question or ask for approval
-         * @description Posts a card. The answer arrives as `run.answered` and in `input` of the run. Repeating the `id` of the last request changes nothing.
+         * @description Posts a card. The answer arrives as `run.answered` and in `input` of the run. Repeating the last request with its `id` changes nothing; another request with that `id` gives 422 `idempotency_key_reuse`.
          */
         post: operations["awaitRunInput"];
         delete?: never;
@@ -2715,7 +2715,7 @@ export interface components {
         RunContext: {
             run_id: components["schemas"]["Id"];
             trigger_message: components["schemas"]["Message"];
-            /** @description The thread as it was when the run was queued, without the trigger, ascending. For a follow-on run, that includes the other follow-ups that it answers and the reply of the run before. */
+            /** @description The thread as it was when the run was queued, without the trigger, ascending. For a follow-on run, that includes the other follow-ups that it answers, even beyond `run.context_max_bytes`, and the reply of the run before. */
             thread_context: components["schemas"]["Message"][];
             /** @description For a thread under a message, the main thread up to that message, ascending. */
             channel_context: components["schemas"]["Message"][];
