@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -38,7 +39,7 @@ func New(serverURL, token string) (*Conn, error) {
 		return nil, errors.New("the token must be one word that starts with bothy_")
 	}
 	root := strings.TrimSuffix(strings.TrimRight(base.String(), "/")+"/", basePath)
-	return connect(strings.TrimSuffix(root, "/"), token, retrier{Retry: Retry{For: 2 * time.Minute}, http: newHTTPClient()}), nil
+	return connect(strings.TrimSuffix(root, "/"), token, retrier{Retry: Retry{For: 2 * time.Minute}, http: newHTTPClient(), reached: new(atomic.Bool)}), nil
 }
 
 func connect(serverURL, token string, r retrier) *Conn {

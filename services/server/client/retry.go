@@ -9,6 +9,7 @@ import (
 	"math"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -22,12 +23,14 @@ const (
 	answerTimeout = 3 * pollWait
 	firstPause    = 100 * time.Millisecond
 	longestPause  = 5 * time.Second
+	// firstOriginError begins the statuses by which Cloudflare says that it cannot reach a server.
+	firstOriginError = 520
 )
 
 // Retry says how a client rides out a server that is away or busy. It repeats
-// any request after a 429. After a lost connection, a 502, a 503 or a 504, it
-// repeats only what cannot happen twice: GET, PUT, DELETE, and a request with an
-// Idempotency-Key or marked Repeatable.
+// any request after a 429. After a lost connection, a 502, a 503, a 504 or a
+// proxy's own word that the server is gone, it repeats only what cannot happen
+// twice: GET, PUT, DELETE, and a request with an Idempotency-Key or marked Repeatable.
 type Retry struct {
 	// For is how long one request keeps trying. Zero tries once.
 	For time.Duration
@@ -37,7 +40,7 @@ type Retry struct {
 
 // WithRetry returns a client that shares c's connections and retries in another way.
 func (c *Conn) WithRetry(retry Retry) *Conn {
-	return connect(c.url, c.token, retrier{Retry: retry, http: c.retrier.http})
+	return connect(c.url, c.token, retrier{Retry: retry, http: c.retrier.http, reached: c.retrier.reached})
 }
 
 // Repeatable marks a request whose body makes it safe to repeat, such as one
@@ -58,6 +61,8 @@ func newHTTPClient() *http.Client {
 type retrier struct {
 	Retry
 	http *http.Client
+	// reached is set by the first success, which shows that the URL is right.
+	reached *atomic.Bool
 }
 
 func (r retrier) Do(request *http.Request) (response *http.Response, err error) {
@@ -66,7 +71,7 @@ func (r retrier) Do(request *http.Request) (response *http.Response, err error) 
 	rewindable := request.Body == nil || request.GetBody != nil
 	err = r.repeat(request.Context(), func() (bool, error) {
 		response, err = r.once(request) //nolint:bodyclose // it goes to the caller
-		return rewindable && (Status(err) == http.StatusTooManyRequests || safe && passing(err)), err
+		return rewindable && (Status(err) == http.StatusTooManyRequests || safe && r.passing(err)), err
 	})
 	return response, err
 }
@@ -113,6 +118,9 @@ func (r retrier) once(request *http.Request) (_ *http.Response, err error) {
 		return nil, err
 	}
 	failed := response.StatusCode >= http.StatusMultipleChoices && response.StatusCode != http.StatusNotModified
+	if !failed {
+		r.reached.Store(true)
+	}
 	if !failed && strings.HasSuffix(request.URL.Path, "/content") {
 		return response, nil
 	}
@@ -130,15 +138,21 @@ func (r retrier) once(request *http.Request) (_ *http.Response, err error) {
 }
 
 // passing reports whether err can go away by itself.
-func passing(err error) bool {
-	switch Status(err) {
-	case 0:
+func (r retrier) passing(err error) bool {
+	refusal, answered := errors.AsType[*Error](err)
+	if !answered {
 		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 		return !untrusted && !errors.Is(err, http.ErrSchemeMismatch)
+	}
+	fromProxy := refusal.Code == ""
+	switch refusal.Status {
 	case http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
 		return true
+	case http.StatusNotFound:
+		// Traefik drops the route of a container while that restarts.
+		return fromProxy && r.reached.Load()
 	}
-	return false
+	return fromProxy && refusal.Status >= firstOriginError
 }
 
 func sleep(ctx context.Context, pause time.Duration) error {

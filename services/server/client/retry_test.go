@@ -68,6 +68,8 @@ func TestOnlyWhatCannotHappenTwiceIsRepeated(t *testing.T) {
 		{http.StatusBadGateway, NewKey(), nil, 2},
 		{http.StatusBadGateway, nil, []RequestEditorFn{Repeatable}, 2},
 		{http.StatusTooManyRequests, nil, nil, 2},
+		{521, NewKey(), nil, 2},
+		{521, nil, nil, 1},
 		{http.StatusInternalServerError, NewKey(), nil, 1},
 		{http.StatusMovedPermanently, NewKey(), nil, 1},
 	} {
@@ -78,6 +80,31 @@ func TestOnlyWhatCannotHappenTwiceIsRepeated(t *testing.T) {
 			assert.Equal(t, c.requests == 1, Status(err) == c.status, c)
 		})
 	}
+}
+
+func TestAProxyThatHasLostItsRouteIsWaitedFor(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		conn, requests := refusing(t, 2, http.StatusNotFound, "")
+		getMe := func() error {
+			_, err := OK(conn.WithToken("bothy_agt_x").WithRetry(Retry{For: time.Hour}).GetMeWithResponse(t.Context()))
+			return err
+		}
+		assert.Equal(t, http.StatusNotFound, Status(getMe()), "a URL that has never worked is wrong")
+		requests.Store(2)
+		require.NoError(t, getMe())
+
+		requests.Store(0)
+		require.NoError(t, getMe())
+		assert.EqualValues(t, 3, requests.Load())
+
+		conn.retrier.http.Transport = scripted(func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(http.StatusNotFound)
+			fmt.Fprint(w, `{"code":"not_found"}`)
+		})
+		start := time.Now()
+		assert.True(t, Is(getMe(), "not_found"))
+		assert.Zero(t, time.Since(start), "the server's own 404 is final")
+	})
 }
 
 func TestAnotherKindOfServerIsNamed(t *testing.T) {
