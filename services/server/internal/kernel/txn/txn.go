@@ -21,6 +21,10 @@ import (
 // begin travels with the first statement of a unit.
 const begin = "BEGIN ISOLATION LEVEL READ COMMITTED"
 
+// keepPlans follows it. The statements of a unit look rows up by key, and
+// PostgreSQL would plan those that take an array anew for each call.
+const keepPlans = "SET LOCAL plan_cache_mode = force_generic_plan"
+
 // DB runs units of work and the queries of all modules.
 type DB struct {
 	pool        *pgxpool.Pool
@@ -83,6 +87,7 @@ func (u *unit) attempt(ctx context.Context, fn func(ctx context.Context) error) 
 	defer conn.Release()
 	u.conn = conn.Conn()
 	u.deferred.Queue(begin)
+	u.deferred.Queue(keepPlans)
 	defer func() {
 		const idle = 'I'
 		if u.conn.PgConn().TxStatus() != idle {

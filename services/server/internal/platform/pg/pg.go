@@ -85,11 +85,17 @@ func checkServer(major int, encoding string) error {
 // configureSession pins synchronous_commit even where it is on, so that a
 // later reload of the server's settings cannot make an answered write
 // undurable. Every value but off flushes locally, and is the operator's choice.
+//
+// A prepared statement keeps its plan. One that was made while a table was
+// nearly empty would scan that table as it grows, so scans are a last resort.
+// Their high cost would then start the JIT compiler, which no query here repays.
 func configureSession(ctx context.Context, conn *pgx.Conn, lockTimeout time.Duration) error {
 	milliseconds := (lockTimeout + time.Millisecond - 1).Milliseconds()
 	_, err := conn.Exec(ctx, `
 		SELECT set_config('lock_timeout', $1, false),
 		       set_config('TimeZone', 'UTC', false),
+		       set_config('enable_seqscan', 'off', false),
+		       set_config('jit', 'off', false),
 		       set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false)`,
 		strconv.FormatInt(milliseconds, 10))
 	return err
