@@ -2,12 +2,14 @@
 
 CREATE TABLE messages (
     id                    uuid PRIMARY KEY,
-    thread_id             uuid NOT NULL REFERENCES threads,
+    -- Thread and author have no foreign key, whose check would lock a row for
+    -- each send. Neither is ever deleted, and the writer holds the thread's lock.
+    thread_id             uuid NOT NULL,
     -- A copy of the thread's channel, written under the thread's lock. A foreign
     -- key would make every send lock the channel row.
     channel_id            uuid NOT NULL,
     thread_seq            bigint NOT NULL,
-    author_principal_id   uuid NOT NULL REFERENCES principals,
+    author_principal_id   uuid NOT NULL,
     client_msg_id         uuid NOT NULL,
     client_payload_sha256 bytea NOT NULL,
     origin                text NOT NULL CHECK (origin IN ('human', 'agent', 'app', 'system')),

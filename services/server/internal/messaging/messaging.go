@@ -18,7 +18,8 @@ type Reader interface {
 	// LoadAsCaller is Load with the actor's own reactions, as REST shows it.
 	LoadAsCaller(ctx context.Context, messageIDs ...ids.ID) ([]api.Message, error)
 	// Hold is Load for whoever copies the text. Until the unit of work ends,
-	// none of the messages can be edited, deleted or moved.
+	// none of the messages can be edited, deleted or moved. It leaves out
+	// mentions and reactions, and of the author all but the id.
 	Hold(ctx context.Context, messageIDs ...ids.ID) ([]api.Message, error)
 	// Range returns the messages of a thread with from <= thread_seq <= to, ascending.
 	Range(ctx context.Context, threadID ids.ID, from, to int64) ([]api.Message, error)

@@ -22,7 +22,7 @@ func TestRoundTrips(t *testing.T) {
 	w.Sam.Events(head)
 
 	assert.Equal(t, [][]string{
-		{"Version"}, {"BEGIN", "TryLockThreads"}, {"SentBefore"}, {"InsertMessages", "AdvanceThreads", "AppendEvents", "COMMIT"},
+		{"Version"}, {"BEGIN", "SET", "TryLockThreads"}, {"InsertMessages", "AdvanceThreads", "AppendEvents", "COMMIT"},
 	}, w.RoundTrips(func() { w.Alex.Say(w.Main, "hello") }), "a send")
 	assert.Equal(t, [][]string{
 		{"Version"}, {"Thread"}, {"MessageRange"}, {"Mentions"}, {"Reactions"}, {"ThreadsUnder"},

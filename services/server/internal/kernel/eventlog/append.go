@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/actor"
@@ -31,7 +32,7 @@ type Event struct {
 	Audience    ids.ID
 	ClientMsgID ids.ID
 	Truncated   bool
-	// Payload is one of the payload types of package api.
+	// Payload is one of the payload types of package api, or its JSON.
 	Payload any
 }
 
@@ -79,9 +80,12 @@ func (l *Log) Reserve(ctx context.Context) *Slot {
 
 // Fill gives the slot its event.
 func (s *Slot) Fill(ctx context.Context, event Event) error {
-	payload, err := json.Marshal(event.Payload)
-	if err != nil {
-		return fmt.Errorf("encode %s: %w", event.Type, err)
+	payload, encoded := event.Payload.(jsontext.Value)
+	if !encoded {
+		var err error
+		if payload, err = json.Marshal(event.Payload); err != nil {
+			return fmt.Errorf("encode %s: %w", event.Type, err)
+		}
 	}
 	s.event, s.payload, s.actor, s.request = event, payload, actor.From(ctx), correlation.From(ctx)
 	return nil

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"slices"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/chat"
@@ -69,8 +70,11 @@ func (s *Service) Reply(ctx context.Context, threadID ids.ID, request api.Messag
 	if err != nil {
 		return none, err
 	}
-	outcomes, err := s.store(ctx, []*send{one}, threads)
+	outcomes, err := s.repeats(ctx, []*send{one})
 	if err != nil {
+		return none, err
+	}
+	if err := s.store(ctx, []*send{one}, threads, outcomes); err != nil {
 		return none, err
 	}
 	m, _, err := s.answer(ctx, outcomes[one])
@@ -146,14 +150,10 @@ func (s *Service) repeats(ctx context.Context, sends []*send) (map[*send]outcome
 	return outcomes, err
 }
 
-// store posts sends into their locked threads. An error concerns them all. A
-// send without an outcome must be tried again: its thread is not among
-// threads, or it has the key of an earlier one in the list.
-func (s *Service) store(ctx context.Context, sends []*send, threads map[ids.ID]*chat.Thread) (map[*send]outcome, error) {
-	outcomes, err := s.repeats(ctx, sends)
-	if err != nil {
-		return nil, err
-	}
+// store posts the sends that have no outcome yet into their locked threads. An
+// error concerns them all. A send that is left without an outcome must be tried
+// again: its thread is not among threads, or it has the key of an earlier one.
+func (s *Service) store(ctx context.Context, sends []*send, threads map[ids.ID]*chat.Thread, outcomes map[*send]outcome) (err error) {
 	var postings []*posting
 	posted := map[*send]*posting{}
 	taken := map[sendKey]bool{}
@@ -177,7 +177,7 @@ func (s *Service) store(ctx context.Context, sends []*send, threads map[ids.ID]*
 	for one, p := range posted {
 		outcomes[one] = outcome{message: p.message}
 	}
-	return outcomes, err
+	return err
 }
 
 func (one *send) posting(unit context.Context, thread *chat.Thread) *posting {
@@ -205,11 +205,24 @@ func (s *Service) commit(group []*send, wait bool) (map[*send]outcome, error) {
 	if wait {
 		lock = s.Threads.Lock
 	}
-	return txn.Result(ctx, s.DB, func(ctx context.Context) (map[*send]outcome, error) {
-		threads, err := lock(ctx, threadIDs...)
-		if err != nil {
-			return nil, err
+	attempt := func(findRepeats bool) (map[*send]outcome, error) {
+		return txn.Result(ctx, s.DB, func(ctx context.Context) (map[*send]outcome, error) {
+			threads, err := lock(ctx, threadIDs...)
+			outcomes := make(map[*send]outcome, len(group))
+			if err == nil && findRepeats {
+				outcomes, err = s.repeats(ctx, group)
+			}
+			if err != nil {
+				return nil, err
+			}
+			return outcomes, s.store(ctx, group, threads, outcomes)
+		})
+	}
+	// Repeats are rare, so plain sends first leave it to the unique index to find one.
+	if !wait && !slices.ContainsFunc(group, func(one *send) bool { return one.refusal != nil }) {
+		if outcomes, err := attempt(false); err == nil || txn.Transient(err) {
+			return outcomes, err
 		}
-		return s.store(ctx, group, threads)
-	})
+	}
+	return attempt(true)
 }

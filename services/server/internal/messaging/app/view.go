@@ -18,7 +18,7 @@ func (s *Service) views(ctx context.Context, viewerID ids.ID, rows []sqlcgen.Mes
 	}
 	messages := make([]api.Message, len(rows))
 	byID := make(map[ids.ID]*api.Message, len(rows))
-	var all, withFiles []ids.ID
+	var all []ids.ID
 	for i, row := range rows {
 		author, err := s.People.Principal(ctx, row.AuthorPrincipalID)
 		if err != nil {
@@ -26,9 +26,6 @@ func (s *Service) views(ctx context.Context, viewerID ids.ID, rows []sqlcgen.Mes
 		}
 		messages[i] = view(row, author.Ref())
 		byID[row.ID], all = &messages[i], append(all, row.ID)
-		if row.HasAttachments {
-			withFiles = append(withFiles, row.ID)
-		}
 	}
 	mentions, err := s.queries.Mentions(ctx, all)
 	if err != nil {
@@ -49,14 +46,25 @@ func (s *Service) views(ctx context.Context, viewerID ids.ID, rows []sqlcgen.Mes
 			m.MyReactions = append(m.MyReactions, reaction.Emoji)
 		}
 	}
+	return messages, s.addAttachments(ctx, rows, messages)
+}
+
+// addAttachments asks files only about the messages that have any.
+func (s *Service) addAttachments(ctx context.Context, rows []sqlcgen.Message, messages []api.Message) error {
+	var withFiles []ids.ID
+	for _, row := range rows {
+		if row.HasAttachments {
+			withFiles = append(withFiles, row.ID)
+		}
+	}
 	if len(withFiles) == 0 {
-		return messages, nil
+		return nil
 	}
 	attachments, err := s.Attachments.ForMessages(ctx, withFiles)
-	for id, list := range attachments {
-		byID[id].Attachments = list
+	for i := range messages {
+		messages[i].Attachments = attachments[messages[i].ID]
 	}
-	return messages, err
+	return err
 }
 
 func view(m sqlcgen.Message, author api.PrincipalRef) api.Message {
@@ -91,13 +99,11 @@ func (s *Service) loadOwn(ctx context.Context, id ids.ID) (api.Message, error) {
 	return messages[0], nil
 }
 
-type byIDs func(context.Context, []ids.ID) ([]sqlcgen.Message, error)
-
-func (s *Service) load(ctx context.Context, viewerID ids.ID, query byIDs, messageIDs []ids.ID) ([]api.Message, error) {
+func (s *Service) load(ctx context.Context, viewerID ids.ID, messageIDs []ids.ID) ([]api.Message, error) {
 	if len(messageIDs) == 0 {
 		return nil, nil
 	}
-	rows, err := query(ctx, messageIDs)
+	rows, err := s.queries.Messages(ctx, messageIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -111,17 +117,25 @@ func (s *Service) Load(ctx context.Context, messageIDs ...ids.ID) ([]api.Message
 			return []api.Message{*m}, nil
 		}
 	}
-	return s.load(ctx, ids.None, s.queries.Messages, messageIDs)
+	return s.load(ctx, ids.None, messageIDs)
 }
 
 // LoadAsCaller implements messaging.Reader.
 func (s *Service) LoadAsCaller(ctx context.Context, messageIDs ...ids.ID) ([]api.Message, error) {
-	return s.load(ctx, actor.From(ctx).ID, s.queries.Messages, messageIDs)
+	return s.load(ctx, actor.From(ctx).ID, messageIDs)
 }
 
 // Hold implements messaging.Reader.
 func (s *Service) Hold(ctx context.Context, messageIDs ...ids.ID) ([]api.Message, error) {
-	return s.load(ctx, ids.None, s.queries.HoldMessages, messageIDs)
+	rows, err := s.queries.HoldMessages(ctx, messageIDs)
+	if err != nil {
+		return nil, err
+	}
+	messages := make([]api.Message, len(rows))
+	for i, row := range rows {
+		messages[i] = view(row, api.PrincipalRef{ID: row.AuthorPrincipalID})
+	}
+	return messages, s.addAttachments(ctx, rows, messages)
 }
 
 // Range implements messaging.Reader.
