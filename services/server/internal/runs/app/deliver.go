@@ -44,7 +44,7 @@ func (s *Service) Deliver(ctx context.Context, after, upTo int64, limit int) (ru
 			d.Cursor = max(event.Seq-1, after)
 			return d, nil
 		case event.Type == invocation:
-			if event.InvocationToken, err = s.handOver(ctx, r.ID); err != nil {
+			if event.InvocationToken, err = s.handOver(ctx, r); err != nil {
 				return d, err
 			} else if event.InvocationToken == "" {
 				continue
@@ -57,18 +57,25 @@ func (s *Service) Deliver(ctx context.Context, after, upTo int64, limit int) (ru
 
 // handOver checks the rights of a queued run once more and returns its token,
 // or "" if it must not be delivered.
-func (s *Service) handOver(ctx context.Context, id ids.ID) (token string, err error) {
+func (s *Service) handOver(ctx context.Context, queued sqlcgen.ActiveRunsOfAgentRow) (token string, err error) {
 	key, err := s.invocationKey(ctx)
 	if err != nil {
 		return "", err
 	}
-	err = s.within(ctx, id, func(ctx context.Context, r *run) error {
+	seen := &run{Run: sqlcgen.Run{
+		ID: queued.ID, ThreadID: queued.ThreadID, TriggerThreadID: queued.TriggerThreadID, TriggeringMessageID: queued.TriggeringMessageID,
+	}}
+	err = s.DB.Run(ctx, func(ctx context.Context) error {
 		token = ""
+		r, err := s.lock(ctx, seen)
+		if err != nil {
+			return err
+		}
 		if err := s.endIfRevoked(ctx, r); err != nil || r.State != api.RunStateQueued {
 			return err
 		}
 		first := r.DeliveredAt.IsZero()
-		token, r.DeliveredAt = domain.Token(key, id), s.Clock.Now()
+		token, r.DeliveredAt = domain.Token(key, r.ID), s.Clock.Now()
 		if err := s.save(ctx, r); err != nil || !first {
 			return err
 		}

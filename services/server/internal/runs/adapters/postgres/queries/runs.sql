@@ -22,7 +22,8 @@ SELECT * FROM runs WHERE thread_id = ANY(sqlc.arg(thread_ids)::uuid[]) AND state
 
 -- name: ActiveRunsOfAgent :many
 -- visibility: only the calling agent's own.
-SELECT id, state, delivered_at FROM runs WHERE agent_id = $1 AND state IN ('queued', 'running', 'waiting_input');
+SELECT id, state, delivered_at, thread_id, trigger_thread_id, triggering_message_id FROM runs
+WHERE agent_id = $1 AND state IN ('queued', 'running', 'waiting_input');
 
 -- name: ActiveRunsInvolving :many
 -- visibility: for the server, to check their rights again.

@@ -130,13 +130,17 @@ func (q *Queries) ActiveRunsInvolving(ctx context.Context, arg ActiveRunsInvolvi
 }
 
 const activeRunsOfAgent = `-- name: ActiveRunsOfAgent :many
-SELECT id, state, delivered_at FROM runs WHERE agent_id = $1 AND state IN ('queued', 'running', 'waiting_input')
+SELECT id, state, delivered_at, thread_id, trigger_thread_id, triggering_message_id FROM runs
+WHERE agent_id = $1 AND state IN ('queued', 'running', 'waiting_input')
 `
 
 type ActiveRunsOfAgentRow struct {
-	ID          uuid.UUID
-	State       api.RunState
-	DeliveredAt time.Time
+	ID                  uuid.UUID
+	State               api.RunState
+	DeliveredAt         time.Time
+	ThreadID            uuid.UUID
+	TriggerThreadID     uuid.UUID
+	TriggeringMessageID uuid.UUID
 }
 
 // visibility: only the calling agent's own.
@@ -149,7 +153,14 @@ func (q *Queries) ActiveRunsOfAgent(ctx context.Context, agentID uuid.UUID) ([]A
 	var items []ActiveRunsOfAgentRow
 	for rows.Next() {
 		var i ActiveRunsOfAgentRow
-		if err := rows.Scan(&i.ID, &i.State, &i.DeliveredAt); err != nil {
+		if err := rows.Scan(
+			&i.ID,
+			&i.State,
+			&i.DeliveredAt,
+			&i.ThreadID,
+			&i.TriggerThreadID,
+			&i.TriggeringMessageID,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
