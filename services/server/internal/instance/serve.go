@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime/debug"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -105,6 +106,8 @@ func (o Options) run(ctx context.Context, app *wire.App, listener, metrics net.L
 		parts.Go(func() error { return httpserver.Serve(ctx, metrics, routes, o.Config.HTTP, o.Logger) })
 	}
 	parts.Go(func() error { return watchDisks(ctx, o.Config, o.Logger, app.Meter) })
+	debug.FreeOSMemory() // what migrating and compiling the contract have left behind
+	parts.Go(func() error { paceCollector(ctx); return nil })
 	if o.Role.API {
 		parts.Go(func() error { app.Serve(ctx); return nil })
 	}

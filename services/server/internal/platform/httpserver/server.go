@@ -13,8 +13,10 @@ import (
 
 	"go.opentelemetry.io/contrib/instrumentation/net/http/otelhttp"
 	"go.opentelemetry.io/otel/metric"
+	metricnoop "go.opentelemetry.io/otel/metric/noop"
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
+	tracenoop "go.opentelemetry.io/otel/trace/noop"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/actor"
@@ -83,6 +85,9 @@ func New(options Options) (http.Handler, error) {
 		if err := s.mountClient(); err != nil {
 			return nil, fmt.Errorf("browser client: %w", err)
 		}
+	}
+	if options.Tracers == tracenoop.NewTracerProvider() && options.Meters == metricnoop.NewMeterProvider() {
+		return s.mux, nil // otelhttp builds its attributes even if nobody records them
 	}
 	return otelhttp.NewHandler(s.mux, "",
 		otelhttp.WithTracerProvider(options.Tracers), otelhttp.WithMeterProvider(options.Meters),
