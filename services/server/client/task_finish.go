@@ -62,9 +62,9 @@ func (t *Task) finish(ctx context.Context, failure error) (Run, error) {
 		failure = errors.Join(failure, lost)
 		run, err = send(t.ending(request, failure, content, fileIDs))
 		if blames(err, "/reply/attachment_file_ids") {
-			if err = t.postFiles(ctx, fileIDs); err == nil {
-				run, err = send(t.ending(request, failure, content, nil))
-			}
+			// The text is posted even if the files cannot be.
+			failure = errors.Join(failure, t.postFiles(ctx, fileIDs))
+			run, err = send(t.ending(request, failure, content, nil))
 		}
 		return err
 	}
