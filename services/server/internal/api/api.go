@@ -10,7 +10,7 @@ import (
 	"github.com/oapi-codegen/runtime"
 )
 
-// go:embed cannot reach outside the module, so the contract is copied in.
+// An embedded file must lie inside the module, so the contract is copied in.
 //go:generate cp ../../../../docs/api/openapi.yaml openapi.gen.yaml
 //go:generate oapi-codegen -config oapi-codegen.yaml openapi.gen.yaml
 

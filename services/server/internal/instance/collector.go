@@ -25,7 +25,7 @@ func gcPercent(liveBytes, allocatedPerSecond uint64) int {
 	if allocatedPerSecond < busyBytesPerSecond {
 		return defaultGCPercent
 	}
-	const smallestHeap = 4 << 20 // below this, Go scales its minimum heap instead
+	const smallestHeap = 4 << 20                                                     // below this, Go scales its minimum heap instead
 	return max(defaultGCPercent, int(100*busyHeadroom/max(liveBytes, smallestHeap))) //nolint:gosec // At most 800.
 }
 

@@ -42,7 +42,7 @@ func Open(ctx context.Context, options Options) (*pgxpool.Pool, error) {
 		return nil, err
 	}
 	if options.MaxConns > 0 {
-		config.MaxConns = int32(min(options.MaxConns, math.MaxInt32)) //nolint:gosec // Clamped.
+		config.MaxConns = int32(min(options.MaxConns, math.MaxInt32))
 	}
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io/fs"
 	"log/slog"
 	"os"
 	"os/exec"
@@ -49,7 +50,7 @@ func shellOptions(dir, script string) supervise.Options {
 		Logger:  quiet,
 		Prepare: func() (supervise.Command, error) { return shell(dir, script), nil },
 		Ready: func(context.Context) error {
-			_, err := os.Stat(filepath.Join(dir, "pid"))
+			_, err := fs.Stat(os.DirFS(dir), "pid")
 			return err
 		},
 	}
