@@ -15,7 +15,10 @@ test('an upload goes on with its missing parts after a lost connection and a rel
   await attach(page, 'big.bin', content);
   await write(page, 'Here it is');
   await expect(page.getByText('Sends as soon as the upload is done.')).toBeVisible();
+  await page.getByRole('link', { name: 'Inbox' }).click();
   await page.unrouteAll();
+  await expect.poll(() => team.sam.history(team.channel.threadId), { timeout: 30_000 }).toHaveLength(1);
+  await page.goBack();
   await expect(message(page, 'Here it is')).toContainText('9 MiB · Ready');
   expect(parts).toEqual(['parts/1', 'parts/2']);
   const [sent] = await team.sam.history(team.channel.threadId);
@@ -64,4 +67,15 @@ test('an owner releases a file that could not be checked', async ({ team, open }
   await button(owner, 'Release').click();
   await button(owner.getByRole('dialog'), 'Release').click();
   await expect(sam.getByRole('link', { name: /locked\.zip.*Ready, not scanned/ })).toBeVisible();
+});
+
+test('an owner is warned in every view when the disk is nearly full', async ({ team, open }) => {
+  const page = await open(team.owner, team.channel.path);
+  await page.route('**/api/v1/storage', async (route) => {
+    const storage = (await (await route.fetch()).json()) as object;
+    await route.fulfill({ json: { ...storage, low_space: true } });
+  });
+  await expect(page.getByText('disk is nearly full')).toHaveCount(0);
+  await page.reload();
+  await expect(page.getByText('disk is nearly full')).toBeVisible();
 });

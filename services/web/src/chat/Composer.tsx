@@ -1,17 +1,15 @@
 import { ArrowUp, X } from 'lucide-preact';
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { sendTyping } from '../api/gateway';
 import { rightsIn } from '../state/access';
 import { myId } from '../state/directory';
 import { draftIn, editDraft } from '../state/drafts';
 import { messages } from '../state/messages';
-import { send } from '../state/outbox';
 import { heldTimeline } from '../state/timeline';
 import { typingIn, typingIntervalMs } from '../state/typing';
 import { uploadsTo, type Destination } from '../state/uploads';
-import { toast } from '../ui/actions';
 import { IconButton } from '../ui/controls';
-import { editing, focusRequest, quoting } from './compose';
+import { awaitingUploads, editing, focusRequest, quoting, sendDraft } from './compose';
 import { MessageInput } from './MessageInput';
 import { Quote } from './MessageRow';
 import { AttachButton, Tray, uploadAll } from './Tray';
@@ -35,27 +33,15 @@ function editLastOwn(threadId: string): void {
 export function Composer({ threadId, channelId, label }: { threadId: string; channelId: string; label: string }) {
   const input = useRef<HTMLTextAreaElement>(null);
   const announcedAt = useRef(0);
-  const [waiting, setWaiting] = useState(false);
+  const waiting = awaitingUploads.get(threadId);
   const draft = draftIn(threadId);
   const quoted = quoting.get(threadId);
   const uploads = uploadsTo(threadId);
-  const refused = uploads.some((upload) => upload.phase === 'refused');
   const destination = rightsIn(channelId).upload ? draftDestination(threadId, channelId) : undefined;
   const unquote = () => quoting.set(threadId, undefined);
 
   function submit() {
-    const { content_md, file_ids } = draftIn(threadId);
-    setWaiting(uploads.length > 0 && !refused);
-    if (refused) toast('A file could not be uploaded. Remove it, then send.');
-    if (uploads.length || (!content_md.trim() && !file_ids.length)) return;
-    try {
-      send(threadId, { content_md, attachment_file_ids: file_ids, reply_to_message_id: quoted });
-    } catch {
-      toast('This browser has no room to keep the message until it is sent. Shorten it, or attach it as a file.');
-      return;
-    }
-    editDraft(threadId, { content_md: '', file_ids: [] });
-    unquote();
+    sendDraft(threadId);
     announcedAt.current = 0;
   }
 
@@ -65,10 +51,6 @@ export function Composer({ threadId, channelId, label }: { threadId: string; cha
     announcedAt.current = Date.now();
     sendTyping(threadId);
   }
-
-  useEffect(() => {
-    if (waiting && (refused || !uploads.length)) submit();
-  }, [waiting, refused, uploads.length]);
 
   useLayoutEffect(() => {
     if (focusRequest.value?.threadId !== threadId) return;

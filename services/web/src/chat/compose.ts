@@ -1,5 +1,9 @@
-import { signal } from '@preact/signals';
+import { effect, signal } from '@preact/signals';
+import { draftIn, editDraft } from '../state/drafts';
+import { send } from '../state/outbox';
 import { Table } from '../state/table';
+import { uploadsTo } from '../state/uploads';
+import { toast } from '../ui/actions';
 
 /** The message that the next one in a thread will quote, by thread. */
 export const quoting = new Table<string>();
@@ -12,4 +16,42 @@ export const focusRequest = signal<{ threadId: string }>();
 
 export function focusComposer(threadId: string): void {
   focusRequest.value = { threadId };
+}
+
+/** The threads whose draft goes out once its uploads are done, even if the person has gone elsewhere by then. */
+export const awaitingUploads = new Table<true>();
+
+const anyRefused = (threadId: string) => uploadsTo(threadId).some((upload) => upload.phase === 'refused');
+const uploading = (threadId: string) => uploadsTo(threadId).length > 0 && !anyRefused(threadId);
+
+function sendAfterUploads(threadId: string): void {
+  if (awaitingUploads.peek(threadId)) return;
+  awaitingUploads.set(threadId, true);
+  const stop = effect(() => {
+    if (uploading(threadId)) return;
+    stop();
+    queueMicrotask(() => {
+      awaitingUploads.set(threadId, undefined);
+      sendDraft(threadId);
+    });
+  });
+}
+
+/** Moves the draft of a thread into the outbox. */
+export function sendDraft(threadId: string): void {
+  const { content_md, file_ids } = draftIn(threadId);
+  if (uploading(threadId)) {
+    sendAfterUploads(threadId);
+  } else if (anyRefused(threadId)) {
+    toast('A file could not be uploaded. Remove it, then send.');
+  } else if (content_md.trim() || file_ids.length) {
+    try {
+      send(threadId, { content_md, attachment_file_ids: file_ids, reply_to_message_id: quoting.peek(threadId) });
+    } catch {
+      toast('This browser has no room to keep the message until it is sent. Shorten it, or attach it as a file.');
+      return;
+    }
+    editDraft(threadId, { content_md: '', file_ids: [] });
+    quoting.set(threadId, undefined);
+  }
 }

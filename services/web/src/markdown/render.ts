@@ -15,12 +15,24 @@ const mention: TokenizerAndRendererExtension = {
   renderer: ({ raw }) => `<span data-handle="${raw.slice(1).toLowerCase()}">${raw}</span>`,
 };
 
+/** The parser pads every row to the width of the header, so a wide table grows with the square of its text. */
+const maxTableColumns = 64;
+
 const marked = new Marked({
   gfm: true,
   breaks: true,
   extensions: [mention],
-  // Without these two tokenizers, HTML in a message is ordinary text.
-  tokenizer: { html: () => undefined, tag: () => undefined },
+  tokenizer: {
+    // Without these two, HTML in a message is ordinary text.
+    html: () => undefined,
+    tag: () => undefined,
+    // False leaves it to the usual tokenizer.
+    table: (source) => ((/^.*/.exec(source)?.[0].match(/\|/g)?.length ?? 0) > maxTableColumns + 1 ? undefined : false),
+  },
+  walkTokens(token) {
+    // The language becomes a class, and any more than a name could pick one of ours.
+    if (token.type === 'code') token.lang = /^[\w+#.-]+(?=\s|$)/.exec(String(token.lang ?? ''))?.[0];
+  },
   renderer: {
     // Loading a remote image would tell its host who reads the message, and when.
     image: ({ href, text }) => `<a href="${escape(href)}">${escape(text || href)}</a>`,

@@ -10,13 +10,14 @@ import { ChannelView, lastOpened } from '../chat/ChannelView';
 import { MessageRedirect } from '../chat/MessageLink';
 import { address, channelPath, navigate, openChannelId, segments } from '../router';
 import { RunsPage } from '../runs/RunsPage';
-import { channels, placeName } from '../state/directory';
+import { channels, me, placeName } from '../state/directory';
 import { connectionError, started } from '../state/session';
 import { badges } from '../state/unread';
 import { drawerOpen } from '../state/view';
 import { Toast } from '../ui/actions';
 import { closeDialogs, Dialogs, openDialog } from '../ui/Dialog';
 import { Spinner } from '../ui/load';
+import { DiskBanner } from './DiskBanner';
 import { Inbox } from './Inbox';
 import { SearchPage } from './SearchPage';
 import { Sidebar } from './Sidebar';
@@ -75,6 +76,7 @@ function Workspace() {
       <Sidebar />
       <main inert={drawerOpen.value}>
         <ConnectionBanner />
+        {me().owner && <DiskBanner />}
         <div class="panes">
           <View />
         </div>

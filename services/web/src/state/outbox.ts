@@ -1,7 +1,8 @@
 import { batch, signal } from '@preact/signals';
 import { v7 } from 'uuid';
-import { api, backOff, call, explain, isTransient, signedOut } from '../api/client';
+import { api, ApiError, backOff, call, explain, isNotFound, isTransient, signedOut } from '../api/client';
 import type { Message, MessageCreate } from '../api/types';
+import { toast } from '../ui/actions';
 import { Stored } from './stored';
 import { heldTimeline } from './timeline';
 
@@ -62,11 +63,22 @@ async function confirm(message: Message): Promise<void> {
   });
 }
 
+/** A message on which the server itself keeps failing must not hold up all others. */
+const maxServerFaults = 5;
+
 let flushing = false;
 
 async function flush(): Promise<void> {
   if (flushing) return;
   flushing = true;
+  try {
+    await sendAll();
+  } finally {
+    flushing = delayed.value = false;
+  }
+}
+
+async function sendAll(): Promise<void> {
   let failures = 0;
   for (let entry; !signedOut.value && (entry = outbox.value.find((e) => !e.refusal));) {
     const { body } = entry;
@@ -79,15 +91,18 @@ async function flush(): Promise<void> {
       );
       failures = 0;
     } catch (error) {
-      if (isTransient(error)) {
+      const hopeless = error instanceof ApiError && error.status === 500 && failures >= maxServerFaults;
+      if (isTransient(error) && !hopeless) {
         delayed.value = true;
         await backOff(failures++);
       } else if (stored.get(body.client_msg_id)) {
+        failures = 0;
         enqueue({ ...entry, refusal: explain(error) });
+        // Its thread shows the cause, unless that is gone for this person.
+        if (isNotFound(error)) toast('A message was not sent, because you no longer have access to its conversation.');
       }
     }
   }
-  flushing = delayed.value = false;
 }
 
 /** Sends what an earlier page left, and follows what other tabs add and remove. */
