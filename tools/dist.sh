@@ -41,7 +41,8 @@ for target; do
   echo "Building $name"
   mkdir "$work/$name"
   CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -buildvcs=false -trimpath -ldflags "-s -w $ldflags" -o "$work/$name/" ./services/server/cmd/bothy
-  cp -R LICENSE docs infra "$work/$name/"
+  # Only tracked files: infra/ is also where Compose keeps its password.
+  git ls-files -z LICENSE docs infra | tar -c --null -T - -f - | tar -x -C "$work/$name" -f -
   chmod -R a+rX "$work/$name"
   tar -czf "dist/$name.tar.gz" --owner=0 --group=0 -C "$work" "$name"
   [ "$os" != linux ] || package "$arch" "$work/$name"
