@@ -8,9 +8,10 @@ CHECKS += sdk-lint
 sdk-deps: $(SDK)/node_modules/.package-lock.json ## Install the SDKs that the bridges are tested against
 
 $(SDK)/node_modules/.package-lock.json: $(SDK)/package-lock.json
-	npm --prefix $(SDK) ci --ignore-scripts --no-audit --no-fund
+	services/web/setup.sh node
+	cd $(SDK) && npm ci --ignore-scripts --no-audit --no-fund
 
 sdk-lint: sdk-deps ## Check the types and the format of the scripts on those SDKs
-	npm --prefix $(SDK) run --silent lint
+	cd $(SDK) && npm run --silent lint
 
 test check-tests: sdk-deps

@@ -3,7 +3,10 @@
 WEB := services/web
 WEB_BUNDLE := $(SERVER)/internal/platform/webui/bundle
 WEB_MODULES := $(WEB)/node_modules/.package-lock.json
-IN_WEB := cd $(WEB) && PATH="$(CURDIR)/bin/node/bin:$$PATH"
+IN_WEB := cd $(WEB) &&
+
+# Where setup.sh puts a Node.js if that of the system is too old.
+export PATH := $(CURDIR)/bin/node/bin:$(PATH)
 
 CHECKS += web-lint web-drift web-test
 GENERATE += web
