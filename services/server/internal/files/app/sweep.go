@@ -12,6 +12,7 @@ import (
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/files/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/files/domain"
+	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/platform/config"
 )
@@ -47,7 +48,7 @@ func (s *Service) Sweep(ctx context.Context) error {
 			due, err := s.queries.RequeueChecks(ctx, sqlcgen.RequeueChecksParams{
 				Now: s.Clock.Now(), NextDue: s.leaseEnd(), ScannerProblem: state.Problem, Max: batch,
 			})
-			for _, fileID := range due {
+			for _, fileID := range ids.Set(due) { // oldest first
 				if err := s.Jobs.Insert(ctx, CheckJob{FileID: fileID}, time.Time{}); err != nil {
 					return 0, err
 				}
