@@ -53,7 +53,7 @@ func TestPlantedViolations(t *testing.T) {
 		{"SQL fragment", chat + "app/x.go", `package p; var q = "FROM tokens WHERE "`, "names table tokens"},
 
 		{"unfiltered read", queries, name + "SELECT * FROM threads;", "reads threads without"},
-		{"read inside WITH", queries, name + "WITH t AS (SELECT id FROM threads) DELETE FROM thread_tags USING t;", "reads threads without"},
+		{"read inside WITH", queries, name + "WITH t AS (SELECT id FROM threads) DELETE FROM forum_tags USING t;", "reads threads without"},
 		{"filter in a comment", queries, name + "SELECT * FROM threads; -- @visible_channel_ids", "reads threads without"},
 		{"empty reason", queries, name + "-- visibility:\nSELECT * FROM threads;", "reads threads without"},
 		{"reason of the next query", queries, name + "SELECT * FROM threads;\n-- visibility: x\n" + name + "-- visibility: x\nSELECT * FROM spaces;", "reads threads without"},

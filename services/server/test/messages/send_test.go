@@ -318,12 +318,11 @@ func TestCreateMessage_RightsAndLeaks(t *testing.T) {
 
 func TestCreateMessage_MessagePostedVetoRollsBack(t *testing.T) {
 	t.Parallel()
-	seen := make(chan messaging.MessagePosted, 1)
-	w := h.New(t, h.Subscribe(func(_ context.Context, e messaging.MessagePosted) error {
+	var seen posted
+	w := h.New(t, seen.option(), h.Subscribe(func(_ context.Context, e messaging.MessagePosted) error {
 		if !e.Silent {
 			return nil
 		}
-		seen <- e
 		return errs.New(errs.FeatureDisabled, "vetoed")
 	}))
 	quoted := w.Alex.Say(w.Main, "first")
@@ -331,7 +330,7 @@ func TestCreateMessage_MessagePostedVetoRollsBack(t *testing.T) {
 	request := api.MessageCreate{ClientMsgID: ids.New(), ContentMd: "@sam", ReplyToMessageID: quoted.ID, Silent: true, ClearDraft: true}
 	w.Alex.Send(w.Main, request).Refused(http.StatusForbidden, "feature_disabled")
 
-	e := <-seen
+	e := seen.take()[1]
 	assert.True(t, ids.IsV7(e.MessageID))
 	assert.Equal(t, messaging.MessagePosted{
 		MessageID: e.MessageID, ThreadID: w.Main, ChannelID: w.Allgemein.ID, SpaceID: w.Support.ID, ThreadKind: api.ThreadKindMain, ThreadSeq: 2,

@@ -29,7 +29,7 @@ var build = sync.OnceValues(func() (string, error) {
 	binary := filepath.Join(module, "..", "..", "bin", "test", "bothy")
 	args := []string{"build", "-buildvcs=false"}
 	if os.Getenv(coverVariable) != "" {
-		binary += "-cover"
+		binary = filepath.Join(filepath.Dir(binary), "cover", "bothy")
 		args = append(args, "-cover", "-covermode=atomic")
 	}
 	if err := os.MkdirAll(filepath.Dir(binary), 0o750); err != nil {
