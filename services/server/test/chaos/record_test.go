@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"regexp"
+	"slices"
 	"sync"
 
 	"example.com/bothy/services/server/client"
@@ -55,6 +56,10 @@ func (r *record) refused(what string, err error) {
 }
 
 func (r *record) hasSomeOfEach() (has bool) {
-	r.note(func() { has = len(r.executions) > 1 && len(r.uploads) > malwareEvery && r.downloads > 0 })
+	r.note(func() {
+		// Uploads overlap, so their number alone does not say that one was malware.
+		malware := slices.ContainsFunc(r.uploads, func(u upload) bool { return u.malware })
+		has = len(r.executions) > 1 && len(r.uploads) > malwareEvery && malware && r.downloads > 0
+	})
 	return has
 }
