@@ -29,12 +29,13 @@ export BOTHY_TEST_S3_ENDPOINT="http://127.0.0.1:$port"
 export BOTHY_TEST_S3_ACCESS_KEY=bothy-test
 export BOTHY_TEST_S3_SECRET_KEY="secret-$RANDOM-$RANDOM"
 
+# Each test has a bucket of its own, and each bucket takes several volumes.
 data=$(mktemp -d)
 AWS_ACCESS_KEY_ID=$BOTHY_TEST_S3_ACCESS_KEY AWS_SECRET_ACCESS_KEY=$BOTHY_TEST_S3_SECRET_KEY \
   "$weed" server -s3 -dir="$data" -ip=127.0.0.1 -ip.bind=127.0.0.1 \
   -s3.port="$port" -master.port=$((port + 1)) -volume.port=$((port + 2)) -filer.port=$((port + 3)) \
   -s3.port.iceberg=0 -s3.localSocket="$data/s3.sock" -filer.localSocket="$data/filer.sock" \
-  -master.peers=none -master.telemetry=false -master.volumeSizeLimitMB=64 -volume.max=100 \
+  -master.peers=none -master.telemetry=false -master.volumeSizeLimitMB=64 -volume.max=1000 \
   >"$data/log" 2>&1 &
 server=$!
 
@@ -46,7 +47,13 @@ stop() {
 }
 trap stop EXIT
 
-until (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null; do
+# The S3 port opens before a volume can take writes, so this also stores something.
+ready() {
+  (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null &&
+    curl --silent --fail --noproxy '*' --max-time 10 --output /dev/null --upload-file "$0" "http://127.0.0.1:$((port + 3))/ready"
+}
+
+until ready; do
   if ! kill -0 "$server" 2>/dev/null || [ $((tries = ${tries:-0} + 1)) -gt 600 ]; then
     echo "$0: SeaweedFS did not start on port $port (BOTHY_TEST_S3_PORT picks another):" >&2
     tail -n 20 "$data/log" >&2
