@@ -60,8 +60,12 @@ for (const bypassCSP of [false, true]) {
 test('a message can neither borrow a style of the page nor blow up into a huge table', async ({ team, open }) => {
   const page = await open(team.alex, team.channel.path);
   await team.sam.say(team.channel.threadId, '```x&#32;workspace\ncover\n```\n\n|a|b|\n|-|-|\n|1|2|');
-  await team.sam.say(team.channel.threadId, `wide${'a|'.repeat(1500)}\n${'-|'.repeat(1500)}\n${'a\n'.repeat(2900)}`);
+  const wide = `${'a|'.repeat(1500)}\n${'-|'.repeat(1500)}\n${'a\n'.repeat(2900)}`;
+  await team.sam.say(team.channel.threadId, `wide${wide}`);
+  // To JavaScript this ends a line, and to Markdown it does not.
+  await team.sam.say(team.channel.threadId, `separated\u2028${wide}`);
   await expect(message(page, 'wide')).toBeAttached();
+  await expect(message(page, 'separated')).toBeAttached();
   await expect(page.locator('.markdown td')).toHaveText(['1', '2']);
   await expect(page.locator('.markdown .workspace')).toHaveCount(0);
 });

@@ -60,6 +60,25 @@ test('the outbox survives a reload, and a lost answer makes no duplicate', async
   expect(await team.sam.history(team.channel.threadId)).toHaveLength(1);
 });
 
+test('only faults of the server count against a message, and an outage before them does not', async ({
+  team,
+  open,
+}) => {
+  const page = await open(team.alex, team.channel.path);
+  const answers = [...Array<number>(6).fill(503), 500, 201, ...Array<number>(6).fill(500)];
+  await page.route(/\/messages$/, (route) => {
+    const status = answers.shift() ?? 201;
+    return status === 201 ? route.continue() : route.fulfill({ status });
+  });
+  // This event ends each wait between two attempts.
+  await page.evaluate(() => setInterval(() => dispatchEvent(new Event('online')), 20));
+  for (const text of ['Patient', 'Hopeless', 'Behind it']) await write(page, text);
+  await expect(page.getByRole('alert')).toContainText('Not sent.');
+  await expect
+    .poll(() => team.sam.history(team.channel.threadId))
+    .toMatchObject([{ content_md: 'Patient' }, { content_md: 'Behind it' }]);
+});
+
 test('a refused message says why and can be taken back', async ({ team, open }) => {
   const page = await open(team.alex, team.channel.path);
   const long = 'word '.repeat(60_000);

@@ -27,7 +27,8 @@ const marked = new Marked({
     html: () => undefined,
     tag: () => undefined,
     // False leaves it to the usual tokenizer.
-    table: (source) => ((/^.*/.exec(source)?.[0].match(/\|/g)?.length ?? 0) > maxTableColumns + 1 ? undefined : false),
+    table: (source) =>
+      (source.split('\n', 1)[0]?.match(/\|/g)?.length ?? 0) > maxTableColumns + 1 ? undefined : false,
   },
   walkTokens(token) {
     // The language becomes a class, and any more than a name could pick one of ours.

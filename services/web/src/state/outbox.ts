@@ -80,6 +80,7 @@ async function flush(): Promise<void> {
 
 async function sendAll(): Promise<void> {
   let failures = 0;
+  let faults = 0;
   for (let entry; !signedOut.value && (entry = outbox.value.find((e) => !e.refusal));) {
     const { body } = entry;
     try {
@@ -89,14 +90,14 @@ async function sendAll(): Promise<void> {
           api.POST('/threads/{thread_id}/messages', { params, body, signal: AbortSignal.timeout(sendTimeoutMs) }),
         ),
       );
-      failures = 0;
+      failures = faults = 0;
     } catch (error) {
-      const hopeless = error instanceof ApiError && error.status === 500 && failures >= maxServerFaults;
+      const hopeless = error instanceof ApiError && error.status === 500 && ++faults > maxServerFaults;
       if (isTransient(error) && !hopeless) {
         delayed.value = true;
         await backOff(failures++);
       } else if (stored.get(body.client_msg_id)) {
-        failures = 0;
+        failures = faults = 0;
         enqueue({ ...entry, refusal: explain(error) });
         // Its thread shows the cause, unless that is gone for this person.
         if (isNotFound(error)) toast('A message was not sent, because you no longer have access to its conversation.');
