@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/jackc/pgx/v5"
@@ -36,34 +37,52 @@ func (u *unit) send(ctx context.Context, sql string, args []any) pgx.BatchResult
 	results := u.conn.SendBatch(ctx, &batch)
 	for range batch.Len() - 1 {
 		if _, err := results.Exec(); err != nil {
-			// The batch returns this error from every later call. Should the caller
-			// ignore it, BEGIN may be lost too, and nothing must commit by itself.
-			u.lost = err
-			u.deferred.Queue(begin)
+			u.lose(err) // the batch returns it from every later call
 			break
 		}
 	}
 	return results
 }
 
+// lose records that a batch has failed. Should the caller ignore that, BEGIN
+// may be lost too, and nothing must commit by itself.
+func (u *unit) lose(err error) {
+	u.lost = err
+	u.deferred.Queue(begin)
+}
+
+// sendBatched sends a statement as part of the step or the unit of ctx. It
+// returns no results if there is neither.
+func sendBatched(ctx context.Context, sql string, args []any) (pgx.BatchResults, error) {
+	if s := stepOf(ctx); s != nil {
+		return s.send(sql, args)
+	}
+	if u := unitOf(ctx); u != nil {
+		return u.send(ctx, sql, args), nil
+	}
+	return nil, nil
+}
+
 // Exec runs a statement in the unit of ctx, or alone if there is none.
 func (db *DB) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
-	u := unitOf(ctx)
-	if u == nil {
+	results, err := sendBatched(ctx, sql, args)
+	if err != nil {
+		return pgconn.CommandTag{}, err
+	} else if results == nil {
 		return db.pool.Exec(ctx, sql, args...)
 	}
-	results := u.send(ctx, sql, args)
-	tag, _ := results.Exec()
-	return tag, results.Close()
+	tag, err := results.Exec()
+	return tag, cmp.Or(results.Close(), err)
 }
 
 // Query runs a query in the unit of ctx, or alone if there is none.
 func (db *DB) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
-	u := unitOf(ctx)
-	if u == nil {
+	results, err := sendBatched(ctx, sql, args)
+	if err != nil {
+		return nil, err
+	} else if results == nil {
 		return db.pool.Query(ctx, sql, args...)
 	}
-	results := u.send(ctx, sql, args)
 	rows, err := results.Query()
 	if err != nil {
 		_ = results.Close()
@@ -103,16 +122,22 @@ func (r *batchRows) Err() error {
 
 // QueryRow is Query for at most one row.
 func (db *DB) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
-	u := unitOf(ctx)
-	if u == nil {
+	results, err := sendBatched(ctx, sql, args)
+	if err == nil && results == nil {
 		return db.pool.QueryRow(ctx, sql, args...)
 	}
-	return batchRow{u.send(ctx, sql, args)}
+	return batchRow{results, err}
 }
 
-type batchRow struct{ results pgx.BatchResults }
+type batchRow struct {
+	results pgx.BatchResults
+	err     error
+}
 
 func (r batchRow) Scan(into ...any) error {
+	if r.err != nil {
+		return r.err
+	}
 	err := r.results.QueryRow().Scan(into...)
 	if closeErr := r.results.Close(); closeErr != nil {
 		return closeErr

@@ -47,6 +47,9 @@ func (db *DB) Run(ctx context.Context, fn func(ctx context.Context) error) error
 	if InUnit(ctx) {
 		return fn(ctx)
 	}
+	if IsStep(ctx) {
+		panic("txn: a step of Together starts a unit of work")
+	}
 	retries, reranConflict := 0, false
 	for {
 		u := &unit{db: db}

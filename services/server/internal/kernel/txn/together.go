@@ -1,0 +1,105 @@
+package txn
+
+import (
+	"cmp"
+	"context"
+	"iter"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// Step is one of the pieces of work that Together runs.
+type Step func(ctx context.Context) error
+
+// Together runs steps so that their statements share round trips: the first
+// statements of all steps travel in one, then their second ones, and so on.
+// PostgreSQL runs them in the order of the steps, each with its own snapshot.
+// It returns the error of the first step that has one.
+//
+// The steps take turns and never run at once. A step must not start a unit of
+// work or wait for another request, because the connection is held meanwhile.
+func (db *DB) Together(ctx context.Context, steps ...Step) error {
+	if IsStep(ctx) {
+		// The enclosing call has the connection, and sends these one by one.
+		for _, run := range steps {
+			if err := run(ctx); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	t := &trip{batch: new(pgx.Batch)}
+	u := unitOf(ctx)
+	if u != nil {
+		t.batch = &u.deferred
+	}
+	failures := make([]error, len(steps))
+	for i, run := range steps {
+		s := &coroutine{trip: t}
+		resume, stop := iter.Pull(func(pause func(struct{}) bool) {
+			s.pause = pause
+			failures[i] = run(context.WithValue(ctx, stepKey{}, s))
+		})
+		defer stop()
+		s.resume = resume
+		resume()
+	}
+	for t.waiting > 0 {
+		batch := *t.batch
+		*t.batch = pgx.Batch{}
+		var err error
+		if u == nil {
+			err = db.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error { return conn.SendBatch(ctx, &batch).Close() })
+		} else if err = u.conn.SendBatch(ctx, &batch).Close(); err != nil {
+			u.lose(err)
+		}
+		if err != nil {
+			return cmp.Or(cmp.Or(failures...), err)
+		}
+	}
+	return cmp.Or(failures...)
+}
+
+// IsStep reports whether ctx belongs to a step of Together.
+func IsStep(ctx context.Context) bool { return stepOf(ctx) != nil }
+
+// trip is the next round trip of some steps.
+type trip struct {
+	batch   *pgx.Batch
+	waiting int
+}
+
+// coroutine runs a step. It pauses at each statement until its result has arrived.
+type coroutine struct {
+	*trip
+	pause  func(struct{}) bool
+	resume func() (struct{}, bool)
+}
+
+type stepKey struct{}
+
+func stepOf(ctx context.Context) *coroutine {
+	s, _ := ctx.Value(stepKey{}).(*coroutine)
+	return s
+}
+
+func (s *coroutine) send(sql string, args []any) (pgx.BatchResults, error) {
+	var results pgx.BatchResults
+	s.batch.Queue(sql, args...).Fn = func(arrived pgx.BatchResults) error {
+		results = arrived
+		s.waiting--
+		s.resume()
+		return nil
+	}
+	s.waiting++
+	if !s.pause(struct{}{}) {
+		return nil, context.Canceled // the round trip has failed, and Together reports why
+	}
+	return borrowed{results}, nil
+}
+
+// borrowed are results that later steps still have to read from.
+type borrowed struct{ pgx.BatchResults }
+
+func (borrowed) Close() error { return nil }
