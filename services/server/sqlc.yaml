@@ -72,6 +72,7 @@ overrides:
       run_ids: RunIDs
       reply_to_ids: ReplyToIDs
       file_ids: FileIDs
+      agent_ids: AgentIDs
     overrides:
       - {db_type: uuid, go_type: github.com/google/uuid.UUID}
       - {db_type: uuid, go_type: github.com/google/uuid.UUID, nullable: true}

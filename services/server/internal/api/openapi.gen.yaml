@@ -14,8 +14,9 @@ info:
 
     Extensions: `x-action` is the permission that an operation checks,
     `x-rate-class` names its `ratelimit.*` keys, `x-timeout` marks transfers
-    and long polls, `x-secret` an answer that is never stored, and
-    `x-cleaned` a text that is cleaned instead of refused.
+    and long polls, `x-secret` an answer that is never stored,
+    `x-confirms-rights` a write whose commit completes its permission check,
+    and `x-cleaned` a text that is cleaned instead of refused.
 servers:
   - url: /api/v1
 security:
@@ -1440,6 +1441,7 @@ paths:
         it triggers an agent, the invocation waits until every attachment is
         final, or until `file.invocation_hold_max` has passed.
       x-action: message.create
+      x-confirms-rights: true
       x-rate-class: send
       requestBody:
         required: true

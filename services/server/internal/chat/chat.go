@@ -4,6 +4,7 @@ package chat
 
 import (
 	"context"
+	"errors"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/authorize"
@@ -61,6 +62,10 @@ type Threads interface {
 	// TryLock is Lock for several requests at once. It leaves out the threads
 	// that another unit holds, and the caller must look for moved ones itself.
 	TryLock(ctx context.Context, threadIDs ...ids.ID) (map[ids.ID]*Thread, error)
+	// Presume is TryLock without a round trip, as the first lock of a unit. It
+	// returns the threads as this process last committed them, or ErrNotRemembered.
+	// If one has changed or is held by another unit, the next statement or the commit fails.
+	Presume(ctx context.Context, threadIDs ...ids.ID) (map[ids.ID]*Thread, error)
 	// Create validates and adds a thread, which counts as locked.
 	Create(ctx context.Context, request NewThread) (*Thread, error)
 	// NextSeq takes the next place in a locked thread. It costs no statement.
@@ -75,6 +80,9 @@ type Threads interface {
 	// a deleted one it also removes the old titles from wherever they were copied.
 	Requote(ctx context.Context, message api.Message) error
 }
+
+// ErrNotRemembered is the answer of Threads.Presume when the threads have to be read.
+var ErrNotRemembered = errors.New("the thread is not remembered")
 
 // Thread is a thread with what only the server needs.
 type Thread struct {

@@ -7,13 +7,17 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"example.com/bothy/services/server/internal/platform/config"
 	h "example.com/bothy/services/server/test/harness"
 )
+
+// noBursts keeps the statements of a send from depending on the time since the last one.
+var noBursts = h.Configure(func(c *config.Config) { c.Sync.BurstWindow = 0 })
 
 // The round trips of the busiest paths are pinned by name, so that one more is a decision and not an accident.
 func TestRoundTrips(t *testing.T) {
 	t.Parallel()
-	w := h.New(t)
+	w := h.New(t, noBursts)
 	head := w.Head()
 	for range 30 {
 		w.Alex.Say(w.Main, "hello @sam")
@@ -22,13 +26,13 @@ func TestRoundTrips(t *testing.T) {
 	w.Sam.Events(head)
 
 	assert.Equal(t, [][]string{
-		{"Version"}, {"BEGIN", "SET", "TryLockThreads"}, {"InsertMessages", "AdvanceThreads", "AppendEvents", "COMMIT"},
+		{"BEGIN", "SET", "ExpectThreads", "ExpectVersion", "InsertMessages", "AdvanceThreads", "AppendEvents", "Announce", "COMMIT"},
 	}, w.RoundTrips(func() { w.Alex.Say(w.Main, "hello") }), "a send")
 	assert.Equal(t, [][]string{
-		{"Version"}, {"Thread"}, {"MessageRange"}, {"Mentions"}, {"Reactions"}, {"ThreadsUnder"},
+		{"Version"}, {"Thread"}, {"MessageRange"}, {"Mentions", "Reactions"}, {"ThreadsUnder"},
 	}, w.RoundTrips(func() { w.Sam.Get("/threads/%s/messages", w.Main).OK() }), "a history page")
 	assert.Equal(t, [][]string{
-		{"Version"}, {"Head"}, {"Version"}, {"Events"},
+		{"Version"}, {"Head", "Version"}, {"Events"},
 	}, w.RoundTrips(func() { w.Sam.Get("/events?after=%d", head).OK() }), "a catch-up page")
 }
 

@@ -396,3 +396,18 @@ func TestHistory_Pages(t *testing.T) {
 	w.Robin.Get("/threads/%s/messages", w.Main).Missing()
 	w.Robin.Get("/messages/%s", w.Sam.History(w.Main)[0].ID).Missing()
 }
+
+func TestTheDatabaseRefusesInconsistentMessagesAndThreads(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	w.Alex.Say(w.Main, "hello")
+	for _, change := range []string{
+		"messages SET origin = 'x'", "messages SET kind = 'x'", "messages SET trigger_state = 'x'",
+		"messages SET kind = 'system'", "messages SET system_code = 'x'", "messages SET kind = 'run'",
+		"messages SET run_id = id", "messages SET components = '[]'",
+		"threads SET kind = 'x'", "threads SET state = 'x'", "threads SET state = 'closed'", "threads SET title_source = 'x'",
+	} {
+		_, err := w.Pool.Exec(t.Context(), "UPDATE "+change)
+		assert.ErrorContains(t, err, "_consistent_check", change)
+	}
+}

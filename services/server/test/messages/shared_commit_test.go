@@ -23,6 +23,8 @@ import (
 	h "example.com/bothy/services/server/test/harness"
 )
 
+var patientLocks = h.Configure(func(c *config.Config) { c.Database.LockTimeout = time.Hour })
+
 // gate holds the commit of the first message, so that later sends pile up behind it.
 type gate struct {
 	*h.World
@@ -134,7 +136,7 @@ func (deadlineRecorder) SetWriteDeadline(time.Time) error { return nil }
 
 func TestSharedCommit_LockedThreadDelaysNoOther(t *testing.T) {
 	t.Parallel()
-	w := h.New(t, h.Configure(func(c *config.Config) { c.Database.LockTimeout = time.Hour }))
+	w := h.New(t, patientLocks)
 	holder, err := w.Pool.Begin(t.Context())
 	require.NoError(t, err)
 	_, err = holder.Exec(t.Context(), "SELECT FROM threads WHERE id = $1 FOR UPDATE", w.Main)

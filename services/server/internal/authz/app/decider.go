@@ -54,12 +54,13 @@ func (d *Decider) loadSubject(ctx context.Context, id ids.ID) (domain.Subject, e
 	return subject, err
 }
 
-// Require implements authorize.Authorizer.
+// Require implements authorize.Authorizer. A denial on a presumed version is
+// not audited, because the request is decided again.
 func (d *Decider) Require(ctx context.Context, action authorize.Action, resource authorize.Resource) error {
 	err := d.decide(ctx, actor.From(ctx), action, resource)
 	if err == nil {
 		authorize.Passed(ctx, authorize.Check{Action: action, Resource: resource})
-	} else if refusal, ok := errors.AsType[*errs.Error](err); ok && refusal.Code != errs.NotFound {
+	} else if refusal, ok := errors.AsType[*errs.Error](err); ok && refusal.Code != errs.NotFound && !authorize.Presumed(ctx) {
 		entry := auditlog.Entry{
 			Action: "access.denied", TargetKind: string(resource.Kind), TargetID: resource.ID,
 			Details: map[string]string{"action": string(action), "code": string(refusal.Code), "reason": refusal.Reason},

@@ -11,8 +11,10 @@ import (
 
 // Version implements authorize.Version.
 type Version struct {
-	queries *sqlcgen.Queries
-	// turn guards the last read, and lets one run at a time.
+	queries, deferred *sqlcgen.Queries
+	// latest is the committed version that this process saw last.
+	latest atomic.Int64
+	// turn guards the last shared read, and lets one run at a time.
 	turn chan struct{}
 	// started numbers the reads, and finished is the one that gave value.
 	started         atomic.Int64
@@ -21,7 +23,7 @@ type Version struct {
 
 // NewVersion returns the permission version in db.
 func NewVersion(db *txn.DB) *Version {
-	return &Version{queries: sqlcgen.New(db), turn: make(chan struct{}, 1)}
+	return &Version{queries: sqlcgen.New(db), deferred: sqlcgen.New(txn.Deferred{DB: db}), turn: make(chan struct{}, 1)}
 }
 
 // Pin implements authorize.Version.
@@ -30,18 +32,29 @@ func (v *Version) Pin(ctx context.Context) (context.Context, error) {
 		// Its own version may yet roll back, and it uses no cache anyway.
 		return ctx, nil
 	}
-	version, err := v.read(ctx)
+	version, err := v.Read(ctx)
 	if err != nil {
 		return ctx, err
 	}
 	return authorize.WithVersion(ctx, version), nil
 }
 
-// read lets concurrent requests share a query. Each takes only the result of
-// one that started after it arrived, so none misses a revocation.
-func (v *Version) read(ctx context.Context) (int64, error) {
-	if txn.InUnit(ctx) {
-		return v.queries.Version(ctx) // it holds a connection that the others may be waiting for
+// Presume implements authorize.Version.
+func (v *Version) Presume(ctx context.Context) context.Context {
+	return authorize.WithPresumedVersion(ctx, v.latest.Load())
+}
+
+// Expect implements authorize.Version.
+func (v *Version) Expect(ctx context.Context) (int64, error) {
+	version := v.latest.Load()
+	return version, v.deferred.ExpectVersion(ctx, version)
+}
+
+// Read implements authorize.Version. Concurrent requests share a query. Each takes
+// only the result of one that started after it arrived, so none misses a revocation.
+func (v *Version) Read(ctx context.Context) (int64, error) {
+	if txn.InUnit(ctx) || txn.IsStep(ctx) {
+		return v.query(ctx) // it holds a connection that the others may be waiting for
 	}
 	arrived := v.started.Load()
 	select {
@@ -52,7 +65,7 @@ func (v *Version) read(ctx context.Context) (int64, error) {
 	}
 	if v.finished <= arrived {
 		number := v.started.Add(1)
-		value, err := v.queries.Version(ctx)
+		value, err := v.query(ctx)
 		if err != nil {
 			return 0, err
 		}
@@ -61,11 +74,24 @@ func (v *Version) read(ctx context.Context) (int64, error) {
 	return v.value, nil
 }
 
+func (v *Version) query(ctx context.Context) (int64, error) {
+	version, err := v.queries.Version(ctx)
+	// A unit that has raised the version may yet roll back.
+	if err == nil && !authorize.Raised(ctx) {
+		v.latest.Store(version)
+	}
+	return version, err
+}
+
 // Raise implements authorize.Version.
 func (v *Version) Raise(ctx context.Context) error {
 	if authorize.Raised(ctx) {
 		return nil
 	}
 	authorize.MarkRaised(ctx)
-	return v.queries.RaiseVersion(ctx)
+	version, err := v.queries.RaiseVersion(ctx)
+	if err == nil {
+		txn.AfterCommit(ctx, func(context.Context) { v.latest.Store(version) })
+	}
+	return err
 }

@@ -21,17 +21,18 @@ type held struct {
 
 type heldKey struct{}
 
-func heldBy(ctx context.Context) *held {
+func (s *Service) heldBy(ctx context.Context) *held {
 	h := txn.Local[held](ctx, heldKey{})
 	if h.threads == nil {
 		h.threads = map[ids.ID]*chat.Thread{}
+		txn.AfterCommit(ctx, func(context.Context) { s.memory.keep(h.threads) })
 	}
 	return h
 }
 
 // Lock implements chat.Threads.
 func (s *Service) Lock(ctx context.Context, threadIDs ...ids.ID) (map[ids.ID]*chat.Thread, error) {
-	locked, err := lock(ctx, threadIDs, s.queries.LockThreads)
+	locked, err := s.lock(ctx, threadIDs, s.queries.LockThreads)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +54,7 @@ func (s *Service) Lock(ctx context.Context, threadIDs ...ids.ID) (map[ids.ID]*ch
 
 // TryLock implements chat.Threads.
 func (s *Service) TryLock(ctx context.Context, threadIDs ...ids.ID) (map[ids.ID]*chat.Thread, error) {
-	return lock(ctx, threadIDs, s.queries.TryLockThreads)
+	return s.lock(ctx, threadIDs, s.queries.TryLockThreads)
 }
 
 // LockFor implements chat.Threads.
@@ -68,8 +69,8 @@ func (s *Service) LockFor(ctx context.Context, action authorize.Action, resource
 	return locked[resource.ThreadID], s.Authorizer.Require(ctx, action, resource)
 }
 
-func lock(ctx context.Context, threadIDs []ids.ID, query func(context.Context, []ids.ID) ([]sqlcgen.Thread, error)) (map[ids.ID]*chat.Thread, error) {
-	h := heldBy(ctx)
+func (s *Service) lock(ctx context.Context, threadIDs []ids.ID, query func(context.Context, []ids.ID) ([]sqlcgen.Thread, error)) (map[ids.ID]*chat.Thread, error) {
+	h := s.heldBy(ctx)
 	if wanted := slices.DeleteFunc(ids.Set(threadIDs), func(id ids.ID) bool { return h.threads[id] != nil }); len(wanted) > 0 {
 		rows, err := query(ctx, wanted)
 		if err != nil {
@@ -77,6 +78,7 @@ func lock(ctx context.Context, threadIDs []ids.ID, query func(context.Context, [
 		}
 		for _, row := range rows {
 			h.threads[row.ID] = new(threadView(row))
+			s.memory.compare(h.threads[row.ID])
 		}
 	}
 	locked := make(map[ids.ID]*chat.Thread, len(threadIDs))
@@ -91,7 +93,7 @@ func lock(ctx context.Context, threadIDs []ids.ID, query func(context.Context, [
 // NextSeq implements chat.Threads. All threads of the unit are written by one
 // statement, which travels with the commit.
 func (s *Service) NextSeq(ctx context.Context, thread *chat.Thread) int64 {
-	h := heldBy(ctx)
+	h := s.heldBy(ctx)
 	if len(h.advanced) == 0 {
 		txn.BeforeCommit(ctx, func(ctx context.Context) error {
 			var p sqlcgen.AdvanceThreadsParams

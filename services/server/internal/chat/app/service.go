@@ -25,6 +25,7 @@ type Service struct {
 	deferred *sqlcgen.Queries
 	people   identity.Directory
 	rights   authz.Changes
+	memory   *threadMemory
 }
 
 var (
@@ -36,6 +37,7 @@ var (
 func New(services core.Services, directory *Directory, people identity.Directory, rights authz.Changes) *Service {
 	return &Service{
 		Services: services, Directory: directory, deferred: sqlcgen.New(txn.Deferred{DB: services.DB}), people: people, rights: rights,
+		memory: newThreadMemory(),
 	}
 }
 

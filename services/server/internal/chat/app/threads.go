@@ -28,7 +28,7 @@ func threadView(t sqlcgen.Thread) chat.Thread {
 // Thread implements chat.Threads.
 func (s *Service) Thread(ctx context.Context, id ids.ID) (chat.Thread, error) {
 	if txn.InUnit(ctx) {
-		if thread := heldBy(ctx).threads[id]; thread != nil {
+		if thread := s.heldBy(ctx).threads[id]; thread != nil {
 			return *thread, nil
 		}
 	}
@@ -113,7 +113,7 @@ func (s *Service) Create(ctx context.Context, request chat.NewThread) (*chat.Thr
 		return nil, err
 	}
 	thread := new(threadView(row))
-	heldBy(ctx).threads[thread.ID] = thread
+	s.heldBy(ctx).threads[thread.ID] = thread
 	return thread, s.announceThread(ctx, "thread.created", thread)
 }
 

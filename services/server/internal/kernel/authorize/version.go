@@ -17,6 +17,14 @@ type Version interface {
 	// Pin reads the version and returns a context whose cached lookups are at
 	// least that fresh. A context that is already pinned is refreshed in place.
 	Pin(ctx context.Context) (context.Context, error)
+	// Presume pins ctx, without a query, to the version that this process saw
+	// last. The request must neither change nor reveal anything before Confirm.
+	Presume(ctx context.Context) context.Context
+	// Read returns the version as it is at some time during the call.
+	Read(ctx context.Context) (int64, error)
+	// Expect is Read without a round trip, in a unit of work. It returns the version
+	// that this process saw last. If that is old, the next statement or the commit fails.
+	Expect(ctx context.Context) (int64, error)
 	// Raise must come before any other lock in a unit of work that changes
 	// rights. It also makes such units run one at a time.
 	Raise(ctx context.Context) error

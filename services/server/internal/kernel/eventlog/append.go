@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -42,6 +43,7 @@ type Log struct {
 	queries  *sqlcgen.Queries
 	deferred *sqlcgen.Queries
 	clock    clock.Clock
+	burst    burst
 }
 
 // New returns the log in db.
@@ -91,8 +93,20 @@ func (s *Slot) Fill(ctx context.Context, event Event) error {
 	return nil
 }
 
+// eventsPerStatement keeps the arrays of AppendEvents short.
+const eventsPerStatement = 256
+
 func (l *Log) write(ctx context.Context, slots []*Slot) error {
-	p := sqlcgen.AppendEventsParams{OccurredAt: l.clock.Now(), Count: int64(len(slots))}
+	for some := range slices.Chunk(slots, eventsPerStatement) {
+		if err := l.insert(ctx, some); err != nil {
+			return err
+		}
+	}
+	return l.announce(ctx)
+}
+
+func (l *Log) insert(ctx context.Context, slots []*Slot) error {
+	p := sqlcgen.AppendEventsParams{OccurredAt: l.clock.Now(), Count: int32(len(slots))} //nolint:gosec // At most eventsPerStatement.
 	for _, s := range slots {
 		if s.payload == nil {
 			return errors.New("a reserved event was never filled")

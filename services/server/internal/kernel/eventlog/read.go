@@ -9,7 +9,7 @@ import (
 	"example.com/bothy/services/server/internal/kernel/ids"
 )
 
-// Channel is the PostgreSQL channel on which each commit announces its newest seq.
+// Channel is the PostgreSQL channel on which commits announce the newest seq.
 const Channel = "event_log"
 
 // Record is a stored event with what decides who receives it.

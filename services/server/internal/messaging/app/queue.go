@@ -23,7 +23,7 @@ type queue struct {
 
 	mu      sync.Mutex
 	waiting int
-	// lanes has an entry for exactly those lanes whose goroutine runs.
+	// lanes has an entry for exactly those lanes that are being worked on.
 	lanes map[ids.ID][]*send
 }
 
@@ -41,13 +41,19 @@ func (q *queue) submit(one *send) outcome {
 	}
 	q.waiting++
 	// Joining a busy lane of its thread also keeps the send behind those that came before it.
-	if _, busy := q.lanes[one.threadID]; busy || len(one.request.AttachmentFileIDs) > 0 || len(one.mentioned.agentIDs) > 0 {
-		q.enqueue(one.threadID, one)
+	_, busy := q.lanes[one.threadID]
+	first := false
+	if busy || len(one.request.AttachmentFileIDs) > 0 || len(one.mentioned.agentIDs) > 0 {
+		q.enqueueInThread(one)
 	} else {
-		q.enqueue(sharedLane, one)
+		first = q.join(sharedLane, one)
 	}
 	q.mu.Unlock()
 
+	// A send that finds the shared lane idle commits itself, which spares it two switches of goroutine.
+	if first && q.round(sharedLane) {
+		go q.work(sharedLane)
+	}
 	select {
 	case result := <-one.done:
 		return result
@@ -63,46 +69,61 @@ func (s *Service) WaitingSends() int {
 	return s.queue.waiting
 }
 
-func (q *queue) enqueue(lane ids.ID, one *send) {
+// join adds a send to a lane, and reports whether the caller has to start that lane.
+func (q *queue) join(lane ids.ID, one *send) (first bool) {
 	sends, running := q.lanes[lane]
 	q.lanes[lane] = append(sends, one)
-	if !running {
-		go q.work(lane)
+	return !running
+}
+
+func (q *queue) enqueueInThread(one *send) {
+	if q.join(one.threadID, one) {
+		go q.work(one.threadID)
 	}
 }
 
 func (q *queue) work(lane ids.ID) {
-	for group := q.take(lane); len(group) > 0; group = q.take(lane) {
-		outcomes, err := q.commitSafely(group, lane != sharedLane)
-		q.mu.Lock()
-		for _, one := range group {
-			result, settled := outcomes[one]
-			if err != nil {
-				// Nobody knows whose fault it was, until each has been tried by itself.
-				result, settled, one.alone = outcome{err: err}, len(group) == 1, true
-			}
-			if settled {
-				q.waiting--
-				one.done <- result
-			} else {
-				q.enqueue(one.threadID, one)
-			}
-		}
-		q.mu.Unlock()
+	for more := true; more; {
+		more = q.round(lane)
 	}
 }
 
-// take returns the next group of a lane, or ends the lane.
+// round commits the next group of a lane. It ends the lane unless more sends are waiting.
+func (q *queue) round(lane ids.ID) (more bool) {
+	var outcomes map[*send]outcome
+	var err error
+	group := q.take(lane)
+	if len(group) > 0 {
+		outcomes, err = q.commitSafely(group, lane != sharedLane)
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, one := range group {
+		result, settled := outcomes[one]
+		if err != nil {
+			// Nobody knows whose fault it was, until each has been tried by itself.
+			result, settled, one.alone = outcome{err: err}, len(group) == 1, true
+		}
+		if settled {
+			q.waiting--
+			one.done <- result
+		} else {
+			q.enqueueInThread(one)
+		}
+	}
+	if more = len(q.lanes[lane]) > 0; !more {
+		delete(q.lanes, lane)
+	}
+	return more
+}
+
+// take returns the next group of a lane, without the sends whose requests have ended.
 func (q *queue) take(lane ids.ID) []*send {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	sends := slices.DeleteFunc(q.lanes[lane], func(one *send) bool { return one.ctx.Err() != nil })
 	q.waiting -= len(q.lanes[lane]) - len(sends)
-	if len(sends) == 0 {
-		delete(q.lanes, lane)
-		return nil
-	}
-	size := 1
+	size := min(1, len(sends))
 	for size < min(len(sends), q.maxGroup) && !sends[0].alone && !sends[size].alone {
 		size++
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"slices"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/chat"
@@ -190,39 +189,4 @@ func (one *send) posting(unit context.Context, thread *chat.Thread) *posting {
 			ContentMd: request.ContentMd, ReplyToMessageID: request.ReplyToMessageID, Silent: request.Silent, MentionIDs: one.mentioned.principalIDs,
 		},
 	}
-}
-
-// commit stores a group of sends in one unit of work. Only a group of one
-// thread waits for the lock of that thread.
-func (s *Service) commit(group []*send, wait bool) (map[*send]outcome, error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(group[0].ctx), s.Config.HTTP.RequestTimeout)
-	defer cancel()
-	threadIDs := make([]ids.ID, len(group))
-	for i, one := range group {
-		threadIDs[i] = one.threadID
-	}
-	lock := s.Threads.TryLock
-	if wait {
-		lock = s.Threads.Lock
-	}
-	attempt := func(findRepeats bool) (map[*send]outcome, error) {
-		return txn.Result(ctx, s.DB, func(ctx context.Context) (map[*send]outcome, error) {
-			threads, err := lock(ctx, threadIDs...)
-			outcomes := make(map[*send]outcome, len(group))
-			if err == nil && findRepeats {
-				outcomes, err = s.repeats(ctx, group)
-			}
-			if err != nil {
-				return nil, err
-			}
-			return outcomes, s.store(ctx, group, threads, outcomes)
-		})
-	}
-	// Repeats are rare, so plain sends first leave it to the unique index to find one.
-	if !wait && !slices.ContainsFunc(group, func(one *send) bool { return one.refusal != nil }) {
-		if outcomes, err := attempt(false); err == nil || txn.Transient(err) {
-			return outcomes, err
-		}
-	}
-	return attempt(true)
 }

@@ -27,26 +27,24 @@ func (s *Service) views(ctx context.Context, viewerID ids.ID, rows []sqlcgen.Mes
 		messages[i] = view(row, author.Ref())
 		byID[row.ID], all = &messages[i], append(all, row.ID)
 	}
-	mentions, err := s.queries.Mentions(ctx, all)
-	if err != nil {
-		return nil, err
-	}
-	for _, mention := range mentions {
-		m := byID[mention.MessageID]
-		m.MentionIDs = append(m.MentionIDs, mention.PrincipalID)
-	}
-	reactions, err := s.queries.Reactions(ctx, sqlcgen.ReactionsParams{MessageIDs: all, ViewerID: viewerID})
-	if err != nil {
-		return nil, err
-	}
-	for _, reaction := range reactions {
-		m := byID[reaction.MessageID]
-		m.Reactions = append(m.Reactions, api.Reaction{Emoji: reaction.Emoji, Count: int(reaction.Count)})
-		if reaction.Mine {
-			m.MyReactions = append(m.MyReactions, reaction.Emoji)
+	return messages, s.DB.Together(ctx, func(ctx context.Context) error {
+		mentions, err := s.queries.Mentions(ctx, all)
+		for _, mention := range mentions {
+			m := byID[mention.MessageID]
+			m.MentionIDs = append(m.MentionIDs, mention.PrincipalID)
 		}
-	}
-	return messages, s.addAttachments(ctx, rows, messages)
+		return err
+	}, func(ctx context.Context) error {
+		reactions, err := s.queries.Reactions(ctx, sqlcgen.ReactionsParams{MessageIDs: all, ViewerID: viewerID})
+		for _, reaction := range reactions {
+			m := byID[reaction.MessageID]
+			m.Reactions = append(m.Reactions, api.Reaction{Emoji: reaction.Emoji, Count: int(reaction.Count)})
+			if reaction.Mine {
+				m.MyReactions = append(m.MyReactions, reaction.Emoji)
+			}
+		}
+		return err
+	}, func(ctx context.Context) error { return s.addAttachments(ctx, rows, messages) })
 }
 
 // addAttachments asks files only about the messages that have any.

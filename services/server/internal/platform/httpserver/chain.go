@@ -8,6 +8,7 @@ import (
 	"mime"
 	"net/http"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -33,21 +34,8 @@ func (s *server) chain(op *apispec.Operation, handle step) step {
 	keyed := op.Takes("header", keyHeader) && op.Timeout != "transfer"
 	paged := op.Takes("query", "limit")
 
-	return func(w http.ResponseWriter, r *http.Request) error {
-		ctx, cancel := context.WithTimeout(r.Context(), timeout)
-		defer cancel()
-		deadline, _ := ctx.Deadline()
-		connection := http.NewResponseController(w)
-		if err := errors.Join(connection.SetReadDeadline(deadline), connection.SetWriteDeadline(deadline.Add(answerMargin))); err != nil {
-			return err
-		}
-
-		ctx, err := s.admit(ctx, w, r, op)
-		if err != nil {
-			return err
-		}
+	serve := func(ctx context.Context, w http.ResponseWriter, r *http.Request, readBody func() ([]byte, error)) (err error) {
 		r = r.WithContext(authorize.WithTrail(ctx))
-
 		if err := op.ValidateParameters(r); err != nil {
 			return err
 		}
@@ -56,7 +44,7 @@ func (s *server) chain(op *apispec.Operation, handle step) step {
 		}
 		var body []byte
 		if op.Body != nil {
-			if body, err = s.readJSON(w, r); err != nil {
+			if body, err = readBody(); err != nil {
 				return err
 			}
 			if err := op.ValidateBody(body); err != nil {
@@ -69,6 +57,36 @@ func (s *server) chain(op *apispec.Operation, handle step) step {
 		}
 		return handle(w, r)
 	}
+
+	return func(w http.ResponseWriter, r *http.Request) error {
+		ctx, cancel := context.WithTimeout(r.Context(), timeout)
+		defer cancel()
+		deadline, _ := ctx.Deadline()
+		connection := http.NewResponseController(w)
+		if err := errors.Join(connection.SetReadDeadline(deadline), connection.SetWriteDeadline(deadline.Add(answerMargin))); err != nil {
+			return err
+		}
+
+		admitted, err := s.admit(ctx, w, r, op)
+		if err != nil {
+			return err
+		}
+		readBody := sync.OnceValues(func() ([]byte, error) { return s.readJSON(w, r) })
+		if err := serve(admitted, w, r, readBody); !authorize.Presumed(admitted) || !restsOnRights(err) {
+			return err
+		}
+		if admitted, err = s.authenticate(ctx, w, r); err != nil {
+			return err
+		}
+		return serve(admitted, w, r, readBody)
+	}
+}
+
+// restsOnRights reports whether other rights could have led to another answer.
+// Every refusal counts, since even one of the input says that the caller got that far.
+func restsOnRights(err error) bool {
+	refusal, refused := errors.AsType[*errs.Error](err)
+	return refused && refusal.Code != errs.Unavailable || errors.Is(err, authorize.ErrOutdated)
 }
 
 // settleLimit writes the effective page size into the query, so that no

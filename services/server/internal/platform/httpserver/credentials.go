@@ -26,24 +26,33 @@ func (s *server) admit(ctx context.Context, w http.ResponseWriter, r *http.Reque
 	if op.Public() {
 		return ctx, s.limits.take(anonymous, clientAddress(r, s.Config.HTTP.TrustedProxies))
 	}
-	ctx, err := s.authenticate(ctx, secret)
-	if errs.Is(err, errs.Unauthenticated) {
-		w.Header().Set("WWW-Authenticate", "Bearer")
-		return nil, cmp.Or(s.limits.take(anonymous, clientAddress(r, s.Config.HTTP.TrustedProxies)), err)
-	} else if err != nil {
+	if op.ConfirmsRights && secret != "" {
+		if presumed, err := s.actAs(s.Version.Presume(ctx), secret); err == nil {
+			return presumed, s.limits.take(op.RateClass, actor.From(presumed).ID)
+		}
+	}
+	ctx, err := s.authenticate(ctx, w, r)
+	if err != nil {
 		return nil, err
 	}
 	return ctx, s.limits.take(op.RateClass, actor.From(ctx).ID)
 }
 
-func (s *server) authenticate(ctx context.Context, secret string) (context.Context, error) {
-	if secret == "" {
-		return nil, errs.New(errs.Unauthenticated, "Send a token in the header Authorization: Bearer <token>.")
+// authenticate finds the caller by the current permission version.
+func (s *server) authenticate(ctx context.Context, w http.ResponseWriter, r *http.Request) (_ context.Context, err error) {
+	if secret, _ := credential(r); secret == "" {
+		err = errs.New(errs.Unauthenticated, "Send a token in the header Authorization: Bearer <token>.")
+	} else if ctx, err = s.Version.Pin(ctx); err == nil {
+		ctx, err = s.actAs(ctx, secret)
 	}
-	ctx, err := s.Version.Pin(ctx)
-	if err != nil {
-		return nil, err
+	if errs.Is(err, errs.Unauthenticated) {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		return nil, cmp.Or(s.limits.take(anonymous, clientAddress(r, s.Config.HTTP.TrustedProxies)), err)
 	}
+	return ctx, err
+}
+
+func (s *server) actAs(ctx context.Context, secret string) (context.Context, error) {
 	caller, err := s.Authenticate(ctx, secret)
 	return actor.With(ctx, caller), err
 }

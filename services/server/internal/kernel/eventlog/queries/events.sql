@@ -1,23 +1,25 @@
 -- name: AppendEvents :exec
 -- visibility: a write; it reads only the counter.
+-- Subscripts start much quicker than an unnest for each column, but slow down in long arrays.
 WITH counter AS (
-    UPDATE event_counter SET last_seq = last_seq + sqlc.arg(count)::bigint RETURNING last_seq
-), appended AS (
-    INSERT INTO event_log (
-        seq, occurred_at, id, type, actor_id, actor_kind, space_id, channel_id, thread_id,
-        resource_kind, resource_id, resource_version, client_msg_id, correlation_id,
-        receive_action, audience_principal_id, truncated, payload)
-    SELECT generate_series(last_seq - sqlc.arg(count)::bigint + 1, last_seq),
-        @occurred_at::timestamptz, unnest(@ids::uuid[]), unnest(@types::text[]),
-        unnest(@actor_ids::uuid[]), nullif(unnest(@actor_kinds::text[]), ''),
-        unnest(@space_ids::uuid[]), unnest(@channel_ids::uuid[]), unnest(@thread_ids::uuid[]),
-        unnest(@resource_kinds::text[]), unnest(@resource_ids::uuid[]),
-        nullif(unnest(@resource_versions::bigint[]), 0), unnest(@client_msg_ids::uuid[]),
-        unnest(@correlation_ids::uuid[]), unnest(@receive_actions::text[]),
-        unnest(@audiences::uuid[]), unnest(@truncated::boolean[]), unnest(@payloads::text[])::json
-    FROM counter
+    UPDATE event_counter SET last_seq = last_seq + sqlc.arg(count)::integer RETURNING last_seq
 )
-SELECT pg_notify('event_log', last_seq::text) FROM counter;
+INSERT INTO event_log (
+    seq, occurred_at, id, type, actor_id, actor_kind, space_id, channel_id, thread_id,
+    resource_kind, resource_id, resource_version, client_msg_id, correlation_id,
+    receive_action, audience_principal_id, truncated, payload)
+SELECT last_seq - sqlc.arg(count)::integer + i, sqlc.arg(occurred_at)::timestamptz,
+    (sqlc.arg(ids)::uuid[])[i], (sqlc.arg(types)::text[])[i],
+    (sqlc.arg(actor_ids)::uuid[])[i], nullif((sqlc.arg(actor_kinds)::text[])[i], ''),
+    (sqlc.arg(space_ids)::uuid[])[i], (sqlc.arg(channel_ids)::uuid[])[i], (sqlc.arg(thread_ids)::uuid[])[i],
+    (sqlc.arg(resource_kinds)::text[])[i], (sqlc.arg(resource_ids)::uuid[])[i],
+    nullif((sqlc.arg(resource_versions)::bigint[])[i], 0), (sqlc.arg(client_msg_ids)::uuid[])[i],
+    (sqlc.arg(correlation_ids)::uuid[])[i], (sqlc.arg(receive_actions)::text[])[i],
+    (sqlc.arg(audiences)::uuid[])[i], (sqlc.arg(truncated)::boolean[])[i], (sqlc.arg(payloads)::text[])[i]::json
+FROM counter, generate_series(1, sqlc.arg(count)::integer) AS i;
+
+-- name: Announce :exec
+SELECT pg_notify('event_log', last_seq::text) FROM event_counter;
 
 -- name: Head :one
 SELECT last_seq, pruned_seq, sync_epoch FROM event_counter;
@@ -28,8 +30,10 @@ SELECT * FROM event_log WHERE seq > @after AND seq <= @up_to ORDER BY seq LIMIT 
 
 -- name: AddressedEvents :many
 -- visibility: only events addressed to one principal.
+-- The subquery hides the length of the list, for which PostgreSQL would plan each call anew.
 SELECT * FROM event_log
-WHERE resource_id = ANY(sqlc.arg(resource_ids)::uuid[]) AND audience_principal_id = @audience AND seq <= @up_to
+WHERE resource_id = ANY((SELECT sqlc.arg(resource_ids)::uuid[])::uuid[]) AND audience_principal_id = @audience
+    AND (seq <= sqlc.arg(up_to)::bigint) IS TRUE -- as an index condition, this would read the whole log
 ORDER BY seq;
 
 -- name: RedactEvents :exec

@@ -12,7 +12,8 @@ import (
 
 const addressedEvents = `-- name: AddressedEvents :many
 SELECT seq, id, type, schema_version, occurred_at, actor_id, actor_kind, space_id, channel_id, thread_id, resource_kind, resource_id, resource_version, client_msg_id, correlation_id, receive_action, audience_principal_id, truncated, redacted, payload FROM event_log
-WHERE resource_id = ANY($1::uuid[]) AND audience_principal_id = $2 AND seq <= $3
+WHERE resource_id = ANY((SELECT $1::uuid[])::uuid[]) AND audience_principal_id = $2
+    AND (seq <= $3::bigint) IS TRUE -- as an index condition, this would read the whole log
 ORDER BY seq
 `
 
@@ -23,6 +24,7 @@ type AddressedEventsParams struct {
 }
 
 // visibility: only events addressed to one principal.
+// The subquery hides the length of the list, for which PostgreSQL would plan each call anew.
 func (q *Queries) AddressedEvents(ctx context.Context, arg AddressedEventsParams) ([]EventLog, error) {
 	rows, err := q.db.Query(ctx, addressedEvents, arg.ResourceIDs, arg.Audience, arg.UpTo)
 	if err != nil {
@@ -64,29 +66,36 @@ func (q *Queries) AddressedEvents(ctx context.Context, arg AddressedEventsParams
 	return items, nil
 }
 
+const announce = `-- name: Announce :exec
+SELECT pg_notify('event_log', last_seq::text) FROM event_counter
+`
+
+func (q *Queries) Announce(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, announce)
+	return err
+}
+
 const appendEvents = `-- name: AppendEvents :exec
 WITH counter AS (
-    UPDATE event_counter SET last_seq = last_seq + $1::bigint RETURNING last_seq
-), appended AS (
-    INSERT INTO event_log (
-        seq, occurred_at, id, type, actor_id, actor_kind, space_id, channel_id, thread_id,
-        resource_kind, resource_id, resource_version, client_msg_id, correlation_id,
-        receive_action, audience_principal_id, truncated, payload)
-    SELECT generate_series(last_seq - $1::bigint + 1, last_seq),
-        $2::timestamptz, unnest($3::uuid[]), unnest($4::text[]),
-        unnest($5::uuid[]), nullif(unnest($6::text[]), ''),
-        unnest($7::uuid[]), unnest($8::uuid[]), unnest($9::uuid[]),
-        unnest($10::text[]), unnest($11::uuid[]),
-        nullif(unnest($12::bigint[]), 0), unnest($13::uuid[]),
-        unnest($14::uuid[]), unnest($15::text[]),
-        unnest($16::uuid[]), unnest($17::boolean[]), unnest($18::text[])::json
-    FROM counter
+    UPDATE event_counter SET last_seq = last_seq + $1::integer RETURNING last_seq
 )
-SELECT pg_notify('event_log', last_seq::text) FROM counter
+INSERT INTO event_log (
+    seq, occurred_at, id, type, actor_id, actor_kind, space_id, channel_id, thread_id,
+    resource_kind, resource_id, resource_version, client_msg_id, correlation_id,
+    receive_action, audience_principal_id, truncated, payload)
+SELECT last_seq - $1::integer + i, $2::timestamptz,
+    ($3::uuid[])[i], ($4::text[])[i],
+    ($5::uuid[])[i], nullif(($6::text[])[i], ''),
+    ($7::uuid[])[i], ($8::uuid[])[i], ($9::uuid[])[i],
+    ($10::text[])[i], ($11::uuid[])[i],
+    nullif(($12::bigint[])[i], 0), ($13::uuid[])[i],
+    ($14::uuid[])[i], ($15::text[])[i],
+    ($16::uuid[])[i], ($17::boolean[])[i], ($18::text[])[i]::json
+FROM counter, generate_series(1, $1::integer) AS i
 `
 
 type AppendEventsParams struct {
-	Count            int64
+	Count            int32
 	OccurredAt       time.Time
 	IDs              []uuid.UUID
 	Types            []string
@@ -107,6 +116,7 @@ type AppendEventsParams struct {
 }
 
 // visibility: a write; it reads only the counter.
+// Subscripts start much quicker than an unnest for each column, but slow down in long arrays.
 func (q *Queries) AppendEvents(ctx context.Context, arg AppendEventsParams) error {
 	_, err := q.db.Exec(ctx, appendEvents,
 		arg.Count,

@@ -30,6 +30,17 @@ SELECT * FROM threads WHERE id = ANY(sqlc.arg(ids)::uuid[]) ORDER BY id DESC FOR
 -- visibility: for a write that is decided again under this lock.
 SELECT * FROM threads WHERE id = ANY(sqlc.arg(ids)::uuid[]) ORDER BY id FOR NO KEY UPDATE SKIP LOCKED;
 
+-- name: ExpectThreads :exec
+-- visibility: returns nothing. It locks the threads, and fails unless they are free and as given.
+SELECT presumption_failed('a thread') WHERE cardinality(sqlc.arg(ids)::uuid[]) > cardinality(ARRAY(
+    SELECT id FROM threads
+    WHERE id = ANY(sqlc.arg(ids)::uuid[])
+        AND version = (sqlc.arg(versions)::bigint[])[array_position(sqlc.arg(ids)::uuid[], id)]
+        AND last_seq = (sqlc.arg(last_seqs)::bigint[])[array_position(sqlc.arg(ids)::uuid[], id)]
+        AND last_agent_id IS NOT DISTINCT FROM (sqlc.arg(agent_ids)::uuid[])[array_position(sqlc.arg(ids)::uuid[], id)]
+    FOR NO KEY UPDATE SKIP LOCKED
+));
+
 -- name: QuotingThreads :many
 -- visibility: ids only, to remove the quote.
 SELECT id FROM threads WHERE title_message_id = $1;

@@ -84,6 +84,35 @@ func (q *Queries) CreateThread(ctx context.Context, arg CreateThreadParams) (Thr
 	return i, err
 }
 
+const expectThreads = `-- name: ExpectThreads :exec
+SELECT presumption_failed('a thread') WHERE cardinality($1::uuid[]) > cardinality(ARRAY(
+    SELECT id FROM threads
+    WHERE id = ANY($1::uuid[])
+        AND version = ($2::bigint[])[array_position($1::uuid[], id)]
+        AND last_seq = ($3::bigint[])[array_position($1::uuid[], id)]
+        AND last_agent_id IS NOT DISTINCT FROM ($4::uuid[])[array_position($1::uuid[], id)]
+    FOR NO KEY UPDATE SKIP LOCKED
+))
+`
+
+type ExpectThreadsParams struct {
+	IDs      []uuid.UUID
+	Versions []int64
+	LastSeqs []int64
+	AgentIDs []uuid.UUID
+}
+
+// visibility: returns nothing. It locks the threads, and fails unless they are free and as given.
+func (q *Queries) ExpectThreads(ctx context.Context, arg ExpectThreadsParams) error {
+	_, err := q.db.Exec(ctx, expectThreads,
+		arg.IDs,
+		arg.Versions,
+		arg.LastSeqs,
+		arg.AgentIDs,
+	)
+	return err
+}
+
 const lockThreads = `-- name: LockThreads :many
 SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at FROM threads WHERE id = ANY($1::uuid[]) ORDER BY id DESC FOR NO KEY UPDATE
 `

@@ -21,16 +21,18 @@ SELECT * FROM messages WHERE channel_id = @channel_id AND pinned AND (sqlc.arg(c
 ORDER BY id DESC LIMIT sqlc.arg('fetch')::bigint;
 
 -- name: InsertMessages :exec
+-- For the few rows of a group, subscripts are quicker than an unnest for each column.
 INSERT INTO messages (
     id, thread_id, channel_id, thread_seq, author_principal_id, client_msg_id, client_payload_sha256, origin, kind,
     content_md, system_code, reply_to_message_id, run_id, silent, has_attachments, components, created_at)
-SELECT unnest(sqlc.arg(ids)::uuid[]), unnest(sqlc.arg(thread_ids)::uuid[]), unnest(sqlc.arg(channel_ids)::uuid[]),
-    unnest(sqlc.arg(seqs)::bigint[]), unnest(sqlc.arg(author_ids)::uuid[]), unnest(sqlc.arg(client_msg_ids)::uuid[]),
-    unnest(sqlc.arg(hashes)::bytea[]), unnest(sqlc.arg(origins)::text[]), unnest(sqlc.arg(kinds)::text[]),
-    unnest(sqlc.arg(contents)::text[]), nullif(unnest(sqlc.arg(system_codes)::text[]), ''),
-    unnest(sqlc.arg(reply_to_ids)::uuid[]), unnest(sqlc.arg(run_ids)::uuid[]), unnest(sqlc.arg(silent)::boolean[]),
-    unnest(sqlc.arg(has_attachments)::boolean[]), nullif(unnest(sqlc.arg(components)::text[]), '')::jsonb,
-    unnest(sqlc.arg(times)::timestamptz[]);
+SELECT (sqlc.arg(ids)::uuid[])[i], (sqlc.arg(thread_ids)::uuid[])[i], (sqlc.arg(channel_ids)::uuid[])[i],
+    (sqlc.arg(seqs)::bigint[])[i], (sqlc.arg(author_ids)::uuid[])[i], (sqlc.arg(client_msg_ids)::uuid[])[i],
+    (sqlc.arg(hashes)::bytea[])[i], (sqlc.arg(origins)::text[])[i], (sqlc.arg(kinds)::text[])[i],
+    (sqlc.arg(contents)::text[])[i], nullif((sqlc.arg(system_codes)::text[])[i], ''),
+    (sqlc.arg(reply_to_ids)::uuid[])[i], (sqlc.arg(run_ids)::uuid[])[i], (sqlc.arg(silent)::boolean[])[i],
+    (sqlc.arg(has_attachments)::boolean[])[i], nullif((sqlc.arg(components)::text[])[i], '')::jsonb,
+    (sqlc.arg(times)::timestamptz[])[i]
+FROM generate_subscripts(sqlc.arg(ids)::uuid[], 1) AS i;
 
 -- name: SetFirstTriggerState :exec
 UPDATE messages SET trigger_state = $2, trigger_state_reason = $3 WHERE id = $1;

@@ -234,13 +234,14 @@ const insertMessages = `-- name: InsertMessages :exec
 INSERT INTO messages (
     id, thread_id, channel_id, thread_seq, author_principal_id, client_msg_id, client_payload_sha256, origin, kind,
     content_md, system_code, reply_to_message_id, run_id, silent, has_attachments, components, created_at)
-SELECT unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::uuid[]),
-    unnest($4::bigint[]), unnest($5::uuid[]), unnest($6::uuid[]),
-    unnest($7::bytea[]), unnest($8::text[]), unnest($9::text[]),
-    unnest($10::text[]), nullif(unnest($11::text[]), ''),
-    unnest($12::uuid[]), unnest($13::uuid[]), unnest($14::boolean[]),
-    unnest($15::boolean[]), nullif(unnest($16::text[]), '')::jsonb,
-    unnest($17::timestamptz[])
+SELECT ($1::uuid[])[i], ($2::uuid[])[i], ($3::uuid[])[i],
+    ($4::bigint[])[i], ($5::uuid[])[i], ($6::uuid[])[i],
+    ($7::bytea[])[i], ($8::text[])[i], ($9::text[])[i],
+    ($10::text[])[i], nullif(($11::text[])[i], ''),
+    ($12::uuid[])[i], ($13::uuid[])[i], ($14::boolean[])[i],
+    ($15::boolean[])[i], nullif(($16::text[])[i], '')::jsonb,
+    ($17::timestamptz[])[i]
+FROM generate_subscripts($1::uuid[], 1) AS i
 `
 
 type InsertMessagesParams struct {
@@ -263,6 +264,7 @@ type InsertMessagesParams struct {
 	Times          []time.Time
 }
 
+// For the few rows of a group, subscripts are quicker than an unnest for each column.
 func (q *Queries) InsertMessages(ctx context.Context, arg InsertMessagesParams) error {
 	_, err := q.db.Exec(ctx, insertMessages,
 		arg.IDs,

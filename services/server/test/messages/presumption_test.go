@@ -1,0 +1,135 @@
+package messages_test
+
+import (
+	"net/http"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/bothy/services/server/internal/api"
+	h "example.com/bothy/services/server/test/harness"
+)
+
+// In each case Alex sends through a node that has not heard of a change made on another.
+func TestSend_IsDecidedByTheRightsOfNow(t *testing.T) {
+	t.Parallel()
+	disable := func(w *h.World) { w.Owner.Post(nil, "/users/%s/disable", w.Alex.ID).OK() }
+	revoke := func(w *h.World) { w.Revoke(w.AlexGrant) }
+	onlyRead := func(w *h.World) {
+		w.Revoke(w.AlexGrant)
+		w.Grant(w.Alex, w.Support, api.LevelRead)
+	}
+	earlier := h.Text("earlier")
+	for name, c := range map[string]struct {
+		change          func(*h.World)
+		request         any
+		status, denials int
+	}{
+		"disabled":                  {disable, h.Text("new"), http.StatusUnauthorized, 0},
+		"disabled, with a bad body": {disable, h.Object{"nonsense": 1}, http.StatusUnauthorized, 0},
+		"disabled, with a repeat":   {disable, earlier, http.StatusUnauthorized, 0},
+		"revoked":                   {revoke, h.Text("new"), http.StatusNotFound, 0},
+		"revoked, with no text":     {revoke, h.Text(""), http.StatusNotFound, 0},
+		"revoked, with a repeat":    {revoke, earlier, http.StatusNotFound, 0},
+		"revoked, calling an agent": {revoke, h.Text("@lotse help"), http.StatusNotFound, 0},
+		"may only read":             {onlyRead, h.Text("new"), http.StatusForbidden, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := h.New(t)
+			alex := w.Alex.On(w.Node())
+			alex.History(w.Main) // fills the caches
+			alex.Send(w.Main, earlier).Is(http.StatusCreated)
+			c.change(w)
+			head := w.Head()
+			alex.Send(w.Main, c.request).Is(c.status)
+			assert.Equal(t, []string{"earlier"}, contents(w.Owner.History(w.Main)))
+			assert.Equal(t, head, w.Head())
+			assert.Equal(t, c.denials, w.Count("audit_log WHERE action = 'access.denied'"))
+		})
+	}
+}
+
+func TestSend_UsesARightThatAnotherNodeHasJustGiven(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	sam := w.Sam.On(w.Node())
+	denials := func() int { return w.Count("audit_log WHERE action = 'access.denied'") }
+	for range 2 {
+		sam.Send(w.Main, h.Text("too early")).Is(http.StatusForbidden)
+	}
+	assert.Equal(t, 2, denials())
+	w.Grant(w.Sam, w.Allgemein, api.LevelWrite)
+	sam.Say(w.Main, "now")
+	assert.Equal(t, 2, denials())
+
+	w.Owner.Post(nil, "/users/%s/disable", w.Alex.ID).OK()
+	assert.Empty(t, sam.Say(w.Main, "@alex").MentionIDs)
+	w.Owner.Post(nil, "/users/%s/enable", w.Alex.ID).OK()
+	assert.Len(t, sam.Say(w.Main, "@alex").MentionIDs, 1)
+}
+
+func TestSend_SeesWhatAnotherNodeDidToItsThread(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	// A node that has been wrong once presumes no more, so each case has its own.
+	afterOwnSend := func() (*h.Client, api.Thread) {
+		alex, thread := w.Alex.On(w.Node()), w.Alex.OpenThread(w.Allgemein)
+		alex.Say(thread.ID, "first")
+		return alex, thread
+	}
+
+	alex, thread := afterOwnSend()
+	w.Owner.Say(thread.ID, "second")
+	assert.EqualValues(t, 3, alex.Say(thread.ID, "third").ThreadSeq)
+
+	alex, thread = afterOwnSend()
+	w.Owner.Post(nil, "/threads/%s/close", thread.ID).OK()
+	alex.Say(thread.ID, "reopens")
+	assert.Equal(t, api.ThreadStateOpen, h.Decode[api.Thread](w.Owner.Get("/threads/%s", thread.ID)).State)
+
+	alex, thread = afterOwnSend()
+	w.Move(thread.ID, w.Eskalation)
+	assert.Equal(t, w.Eskalation.ID, alex.Say(thread.ID, "follows").ChannelID)
+}
+
+func TestSend_PassesALockedThreadThatItRemembers(t *testing.T) {
+	t.Parallel()
+	w := h.New(t, patientLocks)
+	other := w.Eskalation.MainThreadID
+	w.Alex.Say(w.Main, "remembered")
+	holder, err := w.Pool.Begin(t.Context())
+	require.NoError(t, err)
+	_, err = holder.Exec(t.Context(), "SELECT FROM threads WHERE id = $1 FOR UPDATE", w.Main)
+	require.NoError(t, err)
+	waited := make(chan api.Message)
+	go func() { waited <- w.Alex.Say(w.Main, "waits") }()
+	w.AwaitLockWaits(1)
+	w.Alex.Say(other, "goes through")
+	require.NoError(t, holder.Rollback(t.Context()))
+	assert.EqualValues(t, 2, (<-waited).ThreadSeq)
+}
+
+func TestSend_StopsPresumingWhileAnotherNodeWritesTheSameThread(t *testing.T) {
+	t.Parallel()
+	w := h.New(t, noBursts)
+	owner := w.Owner.On(w.Node())
+	send := func() [][]string { return w.RoundTrips(func() { w.Alex.Say(w.Main, "hello") }) }
+	presumes := func() bool { return slices.Contains(slices.Concat(send()...), "ExpectThreads") }
+	send()
+	owner.Say(w.Main, "in between")
+	assert.True(t, presumes())
+	owner.Say(w.Main, "in between")
+	assert.Equal(t, [][]string{
+		{"BEGIN", "SET", "TryLockThreads", "Version", "SentBefore"},
+		{"InsertMessages", "AdvanceThreads", "AppendEvents", "Announce", "COMMIT"},
+	}, send())
+
+	for range 255 {
+		send()
+	}
+	assert.False(t, presumes())
+	assert.True(t, presumes())
+}

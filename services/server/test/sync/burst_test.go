@@ -1,0 +1,61 @@
+package sync_test
+
+import (
+	"context"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/eventlog"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/platform/config"
+	h "example.com/bothy/services/server/test/harness"
+)
+
+func burstWindow(d time.Duration) h.Option {
+	return h.Configure(func(c *config.Config) { c.Sync.BurstWindow = d })
+}
+
+func TestOnlyPlainSendsShareANotification(t *testing.T) {
+	t.Parallel()
+	w := h.New(t, burstWindow(time.Hour))
+	notifies := func(text string) bool {
+		return slices.Contains(slices.Concat(w.RoundTrips(func() { w.Alex.Say(w.Main, text) })...), "Announce")
+	}
+	assert.True(t, notifies("first"))
+	assert.False(t, notifies("second"))
+	assert.True(t, notifies("@lotse third"))
+}
+
+func TestTheEndOfABurstReachesAnotherNode(t *testing.T) {
+	t.Parallel()
+	w := h.New(t, onlyNotified, burstWindow(300*time.Millisecond))
+	socket := w.Sam.On(w.Node()).Listen()
+	for _, text := range []string{"one", "two", "three"} {
+		w.Alex.Say(w.Main, text)
+		events := socket.Until("message.created")
+		assert.Equal(t, text, message(events[len(events)-1]).ContentMd)
+	}
+}
+
+func TestManyEventsOfOneUnitKeepTheirOrder(t *testing.T) {
+	t.Parallel()
+	s := h.NewServer(t)
+	head := s.Head()
+	require.NoError(t, s.DB.Run(t.Context(), func(ctx context.Context) error {
+		for version := range int64(600) {
+			require.NoError(t, s.Events.Append(ctx, eventlog.Event{
+				Type: "test.counted", Resource: api.EventResource{Kind: "test", ID: ids.New(), Version: version + 1},
+				Receive: authorize.EventsRead, Payload: h.Object{},
+			}))
+		}
+		return nil
+	}))
+	assert.Equal(t, head+600, s.Head())
+	assert.Equal(t, 600, s.Count("event_log WHERE seq - resource_version = $1", head))
+}
