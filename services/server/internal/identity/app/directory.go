@@ -1,8 +1,11 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -18,27 +21,32 @@ import (
 // Directory implements identity.Directory. It needs no authorizer, because the
 // authorizer is built on it.
 type Directory struct {
-	queries *sqlcgen.Queries
-	byID    *authorize.Cache[ids.ID, identity.Member]
-	all     *authorize.Cache[struct{}, []identity.Member]
+	queries  *sqlcgen.Queries
+	byID     *authorize.Cache[ids.ID, identity.Member]
+	byHandle *authorize.Cache[string, identity.Member]
+	all      *authorize.Cache[struct{}, []identity.Member]
 }
 
 // NewDirectory returns the directory in db.
 func NewDirectory(db *txn.DB) *Directory {
 	d := &Directory{queries: sqlcgen.New(db)}
 	d.byID = authorize.NewCache(func(ctx context.Context, id ids.ID) (identity.Member, error) {
-		found, err := members(d.queries.MemberByID(ctx, id))
-		if err != nil {
-			return identity.Member{}, err
-		} else if len(found) == 0 {
-			return identity.Member{}, errs.Missing()
-		}
-		return found[0], nil
+		return only(members(d.queries.MemberByID(ctx, id)))
+	})
+	d.byHandle = authorize.NewCache(func(ctx context.Context, handle string) (identity.Member, error) {
+		return only(members(d.queries.MemberByHandle(ctx, handle)))
 	})
 	d.all = authorize.NewCache(func(ctx context.Context, _ struct{}) ([]identity.Member, error) {
 		return members(d.queries.AllMembers(ctx))
 	})
 	return d
+}
+
+func only(found []identity.Member, err error) (identity.Member, error) {
+	if err != nil || len(found) == 0 {
+		return identity.Member{}, cmp.Or(err, error(errs.Missing()))
+	}
+	return found[0], nil
 }
 
 // Principal implements identity.Directory.
@@ -48,7 +56,17 @@ func (d *Directory) Principal(ctx context.Context, id ids.ID) (identity.Member, 
 
 // ByHandles implements identity.Directory.
 func (d *Directory) ByHandles(ctx context.Context, handles []string) ([]identity.Member, error) {
-	return members(d.queries.MembersByHandles(ctx, handles))
+	var found []identity.Member
+	for _, handle := range handles {
+		// As a part of a long text, the key would keep all of it in memory.
+		if member, err := d.byHandle.Get(ctx, strings.Clone(handle)); err == nil {
+			found = append(found, member)
+		} else if !errs.Is(err, errs.NotFound) {
+			return nil, err
+		}
+	}
+	slices.SortFunc(found, func(a, b identity.Member) int { return ids.Compare(a.ID, b.ID) })
+	return found, nil
 }
 
 // All implements identity.Directory.

@@ -9,6 +9,7 @@ import (
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/eventlog"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/txn"
 )
 
 const (
@@ -46,12 +47,13 @@ func (s *Service) readOn(ctx context.Context, r eventlog.Range) ([]eventlog.Reco
 	return records, err
 }
 
-// head returns the end of the log, and makes ctx know every change of rights up to there.
-func (s *Service) head(ctx context.Context) (eventlog.Head, error) {
-	head, err := s.Events.Head(ctx)
-	if err == nil {
-		_, err = s.Permissions.Pin(ctx)
-	}
+// head returns the end of the log, and makes ctx know every change of rights up
+// to there. The steps in also share its round trip.
+func (s *Service) head(ctx context.Context, also ...txn.Step) (head eventlog.Head, err error) {
+	err = s.DB.Together(ctx, append([]txn.Step{
+		func(ctx context.Context) (err error) { head, err = s.Events.Head(ctx); return err },
+		func(ctx context.Context) (err error) { _, err = s.Permissions.Pin(ctx); return err },
+	}, also...)...)
 	return head, err
 }
 

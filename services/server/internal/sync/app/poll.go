@@ -47,7 +47,11 @@ func (s *Service) Poll(ctx context.Context, secret, consumer string, p api.PollA
 }
 
 func (s *Service) look(ctx context.Context, secret, consumer string, limit int) (none api.EventPage, retryAt time.Time, err error) {
-	head, err := s.head(ctx)
+	var cursors []sqlcgen.ConsumerRow
+	head, err := s.head(ctx, func(ctx context.Context) (err error) {
+		cursors, err = s.queries.Consumer(ctx, sqlcgen.ConsumerParams{AgentID: actor.From(ctx).ID, Name: consumer})
+		return err
+	})
 	if err != nil {
 		return none, retryAt, err
 	}
@@ -55,9 +59,9 @@ func (s *Service) look(ctx context.Context, secret, consumer string, limit int) 
 		return none, retryAt, err
 	}
 	// A cursor from another epoch counts as none, so an agent never has to resync.
-	acked, err := s.queries.Consumer(ctx, sqlcgen.ConsumerParams{AgentID: actor.From(ctx).ID, Name: consumer, SyncEpoch: head.Epoch})
-	if err != nil {
-		return none, retryAt, err
+	var acked int64
+	if len(cursors) > 0 && cursors[0].SyncEpoch == head.Epoch {
+		acked = cursors[0].AckedSeq
 	}
 	delivery, err := s.Runs.Deliver(ctx, acked, head.Seq, limit)
 	return api.EventPage{Events: delivery.Events, NextCursor: delivery.Cursor, HeadSeq: head.Seq, SyncEpoch: head.Epoch}, delivery.RetryAt, err

@@ -125,19 +125,23 @@ func (t *Tail) round(ctx context.Context, tick bool) error {
 		t.noteLag(nil)
 		return nil
 	}
-	records, err := t.s.Events.Read(ctx, eventlog.Range{After: after, UpTo: math.MaxInt64, Limit: batchEvents})
-	if err != nil {
+	var records []eventlog.Record
+	var version int64
+	if err := t.s.DB.Together(ctx, func(ctx context.Context) (err error) {
+		records, err = t.s.Events.Read(ctx, eventlog.Range{After: after, UpTo: math.MaxInt64, Limit: batchEvents})
+		return err
+	}, func(ctx context.Context) (err error) {
+		// After the events, so that every revocation before them is known.
+		version, err = t.s.Permissions.Read(ctx)
+		return err
+	}); err != nil {
 		return err
 	}
 	if len(records) == batchEvents {
 		nudge(t.wake)
 	}
 	t.wakePolls(records)
-	// After the events, so that every revocation before them is known.
-	if ctx, err = t.s.Permissions.Pin(ctx); err != nil {
-		return err
-	}
-	version := authorize.VersionOf(ctx)
+	ctx = authorize.WithVersion(ctx, version)
 	rightsChanged := t.version.Swap(version) != version
 
 	t.mu.Lock()

@@ -130,26 +130,26 @@ func (q *Queries) HasActiveOwner(ctx context.Context) (bool, error) {
 	return exists, err
 }
 
-const memberByID = `-- name: MemberByID :many
+const memberByHandle = `-- name: MemberByHandle :many
 SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at,
     ARRAY(SELECT group_id FROM group_members WHERE principal_id = principals.id)::uuid[] AS group_ids
-FROM principals WHERE id = $1
+FROM principals WHERE handle = $1
 `
 
-type MemberByIDRow struct {
+type MemberByHandleRow struct {
 	Principal Principal
 	GroupIDs  []uuid.UUID
 }
 
-func (q *Queries) MemberByID(ctx context.Context, id uuid.UUID) ([]MemberByIDRow, error) {
-	rows, err := q.db.Query(ctx, memberByID, id)
+func (q *Queries) MemberByHandle(ctx context.Context, handle string) ([]MemberByHandleRow, error) {
+	rows, err := q.db.Query(ctx, memberByHandle, handle)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []MemberByIDRow
+	var items []MemberByHandleRow
 	for rows.Next() {
-		var i MemberByIDRow
+		var i MemberByHandleRow
 		if err := rows.Scan(
 			&i.Principal.ID,
 			&i.Principal.Kind,
@@ -173,26 +173,26 @@ func (q *Queries) MemberByID(ctx context.Context, id uuid.UUID) ([]MemberByIDRow
 	return items, nil
 }
 
-const membersByHandles = `-- name: MembersByHandles :many
+const memberByID = `-- name: MemberByID :many
 SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at,
     ARRAY(SELECT group_id FROM group_members WHERE principal_id = principals.id)::uuid[] AS group_ids
-FROM principals WHERE handle = ANY($1::text[]) ORDER BY id
+FROM principals WHERE id = $1
 `
 
-type MembersByHandlesRow struct {
+type MemberByIDRow struct {
 	Principal Principal
 	GroupIDs  []uuid.UUID
 }
 
-func (q *Queries) MembersByHandles(ctx context.Context, handles []string) ([]MembersByHandlesRow, error) {
-	rows, err := q.db.Query(ctx, membersByHandles, handles)
+func (q *Queries) MemberByID(ctx context.Context, id uuid.UUID) ([]MemberByIDRow, error) {
+	rows, err := q.db.Query(ctx, memberByID, id)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []MembersByHandlesRow
+	var items []MemberByIDRow
 	for rows.Next() {
-		var i MembersByHandlesRow
+		var i MemberByIDRow
 		if err := rows.Scan(
 			&i.Principal.ID,
 			&i.Principal.Kind,

@@ -1,5 +1,5 @@
--- name: Consumer :one
-SELECT coalesce(max(acked_seq), 0)::bigint FROM agent_consumers WHERE agent_id = $1 AND name = $2 AND sync_epoch = $3;
+-- name: Consumer :many
+SELECT acked_seq, sync_epoch FROM agent_consumers WHERE agent_id = $1 AND name = $2;
 
 -- name: Acknowledge :exec
 INSERT INTO agent_consumers AS c (agent_id, name, acked_seq, sync_epoch) VALUES ($1, $2, $3, $4)

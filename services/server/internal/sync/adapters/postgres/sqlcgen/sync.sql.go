@@ -33,21 +33,38 @@ func (q *Queries) Acknowledge(ctx context.Context, arg AcknowledgeParams) error 
 	return err
 }
 
-const consumer = `-- name: Consumer :one
-SELECT coalesce(max(acked_seq), 0)::bigint FROM agent_consumers WHERE agent_id = $1 AND name = $2 AND sync_epoch = $3
+const consumer = `-- name: Consumer :many
+SELECT acked_seq, sync_epoch FROM agent_consumers WHERE agent_id = $1 AND name = $2
 `
 
 type ConsumerParams struct {
-	AgentID   uuid.UUID
-	Name      string
+	AgentID uuid.UUID
+	Name    string
+}
+
+type ConsumerRow struct {
+	AckedSeq  int64
 	SyncEpoch uuid.UUID
 }
 
-func (q *Queries) Consumer(ctx context.Context, arg ConsumerParams) (int64, error) {
-	row := q.db.QueryRow(ctx, consumer, arg.AgentID, arg.Name, arg.SyncEpoch)
-	var column_1 int64
-	err := row.Scan(&column_1)
-	return column_1, err
+func (q *Queries) Consumer(ctx context.Context, arg ConsumerParams) ([]ConsumerRow, error) {
+	rows, err := q.db.Query(ctx, consumer, arg.AgentID, arg.Name)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ConsumerRow
+	for rows.Next() {
+		var i ConsumerRow
+		if err := rows.Scan(&i.AckedSeq, &i.SyncEpoch); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const deleteDraft = `-- name: DeleteDraft :many
