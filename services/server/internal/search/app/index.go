@@ -18,8 +18,8 @@ const (
 	// followInterval lets sends gather into batches. Waking for each commit
 	// would cost the send path more than an idle look at the log's head costs.
 	followInterval = 500 * time.Millisecond
-	// batchSize bounds how many messages one unit of work holds.
-	batchSize = 256
+	// batchSize bounds how many messages one unit of work holds, and how long it keeps a core from the sends.
+	batchSize = 128
 )
 
 // Follow keeps the index current until ctx ends. Several processes may do so.
@@ -62,7 +62,7 @@ func (s *Service) step(ctx context.Context) (more bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	records, err := s.Events.Read(ctx, eventlog.Range{After: cursor.Seq, UpTo: cursor.Seq + batchSize, Limit: batchSize})
+	records, err := s.Events.Outlines(ctx, eventlog.Range{After: cursor.Seq, UpTo: cursor.Seq + batchSize, Limit: batchSize})
 	if err != nil {
 		return false, err
 	}
@@ -79,7 +79,7 @@ func (s *Service) step(ctx context.Context) (more bool, err error) {
 	var messageIDs []ids.ID
 	for _, record := range records {
 		if cursor.Seq = record.Seq; record.Type == "message.created" || record.Type == "message.updated" {
-			messageIDs = append(messageIDs, record.Resource.ID)
+			messageIDs = append(messageIDs, record.ResourceID)
 		}
 	}
 	// A rebuild goes from new to old, and new messages do not wait for it.

@@ -47,13 +47,11 @@ var (
 	caseFolder   = cases.Fold()
 )
 
-// fold returns what stands for r in a word: nothing for an invisible
-// character, and a space for a symbol, which would else turn into letters.
+// fold returns what stands in a word for a character beyond ASCII: nothing for an
+// invisible one, and a space for a symbol, which would else turn into letters.
 func fold(r rune) string {
 	const zeroWidthSpace = '\u200b'
 	switch {
-	case r < utf8.RuneSelf:
-		return string(unicode.ToLower(r))
 	case unicode.In(r, unicode.Cf, unicode.Variation_Selector) && r != zeroWidthSpace:
 		return ""
 	case !unicode.In(r, unicode.L, unicode.N, unicode.M):
@@ -72,11 +70,16 @@ type splitter struct {
 }
 
 func split(text string) []word {
-	var s splitter
+	const usualWordBytes = 6
+	s := splitter{words: make([]word, 0, len(text)/usualWordBytes)}
 	for start := 0; start < len(text); {
 		original, size := utf8.DecodeRuneInString(text[start:])
-		for _, r := range fold(original) {
-			s.add(r, start, start+size)
+		if original < utf8.RuneSelf {
+			s.add(unicode.ToLower(original), start, start+size)
+		} else {
+			for _, r := range fold(original) {
+				s.add(r, start, start+size)
+			}
 		}
 		start += size
 	}
@@ -120,7 +123,8 @@ func Document(texts []string) string {
 			if i == 0 && document.Len() > 0 {
 				document.WriteString(" " + border)
 			}
-			document.WriteString(" " + w.text)
+			document.WriteByte(' ')
+			document.WriteString(w.text)
 		}
 	}
 	if document.Len() == 0 {

@@ -28,6 +28,10 @@ SELECT last_seq, pruned_seq, sync_epoch FROM event_counter;
 -- visibility: sync decides on each event when it delivers it.
 SELECT * FROM event_log WHERE seq > @after AND seq <= @up_to ORDER BY seq LIMIT @max::bigint;
 
+-- name: EventOutlines :many
+-- visibility: no content.
+SELECT seq, type, resource_id FROM event_log WHERE seq > @after AND seq <= @up_to ORDER BY seq LIMIT @max::bigint;
+
 -- name: AddressedEvents :many
 -- visibility: only events addressed to one principal.
 -- The subquery hides the length of the list, for which PostgreSQL would plan each call anew.

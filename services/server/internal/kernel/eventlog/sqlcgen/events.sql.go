@@ -141,6 +141,43 @@ func (q *Queries) AppendEvents(ctx context.Context, arg AppendEventsParams) erro
 	return err
 }
 
+const eventOutlines = `-- name: EventOutlines :many
+SELECT seq, type, resource_id FROM event_log WHERE seq > $1 AND seq <= $2 ORDER BY seq LIMIT $3::bigint
+`
+
+type EventOutlinesParams struct {
+	After int64
+	UpTo  int64
+	Max   int64
+}
+
+type EventOutlinesRow struct {
+	Seq        int64
+	Type       string
+	ResourceID uuid.UUID
+}
+
+// visibility: no content.
+func (q *Queries) EventOutlines(ctx context.Context, arg EventOutlinesParams) ([]EventOutlinesRow, error) {
+	rows, err := q.db.Query(ctx, eventOutlines, arg.After, arg.UpTo, arg.Max)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []EventOutlinesRow
+	for rows.Next() {
+		var i EventOutlinesRow
+		if err := rows.Scan(&i.Seq, &i.Type, &i.ResourceID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const events = `-- name: Events :many
 SELECT seq, id, type, schema_version, occurred_at, actor_id, actor_kind, space_id, channel_id, thread_id, resource_kind, resource_id, resource_version, client_msg_id, correlation_id, receive_action, audience_principal_id, truncated, redacted, payload FROM event_log WHERE seq > $1 AND seq <= $2 ORDER BY seq LIMIT $3::bigint
 `
