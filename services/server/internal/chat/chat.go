@@ -103,6 +103,8 @@ type NewThread struct {
 	// Quoted is the message to derive a title from, and QuotedText its text.
 	Quoted     ids.ID
 	QuotedText string
+	// AgentID is set for the thread of a run, whose Parent is being posted in the same unit of work.
+	AgentID ids.ID
 }
 
 // ErrParent refuses a parent message that is unknown, deleted or elsewhere, all alike.

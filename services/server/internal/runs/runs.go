@@ -20,6 +20,11 @@ type Runs interface {
 	ActiveIn(ctx context.Context, threadIDs ...ids.ID) ([]api.Run, error)
 }
 
+// AgentTold is published when a unit of work appends an event for an agent's poll.
+type AgentTold struct {
+	AgentID ids.ID
+}
+
 // Delivery is the answer to one look for work.
 type Delivery struct {
 	Events []api.Event

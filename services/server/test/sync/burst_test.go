@@ -21,15 +21,14 @@ func burstWindow(d time.Duration) h.Option {
 	return h.Configure(func(c *config.Config) { c.Sync.BurstWindow = d })
 }
 
-func TestOnlyPlainSendsShareANotification(t *testing.T) {
+func TestASendToAnAgentSharesNoNotification(t *testing.T) {
 	t.Parallel()
 	w := h.New(t, burstWindow(time.Hour))
 	notifies := func(text string) bool {
 		return slices.Contains(slices.Concat(w.RoundTrips(func() { w.Alex.Say(w.Main, text) })...), "Announce")
 	}
-	assert.True(t, notifies("first"))
-	assert.False(t, notifies("second"))
-	assert.True(t, notifies("@lotse third"))
+	assert.False(t, notifies("so soon after the setup"))
+	assert.True(t, notifies("@lotse help"))
 }
 
 func TestTheEndOfABurstReachesAnotherNode(t *testing.T) {

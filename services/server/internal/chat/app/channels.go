@@ -86,7 +86,7 @@ func (s *Service) insertChannel(ctx context.Context, p sqlcgen.CreateChannelPara
 	}
 	if p.MainThreadID != ids.None {
 		// It records no operator: a main thread always follows its channel.
-		if _, err := s.queries.CreateThread(ctx, sqlcgen.CreateThreadParams{
+		if err := s.queries.CreateThread(ctx, sqlcgen.CreateThreadParams{
 			ID: p.MainThreadID, ChannelID: p.ID, Kind: api.ThreadKindMain, TitleSource: api.TitleSourceDerived,
 			TagIDs: []ids.ID{}, CreatedBy: actor.From(ctx).ID, CreatedAt: p.CreatedAt,
 		}); err != nil {

@@ -41,9 +41,7 @@ func (s *Service) Lock(ctx context.Context, threadIDs ...ids.ID) (map[ids.ID]*ch
 			return nil, errs.Missing()
 		}
 		// The thread has moved since the request began, so what it knows of rights is old.
-		if known, err := s.threadChannels.Get(ctx, id); err != nil {
-			return nil, err
-		} else if known != locked[id].ChannelID {
+		if known, ok := s.threadChannels.Peek(ctx, id); ok && known != locked[id].ChannelID {
 			if _, err := s.Permissions.Pin(ctx); err != nil {
 				return nil, err
 			}

@@ -93,7 +93,7 @@ func (s *Service) Create(ctx context.Context, request chat.NewThread) (*chat.Thr
 	}
 	p := sqlcgen.CreateThreadParams{
 		ID: ids.New(), ChannelID: channel.ID, Kind: api.ThreadKindThread, ParentMessageID: request.Parent,
-		OperatorAgentID: channel.Operator, CreatedBy: actor.From(ctx).ID, CreatedAt: s.Clock.Now(),
+		OperatorAgentID: channel.Operator, LastAgentID: request.AgentID, CreatedBy: actor.From(ctx).ID, CreatedAt: s.Clock.Now(),
 	}
 	if p.TagIDs, err = s.holdTags(ctx, channel, request.TagIDs); err != nil {
 		return nil, err
@@ -106,13 +106,21 @@ func (s *Service) Create(ctx context.Context, request chat.NewThread) (*chat.Thr
 	} else {
 		p.TitleSource = api.TitleSourceUser
 	}
-	row, err := s.queries.CreateThread(ctx, p)
+	queries := s.queries
+	if request.AgentID != ids.None {
+		queries = s.deferred // nobody else can know the parent yet
+	}
+	err = queries.CreateThread(ctx, p)
 	if txn.Violates(err, "threads_parent_message_id_key") {
 		return nil, errs.New(errs.Conflict, "This message already has a thread.").Because("thread_exists")
 	} else if err != nil {
 		return nil, err
 	}
-	thread := new(threadView(row))
+	thread := new(threadView(sqlcgen.Thread{
+		ID: p.ID, ChannelID: p.ChannelID, Kind: p.Kind, State: api.ThreadStateOpen, Title: p.Title, TitleSource: p.TitleSource,
+		TitleMessageID: p.TitleMessageID, ParentMessageID: p.ParentMessageID, TagIDs: p.TagIDs, OperatorAgentID: p.OperatorAgentID,
+		LastAgentID: p.LastAgentID, CreatedBy: p.CreatedBy, Version: 1, CreatedAt: p.CreatedAt,
+	}))
 	s.heldBy(ctx).threads[thread.ID] = thread
 	return thread, s.announceThread(ctx, "thread.created", thread)
 }
@@ -125,6 +133,9 @@ func (s *Service) Reopen(ctx context.Context, thread *chat.Thread) error {
 
 // SetLastAgent implements chat.Threads.
 func (s *Service) SetLastAgent(ctx context.Context, thread *chat.Thread, agentID ids.ID) error {
+	if thread.LastAgentID == agentID {
+		return nil
+	}
 	thread.LastAgentID = agentID
 	return s.deferred.SetLastAgent(ctx, sqlcgen.SetLastAgentParams{ID: thread.ID, LastAgentID: agentID})
 }

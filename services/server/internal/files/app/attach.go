@@ -85,16 +85,9 @@ func (s *Service) Pending(ctx context.Context, messageIDs []ids.ID) (bool, error
 	return s.queries.AnyPending(ctx, messageIDs)
 }
 
-// HoldPending implements files.Attachments.
-func (s *Service) HoldPending(ctx context.Context, messageIDs []ids.ID) (bool, error) {
-	fileIDs, err := s.queries.AttachedFileIDs(ctx, messageIDs)
-	if err != nil || len(fileIDs) == 0 {
-		return false, err
-	}
-	if err := s.deferred.LockFiles(ctx, fileIDs); err != nil {
-		return false, err
-	}
-	return s.Pending(ctx, messageIDs)
+// Hold implements files.Attachments.
+func (s *Service) Hold(ctx context.Context, messageIDs []ids.ID) error {
+	return s.deferred.LockAttachedFiles(ctx, messageIDs)
 }
 
 // OnThreadMoved moves the attachments of a thread with it.

@@ -93,16 +93,23 @@ func NewCache[K comparable, V any](load func(context.Context, K) (V, error)) *Ca
 
 // Get returns the value for key. Without a pinned version it always loads.
 func (c *Cache[K, V]) Get(ctx context.Context, key K) (V, error) {
+	if value, ok := c.Peek(ctx, key); ok {
+		return value, nil
+	}
 	version := VersionOf(ctx)
-	if version == 0 || Raised(ctx) {
-		return c.load(ctx, key)
-	}
-	if entry, ok := c.entries.Get(key); ok && entry.version >= version {
-		return entry.value, nil
-	}
 	value, err := c.load(ctx, key)
-	if err == nil {
+	if err == nil && version != 0 && !Raised(ctx) {
 		c.entries.Add(key, versioned[V]{version, value})
 	}
 	return value, err
+}
+
+// Peek returns the value that Get would return without loading, if there is one.
+func (c *Cache[K, V]) Peek(ctx context.Context, key K) (value V, ok bool) {
+	version := VersionOf(ctx)
+	if version == 0 || Raised(ctx) {
+		return value, false
+	}
+	entry, ok := c.entries.Get(key)
+	return entry.value, ok && entry.version >= version
 }

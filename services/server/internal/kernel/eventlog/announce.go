@@ -24,19 +24,21 @@ func (l *Log) announce(ctx context.Context) error {
 	if *txn.Local[bool](ctx, quietKey{}) {
 		return nil
 	}
+	l.burst.mu.Lock()
+	l.burst.notified = time.Now()
+	l.burst.mu.Unlock()
 	return l.deferred.Announce(ctx)
 }
 
 // ShareNotification makes a unit of work commit without a notification if another
-// such unit has sent one within window. Its events are then announced by a later
+// unit has sent one within window. Its events are then announced by a later
 // one, or by a timer, within twice that time. A notification wakes every listener
 // of the database, which in a burst would slow each commit.
 func (l *Log) ShareNotification(ctx context.Context, window time.Duration) {
 	b := &l.burst
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if now := time.Now(); now.Sub(b.notified) >= window {
-		b.notified = now
+	if time.Since(b.notified) >= window {
 		return
 	}
 	*txn.Local[bool](ctx, quietKey{}) = true

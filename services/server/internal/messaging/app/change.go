@@ -100,7 +100,7 @@ func (s *Service) announceUpdated(ctx context.Context, rows []sqlcgen.Message) e
 	}
 	if rows[0].HasAttachments {
 		// Else this event could show a file as pending after file.updated has shown it final.
-		if _, err := s.Attachments.HoldPending(ctx, []ids.ID{rows[0].ID}); err != nil {
+		if err := s.Attachments.Hold(ctx, []ids.ID{rows[0].ID}); err != nil {
 			return err
 		}
 	}

@@ -32,7 +32,7 @@ func (s *Service) commit(group []*send, wait bool) (map[*send]outcome, error) {
 			return g.outcomes, s.store(ctx, group, g.threads, g.outcomes)
 		})
 	}
-	if !wait && !slices.ContainsFunc(group, func(one *send) bool { return one.refusal != nil }) {
+	if !slices.ContainsFunc(group, func(one *send) bool { return one.refusal != nil || one.requeued }) {
 		outcomes, err := attempt(func(ctx context.Context) (ground, error) { return s.presume(ctx, group) })
 		if err == nil || txn.Transient(err) {
 			return outcomes, err

@@ -108,6 +108,7 @@ func (q *queue) round(lane ids.ID) (more bool) {
 			q.waiting--
 			one.done <- result
 		} else {
+			one.requeued = true
 			q.enqueueInThread(one)
 		}
 	}

@@ -27,9 +27,10 @@ type send struct {
 	// refusal stops a new message but not a repeat, which was valid in its time.
 	refusal error
 
-	// alone keeps it out of groups, after one that it was in has failed.
-	alone bool
-	done  chan outcome
+	// requeued is set once a group has left it without an outcome. If that
+	// group failed, alone keeps it out of further ones.
+	requeued, alone bool
+	done            chan outcome
 }
 
 // outcome is what became of a send.

@@ -118,6 +118,7 @@ func (s *Service) openFor(ctx context.Context, e messaging.MessagePosted, thread
 		}
 		if thread, err = s.Threads.Create(ctx, chat.NewThread{
 			ChannelID: e.ChannelID, Parent: e.MessageID, ParentThreadID: e.ThreadID, Quoted: e.MessageID, QuotedText: trigger[0].ContentMd,
+			AgentID: agentID,
 		}); err != nil {
 			return err
 		}
@@ -131,7 +132,11 @@ func (s *Service) openFor(ctx context.Context, e messaging.MessagePosted, thread
 func (s *Service) open(ctx context.Context, mayHaveFiles bool, r *run) (err error) {
 	var pending bool
 	if mayHaveFiles {
-		if pending, err = s.Attachments.HoldPending(ctx, r.answered()); err != nil {
+		// No file may become final before it is committed that the run waits for it.
+		if err := s.Attachments.Hold(ctx, r.answered()); err != nil {
+			return err
+		}
+		if pending, err = s.Attachments.Pending(ctx, r.answered()); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/eventlog"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/runs"
 	"example.com/bothy/services/server/internal/runs/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/runs/domain"
 )
@@ -84,7 +86,7 @@ func (s *Service) lock(ctx context.Context, seen *run) (*run, error) {
 		if r.followups, err = s.queries.Followups(ctx, seen.ID); err != nil {
 			return err
 		}
-		if _, err := s.Attachments.HoldPending(ctx, append(messageIDs(r.followups), seen.TriggeringMessageID)); err != nil {
+		if err := s.Attachments.Hold(ctx, append(messageIDs(r.followups), seen.TriggeringMessageID)); err != nil {
 			return err
 		}
 		r.Run, err = s.queries.LockRun(ctx, seen.ID)
@@ -166,6 +168,9 @@ func (s *Service) announce(ctx context.Context, r *run) error {
 func (s *Service) tellAgent(ctx context.Context, r *run, eventType string, payload any) error {
 	channel, err := s.Channels.Channel(ctx, r.ChannelID)
 	if err != nil {
+		return err
+	}
+	if err := txn.Publish(ctx, runs.AgentTold{AgentID: r.AgentID}); err != nil {
 		return err
 	}
 	return s.Events.Append(ctx, eventlog.Event{

@@ -8,6 +8,8 @@ import (
 	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/runs"
 	"example.com/bothy/services/server/internal/sync/adapters/postgres/sqlcgen"
 )
 
@@ -65,6 +67,13 @@ func (s *Service) look(ctx context.Context, secret, consumer string, limit int) 
 	}
 	delivery, err := s.Runs.Deliver(ctx, acked, head.Seq, limit)
 	return api.EventPage{Events: delivery.Events, NextCursor: delivery.Cursor, HeadSeq: head.Seq, SyncEpoch: head.Epoch}, delivery.RetryAt, err
+}
+
+// OnAgentTold wakes the agent's polls in this process at the commit, without
+// waiting for the notification and the tail.
+func (s *Service) OnAgentTold(ctx context.Context, event runs.AgentTold) error {
+	txn.AfterCommit(ctx, func(context.Context) { s.Tail.wakePollsOf(event.AgentID) })
+	return nil
 }
 
 // Acknowledge moves the cursor of one of the calling agent's consumers forward.

@@ -140,7 +140,11 @@ func (t *Tail) round(ctx context.Context, tick bool) error {
 	if len(records) == batchEvents {
 		nudge(t.wake)
 	}
-	t.wakePolls(records)
+	for _, record := range records {
+		if record.Receive == authorize.AgentEventsConsume {
+			t.wakePollsOf(record.Audience)
+		}
+	}
 	ctx = authorize.WithVersion(ctx, version)
 	rightsChanged := t.version.Swap(version) != version
 
@@ -185,17 +189,12 @@ func (t *Tail) await(agentID ids.ID) (woken <-chan struct{}, stop func()) {
 	}
 }
 
-func (t *Tail) wakePolls(records []eventlog.Record) {
+func (t *Tail) wakePollsOf(agentID ids.ID) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, record := range records {
-		if record.Receive != authorize.AgentEventsConsume {
-			continue
-		}
-		for c, agentID := range t.polls {
-			if agentID == record.Audience {
-				nudge(c)
-			}
+	for c, polling := range t.polls {
+		if polling == agentID {
+			nudge(c)
 		}
 	}
 }

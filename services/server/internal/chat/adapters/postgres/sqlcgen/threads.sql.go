@@ -29,9 +29,9 @@ func (q *Queries) AdvanceThreads(ctx context.Context, arg AdvanceThreadsParams) 
 	return err
 }
 
-const createThread = `-- name: CreateThread :one
-INSERT INTO threads (id, channel_id, kind, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, created_by, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at
+const createThread = `-- name: CreateThread :exec
+INSERT INTO threads (id, channel_id, kind, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, created_by, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 `
 
 type CreateThreadParams struct {
@@ -44,12 +44,13 @@ type CreateThreadParams struct {
 	ParentMessageID uuid.UUID
 	TagIDs          []uuid.UUID
 	OperatorAgentID uuid.UUID
+	LastAgentID     uuid.UUID
 	CreatedBy       uuid.UUID
 	CreatedAt       time.Time
 }
 
-func (q *Queries) CreateThread(ctx context.Context, arg CreateThreadParams) (Thread, error) {
-	row := q.db.QueryRow(ctx, createThread,
+func (q *Queries) CreateThread(ctx context.Context, arg CreateThreadParams) error {
+	_, err := q.db.Exec(ctx, createThread,
 		arg.ID,
 		arg.ChannelID,
 		arg.Kind,
@@ -59,29 +60,11 @@ func (q *Queries) CreateThread(ctx context.Context, arg CreateThreadParams) (Thr
 		arg.ParentMessageID,
 		arg.TagIDs,
 		arg.OperatorAgentID,
+		arg.LastAgentID,
 		arg.CreatedBy,
 		arg.CreatedAt,
 	)
-	var i Thread
-	err := row.Scan(
-		&i.ID,
-		&i.ChannelID,
-		&i.Kind,
-		&i.State,
-		&i.Title,
-		&i.TitleSource,
-		&i.TitleMessageID,
-		&i.ParentMessageID,
-		&i.TagIDs,
-		&i.OperatorAgentID,
-		&i.LastAgentID,
-		&i.LastSeq,
-		&i.LastMessageAt,
-		&i.CreatedBy,
-		&i.Version,
-		&i.CreatedAt,
-	)
-	return i, err
+	return err
 }
 
 const expectThreads = `-- name: ExpectThreads :exec

@@ -13,6 +13,11 @@ WHERE a.message_id = ANY(@message_ids::uuid[]) ORDER BY a.message_id, a.position
 -- visibility: the caller has authorized the messages.
 SELECT file_id FROM message_attachments WHERE message_id = ANY(@message_ids::uuid[]);
 
+-- name: LockAttachedFiles :exec
+-- visibility: takes locks and returns nothing.
+SELECT FROM files WHERE id = ANY(ARRAY(SELECT file_id FROM message_attachments WHERE message_id = ANY(sqlc.arg(message_ids)::uuid[])))
+ORDER BY id FOR UPDATE;
+
 -- name: MessageOf :one
 -- visibility: an id, for a subscriber.
 SELECT message_id FROM message_attachments WHERE file_id = $1;

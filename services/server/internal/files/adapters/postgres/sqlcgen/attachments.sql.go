@@ -143,6 +143,17 @@ func (q *Queries) InsertAttachments(ctx context.Context, arg InsertAttachmentsPa
 	return err
 }
 
+const lockAttachedFiles = `-- name: LockAttachedFiles :exec
+SELECT FROM files WHERE id = ANY(ARRAY(SELECT file_id FROM message_attachments WHERE message_id = ANY($1::uuid[])))
+ORDER BY id FOR UPDATE
+`
+
+// visibility: takes locks and returns nothing.
+func (q *Queries) LockAttachedFiles(ctx context.Context, messageIds []uuid.UUID) error {
+	_, err := q.db.Exec(ctx, lockAttachedFiles, messageIds)
+	return err
+}
+
 const messageOf = `-- name: MessageOf :one
 SELECT message_id FROM message_attachments WHERE file_id = $1
 `
