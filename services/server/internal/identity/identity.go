@@ -20,7 +20,7 @@ var Everyone = uuid.MustParse("00000000-0000-7000-8000-000000000001")
 type Directory interface {
 	// Principal returns a person, agent or app, or errs.Missing.
 	Principal(ctx context.Context, id ids.ID) (Member, error)
-	// ByHandles returns the principals that have one of the lower-case handles, oldest first.
+	// ByHandles returns the principals that have one of the lower-case handles.
 	ByHandles(ctx context.Context, handles []string) ([]Member, error)
 	// All returns every principal, oldest first.
 	All(ctx context.Context) ([]Member, error)

@@ -146,7 +146,10 @@ func (l *statementLog) record(statements ...string) {
 			names = append(names, match[1])
 		}
 	}
-	l.trips = append(l.trips, names)
+	// A new connection is set up, and the listener starts, at any time.
+	if len(names) > 0 && names[0] != "LISTEN" {
+		l.trips = append(l.trips, names)
+	}
 }
 
 func (l *statementLog) TraceQueryStart(ctx context.Context, _ *pgx.Conn, data pgx.TraceQueryStartData) context.Context {

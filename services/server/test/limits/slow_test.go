@@ -46,8 +46,9 @@ func (s *site) stall() (slowHeaders, stalledBodies []net.Conn) {
 		stalledBodies = append(stalledBodies, s.begin(s.head("/spaces", "application/json", "Content-Length: 2000000", key)+`{"name": "`))
 	}
 	upload := s.head("/channels/"+s.channel.ID.String()+"/files?name=a.txt", "application/octet-stream", "Content-Length: 90000000")
+	send := s.head("/threads/"+s.channel.MainThreadID.String()+"/messages", "application/json", "Content-Length: 200")
 	for range 10 {
-		stalledBodies = append(stalledBodies, s.begin(upload+"the first bytes"))
+		stalledBodies = append(stalledBodies, s.begin(upload+"the first bytes"), s.begin(send+`{"content_md": "`))
 	}
 	return slowHeaders, stalledBodies
 }

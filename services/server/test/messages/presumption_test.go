@@ -4,11 +4,13 @@ import (
 	"net/http"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/platform/config"
 	h "example.com/bothy/services/server/test/harness"
 )
 
@@ -50,6 +52,32 @@ func TestSend_IsDecidedByTheRightsOfNow(t *testing.T) {
 			assert.Equal(t, c.denials, w.Count("audit_log WHERE action = 'access.denied'"))
 		})
 	}
+}
+
+func TestSend_ARevokedTokenIsNeitherLimitedNorRecordedAsUsed(t *testing.T) {
+	t.Parallel()
+	for _, later := range []time.Duration{0, 2 * time.Hour} {
+		w := h.New(t, h.Configure(func(c *config.Config) {
+			c.RateLimit.Enabled, c.RateLimit.Send = true, config.Rate{PerSecond: 1, Burst: 1}
+		}))
+		alex := w.Alex.On(w.Node())
+		alex.Say(w.Main, "takes the whole burst")
+		alex.Send(w.Main, h.Text("too soon")).Is(http.StatusTooManyRequests)
+		used := w.Time.Now()
+		w.Owner.Post(nil, "/users/%s/disable", w.Alex.ID).OK()
+		w.Time.Advance(later)
+		alex.Send(w.Main, h.Text("too late")).Is(http.StatusUnauthorized)
+		assert.Zero(t, w.Count("tokens WHERE last_used_at > $1", used))
+	}
+}
+
+func TestSend_RecordsTheUseOfItsToken(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	w.Alex.Say(w.Main, "first")
+	w.Time.Advance(2 * time.Hour)
+	w.Alex.Say(w.Main, "second")
+	assert.Equal(t, 1, w.Count("tokens WHERE last_used_at = $1", w.Time.Now()))
 }
 
 func TestSend_UsesARightThatAnotherNodeHasJustGiven(t *testing.T) {

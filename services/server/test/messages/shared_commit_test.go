@@ -182,3 +182,19 @@ func contents(messages []api.Message) (list []string) {
 	}
 	return list
 }
+
+func TestSend_IsAnsweredWhileItsCommitHangs(t *testing.T) {
+	t.Parallel()
+	w := h.New(t, patientLocks)
+	w.Config.HTTP.RequestTimeout = time.Second
+	alex := w.Alex.On(w.Node())
+	holder, err := w.Pool.Begin(t.Context())
+	require.NoError(t, err)
+	_, err = holder.Exec(t.Context(), "SELECT FROM event_counter FOR UPDATE")
+	require.NoError(t, err)
+	request := h.Text("hello")
+	alex.Send(w.Main, request).Refused(http.StatusServiceUnavailable, "unavailable")
+	require.NoError(t, holder.Rollback(t.Context()))
+	w.Alex.Send(w.Main, request).OK()
+	assert.Equal(t, []string{"hello"}, contents(w.Alex.History(w.Main)))
+}

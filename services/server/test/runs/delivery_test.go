@@ -12,6 +12,7 @@ import (
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/platform/config"
 	h "example.com/bothy/services/server/test/harness"
 )
 
@@ -92,6 +93,15 @@ func TestDelivery_LongPollWakesOnAnotherNode(t *testing.T) {
 	w.Time.Advance(w.Config.Run.OnlineFor)
 	w.RunPeriodic("agents.mark_offline")
 	assert.False(t, h.Payload[api.AgentPayload](w.Sam.Events(head)[0]).Agent.Online)
+}
+
+func TestDelivery_LongPollOnTheSameNodeNeedsNoNotification(t *testing.T) {
+	t.Parallel()
+	w := h.New(t, h.Configure(func(c *config.Config) { c.Sync.BurstWindow, c.Sync.TailPollInterval = time.Hour, time.Hour }))
+	w.SetChannel(w.Allgemein, h.Object{"require_mention": false})
+	answer := waitingPoll(w, w.Lotse)
+	w.Alex.Say(w.Main, "hello")
+	assert.Equal(t, []string{"agent.invocation"}, h.Types(h.Decode[api.EventPage](<-answer).Events))
 }
 
 func TestDelivery_LongPollEndsWithItsTokenAndWithTheServer(t *testing.T) {

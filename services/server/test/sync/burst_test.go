@@ -21,7 +21,7 @@ func burstWindow(d time.Duration) h.Option {
 	return h.Configure(func(c *config.Config) { c.Sync.BurstWindow = d })
 }
 
-func TestASendToAnAgentSharesNoNotification(t *testing.T) {
+func TestAMentionOfAnAgentSharesNoNotification(t *testing.T) {
 	t.Parallel()
 	w := h.New(t, burstWindow(time.Hour))
 	notifies := func(text string) bool {

@@ -76,7 +76,7 @@ func (s *Service) lock(ctx context.Context, threadIDs []ids.ID, query func(conte
 		}
 		for _, row := range rows {
 			h.threads[row.ID] = new(threadView(row))
-			s.memory.compare(h.threads[row.ID])
+			s.memory.checkOut(h.threads[row.ID])
 		}
 	}
 	locked := make(map[ids.ID]*chat.Thread, len(threadIDs))

@@ -73,11 +73,13 @@ func (m *threadMemory) recall(threadIDs []ids.ID) map[ids.ID]*chat.Thread {
 	return threads
 }
 
-// compare learns from a thread that was just locked whether presuming it would have worked.
-func (m *threadMemory) compare(actual *chat.Thread) {
+// checkOut forgets a thread that was just locked, until its unit commits. It
+// learns from it whether presuming would have worked.
+func (m *threadMemory) checkOut(actual *chat.Thread) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	t, known := m.threads.Peek(actual.ID)
+	m.threads.Remove(actual.ID)
 	switch {
 	case !known:
 	case t.Version == actual.Version && t.LastSeq == actual.LastSeq && t.LastAgentID == actual.LastAgentID:

@@ -70,7 +70,11 @@ func (a *Authenticator) resolve(ctx context.Context, secret string) (none actor.
 		return none, false, err
 	}
 	last := c.lastUsedMicros.Load()
-	if c.tokenID != ids.None && now.Sub(time.UnixMicro(last)) >= a.Config.Auth.LastUsedInterval && c.lastUsedMicros.CompareAndSwap(last, now.UnixMicro()) {
+	record := c.tokenID != ids.None && now.Sub(time.UnixMicro(last)) >= a.Config.Auth.LastUsedInterval
+	if record && authorize.Presumed(ctx) {
+		return none, false, authorize.ErrOutdated // a token that is revoked must not show as used
+	}
+	if record && c.lastUsedMicros.CompareAndSwap(last, now.UnixMicro()) {
 		// Reading must go on working while the database cannot write.
 		if err := a.queries.TouchToken(ctx, sqlcgen.TouchTokenParams{ID: c.tokenID, Now: now}); err != nil {
 			a.Logger.WarnContext(ctx, "cannot record the use of a token", "error", err)

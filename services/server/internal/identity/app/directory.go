@@ -1,10 +1,8 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -12,6 +10,7 @@ import (
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/identity"
 	"example.com/bothy/services/server/internal/identity/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
@@ -23,7 +22,7 @@ import (
 type Directory struct {
 	queries  *sqlcgen.Queries
 	byID     *authorize.Cache[ids.ID, identity.Member]
-	byHandle *authorize.Cache[string, identity.Member]
+	byHandle *authorize.Cache[handleKey, []identity.Member]
 	all      *authorize.Cache[struct{}, []identity.Member]
 }
 
@@ -31,10 +30,16 @@ type Directory struct {
 func NewDirectory(db *txn.DB) *Directory {
 	d := &Directory{queries: sqlcgen.New(db)}
 	d.byID = authorize.NewCache(func(ctx context.Context, id ids.ID) (identity.Member, error) {
-		return only(members(d.queries.MemberByID(ctx, id)))
+		found, err := members(d.queries.MemberByID(ctx, id))
+		if err != nil {
+			return identity.Member{}, err
+		} else if len(found) == 0 {
+			return identity.Member{}, errs.Missing()
+		}
+		return found[0], nil
 	})
-	d.byHandle = authorize.NewCache(func(ctx context.Context, handle string) (identity.Member, error) {
-		return only(members(d.queries.MemberByHandle(ctx, handle)))
+	d.byHandle = authorize.NewCache(func(ctx context.Context, key handleKey) ([]identity.Member, error) {
+		return members(d.queries.MembersByHandles(ctx, []string{key.handle}))
 	})
 	d.all = authorize.NewCache(func(ctx context.Context, _ struct{}) ([]identity.Member, error) {
 		return members(d.queries.AllMembers(ctx))
@@ -42,31 +47,25 @@ func NewDirectory(db *txn.DB) *Directory {
 	return d
 }
 
-func only(found []identity.Member, err error) (identity.Member, error) {
-	if err != nil || len(found) == 0 {
-		return identity.Member{}, cmp.Or(err, error(errs.Missing()))
-	}
-	return found[0], nil
-}
-
 // Principal implements identity.Directory.
 func (d *Directory) Principal(ctx context.Context, id ids.ID) (identity.Member, error) {
 	return d.byID.Get(ctx, id)
 }
 
-// ByHandles implements identity.Directory.
+// ByHandles implements identity.Directory. It caches the usual case of one handle.
 func (d *Directory) ByHandles(ctx context.Context, handles []string) ([]identity.Member, error) {
-	var found []identity.Member
-	for _, handle := range handles {
-		// As a part of a long text, the key would keep all of it in memory.
-		if member, err := d.byHandle.Get(ctx, strings.Clone(handle)); err == nil {
-			found = append(found, member)
-		} else if !errs.Is(err, errs.NotFound) {
-			return nil, err
-		}
+	const longestHandle = 64
+	if len(handles) == 1 && len(handles[0]) <= longestHandle {
+		// As a part of a long text, the handle would keep all of it in memory.
+		return d.byHandle.Get(ctx, handleKey{actor.From(ctx).ID, strings.Clone(handles[0])})
 	}
-	slices.SortFunc(found, func(a, b identity.Member) int { return ids.Compare(a.ID, b.ID) })
-	return found, nil
+	return members(d.queries.MembersByHandles(ctx, handles))
+}
+
+// handleKey names who asks, so that a quick answer does not reveal whom others mention.
+type handleKey struct {
+	askerID ids.ID
+	handle  string
 }
 
 // All implements identity.Directory.

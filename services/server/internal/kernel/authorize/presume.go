@@ -8,9 +8,9 @@ import (
 	"example.com/bothy/services/server/internal/kernel/txn"
 )
 
-// ErrOutdated says that a request was decided on a version that is no longer
-// the current one. The HTTP chain then starts it again.
-var ErrOutdated = errors.New("rights have changed since the version that was presumed")
+// ErrOutdated says that a request cannot go on with the version that it has
+// presumed. The HTTP chain then starts it again with the current one.
+var ErrOutdated = errors.New("the request needs the current permission version")
 
 // presumption stays as it is when the context is pinned again, because the
 // decisions that were made on it stay too.

@@ -11,7 +11,7 @@ import (
 // burst is the state of ShareNotification.
 type burst struct {
 	mu sync.Mutex
-	// notified is when a unit last took a notification along. It is real time, like the timer.
+	// notified is when a unit last committed with a notification. It is real time, like the timer.
 	notified time.Time
 	// ended announces the last commits once no more follow.
 	ended *time.Timer
@@ -24,9 +24,11 @@ func (l *Log) announce(ctx context.Context) error {
 	if *txn.Local[bool](ctx, quietKey{}) {
 		return nil
 	}
-	l.burst.mu.Lock()
-	l.burst.notified = time.Now()
-	l.burst.mu.Unlock()
+	txn.AfterCommit(ctx, func(context.Context) {
+		l.burst.mu.Lock()
+		defer l.burst.mu.Unlock()
+		l.burst.notified = time.Now()
+	})
 	return l.deferred.Announce(ctx)
 }
 

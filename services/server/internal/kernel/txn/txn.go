@@ -13,6 +13,7 @@ import (
 	"reflect"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -24,6 +25,10 @@ const begin = "BEGIN ISOLATION LEVEL READ COMMITTED"
 // keepPlans follows it. The statements of a unit look rows up by key, and
 // PostgreSQL would plan those that take an array anew for each call.
 const keepPlans = "SET LOCAL plan_cache_mode = force_generic_plan"
+
+// commitGrace is how long a commit may outlast the deadline of its unit. It is
+// shorter than the time that the HTTP server keeps for a late answer.
+const commitGrace = 2 * time.Second
 
 // DB runs units of work and the queries of all modules.
 type DB struct {
@@ -123,6 +128,12 @@ func (u *unit) commit(ctx context.Context) error {
 		}
 		return nil
 	})
-	// Cancelling now would only leave the outcome unknown.
-	return u.flush(context.WithoutCancel(ctx))
+	// Giving up now leaves the outcome unknown, so only a commit that hangs is given up.
+	patient := context.WithoutCancel(ctx)
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		patient, cancel = context.WithDeadline(patient, deadline.Add(commitGrace))
+		defer cancel()
+	}
+	return u.flush(patient)
 }

@@ -32,13 +32,18 @@ func (s *Service) commit(group []*send, wait bool) (map[*send]outcome, error) {
 			return g.outcomes, s.store(ctx, group, g.threads, g.outcomes)
 		})
 	}
-	if !slices.ContainsFunc(group, func(one *send) bool { return one.refusal != nil || one.requeued }) {
+	if !slices.ContainsFunc(group, (*send).mayFail) {
 		outcomes, err := attempt(func(ctx context.Context) (ground, error) { return s.presume(ctx, group) })
 		if err == nil || txn.Transient(err) {
 			return outcomes, err
 		}
 	}
 	return attempt(func(ctx context.Context) (ground, error) { return s.look(ctx, group, wait) })
+}
+
+// mayFail reports whether presuming would likely only add a failed attempt.
+func (one *send) mayFail() bool {
+	return one.refusal != nil || one.requeued || len(one.request.AttachmentFileIDs) > 0
 }
 
 // ground is what a unit has to know before it stores a group.

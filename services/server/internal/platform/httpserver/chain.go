@@ -21,6 +21,8 @@ import (
 // answerMargin is the time left to write the refusal of a request that timed out.
 const answerMargin = 5 * time.Second
 
+var errIncomplete = errs.Invalid("", "incomplete", "The body broke off, or did not arrive within http.request_timeout.")
+
 func (s *server) chain(op *apispec.Operation, handle step) step {
 	timeout := s.Config.HTTP.RequestTimeout
 	switch op.Timeout {
@@ -83,10 +85,11 @@ func (s *server) chain(op *apispec.Operation, handle step) step {
 }
 
 // restsOnRights reports whether other rights could have led to another answer.
-// Every refusal counts, since even one of the input says that the caller got that far.
+// Even a refusal of the input says that the caller got that far, but after an
+// incomplete body there is no request left to decide again.
 func restsOnRights(err error) bool {
 	refusal, refused := errors.AsType[*errs.Error](err)
-	return refused && refusal.Code != errs.Unavailable || errors.Is(err, authorize.ErrOutdated)
+	return refused && refusal.Code != errs.Unavailable && refusal != errIncomplete || errors.Is(err, authorize.ErrOutdated)
 }
 
 // settleLimit writes the effective page size into the query, so that no
@@ -119,7 +122,7 @@ func (s *server) readJSON(w http.ResponseWriter, r *http.Request) ([]byte, error
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge()
 	} else if err != nil {
-		return nil, errs.Invalid("", "incomplete", "The body broke off, or did not arrive within http.request_timeout.")
+		return nil, errIncomplete
 	}
 	// Windows editors start a saved file with a byte order mark.
 	body = bytes.TrimPrefix(body, []byte("\ufeff"))

@@ -27,8 +27,10 @@ func (s *server) admit(ctx context.Context, w http.ResponseWriter, r *http.Reque
 		return ctx, s.limits.take(anonymous, clientAddress(r, s.Config.HTTP.TrustedProxies))
 	}
 	if op.ConfirmsRights && secret != "" {
-		if presumed, err := s.actAs(s.Version.Presume(ctx), secret); err == nil {
-			return presumed, s.limits.take(op.RateClass, actor.From(presumed).ID)
+		// Whoever does not get through here is judged below, by the current version.
+		presumed, err := s.actAs(s.Version.Presume(ctx), secret)
+		if err == nil && s.limits.take(op.RateClass, actor.From(presumed).ID) == nil {
+			return presumed, nil
 		}
 	}
 	ctx, err := s.authenticate(ctx, w, r)

@@ -3,10 +3,10 @@ SELECT sqlc.embed(principals),
     ARRAY(SELECT group_id FROM group_members WHERE principal_id = principals.id)::uuid[] AS group_ids
 FROM principals WHERE id = $1;
 
--- name: MemberByHandle :many
+-- name: MembersByHandles :many
 SELECT sqlc.embed(principals),
     ARRAY(SELECT group_id FROM group_members WHERE principal_id = principals.id)::uuid[] AS group_ids
-FROM principals WHERE handle = $1;
+FROM principals WHERE handle = ANY(sqlc.arg(handles)::text[]) ORDER BY id;
 
 -- name: AllMembers :many
 SELECT sqlc.embed(principals),

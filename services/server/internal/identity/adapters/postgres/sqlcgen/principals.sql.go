@@ -130,26 +130,26 @@ func (q *Queries) HasActiveOwner(ctx context.Context) (bool, error) {
 	return exists, err
 }
 
-const memberByHandle = `-- name: MemberByHandle :many
+const memberByID = `-- name: MemberByID :many
 SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at,
     ARRAY(SELECT group_id FROM group_members WHERE principal_id = principals.id)::uuid[] AS group_ids
-FROM principals WHERE handle = $1
+FROM principals WHERE id = $1
 `
 
-type MemberByHandleRow struct {
+type MemberByIDRow struct {
 	Principal Principal
 	GroupIDs  []uuid.UUID
 }
 
-func (q *Queries) MemberByHandle(ctx context.Context, handle string) ([]MemberByHandleRow, error) {
-	rows, err := q.db.Query(ctx, memberByHandle, handle)
+func (q *Queries) MemberByID(ctx context.Context, id uuid.UUID) ([]MemberByIDRow, error) {
+	rows, err := q.db.Query(ctx, memberByID, id)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []MemberByHandleRow
+	var items []MemberByIDRow
 	for rows.Next() {
-		var i MemberByHandleRow
+		var i MemberByIDRow
 		if err := rows.Scan(
 			&i.Principal.ID,
 			&i.Principal.Kind,
@@ -173,26 +173,26 @@ func (q *Queries) MemberByHandle(ctx context.Context, handle string) ([]MemberBy
 	return items, nil
 }
 
-const memberByID = `-- name: MemberByID :many
+const membersByHandles = `-- name: MembersByHandles :many
 SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at,
     ARRAY(SELECT group_id FROM group_members WHERE principal_id = principals.id)::uuid[] AS group_ids
-FROM principals WHERE id = $1
+FROM principals WHERE handle = ANY($1::text[]) ORDER BY id
 `
 
-type MemberByIDRow struct {
+type MembersByHandlesRow struct {
 	Principal Principal
 	GroupIDs  []uuid.UUID
 }
 
-func (q *Queries) MemberByID(ctx context.Context, id uuid.UUID) ([]MemberByIDRow, error) {
-	rows, err := q.db.Query(ctx, memberByID, id)
+func (q *Queries) MembersByHandles(ctx context.Context, handles []string) ([]MembersByHandlesRow, error) {
+	rows, err := q.db.Query(ctx, membersByHandles, handles)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []MemberByIDRow
+	var items []MembersByHandlesRow
 	for rows.Next() {
-		var i MemberByIDRow
+		var i MembersByHandlesRow
 		if err := rows.Scan(
 			&i.Principal.ID,
 			&i.Principal.Kind,
