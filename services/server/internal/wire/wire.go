@@ -148,6 +148,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 	txn.Subscribe(db, "runs.OnMessagePosted", runs.OnMessagePosted)
 	txn.Subscribe(db, "sync.OnMessagePosted", sync.OnMessagePosted)
 	txn.Subscribe(db, "sync.OnAgentTold", sync.OnAgentTold)
+	txn.Subscribe(db, "sync.OnUnannounced", sync.Tail.OnUnannounced)
 	txn.Subscribe(db, "search.OnMessageDeleted", search.OnMessageDeleted)
 	txn.Subscribe(db, "runs.OnMessageDeleted", runs.OnMessageDeleted)
 	txn.Subscribe(db, "messaging.OnThreadMoved", messages.OnThreadMoved)

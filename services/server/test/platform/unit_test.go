@@ -88,6 +88,7 @@ func TestSubscribersRunInLockOrder(t *testing.T) {
 		"messaging.MessageDeleted": {"search.OnMessageDeleted", "runs.OnMessageDeleted"},
 		"chat.ThreadMoved":         {"messaging.OnThreadMoved", "search.OnThreadMoved", "files.OnThreadMoved", "runs.OnThreadMoved"},
 		"files.FileFinalized":      {"runs.OnFileFinalized"},
+		"eventlog.Unannounced":     {"sync.OnUnannounced"},
 		"runs.AgentTold":           {"sync.OnAgentTold"},
 	}, h.NewServer(t).DB.Subscriptions())
 }

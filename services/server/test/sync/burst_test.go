@@ -31,6 +31,17 @@ func TestAMentionOfAnAgentSharesNoNotification(t *testing.T) {
 	assert.True(t, notifies("@lotse help"))
 }
 
+func TestABurstReachesItsOwnNodeWithoutANotification(t *testing.T) {
+	t.Parallel()
+	w := h.New(t, onlyNotified, burstWindow(time.Hour))
+	socket := w.Sam.Listen()
+	for _, text := range []string{"one", "two", "three"} {
+		w.Alex.Say(w.Main, text)
+		events := socket.Until("message.created")
+		assert.Equal(t, text, message(events[len(events)-1]).ContentMd)
+	}
+}
+
 func TestTheEndOfABurstReachesAnotherNode(t *testing.T) {
 	t.Parallel()
 	w := h.New(t, onlyNotified, burstWindow(300*time.Millisecond))

@@ -19,10 +19,14 @@ type burst struct {
 
 type quietKey struct{}
 
+// Unannounced is published by a unit of work that commits events without a
+// notification, so that the readers in its own process need not wait for one.
+type Unannounced struct{}
+
 // announce makes the commit notify the listeners, unless the unit shares a notification.
 func (l *Log) announce(ctx context.Context) error {
 	if *txn.Local[bool](ctx, quietKey{}) {
-		return nil
+		return txn.Publish(ctx, Unannounced{})
 	}
 	txn.AfterCommit(ctx, func(context.Context) {
 		l.burst.mu.Lock()

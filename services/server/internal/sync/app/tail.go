@@ -16,6 +16,7 @@ import (
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/eventlog"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/txn"
 )
 
 // Channels are the PostgreSQL channels whose notifications belong in Tail.Notify.
@@ -71,6 +72,18 @@ func (t *Tail) Notify(channel, payload string) {
 		t.signals[signal] = struct{}{}
 	}
 	nudge(t.wake)
+}
+
+// OnUnannounced serves the sockets of this process at the commit. Its polls have OnAgentTold.
+func (t *Tail) OnUnannounced(ctx context.Context, _ eventlog.Unannounced) error {
+	txn.AfterCommit(ctx, func(context.Context) {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if len(t.sockets) > 0 {
+			nudge(t.wake)
+		}
+	})
+	return nil
 }
 
 // Start finds the end of the log. It must return before the first request.
