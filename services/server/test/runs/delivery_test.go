@@ -104,6 +104,16 @@ func TestDelivery_LongPollOnTheSameNodeNeedsNoNotification(t *testing.T) {
 	assert.Equal(t, []string{"agent.invocation"}, h.Types(h.Decode[api.EventPage](<-answer).Events))
 }
 
+func TestDelivery_OtherNodesHearOfARunThatWasDeliveredHere(t *testing.T) {
+	t.Parallel()
+	w := h.New(t, h.Configure(func(c *config.Config) { c.Sync.TailPollInterval = time.Hour }))
+	socket, answer := w.Sam.On(w.Node()).Listen(), waitingPoll(w, w.Lotse)
+	w.Alex.Say(w.Main, "@lotse hello")
+	(<-answer).OK()
+	events := socket.Until("message.updated")
+	assert.Equal(t, api.TriggerStateQueued, h.Payload[api.MessagePayload](events[len(events)-1]).Message.TriggerState)
+}
+
 func TestDelivery_LongPollEndsWithItsTokenAndWithTheServer(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)

@@ -8,13 +8,13 @@ import (
 	"example.com/bothy/services/server/internal/kernel/txn"
 )
 
-// burst is the state of ShareNotification.
+// burst tracks postponed notifications. Its times are real, like the timer.
 type burst struct {
 	mu sync.Mutex
-	// notified is when a unit last committed with a notification. It is real time, like the timer.
-	notified time.Time
-	// ended announces the last commits once no more follow.
-	ended *time.Timer
+	// notified is when a unit last committed with a notification, and owedSince
+	// when the first one after that committed without.
+	notified, owedSince time.Time
+	timer               *time.Timer
 }
 
 type quietKey struct{}
@@ -23,7 +23,7 @@ type quietKey struct{}
 // notification, so that the readers in its own process need not wait for one.
 type Unannounced struct{}
 
-// announce makes the commit notify the listeners, unless the unit shares a notification.
+// announce makes the commit notify the listeners, unless the unit has postponed that.
 func (l *Log) announce(ctx context.Context) error {
 	if *txn.Local[bool](ctx, quietKey{}) {
 		return txn.Publish(ctx, Unannounced{})
@@ -36,25 +36,40 @@ func (l *Log) announce(ctx context.Context) error {
 	return l.deferred.Announce(ctx)
 }
 
-// ShareNotification makes a unit of work commit without a notification if another
-// unit has sent one within window. Its events are then announced by a later
-// one, or by a timer, within twice that time. A notification wakes every listener
-// of the database, which in a burst would slow each commit.
+// ShareNotification is PostponeNotification if another unit has notified within window.
 func (l *Log) ShareNotification(ctx context.Context, window time.Duration) {
-	b := &l.burst
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if time.Since(b.notified) >= window {
-		return
+	l.burst.mu.Lock()
+	recently := time.Since(l.burst.notified) < window
+	l.burst.mu.Unlock()
+	if recently {
+		l.PostponeNotification(ctx, window)
 	}
+}
+
+// PostponeNotification makes a unit of work commit without a notification, which
+// would wake every listener of the database and slow whatever follows the commit.
+// A later unit or a timer announces its events, within twice the window.
+func (l *Log) PostponeNotification(ctx context.Context, window time.Duration) {
 	*txn.Local[bool](ctx, quietKey{}) = true
 	txn.AfterCommit(ctx, func(context.Context) {
+		b, now := &l.burst, time.Now()
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		if b.ended == nil {
-			// Listeners also poll, so a failure only delays.
-			b.ended = time.AfterFunc(window, func() { _ = l.queries.Announce(context.Background()) })
+		if !b.owedSince.After(b.notified) {
+			b.owedSince = now
 		}
-		b.ended.Reset(window)
+		if b.timer == nil {
+			b.timer = time.AfterFunc(window, l.announceOwed)
+		} else if now.Sub(b.owedSince) <= window {
+			b.timer.Reset(window)
+		}
 	})
+}
+
+func (l *Log) announceOwed() {
+	// First, so that a commit which the statement misses sets the timer again.
+	l.burst.mu.Lock()
+	l.burst.owedSince = time.Time{}
+	l.burst.mu.Unlock()
+	_ = l.queries.Announce(context.Background()) // listeners also poll, so a failure only delays
 }

@@ -67,7 +67,7 @@ func (s *Service) handOver(ctx context.Context, queued sqlcgen.ActiveRunsOfAgent
 	}}
 	err = s.DB.Run(ctx, func(ctx context.Context) error {
 		token = ""
-		s.Events.ShareNotification(ctx, s.Config.Sync.BurstWindow)
+		s.Events.PostponeNotification(ctx, s.Config.Sync.BurstWindow) // the agent is waiting
 		r, err := s.lock(ctx, seen)
 		if err != nil {
 			return err

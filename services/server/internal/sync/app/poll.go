@@ -69,9 +69,12 @@ func (s *Service) look(ctx context.Context, secret, consumer string, limit int) 
 	return api.EventPage{Events: delivery.Events, NextCursor: delivery.Cursor, HeadSeq: head.Seq, SyncEpoch: head.Epoch}, delivery.RetryAt, err
 }
 
-// OnAgentTold wakes the agent's polls in this process at the commit, without
-// waiting for the notification and the tail.
+// OnAgentTold wakes the agent's polls in this process at the commit. If there
+// is one, it goes before the other processes.
 func (s *Service) OnAgentTold(ctx context.Context, event runs.AgentTold) error {
+	if s.Tail.awaited(event.AgentID) {
+		s.Events.PostponeNotification(ctx, s.Config.Sync.BurstWindow)
+	}
 	txn.AfterCommit(ctx, func(context.Context) { s.Tail.wakePollsOf(event.AgentID) })
 	return nil
 }

@@ -202,6 +202,13 @@ func (t *Tail) await(agentID ids.ID) (woken <-chan struct{}, stop func()) {
 	}
 }
 
+// awaited reports whether a poll of the agent is waiting in this process.
+func (t *Tail) awaited(agentID ids.ID) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Contains(slices.Collect(maps.Values(t.polls)), agentID)
+}
+
 func (t *Tail) wakePollsOf(agentID ids.ID) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
