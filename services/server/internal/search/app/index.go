@@ -19,7 +19,7 @@ const (
 	// would cost the send path more than an idle look at the log's head costs.
 	followInterval = 500 * time.Millisecond
 	// batchSize bounds how many messages one unit of work holds, and how long it keeps a core from the sends.
-	batchSize = 128
+	batchSize = 64
 )
 
 // Follow keeps the index current until ctx ends. Several processes may do so.
