@@ -18,8 +18,10 @@ const (
 	// followInterval lets sends gather into batches. Waking for each commit
 	// would cost the send path more than an idle look at the log's head costs.
 	followInterval = 500 * time.Millisecond
-	// batchSize bounds how many messages one unit of work holds, and how long it keeps a core from the sends.
-	batchSize = 64
+	// A small batch soon gives its core back to the sends. While the index is
+	// farBehind or is being rebuilt, large ones let it catch up.
+	smallBatch, largeBatch = 64, 512
+	farBehind              = 3000
 )
 
 // Follow keeps the index current until ctx ends. Several processes may do so.
@@ -58,17 +60,25 @@ func (s *Service) CatchUp(ctx context.Context) error {
 // step indexes one batch and moves the cursor with it. The lock of the cursor
 // makes processes take turns.
 func (s *Service) step(ctx context.Context) (more bool, err error) {
-	cursor, err := s.queries.LockCursor(ctx)
-	if err != nil {
+	var cursor sqlcgen.LockCursorRow
+	var head eventlog.Head
+	readHead := func(ctx context.Context) (err error) { head, err = s.Events.Head(ctx); return err }
+	if err := s.DB.Together(ctx, func(ctx context.Context) (err error) {
+		cursor, err = s.queries.LockCursor(ctx)
+		return err
+	}, readHead); err != nil {
 		return false, err
 	}
-	records, err := s.Events.Outlines(ctx, eventlog.Range{After: cursor.Seq, UpTo: cursor.Seq + batchSize, Limit: batchSize})
-	if err != nil {
-		return false, err
+	batchSize := smallBatch
+	if head.Seq-cursor.Seq > farBehind || cursor.RebuildBefore != ids.None {
+		batchSize = largeBatch
 	}
-	// After the events, so that it shows if some of them were pruned before they were read.
-	head, err := s.Events.Head(ctx)
-	if err != nil {
+	// The head once more after the events, so that it shows if some were pruned before they were read.
+	var records []eventlog.Outline
+	if err := s.DB.Together(ctx, func(ctx context.Context) (err error) {
+		records, err = s.Events.Outlines(ctx, eventlog.Range{After: cursor.Seq, UpTo: cursor.Seq + int64(batchSize), Limit: batchSize})
+		return err
+	}, readHead); err != nil {
 		return false, err
 	}
 	if cursor.SyncEpoch != head.Epoch || cursor.Seq < head.Pruned || cursor.Seq > head.Seq {
