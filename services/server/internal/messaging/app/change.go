@@ -83,29 +83,25 @@ func (s *Service) replaceText(ctx context.Context, m sqlcgen.Message, request ap
 	); err != nil {
 		return err
 	}
-	rows, err := s.queries.EditMessage(ctx, sqlcgen.EditMessageParams{ID: m.ID, ContentMd: request.ContentMd, EditedAt: now})
-	if err != nil {
-		return err
-	}
-	if err := s.announceUpdated(ctx, rows); err != nil {
+	if err := s.update(ctx, m.ID, func(ctx context.Context) ([]sqlcgen.Message, error) {
+		return s.queries.EditMessage(ctx, sqlcgen.EditMessageParams{ID: m.ID, ContentMd: request.ContentMd, EditedAt: now})
+	}); err != nil {
 		return err
 	}
 	return s.Threads.Requote(ctx, edited)
 }
 
-// announceUpdated appends message.updated for the row that an update has returned, if any.
-func (s *Service) announceUpdated(ctx context.Context, rows []sqlcgen.Message) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	if rows[0].HasAttachments {
-		// Else this event could show a file as pending after file.updated has shown it final.
-		if err := s.Attachments.Hold(ctx, []ids.ID{rows[0].ID}); err != nil {
-			return err
+// update runs a statement on one message, and appends message.updated if it returns the row.
+func (s *Service) update(ctx context.Context, id ids.ID, statement func(context.Context) ([]sqlcgen.Message, error)) error {
+	messages, err := s.fetchViews(ctx, ids.None, []ids.ID{id}, func(ctx context.Context) ([]sqlcgen.Message, error) {
+		rows, err := statement(ctx)
+		if err == nil && len(rows) > 0 && rows[0].HasAttachments {
+			// Else this event could show a file as pending after file.updated has shown it final.
+			err = s.Attachments.Hold(ctx, []ids.ID{id})
 		}
-	}
-	messages, err := s.views(ctx, ids.None, rows)
-	if err != nil {
+		return rows, err
+	})
+	if err != nil || len(messages) == 0 {
 		return err
 	}
 	return s.appendWith(ctx, "message.updated", messages[0])

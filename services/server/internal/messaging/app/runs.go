@@ -34,18 +34,12 @@ func (s *Service) SetTriggerState(ctx context.Context, messageID ids.ID, state a
 		m.TriggerState, m.TriggerStateReason = state, reason
 		return s.deferred.SetFirstTriggerState(ctx, sqlcgen.SetFirstTriggerStateParams(p))
 	}
-	rows, err := s.queries.SetTriggerState(ctx, p)
-	if err != nil {
-		return err
-	}
-	return s.announceUpdated(ctx, rows)
+	return s.update(ctx, messageID, func(ctx context.Context) ([]sqlcgen.Message, error) { return s.queries.SetTriggerState(ctx, p) })
 }
 
 // SetCard implements messaging.Writer.
 func (s *Service) SetCard(ctx context.Context, input api.RunInput) error {
-	rows, err := s.queries.SetComponents(ctx, sqlcgen.SetComponentsParams{ID: input.MessageID, Components: []api.RunInput{input}})
-	if err != nil {
-		return err
-	}
-	return s.announceUpdated(ctx, rows)
+	return s.update(ctx, input.MessageID, func(ctx context.Context) ([]sqlcgen.Message, error) {
+		return s.queries.SetComponents(ctx, sqlcgen.SetComponentsParams{ID: input.MessageID, Components: []api.RunInput{input}})
+	})
 }

@@ -13,38 +13,63 @@ import (
 // views turns rows into messages with a fixed number of queries. Unless
 // viewerID is zero, they show that principal's own reactions.
 func (s *Service) views(ctx context.Context, viewerID ids.ID, rows []sqlcgen.Message) ([]api.Message, error) {
-	if len(rows) == 0 {
+	messageIDs := make([]ids.ID, len(rows))
+	for i := range rows {
+		messageIDs[i] = rows[i].ID
+	}
+	return s.fetchViews(ctx, viewerID, messageIDs, func(context.Context) ([]sqlcgen.Message, error) { return rows, nil })
+}
+
+// fetchViews is views for rows whose ids are known before they are fetched, so
+// that one round trip brings them with their mentions and reactions.
+func (s *Service) fetchViews(
+	ctx context.Context, viewerID ids.ID, messageIDs []ids.ID, fetch func(context.Context) ([]sqlcgen.Message, error),
+) (messages []api.Message, err error) {
+	if len(messageIDs) == 0 {
 		return nil, nil
 	}
-	messages := make([]api.Message, len(rows))
-	byID := make(map[ids.ID]*api.Message, len(rows))
-	var all []ids.ID
-	for i, row := range rows {
-		author, err := s.People.Principal(ctx, row.AuthorPrincipalID)
+	var mentions []sqlcgen.MentionsRow
+	var reactions []sqlcgen.ReactionsRow
+	if err := s.DB.Together(ctx, func(ctx context.Context) error {
+		rows, err := fetch(ctx)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		messages[i] = view(row, author.Ref())
-		byID[row.ID], all = &messages[i], append(all, row.ID)
+		for _, row := range rows {
+			author, err := s.People.Principal(ctx, row.AuthorPrincipalID)
+			if err != nil {
+				return err
+			}
+			messages = append(messages, view(row, author.Ref()))
+		}
+		return s.addAttachments(ctx, rows, messages)
+	}, func(ctx context.Context) (err error) {
+		mentions, err = s.queries.Mentions(ctx, messageIDs)
+		return err
+	}, func(ctx context.Context) (err error) {
+		reactions, err = s.queries.Reactions(ctx, sqlcgen.ReactionsParams{MessageIDs: messageIDs, ViewerID: viewerID})
+		return err
+	}); err != nil {
+		return nil, err
 	}
-	return messages, s.DB.Together(ctx, func(ctx context.Context) error {
-		mentions, err := s.queries.Mentions(ctx, all)
-		for _, mention := range mentions {
-			m := byID[mention.MessageID]
+	byID := make(map[ids.ID]*api.Message, len(messages))
+	for i := range messages {
+		byID[messages[i].ID] = &messages[i]
+	}
+	for _, mention := range mentions {
+		if m := byID[mention.MessageID]; m != nil {
 			m.MentionIDs = append(m.MentionIDs, mention.PrincipalID)
 		}
-		return err
-	}, func(ctx context.Context) error {
-		reactions, err := s.queries.Reactions(ctx, sqlcgen.ReactionsParams{MessageIDs: all, ViewerID: viewerID})
-		for _, reaction := range reactions {
-			m := byID[reaction.MessageID]
+	}
+	for _, reaction := range reactions {
+		if m := byID[reaction.MessageID]; m != nil {
 			m.Reactions = append(m.Reactions, api.Reaction{Emoji: reaction.Emoji, Count: int(reaction.Count)})
 			if reaction.Mine {
 				m.MyReactions = append(m.MyReactions, reaction.Emoji)
 			}
 		}
-		return err
-	}, func(ctx context.Context) error { return s.addAttachments(ctx, rows, messages) })
+	}
+	return messages, nil
 }
 
 // addAttachments asks files only about the messages that have any.
@@ -98,14 +123,9 @@ func (s *Service) loadOwn(ctx context.Context, id ids.ID) (api.Message, error) {
 }
 
 func (s *Service) load(ctx context.Context, viewerID ids.ID, messageIDs []ids.ID) ([]api.Message, error) {
-	if len(messageIDs) == 0 {
-		return nil, nil
-	}
-	rows, err := s.queries.Messages(ctx, messageIDs)
-	if err != nil {
-		return nil, err
-	}
-	return s.views(ctx, viewerID, rows)
+	return s.fetchViews(ctx, viewerID, messageIDs, func(ctx context.Context) ([]sqlcgen.Message, error) {
+		return s.queries.Messages(ctx, messageIDs)
+	})
 }
 
 // Load implements messaging.Reader.
