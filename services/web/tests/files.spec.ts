@@ -7,7 +7,8 @@ test('an upload goes on with its missing parts after a lost connection and a rel
   const content = randomBytes(9 << 20);
   const parts: string[] = [];
   page.on('response', (response) => parts.push(...(/parts\/\d+$/.exec(response.url()) ?? [])));
-  await page.route(/parts\/2$/, (route) => route.abort());
+  let cut = true;
+  await page.route(/parts\/2$/, (route) => (cut ? route.abort() : route.continue()));
   await attach(page, 'big.bin', content);
   await expect(page.getByText('Paused')).toBeVisible();
 
@@ -16,7 +17,7 @@ test('an upload goes on with its missing parts after a lost connection and a rel
   await write(page, 'Here it is');
   await expect(page.getByText('Sends as soon as the upload is done.')).toBeVisible();
   await page.getByRole('link', { name: 'Inbox' }).click();
-  await page.unrouteAll();
+  cut = false;
   await expect.poll(() => team.sam.history(team.channel.threadId), { timeout: 30_000 }).toHaveLength(1);
   await page.goBack();
   await expect(message(page, 'Here it is')).toContainText('9 MiB · Ready');
