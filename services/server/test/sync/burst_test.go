@@ -31,10 +31,9 @@ func TestAMentionOfAnAgentSharesNoNotification(t *testing.T) {
 	assert.True(t, notifies("@lotse help"))
 }
 
-func TestABurstReachesItsOwnNodeWithoutANotification(t *testing.T) {
-	t.Parallel()
-	w := h.New(t, onlyNotified, burstWindow(time.Hour))
-	socket := w.Sam.Listen()
+// assertEachSendArrives waits for each message before it sends the next, so that none rides on a later one.
+func assertEachSendArrives(t *testing.T, w *h.World, socket *h.Socket) {
+	t.Helper()
 	for _, text := range []string{"one", "two", "three"} {
 		w.Alex.Say(w.Main, text)
 		events := socket.Until("message.created")
@@ -42,15 +41,16 @@ func TestABurstReachesItsOwnNodeWithoutANotification(t *testing.T) {
 	}
 }
 
+func TestABurstReachesItsOwnNodeWithoutANotification(t *testing.T) {
+	t.Parallel()
+	w := h.New(t, onlyNotified, burstWindow(time.Hour))
+	assertEachSendArrives(t, w, w.Sam.Listen())
+}
+
 func TestTheEndOfABurstReachesAnotherNode(t *testing.T) {
 	t.Parallel()
 	w := h.New(t, onlyNotified, burstWindow(300*time.Millisecond))
-	socket := w.Sam.On(w.Node()).Listen()
-	for _, text := range []string{"one", "two", "three"} {
-		w.Alex.Say(w.Main, text)
-		events := socket.Until("message.created")
-		assert.Equal(t, text, message(events[len(events)-1]).ContentMd)
-	}
+	assertEachSendArrives(t, w, w.Sam.On(w.Node()).Listen())
 }
 
 func TestManyEventsOfOneUnitKeepTheirOrder(t *testing.T) {
