@@ -1,4 +1,16 @@
-import { attach, button, caughtUp, expect, message, signIn, test, thread, write } from './support/fixtures';
+import {
+  attach,
+  button,
+  caughtUp,
+  expect,
+  frameWith,
+  holdAnswer,
+  message,
+  signIn,
+  test,
+  thread,
+  write,
+} from './support/fixtures';
 import { startServer } from './support/server';
 import { createOwner, createTeam } from './support/team';
 
@@ -52,8 +64,12 @@ test('while the scanner is away, the run and the file say that they wait for it'
     const team = await createTeam(server, await createOwner(server), '');
     const page = await newPage({ baseURL: server.url });
     await signIn(page, team.owner, team.alex);
+    // The answer to the upload knows of no waiting yet, and arrives after the event that does.
+    const toldOfWaiting = frameWith(page, 'wait_reason');
+    const completion = await holdAnswer(page, /\/complete$/);
     await Promise.all([caughtUp(page), page.goto(team.channel.path)]);
     await attach(page, 'notes.txt', 'Some notes');
+    await toldOfWaiting.then(completion.deliver);
     await write(page, '@scout read this');
     await expect(thread(page).getByRole('group', { name: 'Agent run' })).toContainText('Waiting for the file check');
     await expect(message(thread(page), 'notes.txt')).toContainText('Waiting for the check.');

@@ -1,5 +1,5 @@
 import { ok } from './support/client';
-import { button, caughtUp, composer, expect, message, test, write } from './support/fixtures';
+import { button, caughtUp, composer, expect, holdAnswer, message, test, write } from './support/fixtures';
 
 test('what is written offline goes out in order on return, and what was missed arrives', async ({ team, open }) => {
   const { threadId, path } = team.channel;
@@ -102,4 +102,26 @@ test('a cursor that the server cannot serve leads to a fresh state', async ({ te
   await Promise.all([caughtUp(page), page.reload()]);
   await team.sam.say(team.channel.threadId, 'Late');
   await expect(page.getByRole('article')).toHaveText([/Early/, /Late/]);
+});
+
+test('a slow answer does not bring back a deleted tag or the rights of before', async ({ team, open }) => {
+  const { api } = team.owner;
+  const forum = await team.addChannel({ name: 'ideas', kind: 'forum' });
+  const path = { channel_id: forum.id };
+  const addTag = (name: string) => ok(api.POST('/channels/{channel_id}/tags', { params: { path }, body: { name } }));
+  await addTag('Kept');
+  const { id: tag_id } = await addTag('Deleted');
+  const page = await open(team.sam, '/runs');
+  const [access, tags] = [await holdAnswer(page, /\/access/), await holdAnswer(page, /\/tags/)];
+  await page.getByRole('link', { name: 'ideas' }).click();
+  await Promise.all([access.given, tags.given]);
+
+  await ok(api.DELETE('/channels/{channel_id}/tags/{tag_id}', { params: { path: { ...path, tag_id } } }));
+  const grant = { subject_kind: 'user', subject_id: team.sam.id, target_kind: 'channel', target_id: forum.id } as const;
+  await ok(api.POST('/grants', { body: { ...grant, level: 'write', capabilities: ['manage'] } }));
+  await expect(button(page, 'Channel settings')).toBeVisible();
+  await access.deliver();
+  await tags.deliver();
+  await expect.soft(page.getByLabel('Tag').getByRole('option')).toHaveText(['All tags', 'Kept']);
+  await expect(button(page, 'Channel settings')).toBeVisible();
 });

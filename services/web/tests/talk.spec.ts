@@ -6,6 +6,8 @@ import {
   composer,
   dialog,
   expect,
+  frameWith,
+  holdAnswer,
   message,
   phone,
   test,
@@ -80,9 +82,14 @@ test('badges and notifications tell of what is meant for one, until it is read',
 test('a draft follows its writer to a phone, and sending it there clears it everywhere', async ({ team, open }) => {
   const laptop = await open(team.alex, team.channel.path);
   const mobile = await open(team.alex, team.channel.path, phone);
+  // The laptop hears that the draft is gone before it hears that it was saved.
+  const gone = frameWith(laptop, 'draft.deleted');
+  const saved = await holdAnswer(laptop, /\/draft$/);
+  await Promise.all([caughtUp(laptop), laptop.reload()]);
   await composer(laptop).fill('Half a thought');
   await expect(composer(mobile)).toHaveValue('Half a thought');
   await button(mobile, 'Send').tap();
+  await gone.then(saved.deliver);
   await expect(message(laptop, 'Half a thought')).toBeVisible();
   await expect(composer(laptop)).toHaveValue('');
 });

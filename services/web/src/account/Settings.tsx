@@ -3,7 +3,7 @@ import { TokenList } from '../admin/Tokens';
 import { api, call } from '../api/client';
 import { fileState } from '../chat/Attachments';
 import { me } from '../state/directory';
-import { files, putFile } from '../state/messages';
+import { files, putFile } from '../state/files';
 import { askPermission, permission } from '../state/notifications';
 import { theme, type Theme } from '../state/view';
 import { attempt, request, toast } from '../ui/actions';

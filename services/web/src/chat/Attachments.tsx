@@ -1,7 +1,7 @@
 import { Download, FileText, ShieldAlert } from 'lucide-preact';
 import { base } from '../api/client';
 import type { FailureReason, StoredFile } from '../api/types';
-import { currentFile, isServable } from '../state/messages';
+import { currentFile, isServable } from '../state/files';
 import { Dialog, openDialog } from '../ui/Dialog';
 import { classes, formatBytes } from '../ui/format';
 import { Spinner } from '../ui/load';

@@ -2,7 +2,7 @@ import { CircleAlert, CloudOff } from 'lucide-preact';
 import { Markdown } from '../markdown/Markdown';
 import { me } from '../state/directory';
 import { draftIn, editDraft } from '../state/drafts';
-import { files } from '../state/messages';
+import { files } from '../state/files';
 import { delayed, discard, enqueue, type Outgoing } from '../state/outbox';
 import { Avatar } from '../ui/Avatar';
 import { classes } from '../ui/format';

@@ -1,7 +1,7 @@
 import { CircleAlert, FileText, Paperclip, X } from 'lucide-preact';
 import { useRef } from 'preact/hooks';
 import { api, call } from '../api/client';
-import { files, putFile } from '../state/messages';
+import { files, putFile } from '../state/files';
 import { startUpload, type Destination, type Upload } from '../state/uploads';
 import { IconButton } from '../ui/controls';
 import { classes, formatBytes } from '../ui/format';

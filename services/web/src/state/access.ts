@@ -10,11 +10,17 @@ export const access = new Table<Access[]>();
 /** Counts the events after which someone's rights may differ. */
 export const accessChanges = signal(0);
 
+/** By channel, the count of `accessChanges` at which the list that is held was asked for. */
+const askedAt = new Map<string, number>();
+
 export async function loadAccess(channel_id: string): Promise<void> {
-  access.set(
-    channel_id,
-    await all((query) => api.GET('/channels/{channel_id}/access', { params: { path: { channel_id }, query } })),
+  const changes = accessChanges.peek();
+  const loaded = await all((query) =>
+    api.GET('/channels/{channel_id}/access', { params: { path: { channel_id }, query } }),
   );
+  if (changes < (askedAt.get(channel_id) ?? 0)) return;
+  askedAt.set(channel_id, changes);
+  access.set(channel_id, loaded);
 }
 
 const ownAccess = (channelId: string) => access.get(channelId)?.find((entry) => entry.principal.id === myId.value);

@@ -1,6 +1,7 @@
 import { signal } from '@preact/signals';
 import { all, api, call } from '../api/client';
 import type { Agent, Channel, Principal, Space, Tag, Thread } from '../api/types';
+import { Journal } from './journal';
 import { Table, VersionedTable } from './table';
 
 export const spaces = new VersionedTable<Space>();
@@ -9,6 +10,9 @@ export const threads = new VersionedTable<Thread>();
 export const people = new VersionedTable<Principal>();
 export const agents = new VersionedTable<Agent>();
 export const tags = new Table<Tag>();
+
+/** For what versions cannot put in order: a tag has none, and a list may lack an agent that is newer than it. */
+export const directoryJournal = new Journal();
 
 /** The id of the thread under a message, by the id of the message. */
 export const threadUnder = new Table<string>();
@@ -74,14 +78,17 @@ export async function loadPeople(): Promise<void> {
 }
 
 export async function loadAgents(): Promise<void> {
-  agents.replaceAll(await all((query) => api.GET('/agents', { params: { query } })));
+  await directoryJournal.fetch(
+    () => all((query) => api.GET('/agents', { params: { query } })),
+    (loaded) => agents.replaceAll(loaded),
+  );
 }
 
 export async function loadTags(channel_id: string): Promise<void> {
-  const loaded = await all((query) =>
-    api.GET('/channels/{channel_id}/tags', { params: { path: { channel_id }, query } }),
+  await directoryJournal.fetch(
+    () => all((query) => api.GET('/channels/{channel_id}/tags', { params: { path: { channel_id }, query } })),
+    (loaded) => loaded.forEach((tag) => tags.set(tag.id, tag)),
   );
-  for (const tag of loaded) tags.set(tag.id, tag);
 }
 
 export const tagsOf = (channelId: string) => tags.values().filter((tag) => tag.channel_id === channelId);

@@ -17,6 +17,9 @@ const unsaved = new Stored<DraftText>('draft');
 const serverTime = new Map<string, number>();
 const saving = new Set<string>();
 
+/** The last that the server has told of a draft during a write. Only the answer shows whether it is news. */
+const toldWhileSaving = new Map<string, Parameters<typeof receiveDraft>>();
+
 export const isEmpty = (draft: DraftText) => !draft.content_md && !draft.file_ids.length;
 
 export const draftIn = (thread_id: string): DraftText =>
@@ -37,6 +40,7 @@ async function save(threadId: string): Promise<void> {
   while (!signedOut.value && saved !== drafts.peek(threadId)) {
     await new Promise((resolve) => setTimeout(resolve, saveAfterMs));
     const draft = drafts.peek(threadId);
+    toldWhileSaving.delete(threadId);
     try {
       if (draft) await write(draft);
       if (draft === drafts.peek(threadId)) unsaved.delete(threadId);
@@ -48,6 +52,9 @@ async function save(threadId: string): Promise<void> {
     }
   }
   saving.delete(threadId);
+  const told = toldWhileSaving.get(threadId);
+  toldWhileSaving.delete(threadId);
+  if (told && !unsaved.get(threadId)) receiveDraft(...told);
 }
 
 async function write(draft: DraftText): Promise<void> {
@@ -64,9 +71,12 @@ async function write(draft: DraftText): Promise<void> {
 /** Takes the state that a draft had on the server at a time. */
 export function receiveDraft(draft: DraftText, at: string): void {
   const id = draft.thread_id;
-  if (saving.has(id) || Date.parse(at) <= (serverTime.get(id) ?? 0)) return;
-  serverTime.set(id, Date.parse(at));
-  drafts.set(id, draft);
+  if (saving.has(id)) {
+    toldWhileSaving.set(id, [draft, at]);
+  } else if (Date.parse(at) > (serverTime.get(id) ?? 0)) {
+    serverTime.set(id, Date.parse(at));
+    drafts.set(id, draft);
+  }
 }
 
 /** Takes the snapshot's drafts, and saves those that an earlier page could not. */

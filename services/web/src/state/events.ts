@@ -4,9 +4,22 @@ import { live } from '../api/gateway';
 import type { Message, Run, ServerEvent, Thread } from '../api/types';
 import { navigate, openChannelId, openThreadId, threadPath } from '../router';
 import { accessChanges } from './access';
-import { agents, channels, loadAgents, loadThread, me, people, putThread, spaces, tags, threads } from './directory';
+import {
+  agents,
+  channels,
+  directoryJournal,
+  loadAgents,
+  loadThread,
+  me,
+  people,
+  putThread,
+  spaces,
+  tags,
+  threads,
+} from './directory';
 import { receiveDraft } from './drafts';
-import { applyReaction, changeMessages, getMessage, messages, putFile, putMessage } from './messages';
+import { fileChanged } from './files';
+import { applyReaction, getMessage, messageJournal, messages, putMessage } from './messages';
 import { notifyOfMessage, notifyOfRun } from './notifications';
 import { discard, lastSent } from './outbox';
 import { isActive, loadActiveRuns, progress, putRun, runs } from './runs';
@@ -44,11 +57,13 @@ async function dispatch(event: ServerEvent): Promise<void> {
     if (type === 'run.updated') putRun(payload.run);
     else runChanged(payload.run);
   } else if ('reactions' in payload) {
-    changeMessages(() => applyReaction(payload, type === 'reaction.added'));
+    messageJournal.change(() => applyReaction(payload, type === 'reaction.added'));
   } else if ('pinned' in payload) {
-    changeMessages(() => messages.update(payload.message_id, (message) => ({ ...message, pinned: payload.pinned })));
+    messageJournal.change(() =>
+      messages.update(payload.message_id, (message) => ({ ...message, pinned: payload.pinned })),
+    );
   } else if ('file' in payload) {
-    putFile(payload.file);
+    fileChanged(payload.file);
   } else if ('read_state' in payload) {
     const state = payload.read_state;
     if (state.last_seq < (readStates.peek(state.thread_id)?.last_seq ?? 0)) await loadReadState(state.thread_id);
@@ -57,7 +72,7 @@ async function dispatch(event: ServerEvent): Promise<void> {
     if (type === 'draft.deleted') receiveDraft({ ...payload.draft, content_md: '', file_ids: [] }, event.occurred_at);
     else if (!event.redacted) receiveDraft(payload.draft, payload.draft.updated_at);
   } else if ('tag' in payload) {
-    tags.set(payload.tag.id, type === 'channel.tag_deleted' ? undefined : payload.tag);
+    directoryJournal.change(() => tags.set(payload.tag.id, type === 'channel.tag_deleted' ? undefined : payload.tag));
   } else if ('user' in payload && 'thread_id' in payload) {
     startTyping(payload);
   } else {
@@ -68,7 +83,7 @@ async function dispatch(event: ServerEvent): Promise<void> {
 function directoryChanged(payload: ServerEvent['payload']): void {
   if ('channel' in payload) channels.put(payload.channel);
   else if ('space' in payload) spaces.put(payload.space);
-  else if ('agent' in payload) agents.put(payload.agent);
+  else if ('agent' in payload) directoryJournal.change(() => agents.put(payload.agent));
   else if ('user' in payload && 'version' in payload.user) people.put(payload.user);
   else return;
   accessChanges.value++;
@@ -77,7 +92,7 @@ function directoryChanged(payload: ServerEvent['payload']): void {
 async function messageCreated(message: Message): Promise<void> {
   const { thread_id, thread_seq, author } = message;
   batch(() => {
-    changeMessages(() => heldTimeline(thread_id)?.append(message));
+    messageJournal.change(() => heldTimeline(thread_id)?.append(message));
     if (author.id === me().id) discard(message.client_msg_id);
     stopTyping(author.id);
     const thread = threads.peek(thread_id);
@@ -89,7 +104,7 @@ async function messageCreated(message: Message): Promise<void> {
 }
 
 async function messageChanged(message: Message): Promise<void> {
-  changeMessages(() => messages.peek(message.id) && putMessage(message));
+  messageJournal.change(() => messages.peek(message.id) && putMessage(message));
   if (message.deleted_at) progress.deleteWhere(({ id }) => runs.peek(id)?.reply_message_id === message.id);
   const state = readStates.peek(message.thread_id);
   const mayChangeCounts = message.deleted_at ?? (message.edited_at && (mentionsMe(message) || state?.mention_count));

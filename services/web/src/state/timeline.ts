@@ -2,7 +2,7 @@ import { batch, signal } from '@preact/signals';
 import { api, call } from '../api/client';
 import type { Message } from '../api/types';
 import { putThread } from './directory';
-import { fetchMessages, messages, putMessage } from './messages';
+import { messageJournal, messages, putMessage } from './messages';
 
 const pageSize = 50;
 /** Most messages in the document at once, so that a long history costs no more than a short one. */
@@ -79,7 +79,7 @@ export class Timeline {
 
   private async load(position: Position, place: (first: number, last: number) => void): Promise<void> {
     const params = { path: { thread_id: this.threadId }, query: { ...position, limit: pageSize } };
-    await fetchMessages(
+    await messageJournal.fetch(
       () => call(api.GET('/threads/{thread_id}/messages', { params })),
       (page) => {
         for (const message of page.items) {

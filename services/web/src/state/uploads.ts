@@ -3,7 +3,7 @@ import { bytesToHex } from '@noble/hashes/utils.js';
 import { v7 } from 'uuid';
 import { api, ApiError, backOff, base, call, explain, inBackground, isTransient } from '../api/client';
 import type { StoredFile, UploadState } from '../api/types';
-import { putFile } from './messages';
+import { putFile } from './files';
 import { Stored } from './stored';
 import { Table } from './table';
 

@@ -69,13 +69,28 @@ export async function signIn(page: Page, owner: Member, who: Member): Promise<vo
   expect((await page.request.post('/api/v1/auth/redeem', { data: { token } })).status()).toBe(200);
 }
 
-/** Resolves when the page's next socket has caught up. */
-export function caughtUp(page: Page): Promise<void> {
+/** Resolves when a socket that the page opens from now on receives a frame with this text in it. */
+export function frameWith(page: Page, text: string): Promise<void> {
   return new Promise((resolve) => {
-    page.on('websocket', (socket) =>
-      socket.on('framereceived', ({ payload }) => payload.includes('catchup.complete') && resolve()),
-    );
+    page.on('websocket', (socket) => socket.on('framereceived', ({ payload }) => payload.includes(text) && resolve()));
   });
+}
+
+/** Resolves when the page's next socket has caught up. */
+export const caughtUp = (page: Page) => frameWith(page, 'catchup.complete');
+
+/** Lets the server answer the page's next request to this address, but keeps the answer back until `deliver`. */
+export async function holdAnswer(page: Page, address: RegExp) {
+  let give: (deliver: () => Promise<void>) => void;
+  const given = new Promise<() => Promise<void>>((resolve) => (give = resolve));
+  let held = false;
+  await page.route(address, async (route) => {
+    if (held) return route.continue();
+    held = true;
+    const response = await route.fetch();
+    give(() => route.fulfill({ response }));
+  });
+  return { given, deliver: async () => (await given)() };
 }
 
 export const composer = (scope: Page | Locator) => scope.getByRole('textbox', { name: /^(Message|Reply)/ }).first();
