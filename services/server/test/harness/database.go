@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -119,6 +121,19 @@ func (s *Server) RoundTrips(fn func()) [][]string {
 	return s.statements.restart(false)
 }
 
+// AwaitQuery calls start, and returns once the node has sent the query of that name.
+func (s *Server) AwaitQuery(name string, start func()) {
+	s.T.Helper()
+	s.RoundTrips(func() {
+		start()
+		require.Eventually(s.T, func() bool {
+			s.statements.mu.Lock()
+			defer s.statements.mu.Unlock()
+			return slices.Contains(slices.Concat(s.statements.trips...), name)
+		}, time.Minute, time.Millisecond)
+	})
+}
+
 type statementLog struct {
 	mu        sync.Mutex
 	recording bool
@@ -146,8 +161,9 @@ func (l *statementLog) record(statements ...string) {
 			names = append(names, match[1])
 		}
 	}
-	// A new connection is set up, and the listener starts, at any time.
-	if len(names) > 0 && names[0] != "LISTEN" {
+	// A new connection is set up, the listener starts and the heartbeat is written at any time.
+	background := func(name string) bool { return name == "LISTEN" || strings.HasSuffix(name, "Heartbeat") }
+	if len(names) > 0 && !slices.ContainsFunc(names, background) {
 		l.trips = append(l.trips, names)
 	}
 }
