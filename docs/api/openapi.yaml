@@ -2038,10 +2038,10 @@ paths:
       summary: Wait for work
       description: >-
         A long poll over the events addressed to the calling agent, after the
-        last acknowledged `seq` of this consumer. An invocation carries its
-        `invocation_token`. It is not delivered once its run has started, and is
-        offered again after `run.redeliver_after` while the run is still queued,
-        even if acknowledged.
+        `seq` that this consumer had acknowledged when the poll began. An
+        invocation carries its `invocation_token`. It is not delivered once its
+        run has started, and is offered again after `run.redeliver_after` while
+        the run is still queued, even if acknowledged.
       x-action: agent.events.consume
       x-rate-class: poll
       x-timeout: poll

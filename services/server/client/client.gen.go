@@ -3467,7 +3467,7 @@ type ClientInterface interface {
 
 	// PollAgentEvents Wait for work
 	//
-	// A long poll over the events addressed to the calling agent, after the last acknowledged `seq` of this consumer. An invocation carries its `invocation_token`. It is not delivered once its run has started, and is offered again after `run.redeliver_after` while the run is still queued, even if acknowledged.
+	// A long poll over the events addressed to the calling agent, after the `seq` that this consumer had acknowledged when the poll began. An invocation carries its `invocation_token`. It is not delivered once its run has started, and is offered again after `run.redeliver_after` while the run is still queued, even if acknowledged.
 	//
 	// Corresponds with GET /agents/me/consumers/{consumer}/events (the `PollAgentEvents` operationId).
 	PollAgentEvents(ctx context.Context, consumer ConsumerPath, params *PollAgentEventsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -4598,7 +4598,7 @@ func (c *Client) AckAgentEvents(ctx context.Context, consumer ConsumerPath, para
 
 // PollAgentEvents Wait for work
 //
-// A long poll over the events addressed to the calling agent, after the last acknowledged `seq` of this consumer. An invocation carries its `invocation_token`. It is not delivered once its run has started, and is offered again after `run.redeliver_after` while the run is still queued, even if acknowledged.
+// A long poll over the events addressed to the calling agent, after the `seq` that this consumer had acknowledged when the poll began. An invocation carries its `invocation_token`. It is not delivered once its run has started, and is offered again after `run.redeliver_after` while the run is still queued, even if acknowledged.
 //
 // Corresponds with GET /agents/me/consumers/{consumer}/events (the `PollAgentEvents` operationId).
 func (c *Client) PollAgentEvents(ctx context.Context, consumer ConsumerPath, params *PollAgentEventsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -13170,7 +13170,7 @@ type ClientWithResponsesInterface interface {
 
 	// PollAgentEventsWithResponse Wait for work
 	//
-	// A long poll over the events addressed to the calling agent, after the last acknowledged `seq` of this consumer. An invocation carries its `invocation_token`. It is not delivered once its run has started, and is offered again after `run.redeliver_after` while the run is still queued, even if acknowledged.
+	// A long poll over the events addressed to the calling agent, after the `seq` that this consumer had acknowledged when the poll began. An invocation carries its `invocation_token`. It is not delivered once its run has started, and is offered again after `run.redeliver_after` while the run is still queued, even if acknowledged.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -19508,7 +19508,7 @@ func (c *ClientWithResponses) AckAgentEventsWithResponse(ctx context.Context, co
 
 // PollAgentEventsWithResponse Wait for work
 //
-// A long poll over the events addressed to the calling agent, after the last acknowledged `seq` of this consumer. An invocation carries its `invocation_token`. It is not delivered once its run has started, and is offered again after `run.redeliver_after` while the run is still queued, even if acknowledged.
+// A long poll over the events addressed to the calling agent, after the `seq` that this consumer had acknowledged when the poll began. An invocation carries its `invocation_token`. It is not delivered once its run has started, and is offered again after `run.redeliver_after` while the run is still queued, even if acknowledged.
 //
 // Returns a wrapper object for the known response body format(s).
 //

@@ -74,11 +74,13 @@ func TestDelivery_CursorsAndRedelivery(t *testing.T) {
 	assert.NotContains(t, w.Dump()+w.Log(), first.Events[0].InvocationToken)
 }
 
-// waitingPoll returns once the agent's long poll is under way, which shows it as online.
+// waitingPoll returns once the agent's long poll has read the head of the log, so that only a wake-up brings it more.
 func waitingPoll(w *h.World, agent *h.Client) <-chan *h.Response {
 	answer := make(chan *h.Response, 1)
-	go func() { answer <- agent.Get("/agents/me/consumers/a/events?wait=60") }()
-	require.Eventually(w.T, func() bool { return h.Decode[api.Agent](w.Owner.Get("/agents/%s", agent.ID)).Online }, time.Minute, time.Millisecond)
+	agent.Server.AwaitQuery("ActiveRunsOfAgent", func() {
+		go func() { answer <- agent.Get("/agents/me/consumers/a/events?wait=60") }()
+	})
+	require.True(w.T, h.Decode[api.Agent](w.Owner.Get("/agents/%s", agent.ID)).Online)
 	return answer
 }
 
@@ -112,6 +114,16 @@ func TestDelivery_OtherNodesHearOfARunThatWasDeliveredHere(t *testing.T) {
 	(<-answer).OK()
 	events := socket.Until("message.updated")
 	assert.Equal(t, api.TriggerStateQueued, h.Payload[api.MessagePayload](events[len(events)-1]).Message.TriggerState)
+}
+
+func TestDelivery_AWaitingCopyGetsWhatAQuickerOneHasAcknowledged(t *testing.T) {
+	t.Parallel()
+	w := h.New(t, h.Configure(func(c *config.Config) { c.Sync.BurstWindow, c.Sync.TailPollInterval = time.Hour, time.Hour }))
+	far, near := waitingPoll(w, w.Lotse.On(w.Node())), waitingPoll(w, w.Lotse)
+	w.Alex.Say(w.Main, "@lotse hello")
+	w.Lotse.Post(api.Ack{Seq: h.Decode[api.EventPage](<-near).NextCursor}, "/agents/me/consumers/a/ack").OK()
+	w.SetChannel(w.Allgemein, h.Object{"topic": "This change notifies the other node."})
+	assert.Equal(t, []string{"agent.invocation"}, h.Types(h.Decode[api.EventPage](<-far).Events))
 }
 
 func TestDelivery_LongPollEndsWithItsTokenAndWithTheServer(t *testing.T) {

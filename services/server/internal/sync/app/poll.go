@@ -8,6 +8,7 @@ import (
 	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/eventlog"
 	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/runs"
 	"example.com/bothy/services/server/internal/sync/adapters/postgres/sqlcgen"
@@ -26,8 +27,14 @@ func (s *Service) Poll(ctx context.Context, secret, consumer string, p api.PollA
 	woken, stop := s.Tail.await(agentID)
 	defer stop()
 	giveUp := time.After(min(time.Duration(p.Wait)*time.Second, s.Config.Sync.PollMaxWait))
-	for {
-		result, retryAt, err := s.look(ctx, secret, consumer, p.Limit)
+	// The cursor is read once, so that a quicker copy of the agent cannot acknowledge what this one waits for.
+	var cursors []sqlcgen.ConsumerRow
+	head, err := s.head(ctx, func(ctx context.Context) (err error) {
+		cursors, err = s.queries.Consumer(ctx, sqlcgen.ConsumerParams{AgentID: agentID, Name: consumer})
+		return err
+	})
+	for ; err == nil; head, err = s.head(ctx) {
+		result, retryAt, err := s.look(ctx, secret, head, cursors, p.Limit)
 		if err != nil || len(result.Events) > 0 || p.Wait == 0 {
 			return result, err
 		}
@@ -46,17 +53,12 @@ func (s *Service) Poll(ctx context.Context, secret, consumer string, p api.PollA
 			return none, ctx.Err()
 		}
 	}
+	return none, err
 }
 
-func (s *Service) look(ctx context.Context, secret, consumer string, limit int) (none api.EventPage, retryAt time.Time, err error) {
-	var cursors []sqlcgen.ConsumerRow
-	head, err := s.head(ctx, func(ctx context.Context) (err error) {
-		cursors, err = s.queries.Consumer(ctx, sqlcgen.ConsumerParams{AgentID: actor.From(ctx).ID, Name: consumer})
-		return err
-	})
-	if err != nil {
-		return none, retryAt, err
-	}
+func (s *Service) look(
+	ctx context.Context, secret string, head eventlog.Head, cursors []sqlcgen.ConsumerRow, limit int,
+) (none api.EventPage, retryAt time.Time, err error) {
 	if ctx, err = s.as(ctx, secret); err != nil {
 		return none, retryAt, err
 	}
