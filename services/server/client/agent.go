@@ -12,7 +12,11 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-const pollWait = 30 * time.Second
+const (
+	pollWait = 30 * time.Second
+	// agentFaults keeps a passing fault from costing a finished reply, and a lasting one from holding a slot.
+	agentFaults = 5
+)
 
 // AgentFunc does the work of one run. What it writes to the task streams to
 // the thread and becomes the reply. An error fails the run, and its text is
@@ -48,7 +52,7 @@ func (c *Conn) ServeAgent(ctx context.Context, work AgentFunc, options AgentOpti
 	options.KeepAlive = cmp.Or(options.KeepAlive, 5*time.Second)
 	options.Consumer = cmp.Or(options.Consumer, "default")
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
-	retry := Retry{For: Forever, Notify: func(cause error, pause time.Duration) {
+	retry := Retry{For: Forever, Faults: agentFaults, Notify: func(cause error, pause time.Duration) {
 		options.Logger.Warn("the server is away or busy", "error", cause, "retry_in", pause.Round(time.Millisecond))
 	}}
 	a := &agent{

@@ -34,6 +34,8 @@ const (
 type Retry struct {
 	// For is how long one request keeps trying. Zero tries once.
 	For time.Duration
+	// Faults is how often a request that cannot happen twice is also repeated after a 500.
+	Faults int
 	// Notify, if set, is called before each pause, from any goroutine.
 	Notify func(cause error, pause time.Duration)
 }
@@ -69,8 +71,13 @@ func (r retrier) Do(request *http.Request) (response *http.Response, err error) 
 	_, keyed := request.Header["Idempotency-Key"]
 	safe := keyed || request.Method != http.MethodPost && request.Method != http.MethodPatch
 	rewindable := request.Body == nil || request.GetBody != nil
+	faults := 0
 	err = r.repeat(request.Context(), func() (bool, error) {
 		response, err = r.once(request) //nolint:bodyclose // it goes to the caller
+		if Status(err) == http.StatusInternalServerError {
+			faults++
+			return rewindable && safe && faults <= r.Faults, err
+		}
 		return rewindable && (Status(err) == http.StatusTooManyRequests || safe && r.passing(err)), err
 	})
 	return response, err

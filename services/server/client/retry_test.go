@@ -82,6 +82,18 @@ func TestOnlyWhatCannotHappenTwiceIsRepeated(t *testing.T) {
 	}
 }
 
+func TestALastingFaultIsRepeatedOnlyAsOftenAsAsked(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		conn, requests := refusing(t, 100, http.StatusInternalServerError, "")
+		conn = conn.WithRetry(Retry{For: Forever, Faults: 3})
+		_, err := conn.GetMeWithResponse(t.Context())
+		assert.Equal(t, http.StatusInternalServerError, Status(err))
+		assert.EqualValues(t, 4, requests.Swap(0))
+		_, _ = conn.CreateSpaceWithResponse(t.Context(), nil, SpaceCreate{Name: "Support"})
+		assert.EqualValues(t, 1, requests.Load(), "without a key it could happen twice")
+	})
+}
+
 func TestAProxyThatHasLostItsRouteIsWaitedFor(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		conn, requests := refusing(t, 2, http.StatusNotFound, "")

@@ -111,6 +111,23 @@ func TestAgentRunsOnceAndRepliesOnceThoughEveryFirstAnswerIsLost(t *testing.T) {
 	assert.EqualValues(t, 1, calls.Load())
 }
 
+func TestAFaultOfTheServerCostsNeitherTheRunNorItsReply(t *testing.T) {
+	s := newStage(t)
+	var seen sync.Map
+	s.Intercept(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if _, again := seen.LoadOrStore(r.URL.Path, true); !again && strings.Contains(r.URL.Path, "/runs/") {
+			w.WriteHeader(http.StatusInternalServerError)
+			return
+		}
+		pass.ServeHTTP(w, r)
+	})
+	s.Serve(client.AgentOptions{}, func(_ context.Context, task *client.Task) error {
+		_, err := fmt.Fprint(task, "an hour of work")
+		return err
+	})
+	assert.Equal(t, "an hour of work", s.Reply(s.Mention("go")).ContentMd)
+}
+
 func TestTwoCopiesExecuteEachRunOnceAndHearCancelsAndAnswers(t *testing.T) {
 	s := newStage(t)
 	var calls atomic.Int32
