@@ -56,6 +56,20 @@ func TestAnS3OutageLosesNothing(t *testing.T) {
 	}
 }
 
+func TestAnS3ThatFallsSilentDoesNotHoldTheCheck(t *testing.T) {
+	bucket := s3test.NewFake(t)
+	bucket.Settings.AnswerTimeout = 2 * time.Second
+	w := newWorld(t, onS3(bucket.Settings))
+	file := w.Alex.Upload(w.Allgemein, "a.txt", content)
+	bucket.Fail(s3test.Stalled)
+	w.RunJobs()
+	require.Contains(t, w.Alex.File(file.ID).WaitReason, "file store")
+
+	bucket.Fail(0)
+	w.SweepFiles(w.Config.File.Scan.RetryMaxDelay)
+	require.Equal(t, content, w.Alex.Download(file.ID).OK().Body)
+}
+
 func TestADiskOutageLosesNothing(t *testing.T) {
 	w := newWorld(t)
 	session, aborted := w.Alex.Announce(w.Allgemein, "a.txt", content), w.Alex.Announce(w.Allgemein, "b.txt", content)

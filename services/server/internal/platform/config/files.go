@@ -42,12 +42,13 @@ type FS struct {
 
 // S3 configures the object store in a bucket.
 type S3 struct {
-	Endpoint        string `key:"endpoint" format:"origin" doc:"Address of the S3 service, such as 'https://s3.example.com'."`
-	Bucket          string `key:"bucket" doc:"An existing bucket that only this instance uses."`
-	Region          string `key:"region" doc:"Region of the bucket. Empty: ask the service."`
-	AccessKey       string `key:"access_key" secret:"true" doc:"Access key id."`
-	SecretKey       string `key:"secret_key" secret:"true" doc:"Secret access key."`
-	PresignedUpload bool   `key:"presigned_upload" default:"false" doc:"Must stay off: every part passes through the server, which checks its digest."`
+	Endpoint        string        `key:"endpoint" format:"origin" doc:"Address of the S3 service, such as 'https://s3.example.com'."`
+	Bucket          string        `key:"bucket" doc:"An existing bucket that only this instance uses."`
+	Region          string        `key:"region" doc:"Region of the bucket. Empty: ask the service."`
+	AccessKey       string        `key:"access_key" secret:"true" doc:"Access key id."`
+	SecretKey       string        `key:"secret_key" secret:"true" doc:"Secret access key."`
+	AnswerTimeout   time.Duration `key:"answer_timeout" default:"1m" min:"1ms" doc:"Longest silence of the service before or within an answer."`
+	PresignedUpload bool          `key:"presigned_upload" default:"false" doc:"Must stay off: every part passes through the server, which checks its digest."`
 }
 
 // Image configures how JPEG, PNG, GIF and WebP files are prepared.

@@ -35,10 +35,16 @@ func New(settings config.File) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("file.s3.endpoint: %w", err)
 	}
+	secure := endpoint.Scheme == "https"
+	transport, err := minio.DefaultTransport(secure)
+	if err != nil {
+		return nil, err
+	}
+	transport.ResponseHeaderTimeout = settings.S3.AnswerTimeout
 	service, err := minio.NewCore(endpoint.Host, &minio.Options{
 		// Other kinds of credentials would ask the metadata service of a cloud.
 		Creds:  credentials.NewStaticV4(settings.S3.AccessKey, settings.S3.SecretKey, ""),
-		Secure: endpoint.Scheme == "https", Region: settings.S3.Region,
+		Secure: secure, Region: settings.S3.Region, Transport: impatient{transport, settings.S3.AnswerTimeout},
 		// Clients and jobs repeat by themselves, and are better told at once.
 		MaxRetries: 1,
 	})

@@ -3,12 +3,14 @@ package s3test
 
 import (
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/johannesboyne/gofakes3"
 	"github.com/johannesboyne/gofakes3/backend/s3mem"
@@ -28,8 +30,13 @@ type Fake struct {
 	serving  atomic.Int64
 }
 
-// Down as the status of Fail makes the fake hang up without an answer.
-const Down = -1
+// Ways to fail that Fail takes instead of a status.
+const (
+	// Down hangs up without an answer.
+	Down = -1
+	// Stalled sends the head of each answer to a GET, and then nothing.
+	Stalled = -2
+)
 
 // NewFake starts a fake that runs until the test ends.
 func NewFake(t testing.TB) *Fake {
@@ -44,6 +51,17 @@ func NewFake(t testing.TB) *Fake {
 			service.ServeHTTP(w, r)
 		case Down:
 			panic(http.ErrAbortHandler)
+		case Stalled:
+			if r.Method != http.MethodGet {
+				service.ServeHTTP(w, r)
+				return
+			}
+			answer := httptest.NewRecorder()
+			service.ServeHTTP(answer, r)
+			maps.Copy(w.Header(), answer.Header())
+			w.WriteHeader(answer.Code)
+			_ = http.NewResponseController(w).Flush()
+			<-r.Context().Done()
 		default:
 			_, _ = io.Copy(io.Discard, r.Body) // Otherwise the client may see a reset instead of the status.
 			w.WriteHeader(status)
@@ -74,6 +92,7 @@ func Buckets(t testing.TB) map[string]config.S3 {
 
 func newBucket(t testing.TB, settings config.S3) config.S3 {
 	settings.Bucket, settings.Region = "bothy-test-"+ids.New().String(), "us-east-1"
+	settings.AnswerTimeout = time.Minute
 	require.NoError(t, connect(t, settings).MakeBucket(t.Context(), settings.Bucket, minio.MakeBucketOptions{}))
 	return settings
 }
