@@ -47,3 +47,9 @@ func (a *App) Work(ctx context.Context) error {
 
 // Index brings the search index up to the end of the log. Work does that by itself.
 func (a *App) Index(ctx context.Context) error { return a.search.CatchUp(ctx) }
+
+// Close tells the other processes of the last events, and stops the programs that New has started.
+func (a *App) Close() {
+	a.Events.Flush()
+	a.stopPrograms()
+}

@@ -71,13 +71,12 @@ type App struct {
 	Heartbeat func(context.Context) error
 	// WaitingSends is the length of the send queue.
 	WaitingSends func() int
-	// Close stops the programs that New has started.
-	Close func()
 
-	pool   *pgxpool.Pool
-	tail   *syncapp.Tail
-	search *searchapp.Service
-	runs   *runsapp.Service
+	stopPrograms func()
+	pool         *pgxpool.Pool
+	tail         *syncapp.Tail
+	search       *searchapp.Service
+	runs         *runsapp.Service
 }
 
 // Go cannot embed several types with one name.
@@ -158,7 +157,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 	txn.Subscribe(db, "runs.OnFileFinalized", runs.OnFileFinalized)
 
 	app := &App{
-		Services: s, Host: principals, Scanner: files.Scanner, AwaitScanner: files.AwaitScanner, Heartbeat: runs.Heartbeat, Close: files.Close,
+		Services: s, Host: principals, Scanner: files.Scanner, AwaitScanner: files.AwaitScanner, Heartbeat: runs.Heartbeat, stopPrograms: files.Close,
 		WaitingSends: messages.WaitingSends, pool: o.Pool, tail: sync.Tail, search: search, runs: runs,
 	}
 	server := httpserver.Options{

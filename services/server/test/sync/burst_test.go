@@ -53,6 +53,18 @@ func TestTheEndOfABurstReachesAnotherNode(t *testing.T) {
 	assertEachSendArrives(t, w, w.Sam.On(w.Node()).Listen())
 }
 
+func TestANodeThatStopsAnnouncesTheEndOfItsBurst(t *testing.T) {
+	t.Parallel()
+	w := h.New(t, onlyNotified, burstWindow(time.Hour))
+	socket, stopping := w.Sam.Listen(), w.Node()
+	w.Alex.On(stopping).Say(w.Main, "notifies")
+	socket.Until("message.created")
+	last := w.Alex.On(stopping).Say(w.Main, "waits for a later notification")
+	stopping.Stop()
+	events := socket.Until("message.created")
+	assert.Equal(t, last.ID, message(events[len(events)-1]).ID)
+}
+
 func TestManyEventsOfOneUnitKeepTheirOrder(t *testing.T) {
 	t.Parallel()
 	s := h.NewServer(t)

@@ -8,6 +8,9 @@ import (
 	"example.com/bothy/services/server/internal/kernel/txn"
 )
 
+// announceTimeout keeps a database that hangs from holding a connection, and with it a shutdown.
+const announceTimeout = 5 * time.Second
+
 // burst tracks postponed notifications. Its times are real, like the timer.
 type burst struct {
 	mu sync.Mutex
@@ -66,10 +69,22 @@ func (l *Log) PostponeNotification(ctx context.Context, window time.Duration) {
 	})
 }
 
+// Flush sends a postponed notification now, for a process that is about to end.
+func (l *Log) Flush() {
+	l.burst.mu.Lock()
+	pending := l.burst.timer != nil && l.burst.timer.Stop()
+	l.burst.mu.Unlock()
+	if pending {
+		l.announceOwed()
+	}
+}
+
 func (l *Log) announceOwed() {
 	// First, so that a commit which the statement misses sets the timer again.
 	l.burst.mu.Lock()
 	l.burst.owedSince = time.Time{}
 	l.burst.mu.Unlock()
-	_ = l.queries.Announce(context.Background()) // listeners also poll, so a failure only delays
+	ctx, cancel := context.WithTimeout(context.Background(), announceTimeout)
+	defer cancel()
+	_ = l.queries.Announce(ctx) // listeners also poll, so a failure only delays
 }
