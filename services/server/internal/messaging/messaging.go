@@ -21,6 +21,9 @@ type Reader interface {
 	// none of the messages can be edited, deleted or moved. It leaves out
 	// mentions and reactions, and of the author all but the id.
 	Hold(ctx context.Context, messageIDs ...ids.ID) ([]api.Message, error)
+	// Fitting returns how many of the messages, from the first on, have at most
+	// maxBytes of text between them. The first always counts.
+	Fitting(ctx context.Context, messageIDs []ids.ID, maxBytes int64) (int, error)
 	// Range returns the messages of a thread with from <= thread_seq <= to, ascending.
 	Range(ctx context.Context, threadID ids.ID, from, to int64) ([]api.Message, error)
 	// IDsBefore returns up to limit ids of undeleted messages below that id, descending.

@@ -205,6 +205,21 @@ func TestIndexSurvivesLosingItsPlace(t *testing.T) {
 	}
 }
 
+func TestLongMessagesAreIndexedAFewAtATime(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	var sent []ids.ID
+	for range 9 {
+		sent = slices.Insert(sent, 0, w.Alex.Say(w.Main, "long"+strings.Repeat(".", 250<<10)).ID)
+	}
+	for _, way := range []string{"from the log", "in a rebuild"} {
+		queries := slices.Concat(w.RoundTrips(func() { index(w) })...)
+		assert.Len(t, slices.DeleteFunc(queries, func(name string) bool { return name != "PutDocuments" }), 3, way)
+		assert.Equal(t, sent, search(w.Sam, "long"), way)
+		w.Exec("DELETE FROM search_documents; UPDATE search_cursor SET sync_epoch = gen_random_uuid()")
+	}
+}
+
 func TestWorkersIndexByThemselves(t *testing.T) {
 	t.Parallel()
 	w := h.New(t, h.Live())

@@ -156,6 +156,15 @@ func (s *Service) Hold(ctx context.Context, messageIDs ...ids.ID) ([]api.Message
 	return messages, s.addAttachments(ctx, rows, messages)
 }
 
+// Fitting implements messaging.Reader.
+func (s *Service) Fitting(ctx context.Context, messageIDs []ids.ID, maxBytes int64) (int, error) {
+	if len(messageIDs) <= 1 {
+		return len(messageIDs), nil
+	}
+	fitting, err := s.queries.CountFitting(ctx, sqlcgen.CountFittingParams{IDs: messageIDs, MaxBytes: maxBytes})
+	return max(int(fitting), 1), err
+}
+
 // Range implements messaging.Reader.
 func (s *Service) Range(ctx context.Context, threadID ids.ID, from, to int64) ([]api.Message, error) {
 	return s.loadRange(ctx, ids.None, threadID, from, to)

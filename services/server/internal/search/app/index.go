@@ -22,6 +22,8 @@ const (
 	// farBehind or is being rebuilt, large ones let it catch up.
 	smallBatch, largeBatch = 64, 512
 	farBehind              = 3000
+	// batchBytes ends a batch of long messages early, which would take much memory and hold up their edits.
+	batchBytes = 1 << 20
 )
 
 // Follow keeps the index current until ctx ends. Several processes may do so.
@@ -87,23 +89,48 @@ func (s *Service) step(ctx context.Context) (more bool, err error) {
 	}
 
 	var messageIDs []ids.ID
-	for _, record := range records {
-		if cursor.Seq = record.Seq; record.Type == "message.created" || record.Type == "message.updated" {
-			messageIDs = append(messageIDs, record.ResourceID)
-		}
+	lastRead := cursor.Seq + int64(len(records)) // the log has no gaps
+	if messageIDs, cursor.Seq, err = s.written(ctx, records, cursor.Seq); err != nil {
+		return false, err
 	}
 	// A rebuild goes from new to old, and new messages do not wait for it.
 	if cursor.RebuildBefore != ids.None {
-		old, err := s.messages.IDsBefore(ctx, cursor.RebuildBefore, batchSize)
-		if err != nil {
+		var old []ids.ID
+		if old, cursor.RebuildBefore, err = s.older(ctx, cursor.RebuildBefore, batchSize); err != nil {
 			return false, err
 		}
-		if messageIDs, cursor.RebuildBefore = append(messageIDs, old...), ids.None; len(old) == batchSize {
-			cursor.RebuildBefore = old[batchSize-1]
+		messageIDs = append(messageIDs, old...)
+	}
+	more = len(records) == batchSize || cursor.Seq < lastRead || cursor.RebuildBefore != ids.None
+	return more, cmp.Or(s.index(ctx, messageIDs), s.deferred.SetCursor(ctx, sqlcgen.SetCursorParams(cursor)))
+}
+
+// written returns as many messages of those events as fit into a batch, and the seq that they bring the cursor to.
+func (s *Service) written(ctx context.Context, records []eventlog.Outline, after int64) (messageIDs []ids.ID, reached int64, err error) {
+	var seqs []int64
+	reached = after
+	for _, record := range records {
+		if reached = record.Seq; record.Type == "message.created" || record.Type == "message.updated" {
+			messageIDs, seqs = append(messageIDs, record.ResourceID), append(seqs, record.Seq)
 		}
 	}
-	more = len(records) == batchSize || cursor.RebuildBefore != ids.None
-	return more, cmp.Or(s.index(ctx, messageIDs), s.deferred.SetCursor(ctx, sqlcgen.SetCursorParams(cursor)))
+	fitting, err := s.messages.Fitting(ctx, messageIDs, batchBytes)
+	if fitting < len(messageIDs) {
+		reached = seqs[fitting] - 1
+	}
+	return messageIDs[:fitting], reached, err
+}
+
+// older returns the next batch of a rebuild, and where that goes on unless it is complete.
+func (s *Service) older(ctx context.Context, before ids.ID, batchSize int) (messageIDs []ids.ID, next ids.ID, err error) {
+	if messageIDs, err = s.messages.IDsBefore(ctx, before, batchSize); err != nil {
+		return nil, next, err
+	}
+	fitting, err := s.messages.Fitting(ctx, messageIDs, batchBytes)
+	if fitting == batchSize || fitting < len(messageIDs) {
+		next = messageIDs[fitting-1]
+	}
+	return messageIDs[:fitting], next, err
 }
 
 // index copies the messages as they are now, never as an event shows them.

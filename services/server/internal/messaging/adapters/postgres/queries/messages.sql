@@ -6,6 +6,13 @@ SELECT * FROM messages WHERE id = ANY(sqlc.arg(ids)::uuid[]) ORDER BY id;
 -- visibility: for the search index, which filters when it is read.
 SELECT * FROM messages WHERE id = ANY(sqlc.arg(ids)::uuid[]) ORDER BY id FOR SHARE;
 
+-- name: CountFitting :one
+-- visibility: sizes only, for the batches of the search index.
+SELECT count(*) FROM (
+    SELECT sum((SELECT octet_length(m.content_md) FROM messages m WHERE m.id = listed.id)) OVER (ORDER BY listed.position) AS bytes
+    FROM unnest(sqlc.arg(ids)::uuid[]) WITH ORDINALITY AS listed (id, position)
+) running WHERE coalesce(running.bytes, 0) <= sqlc.arg(max_bytes)::bigint;
+
 -- name: MessageRange :many
 -- visibility: of one thread, after message.read.
 SELECT * FROM messages WHERE thread_id = @thread_id AND thread_seq >= @from_seq AND thread_seq <= @to_seq ORDER BY thread_seq;

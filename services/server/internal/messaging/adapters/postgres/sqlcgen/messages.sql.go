@@ -59,6 +59,26 @@ func (q *Queries) AddRevision(ctx context.Context, arg AddRevisionParams) error 
 	return err
 }
 
+const countFitting = `-- name: CountFitting :one
+SELECT count(*) FROM (
+    SELECT sum((SELECT octet_length(m.content_md) FROM messages m WHERE m.id = listed.id)) OVER (ORDER BY listed.position) AS bytes
+    FROM unnest($1::uuid[]) WITH ORDINALITY AS listed (id, position)
+) running WHERE coalesce(running.bytes, 0) <= $2::bigint
+`
+
+type CountFittingParams struct {
+	IDs      []uuid.UUID
+	MaxBytes int64
+}
+
+// visibility: sizes only, for the batches of the search index.
+func (q *Queries) CountFitting(ctx context.Context, arg CountFittingParams) (int64, error) {
+	row := q.db.QueryRow(ctx, countFitting, arg.IDs, arg.MaxBytes)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const deleteDependents = `-- name: DeleteDependents :exec
 WITH revisions AS (DELETE FROM message_revisions WHERE message_revisions.message_id = $1),
     reacted AS (DELETE FROM reactions WHERE reactions.message_id = $1)
