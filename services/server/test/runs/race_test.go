@@ -92,6 +92,7 @@ func (w *race) worker(r *rand.Rand) {
 		w.RunPeriodic("files.sweep")
 	}
 	w.RunJobs()
+	assert.Zero(w.T, w.Count(heldForNothing), "the last verdict releases a run, not only the end of its hold")
 	w.anyRun(r) // paces this actor like the others
 }
 
@@ -118,6 +119,12 @@ func (w *race) agent(r *rand.Rand) {
 		return true
 	})
 }
+
+// heldForNothing finds the runs that are held although none of their files is pending.
+const heldForNothing = `runs r WHERE r.state = 'queued' AND r.invocation_held_until IS NOT NULL AND NOT EXISTS (
+	SELECT FROM message_attachments a JOIN files f ON f.id = a.file_id
+	WHERE f.upload_state = 'pending' AND (a.message_id = r.triggering_message_id
+		OR a.message_id IN (SELECT message_id FROM run_followups WHERE run_id = r.id AND status = 'carried')))`
 
 func TestRuns_HoldTheirPromisesUnderRaces(t *testing.T) {
 	t.Parallel()
@@ -154,7 +161,9 @@ func TestRuns_HoldTheirPromisesUnderRaces(t *testing.T) {
 			done.Store(true)
 			others.Wait()
 			for range 3 { // holds run out, then the runs, then their follow-on runs
-				w.Pass(w.Config.File.InvocationHoldMax)
+				w.Time.Advance(w.Config.File.InvocationHoldMax)
+				w.RunJobs()
+				assert.Zero(t, w.Count("runs WHERE state = 'queued' AND invocation_held_until IS NOT NULL"), "every hold ends in time")
 				w.Pass(w.Config.Run.QueuedMaxAge)
 			}
 
