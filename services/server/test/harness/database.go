@@ -1,12 +1,7 @@
 package harness
 
 import (
-	"context"
 	"errors"
-	"regexp"
-	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -112,76 +107,3 @@ func (s *Server) AwaitLockWaits(n int) {
 		return s.Count("pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'") >= n
 	}, time.Minute, time.Millisecond)
 }
-
-// RoundTrips returns what the node sends to the database during fn: for each
-// round trip, the names of its queries. The node must be otherwise idle.
-func (s *Server) RoundTrips(fn func()) [][]string {
-	s.statements.restart(true)
-	fn()
-	return s.statements.restart(false)
-}
-
-// AwaitQuery calls start, and returns once the node has sent the query of that name.
-func (s *Server) AwaitQuery(name string, start func()) {
-	s.T.Helper()
-	s.RoundTrips(func() {
-		start()
-		require.Eventually(s.T, func() bool {
-			s.statements.mu.Lock()
-			defer s.statements.mu.Unlock()
-			return slices.Contains(slices.Concat(s.statements.trips...), name)
-		}, time.Minute, time.Millisecond)
-	})
-}
-
-type statementLog struct {
-	mu        sync.Mutex
-	recording bool
-	trips     [][]string
-}
-
-var queryName = regexp.MustCompile(`^(?:-- name: )?(\w+)`)
-
-func (l *statementLog) restart(recording bool) (trips [][]string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	trips, l.trips, l.recording = l.trips, nil, recording
-	return trips
-}
-
-func (l *statementLog) record(statements ...string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if !l.recording {
-		return
-	}
-	var names []string
-	for _, statement := range statements {
-		if match := queryName.FindStringSubmatch(statement); match != nil {
-			names = append(names, match[1])
-		}
-	}
-	// A new connection is set up, the listener starts and the heartbeat is written at any time.
-	background := func(name string) bool { return name == "LISTEN" || strings.HasSuffix(name, "Heartbeat") }
-	if len(names) > 0 && !slices.ContainsFunc(names, background) {
-		l.trips = append(l.trips, names)
-	}
-}
-
-func (l *statementLog) TraceQueryStart(ctx context.Context, _ *pgx.Conn, data pgx.TraceQueryStartData) context.Context {
-	l.record(data.SQL)
-	return ctx
-}
-
-func (l *statementLog) TraceBatchStart(ctx context.Context, _ *pgx.Conn, data pgx.TraceBatchStartData) context.Context {
-	var statements []string
-	for _, query := range data.Batch.QueuedQueries {
-		statements = append(statements, query.SQL)
-	}
-	l.record(statements...)
-	return ctx
-}
-
-func (*statementLog) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEndData)     {}
-func (*statementLog) TraceBatchQuery(context.Context, *pgx.Conn, pgx.TraceBatchQueryData) {}
-func (*statementLog) TraceBatchEnd(context.Context, *pgx.Conn, pgx.TraceBatchEndData)     {}
