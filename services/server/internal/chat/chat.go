@@ -103,7 +103,8 @@ type NewThread struct {
 	// Quoted is the message to derive a title from, and QuotedText its text.
 	Quoted     ids.ID
 	QuotedText string
-	// AgentID is set for the thread of a run, whose Parent is being posted in the same unit of work.
+	// AgentID is set for the thread of a run, whose Parent is being posted in the same unit
+	// of work. That unit must also post the first message in it.
 	AgentID ids.ID
 }
 

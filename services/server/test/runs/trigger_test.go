@@ -150,3 +150,13 @@ func TestContext_OfAFollowOnRunHoldsAllItsFollowUpsWhateverTheBudget(t *testing.
 	assert.Equal(t, last.ID, given.TriggerMessage.ID)
 	assert.Equal(t, []string{"authorized:first", "self:nearly there", "authorized:second", "self:done"}, contents(given.ThreadContext))
 }
+
+func TestTheThreadOfARunCountsItsAnchorOnce(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	w.Alex.Say(w.Main, "@lotse hello")
+	threadID := h.Decode[api.RunList](w.Alex.Get("/runs")).Items[0].ThreadID
+	thread, anchor := h.Decode[api.Thread](w.Alex.Get("/threads/%s", threadID)), w.Alex.History(threadID)[0]
+	assert.Equal(t, []any{int64(1), int64(1), anchor.CreatedAt}, []any{anchor.ThreadSeq, thread.LastSeq, thread.LastMessageAt})
+	assert.EqualValues(t, 2, w.Alex.Say(threadID, "and this").ThreadSeq)
+}

@@ -17,6 +17,8 @@ type held struct {
 	threads map[ids.ID]*chat.Thread
 	// advanced are those whose last_seq is still to be written.
 	advanced []*chat.Thread
+	// firstCounted is the new thread whose row already counts its first message.
+	firstCounted ids.ID
 }
 
 type heldKey struct{}
@@ -92,6 +94,10 @@ func (s *Service) lock(ctx context.Context, threadIDs []ids.ID, query func(conte
 // statement, which travels with the commit.
 func (s *Service) NextSeq(ctx context.Context, thread *chat.Thread) int64 {
 	h := s.heldBy(ctx)
+	if thread.ID == h.firstCounted && thread.LastSeq == 0 {
+		thread.LastSeq, thread.LastMessageAt = 1, thread.CreatedAt
+		return thread.LastSeq
+	}
 	if len(h.advanced) == 0 {
 		txn.BeforeCommit(ctx, func(ctx context.Context) error {
 			var p sqlcgen.AdvanceThreadsParams

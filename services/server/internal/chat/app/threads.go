@@ -109,6 +109,9 @@ func (s *Service) Create(ctx context.Context, request chat.NewThread) (*chat.Thr
 	queries := s.queries
 	if request.AgentID != ids.None {
 		queries = s.deferred // nobody else can know the parent yet
+		// An update of a row in the unit that inserted it would check all its foreign keys again.
+		p.LastSeq, p.LastMessageAt = 1, p.CreatedAt
+		s.heldBy(ctx).firstCounted = p.ID
 	}
 	err = queries.CreateThread(ctx, p)
 	if txn.Violates(err, "threads_parent_message_id_key") {

@@ -50,8 +50,9 @@ SELECT id FROM threads WHERE title_message_id = $1;
 SELECT id FROM threads WHERE channel_id = @channel_id AND sqlc.arg(tag_id)::uuid = ANY(tag_ids);
 
 -- name: CreateThread :exec
-INSERT INTO threads (id, channel_id, kind, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, created_by, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12);
+INSERT INTO threads (id, channel_id, kind, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, created_by, created_at,
+    last_seq, last_message_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14);
 
 -- name: UpdateThread :exec
 UPDATE threads SET channel_id = $2, state = $3, title = $4, title_source = $5, tag_ids = $6, version = $7 WHERE id = $1;

@@ -30,8 +30,9 @@ func (q *Queries) AdvanceThreads(ctx context.Context, arg AdvanceThreadsParams) 
 }
 
 const createThread = `-- name: CreateThread :exec
-INSERT INTO threads (id, channel_id, kind, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, created_by, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+INSERT INTO threads (id, channel_id, kind, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, created_by, created_at,
+    last_seq, last_message_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
 `
 
 type CreateThreadParams struct {
@@ -47,6 +48,8 @@ type CreateThreadParams struct {
 	LastAgentID     uuid.UUID
 	CreatedBy       uuid.UUID
 	CreatedAt       time.Time
+	LastSeq         int64
+	LastMessageAt   time.Time
 }
 
 func (q *Queries) CreateThread(ctx context.Context, arg CreateThreadParams) error {
@@ -63,6 +66,8 @@ func (q *Queries) CreateThread(ctx context.Context, arg CreateThreadParams) erro
 		arg.LastAgentID,
 		arg.CreatedBy,
 		arg.CreatedAt,
+		arg.LastSeq,
+		arg.LastMessageAt,
 	)
 	return err
 }
