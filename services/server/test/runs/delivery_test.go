@@ -84,6 +84,12 @@ func waitingPoll(w *h.World, agent *h.Client) <-chan *h.Response {
 	return answer
 }
 
+func TestDelivery_OneRoundTripFindsTheWork(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	assert.Contains(t, w.RoundTrips(func() { w.Lotse.Poll() }), []string{"Head", "Version", "ActiveRunsOfAgent", "Consumer"})
+}
+
 func TestDelivery_LongPollWakesOnAnotherNode(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)

@@ -12,20 +12,28 @@ import (
 	"example.com/bothy/services/server/internal/runs/domain"
 )
 
+// Assignments implements runs.Runs.
+func (s *Service) Assignments(ctx context.Context) ([]runs.Assignment, error) {
+	rows, err := s.queries.ActiveRunsOfAgent(ctx, actor.From(ctx).ID)
+	active := make([]runs.Assignment, len(rows))
+	for i, row := range rows {
+		active[i] = runs.Assignment(row)
+	}
+	return active, err
+}
+
 // Deliver implements runs.Runs. It starts from the active runs and not from
 // the log, so its cost does not grow for an agent that never acknowledges.
-func (s *Service) Deliver(ctx context.Context, after, upTo int64, limit int) (runs.Delivery, error) {
+func (s *Service) Deliver(ctx context.Context, active []runs.Assignment, after, upTo int64, limit int) (runs.Delivery, error) {
 	d := runs.Delivery{Cursor: upTo}
-	agentID := actor.From(ctx).ID
-	active, err := s.queries.ActiveRunsOfAgent(ctx, agentID)
-	if err != nil || len(active) == 0 {
-		return d, err
+	if len(active) == 0 {
+		return d, nil
 	}
-	byID, runIDs := map[ids.ID]sqlcgen.ActiveRunsOfAgentRow{}, make([]ids.ID, len(active))
+	byID, runIDs := map[ids.ID]runs.Assignment{}, make([]ids.ID, len(active))
 	for i, r := range active {
 		byID[r.ID], runIDs[i] = r, r.ID
 	}
-	records, err := s.Events.ReadAddressed(ctx, agentID, runIDs, upTo)
+	records, err := s.Events.ReadAddressed(ctx, actor.From(ctx).ID, runIDs, upTo)
 	if err != nil {
 		return d, err
 	}
@@ -57,7 +65,7 @@ func (s *Service) Deliver(ctx context.Context, after, upTo int64, limit int) (ru
 
 // handOver checks the rights of a queued run once more and returns its token,
 // or "" if it must not be delivered.
-func (s *Service) handOver(ctx context.Context, queued sqlcgen.ActiveRunsOfAgentRow) (token string, err error) {
+func (s *Service) handOver(ctx context.Context, queued runs.Assignment) (token string, err error) {
 	key, err := s.invocationKey(ctx)
 	if err != nil {
 		return "", err

@@ -8,7 +8,6 @@ import (
 	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/errs"
-	"example.com/bothy/services/server/internal/kernel/eventlog"
 	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/runs"
 	"example.com/bothy/services/server/internal/sync/adapters/postgres/sqlcgen"
@@ -27,14 +26,9 @@ func (s *Service) Poll(ctx context.Context, secret, consumer string, p api.PollA
 	woken, stop := s.Tail.await(agentID)
 	defer stop()
 	giveUp := time.After(min(time.Duration(p.Wait)*time.Second, s.Config.Sync.PollMaxWait))
-	// The cursor is read once, so that a quicker copy of the agent cannot acknowledge what this one waits for.
-	var cursors []sqlcgen.ConsumerRow
-	head, err := s.head(ctx, func(ctx context.Context) (err error) {
-		cursors, err = s.queries.Consumer(ctx, sqlcgen.ConsumerParams{AgentID: agentID, Name: consumer})
-		return err
-	})
-	for ; err == nil; head, err = s.head(ctx) {
-		result, retryAt, err := s.look(ctx, secret, head, cursors, p.Limit)
+	state := &poll{secret: secret, consumer: consumer, limit: p.Limit}
+	for {
+		result, retryAt, err := s.look(ctx, state)
 		if err != nil || len(result.Events) > 0 || p.Wait == 0 {
 			return result, err
 		}
@@ -53,22 +47,47 @@ func (s *Service) Poll(ctx context.Context, secret, consumer string, p api.PollA
 			return none, ctx.Err()
 		}
 	}
-	return none, err
 }
 
-func (s *Service) look(
-	ctx context.Context, secret string, head eventlog.Head, cursors []sqlcgen.ConsumerRow, limit int,
-) (none api.EventPage, retryAt time.Time, err error) {
-	if ctx, err = s.as(ctx, secret); err != nil {
+// poll is one request for an agent's events.
+type poll struct {
+	secret, consumer string
+	limit            int
+	// cursor is read by the first look alone, so that a quicker copy of the
+	// agent cannot acknowledge what this one is waiting for.
+	cursor *sqlcgen.ConsumerRow
+}
+
+func (s *Service) look(ctx context.Context, p *poll) (none api.EventPage, retryAt time.Time, err error) {
+	var active []runs.Assignment
+	head, err := s.head(ctx,
+		func(ctx context.Context) (err error) { active, err = s.Runs.Assignments(ctx); return err },
+		func(ctx context.Context) error { return s.readCursor(ctx, p) },
+	)
+	if err != nil {
+		return none, retryAt, err
+	}
+	if ctx, err = s.as(ctx, p.secret); err != nil {
 		return none, retryAt, err
 	}
 	// A cursor from another epoch counts as none, so an agent never has to resync.
 	var acked int64
-	if len(cursors) > 0 && cursors[0].SyncEpoch == head.Epoch {
-		acked = cursors[0].AckedSeq
+	if p.cursor.SyncEpoch == head.Epoch {
+		acked = p.cursor.AckedSeq
 	}
-	delivery, err := s.Runs.Deliver(ctx, acked, head.Seq, limit)
+	delivery, err := s.Runs.Deliver(ctx, active, acked, head.Seq, p.limit)
 	return api.EventPage{Events: delivery.Events, NextCursor: delivery.Cursor, HeadSeq: head.Seq, SyncEpoch: head.Epoch}, delivery.RetryAt, err
+}
+
+func (s *Service) readCursor(ctx context.Context, p *poll) error {
+	if p.cursor != nil {
+		return nil
+	}
+	cursors, err := s.queries.Consumer(ctx, sqlcgen.ConsumerParams{AgentID: actor.From(ctx).ID, Name: p.consumer})
+	if p.cursor = new(sqlcgen.ConsumerRow); len(cursors) > 0 {
+		p.cursor = &cursors[0]
+	}
+	return err
 }
 
 // OnAgentTold wakes the agent's polls in this process at the commit. If there
