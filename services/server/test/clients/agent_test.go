@@ -111,8 +111,8 @@ func TestAgentRunsOnceAndRepliesOnceThoughEveryFirstAnswerIsLost(t *testing.T) {
 	assert.EqualValues(t, 1, calls.Load())
 }
 
-func TestAFaultOfTheServerCostsNeitherTheRunNorItsReply(t *testing.T) {
-	s := newStage(t)
+// FailEachRunRequestOnce answers the first request to each path of a run with 500.
+func (s *stage) FailEachRunRequestOnce() {
 	var seen sync.Map
 	s.Intercept(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
 		if _, again := seen.LoadOrStore(r.URL.Path, true); !again && strings.Contains(r.URL.Path, "/runs/") {
@@ -121,6 +121,11 @@ func TestAFaultOfTheServerCostsNeitherTheRunNorItsReply(t *testing.T) {
 		}
 		pass.ServeHTTP(w, r)
 	})
+}
+
+func TestAFaultOfTheServerCostsNeitherTheRunNorItsReply(t *testing.T) {
+	s := newStage(t)
+	s.FailEachRunRequestOnce()
 	s.Serve(client.AgentOptions{}, func(_ context.Context, task *client.Task) error {
 		_, err := fmt.Fprint(task, "an hour of work")
 		return err

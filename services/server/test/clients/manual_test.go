@@ -29,6 +29,7 @@ func (s *stage) answersAsPrinted(agent *exec.Cmd) {
 	run := s.Mention("count", s.Alex.Upload(s.Allgemein, "a.txt", []byte("12345")).ID, s.Uploaded(s.Alex, "b.txt", string(clamd.EICAR())))
 	assert.Equal(s.t, "Hello Alex, I could read 5 bytes.", s.Reply(run).ContentMd)
 	s.Restart()
+	s.FailEachRunRequestOnce()
 	assert.Equal(s.t, "Hello Alex, I could read 0 bytes.", s.Reply(s.Continue(run, "and now?")).ContentMd)
 }
 
