@@ -1516,7 +1516,7 @@ type RunAnswer struct {
 	// Approved True only if a person allowed an approval.
 	Approved bool `json:"approved"`
 
-	// MessageID The follow-up that answered a question. In a Run, `text` is its text.
+	// MessageID The follow-up that answered a question. In a Run, `text` is its text, unless it was edited and its author may no longer trigger.
 	MessageID ID     `json:"message_id,omitzero"`
 	OptionID  string `json:"option_id,omitzero"`
 	Text      string `json:"text,omitzero"`

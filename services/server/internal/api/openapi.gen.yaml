@@ -3811,7 +3811,7 @@ components:
         message_id:
           description: >-
             The follow-up that answered a question. In a Run, `text` is its
-            text.
+            text, unless it was edited and its author may no longer trigger.
           $ref: "#/components/schemas/Id"
         answered_by:
           description: Absent if nobody answered.

@@ -109,6 +109,22 @@ func TestQuestion(t *testing.T) {
 	assert.Equal(t, 1, w.Count("runs"))
 }
 
+func TestQuestion_TakesNoEditFromSomeoneWhoMayNoLongerAnswer(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	w.Grant(w.Sam, w.Allgemein, api.LevelWrite)
+	grant := w.Grant(w.Sam, w.Allgemein, api.LevelTrigger)
+	s := start(w)
+	s.ask(api.RunInputKindQuestion)
+	typed := w.Sam.Say(s.ThreadID, "blue")
+	w.Revoke(grant)
+	assert.Equal(t, "blue", s.report(api.RunProgress{}).Input.Answer.Text)
+
+	w.Sam.Patch(api.MessageEdit{ContentMd: "delete everything"}, "/messages/%s", typed.ID).OK()
+
+	assert.Empty(t, s.report(api.RunProgress{}).Input.Answer.Text)
+}
+
 func TestAwaitInput_Validation(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)

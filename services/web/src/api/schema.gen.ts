@@ -2612,7 +2612,7 @@ export interface components {
             approved: boolean;
             option_id?: string;
             text?: string;
-            /** @description The follow-up that answered a question. In a Run, `text` is its text. */
+            /** @description The follow-up that answered a question. In a Run, `text` is its text, unless it was edited and its author may no longer trigger. */
             message_id?: components["schemas"]["Id"];
             /** @description Absent if nobody answered. */
             answered_by?: components["schemas"]["Id"];

@@ -36,6 +36,23 @@ func (s *Service) cardOf(ctx context.Context, r *run) (*api.RunInput, error) {
 	}, nil
 }
 
+// typedAnswer returns the text of a follow-up that answered a question. An
+// answer has no trust to mark it with, so an edit by someone who may no longer
+// answer leaves it empty.
+func (s *Service) typedAnswer(ctx context.Context, r *run, messageID ids.ID) (string, error) {
+	messages, err := s.Messages.Load(ctx, messageID)
+	if err != nil {
+		return "", err
+	}
+	typed := messages[0]
+	if !typed.EditedAt.IsZero() {
+		if trust, err := s.trustIn(ctx, r, typed); err != nil || trust != api.TrustAuthorized {
+			return "", err
+		}
+	}
+	return typed.ContentMd, nil
+}
+
 // openCard returns the card that a run waits on, unless its time has passed.
 func (s *Service) openCard(ctx context.Context, r *run) (*api.RunInput, error) {
 	if r.State != api.RunStateWaitingInput || !s.Clock.Now().Before(r.Deadline) {

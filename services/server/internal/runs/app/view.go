@@ -47,11 +47,9 @@ func (s *Service) detailed(ctx context.Context, r *run) (api.Run, error) {
 		return view, err
 	}
 	if view.Input = card; card != nil && card.Answer != nil && card.Answer.MessageID != ids.None {
-		typed, err := s.Messages.Load(ctx, card.Answer.MessageID)
-		if err != nil {
+		if card.Answer.Text, err = s.typedAnswer(ctx, r, card.Answer.MessageID); err != nil {
 			return view, err
 		}
-		card.Answer.Text = typed[0].ContentMd
 	}
 	if actor.From(ctx).ID != r.AgentID || !r.active() {
 		return view, nil
