@@ -1,5 +1,5 @@
 import { ok } from './support/client';
-import { button, composer, dialog, expect, message, test, write } from './support/fixtures';
+import { button, composer, dialog, expect, holdAnswer, message, test, write } from './support/fixtures';
 import { password } from './support/team';
 
 test('name, picture and password change, and signing out leaves nothing behind', async ({ team, open }) => {
@@ -18,7 +18,9 @@ test('name, picture and password change, and signing out leaves nothing behind',
   await expect(alex.getByText('Your password is changed.')).toBeVisible();
 
   await button(alex, 'Account: Alex Example').click();
-  await button(alex, 'Sign out').click();
+  // The closing of the socket tells of the end of the login before the answer does.
+  await holdAnswer(alex, /\/auth\/logout$/);
+  await Promise.all([alex.waitForEvent('load'), button(alex, 'Sign out').click()]);
   await alex.getByLabel('Handle').fill(team.alex.handle);
   expect(await alex.evaluate(() => Object.keys(localStorage))).toEqual(['bothy.theme']);
   await alex.getByLabel('Password').fill('not the password');

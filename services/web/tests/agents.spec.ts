@@ -52,6 +52,19 @@ test('an approval, a question, a Stop and a Retry', async ({ team, open }) => {
   await expect(button(alex, 'Retry')).toHaveCount(1);
 });
 
+test('the thread of a run opens for its starter even before the channel has loaded', async ({
+  team,
+  newPage,
+  server,
+}) => {
+  const page = await newPage({ baseURL: server.url });
+  await signIn(page, team.owner, team.alex);
+  const history = await holdAnswer(page, /\/messages\?/);
+  await Promise.all([caughtUp(page), history.given, page.goto(team.channel.path)]);
+  await write(page, `@${team.scout.handle} be quick`);
+  await expect(thread(page).getByRole('group', { name: 'Agent run' })).toBeVisible();
+});
+
 test('a mention that starts nothing says why', async ({ team, open }) => {
   const sam = await open(team.sam, team.channel.path);
   await write(sam, `@${team.scout.handle} help`);

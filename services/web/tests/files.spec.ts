@@ -72,11 +72,11 @@ test('an owner releases a file that could not be checked', async ({ team, open }
 
 test('an owner is warned in every view when the disk is nearly full', async ({ team, open }) => {
   const page = await open(team.owner, team.channel.path);
+  await expect(page.getByText('disk is nearly full')).toHaveCount(0);
   await page.route('**/api/v1/storage', async (route) => {
     const storage = (await (await route.fetch()).json()) as object;
     await route.fulfill({ json: { ...storage, low_space: true } });
   });
-  await expect(page.getByText('disk is nearly full')).toHaveCount(0);
   await page.reload();
   await expect(page.getByText('disk is nearly full')).toBeVisible();
 });

@@ -19,8 +19,12 @@ test('two people see each other live', async ({ team, open }) => {
   const alex = await open(team.alex, team.channel.path);
   const sam = await open(team.sam, team.channel.path);
 
-  await composer(alex).fill('Is the **export** done?');
-  await expect(sam.getByText('Alex is typing')).toBeVisible();
+  // Typing is told only to those whom the server already knows to be watching, and nothing confirms that.
+  await expect(async () => {
+    await composer(alex).fill('');
+    await composer(alex).fill('Is the **export** done?');
+    await expect(sam.getByText('Alex is typing')).toBeVisible({ timeout: 1000 });
+  }).toPass();
   await alex.keyboard.press('Enter');
   await expect(message(sam, 'Is the export done?').locator('strong')).toHaveText('export');
 

@@ -60,7 +60,8 @@ function openSwitcher(event: KeyboardEvent): void {
 }
 
 function Workspace() {
-  useEffect(() => {
+  // Before the first paint, so that no key is lost once there is something to see.
+  useLayoutEffect(() => {
     addEventListener('keydown', openSwitcher);
     const unsubscribe = address.subscribe(() => {
       drawerOpen.value = false;

@@ -89,8 +89,12 @@ function directoryChanged(payload: ServerEvent['payload']): void {
   accessChanges.value++;
 }
 
+/** The last message that was written in this tab. Its timeline may not be loaded yet, and so not hold it. */
+let lastWritten: Message | undefined;
+
 async function messageCreated(message: Message): Promise<void> {
   const { thread_id, thread_seq, author } = message;
+  if (author.id === me().id && message.client_msg_id === lastSent.value) lastWritten = message;
   batch(() => {
     messageJournal.change(() => heldTimeline(thread_id)?.append(message));
     if (author.id === me().id) discard(message.client_msg_id);
@@ -146,9 +150,7 @@ function runChanged(run: Run): void {
   if (!isActive(run) || !run.cancel_requested_at) notifyOfRun(run);
 
   // Whoever has just asked an agent wants to watch it, if there is room beside the channel.
-  const trigger = messages.peek(run.triggering_message_id);
-  const justAsked =
-    !before && trigger && trigger.client_msg_id === lastSent.value && trigger.thread_id !== run.thread_id;
+  const justAsked = !before && lastWritten?.id === run.triggering_message_id && lastWritten.thread_id !== run.thread_id;
   if (justAsked && wide.value && openChannelId.value === run.channel_id && !openThreadId.value) {
     navigate(threadPath({ id: run.thread_id, channel_id: run.channel_id }));
   }

@@ -54,7 +54,16 @@ function followOtherTabs(): void {
 
 /** Ends the login. Loading the page again drops everything that was held in memory. */
 export async function signOut(): Promise<void> {
-  await call(api.POST('/auth/logout'));
-  forgetStored();
-  location.assign('/');
+  // The socket may be closed before the answer comes, or the answer may be lost.
+  const stopWatching = signedOut.subscribe((ended) => {
+    if (!ended) return;
+    forgetStored();
+    location.assign('/');
+  });
+  try {
+    await call(api.POST('/auth/logout'));
+    signedOut.value = true;
+  } finally {
+    stopWatching();
+  }
 }
