@@ -30,10 +30,10 @@ type AgentTold struct {
 
 // Assignment is what Deliver needs of an active run.
 type Assignment struct {
-	ID                                             ids.ID
-	State                                          api.RunState
-	DeliveredAt                                    time.Time
-	ThreadID, TriggerThreadID, TriggeringMessageID ids.ID
+	ID                        ids.ID
+	State                     api.RunState
+	DeliveredAt               time.Time
+	ThreadID, TriggerThreadID ids.ID
 }
 
 // Delivery is the answer to one look for work.

@@ -2,6 +2,7 @@ package runs_test
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -88,6 +89,25 @@ func TestDelivery_OneRoundTripFindsTheWork(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)
 	assert.Contains(t, w.RoundTrips(func() { w.Lotse.Poll() }), []string{"Head", "Version", "ActiveRunsOfAgent", "Consumer"})
+}
+
+func TestDelivery_RoundTripsOfAMention(t *testing.T) {
+	t.Parallel()
+	w := h.New(t, h.Configure(func(c *config.Config) { c.Sync.BurstWindow, c.Sync.TailPollInterval = time.Hour, time.Hour }))
+	start(w).finish("done").OK()
+	w.Alex.Say(w.Main, "hello")
+
+	// The tail reads the log when it likes.
+	withoutTail := func(fn func()) [][]string {
+		return slices.DeleteFunc(w.RoundTrips(fn), func(trip []string) bool { return slices.Equal(trip, []string{"Events", "Version"}) })
+	}
+	assert.Len(t, withoutTail(func() { w.Alex.Say(w.Main, "@lotse hello") }), 1, "the send")
+	trips := withoutTail(func() { w.Lotse.Poll() })
+	assert.Equal(t, [][]string{
+		{"BEGIN", "SET", "LockThreads", "Run", "Followups"},
+		{"SetTriggerState", "Mentions", "Reactions"},
+		{"SetDelivered", "AppendEvents", "COMMIT"},
+	}, trips[len(trips)-3:], "the hand-over")
 }
 
 func TestDelivery_LongPollWakesOnAnotherNode(t *testing.T) {

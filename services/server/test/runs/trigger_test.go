@@ -6,10 +6,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/platform/config"
+	"example.com/bothy/services/server/migrations"
 	h "example.com/bothy/services/server/test/harness"
 )
 
@@ -80,6 +82,24 @@ func TestTrigger_WithoutAutoThreadTheRunStaysInTheMainThread(t *testing.T) {
 	s.finish("done").OK()
 	assert.Len(t, w.Sam.History(w.Main), 3)
 	assert.Empty(t, w.Alex.Say(w.Main, "thanks").TriggerState)
+}
+
+func TestTrigger_ARunInTheMainThreadHearsFollowupsAfterAutoThreadIsTurnedOn(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	w.SetChannel(w.Allgemein, h.Object{"auto_thread": false})
+	s := start(w)
+	w.SetChannel(w.Allgemein, h.Object{"auto_thread": true})
+	w.Alex.Say(w.Main, "@lotse one more thing")
+	assert.Len(t, s.report(api.RunProgress{}).Followups, 1)
+
+	// The same for a run from a schema in which main threads recorded no agent.
+	w.Exec("UPDATE threads SET last_agent_id = NULL")
+	upgrade, err := migrations.FS.ReadFile("00015_agents_of_main_threads.sql")
+	require.NoError(t, err)
+	w.Exec(string(upgrade))
+	w.Alex.Say(w.Main, "@lotse and another")
+	assert.Len(t, s.report(api.RunProgress{}).Followups, 2)
 }
 
 func TestTrigger_OnlyPeopleOutsideDMs(t *testing.T) {

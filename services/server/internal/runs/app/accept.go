@@ -49,6 +49,9 @@ func (s *Service) OnMessagePosted(ctx context.Context, e messaging.MessagePosted
 	} else if reason != "" {
 		return refuse(reason)
 	}
+	if thread.LastAgentID == ids.None { // no run has ever lived here, as in most main threads
+		return s.openFor(ctx, e, thread, agentID)
+	}
 	active, err := s.queries.ActiveRunsIn(ctx, []ids.ID{thread.ID})
 	switch {
 	case err != nil:
@@ -80,7 +83,7 @@ func (s *Service) candidate(ctx context.Context, e messaging.MessagePosted, thre
 		return e.NamedAgentIDs[0], nil
 	case len(e.MentionedIDs) > 0:
 		return ids.None, nil
-	case thread.LastAgentID != ids.None && !channel.ThreadRequireMention:
+	case thread.LastAgentID != ids.None && thread.Kind != api.ThreadKindMain && !channel.ThreadRequireMention:
 		return thread.LastAgentID, nil
 	case channel.RequireMention:
 		return ids.None, nil
@@ -157,10 +160,8 @@ func (s *Service) open(ctx context.Context, mayHaveFiles bool, r *run) (err erro
 			return err
 		}
 	}
-	if r.thread.Kind != api.ThreadKindMain {
-		if err := s.Threads.SetLastAgent(ctx, r.thread, r.AgentID); err != nil {
-			return err
-		}
+	if err := s.Threads.SetLastAgent(ctx, r.thread, r.AgentID); err != nil {
+		return err
 	}
 	if err := s.mark(ctx, r.answered(), api.TriggerStateReceived, ""); err != nil {
 		return err

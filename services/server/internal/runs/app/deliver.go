@@ -70,27 +70,43 @@ func (s *Service) handOver(ctx context.Context, queued runs.Assignment) (token s
 	if err != nil {
 		return "", err
 	}
-	seen := &run{Run: sqlcgen.Run{
-		ID: queued.ID, ThreadID: queued.ThreadID, TriggerThreadID: queued.TriggerThreadID, TriggeringMessageID: queued.TriggeringMessageID,
-	}}
 	err = s.DB.Run(ctx, func(ctx context.Context) error {
 		token = ""
 		s.Events.PostponeNotification(ctx, s.Config.Sync.BurstWindow) // the agent is waiting
-		r, err := s.lock(ctx, seen)
-		if err != nil {
+		r, err := s.lockThreadsOf(ctx, queued)
+		if err != nil || r.State != api.RunStateQueued {
 			return err
 		}
-		if err := s.endIfRevoked(ctx, r); err != nil || r.State != api.RunStateQueued {
+		if reason, err := s.revocation(ctx, r); err != nil {
 			return err
+		} else if reason != "" {
+			return s.within(ctx, r.ID, s.endIfRevoked)
 		}
-		first := r.DeliveredAt.IsZero()
-		token, r.DeliveredAt = domain.Token(key, r.ID), s.Clock.Now()
-		if err := s.save(ctx, r); err != nil || !first {
-			return err
+		if r.DeliveredAt.IsZero() {
+			if err := s.mark(ctx, r.answered(), api.TriggerStateQueued, ""); err != nil {
+				return err
+			}
 		}
-		return s.mark(ctx, r.answered(), api.TriggerStateQueued, "")
+		token = domain.Token(key, r.ID)
+		return s.deferred.SetDelivered(ctx, sqlcgen.SetDeliveredParams{ID: r.ID, DeliveredAt: s.Clock.Now()})
 	})
 	return token, err
+}
+
+// lockThreadsOf reads a run under the locks of its threads, without which no run leaves the queue.
+func (s *Service) lockThreadsOf(ctx context.Context, queued runs.Assignment) (*run, error) {
+	r := &run{}
+	return r, s.DB.Together(ctx,
+		func(ctx context.Context) error {
+			_, err := s.Threads.Lock(ctx, queued.TriggerThreadID, queued.ThreadID)
+			return err
+		},
+		func(ctx context.Context) (err error) { r.Run, err = s.queries.Run(ctx, queued.ID); return err },
+		func(ctx context.Context) (err error) {
+			r.followups, err = s.queries.Followups(ctx, queued.ID)
+			return err
+		},
+	)
 }
 
 func (s *Service) invocationKey(ctx context.Context) ([]byte, error) {

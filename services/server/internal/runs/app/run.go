@@ -136,7 +136,7 @@ func (s *Service) request(ctx context.Context, action authorize.Action, id ids.I
 
 func (s *Service) save(ctx context.Context, r *run) error {
 	return s.deferred.UpdateRun(ctx, sqlcgen.UpdateRunParams{
-		ID: r.ID, State: r.State, StateReason: r.StateReason, InvocationHeldUntil: r.InvocationHeldUntil, DeliveredAt: r.DeliveredAt,
+		ID: r.ID, State: r.State, StateReason: r.StateReason, InvocationHeldUntil: r.InvocationHeldUntil,
 		InputMessageID: r.InputMessageID, Deadline: r.Deadline, CancelRequestedAt: r.CancelRequestedAt, CancelDeadline: r.CancelDeadline,
 		ReplyMessageID: r.ReplyMessageID, Usage: r.Usage, FinishedByAgent: r.FinishedByAgent, Version: r.Version,
 		StartedAt: r.StartedAt, FinishedAt: r.FinishedAt,

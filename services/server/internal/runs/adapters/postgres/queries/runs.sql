@@ -22,7 +22,7 @@ SELECT * FROM runs WHERE thread_id = ANY(sqlc.arg(thread_ids)::uuid[]) AND state
 
 -- name: ActiveRunsOfAgent :many
 -- visibility: only the calling agent's own.
-SELECT id, state, delivered_at, thread_id, trigger_thread_id, triggering_message_id FROM runs
+SELECT id, state, delivered_at, thread_id, trigger_thread_id FROM runs
 WHERE agent_id = $1 AND state IN ('queued', 'running', 'waiting_input');
 
 -- name: ActiveRunsInvolving :many
@@ -65,10 +65,13 @@ INSERT INTO runs (
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 'queued', $10, $11, $12);
 
 -- name: UpdateRun :exec
-UPDATE runs SET state = $2, state_reason = $3, invocation_held_until = $4, delivered_at = $5, input_message_id = $6,
-    deadline = $7, cancel_requested_at = $8, cancel_deadline = $9, reply_message_id = $10, usage = $11,
-    finished_by_agent = $12, version = $13, started_at = $14, finished_at = $15
+UPDATE runs SET state = $2, state_reason = $3, invocation_held_until = $4, input_message_id = $5,
+    deadline = $6, cancel_requested_at = $7, cancel_deadline = $8, reply_message_id = $9, usage = $10,
+    finished_by_agent = $11, version = $12, started_at = $13, finished_at = $14
 WHERE id = $1;
+
+-- name: SetDelivered :exec
+UPDATE runs SET delivered_at = $2 WHERE id = $1;
 
 -- name: UpdateProgress :exec
 UPDATE runs SET status_line = $2, reply_text = $3, reply_text_bytes = $4, steps = $5, version = $6 WHERE id = $1;

@@ -130,17 +130,16 @@ func (q *Queries) ActiveRunsInvolving(ctx context.Context, arg ActiveRunsInvolvi
 }
 
 const activeRunsOfAgent = `-- name: ActiveRunsOfAgent :many
-SELECT id, state, delivered_at, thread_id, trigger_thread_id, triggering_message_id FROM runs
+SELECT id, state, delivered_at, thread_id, trigger_thread_id FROM runs
 WHERE agent_id = $1 AND state IN ('queued', 'running', 'waiting_input')
 `
 
 type ActiveRunsOfAgentRow struct {
-	ID                  uuid.UUID
-	State               api.RunState
-	DeliveredAt         time.Time
-	ThreadID            uuid.UUID
-	TriggerThreadID     uuid.UUID
-	TriggeringMessageID uuid.UUID
+	ID              uuid.UUID
+	State           api.RunState
+	DeliveredAt     time.Time
+	ThreadID        uuid.UUID
+	TriggerThreadID uuid.UUID
 }
 
 // visibility: only the calling agent's own.
@@ -159,7 +158,6 @@ func (q *Queries) ActiveRunsOfAgent(ctx context.Context, agentID uuid.UUID) ([]A
 			&i.DeliveredAt,
 			&i.ThreadID,
 			&i.TriggerThreadID,
-			&i.TriggeringMessageID,
 		); err != nil {
 			return nil, err
 		}
@@ -599,6 +597,20 @@ func (q *Queries) SaveFollowup(ctx context.Context, arg SaveFollowupParams) erro
 	return err
 }
 
+const setDelivered = `-- name: SetDelivered :exec
+UPDATE runs SET delivered_at = $2 WHERE id = $1
+`
+
+type SetDeliveredParams struct {
+	ID          uuid.UUID
+	DeliveredAt time.Time
+}
+
+func (q *Queries) SetDelivered(ctx context.Context, arg SetDeliveredParams) error {
+	_, err := q.db.Exec(ctx, setDelivered, arg.ID, arg.DeliveredAt)
+	return err
+}
+
 const setHeartbeat = `-- name: SetHeartbeat :exec
 UPDATE run_heartbeat SET alive_at = greatest(alive_at, $1::timestamptz)
 `
@@ -634,9 +646,9 @@ func (q *Queries) UpdateProgress(ctx context.Context, arg UpdateProgressParams) 
 }
 
 const updateRun = `-- name: UpdateRun :exec
-UPDATE runs SET state = $2, state_reason = $3, invocation_held_until = $4, delivered_at = $5, input_message_id = $6,
-    deadline = $7, cancel_requested_at = $8, cancel_deadline = $9, reply_message_id = $10, usage = $11,
-    finished_by_agent = $12, version = $13, started_at = $14, finished_at = $15
+UPDATE runs SET state = $2, state_reason = $3, invocation_held_until = $4, input_message_id = $5,
+    deadline = $6, cancel_requested_at = $7, cancel_deadline = $8, reply_message_id = $9, usage = $10,
+    finished_by_agent = $11, version = $12, started_at = $13, finished_at = $14
 WHERE id = $1
 `
 
@@ -645,7 +657,6 @@ type UpdateRunParams struct {
 	State               api.RunState
 	StateReason         zeronull.Text
 	InvocationHeldUntil time.Time
-	DeliveredAt         time.Time
 	InputMessageID      uuid.UUID
 	Deadline            time.Time
 	CancelRequestedAt   time.Time
@@ -664,7 +675,6 @@ func (q *Queries) UpdateRun(ctx context.Context, arg UpdateRunParams) error {
 		arg.State,
 		arg.StateReason,
 		arg.InvocationHeldUntil,
-		arg.DeliveredAt,
 		arg.InputMessageID,
 		arg.Deadline,
 		arg.CancelRequestedAt,
