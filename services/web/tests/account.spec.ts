@@ -31,6 +31,27 @@ test('name, picture and password change, and signing out leaves nothing behind',
   await expect(message(alex, 'Hello')).toBeVisible();
 });
 
+test('signing out leaves no draft behind when its answer is lost', async ({ team, open }) => {
+  const alex = await open(team.alex, team.channel.path);
+  await alex.routeWebSocket(/gateway/, (socket) => socket.close());
+  await alex.route(/\/me$/, (route) => route.abort());
+  await alex.route(/\/auth\/logout$/, async (route) => {
+    await route.fetch();
+    await route.abort();
+  });
+  await alex.reload();
+  await composer(alex).fill('Between us');
+  const stored = () => alex.evaluate(() => JSON.stringify(localStorage));
+  await expect.poll(stored).toContain('Between us');
+
+  await button(alex, 'Account: Alex').click();
+  await button(alex, 'Sign out').click();
+  await expect(alex.getByText('Bothy cannot be reached.')).toBeVisible();
+  await Promise.all([alex.waitForEvent('load'), alex.unroute(/\/me$/)]);
+  await expect(alex.getByLabel('Handle')).toBeVisible();
+  expect(await stored()).not.toContain('Between us');
+});
+
 test('access that is given, explained and revoked shows at once', async ({ team, open }) => {
   const hidden = await team.addChannel({ name: 'hidden', private: true });
   const sam = await open(team.sam, hidden.path);

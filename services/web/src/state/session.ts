@@ -1,5 +1,5 @@
 import { signal } from '@preact/signals';
-import { api, ApiError, backOff, call, signedOut } from '../api/client';
+import { api, ApiError, backOff, call, isTransient, signedOut } from '../api/client';
 import { follow, type Cursor } from '../api/gateway';
 import { myId } from './directory';
 import { applyEvent } from './events';
@@ -63,7 +63,8 @@ export async function signOut(): Promise<void> {
   try {
     await call(api.POST('/auth/logout'));
     signedOut.value = true;
-  } finally {
-    stopWatching();
+  } catch (error) {
+    if (!isTransient(error)) stopWatching();
+    throw error;
   }
 }
