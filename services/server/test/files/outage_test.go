@@ -12,6 +12,7 @@ import (
 
 	"example.com/bothy/services/server/internal/files/adapters/s3/s3test"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/test/harness"
 )
 
@@ -68,6 +69,21 @@ func TestAnS3ThatFallsSilentDoesNotHoldTheCheck(t *testing.T) {
 	bucket.Fail(0)
 	w.SweepFiles(w.Config.File.Scan.RetryMaxDelay)
 	require.Equal(t, content, w.Alex.Download(file.ID).OK().Body)
+}
+
+// Its sender never learns the id of such a file, and so cannot abort it.
+func TestACutOffSingleRequestBlocksNoLaterUpload(t *testing.T) {
+	w := newWorld(t, settings(func(f *config.File) { f.UploadMaxOpenSessions, f.QuotaBytesPerPrincipal = 1, 3*int64(len(content)) }))
+	w.Exec(`CREATE FUNCTION go_away() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE connection_failure; END'`)
+	w.Exec(`CREATE TRIGGER go_away BEFORE UPDATE ON file_upload_sessions EXECUTE FUNCTION go_away()`)
+	w.Alex.TryUpload(w.Allgemein, "cut off", content).Refused(http.StatusServiceUnavailable, "unavailable")
+	w.Exec(`DROP FUNCTION go_away CASCADE`)
+	require.Equal(t, 1, w.Count("file_upload_sessions WHERE state = 'open'"))
+
+	w.Alex.Upload(w.Allgemein, "whole", content)
+	w.Alex.UploadInParts(w.Allgemein, "in parts", content)
+	w.CleanFiles(w.Config.HTTP.TransferTimeout)
+	w.Alex.Upload(w.Allgemein, "the last of the quota", content)
 }
 
 func TestADiskOutageLosesNothing(t *testing.T) {

@@ -27,11 +27,11 @@ func (s *Service) SetAvatar(ctx context.Context, body Body) (api.File, error) {
 	if err := s.admit(ctx, max(body.Length, 1)); err != nil {
 		return api.File{}, err
 	}
-	received, err := s.receive(ctx, body)
+	received, release, err := s.receive(ctx, body)
 	if err != nil {
 		return api.File{}, err
 	}
-	defer received.discard()
+	defer release()
 	head, err := io.ReadAll(io.LimitReader(received.content(), domain.HeadBytes))
 	if err != nil {
 		return api.File{}, err

@@ -28,6 +28,8 @@ type announcement struct {
 	size         int64
 	sha256       []byte
 	declaredType string
+	// resumable is false for a file that comes in one request.
+	resumable bool
 }
 
 // CreateUpload opens an upload session in a channel.
@@ -41,7 +43,7 @@ func (s *Service) CreateUpload(ctx context.Context, channelID ids.ID, request ap
 	if err := s.checkSize(request.SizeBytes); err != nil {
 		return api.UploadSession{}, err
 	}
-	a := announcement{purpose: api.FilePurposeAttachment, channelID: channelID, name: s.cleanName(request.Name), size: request.SizeBytes}
+	a := announcement{purpose: api.FilePurposeAttachment, channelID: channelID, name: s.cleanName(request.Name), size: request.SizeBytes, resumable: true}
 	var err error
 	if a.sha256, err = hex.DecodeString(request.Sha256); err != nil {
 		return api.UploadSession{}, err
@@ -99,7 +101,10 @@ func (s *Service) open(ctx context.Context, a announcement) (sqlcgen.InsertSessi
 	fileID, uploader, now := ids.New(), actor.From(ctx).ID, s.Clock.Now()
 	session := sqlcgen.InsertSessionParams{
 		FileID: fileID, DeclaredSizeBytes: a.size, DeclaredSha256: a.sha256, PartSizeBytes: s.settings.UploadPartBytes,
-		CreatedAt: now, ExpiresAt: now.Add(s.settings.UploadSessionTTL),
+		Resumable: a.resumable, CreatedAt: now, ExpiresAt: now.Add(s.settings.UploadSessionTTL),
+	}
+	if !a.resumable { // it must not hold quota and disk for longer than its request can last
+		session.ExpiresAt = now.Add(s.Config.HTTP.TransferTimeout)
 	}
 	session.PartCount, _ = domain.PlanParts(a.size, session.PartSizeBytes)
 	return session, s.DB.Run(ctx, func(ctx context.Context) error {
@@ -158,7 +163,7 @@ func (s *Service) admit(ctx context.Context, size int64) error {
 }
 
 func (s *Service) errTooManyUploads() *errs.Error {
-	return errs.New(errs.RateLimited, "You have as many unfinished uploads as file.upload_max_open_sessions allows (%d). Complete or abort one.",
+	return errs.New(errs.RateLimited, "You have as many unfinished uploads as file.upload_max_open_sessions allows (%d). Let one finish, or abort one.",
 		s.settings.UploadMaxOpenSessions)
 }
 

@@ -48,8 +48,9 @@ func (s *spool) content() io.Reader { return io.NewSectionReader(s, 0, s.size) }
 // discard frees the space. Nothing that matters can be lost.
 func (s *spool) discard() { _ = s.Close() }
 
-// receivers counts the bodies that each principal is sending into a spool.
-// They have no session yet, so file.upload_max_open_sessions would miss them.
+// receivers counts each principal's single-request uploads against
+// file.upload_max_open_sessions. It is in memory, so that those which a crash
+// or an outage has cut off stop counting at once.
 type receivers struct {
 	mu    sync.Mutex
 	count map[ids.ID]int

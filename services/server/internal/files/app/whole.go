@@ -41,11 +41,11 @@ func (s *Service) UploadFile(ctx context.Context, channelID ids.ID, name, key st
 			return idempotency.Answer{}, err
 		}
 	}
-	received, err := s.receive(ctx, body)
+	received, release, err := s.receive(ctx, body)
 	if err != nil {
 		return idempotency.Answer{}, err
 	}
-	defer received.discard()
+	defer release()
 
 	digest := sha256.Sum256(fmt.Appendf(nil, "uploadFile %s %q %x", channelID, name, received.sha256))
 	once := func(work func(context.Context) (idempotency.Answer, error)) (idempotency.Answer, error) {
@@ -82,13 +82,24 @@ func (s *Service) UploadFile(ctx context.Context, channelID ids.ID, name, key st
 	return answer, err
 }
 
-// receive spools a body, because its size and digest are needed before it can be announced.
-func (s *Service) receive(ctx context.Context, body io.Reader) (*spool, error) {
+// receive takes a body, which counts as an unfinished upload of its sender until release is called.
+func (s *Service) receive(ctx context.Context, body io.Reader) (received *spool, release func(), err error) {
 	sender := actor.From(ctx).ID
 	if !s.receiving.enter(sender, s.settings.UploadMaxOpenSessions) {
-		return nil, s.errTooManyUploads().After(s.Config.HTTP.UnavailableRetryAfter)
+		return nil, nil, s.errTooManyUploads().After(s.Config.HTTP.UnavailableRetryAfter)
 	}
-	defer s.receiving.leave(sender)
+	if received, err = s.spoolBody(ctx, body); err != nil {
+		s.receiving.leave(sender)
+		return nil, nil, err
+	}
+	return received, func() {
+		received.discard()
+		s.receiving.leave(sender)
+	}, nil
+}
+
+// spoolBody keeps a body on disk, because its size and digest are needed before it can be announced.
+func (s *Service) spoolBody(ctx context.Context, body io.Reader) (*spool, error) {
 	received, err := s.newSpool()
 	if err != nil {
 		return nil, s.storeFailure(ctx, ids.None, err)

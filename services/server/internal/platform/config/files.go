@@ -7,7 +7,7 @@ type File struct {
 	MaxUploadBytes         int64         `key:"max_upload_bytes" default:"100MiB" min:"1" max:"1TiB" doc:"Largest file."`
 	UploadPartBytes        int64         `key:"upload_part_bytes" default:"8MiB" min:"1" max:"5GiB" doc:"Size of each part of an upload but the last."`
 	UploadSessionTTL       time.Duration `key:"upload_session_ttl" default:"24h" min:"1ms" doc:"Time to complete an upload."`
-	UploadMaxOpenSessions  int           `key:"upload_max_open_sessions" default:"20" min:"1" doc:"Most unfinished uploads of one principal."`
+	UploadMaxOpenSessions  int           `key:"upload_max_open_sessions" default:"20" min:"1" doc:"Most unfinished uploads in parts of one principal, and most single-request uploads that one process takes from them at once."`
 	QuotaBytesPerPrincipal int64         `key:"quota_bytes_per_principal" default:"0" doc:"Total size of the files of one principal. 0: no quota."`
 	NameMaxBytes           int64         `key:"name_max_bytes" default:"255" min:"4" max:"4KiB" doc:"Longest file name, in UTF-8. A longer one is shortened and keeps its extension."`
 	DeniedMIMETypes        []string      `key:"denied_mime_types" format:"media type" doc:"Media types that may not be uploaded, such as 'application/zip'."`

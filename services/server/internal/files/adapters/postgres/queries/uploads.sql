@@ -7,10 +7,10 @@ SELECT coalesce(sum(size_bytes), 0)::bigint FROM files
 WHERE uploaded_by = $1 AND deleted_at IS NULL AND upload_state <> 'failed';
 
 -- name: OpenSessions :one
--- visibility: counts the uploads of the caller.
+-- visibility: counts the uploads that the caller can complete or abort.
 SELECT count(*) AS open, min(s.expires_at)::timestamptz AS first_expiry
 FROM file_upload_sessions s JOIN files f ON f.id = s.file_id
-WHERE f.uploaded_by = $1 AND s.state = 'open' AND s.expires_at > @now;
+WHERE f.uploaded_by = $1 AND s.state = 'open' AND s.resumable AND s.expires_at > @now;
 
 -- name: Underway :one
 -- What uploads that are not final have announced, and how much of it has arrived.
@@ -22,8 +22,8 @@ SELECT (SELECT coalesce(sum(declared_size_bytes), 0) FROM underway)::bigint AS a
     (SELECT coalesce(sum(p.size_bytes), 0) FROM file_upload_parts p JOIN underway u ON u.file_id = p.file_id)::bigint AS arrived;
 
 -- name: InsertSession :exec
-INSERT INTO file_upload_sessions (file_id, declared_size_bytes, declared_sha256, part_size_bytes, part_count, created_at, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7);
+INSERT INTO file_upload_sessions (file_id, declared_size_bytes, declared_sha256, part_size_bytes, part_count, resumable, created_at, expires_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8);
 
 -- name: ShareSession :one
 SELECT * FROM file_upload_sessions WHERE file_id = $1 FOR SHARE;

@@ -247,7 +247,7 @@ func (q *Queries) NewestFiles(ctx context.Context, arg NewestFilesParams) ([]New
 }
 
 const records = `-- name: Records :many
-SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.declared_mime_type, f.original_name, f.name_key, f.uploaded_by, f.run_id, f.purpose, f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height, f.metadata_removed, f.thumbnails, f.transcript_status, f.transcript_text, f.transcript_source, f.search_vector, f.purge_due, f.created_at, f.deleted_at, s.file_id, s.mode, s.state, s.declared_size_bytes, s.declared_sha256, s.part_size_bytes, s.part_count, s.storage_upload_id, s.created_at, s.expires_at, s.completed_at, s.check_state, s.check_due_at, s.check_round, s.check_failures, s.check_lapses, s.review_at, a.message_id, a.thread_id, a.channel_id
+SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.declared_mime_type, f.original_name, f.name_key, f.uploaded_by, f.run_id, f.purpose, f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height, f.metadata_removed, f.thumbnails, f.transcript_status, f.transcript_text, f.transcript_source, f.search_vector, f.purge_due, f.created_at, f.deleted_at, s.file_id, s.mode, s.state, s.declared_size_bytes, s.declared_sha256, s.part_size_bytes, s.part_count, s.storage_upload_id, s.created_at, s.expires_at, s.completed_at, s.check_state, s.check_due_at, s.check_round, s.check_failures, s.check_lapses, s.review_at, s.resumable, a.message_id, a.thread_id, a.channel_id
 FROM files f
 JOIN file_upload_sessions s ON s.file_id = f.id
 LEFT JOIN message_attachments a ON a.file_id = f.id
@@ -317,6 +317,7 @@ func (q *Queries) Records(ctx context.Context, ids []uuid.UUID) ([]RecordsRow, e
 			&i.FileUploadSession.CheckFailures,
 			&i.FileUploadSession.CheckLapses,
 			&i.FileUploadSession.ReviewAt,
+			&i.FileUploadSession.Resumable,
 			&i.MessageID,
 			&i.ThreadID,
 			&i.ChannelID,

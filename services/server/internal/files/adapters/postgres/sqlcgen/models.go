@@ -67,4 +67,5 @@ type FileUploadSession struct {
 	CheckFailures     int64
 	CheckLapses       int64
 	ReviewAt          time.Time
+	Resumable         bool
 }

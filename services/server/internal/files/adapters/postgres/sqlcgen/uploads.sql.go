@@ -104,8 +104,8 @@ func (q *Queries) InsertPart(ctx context.Context, arg InsertPartParams) error {
 }
 
 const insertSession = `-- name: InsertSession :exec
-INSERT INTO file_upload_sessions (file_id, declared_size_bytes, declared_sha256, part_size_bytes, part_count, created_at, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7)
+INSERT INTO file_upload_sessions (file_id, declared_size_bytes, declared_sha256, part_size_bytes, part_count, resumable, created_at, expires_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 `
 
 type InsertSessionParams struct {
@@ -114,6 +114,7 @@ type InsertSessionParams struct {
 	DeclaredSha256    []byte
 	PartSizeBytes     int64
 	PartCount         int64
+	Resumable         bool
 	CreatedAt         time.Time
 	ExpiresAt         time.Time
 }
@@ -125,6 +126,7 @@ func (q *Queries) InsertSession(ctx context.Context, arg InsertSessionParams) er
 		arg.DeclaredSha256,
 		arg.PartSizeBytes,
 		arg.PartCount,
+		arg.Resumable,
 		arg.CreatedAt,
 		arg.ExpiresAt,
 	)
@@ -132,7 +134,7 @@ func (q *Queries) InsertSession(ctx context.Context, arg InsertSessionParams) er
 }
 
 const lockSession = `-- name: LockSession :one
-SELECT file_id, mode, state, declared_size_bytes, declared_sha256, part_size_bytes, part_count, storage_upload_id, created_at, expires_at, completed_at, check_state, check_due_at, check_round, check_failures, check_lapses, review_at FROM file_upload_sessions WHERE file_id = $1 FOR UPDATE
+SELECT file_id, mode, state, declared_size_bytes, declared_sha256, part_size_bytes, part_count, storage_upload_id, created_at, expires_at, completed_at, check_state, check_due_at, check_round, check_failures, check_lapses, review_at, resumable FROM file_upload_sessions WHERE file_id = $1 FOR UPDATE
 `
 
 func (q *Queries) LockSession(ctx context.Context, fileID uuid.UUID) (FileUploadSession, error) {
@@ -156,6 +158,7 @@ func (q *Queries) LockSession(ctx context.Context, fileID uuid.UUID) (FileUpload
 		&i.CheckFailures,
 		&i.CheckLapses,
 		&i.ReviewAt,
+		&i.Resumable,
 	)
 	return i, err
 }
@@ -172,7 +175,7 @@ func (q *Queries) LockUploader(ctx context.Context, principalID uuid.UUID) error
 const openSessions = `-- name: OpenSessions :one
 SELECT count(*) AS open, min(s.expires_at)::timestamptz AS first_expiry
 FROM file_upload_sessions s JOIN files f ON f.id = s.file_id
-WHERE f.uploaded_by = $1 AND s.state = 'open' AND s.expires_at > $2
+WHERE f.uploaded_by = $1 AND s.state = 'open' AND s.resumable AND s.expires_at > $2
 `
 
 type OpenSessionsParams struct {
@@ -185,7 +188,7 @@ type OpenSessionsRow struct {
 	FirstExpiry time.Time
 }
 
-// visibility: counts the uploads of the caller.
+// visibility: counts the uploads that the caller can complete or abort.
 func (q *Queries) OpenSessions(ctx context.Context, arg OpenSessionsParams) (OpenSessionsRow, error) {
 	row := q.db.QueryRow(ctx, openSessions, arg.UploadedBy, arg.Now)
 	var i OpenSessionsRow
@@ -248,7 +251,7 @@ func (q *Queries) Parts(ctx context.Context, fileID uuid.UUID) ([]FileUploadPart
 }
 
 const shareSession = `-- name: ShareSession :one
-SELECT file_id, mode, state, declared_size_bytes, declared_sha256, part_size_bytes, part_count, storage_upload_id, created_at, expires_at, completed_at, check_state, check_due_at, check_round, check_failures, check_lapses, review_at FROM file_upload_sessions WHERE file_id = $1 FOR SHARE
+SELECT file_id, mode, state, declared_size_bytes, declared_sha256, part_size_bytes, part_count, storage_upload_id, created_at, expires_at, completed_at, check_state, check_due_at, check_round, check_failures, check_lapses, review_at, resumable FROM file_upload_sessions WHERE file_id = $1 FOR SHARE
 `
 
 func (q *Queries) ShareSession(ctx context.Context, fileID uuid.UUID) (FileUploadSession, error) {
@@ -272,6 +275,7 @@ func (q *Queries) ShareSession(ctx context.Context, fileID uuid.UUID) (FileUploa
 		&i.CheckFailures,
 		&i.CheckLapses,
 		&i.ReviewAt,
+		&i.Resumable,
 	)
 	return i, err
 }
