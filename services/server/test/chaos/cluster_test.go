@@ -2,7 +2,9 @@ package chaos_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -36,7 +38,9 @@ var settings = []string{
 	"BOTHY_HTTP__UNAVAILABLE_RETRY_AFTER=1s", "BOTHY_HTTP__SHUTDOWN_GRACE=2s",
 	"BOTHY_RUN__REDELIVER_AFTER=2s", "BOTHY_RUN__ORPHAN_TIMEOUT=20s", "BOTHY_RUN__SWEEP_INTERVAL=1s",
 	"BOTHY_FILE__SCAN__LEASE=3s", "BOTHY_FILE__SCAN__SWEEP_INTERVAL=500ms", "BOTHY_FILE__SCAN__RETRY_MAX_DELAY=2s",
-	"BOTHY_FILE__CLEANUP_INTERVAL=2s", "BOTHY_FILE__UPLOAD_PART_BYTES=" + strconv.Itoa(partBytes),
+	"BOTHY_FILE__SCAN__TIMEOUT=20s", "BOTHY_FILE__CLEANUP_INTERVAL=2s", "BOTHY_FILE__UPLOAD_PART_BYTES=" + strconv.Itoa(partBytes),
+	// Longer than the default, whose end would hide a run that its files have failed to release.
+	"BOTHY_FILE__INVOCATION_HOLD_MAX=1h",
 }
 
 // cluster is two api processes and two workers. Each of their connections, and
@@ -55,10 +59,13 @@ type cluster struct {
 	front, toDatabase, toStore, toScanner *proxy
 	// passed holds the label of every file that clamd has answered with OK.
 	passed sync.Map
+	// findings are the failures that the checker has reported.
+	findings []string
 }
 
 func startCluster(t *testing.T) *cluster {
 	c := &cluster{t: t, postgresAt: supervisetest.Dir(t), clamd: clamdtest.NewReal(t)}
+	t.Cleanup(c.repeatFindings) // Before the processes start, so that it comes after their logs.
 	c.startPostgres()
 	t.Cleanup(func() { assert.NoError(t, c.postgres.Close()) })
 	var err error
@@ -89,6 +96,19 @@ func startCluster(t *testing.T) *cluster {
 	}
 	c.front = startProxy(t, anyPort, nil, addressOf(c.apis[0].URL), addressOf(c.apis[1].URL))
 	return c
+}
+
+func (c *cluster) fail(format string, args ...any) {
+	c.t.Helper()
+	c.t.Errorf(format, args...)
+	c.findings = append(c.findings, fmt.Sprintf(format, args...))
+}
+
+// repeatFindings ends a failed run with its cause, which thousands of log lines have buried.
+func (c *cluster) repeatFindings() {
+	if c.t.Failed() {
+		c.t.Log(cmp.Or(strings.Join(c.findings, "\n"), "The checker reported nothing. A process may have failed to start, stay up or stop."))
+	}
 }
 
 func addressOf(httpURL string) address { return address{"tcp", strings.TrimPrefix(httpURL, "http://")} }

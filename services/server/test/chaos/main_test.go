@@ -4,6 +4,7 @@ package chaos_test
 
 import (
 	"context"
+	"runtime/pprof"
 	"testing"
 	"time"
 
@@ -25,7 +26,11 @@ func survive(t *testing.T, seed uint64, faults int) (*cluster, *team) {
 	t.Logf("seed %d, faults: %v", seed, c.injectFaults(seed, faults))
 	// Whatever the faults have let through, every rule gets something to judge.
 	await(people.record.hasSomeOfEach)
-	require.True(t, finishWork(), "requests still hang on a healthy cluster")
+	if !finishWork() {
+		require.NoError(t, pprof.Lookup("goroutine").WriteTo(t.Output(), 1))
+		c.fail("requests still hang on a healthy cluster; the last that was put off: %v", people.record.lastPutOff.Load())
+		t.FailNow()
+	}
 	await(func() bool {
 		return len(stuckRuns(t, c.db, people.record)) == 0 && len(unfinishedUploads(t, c.db, people.record)) == 0
 	})
@@ -54,7 +59,7 @@ func requireRulesHold(t *testing.T, c *cluster, r *record) {
 	const shown = 10
 	for _, rule := range rules {
 		if broken := rule.check(t, c.db, r); len(broken) > 0 {
-			t.Errorf("%s: broken %d times: %q", rule.name, len(broken), broken[:min(len(broken), shown)])
+			c.fail("%s: broken %d times: %q", rule.name, len(broken), broken[:min(len(broken), shown)])
 		}
 	}
 	c.requireAlive()

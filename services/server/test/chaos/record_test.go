@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"example.com/bothy/services/server/client"
 )
@@ -43,6 +44,8 @@ type record struct {
 	unchecked, wrong []string
 	// refusals are answers that neither succeed nor say "later".
 	refusals []string
+	// lastPutOff describes the latest request that had to be repeated.
+	lastPutOff atomic.Value
 }
 
 func (r *record) note(change func()) {

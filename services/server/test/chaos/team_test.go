@@ -113,6 +113,8 @@ func persist[T any](ctx context.Context, r *record, what string, try func() (T, 
 		result, err := try()
 		if err != nil && !later(err) {
 			r.refused(what, err)
+		} else if err != nil {
+			r.lastPutOff.Store(fmt.Sprintf("%s at %s: %v", what, time.Now().Format(time.TimeOnly), err))
 		}
 		if err == nil || !later(err) || !rest(ctx, poll) {
 			return result, err == nil

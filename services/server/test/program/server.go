@@ -104,9 +104,9 @@ func (s *Server) end(signal os.Signal) int {
 	select {
 	case <-s.ended:
 	case <-time.After(patience):
-		_ = s.process.Process.Kill()
+		_ = s.process.Process.Signal(syscall.SIGQUIT) // Go prints where it hangs, and ends.
 		<-s.ended
-		s.program.T.Error("bothy did not stop")
+		s.program.T.Errorf("bothy %s did not stop", strings.Join(s.args, " "))
 	}
 	return s.process.ProcessState.ExitCode()
 }
