@@ -28,7 +28,10 @@ func survive(t *testing.T, seed uint64, faults int) (*cluster, *team) {
 	await(people.record.hasSomeOfEach)
 	if !finishWork() {
 		require.NoError(t, pprof.Lookup("goroutine").WriteTo(t.Output(), 1))
-		c.fail("requests still hang on a healthy cluster; the last that was put off: %v", people.record.lastPutOff.Load())
+		r := people.record
+		r.note(func() {
+			c.fail("requests still hang on a healthy cluster; the last that was put off: %s", r.lastPutOff)
+		})
 		t.FailNow()
 	}
 	await(func() bool {

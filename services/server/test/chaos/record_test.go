@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"example.com/bothy/services/server/client"
 )
@@ -45,7 +44,7 @@ type record struct {
 	// refusals are answers that neither succeed nor say "later".
 	refusals []string
 	// lastPutOff describes the latest request that had to be repeated.
-	lastPutOff atomic.Value
+	lastPutOff string
 }
 
 func (r *record) note(change func()) {

@@ -114,7 +114,7 @@ func persist[T any](ctx context.Context, r *record, what string, try func() (T, 
 		if err != nil && !later(err) {
 			r.refused(what, err)
 		} else if err != nil {
-			r.lastPutOff.Store(fmt.Sprintf("%s at %s: %v", what, time.Now().Format(time.TimeOnly), err))
+			r.note(func() { r.lastPutOff = fmt.Sprintf("%s at %s: %v", what, time.Now().Format(time.TimeOnly), err) })
 		}
 		if err == nil || !later(err) || !rest(ctx, poll) {
 			return result, err == nil
