@@ -96,11 +96,7 @@ func TestNothingLeavesTheStoreDuringABackup(t *testing.T) {
 	w := newWorld(t)
 	deleted, aborted := checked(w, "deleted", content), w.Alex.Announce(w.Allgemein, "aborted", content)
 	w.Alex.PutParts(aborted, content)
-	backup, err := w.Pool.Begin(t.Context())
-	require.NoError(t, err)
-	defer func() { _ = backup.Rollback(t.Context()) }()
-	_, err = backup.Exec(t.Context(), "SELECT pg_advisory_xact_lock(7089064226119771243)")
-	require.NoError(t, err)
+	endBackup := w.Hold("SELECT pg_advisory_xact_lock(7089064226119771243)")
 
 	w.Alex.Delete("/files/%s", deleted.ID).OK()
 	w.Alex.Delete("/uploads/%s", aborted.FileID).OK()
@@ -109,7 +105,7 @@ func TestNothingLeavesTheStoreDuringABackup(t *testing.T) {
 	require.Equal(t, 2, w.Count("files"))
 	require.NotContains(t, w.Log(), "WARN")
 
-	require.NoError(t, backup.Commit(t.Context()))
+	endBackup()
 	w.CleanFiles(0)
 	require.Empty(t, w.Stored())
 	require.Equal(t, 1, w.Count("files"))

@@ -129,17 +129,13 @@ func TestCreateUpload_ParallelAtLimit(t *testing.T) {
 
 func TestASingleRequestUploadCountsUntilItsAnswer(t *testing.T) {
 	w := newWorld(t, settings(func(f *config.File) { f.UploadMaxOpenSessions = 1 }))
-	holder, err := w.Pool.Begin(t.Context())
-	require.NoError(t, err)
-	defer func() { _ = holder.Rollback(t.Context()) }()
-	_, err = holder.Exec(t.Context(), "LOCK files IN SHARE MODE")
-	require.NoError(t, err)
+	release := w.Hold("LOCK files IN SHARE MODE")
 	first := make(chan *harness.Response, 1)
 	go func() { first <- w.Alex.TryUpload(w.Allgemein, "first", content) }()
 	w.AwaitLockWaits(1)
 	w.Alex.TryUpload(w.Allgemein, "second", content).Refused(http.StatusTooManyRequests, "rate_limited")
 
-	require.NoError(t, holder.Rollback(t.Context()))
+	release()
 	(<-first).Is(http.StatusCreated)
 	w.Alex.TryUpload(w.Allgemein, "empty", []byte{}).Invalid("", "empty")
 	w.Alex.Upload(w.Allgemein, "third", content)

@@ -100,6 +100,17 @@ func (s *Server) Pass(d time.Duration) {
 	s.RunJobs()
 }
 
+// Hold runs a statement in a transaction that keeps its locks until release is called or the test ends.
+func (s *Server) Hold(statement string, args ...any) (release func()) {
+	s.T.Helper()
+	tx, err := s.Pool.Begin(s.T.Context())
+	require.NoError(s.T, err)
+	s.T.Cleanup(func() { _ = tx.Rollback(s.T.Context()) }) // Otherwise a failed test could not close the pool.
+	_, err = tx.Exec(s.T.Context(), statement, args...)
+	require.NoError(s.T, err)
+	return func() { require.NoError(s.T, tx.Rollback(s.T.Context())) }
+}
+
 // AwaitLockWaits returns once that many statements wait for a lock.
 func (s *Server) AwaitLockWaits(n int) {
 	s.T.Helper()

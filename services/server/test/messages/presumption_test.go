@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/platform/config"
@@ -128,15 +127,12 @@ func TestSend_PassesALockedThreadThatItRemembers(t *testing.T) {
 	w := h.New(t, patientLocks)
 	other := w.Eskalation.MainThreadID
 	w.Alex.Say(w.Main, "remembered")
-	holder, err := w.Pool.Begin(t.Context())
-	require.NoError(t, err)
-	_, err = holder.Exec(t.Context(), "SELECT FROM threads WHERE id = $1 FOR UPDATE", w.Main)
-	require.NoError(t, err)
+	release := w.Hold("SELECT FROM threads WHERE id = $1 FOR UPDATE", w.Main)
 	waited := make(chan api.Message)
 	go func() { waited <- w.Alex.Say(w.Main, "waits") }()
 	w.AwaitLockWaits(1)
 	w.Alex.Say(other, "goes through")
-	require.NoError(t, holder.Rollback(t.Context()))
+	release()
 	assert.EqualValues(t, 2, (<-waited).ThreadSeq)
 }
 

@@ -137,10 +137,7 @@ func (deadlineRecorder) SetWriteDeadline(time.Time) error { return nil }
 func TestSharedCommit_LockedThreadDelaysNoOther(t *testing.T) {
 	t.Parallel()
 	w := h.New(t, patientLocks)
-	holder, err := w.Pool.Begin(t.Context())
-	require.NoError(t, err)
-	_, err = holder.Exec(t.Context(), "SELECT FROM threads WHERE id = $1 FOR UPDATE", w.Main)
-	require.NoError(t, err)
+	release := w.Hold("SELECT FROM threads WHERE id = $1 FOR UPDATE", w.Main)
 
 	var blocked sync.WaitGroup
 	for range 12 { // more than the pool has connections
@@ -150,7 +147,7 @@ func TestSharedCommit_LockedThreadDelaysNoOther(t *testing.T) {
 	together(4, func(int) { w.Alex.Say(w.Eskalation.MainThreadID, "goes through") })
 	assert.Zero(t, w.Count("messages WHERE thread_id = $1", w.Main))
 
-	require.NoError(t, holder.Rollback(t.Context()))
+	release()
 	blocked.Wait()
 	assert.Len(t, w.Alex.History(w.Main), 12)
 }
@@ -188,13 +185,10 @@ func TestSend_IsAnsweredWhileItsCommitHangs(t *testing.T) {
 	w := h.New(t, patientLocks)
 	w.Config.HTTP.RequestTimeout = time.Second
 	alex := w.Alex.On(w.Node())
-	holder, err := w.Pool.Begin(t.Context())
-	require.NoError(t, err)
-	_, err = holder.Exec(t.Context(), "SELECT FROM event_counter FOR UPDATE")
-	require.NoError(t, err)
+	release := w.Hold("SELECT FROM event_counter FOR UPDATE")
 	request := h.Text("hello")
 	alex.Send(w.Main, request).Refused(http.StatusServiceUnavailable, "unavailable")
-	require.NoError(t, holder.Rollback(t.Context()))
+	release()
 	w.Alex.Send(w.Main, request).OK()
 	assert.Equal(t, []string{"hello"}, contents(w.Alex.History(w.Main)))
 }

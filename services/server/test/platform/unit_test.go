@@ -10,7 +10,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/txn"
@@ -96,10 +95,7 @@ func TestSubscribersRunInLockOrder(t *testing.T) {
 func TestDatabaseAwayGives503AndThenServesAgain(t *testing.T) {
 	t.Parallel()
 	w := h.New(t, h.Configure(func(c *config.Config) { c.Database.LockTimeout = time.Hour }))
-	holder, err := w.Pool.Begin(t.Context())
-	require.NoError(t, err)
-	_, err = holder.Exec(t.Context(), "SELECT FROM event_counter FOR UPDATE")
-	require.NoError(t, err)
+	release := w.Hold("SELECT FROM event_counter FOR UPDATE")
 	request, answer := h.Text("hello"), make(chan *h.Response)
 	go func() { answer <- w.Alex.Send(w.Main, request) }()
 	w.AwaitLockWaits(1)
@@ -107,6 +103,6 @@ func TestDatabaseAwayGives503AndThenServesAgain(t *testing.T) {
 	refused := <-answer
 	refused.Refused(http.StatusServiceUnavailable, "unavailable")
 	assert.Equal(t, "5", refused.Header.Get("Retry-After"))
-	require.NoError(t, holder.Rollback(t.Context()))
+	release()
 	assert.EqualValues(t, 1, h.Decode[api.Message](w.Alex.Send(w.Main, request).Is(http.StatusCreated)).ThreadSeq)
 }
