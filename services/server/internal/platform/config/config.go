@@ -49,6 +49,8 @@ type Database struct {
 	TxRetryMax     int           `key:"tx_retry_max" default:"2" min:"0" max:"100" doc:"How often a transaction is run again after a deadlock or a lock timeout."`
 	MaxConnections int           `key:"max_connections" default:"20" min:"4" max:"10000" doc:"Size of the connection pool of one process."`
 	LockTimeout    time.Duration `key:"lock_timeout" default:"10s" min:"1ms" max:"24h" doc:"Longest wait of a statement for a lock."`
+	SilenceTimeout time.Duration `key:"silence_timeout" default:"15s" min:"6s" max:"24h" doc:"How long either end of a connection may stay silent. A process then replaces a connection on which the database is not working, and the database ends the transaction of a process that does not go on."`
+	ReadyTimeout   time.Duration `key:"ready_timeout" default:"1500ms" min:"1ms" doc:"How long '/readyz' waits for the database."`
 	BinDir         string        `key:"bin_dir" format:"path" doc:"Folder of the programs for the private PostgreSQL. Empty: search for them."`
 }
 
