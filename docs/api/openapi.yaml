@@ -76,7 +76,7 @@ paths:
       description: >-
         A JPEG, PNG, GIF or WebP image as the raw body. It passes the same check
         as an attachment and then becomes `avatar_file_id`, which everyone who
-        is signed in can read.
+        is signed in can read, except for guests who do not see you.
       x-action: self.update
       x-rate-class: upload
       x-timeout: transfer
@@ -191,7 +191,8 @@ paths:
       tags: [People]
       summary: List people
       description: >-
-        For people, and for apps with the scope `users:read`.
+        For people, and for apps with the scope `users:read`. A guest gets only
+        the people with whom they share a channel.
       x-action: user.list
       x-rate-class: read
       parameters:
@@ -246,9 +247,11 @@ paths:
     patch:
       operationId: updateUser
       tags: [People]
-      summary: Change a display name
+      summary: Change a person
       description: >-
-        For the person and for owners.
+        People change their own `display_name`, and all else takes an owner.
+        409 `conflict` with reason `handle_taken`, or with `owner_unlimited` if
+        an owner would become a guest or get an end.
       x-action: user.update
       x-rate-class: write
       parameters:
@@ -294,6 +297,9 @@ paths:
       operationId: enableUser
       tags: [People]
       summary: Enable a person again
+      description: >-
+        409 `invalid_state_transition` with reason `expired` while their
+        `expires_at` lies in the past.
       x-action: user.manage
       x-rate-class: write
       parameters:
@@ -349,6 +355,9 @@ paths:
       operationId: addOwner
       tags: [People]
       summary: Make a person an owner
+      description: >-
+        409 `conflict` with reason `owner_unlimited` for a guest and for an
+        account with an end.
       x-action: user.manage
       x-rate-class: write
       parameters:
@@ -386,7 +395,8 @@ paths:
       tags: [People]
       summary: List groups
       description: >-
-        The built-in group `everyone` holds all active people.
+        The built-in group `everyone` holds all active people but guests. A
+        guest gets only the groups that they are in.
       x-action: user.list
       x-rate-class: read
       parameters:
@@ -990,7 +1000,8 @@ paths:
       tags: [Rights]
       summary: See who can read a channel, and why
       description: >-
-        For people who can read the channel.
+        For people who can read the channel. A guest gets only their own
+        `reasons`.
       x-action: access.read
       x-rate-class: read
       parameters:
@@ -2475,7 +2486,15 @@ components:
         handle: {type: string}
         display_name: {type: string}
         owner: {type: boolean}
+        guest:
+          description: >-
+            A person who is not in `everyone`, and sees only the people with
+            whom they share a channel. Absent means false.
+          type: boolean
         disabled: {type: boolean}
+        expires_at:
+          description: From then on the account is disabled.
+          $ref: "#/components/schemas/Time"
         version: {type: integer, format: int64}
         created_at: {$ref: "#/components/schemas/Time"}
         avatar_file_id: {$ref: "#/components/schemas/Id"}
@@ -2487,6 +2506,7 @@ components:
         kind: {$ref: "#/components/schemas/PrincipalKind"}
         handle: {type: string}
         display_name: {type: string}
+        guest: {type: boolean}
         avatar_file_id: {$ref: "#/components/schemas/Id"}
     PrincipalList:
       type: object
@@ -2501,12 +2521,37 @@ components:
       properties:
         handle: {$ref: "#/components/schemas/Handle"}
         display_name: {$ref: "#/components/schemas/Name"}
+        guest:
+          description: Only for a person.
+          type: boolean
+        expires_at:
+          description: Only for a person. From then on the account is disabled.
+          type: string
+          format: date-time
+          x-go-type-skip-optional-pointer: false
     UserUpdate:
       type: object
       additionalProperties: false
-      required: [display_name]
       properties:
-        display_name: {$ref: "#/components/schemas/Name"}
+        display_name: {type: string, minLength: 1, maxLength: 100}
+        handle:
+          description: >-
+            Earlier messages keep their text and whom they mention. The old
+            handle becomes free.
+          type: string
+          maxLength: 64
+          x-go-type-skip-optional-pointer: false
+        guest:
+          type: boolean
+          x-go-type-skip-optional-pointer: false
+        expires_at:
+          description: An account that has ended stays disabled until it is enabled.
+          type: string
+          format: date-time
+          x-go-type-skip-optional-pointer: false
+        clear_expiry:
+          description: Removes `expires_at`.
+          type: boolean
     UserRef:
       type: object
       additionalProperties: false
@@ -2850,6 +2895,9 @@ components:
         kind: {$ref: "#/components/schemas/ChannelKind"}
         private:
           description: Reached only by grants on the channel itself.
+          type: boolean
+        has_guests:
+          description: A guest can read it. Absent means false.
           type: boolean
         read_only: {type: boolean}
         archived: {type: boolean}

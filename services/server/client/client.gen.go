@@ -848,10 +848,13 @@ type Channel struct {
 	Archived bool `json:"archived"`
 
 	// AutoThread When true, a run triggered in the main thread lives in a new thread under its trigger.
-	AutoThread bool        `json:"auto_thread"`
-	CreatedAt  Time        `json:"created_at"`
-	ID         ID          `json:"id"`
-	Kind       ChannelKind `json:"kind"`
+	AutoThread bool `json:"auto_thread"`
+	CreatedAt  Time `json:"created_at"`
+
+	// HasGuests A guest can read it. Absent means false.
+	HasGuests bool        `json:"has_guests,omitzero"`
+	ID        ID          `json:"id"`
+	Kind      ChannelKind `json:"kind"`
 
 	// MainThreadID Absent in a forum.
 	MainThreadID ID `json:"main_thread_id,omitzero"`
@@ -1345,21 +1348,33 @@ type PinPayload struct {
 
 // Principal A person, agent or app. Principals are disabled, never removed.
 type Principal struct {
-	AvatarFileID ID            `json:"avatar_file_id,omitzero"`
-	CreatedAt    Time          `json:"created_at"`
-	Disabled     bool          `json:"disabled"`
-	DisplayName  string        `json:"display_name"`
-	Handle       string        `json:"handle"`
-	ID           ID            `json:"id"`
-	Kind         PrincipalKind `json:"kind"`
-	Owner        bool          `json:"owner"`
-	Version      int64         `json:"version"`
+	AvatarFileID ID     `json:"avatar_file_id,omitzero"`
+	CreatedAt    Time   `json:"created_at"`
+	Disabled     bool   `json:"disabled"`
+	DisplayName  string `json:"display_name"`
+
+	// ExpiresAt From then on the account is disabled.
+	ExpiresAt Time `json:"expires_at,omitzero"`
+
+	// Guest A person who is not in `everyone`, and sees only the people with whom they share a channel. Absent means false.
+	Guest   bool          `json:"guest,omitzero"`
+	Handle  string        `json:"handle"`
+	ID      ID            `json:"id"`
+	Kind    PrincipalKind `json:"kind"`
+	Owner   bool          `json:"owner"`
+	Version int64         `json:"version"`
 }
 
 // PrincipalCreate defines model for PrincipalCreate.
 type PrincipalCreate struct {
 	// DisplayName One line of text. White space at both ends is removed.
 	DisplayName Name `json:"display_name"`
+
+	// ExpiresAt Only for a person. From then on the account is disabled.
+	ExpiresAt *time.Time `json:"expires_at,omitzero"`
+
+	// Guest Only for a person.
+	Guest bool `json:"guest,omitzero"`
 
 	// Handle Letters, digits, `.`, `_` and `-`, starting and ending with a letter or digit. Typed in any case, stored in lower case, unique among people, agents and apps.
 	Handle Handle `json:"handle"`
@@ -1378,6 +1393,7 @@ type PrincipalList struct {
 type PrincipalRef struct {
 	AvatarFileID ID            `json:"avatar_file_id,omitzero"`
 	DisplayName  string        `json:"display_name"`
+	Guest        bool          `json:"guest,omitzero"`
 	Handle       string        `json:"handle"`
 	ID           ID            `json:"id"`
 	Kind         PrincipalKind `json:"kind"`
@@ -2073,8 +2089,16 @@ type UserRef struct {
 
 // UserUpdate defines model for UserUpdate.
 type UserUpdate struct {
-	// DisplayName One line of text. White space at both ends is removed.
-	DisplayName Name `json:"display_name"`
+	// ClearExpiry Removes `expires_at`.
+	ClearExpiry bool   `json:"clear_expiry,omitzero"`
+	DisplayName string `json:"display_name,omitzero"`
+
+	// ExpiresAt An account that has ended stays disabled until it is enabled.
+	ExpiresAt *time.Time `json:"expires_at,omitzero"`
+	Guest     *bool      `json:"guest,omitzero"`
+
+	// Handle Earlier messages keep their text and whom they mention. The old handle becomes free.
+	Handle *string `json:"handle,omitzero"`
 }
 
 // AgentIDPath defines model for AgentIdPath.
@@ -3621,7 +3645,7 @@ type ClientInterface interface {
 
 	// ListChannelAccess See who can read a channel, and why
 	//
-	// For people who can read the channel.
+	// For people who can read the channel. A guest gets only their own `reasons`.
 	//
 	// Corresponds with GET /channels/{channel_id}/access (the `ListChannelAccess` operationId).
 	ListChannelAccess(ctx context.Context, channelID ChannelIDPath, params *ListChannelAccessParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -3827,7 +3851,7 @@ type ClientInterface interface {
 
 	// ListGroups List groups
 	//
-	// The built-in group `everyone` holds all active people.
+	// The built-in group `everyone` holds all active people but guests. A guest gets only the groups that they are in.
 	//
 	// Corresponds with GET /groups (the `ListGroups` operationId).
 	ListGroups(ctx context.Context, params *ListGroupsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -3907,7 +3931,7 @@ type ClientInterface interface {
 
 	// SetAvatarWithBody Upload your picture
 	//
-	// A JPEG, PNG, GIF or WebP image as the raw body. It passes the same check as an attachment and then becomes `avatar_file_id`, which everyone who is signed in can read.
+	// A JPEG, PNG, GIF or WebP image as the raw body. It passes the same check as an attachment and then becomes `avatar_file_id`, which everyone who is signed in can read, except for guests who do not see you.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -4013,12 +4037,16 @@ type ClientInterface interface {
 
 	// AddOwnerWithBody Make a person an owner
 	//
+	// 409 `conflict` with reason `owner_unlimited` for a guest and for an account with an end.
+	//
 	// Takes any type of body and a specified content type.
 	//
 	// Corresponds with POST /owners (the `AddOwner` operationId).
 	AddOwnerWithBody(ctx context.Context, params *AddOwnerParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// AddOwner Make a person an owner
+	//
+	// 409 `conflict` with reason `owner_unlimited` for a guest and for an account with an end.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -4441,7 +4469,7 @@ type ClientInterface interface {
 
 	// ListUsers List people
 	//
-	// For people, and for apps with the scope `users:read`.
+	// For people, and for apps with the scope `users:read`. A guest gets only the people with whom they share a channel.
 	//
 	// Corresponds with GET /users (the `ListUsers` operationId).
 	ListUsers(ctx context.Context, params *ListUsersParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -4469,18 +4497,18 @@ type ClientInterface interface {
 	// Corresponds with GET /users/{user_id} (the `GetUser` operationId).
 	GetUser(ctx context.Context, userID UserIDPath, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// UpdateUserWithBody Change a display name
+	// UpdateUserWithBody Change a person
 	//
-	// For the person and for owners.
+	// People change their own `display_name`, and all else takes an owner. 409 `conflict` with reason `handle_taken`, or with `owner_unlimited` if an owner would become a guest or get an end.
 	//
 	// Takes any type of body and a specified content type.
 	//
 	// Corresponds with PATCH /users/{user_id} (the `UpdateUser` operationId).
 	UpdateUserWithBody(ctx context.Context, userID UserIDPath, params *UpdateUserParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// UpdateUser Change a display name
+	// UpdateUser Change a person
 	//
-	// For the person and for owners.
+	// People change their own `display_name`, and all else takes an owner. 409 `conflict` with reason `handle_taken`, or with `owner_unlimited` if an owner would become a guest or get an end.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -4495,6 +4523,8 @@ type ClientInterface interface {
 	DisableUser(ctx context.Context, userID UserIDPath, params *DisableUserParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// EnableUser Enable a person again
+	//
+	// 409 `invalid_state_transition` with reason `expired` while their `expires_at` lies in the past.
 	//
 	// Corresponds with POST /users/{user_id}/enable (the `EnableUser` operationId).
 	EnableUser(ctx context.Context, userID UserIDPath, params *EnableUserParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -4952,7 +4982,7 @@ func (c *Client) UpdateChannel(ctx context.Context, channelID ChannelIDPath, par
 
 // ListChannelAccess See who can read a channel, and why
 //
-// For people who can read the channel.
+// For people who can read the channel. A guest gets only their own `reasons`.
 //
 // Corresponds with GET /channels/{channel_id}/access (the `ListChannelAccess` operationId).
 func (c *Client) ListChannelAccess(ctx context.Context, channelID ChannelIDPath, params *ListChannelAccessParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -5438,7 +5468,7 @@ func (c *Client) RevokeGrant(ctx context.Context, grantID GrantIDPath, params *R
 
 // ListGroups List groups
 //
-// The built-in group `everyone` holds all active people.
+// The built-in group `everyone` holds all active people but guests. A guest gets only the groups that they are in.
 //
 // Corresponds with GET /groups (the `ListGroups` operationId).
 func (c *Client) ListGroups(ctx context.Context, params *ListGroupsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -5638,7 +5668,7 @@ func (c *Client) DeleteAvatar(ctx context.Context, reqEditors ...RequestEditorFn
 
 // SetAvatarWithBody Upload your picture
 //
-// A JPEG, PNG, GIF or WebP image as the raw body. It passes the same check as an attachment and then becomes `avatar_file_id`, which everyone who is signed in can read.
+// A JPEG, PNG, GIF or WebP image as the raw body. It passes the same check as an attachment and then becomes `avatar_file_id`, which everyone who is signed in can read, except for guests who do not see you.
 //
 // Takes any type of body and a specified content type.
 //
@@ -5904,6 +5934,8 @@ func (c *Client) ListOwners(ctx context.Context, params *ListOwnersParams, reqEd
 
 // AddOwnerWithBody Make a person an owner
 //
+// 409 `conflict` with reason `owner_unlimited` for a guest and for an account with an end.
+//
 // Takes any type of body and a specified content type.
 //
 // Corresponds with POST /owners (the `AddOwner` operationId).
@@ -5920,6 +5952,8 @@ func (c *Client) AddOwnerWithBody(ctx context.Context, params *AddOwnerParams, c
 }
 
 // AddOwner Make a person an owner
+//
+// 409 `conflict` with reason `owner_unlimited` for a guest and for an account with an end.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -6892,7 +6926,7 @@ func (c *Client) UploadPartWithBody(ctx context.Context, fileID FileIDPath, part
 
 // ListUsers List people
 //
-// For people, and for apps with the scope `users:read`.
+// For people, and for apps with the scope `users:read`. A guest gets only the people with whom they share a channel.
 //
 // Corresponds with GET /users (the `ListUsers` operationId).
 func (c *Client) ListUsers(ctx context.Context, params *ListUsersParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -6960,9 +6994,9 @@ func (c *Client) GetUser(ctx context.Context, userID UserIDPath, reqEditors ...R
 	return c.Client.Do(req)
 }
 
-// UpdateUserWithBody Change a display name
+// UpdateUserWithBody Change a person
 //
-// For the person and for owners.
+// People change their own `display_name`, and all else takes an owner. 409 `conflict` with reason `handle_taken`, or with `owner_unlimited` if an owner would become a guest or get an end.
 //
 // Takes any type of body and a specified content type.
 //
@@ -6979,9 +7013,9 @@ func (c *Client) UpdateUserWithBody(ctx context.Context, userID UserIDPath, para
 	return c.Client.Do(req)
 }
 
-// UpdateUser Change a display name
+// UpdateUser Change a person
 //
-// For the person and for owners.
+// People change their own `display_name`, and all else takes an owner. 409 `conflict` with reason `handle_taken`, or with `owner_unlimited` if an owner would become a guest or get an end.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -7016,6 +7050,8 @@ func (c *Client) DisableUser(ctx context.Context, userID UserIDPath, params *Dis
 }
 
 // EnableUser Enable a person again
+//
+// 409 `invalid_state_transition` with reason `expired` while their `expires_at` lies in the past.
 //
 // Corresponds with POST /users/{user_id}/enable (the `EnableUser` operationId).
 func (c *Client) EnableUser(ctx context.Context, userID UserIDPath, params *EnableUserParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -13336,7 +13372,7 @@ type ClientWithResponsesInterface interface {
 
 	// ListChannelAccessWithResponse See who can read a channel, and why
 	//
-	// For people who can read the channel.
+	// For people who can read the channel. A guest gets only their own `reasons`.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -13572,7 +13608,7 @@ type ClientWithResponsesInterface interface {
 
 	// ListGroupsWithResponse List groups
 	//
-	// The built-in group `everyone` holds all active people.
+	// The built-in group `everyone` holds all active people but guests. A guest gets only the groups that they are in.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -13664,7 +13700,7 @@ type ClientWithResponsesInterface interface {
 
 	// SetAvatarWithBodyWithResponse Upload your picture
 	//
-	// A JPEG, PNG, GIF or WebP image as the raw body. It passes the same check as an attachment and then becomes `avatar_file_id`, which everyone who is signed in can read.
+	// A JPEG, PNG, GIF or WebP image as the raw body. It passes the same check as an attachment and then becomes `avatar_file_id`, which everyone who is signed in can read, except for guests who do not see you.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -13792,12 +13828,16 @@ type ClientWithResponsesInterface interface {
 
 	// AddOwnerWithBodyWithResponse Make a person an owner
 	//
+	// 409 `conflict` with reason `owner_unlimited` for a guest and for an account with an end.
+	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /owners (the `AddOwner` operationId).
 	AddOwnerWithBodyWithResponse(ctx context.Context, params *AddOwnerParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*AddOwnerResponse, error)
 
 	// AddOwnerWithResponse Make a person an owner
+	//
+	// 409 `conflict` with reason `owner_unlimited` for a guest and for an account with an end.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -14266,7 +14306,7 @@ type ClientWithResponsesInterface interface {
 
 	// ListUsersWithResponse List people
 	//
-	// For people, and for apps with the scope `users:read`.
+	// For people, and for apps with the scope `users:read`. A guest gets only the people with whom they share a channel.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -14298,18 +14338,18 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /users/{user_id} (the `GetUser` operationId).
 	GetUserWithResponse(ctx context.Context, userID UserIDPath, reqEditors ...RequestEditorFn) (*GetUserResponse, error)
 
-	// UpdateUserWithBodyWithResponse Change a display name
+	// UpdateUserWithBodyWithResponse Change a person
 	//
-	// For the person and for owners.
+	// People change their own `display_name`, and all else takes an owner. 409 `conflict` with reason `handle_taken`, or with `owner_unlimited` if an owner would become a guest or get an end.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with PATCH /users/{user_id} (the `UpdateUser` operationId).
 	UpdateUserWithBodyWithResponse(ctx context.Context, userID UserIDPath, params *UpdateUserParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*UpdateUserResponse, error)
 
-	// UpdateUserWithResponse Change a display name
+	// UpdateUserWithResponse Change a person
 	//
-	// For the person and for owners.
+	// People change their own `display_name`, and all else takes an owner. 409 `conflict` with reason `handle_taken`, or with `owner_unlimited` if an owner would become a guest or get an end.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -14326,6 +14366,8 @@ type ClientWithResponsesInterface interface {
 	DisableUserWithResponse(ctx context.Context, userID UserIDPath, params *DisableUserParams, reqEditors ...RequestEditorFn) (*DisableUserResponse, error)
 
 	// EnableUserWithResponse Enable a person again
+	//
+	// 409 `invalid_state_transition` with reason `expired` while their `expires_at` lies in the past.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -19794,7 +19836,7 @@ func (c *ClientWithResponses) UpdateChannelWithResponse(ctx context.Context, cha
 
 // ListChannelAccessWithResponse See who can read a channel, and why
 //
-// For people who can read the channel.
+// For people who can read the channel. A guest gets only their own `reasons`.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -20198,7 +20240,7 @@ func (c *ClientWithResponses) RevokeGrantWithResponse(ctx context.Context, grant
 
 // ListGroupsWithResponse List groups
 //
-// The built-in group `everyone` holds all active people.
+// The built-in group `everyone` holds all active people but guests. A guest gets only the groups that they are in.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -20362,7 +20404,7 @@ func (c *ClientWithResponses) DeleteAvatarWithResponse(ctx context.Context, reqE
 
 // SetAvatarWithBodyWithResponse Upload your picture
 //
-// A JPEG, PNG, GIF or WebP image as the raw body. It passes the same check as an attachment and then becomes `avatar_file_id`, which everyone who is signed in can read.
+// A JPEG, PNG, GIF or WebP image as the raw body. It passes the same check as an attachment and then becomes `avatar_file_id`, which everyone who is signed in can read, except for guests who do not see you.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -20586,6 +20628,8 @@ func (c *ClientWithResponses) ListOwnersWithResponse(ctx context.Context, params
 
 // AddOwnerWithBodyWithResponse Make a person an owner
 //
+// 409 `conflict` with reason `owner_unlimited` for a guest and for an account with an end.
+//
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
 // Corresponds with POST /owners (the `AddOwner` operationId).
@@ -20598,6 +20642,8 @@ func (c *ClientWithResponses) AddOwnerWithBodyWithResponse(ctx context.Context, 
 }
 
 // AddOwnerWithResponse Make a person an owner
+//
+// 409 `conflict` with reason `owner_unlimited` for a guest and for an account with an end.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -21396,7 +21442,7 @@ func (c *ClientWithResponses) UploadPartWithBodyWithResponse(ctx context.Context
 
 // ListUsersWithResponse List people
 //
-// For people, and for apps with the scope `users:read`.
+// For people, and for apps with the scope `users:read`. A guest gets only the people with whom they share a channel.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -21452,9 +21498,9 @@ func (c *ClientWithResponses) GetUserWithResponse(ctx context.Context, userID Us
 	return ParseGetUserResponse(rsp)
 }
 
-// UpdateUserWithBodyWithResponse Change a display name
+// UpdateUserWithBodyWithResponse Change a person
 //
-// For the person and for owners.
+// People change their own `display_name`, and all else takes an owner. 409 `conflict` with reason `handle_taken`, or with `owner_unlimited` if an owner would become a guest or get an end.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -21467,9 +21513,9 @@ func (c *ClientWithResponses) UpdateUserWithBodyWithResponse(ctx context.Context
 	return ParseUpdateUserResponse(rsp)
 }
 
-// UpdateUserWithResponse Change a display name
+// UpdateUserWithResponse Change a person
 //
-// For the person and for owners.
+// People change their own `display_name`, and all else takes an owner. 409 `conflict` with reason `handle_taken`, or with `owner_unlimited` if an owner would become a guest or get an end.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -21498,6 +21544,8 @@ func (c *ClientWithResponses) DisableUserWithResponse(ctx context.Context, userI
 }
 
 // EnableUserWithResponse Enable a person again
+//
+// 409 `invalid_state_transition` with reason `expired` while their `expires_at` lies in the past.
 //
 // Returns a wrapper object for the known response body format(s).
 //

@@ -850,10 +850,13 @@ type Channel struct {
 	Archived bool `json:"archived"`
 
 	// AutoThread When true, a run triggered in the main thread lives in a new thread under its trigger.
-	AutoThread bool        `json:"auto_thread"`
-	CreatedAt  Time        `json:"created_at"`
-	ID         ID          `json:"id"`
-	Kind       ChannelKind `json:"kind"`
+	AutoThread bool `json:"auto_thread"`
+	CreatedAt  Time `json:"created_at"`
+
+	// HasGuests A guest can read it. Absent means false.
+	HasGuests bool        `json:"has_guests,omitzero"`
+	ID        ID          `json:"id"`
+	Kind      ChannelKind `json:"kind"`
 
 	// MainThreadID Absent in a forum.
 	MainThreadID ID `json:"main_thread_id,omitzero"`
@@ -1347,21 +1350,33 @@ type PinPayload struct {
 
 // Principal A person, agent or app. Principals are disabled, never removed.
 type Principal struct {
-	AvatarFileID ID            `json:"avatar_file_id,omitzero"`
-	CreatedAt    Time          `json:"created_at"`
-	Disabled     bool          `json:"disabled"`
-	DisplayName  string        `json:"display_name"`
-	Handle       string        `json:"handle"`
-	ID           ID            `json:"id"`
-	Kind         PrincipalKind `json:"kind"`
-	Owner        bool          `json:"owner"`
-	Version      int64         `json:"version"`
+	AvatarFileID ID     `json:"avatar_file_id,omitzero"`
+	CreatedAt    Time   `json:"created_at"`
+	Disabled     bool   `json:"disabled"`
+	DisplayName  string `json:"display_name"`
+
+	// ExpiresAt From then on the account is disabled.
+	ExpiresAt Time `json:"expires_at,omitzero"`
+
+	// Guest A person who is not in `everyone`, and sees only the people with whom they share a channel. Absent means false.
+	Guest   bool          `json:"guest,omitzero"`
+	Handle  string        `json:"handle"`
+	ID      ID            `json:"id"`
+	Kind    PrincipalKind `json:"kind"`
+	Owner   bool          `json:"owner"`
+	Version int64         `json:"version"`
 }
 
 // PrincipalCreate defines model for PrincipalCreate.
 type PrincipalCreate struct {
 	// DisplayName One line of text. White space at both ends is removed.
 	DisplayName Name `json:"display_name"`
+
+	// ExpiresAt Only for a person. From then on the account is disabled.
+	ExpiresAt *time.Time `json:"expires_at,omitzero"`
+
+	// Guest Only for a person.
+	Guest bool `json:"guest,omitzero"`
 
 	// Handle Letters, digits, `.`, `_` and `-`, starting and ending with a letter or digit. Typed in any case, stored in lower case, unique among people, agents and apps.
 	Handle Handle `json:"handle"`
@@ -1380,6 +1395,7 @@ type PrincipalList struct {
 type PrincipalRef struct {
 	AvatarFileID ID            `json:"avatar_file_id,omitzero"`
 	DisplayName  string        `json:"display_name"`
+	Guest        bool          `json:"guest,omitzero"`
 	Handle       string        `json:"handle"`
 	ID           ID            `json:"id"`
 	Kind         PrincipalKind `json:"kind"`
@@ -2075,8 +2091,16 @@ type UserRef struct {
 
 // UserUpdate defines model for UserUpdate.
 type UserUpdate struct {
-	// DisplayName One line of text. White space at both ends is removed.
-	DisplayName Name `json:"display_name"`
+	// ClearExpiry Removes `expires_at`.
+	ClearExpiry bool   `json:"clear_expiry,omitzero"`
+	DisplayName string `json:"display_name,omitzero"`
+
+	// ExpiresAt An account that has ended stays disabled until it is enabled.
+	ExpiresAt *time.Time `json:"expires_at,omitzero"`
+	Guest     *bool      `json:"guest,omitzero"`
+
+	// Handle Earlier messages keep their text and whom they mention. The old handle becomes free.
+	Handle *string `json:"handle,omitzero"`
 }
 
 // AgentIDPath defines model for AgentIdPath.
@@ -3668,7 +3692,7 @@ type ServerInterface interface {
 	// GetUser Get a person
 	// (GET /users/{user_id})
 	GetUser(w http.ResponseWriter, r *http.Request, userID UserIDPath)
-	// UpdateUser Change a display name
+	// UpdateUser Change a person
 	// (PATCH /users/{user_id})
 	UpdateUser(w http.ResponseWriter, r *http.Request, userID UserIDPath, params UpdateUserParams)
 	// DisableUser Disable a person
@@ -13363,7 +13387,7 @@ type StrictServerInterface interface {
 	// GetUser Get a person
 	// (GET /users/{user_id})
 	GetUser(ctx context.Context, request GetUserRequestObject) (GetUserResponseObject, error)
-	// UpdateUser Change a display name
+	// UpdateUser Change a person
 	// (PATCH /users/{user_id})
 	UpdateUser(ctx context.Context, request UpdateUserRequestObject) (UpdateUserResponseObject, error)
 	// DisableUser Disable a person

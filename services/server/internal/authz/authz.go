@@ -40,4 +40,13 @@ type Changes interface {
 	// Announce publishes authorize.RightsChanged for everyone who can do
 	// something else in a channel after a change than before.
 	Announce(ctx context.Context, before, after Place) error
+	// Guests returns the guests with what they can read now.
+	Guests(ctx context.Context) (Guests, error)
+}
+
+// Guests are all guests of the instance at one moment.
+type Guests struct {
+	IDs []ids.ID
+	// AnyReads reports whether one of them can read a channel.
+	AnyReads func(Place) bool
 }

@@ -4,6 +4,8 @@ package identity
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -12,11 +14,12 @@ import (
 	"example.com/bothy/services/server/internal/kernel/ids"
 )
 
-// Everyone is the built-in group of all active people.
+// Everyone is the built-in group of all active people who are not guests.
 var Everyone = uuid.MustParse("00000000-0000-7000-8000-000000000001")
 
 // Directory answers who is who. It checks no permission. Its answers are
-// cached by the permission version, and callers must not modify them.
+// cached by the permission version, and callers must not modify them. An
+// account can end while it is cached, so ask DisabledAt and not Disabled.
 type Directory interface {
 	// Principal returns a person, agent or app, or errs.Missing.
 	Principal(ctx context.Context, id ids.ID) (Member, error)
@@ -24,6 +27,8 @@ type Directory interface {
 	ByHandles(ctx context.Context, handles []string) ([]Member, error)
 	// All returns every principal, oldest first.
 	All(ctx context.Context) ([]Member, error)
+	// Guests returns every guest, the disabled ones too, oldest first.
+	Guests(ctx context.Context) ([]Member, error)
 	// Expand returns the active principals that a grant to a principal or a group reaches.
 	Expand(ctx context.Context, subjectID ids.ID) ([]ids.ID, error)
 	// GroupExists reports whether there is such a group.
@@ -33,9 +38,13 @@ type Directory interface {
 // Member is a principal with the groups that it is in.
 type Member struct {
 	api.Principal
-	// GroupIDs include Everyone for a person.
+	// GroupIDs include Everyone for a person who is not a guest.
 	GroupIDs []ids.ID
 }
+
+// SeesGroup reports whether m may know of a group. Guests know only their own,
+// because the names of the others tell who else the team works with.
+func (m Member) SeesGroup(id ids.ID) bool { return !m.Guest || slices.Contains(m.GroupIDs, id) }
 
 // Principals changes principals for other modules, inside their unit of work.
 // It checks no permission.
@@ -56,6 +65,11 @@ type Change struct {
 	DisplayName *string
 	Disabled    *bool
 	Owner       *bool
+	Handle      *string
+	Guest       *bool
+	// ExpiresAt sets the time at which the account ends, and ClearExpiry removes it.
+	ExpiresAt   *time.Time
+	ClearExpiry bool
 }
 
 // Host is what commands on the server's machine do, with no caller to authorize.

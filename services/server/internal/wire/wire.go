@@ -143,6 +143,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 	// The subscribers of one event run in this order, which follows the lock order.
 	txn.Subscribe(db, "authz.OnGroupDeleted", grants.OnGroupDeleted)
 	txn.Subscribe(db, "authz.OnRightsChanged", grants.OnRightsChanged)
+	txn.Subscribe(db, "chat.OnRightsChanged", chat.OnRightsChanged)
 	txn.Subscribe(db, "runs.OnRightsChanged", runs.OnRightsChanged)
 	txn.Subscribe(db, "runs.OnMessagePosted", runs.OnMessagePosted)
 	txn.Subscribe(db, "sync.OnMessagePosted", sync.OnMessagePosted)

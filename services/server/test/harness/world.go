@@ -66,6 +66,12 @@ func (w *World) add(path, handle string, scopes ...api.Scope) *Client {
 // AddUser adds a person without rights.
 func (w *World) AddUser(handle string) *Client { return w.add("/users", handle) }
 
+// AddGuest adds a guest without rights.
+func (w *World) AddGuest(handle string) *Client {
+	request := api.PrincipalCreate{Handle: handle, DisplayName: strings.ToUpper(handle[:1]) + handle[1:], Guest: true}
+	return w.clientFor(Decode[api.Principal](w.Owner.Post(request, "/users")))
+}
+
 // AddAgent adds an agent without rights.
 func (w *World) AddAgent(handle string) *Client { return w.add("/agents", handle) }
 

@@ -51,7 +51,7 @@ export interface paths {
         get?: never;
         /**
          * Upload your picture
-         * @description A JPEG, PNG, GIF or WebP image as the raw body. It passes the same check as an attachment and then becomes `avatar_file_id`, which everyone who is signed in can read.
+         * @description A JPEG, PNG, GIF or WebP image as the raw body. It passes the same check as an attachment and then becomes `avatar_file_id`, which everyone who is signed in can read, except for guests who do not see you.
          */
         put: operations["setAvatar"];
         post?: never;
@@ -148,7 +148,7 @@ export interface paths {
         };
         /**
          * List people
-         * @description For people, and for apps with the scope `users:read`.
+         * @description For people, and for apps with the scope `users:read`. A guest gets only the people with whom they share a channel.
          */
         get: operations["listUsers"];
         put?: never;
@@ -180,8 +180,8 @@ export interface paths {
         options?: never;
         head?: never;
         /**
-         * Change a display name
-         * @description For the person and for owners.
+         * Change a person
+         * @description People change their own `display_name`, and all else takes an owner. 409 `conflict` with reason `handle_taken`, or with `owner_unlimited` if an owner would become a guest or get an end.
          */
         patch: operations["updateUser"];
         trace?: never;
@@ -219,7 +219,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Enable a person again */
+        /**
+         * Enable a person again
+         * @description 409 `invalid_state_transition` with reason `expired` while their `expires_at` lies in the past.
+         */
         post: operations["enableUser"];
         delete?: never;
         options?: never;
@@ -259,7 +262,10 @@ export interface paths {
         /** List the owners */
         get: operations["listOwners"];
         put?: never;
-        /** Make a person an owner */
+        /**
+         * Make a person an owner
+         * @description 409 `conflict` with reason `owner_unlimited` for a guest and for an account with an end.
+         */
         post: operations["addOwner"];
         delete?: never;
         options?: never;
@@ -298,7 +304,7 @@ export interface paths {
         };
         /**
          * List groups
-         * @description The built-in group `everyone` holds all active people.
+         * @description The built-in group `everyone` holds all active people but guests. A guest gets only the groups that they are in.
          */
         get: operations["listGroups"];
         put?: never;
@@ -683,7 +689,7 @@ export interface paths {
         };
         /**
          * See who can read a channel, and why
-         * @description For people who can read the channel.
+         * @description For people who can read the channel. A guest gets only their own `reasons`.
          */
         get: operations["listChannelAccess"];
         put?: never;
@@ -1728,7 +1734,11 @@ export interface components {
             handle: string;
             display_name: string;
             owner: boolean;
+            /** @description A person who is not in `everyone`, and sees only the people with whom they share a channel. Absent means false. */
+            guest?: boolean;
             disabled: boolean;
+            /** @description From then on the account is disabled. */
+            expires_at?: components["schemas"]["Time"];
             /** Format: int64 */
             version: number;
             created_at: components["schemas"]["Time"];
@@ -1739,6 +1749,7 @@ export interface components {
             kind: components["schemas"]["PrincipalKind"];
             handle: string;
             display_name: string;
+            guest?: boolean;
             avatar_file_id?: components["schemas"]["Id"];
         };
         PrincipalList: {
@@ -1748,9 +1759,26 @@ export interface components {
         PrincipalCreate: {
             handle: components["schemas"]["Handle"];
             display_name: components["schemas"]["Name"];
+            /** @description Only for a person. */
+            guest?: boolean;
+            /**
+             * Format: date-time
+             * @description Only for a person. From then on the account is disabled.
+             */
+            expires_at?: string;
         };
         UserUpdate: {
-            display_name: components["schemas"]["Name"];
+            display_name?: string;
+            /** @description Earlier messages keep their text and whom they mention. The old handle becomes free. */
+            handle?: string;
+            guest?: boolean;
+            /**
+             * Format: date-time
+             * @description An account that has ended stays disabled until it is enabled.
+             */
+            expires_at?: string;
+            /** @description Removes `expires_at`. */
+            clear_expiry?: boolean;
         };
         UserRef: {
             user_id: components["schemas"]["Id"];
@@ -1974,6 +2002,8 @@ export interface components {
             kind: components["schemas"]["ChannelKind"];
             /** @description Reached only by grants on the channel itself. */
             private: boolean;
+            /** @description A guest can read it. Absent means false. */
+            has_guests?: boolean;
             read_only: boolean;
             archived: boolean;
             topic: string;

@@ -8,6 +8,7 @@ import (
 	"example.com/bothy/services/server/internal/authz"
 	"example.com/bothy/services/server/internal/authz/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/authz/domain"
+	"example.com/bothy/services/server/internal/identity"
 	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/eventlog"
@@ -23,6 +24,21 @@ func (s *Service) subjectsAlong(ctx context.Context, place authz.Place) ([]domai
 		return nil, err
 	}
 	rows, err := s.queries.GrantsAlong(ctx, sqlcgen.GrantsAlongParams{SpaceID: place.SpaceID, ChannelID: place.ChannelID})
+	return withGrants(members, rows), err
+}
+
+// subjectsOf returns members with all of their grants, for which it needs one query.
+func (d *Decider) subjectsOf(ctx context.Context, members []identity.Member) ([]domain.Subject, error) {
+	var subjectIDs []ids.ID
+	for _, member := range members {
+		subjectIDs = append(append(subjectIDs, member.ID), member.GroupIDs...)
+	}
+	rows, err := d.queries.GrantsTo(ctx, ids.Set(subjectIDs))
+	return withGrants(members, rows), err
+}
+
+// withGrants gives each member those of the grants that are to it or to one of its groups.
+func withGrants(members []identity.Member, rows []sqlcgen.Grant) []domain.Subject {
 	bySubject := map[ids.ID][]api.Grant{}
 	for _, row := range rows {
 		bySubject[row.SubjectID] = append(bySubject[row.SubjectID], view(row))
@@ -34,7 +50,7 @@ func (s *Service) subjectsAlong(ctx context.Context, place authz.Place) ([]domai
 			subjects[i].Grants = append(subjects[i].Grants, bySubject[groupID]...)
 		}
 	}
-	return subjects, err
+	return subjects
 }
 
 // Access lists who can read a channel, and why.
@@ -60,6 +76,9 @@ func (s *Service) Access(ctx context.Context, channelID ids.ID, p page.Request) 
 		}
 		access := api.Access{Principal: subject.Ref(), Reasons: subject.Explain(place, now)}
 		access.Level, access.Capabilities = rights.Names()
+		if caller := actor.From(ctx); caller.Guest && caller.ID != subject.ID {
+			access.Reasons = nil // the grants of others name groups and people that a guest does not know
+		}
 		for _, reason := range access.Reasons {
 			if reason.Grant != nil && !manages {
 				reason.Grant.Reason = "" // the note on a grant is written for those who manage it
@@ -111,6 +130,25 @@ func (s *Service) Announce(ctx context.Context, before, after authz.Place) error
 		changed[i] = subject.ID
 	}
 	return txn.Publish(ctx, authorize.RightsChanged{PrincipalIDs: changed})
+}
+
+// Guests implements authz.Changes.
+func (s *Service) Guests(ctx context.Context) (guests authz.Guests, err error) {
+	members, err := s.directory.Guests(ctx)
+	if err != nil {
+		return guests, err
+	}
+	for _, member := range members {
+		guests.IDs = append(guests.IDs, member.ID)
+	}
+	subjects, err := s.subjectsOf(ctx, members)
+	now := s.Clock.Now()
+	guests.AnyReads = func(place authz.Place) bool {
+		return slices.ContainsFunc(subjects, func(guest domain.Subject) bool {
+			return guest.RightsAt(place, now).Has(domain.Read)
+		})
+	}
+	return guests, err
 }
 
 // OnRightsChanged tells each of the principals to load again what they can see.

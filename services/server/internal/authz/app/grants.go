@@ -125,19 +125,28 @@ func (s *Service) checkMayGrant(ctx context.Context, kind api.SubjectKind, right
 	return err
 }
 
-func (s *Service) checkSubject(ctx context.Context, kind api.SubjectKind, id ids.ID) (err error) {
-	var exists bool
-	if kind == api.SubjectKindGroup {
-		exists, err = s.directory.GroupExists(ctx, id)
-	} else {
-		var member identity.Member
-		member, err = s.directory.Principal(ctx, id)
-		exists = string(member.Kind) == string(kind)
-	}
-	if !exists && (err == nil || errs.Is(err, errs.NotFound)) {
+// checkSubject refuses a subject that does not exist and, in the same words, one that the granter cannot see.
+func (s *Service) checkSubject(ctx context.Context, kind api.SubjectKind, id ids.ID) error {
+	known, err := s.knowsSubject(ctx, kind, id)
+	if !known && (err == nil || errs.Is(err, errs.NotFound)) {
 		return errs.Invalid("/subject_id", "not_found", "There is no %s with this id.", kind)
 	}
 	return err
+}
+
+func (s *Service) knowsSubject(ctx context.Context, kind api.SubjectKind, id ids.ID) (bool, error) {
+	if kind == api.SubjectKindGroup {
+		granter, err := s.directory.Principal(ctx, actor.From(ctx).ID)
+		if err != nil || !granter.SeesGroup(id) {
+			return false, err
+		}
+		return s.directory.GroupExists(ctx, id)
+	}
+	member, err := s.directory.Principal(ctx, id)
+	if err != nil || string(member.Kind) != string(kind) {
+		return false, err
+	}
+	return s.Allows(ctx, authorize.UserRead, authorize.Principal(id))
 }
 
 func (s *Service) insert(ctx context.Context, rights domain.Rights, grant sqlcgen.CreateGrantParams) (api.Grant, error) {

@@ -89,7 +89,7 @@ func (s Subject) Explain(place authz.Place, now time.Time) (reasons []api.Access
 }
 
 func (s Subject) eachSource(place authz.Place, now time.Time, give func(Rights, api.AccessSource, *api.Grant)) {
-	if s.Disabled {
+	if s.DisabledAt(now) {
 		return
 	}
 	if len(place.MemberIDs) > 0 {

@@ -77,6 +77,9 @@ func (s *Service) insertChannel(ctx context.Context, p sqlcgen.CreateChannelPara
 	if p.Kind != api.ChannelKindForum {
 		p.MainThreadID = ids.New()
 	}
+	if p.HasGuests, err = s.guestReads(ctx, p); err != nil {
+		return none, err
+	}
 	if _, err := s.queries.CreateChannel(ctx, p); err != nil {
 		return none, err
 	}
@@ -134,6 +137,10 @@ func (s *Service) UpdateChannel(ctx context.Context, id ids.ID, ifMatch string, 
 			}
 		}
 		if err := s.rights.Announce(ctx, placeOf(before), placeOf(after)); err != nil {
+			return none, err
+		}
+		// A guest who has gained or lost the channel has changed it once more.
+		if after, err = s.Channel(ctx, id); err != nil {
 			return none, err
 		}
 		return after.Channel, s.auditChannel(ctx, "channel.updated", after)

@@ -126,7 +126,7 @@ func channelView(c sqlcgen.Channel, spaceOperator ids.ID) chat.Channel {
 		operator = spaceOperator
 	}
 	return chat.Channel{Operator: operator, Channel: api.Channel{
-		ID: c.ID, SpaceID: c.SpaceID, Name: c.Name, Kind: c.Kind, MemberIDs: c.MemberIDs,
+		ID: c.ID, SpaceID: c.SpaceID, Name: c.Name, Kind: c.Kind, MemberIDs: c.MemberIDs, HasGuests: c.HasGuests,
 		Private: c.Private, ReadOnly: c.ReadOnly, Archived: c.Archived, Topic: c.Topic, Prompt: c.Prompt,
 		MainThreadID: c.MainThreadID, OperatorAgentID: c.OperatorAgentID,
 		RequireMention: c.RequireMention, ThreadRequireMention: c.ThreadRequireMention, AutoThread: c.AutoThread,

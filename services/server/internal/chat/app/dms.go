@@ -60,12 +60,20 @@ func (s *Service) checkPeople(ctx context.Context, userIDs []ids.ID) error {
 			continue
 		}
 		checked[id] = true
-		user, err := s.people.Principal(ctx, id)
-		if errs.Is(err, errs.NotFound) || err == nil && (user.Kind != api.PrincipalKindUser || user.Disabled) {
-			return errs.Invalid(fmt.Sprintf("/user_ids/%d", i), "not_found", "There is no such active person. Agents and apps cannot be in a direct conversation.")
-		} else if err != nil {
+		if active, err := s.seesActivePerson(ctx, id); err != nil {
 			return err
+		} else if !active {
+			return errs.Invalid(fmt.Sprintf("/user_ids/%d", i), "not_found",
+				"There is no such active person. Agents and apps cannot be in a direct conversation.")
 		}
 	}
 	return nil
+}
+
+func (s *Service) seesActivePerson(ctx context.Context, id ids.ID) (bool, error) {
+	if sees, err := s.Authorizer.Allows(ctx, authorize.UserRead, authorize.Principal(id)); err != nil || !sees {
+		return false, err
+	}
+	user, err := s.people.Principal(ctx, id)
+	return user.Kind == api.PrincipalKindUser && !user.DisabledAt(s.Clock.Now()), err
 }

@@ -66,7 +66,7 @@ func (a *Authenticator) resolve(ctx context.Context, secret string) (none actor.
 	}
 	holder, err := a.directory.Principal(ctx, c.principalID)
 	now := a.Clock.Now()
-	if err != nil || holder.Disabled || !c.expiresAt.IsZero() && !now.Before(c.expiresAt) {
+	if err != nil || holder.DisabledAt(now) || !c.expiresAt.IsZero() && !now.Before(c.expiresAt) {
 		return none, false, err
 	}
 	last := c.lastUsedMicros.Load()

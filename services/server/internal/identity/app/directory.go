@@ -73,6 +73,11 @@ func (d *Directory) All(ctx context.Context) ([]identity.Member, error) {
 	return d.all.Get(ctx, struct{}{})
 }
 
+// Guests implements identity.Directory. It is not cached, because only changes of rights need it.
+func (d *Directory) Guests(ctx context.Context) ([]identity.Member, error) {
+	return members(d.queries.GuestMembers(ctx))
+}
+
 // Expand implements identity.Directory.
 func (d *Directory) Expand(ctx context.Context, subjectID ids.ID) ([]ids.ID, error) {
 	return d.queries.Expand(ctx, subjectID)
@@ -97,7 +102,7 @@ func members[Row ~memberRow](rows []Row, err error) ([]identity.Member, error) {
 	for i := range rows {
 		row := memberRow(rows[i])
 		list[i] = identity.Member{Principal: view(row.Principal), GroupIDs: row.GroupIDs}
-		if row.Principal.Kind == api.PrincipalKindUser {
+		if row.Principal.Kind == api.PrincipalKindUser && !row.Principal.IsGuest {
 			list[i].GroupIDs = append(list[i].GroupIDs, identity.Everyone)
 		}
 	}
@@ -107,6 +112,7 @@ func members[Row ~memberRow](rows []Row, err error) ([]identity.Member, error) {
 func view(p sqlcgen.Principal) api.Principal {
 	return api.Principal{
 		ID: p.ID, Kind: p.Kind, Handle: p.Handle, DisplayName: p.DisplayName, AvatarFileID: p.AvatarFileID,
-		Owner: p.IsOwner, Disabled: p.Disabled, Version: p.Version, CreatedAt: p.CreatedAt,
+		Owner: p.IsOwner, Guest: p.IsGuest, Disabled: p.Disabled, ExpiresAt: p.ExpiresAt,
+		Version: p.Version, CreatedAt: p.CreatedAt,
 	}
 }

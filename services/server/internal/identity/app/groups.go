@@ -2,10 +2,12 @@ package app
 
 import (
 	"context"
+	"slices"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/identity"
 	"example.com/bothy/services/server/internal/identity/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
@@ -19,27 +21,45 @@ func groupView(g sqlcgen.Group) api.Group {
 	return api.Group{ID: g.ID, Name: g.Name, BuiltIn: g.BuiltIn, Version: g.Version, CreatedAt: g.CreatedAt}
 }
 
-// Groups lists groups.
+// Groups lists the groups that the caller can see.
 func (s *Service) Groups(ctx context.Context, p page.Request) (list api.GroupList, err error) {
 	if err := s.Authorizer.Require(ctx, authorize.UserList, authorize.Instance()); err != nil {
 		return list, err
 	}
-	rows, err := s.queries.Groups(ctx, sqlcgen.GroupsParams{Cursor: p.Cursor, Fetch: p.Fetch()})
-	list.Items, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.Group) (api.Group, ids.ID) { return groupView(row), row.ID })
+	caller, err := s.directory.Principal(ctx, actor.From(ctx).ID)
+	if err != nil {
+		return list, err
+	}
+	rows, err := s.queries.Groups(ctx)
+	var visible []api.Group
+	for _, row := range rows {
+		if caller.SeesGroup(row.ID) {
+			visible = append(visible, groupView(row))
+		}
+	}
+	list.Items, list.NextCursor = page.Of(p, visible, func(group api.Group) ids.ID { return group.ID })
 	return list, err
 }
 
-// GroupMembers lists the people in a group.
+// GroupMembers lists the people in a group whom the caller can see.
 func (s *Service) GroupMembers(ctx context.Context, id ids.ID, p page.Request) (none api.PrincipalList, err error) {
 	if err := s.Authorizer.Require(ctx, authorize.UserList, authorize.Instance()); err != nil {
 		return none, err
+	}
+	caller, err := s.directory.Principal(ctx, actor.From(ctx).ID)
+	if err != nil {
+		return none, err
+	} else if !caller.SeesGroup(id) {
+		return none, errs.Missing()
 	}
 	group, err := s.queries.Group(ctx, id)
 	if err != nil {
 		return none, errs.OrMissing(err)
 	}
-	rows, err := s.queries.GroupMembers(ctx, sqlcgen.GroupMembersParams{GroupID: id, BuiltIn: group.BuiltIn, Cursor: p.Cursor, Fetch: p.Fetch()})
-	return principalList(p, rows), err
+	now := s.Clock.Now()
+	return s.listPeople(ctx, p, func(person identity.Member) bool {
+		return slices.Contains(person.GroupIDs, id) && (!group.BuiltIn || !person.DisabledAt(now))
+	})
 }
 
 // CreateGroup adds a group.
@@ -134,7 +154,7 @@ func (s *Service) checkChangeable(ctx context.Context, id ids.ID, ifMatch string
 		return errs.OrMissing(err)
 	}
 	if group.BuiltIn {
-		return errs.New(errs.Conflict, "This group always holds all active people and cannot be changed.").Because("built_in_group")
+		return errs.New(errs.Conflict, "This group always holds all active people but guests, and cannot be changed.").Because("built_in_group")
 	}
 	return input.IfMatch(ifMatch, group.Version)
 }

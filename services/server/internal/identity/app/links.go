@@ -30,7 +30,7 @@ func (s *Service) CreateLink(ctx context.Context, userID ids.ID) (api.SignInLink
 }
 
 func (s *Service) linkFor(ctx context.Context, user sqlcgen.Principal) (api.SignInLink, error) {
-	if user.Disabled {
+	if s.disabled(user) {
 		return api.SignInLink{}, errDisabled()
 	}
 	if err := s.audit(ctx, "user.sign_in_link_created", "principal", user.ID, nil); err != nil {

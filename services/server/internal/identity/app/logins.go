@@ -34,7 +34,7 @@ func (s *Service) LogIn(ctx context.Context, request api.Login) (Login, error) {
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return Login{}, err
 	}
-	if user.Disabled {
+	if s.disabled(user) {
 		user.PasswordHash = ""
 	}
 	if ok, err := s.verify(ctx, handle, request.Password, string(user.PasswordHash)); err != nil {

@@ -2,10 +2,10 @@ package app
 
 import (
 	"context"
+	"slices"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/identity"
-	"example.com/bothy/services/server/internal/identity/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/errs"
@@ -32,31 +32,51 @@ func (s *Service) User(ctx context.Context, id ids.ID) (api.Principal, error) {
 	if err == nil && user.Kind != api.PrincipalKindUser {
 		err = errs.Missing()
 	}
-	return user.Principal, err
+	return user.At(s.Clock.Now()), err
 }
 
-// Users lists people, or only the owners.
+// Users lists the people whom the caller can see, or only the owners among them.
 func (s *Service) Users(ctx context.Context, ownersOnly bool, p page.Request) (api.PrincipalList, error) {
-	return s.list(ctx, authorize.UserList, sqlcgen.PrincipalsParams{Kind: api.PrincipalKindUser, OwnersOnly: ownersOnly}, p)
+	if err := s.Authorizer.Require(ctx, authorize.UserList, authorize.Instance()); err != nil {
+		return api.PrincipalList{}, err
+	}
+	return s.listPeople(ctx, p, func(person identity.Member) bool { return person.Owner || !ownersOnly })
 }
 
 // Apps lists apps.
 func (s *Service) Apps(ctx context.Context, p page.Request) (api.PrincipalList, error) {
-	return s.list(ctx, authorize.AppManage, sqlcgen.PrincipalsParams{Kind: api.PrincipalKindApp}, p)
-}
-
-func (s *Service) list(ctx context.Context, action authorize.Action, filter sqlcgen.PrincipalsParams, p page.Request) (api.PrincipalList, error) {
-	if err := s.Authorizer.Require(ctx, action, authorize.Instance()); err != nil {
+	if err := s.Authorizer.Require(ctx, authorize.AppManage, authorize.Instance()); err != nil {
 		return api.PrincipalList{}, err
 	}
-	filter.Cursor, filter.Fetch = p.Cursor, p.Fetch()
-	rows, err := s.queries.Principals(ctx, filter)
-	return principalList(p, rows), err
+	return s.list(ctx, p, func(member identity.Member) bool { return member.Kind == api.PrincipalKindApp })
 }
 
-func principalList(p page.Request, rows []sqlcgen.Principal) (list api.PrincipalList) {
-	list.Items, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.Principal) (api.Principal, ids.ID) { return view(row), row.ID })
-	return list
+// listPeople returns one page of the people who match and whom the caller can see.
+func (s *Service) listPeople(
+	ctx context.Context, p page.Request, match func(identity.Member) bool,
+) (api.PrincipalList, error) {
+	visible, err := s.Authorizer.VisiblePeople(ctx)
+	if err != nil {
+		return api.PrincipalList{}, err
+	}
+	return s.list(ctx, p, func(member identity.Member) bool {
+		_, sees := slices.BinarySearchFunc(visible, member.ID, ids.Compare)
+		return sees && match(member)
+	})
+}
+
+func (s *Service) list(
+	ctx context.Context, p page.Request, match func(identity.Member) bool,
+) (list api.PrincipalList, err error) {
+	all, err := s.directory.All(ctx)
+	var matching []api.Principal
+	for _, member := range all {
+		if match(member) {
+			matching = append(matching, member.At(s.Clock.Now()))
+		}
+	}
+	list.Items, list.NextCursor = page.Of(p, matching, func(item api.Principal) ids.ID { return item.ID })
+	return list, err
 }
 
 // manageActions are what it takes to create or disable each kind of principal.
@@ -78,9 +98,16 @@ func (s *Service) Manage(ctx context.Context, kind api.PrincipalKind, id ids.ID,
 	})
 }
 
-// Rename changes the display name of a person.
-func (s *Service) Rename(ctx context.Context, id ids.ID, ifMatch, name string) (api.Principal, error) {
-	return core.Administer(ctx, s.Services, authorize.UserUpdate, authorize.Principal(id), func(ctx context.Context) (api.Principal, error) {
-		return s.Update(ctx, api.PrincipalKindUser, id, identity.Change{IfMatch: ifMatch, DisplayName: &name})
-	})
+// UpdateUser changes a person. People change their own display name, and all else takes an owner.
+func (s *Service) UpdateUser(ctx context.Context, id ids.ID, change identity.Change) (api.Principal, error) {
+	person := authorize.Principal(id)
+	update := func(ctx context.Context) (api.Principal, error) {
+		if change.Handle != nil || change.Guest != nil || change.ExpiresAt != nil || change.ClearExpiry {
+			if err := s.Authorizer.Require(ctx, authorize.UserManage, person); err != nil {
+				return api.Principal{}, err
+			}
+		}
+		return s.Update(ctx, api.PrincipalKindUser, id, change)
+	}
+	return core.Administer(ctx, s.Services, authorize.UserUpdate, person, update)
 }

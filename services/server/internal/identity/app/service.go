@@ -32,12 +32,13 @@ type purgeExpired struct{}
 
 func (purgeExpired) Kind() string { return "identity.purge_expired" }
 
-// New returns the service and registers its job.
+// New returns the service and registers its jobs.
 func New(services core.Services, directory *Directory) *Service {
 	s := &Service{Services: services, queries: sqlcgen.New(services.DB), directory: directory, hashing: semaphore.NewWeighted(concurrentHashes)}
 	jobs.Every[purgeExpired](s.Jobs, time.Hour, func(ctx context.Context) error {
 		return s.queries.DeleteExpired(ctx, s.Clock.Now())
 	})
+	jobs.Every[disableExpired](s.Jobs, expiryInterval, s.disableExpired)
 	return s
 }
 

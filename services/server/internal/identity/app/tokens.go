@@ -35,7 +35,7 @@ func (s *Service) CreateToken(ctx context.Context, principalID ids.ID, request a
 }
 
 func (s *Service) issueToken(ctx context.Context, holder sqlcgen.Principal, request api.TokenCreate) (none api.Token, err error) {
-	if holder.Disabled {
+	if s.disabled(holder) {
 		return none, errDisabled()
 	}
 	name, err := input.Label("/name", request.Name)

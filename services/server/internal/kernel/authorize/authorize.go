@@ -23,6 +23,8 @@ type Authorizer interface {
 	// VisibleChannels lists the channels that the actor can read. Queries that
 	// list content take it as visible_channel_ids.
 	VisibleChannels(ctx context.Context) ([]ids.ID, error)
+	// VisiblePeople lists the people whom the actor can see, in ascending order.
+	VisiblePeople(ctx context.Context) ([]ids.ID, error)
 }
 
 // Conceal turns the "no" of Allows into errs.Missing, for things whose very
@@ -94,7 +96,8 @@ func (r Resource) OwnedBy(id ids.ID) Resource {
 	return r
 }
 
-// Avatar describes the picture that a person has set. Everyone who is signed in sees it.
+// Avatar describes the picture that a person has set. Everyone who is signed in sees it,
+// except for a guest who does not see the person.
 func Avatar(id, personID ids.ID) Resource {
 	return Resource{Kind: KindAvatar, ID: id, OwnerID: personID}
 }

@@ -41,7 +41,7 @@ func (s *Service) resolveMentions(ctx context.Context, channelID ids.ID, content
 		if member.Kind == api.PrincipalKindAgent {
 			found.agentIDs = append(found.agentIDs, member.ID)
 		}
-		if !member.Disabled {
+		if !member.DisabledAt(s.Clock.Now()) {
 			found.principalIDs = append(found.principalIDs, member.ID)
 		}
 	}

@@ -40,7 +40,14 @@ func (h Handler) GetUser(ctx context.Context, r api.GetUserRequestObject) (api.G
 
 // UpdateUser answers updateUser.
 func (h Handler) UpdateUser(ctx context.Context, r api.UpdateUserRequestObject) (api.UpdateUserResponseObject, error) {
-	result, err := h.Service.Rename(ctx, r.UserID, r.Params.IfMatch, r.Body.DisplayName)
+	change := identity.Change{
+		IfMatch: r.Params.IfMatch, Handle: r.Body.Handle, Guest: r.Body.Guest,
+		ExpiresAt: r.Body.ExpiresAt, ClearExpiry: r.Body.ClearExpiry,
+	}
+	if r.Body.DisplayName != "" {
+		change.DisplayName = &r.Body.DisplayName
+	}
+	result, err := h.Service.UpdateUser(ctx, r.UserID, change)
 	return api.UpdateUser200JSONResponse(result), err
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 const channel = `-- name: Channel :one
-SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at FROM channels WHERE id = $1
+SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests FROM channels WHERE id = $1
 `
 
 // visibility: read by id to decide on it, or after the decision.
@@ -38,6 +38,7 @@ func (q *Queries) Channel(ctx context.Context, id uuid.UUID) (Channel, error) {
 		&i.AutoThread,
 		&i.Version,
 		&i.CreatedAt,
+		&i.HasGuests,
 	)
 	return i, err
 }
@@ -68,8 +69,8 @@ func (q *Queries) ChannelNameTaken(ctx context.Context, arg ChannelNameTakenPara
 }
 
 const createChannel = `-- name: CreateChannel :one
-INSERT INTO channels (id, space_id, name, name_key, kind, private, topic, member_ids, main_thread_id, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) RETURNING id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at
+INSERT INTO channels (id, space_id, name, name_key, kind, private, topic, member_ids, main_thread_id, has_guests, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests
 `
 
 type CreateChannelParams struct {
@@ -82,6 +83,7 @@ type CreateChannelParams struct {
 	Topic        string
 	MemberIDs    []uuid.UUID
 	MainThreadID uuid.UUID
+	HasGuests    bool
 	CreatedAt    time.Time
 }
 
@@ -96,6 +98,7 @@ func (q *Queries) CreateChannel(ctx context.Context, arg CreateChannelParams) (C
 		arg.Topic,
 		arg.MemberIDs,
 		arg.MainThreadID,
+		arg.HasGuests,
 		arg.CreatedAt,
 	)
 	var i Channel
@@ -118,6 +121,7 @@ func (q *Queries) CreateChannel(ctx context.Context, arg CreateChannelParams) (C
 		&i.AutoThread,
 		&i.Version,
 		&i.CreatedAt,
+		&i.HasGuests,
 	)
 	return i, err
 }
@@ -151,7 +155,7 @@ func (q *Queries) CreateTag(ctx context.Context, arg CreateTagParams) (ForumTag,
 }
 
 const dMBetween = `-- name: DMBetween :one
-SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at FROM channels WHERE member_ids = $1
+SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests FROM channels WHERE member_ids = $1
 `
 
 // visibility: the caller is one of the members.
@@ -177,12 +181,13 @@ func (q *Queries) DMBetween(ctx context.Context, memberIds []uuid.UUID) (Channel
 		&i.AutoThread,
 		&i.Version,
 		&i.CreatedAt,
+		&i.HasGuests,
 	)
 	return i, err
 }
 
 const dMsOf = `-- name: DMsOf :many
-SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at FROM channels WHERE member_ids @> ARRAY[$1::uuid] ORDER BY id
+SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests FROM channels WHERE member_ids @> ARRAY[$1::uuid] ORDER BY id
 `
 
 // visibility: only the conversations of one member.
@@ -214,6 +219,7 @@ func (q *Queries) DMsOf(ctx context.Context, principalID uuid.UUID) ([]Channel, 
 			&i.AutoThread,
 			&i.Version,
 			&i.CreatedAt,
+			&i.HasGuests,
 		); err != nil {
 			return nil, err
 		}
@@ -305,7 +311,7 @@ func (q *Queries) RenameTag(ctx context.Context, arg RenameTagParams) (ForumTag,
 }
 
 const spaceChannels = `-- name: SpaceChannels :many
-SELECT channels.id, channels.space_id, channels.name, channels.name_key, channels.kind, channels.member_ids, channels.private, channels.read_only, channels.archived, channels.topic, channels.prompt, channels.main_thread_id, channels.operator_agent_id, channels.require_mention, channels.thread_require_mention, channels.auto_thread, channels.version, channels.created_at, spaces.default_operator_agent_id FROM channels JOIN spaces ON spaces.id = channels.space_id ORDER BY channels.id
+SELECT channels.id, channels.space_id, channels.name, channels.name_key, channels.kind, channels.member_ids, channels.private, channels.read_only, channels.archived, channels.topic, channels.prompt, channels.main_thread_id, channels.operator_agent_id, channels.require_mention, channels.thread_require_mention, channels.auto_thread, channels.version, channels.created_at, channels.has_guests, spaces.default_operator_agent_id FROM channels JOIN spaces ON spaces.id = channels.space_id ORDER BY channels.id
 `
 
 type SpaceChannelsRow struct {
@@ -342,6 +348,7 @@ func (q *Queries) SpaceChannels(ctx context.Context) ([]SpaceChannelsRow, error)
 			&i.Channel.AutoThread,
 			&i.Channel.Version,
 			&i.Channel.CreatedAt,
+			&i.Channel.HasGuests,
 			&i.DefaultOperatorAgentID,
 		); err != nil {
 			return nil, err
@@ -394,7 +401,7 @@ func (q *Queries) Tags(ctx context.Context, arg TagsParams) ([]ForumTag, error) 
 const updateChannel = `-- name: UpdateChannel :one
 UPDATE channels SET name = $2, name_key = $3, private = $4, read_only = $5, archived = $6, topic = $7, prompt = $8,
     operator_agent_id = $9, require_mention = $10, thread_require_mention = $11, auto_thread = $12, version = version + 1
-WHERE id = $1 RETURNING id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at
+WHERE id = $1 RETURNING id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests
 `
 
 type UpdateChannelParams struct {
@@ -447,6 +454,7 @@ func (q *Queries) UpdateChannel(ctx context.Context, arg UpdateChannelParams) (C
 		&i.AutoThread,
 		&i.Version,
 		&i.CreatedAt,
+		&i.HasGuests,
 	)
 	return i, err
 }

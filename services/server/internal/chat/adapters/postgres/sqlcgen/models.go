@@ -28,6 +28,7 @@ type Channel struct {
 	AutoThread           bool
 	Version              int64
 	CreatedAt            time.Time
+	HasGuests            bool
 }
 
 type ForumTag struct {

@@ -84,68 +84,12 @@ func (q *Queries) Group(ctx context.Context, id uuid.UUID) (Group, error) {
 	return i, err
 }
 
-const groupMembers = `-- name: GroupMembers :many
-SELECT id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at FROM principals
-WHERE ($1::boolean AND kind = 'user' AND NOT disabled
-        OR id IN (SELECT principal_id FROM group_members WHERE group_id = $2))
-    AND ($3::uuid IS NULL OR id > $3)
-ORDER BY id LIMIT $4::bigint
-`
-
-type GroupMembersParams struct {
-	BuiltIn bool
-	GroupID uuid.UUID
-	Cursor  uuid.UUID
-	Fetch   int64
-}
-
-func (q *Queries) GroupMembers(ctx context.Context, arg GroupMembersParams) ([]Principal, error) {
-	rows, err := q.db.Query(ctx, groupMembers,
-		arg.BuiltIn,
-		arg.GroupID,
-		arg.Cursor,
-		arg.Fetch,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Principal
-	for rows.Next() {
-		var i Principal
-		if err := rows.Scan(
-			&i.ID,
-			&i.Kind,
-			&i.Handle,
-			&i.DisplayName,
-			&i.IsOwner,
-			&i.AvatarFileID,
-			&i.PasswordHash,
-			&i.Disabled,
-			&i.Version,
-			&i.CreatedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const groups = `-- name: Groups :many
-SELECT id, name, name_key, built_in, version, created_at FROM groups WHERE $1::uuid IS NULL OR id > $1 ORDER BY id LIMIT $2::bigint
+SELECT id, name, name_key, built_in, version, created_at FROM groups ORDER BY id
 `
 
-type GroupsParams struct {
-	Cursor uuid.UUID
-	Fetch  int64
-}
-
-func (q *Queries) Groups(ctx context.Context, arg GroupsParams) ([]Group, error) {
-	rows, err := q.db.Query(ctx, groups, arg.Cursor, arg.Fetch)
+func (q *Queries) Groups(ctx context.Context) ([]Group, error) {
+	rows, err := q.db.Query(ctx, groups)
 	if err != nil {
 		return nil, err
 	}

@@ -36,6 +36,8 @@ type Principal struct {
 	Disabled     bool
 	Version      int64
 	CreatedAt    time.Time
+	IsGuest      bool
+	ExpiresAt    time.Time
 }
 
 type Token struct {

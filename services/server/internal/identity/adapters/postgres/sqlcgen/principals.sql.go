@@ -12,7 +12,7 @@ import (
 )
 
 const allMembers = `-- name: AllMembers :many
-SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at,
+SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at, principals.is_guest, principals.expires_at,
     ARRAY(SELECT group_id FROM group_members WHERE principal_id = principals.id)::uuid[] AS group_ids
 FROM principals ORDER BY id
 `
@@ -42,6 +42,8 @@ func (q *Queries) AllMembers(ctx context.Context) ([]AllMembersRow, error) {
 			&i.Principal.Disabled,
 			&i.Principal.Version,
 			&i.Principal.CreatedAt,
+			&i.Principal.IsGuest,
+			&i.Principal.ExpiresAt,
 			&i.GroupIDs,
 		); err != nil {
 			return nil, err
@@ -55,7 +57,8 @@ func (q *Queries) AllMembers(ctx context.Context) ([]AllMembersRow, error) {
 }
 
 const createPrincipal = `-- name: CreatePrincipal :one
-INSERT INTO principals (id, kind, handle, display_name, created_at) VALUES ($1, $2, $3, $4, $5) RETURNING id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at
+INSERT INTO principals (id, kind, handle, display_name, is_guest, expires_at, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at, is_guest, expires_at
 `
 
 type CreatePrincipalParams struct {
@@ -63,6 +66,8 @@ type CreatePrincipalParams struct {
 	Kind        api.PrincipalKind
 	Handle      string
 	DisplayName string
+	IsGuest     bool
+	ExpiresAt   time.Time
 	CreatedAt   time.Time
 }
 
@@ -72,6 +77,8 @@ func (q *Queries) CreatePrincipal(ctx context.Context, arg CreatePrincipalParams
 		arg.Kind,
 		arg.Handle,
 		arg.DisplayName,
+		arg.IsGuest,
+		arg.ExpiresAt,
 		arg.CreatedAt,
 	)
 	var i Principal
@@ -86,6 +93,8 @@ func (q *Queries) CreatePrincipal(ctx context.Context, arg CreatePrincipalParams
 		&i.Disabled,
 		&i.Version,
 		&i.CreatedAt,
+		&i.IsGuest,
+		&i.ExpiresAt,
 	)
 	return i, err
 }
@@ -94,7 +103,7 @@ const expand = `-- name: Expand :many
 SELECT id FROM principals
 WHERE NOT disabled AND (
     principals.id = $1
-    OR kind = 'user' AND EXISTS (SELECT FROM groups WHERE groups.id = $1 AND built_in)
+    OR kind = 'user' AND NOT is_guest AND EXISTS (SELECT FROM groups WHERE groups.id = $1 AND built_in)
     OR principals.id IN (SELECT principal_id FROM group_members WHERE group_id = $1))
 ORDER BY id
 `
@@ -119,6 +128,75 @@ func (q *Queries) Expand(ctx context.Context, subjectID uuid.UUID) ([]uuid.UUID,
 	return items, nil
 }
 
+const expiredPrincipals = `-- name: ExpiredPrincipals :many
+SELECT id FROM principals WHERE expires_at <= $1 AND NOT disabled ORDER BY id
+`
+
+func (q *Queries) ExpiredPrincipals(ctx context.Context, now time.Time) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, expiredPrincipals, now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const guestMembers = `-- name: GuestMembers :many
+SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at, principals.is_guest, principals.expires_at,
+    ARRAY(SELECT group_id FROM group_members WHERE principal_id = principals.id)::uuid[] AS group_ids
+FROM principals WHERE is_guest ORDER BY id
+`
+
+type GuestMembersRow struct {
+	Principal Principal
+	GroupIDs  []uuid.UUID
+}
+
+func (q *Queries) GuestMembers(ctx context.Context) ([]GuestMembersRow, error) {
+	rows, err := q.db.Query(ctx, guestMembers)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []GuestMembersRow
+	for rows.Next() {
+		var i GuestMembersRow
+		if err := rows.Scan(
+			&i.Principal.ID,
+			&i.Principal.Kind,
+			&i.Principal.Handle,
+			&i.Principal.DisplayName,
+			&i.Principal.IsOwner,
+			&i.Principal.AvatarFileID,
+			&i.Principal.PasswordHash,
+			&i.Principal.Disabled,
+			&i.Principal.Version,
+			&i.Principal.CreatedAt,
+			&i.Principal.IsGuest,
+			&i.Principal.ExpiresAt,
+			&i.GroupIDs,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const hasActiveOwner = `-- name: HasActiveOwner :one
 SELECT EXISTS (SELECT FROM principals WHERE is_owner AND NOT disabled)
 `
@@ -131,7 +209,7 @@ func (q *Queries) HasActiveOwner(ctx context.Context) (bool, error) {
 }
 
 const memberByID = `-- name: MemberByID :many
-SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at,
+SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at, principals.is_guest, principals.expires_at,
     ARRAY(SELECT group_id FROM group_members WHERE principal_id = principals.id)::uuid[] AS group_ids
 FROM principals WHERE id = $1
 `
@@ -161,6 +239,8 @@ func (q *Queries) MemberByID(ctx context.Context, id uuid.UUID) ([]MemberByIDRow
 			&i.Principal.Disabled,
 			&i.Principal.Version,
 			&i.Principal.CreatedAt,
+			&i.Principal.IsGuest,
+			&i.Principal.ExpiresAt,
 			&i.GroupIDs,
 		); err != nil {
 			return nil, err
@@ -174,7 +254,7 @@ func (q *Queries) MemberByID(ctx context.Context, id uuid.UUID) ([]MemberByIDRow
 }
 
 const membersByHandles = `-- name: MembersByHandles :many
-SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at,
+SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at, principals.is_guest, principals.expires_at,
     ARRAY(SELECT group_id FROM group_members WHERE principal_id = principals.id)::uuid[] AS group_ids
 FROM principals WHERE handle = ANY($1::text[]) ORDER BY id
 `
@@ -204,6 +284,8 @@ func (q *Queries) MembersByHandles(ctx context.Context, handles []string) ([]Mem
 			&i.Principal.Disabled,
 			&i.Principal.Version,
 			&i.Principal.CreatedAt,
+			&i.Principal.IsGuest,
+			&i.Principal.ExpiresAt,
 			&i.GroupIDs,
 		); err != nil {
 			return nil, err
@@ -217,7 +299,7 @@ func (q *Queries) MembersByHandles(ctx context.Context, handles []string) ([]Mem
 }
 
 const principal = `-- name: Principal :one
-SELECT id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at FROM principals WHERE id = $1
+SELECT id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at, is_guest, expires_at FROM principals WHERE id = $1
 `
 
 func (q *Queries) Principal(ctx context.Context, id uuid.UUID) (Principal, error) {
@@ -234,12 +316,14 @@ func (q *Queries) Principal(ctx context.Context, id uuid.UUID) (Principal, error
 		&i.Disabled,
 		&i.Version,
 		&i.CreatedAt,
+		&i.IsGuest,
+		&i.ExpiresAt,
 	)
 	return i, err
 }
 
 const principalByHandle = `-- name: PrincipalByHandle :one
-SELECT id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at FROM principals WHERE handle = $1
+SELECT id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at, is_guest, expires_at FROM principals WHERE handle = $1
 `
 
 func (q *Queries) PrincipalByHandle(ctx context.Context, handle string) (Principal, error) {
@@ -256,78 +340,39 @@ func (q *Queries) PrincipalByHandle(ctx context.Context, handle string) (Princip
 		&i.Disabled,
 		&i.Version,
 		&i.CreatedAt,
+		&i.IsGuest,
+		&i.ExpiresAt,
 	)
 	return i, err
 }
 
-const principals = `-- name: Principals :many
-SELECT id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at FROM principals
-WHERE kind = $1 AND (is_owner OR NOT $2::boolean) AND ($3::uuid IS NULL OR id > $3)
-ORDER BY id LIMIT $4::bigint
-`
-
-type PrincipalsParams struct {
-	Kind       api.PrincipalKind
-	OwnersOnly bool
-	Cursor     uuid.UUID
-	Fetch      int64
-}
-
-func (q *Queries) Principals(ctx context.Context, arg PrincipalsParams) ([]Principal, error) {
-	rows, err := q.db.Query(ctx, principals,
-		arg.Kind,
-		arg.OwnersOnly,
-		arg.Cursor,
-		arg.Fetch,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Principal
-	for rows.Next() {
-		var i Principal
-		if err := rows.Scan(
-			&i.ID,
-			&i.Kind,
-			&i.Handle,
-			&i.DisplayName,
-			&i.IsOwner,
-			&i.AvatarFileID,
-			&i.PasswordHash,
-			&i.Disabled,
-			&i.Version,
-			&i.CreatedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const updatePrincipal = `-- name: UpdatePrincipal :one
-UPDATE principals SET display_name = $2, disabled = $3, is_owner = $4, avatar_file_id = $5, version = version + 1
-WHERE id = $1 RETURNING id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at
+UPDATE principals
+SET handle = $2, display_name = $3, disabled = $4, is_owner = $5, is_guest = $6, expires_at = $7, avatar_file_id = $8,
+    version = version + 1
+WHERE id = $1 RETURNING id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at, is_guest, expires_at
 `
 
 type UpdatePrincipalParams struct {
 	ID           uuid.UUID
+	Handle       string
 	DisplayName  string
 	Disabled     bool
 	IsOwner      bool
+	IsGuest      bool
+	ExpiresAt    time.Time
 	AvatarFileID uuid.UUID
 }
 
 func (q *Queries) UpdatePrincipal(ctx context.Context, arg UpdatePrincipalParams) (Principal, error) {
 	row := q.db.QueryRow(ctx, updatePrincipal,
 		arg.ID,
+		arg.Handle,
 		arg.DisplayName,
 		arg.Disabled,
 		arg.IsOwner,
+		arg.IsGuest,
+		arg.ExpiresAt,
 		arg.AvatarFileID,
 	)
 	var i Principal
@@ -342,6 +387,8 @@ func (q *Queries) UpdatePrincipal(ctx context.Context, arg UpdatePrincipalParams
 		&i.Disabled,
 		&i.Version,
 		&i.CreatedAt,
+		&i.IsGuest,
+		&i.ExpiresAt,
 	)
 	return i, err
 }
