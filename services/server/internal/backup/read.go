@@ -41,7 +41,7 @@ type Archive struct {
 func Verify(ctx context.Context, content *io.SectionReader, progress Progress) (*Archive, error) {
 	summary, err := walk(ctx, content, visitor{
 		rows:     func(string, io.Reader) error { return nil },
-		object:   func(string, io.Reader, int64) error { return nil },
+		object:   func(string, *io.SectionReader) error { return nil },
 		progress: func(done int64) { progress("verifying", done, content.Size()) },
 	})
 	if err != nil {
@@ -52,15 +52,17 @@ func Verify(ctx context.Context, content *io.SectionReader, progress Progress) (
 
 // visitor receives the entries of an archive. It need not read them.
 type visitor struct {
-	rows     func(table string, gzipped io.Reader) error
-	object   func(key string, content io.Reader, size int64) error
+	rows func(table string, gzipped io.Reader) error
+	// object can read its content more than once, as a retry must.
+	object   func(key string, content *io.SectionReader) error
 	progress func(bytesRead int64)
 }
 
 // walk checks the digest each time, since the file can change between two readings.
 func walk(ctx context.Context, content *io.SectionReader, visit visitor) (summary Summary, err error) {
 	source := &trackedReader{ctx: ctx, from: io.NewSectionReader(content, 0, content.Size()), progress: visit.progress}
-	entries, digest := tar.NewReader(bufio.NewReaderSize(source, bufferBytes)), sha256.New()
+	buffered := bufio.NewReaderSize(source, bufferBytes)
+	entries, digest := tar.NewReader(buffered), sha256.New()
 	body := io.TeeReader(entries, digest)
 
 	entry, err := entries.Next()
@@ -81,7 +83,8 @@ func walk(ctx context.Context, content *io.SectionReader, visit visitor) (summar
 			break
 		}
 		digestEntry(digest, entry.Name, entry.Size)
-		if err := visit.entry(summary.Header, entry, body); err != nil {
+		section := io.NewSectionReader(content, source.read-int64(buffered.Buffered()), entry.Size)
+		if err := visit.entry(summary.Header, entry, body, section); err != nil {
 			return summary, err
 		}
 		if _, err := io.Copy(io.Discard, body); err != nil {
@@ -98,13 +101,13 @@ func walk(ctx context.Context, content *io.SectionReader, visit visitor) (summar
 	return summary, nil
 }
 
-func (v visitor) entry(header Header, entry *tar.Header, body io.Reader) error {
+func (v visitor) entry(header Header, entry *tar.Header, body io.Reader, section *io.SectionReader) error {
 	if entry.Typeflag == tar.TypeReg {
 		if match := rowsName.FindStringSubmatch(entry.Name); match != nil && len(header.Tables[match[1]]) > 0 {
 			return v.rows(match[1], body)
 		}
 		if match := objectName.FindStringSubmatch(entry.Name); match != nil {
-			return v.object(match[1], body, entry.Size)
+			return v.object(match[1], section)
 		}
 	}
 	return fmt.Errorf("%w: it holds the unexpected entry %.200q", ErrDamaged, entry.Name)

@@ -149,8 +149,8 @@ func (a *Archive) load(ctx context.Context, tx pgx.Tx, to Target) error {
 	}
 	summary, err := walk(ctx, a.content, visitor{
 		rows: func(table string, gzipped io.Reader) error { return loadRows(ctx, tx, table, a.Tables[table], gzipped) },
-		object: func(key string, content io.Reader, size int64) error {
-			if err := store.Put(ctx, key, content, size); err != nil {
+		object: func(key string, content *io.SectionReader) error {
+			if err := store.Put(ctx, key, content, content.Size()); err != nil {
 				return fmt.Errorf("store %s: %w", key, err)
 			}
 			return nil

@@ -144,3 +144,22 @@ func TestFailedBackupLeavesNoFile(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, left)
 }
+
+func TestBackupAndRestoreOutlastPassingFaultsOfS3(t *testing.T) {
+	t.Parallel()
+	source, destination := s3test.NewFake(t), s3test.NewFake(t)
+	w := h.New(t, h.Configure(onS3(source.Settings)))
+	checked := w.Alex.Upload(w.Allgemein, "checked.txt", []byte("kept"))
+	w.RunJobs()
+	inParts := w.Alex.UploadInParts(w.Allgemein, "in parts.txt", []byte("kept"))
+	source.FailEveryOther()
+	destination.FailEveryOther()
+
+	target := blank(t)
+	onS3(destination.Settings)(&target)
+	twin := restored(t, save(t, w.Server), target)
+	twin.SweepFiles(time.Hour)
+	for _, file := range []api.File{checked, inParts} {
+		assert.Equal(t, "kept", string(w.Alex.On(twin).Download(file.ID).OK().Body))
+	}
+}

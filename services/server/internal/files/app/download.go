@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -77,10 +78,24 @@ func (s *Service) servable(ctx context.Context, fileID ids.ID) (record, error) {
 func (s *Service) openObject(ctx context.Context, fileID ids.ID, key string) (io.ReadSeekCloser, error) {
 	content, err := s.Store.Open(ctx, key)
 	if err == nil {
-		return content, nil
+		return storeReader{content, func(err error) error { return s.storeFailure(ctx, fileID, err) }}, nil
 	}
 	if _, deleted := s.load(ctx, fileID); deleted != nil {
 		return nil, deleted
 	}
 	return nil, s.storeFailure(ctx, fileID, err)
+}
+
+// storeReader turns a failure in the middle of an object into what the caller is told.
+type storeReader struct {
+	io.ReadSeekCloser
+	explain func(error) error
+}
+
+func (r storeReader) Read(p []byte) (int, error) {
+	n, err := r.ReadSeekCloser.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = r.explain(err)
+	}
+	return n, err
 }

@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"net"
+	"net/url"
 )
 
 // s3MaxParts is the most parts that an S3 multipart upload may have. It binds
@@ -49,6 +50,13 @@ var crossChecks = []struct {
 	{"file.s3.bucket", neededByS3, "file.storage.driver", onS3(func(f File) bool { return f.S3.Bucket != "" })},
 	{"file.s3.access_key", neededByS3, "file.storage.driver", onS3(func(f File) bool { return f.S3.AccessKey != "" })},
 	{"file.s3.secret_key", neededByS3, "file.storage.driver", onS3(func(f File) bool { return f.S3.SecretKey != "" })},
+	{
+		"file.s3.addressing", "cannot be virtual_host with an IP address as", "file.s3.endpoint",
+		onS3(func(f File) bool {
+			endpoint, err := url.Parse(f.S3.Endpoint)
+			return err != nil || f.S3.Addressing != AddressingVirtualHost || net.ParseIP(endpoint.Hostname()) == nil
+		}),
+	},
 	{
 		"file.s3.presigned_upload", "must be false: parts pass through the server with every", "file.storage.driver",
 		func(c Config) bool { return !c.File.S3.PresignedUpload },

@@ -45,11 +45,20 @@ type S3 struct {
 	Endpoint        string        `key:"endpoint" format:"origin" doc:"Address of the S3 service, such as 'https://s3.example.com'."`
 	Bucket          string        `key:"bucket" doc:"An existing bucket that only this instance uses."`
 	Region          string        `key:"region" doc:"Region of the bucket. Empty: ask the service."`
+	Addressing      string        `key:"addressing" default:"auto" oneof:"auto path virtual_host" doc:"Where a request names the bucket: in its 'path', or with 'virtual_host' in front of the host name. 'auto' takes the host name for Amazon, Google and Alibaba, and else the path."`
 	AccessKey       string        `key:"access_key" secret:"true" doc:"Access key id."`
 	SecretKey       string        `key:"secret_key" secret:"true" doc:"Secret access key."`
-	AnswerTimeout   time.Duration `key:"answer_timeout" default:"1m" min:"1ms" doc:"Longest silence of the service before or within an answer."`
+	AnswerTimeout   time.Duration `key:"answer_timeout" default:"1m" min:"1ms" doc:"Longest silence of the service: while it is sent a request, before its answer or within it."`
+	AttemptsMax     int           `key:"attempts_max" default:"4" min:"1" max:"100" doc:"How often a call is tried when the service fails or falls silent. A part of an upload is sent once, because its client repeats it."`
+	RetryDelay      time.Duration `key:"retry_delay" default:"200ms" min:"1ms" doc:"Wait before the second try. It doubles each time."`
 	PresignedUpload bool          `key:"presigned_upload" default:"false" doc:"Must stay off: every part passes through the server, which checks its digest."`
 }
+
+// Values of [S3.Addressing] that override the choice of the S3 client.
+const (
+	AddressingPath        = "path"
+	AddressingVirtualHost = "virtual_host"
+)
 
 // Image configures how JPEG, PNG, GIF and WebP files are prepared.
 type Image struct {

@@ -23,6 +23,8 @@ func TestFilesConfigChecks(t *testing.T) {
 		key, _, _ := strings.Cut(line, ":")
 		requireProblem(t, key+" must be set", strings.Replace(onS3, line, "", 1))
 	}
+	requireProblem(t, "file.s3.addressing cannot be virtual_host with an IP address",
+		strings.Replace(onS3, "s3.example.com", "127.0.0.1:9000", 1)+"file.s3.addressing: virtual_host")
 	requireProblem(t, "file.s3.presigned_upload must be false", "file.s3.presigned_upload: true")
 	requireProblem(t, "file.scan.sweep_interval must be less than file.scan.lease", "file.scan.lease: 2s")
 }

@@ -2,7 +2,9 @@ package httpapi
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -45,11 +47,17 @@ func (d download) VisitDownloadFileResponse(w http.ResponseWriter) error {
 		request = request.Clone(request.Context())
 		request.Header.Del("Range")
 	}
-	answer := &successOnly{ResponseWriter: w, header: d.header()}
-	http.ServeContent(answer, request, "", time.Time{}, d.Content)
-	switch answer.refused {
-	case 0:
+	answer, content := &heldAnswer{ResponseWriter: w, header: d.header()}, &checkedReader{ReadSeeker: d.Content}
+	http.ServeContent(answer, request, "", time.Time{}, content)
+	if content.failure != nil {
+		// Once bytes have gone out, the server closes the connection short of the Content-Length instead.
+		return content.failure
+	}
+	if answer.status < http.StatusBadRequest {
+		answer.sendHead()
 		return nil
+	}
+	switch answer.status {
 	case http.StatusRequestedRangeNotSatisfiable:
 		w.Header()["Content-Range"] = answer.header["Content-Range"]
 		return errs.New(errs.RangeNotSatisfiable, "The Range is malformed or starts after the end of the file.")
@@ -92,28 +100,45 @@ func contentDisposition(disposition, name string) string {
 	return fmt.Sprintf(`%s; filename="%s"; filename*=UTF-8''%s`, disposition, plain, exact)
 }
 
-// successOnly holds back the plain-text errors of http.ServeContent, and with
-// them the headers of the file, so that the chain can write a problem instead.
-type successOnly struct {
-	http.ResponseWriter
-	header  http.Header
-	refused int
+// checkedReader remembers a failed Read, which http.ServeContent ignores.
+type checkedReader struct {
+	io.ReadSeeker
+	failure error
 }
 
-func (s *successOnly) Header() http.Header { return s.header }
-
-func (s *successOnly) WriteHeader(status int) {
-	if status >= http.StatusBadRequest {
-		s.refused = status
-		return
+func (r *checkedReader) Read(p []byte) (int, error) {
+	n, err := r.ReadSeeker.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		r.failure = err
 	}
-	maps.Copy(s.ResponseWriter.Header(), s.header)
-	s.ResponseWriter.WriteHeader(status)
+	return n, err
 }
 
-func (s *successOnly) Write(p []byte) (int, error) {
-	if s.refused != 0 {
+// heldAnswer holds back the status and headers of http.ServeContent until the store has delivered the first byte,
+// and its plain-text errors for good. Until then the chain can still write a problem instead.
+type heldAnswer struct {
+	http.ResponseWriter
+	header http.Header
+	status int
+	sent   bool
+}
+
+func (a *heldAnswer) Header() http.Header { return a.header }
+
+func (a *heldAnswer) WriteHeader(status int) { a.status = status }
+
+func (a *heldAnswer) Write(p []byte) (int, error) {
+	if a.status >= http.StatusBadRequest {
 		return len(p), nil
 	}
-	return s.ResponseWriter.Write(p)
+	a.sendHead()
+	return a.ResponseWriter.Write(p)
+}
+
+func (a *heldAnswer) sendHead() {
+	if !a.sent {
+		a.sent = true
+		maps.Copy(a.ResponseWriter.Header(), a.header)
+		a.ResponseWriter.WriteHeader(a.status)
+	}
 }

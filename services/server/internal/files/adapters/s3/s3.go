@@ -25,72 +25,114 @@ import (
 // a multipart upload to the final key, so joining them moves no bytes.
 type Store struct {
 	core     *minio.Core
-	bucket   string
+	settings config.S3
 	partSize uint64
 }
 
 // New returns the store without contacting it, so that an outage does not stop the start.
 func New(settings config.File) (*Store, error) {
+	transport, err := minio.DefaultTransport(strings.HasPrefix(settings.S3.Endpoint, "https:"))
+	if err != nil {
+		return nil, err
+	}
+	transport.ResponseHeaderTimeout = 0 // silenceLimit covers this wait too.
+	return newStore(settings, transport)
+}
+
+func newStore(settings config.File, transport *http.Transport) (*Store, error) {
 	endpoint, err := url.Parse(settings.S3.Endpoint)
 	if err != nil {
 		return nil, fmt.Errorf("file.s3.endpoint: %w", err)
 	}
-	secure := endpoint.Scheme == "https"
-	transport, err := minio.DefaultTransport(secure)
-	if err != nil {
-		return nil, err
+	lookups := map[string]minio.BucketLookupType{
+		config.AddressingPath: minio.BucketLookupPath, config.AddressingVirtualHost: minio.BucketLookupDNS,
 	}
-	transport.ResponseHeaderTimeout = settings.S3.AnswerTimeout
 	service, err := minio.NewCore(endpoint.Host, &minio.Options{
 		// Other kinds of credentials would ask the metadata service of a cloud.
 		Creds:  credentials.NewStaticV4(settings.S3.AccessKey, settings.S3.SecretKey, ""),
-		Secure: secure, Region: settings.S3.Region, Transport: impatient{transport, settings.S3.AnswerTimeout},
-		// Clients and jobs repeat by themselves, and are better told at once.
+		Secure: endpoint.Scheme == "https", Region: settings.S3.Region,
+		Transport:    silenceLimit{transport, settings.S3.AnswerTimeout},
+		BucketLookup: lookups[settings.S3.Addressing], // The zero value lets the client choose.
+		// Store.retry repeats calls.
 		MaxRetries: 1,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("file.s3.endpoint: %w", err)
 	}
-	return &Store{core: service, bucket: settings.S3.Bucket, partSize: uint64(max(settings.UploadPartBytes, 0))}, nil
+	return &Store{core: service, settings: settings.S3, partSize: uint64(max(settings.UploadPartBytes, 0))}, nil
 }
 
-// Put implements app.Store.
+// maxSinglePut is the largest object that S3 takes in one request.
+const maxSinglePut = 5 << 30
+
+// Put implements app.Store. It is retried if body is an io.ReaderAt, which can be read again from its start.
 func (s *Store) Put(ctx context.Context, key string, body io.Reader, size int64) error {
-	// Without TLS the client would sign in chunks, which not every service decodes.
-	_, err := s.core.Client.PutObject(ctx, s.bucket, key, body, size, minio.PutObjectOptions{PartSize: s.partSize, DisableContentSha256: true})
-	return translate(err)
+	put := func(body io.Reader) error {
+		_, err := s.core.Client.PutObject(ctx, s.settings.Bucket, key, body, size, minio.PutObjectOptions{
+			// A crash would leave parts behind that no row knows of, so they are used only where S3 demands it.
+			DisableMultipart: size <= maxSinglePut, PartSize: s.partSize,
+			// Without TLS the client would sign in chunks, which not every service decodes.
+			DisableContentSha256: true,
+		})
+		return err
+	}
+	repeatable, ok := body.(io.ReaderAt)
+	if !ok {
+		return translate(put(body))
+	}
+	return translate(s.retry(ctx, func() error { return put(io.NewSectionReader(repeatable, 0, size)) }))
 }
 
 // Open implements app.Store. The bytes are fetched from where reading starts.
 func (s *Store) Open(ctx context.Context, key string) (io.ReadSeekCloser, error) {
-	object, err := s.core.Client.GetObject(ctx, s.bucket, key, minio.GetObjectOptions{})
-	if err != nil {
+	content := &object{ctx: ctx, store: s, key: key}
+	if err := s.retry(ctx, content.stat); err != nil {
 		return nil, translate(err)
 	}
-	if _, err := object.Stat(); err != nil {
-		return nil, errors.Join(translate(err), object.Close())
-	}
-	return object, nil
+	return content, nil
 }
 
 // DeleteExcept implements app.Store.
 func (s *Store) DeleteExcept(ctx context.Context, fileID ids.ID, keep []string) error {
-	for object := range s.core.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: domain.Prefix(fileID), Recursive: true}) {
-		err := object.Err
-		if err == nil && !slices.Contains(keep, object.Key) {
-			err = s.core.RemoveObject(ctx, s.bucket, object.Key, minio.RemoveObjectOptions{})
-		}
-		if err != nil {
-			return translate(err)
+	objects, err := s.list(ctx, minio.ListObjectsOptions{Prefix: domain.Prefix(fileID)})
+	if err != nil {
+		return translate(err)
+	}
+	for _, object := range objects {
+		if !slices.Contains(keep, object.Key) {
+			if err := s.remove(ctx, object.Key, ""); err != nil {
+				return translate(err)
+			}
 		}
 	}
-	// A listing that is cancelled just ends.
-	return ctx.Err()
+	return nil
+}
+
+func (s *Store) list(ctx context.Context, options minio.ListObjectsOptions) (objects []minio.ObjectInfo, err error) {
+	options.Recursive = true
+	err = s.retry(ctx, func() error {
+		objects = nil
+		for object := range s.core.ListObjectsIter(ctx, s.settings.Bucket, options) {
+			if object.Err != nil {
+				return object.Err
+			}
+			objects = append(objects, object)
+		}
+		// A listing that is cancelled just ends.
+		return ctx.Err()
+	})
+	return objects, err
+}
+
+func (s *Store) remove(ctx context.Context, key, versionID string) error {
+	return s.retry(ctx, func() error {
+		return s.core.RemoveObject(ctx, s.settings.Bucket, key, minio.RemoveObjectOptions{VersionID: versionID})
+	})
 }
 
 // BeginParts implements app.Store.
 func (s *Store) BeginParts(ctx context.Context, fileID ids.ID) (string, error) {
-	uploadID, err := s.core.NewMultipartUpload(ctx, s.bucket, domain.OriginalKey(fileID), minio.PutObjectOptions{})
+	uploadID, err := s.core.NewMultipartUpload(ctx, s.settings.Bucket, domain.OriginalKey(fileID), minio.PutObjectOptions{})
 	return uploadID, translate(err)
 }
 
@@ -98,7 +140,7 @@ func (s *Store) BeginParts(ctx context.Context, fileID ids.ID) (string, error) {
 func (s *Store) PutPart(ctx context.Context, upload domain.Upload, part domain.Part, body io.Reader) (string, error) {
 	// With the digest in the signature the service checks the part too, and the body goes out as it is.
 	options := minio.PutObjectPartOptions{Sha256Hex: hex.EncodeToString(part.SHA256), DisableContentSha256: true}
-	stored, err := s.core.PutObjectPart(ctx, s.bucket, domain.OriginalKey(upload.FileID), upload.StoreID, int(part.Number), body, part.Size, options)
+	stored, err := s.core.PutObjectPart(ctx, s.settings.Bucket, domain.OriginalKey(upload.FileID), upload.StoreID, int(part.Number), body, part.Size, options)
 	return stored.ETag, translate(err)
 }
 
@@ -115,12 +157,15 @@ func (s *Store) Join(ctx context.Context, upload domain.Upload, parts []domain.P
 	for i, part := range parts {
 		listed[i] = minio.CompletePart{PartNumber: int(part.Number), ETag: part.StoreETag}
 	}
-	_, err := s.core.CompleteMultipartUpload(ctx, s.bucket, key, upload.StoreID, listed, minio.PutObjectOptions{})
+	err := s.retry(ctx, func() error {
+		_, err := s.core.CompleteMultipartUpload(ctx, s.settings.Bucket, key, upload.StoreID, listed, minio.PutObjectOptions{})
+		return err
+	})
 	lost := slices.Contains([]string{minio.NoSuchUpload, minio.InvalidPart}, minio.ToErrorResponse(err).Code)
 	if err != nil && !lost {
 		return translate(err)
 	}
-	// An upload is also unknown if the request of an earlier round has just completed it.
+	// An upload is also unknown if an earlier try or round has just completed it.
 	if err = s.send(ctx, key, w); lost && errors.Is(err, os.ErrNotExist) {
 		return domain.ErrPartsLost
 	}
@@ -128,12 +173,12 @@ func (s *Store) Join(ctx context.Context, upload domain.Upload, parts []domain.P
 }
 
 func (s *Store) send(ctx context.Context, key string, w io.Writer) error {
-	object, _, _, err := s.core.GetObject(ctx, s.bucket, key, minio.GetObjectOptions{})
-	if err != nil {
+	content := &object{ctx: ctx, store: s, key: key}
+	defer content.dropAnswer()
+	if err := s.retry(ctx, content.fetch); err != nil {
 		return translate(err)
 	}
-	defer object.Close()
-	_, err = io.Copy(w, object)
+	_, err := io.Copy(w, content)
 	return err
 }
 
@@ -142,7 +187,9 @@ func (s *Store) DiscardParts(ctx context.Context, upload domain.Upload) error {
 	if upload.StoreID == "" {
 		return nil
 	}
-	err := s.core.AbortMultipartUpload(ctx, s.bucket, domain.OriginalKey(upload.FileID), upload.StoreID)
+	err := s.retry(ctx, func() error {
+		return s.core.AbortMultipartUpload(ctx, s.settings.Bucket, domain.OriginalKey(upload.FileID), upload.StoreID)
+	})
 	if minio.ToErrorResponse(err).Code == minio.NoSuchUpload {
 		return nil
 	}

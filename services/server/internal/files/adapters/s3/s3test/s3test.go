@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -28,7 +29,12 @@ type Fake struct {
 	Settings config.S3
 	failWith atomic.Int64
 	serving  atomic.Int64
+	// intercept is nil while the fake answers by itself.
+	intercept atomic.Pointer[Interceptor]
 }
+
+// Interceptor answers a request in place of the fake. It may pass the request on to service.
+type Interceptor func(w http.ResponseWriter, r *http.Request, service http.Handler)
 
 // Ways to fail that Fail takes instead of a status.
 const (
@@ -48,6 +54,10 @@ func NewFake(t testing.TB) *Fake {
 		defer f.serving.Add(-1)
 		switch status := int(f.failWith.Load()); status {
 		case 0:
+			if intercept := f.intercept.Load(); intercept != nil && *intercept != nil {
+				(*intercept)(w, r, service)
+				return
+			}
 			service.ServeHTTP(w, r)
 		case Down:
 			panic(http.ErrAbortHandler)
@@ -63,8 +73,7 @@ func NewFake(t testing.TB) *Fake {
 			_ = http.NewResponseController(w).Flush()
 			<-r.Context().Done()
 		default:
-			_, _ = io.Copy(io.Discard, r.Body) // Otherwise the client may see a reset instead of the status.
-			w.WriteHeader(status)
+			refuse(w, r, status)
 		}
 	}))
 	t.Cleanup(server.Close)
@@ -74,6 +83,38 @@ func NewFake(t testing.TB) *Fake {
 
 // Fail makes the fake answer every request with that status, until it is 0.
 func (f *Fake) Fail(status int) { f.failWith.Store(int64(status)) }
+
+// Intercept hands every request to intercept, until that is nil.
+func (f *Fake) Intercept(intercept Interceptor) { f.intercept.Store(&intercept) }
+
+// Refuse answers the requests that match with that status, and serves the others.
+func (f *Fake) Refuse(status int, matches func(*http.Request) bool) {
+	f.Intercept(func(w http.ResponseWriter, r *http.Request, service http.Handler) {
+		if matches(r) {
+			refuse(w, r, status)
+			return
+		}
+		service.ServeHTTP(w, r)
+	})
+}
+
+// FailEveryOther answers the first try of each request with 500, the second as usual, and so on.
+func (f *Fake) FailEveryOther() {
+	var failed sync.Map
+	f.Refuse(http.StatusInternalServerError, func(r *http.Request) bool {
+		request := r.Method + " " + r.URL.String()
+		if _, repeated := failed.LoadAndDelete(request); repeated {
+			return false
+		}
+		failed.Store(request, true)
+		return true
+	})
+}
+
+func refuse(w http.ResponseWriter, r *http.Request, status int) {
+	_, _ = io.Copy(io.Discard, r.Body) // Otherwise the client may see a reset instead of the status.
+	w.WriteHeader(status)
+}
 
 // Busy reports whether a request is under way.
 func (f *Fake) Busy() bool { return f.serving.Load() > 0 }
@@ -92,7 +133,7 @@ func Buckets(t testing.TB) map[string]config.S3 {
 
 func newBucket(t testing.TB, settings config.S3) config.S3 {
 	settings.Bucket, settings.Region = "bothy-test-"+ids.New().String(), "us-east-1"
-	settings.AnswerTimeout = time.Minute
+	settings.AnswerTimeout, settings.AttemptsMax, settings.RetryDelay = time.Minute, 2, time.Millisecond
 	require.NoError(t, connect(t, settings).MakeBucket(t.Context(), settings.Bucket, minio.MakeBucketOptions{}))
 	return settings
 }
@@ -100,12 +141,44 @@ func newBucket(t testing.TB, settings config.S3) config.S3 {
 // Keys lists the objects in a bucket.
 func Keys(t testing.TB, settings config.S3) []string {
 	t.Helper()
-	var keys []string
-	for object := range connect(t, settings).ListObjectsIter(t.Context(), settings.Bucket, minio.ListObjectsOptions{Recursive: true}) {
+	return list(t, settings, minio.ListObjectsOptions{Recursive: true})
+}
+
+func list(t testing.TB, settings config.S3, options minio.ListObjectsOptions) (keys []string) {
+	t.Helper()
+	for object := range connect(t, settings).ListObjectsIter(t.Context(), settings.Bucket, options) {
 		require.NoError(t, object.Err)
 		keys = append(keys, object.Key)
 	}
 	return keys
+}
+
+// KeepVersions turns on the versioning of a bucket.
+func KeepVersions(t testing.TB, settings config.S3) {
+	t.Helper()
+	require.NoError(t, connect(t, settings).EnableVersioning(t.Context(), settings.Bucket))
+}
+
+// Versions lists the key of every version and delete marker under a prefix.
+func Versions(t testing.TB, settings config.S3, prefix string) []string {
+	t.Helper()
+	return list(t, settings, minio.ListObjectsOptions{Prefix: prefix, Recursive: true, WithVersions: true})
+}
+
+// Remove deletes an object as another program would. A versioned bucket only hides it.
+func Remove(t testing.TB, settings config.S3, key string) {
+	t.Helper()
+	require.NoError(t, connect(t, settings).RemoveObject(t.Context(), settings.Bucket, key, minio.RemoveObjectOptions{}))
+}
+
+// OpenUploads counts the multipart uploads that are neither completed nor aborted.
+func OpenUploads(t testing.TB, settings config.S3) (count int) {
+	t.Helper()
+	for upload := range connect(t, settings).ListIncompleteUploads(t.Context(), settings.Bucket, "", true) {
+		require.NoError(t, upload.Err)
+		count++
+	}
+	return count
 }
 
 func connect(t testing.TB, settings config.S3) *minio.Client {
