@@ -29,7 +29,7 @@ modules:
     tables: [messages, mentions, message_revisions, reactions]
   runs:
     imports: [identity, authz, chat, agents, files, messaging]
-    tables: [runs, run_followups, run_heartbeat, invocation_key]
+    tables: [runs, run_people, run_followups, run_heartbeat, invocation_key]
   search:
     imports: [identity, chat, files, messaging]
     tables: [search_documents, search_cursor]

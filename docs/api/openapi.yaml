@@ -3942,8 +3942,8 @@ components:
         cost_usd: {type: number, format: double, minimum: 0}
     Run:
       type: object
-      required: [id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, state,
-        steps, version, queued_at]
+      required: [id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, cause,
+        state, steps, version, queued_at]
       properties:
         id: {$ref: "#/components/schemas/Id"}
         thread_id: {$ref: "#/components/schemas/Id"}
@@ -3951,8 +3951,22 @@ components:
         agent_id: {$ref: "#/components/schemas/Id"}
         triggered_by: {$ref: "#/components/schemas/Id"}
         triggering_message_id: {$ref: "#/components/schemas/Id"}
+        cause: {$ref: "#/components/schemas/RunCause"}
+        parent_run_id:
+          description: The run that started this one, if a run did.
+          $ref: "#/components/schemas/Id"
+        root_run_id:
+          description: Set with `parent_run_id`. The first run of their chain.
+          $ref: "#/components/schemas/Id"
         state: {$ref: "#/components/schemas/RunState"}
-        state_reason: {type: string}
+        state_reason:
+          description: A code for why the run failed or was cancelled.
+          type: string
+        detail:
+          description: >-
+            What the agent said about the end. It is not in the log, and is erased
+            when the trigger, the anchor or the reply is deleted.
+          type: string
         invocation_held_until:
           description: Set while the invocation waits for the check of an attachment.
           $ref: "#/components/schemas/Time"
@@ -3984,6 +3998,10 @@ components:
             absorbed yet.
           type: array
           items: {$ref: "#/components/schemas/Message"}
+    RunCause:
+      description: What started a run. This server starts runs only for a `message`.
+      type: string
+      enum: [message, hook, schedule, handoff]
     RunList:
       type: object
       required: [items]
@@ -4005,7 +4023,10 @@ components:
       required: [state]
       properties:
         state: {$ref: "#/components/schemas/RunEndState"}
-        reason: {type: string, maxLength: 1000}
+        reason:
+          description: Words for people, which become the run's `detail`.
+          type: string
+          maxLength: 1000
         reply:
           $ref: "#/components/schemas/RunReply"
           x-go-type-skip-optional-pointer: false

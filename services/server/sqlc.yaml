@@ -73,6 +73,7 @@ overrides:
       reply_to_ids: ReplyToIDs
       file_ids: FileIDs
       agent_ids: AgentIDs
+      person_ids: PersonIDs
     overrides:
       - {db_type: uuid, go_type: github.com/google/uuid.UUID}
       - {db_type: uuid, go_type: github.com/google/uuid.UUID, nullable: true}
@@ -92,6 +93,7 @@ overrides:
       - {column: messages.origin, go_type: {import: example.com/bothy/services/server/internal/api, type: Origin}}
       - {column: messages.kind, go_type: {import: example.com/bothy/services/server/internal/api, type: MessageKind}}
       - {column: runs.state, go_type: {import: example.com/bothy/services/server/internal/api, type: RunState}}
+      - {column: runs.cause, go_type: {import: example.com/bothy/services/server/internal/api, type: RunCause}}
       - {column: tokens.scopes, go_type: {import: example.com/bothy/services/server/internal/api, type: Scope, slice: true}}
       - {column: grants.capabilities, go_type: {import: example.com/bothy/services/server/internal/api, type: Capability, slice: true}}
       - {column: files.upload_state, go_type: {import: example.com/bothy/services/server/internal/api, type: FileUploadState}}

@@ -310,6 +310,30 @@ func (e PrincipalKind) Valid() bool {
 	}
 }
 
+// Defines values for RunCause.
+const (
+	RunCauseHandoff  RunCause = "handoff"
+	RunCauseHook     RunCause = "hook"
+	RunCauseMessage  RunCause = "message"
+	RunCauseSchedule RunCause = "schedule"
+)
+
+// Valid indicates whether the value is a known member of the RunCause enum.
+func (e RunCause) Valid() bool {
+	switch e {
+	case RunCauseHandoff:
+		return true
+	case RunCauseHook:
+		return true
+	case RunCauseMessage:
+		return true
+	case RunCauseSchedule:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for RunEndState.
 const (
 	RunEndStateCancelled RunEndState = "cancelled"
@@ -1490,8 +1514,14 @@ type Run struct {
 
 	// CancelRequestedAt Someone asked the agent to stop.
 	CancelRequestedAt Time `json:"cancel_requested_at,omitzero"`
-	ChannelID         ID   `json:"channel_id"`
-	FinishedAt        Time `json:"finished_at,omitzero"`
+
+	// Cause What started a run. This server starts runs only for a `message`.
+	Cause     RunCause `json:"cause"`
+	ChannelID ID       `json:"channel_id"`
+
+	// Detail What the agent said about the end. It is not in the log, and is erased when the trigger, the anchor or the reply is deleted.
+	Detail     string `json:"detail,omitzero"`
+	FinishedAt Time   `json:"finished_at,omitzero"`
 
 	// Followups For the agent: messages that came during the run and are not absorbed yet.
 	Followups []Message `json:"followups,omitzero"`
@@ -1501,15 +1531,23 @@ type Run struct {
 	Input *RunInput `json:"input,omitzero"`
 
 	// InvocationHeldUntil Set while the invocation waits for the check of an attachment.
-	InvocationHeldUntil Time      `json:"invocation_held_until,omitzero"`
-	QueuedAt            Time      `json:"queued_at"`
-	ReplyMessageID      ID        `json:"reply_message_id,omitzero"`
-	RetryOf             ID        `json:"retry_of,omitzero"`
-	StartedAt           Time      `json:"started_at,omitzero"`
-	State               RunState  `json:"state"`
-	StateReason         string    `json:"state_reason,omitzero"`
-	StatusLine          string    `json:"status_line,omitzero"`
-	Steps               []RunStep `json:"steps"`
+	InvocationHeldUntil Time `json:"invocation_held_until,omitzero"`
+
+	// ParentRunID The run that started this one, if a run did.
+	ParentRunID    ID   `json:"parent_run_id,omitzero"`
+	QueuedAt       Time `json:"queued_at"`
+	ReplyMessageID ID   `json:"reply_message_id,omitzero"`
+	RetryOf        ID   `json:"retry_of,omitzero"`
+
+	// RootRunID Set with `parent_run_id`. The first run of their chain.
+	RootRunID ID       `json:"root_run_id,omitzero"`
+	StartedAt Time     `json:"started_at,omitzero"`
+	State     RunState `json:"state"`
+
+	// StateReason A code for why the run failed or was cancelled.
+	StateReason string    `json:"state_reason,omitzero"`
+	StatusLine  string    `json:"status_line,omitzero"`
+	Steps       []RunStep `json:"steps"`
 
 	// Text The reply so far.
 	Text                string `json:"text,omitzero"`
@@ -1548,6 +1586,9 @@ type RunAnswerCreate struct {
 	Text string `json:"text,omitzero"`
 }
 
+// RunCause What started a run. This server starts runs only for a `message`.
+type RunCause string
+
 // RunContext Its messages carry `trust`, and their attachments in their current state.
 type RunContext struct {
 	// ChannelContext For a thread under a message, the main thread up to that message, ascending.
@@ -1566,8 +1607,10 @@ type RunEndState string
 // RunFinish defines model for RunFinish.
 type RunFinish struct {
 	// AbsorbedMessageIDs As in RunProgress.
-	AbsorbedMessageIDs []ID   `json:"absorbed_message_ids,omitzero"`
-	Reason             string `json:"reason,omitzero"`
+	AbsorbedMessageIDs []ID `json:"absorbed_message_ids,omitzero"`
+
+	// Reason Words for people, which become the run's `detail`.
+	Reason string `json:"reason,omitzero"`
 
 	// Reply A MessageCreate whose `client_msg_id` is optional.
 	Reply *RunReply   `json:"reply,omitzero"`

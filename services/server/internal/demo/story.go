@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -53,7 +54,7 @@ func (d demo) perform(ctx context.Context, t team, s scene) error {
 		}
 	}
 	if run.State != client.RunStateCompleted {
-		return fmt.Errorf("the run ended as %s: %s", run.State, run.StateReason)
+		return fmt.Errorf("the run ended as %s: %s", run.State, cmp.Or(run.Detail, run.StateReason))
 	}
 	reply, err := client.OK(t.api.GetMessageWithResponse(ctx, run.ReplyMessageID))
 	if err != nil {

@@ -73,7 +73,7 @@ func TestAgentFailsTheRunAndGoesOn(t *testing.T) {
 
 	assert.Equal(t, "the agent crashed", s.Failure(s.Mention("panic")))
 	run := s.Await(s.Mention("print"), api.RunStateFailed)
-	assert.Equal(t, "the printer is on fire", run.StateReason)
+	assert.Equal(t, "the printer is on fire", run.Detail)
 	assert.Equal(t, "half of it", s.Alex.Message(run.ReplyMessageID).ContentMd)
 }
 
@@ -246,7 +246,7 @@ func TestShutdownFailsRunsVisibly(t *testing.T) {
 
 	stop()
 
-	assert.Equal(t, "the agent was shut down", s.Alex.Run(run.ID).StateReason)
+	assert.Equal(t, "the agent was shut down", s.Alex.Run(run.ID).Detail)
 }
 
 func TestServeAgentReturnsARefusedToken(t *testing.T) {
@@ -298,7 +298,7 @@ func TestLongReplyBecomesAFileOrAVisibleFailure(t *testing.T) {
 	}
 	filesOut(false)
 	run := s.Await(s.Mention("go"), api.RunStateFailed)
-	assert.Contains(t, run.StateReason, "supports_files_out")
+	assert.Contains(t, run.Detail, "supports_files_out")
 	assert.Contains(t, s.Alex.Message(run.ReplyMessageID).ContentMd, "Größe Größe")
 
 	filesOut(true)
@@ -348,6 +348,6 @@ func TestFileThatFailsItsCheckDoesNotTakeTheReplyWithIt(t *testing.T) {
 	s.Answer(s.Owner, card, "approve")
 
 	run = s.Await(run, api.RunStateFailed)
-	assert.Equal(t, `"report.txt" cannot be attached: file_type_denied`, run.StateReason)
+	assert.Equal(t, `"report.txt" cannot be attached: file_type_denied`, run.Detail)
 	assert.Equal(t, "Here it is.", s.Alex.Message(run.ReplyMessageID).ContentMd)
 }

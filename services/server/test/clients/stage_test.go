@@ -121,7 +121,7 @@ func (s *stage) Until(run api.Run, fits func(api.Run) bool) api.Run {
 	s.t.Helper()
 	eventually(s.t, "the run fits", func() bool {
 		run = s.Owner.Run(run.ID)
-		require.True(s.t, fits(run) || run.FinishedAt.IsZero(), "the run is %s: %s", run.State, run.StateReason)
+		require.True(s.t, fits(run) || run.FinishedAt.IsZero(), "the run is %s: %s %s", run.State, run.StateReason, run.Detail)
 		return fits(run)
 	})
 	return run
@@ -141,7 +141,7 @@ func (s *stage) Reply(run api.Run) api.Message {
 // Failure returns the reason of a run that has to fail.
 func (s *stage) Failure(run api.Run) string {
 	s.t.Helper()
-	return s.Await(run, api.RunStateFailed).StateReason
+	return s.Await(run, api.RunStateFailed).Detail
 }
 
 // Card returns the open card of a run.

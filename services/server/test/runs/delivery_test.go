@@ -228,6 +228,7 @@ func TestInvocationToken_HoldsOnlySharedRightsAndDiesWithTheRun(t *testing.T) {
 	w := h.New(t)
 	secret := w.AddChannel(api.ChannelCreate{Name: "Secret", Private: true})
 	w.Grant(w.Lotse, secret, api.LevelWrite)
+	samReads := w.Grant(w.Sam, w.Eskalation, api.LevelRead)
 	file, loose := upload(w.Owner, secret), upload(w.Lotse, w.Allgemein)
 	hidden := w.Owner.Say(secret.MainThreadID, "merger plans @lotse", file)
 	shared := w.Owner.Say(w.Eskalation.MainThreadID, "merger rumours")
@@ -272,8 +273,9 @@ func TestInvocationToken_HoldsOnlySharedRightsAndDiesWithTheRun(t *testing.T) {
 
 	w.Grant(w.Sam, w.Allgemein, api.LevelTrigger)
 	followup := w.Sam.Say(s.ThreadID, "what is in Eskalation?")
-	s.model.Get("/messages/%s", shared.ID).Missing()
 	w.Sam.Delete("/messages/%s", followup.ID).OK()
+	s.model.Send(w.Eskalation.MainThreadID, h.Text("Sam may not write here")).Is(http.StatusForbidden)
+	w.Revoke(samReads)
 	s.model.Get("/messages/%s", shared.ID).Missing()
 
 	s.finish("done").OK()

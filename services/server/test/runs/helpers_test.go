@@ -23,7 +23,7 @@ func state(w *h.World, run api.Run) string {
 	return strings.TrimSpace(string(run.State) + " " + run.StateReason)
 }
 
-// started is a run that Alex has triggered and Lotse has started.
+// started is a run that a person has triggered and Lotse has started.
 type started struct {
 	api.Run
 	w       *h.World
@@ -32,9 +32,11 @@ type started struct {
 	model *h.Client
 }
 
-func start(w *h.World) started {
-	m := w.Alex.Say(w.Main, "@lotse please")
-	run := w.Alex.RunFor(m.ID)
+func start(w *h.World) started { return startIn(w, w.Alex, w.Main) }
+
+func startIn(w *h.World, starter *h.Client, threadID ids.ID) started {
+	m := starter.Say(threadID, "@lotse please")
+	run := starter.RunFor(m.ID)
 	return started{Run: run, w: w, trigger: m, model: w.Lotse.As(w.Lotse.StartRun(run.ID))}
 }
 

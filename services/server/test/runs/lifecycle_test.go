@@ -61,7 +61,8 @@ func TestRun_MalformedReplyCanBeMended(t *testing.T) {
 	s.finish(strings.Repeat("a", 300<<10)).Refused(http.StatusRequestEntityTooLarge, "payload_too_large")
 	assert.Equal(t, "running", state(w, s.Run))
 	s.post(w.Lotse, "finish", api.RunFinish{State: api.RunEndStateFailed, Reason: "the model is down"}).OK()
-	assert.Equal(t, "failed the model is down", state(w, s.Run))
+	assert.Equal(t, "failed agent_failed", state(w, s.Run))
+	assert.Equal(t, "the model is down", w.Alex.Run(s.ID).Detail)
 	assert.Equal(t, "failed agent_failed", trigger(w, s.trigger))
 }
 
@@ -228,4 +229,20 @@ func TestRun_RetryLeavesOutAFollowUpThatWasDeleted(t *testing.T) {
 	w.Alex.Post(nil, "/runs/%s/retry", next.ID).OK()
 	assert.Equal(t, "received", trigger(w, last))
 	assert.Equal(t, "cancelled cancelled_by_user", trigger(w, deleted))
+}
+
+func TestRun_ARetryKeepsItsCauseAndItsPlaceInAChain(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	root, parent, s := start(w), start(w), start(w)
+	assert.Equal(t, api.RunCauseMessage, s.Cause)
+	assert.Zero(t, s.ParentRunID)
+	assert.Zero(t, s.RootRunID)
+
+	w.Exec("UPDATE runs SET cause = 'handoff', parent_run_id = $2, root_run_id = $3 WHERE id = $1", s.ID, parent.ID, root.ID)
+	s.post(w.Lotse, "finish", api.RunFinish{State: api.RunEndStateFailed}).OK()
+	again := w.Alex.Run(h.Decode[api.Run](s.post(w.Alex, "retry", nil)).ID)
+	assert.Equal(t, api.RunCauseHandoff, again.Cause)
+	assert.Equal(t, parent.ID, again.ParentRunID)
+	assert.Equal(t, root.ID, again.RootRunID)
 }

@@ -2699,8 +2699,16 @@ export interface components {
             agent_id: components["schemas"]["Id"];
             triggered_by: components["schemas"]["Id"];
             triggering_message_id: components["schemas"]["Id"];
+            cause: components["schemas"]["RunCause"];
+            /** @description The run that started this one, if a run did. */
+            parent_run_id?: components["schemas"]["Id"];
+            /** @description Set with `parent_run_id`. The first run of their chain. */
+            root_run_id?: components["schemas"]["Id"];
             state: components["schemas"]["RunState"];
+            /** @description A code for why the run failed or was cancelled. */
             state_reason?: string;
+            /** @description What the agent said about the end. It is not in the log, and is erased when the trigger, the anchor or the reply is deleted. */
+            detail?: string;
             /** @description Set while the invocation waits for the check of an attachment. */
             invocation_held_until?: components["schemas"]["Time"];
             steps: components["schemas"]["RunStep"][];
@@ -2724,6 +2732,11 @@ export interface components {
             /** @description For the agent: messages that came during the run and are not absorbed yet. */
             followups?: components["schemas"]["Message"][];
         };
+        /**
+         * @description What started a run. This server starts runs only for a `message`.
+         * @enum {string}
+         */
+        RunCause: "message" | "hook" | "schedule" | "handoff";
         RunList: {
             items: components["schemas"]["Run"][];
             next_cursor?: components["schemas"]["Id"];
@@ -2735,6 +2748,7 @@ export interface components {
         RunEndState: "completed" | "failed" | "cancelled";
         RunFinish: {
             state: components["schemas"]["RunEndState"];
+            /** @description Words for people, which become the run's `detail`. */
             reason?: string;
             reply?: components["schemas"]["RunReply"];
             usage?: components["schemas"]["RunUsage"];
@@ -2980,6 +2994,7 @@ export type RunAnswerCreate = components['schemas']['RunAnswerCreate'];
 export type RunProgress = components['schemas']['RunProgress'];
 export type RunUsage = components['schemas']['RunUsage'];
 export type Run = components['schemas']['Run'];
+export type RunCause = components['schemas']['RunCause'];
 export type RunList = components['schemas']['RunList'];
 export type RunStart = components['schemas']['RunStart'];
 export type RunEndState = components['schemas']['RunEndState'];

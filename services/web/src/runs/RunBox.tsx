@@ -33,7 +33,7 @@ export function RunBox({ runId }: { runId: string }) {
   const shown = unfolded ? steps : active ? steps.slice(-recentSteps) : [];
   const foldable = active ? steps.length > recentSteps : steps.length > 0 || !!run.usage;
   const text = run.reply_message_id ? undefined : said?.text;
-  const reason = run.state === 'completed' ? '' : explainEnding(run.state_reason);
+  const reason = run.state === 'completed' ? '' : (said?.detail ?? explainEnding(run.state_reason));
   return (
     <div class={classes('run', run.state, active && 'active')} role="group" aria-label="Agent run">
       <div class="run-head">

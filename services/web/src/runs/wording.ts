@@ -10,18 +10,19 @@ export const refusals = new Map([
 ]);
 
 const endings = new Map([
-  ['access_revoked', 'The agent, or the person who asked, lost access to this channel.'],
+  ['access_revoked', 'The agent or the person who asked lost access, or the thread was moved to other readers.'],
   ['agent_unavailable', 'The agent never picked this up. Check that it is running, then retry.'],
-
   ['interrupted', 'The agent went silent. Check that it is still running, then retry.'],
   ['cancelled_by_user', ''],
   ['trigger_deleted', 'The message that asked for it was deleted.'],
   ['anchor_deleted', 'Its message in the thread was deleted.'],
   ['reply_refused', 'The answer could not be posted here.'],
   ['agent_failed', 'The agent reported a failure.'],
+  ['agent_cancelled', 'The agent stopped by itself.'],
+  ['agent_disabled', 'The agent was disabled.'],
 ]);
 
-/** Explains how a run ended. A reason that is not one of the server's is the agent's own text. */
+/** Explains the code for how a run ended. */
 export const explainEnding = (reason = '') => endings.get(reason) ?? reason;
 
 /** A run's state in a few words. */

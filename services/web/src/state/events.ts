@@ -22,7 +22,7 @@ import { fileChanged } from './files';
 import { applyReaction, getMessage, messageJournal, messages, putMessage } from './messages';
 import { notifyOfMessage, notifyOfRun } from './notifications';
 import { discard, lastSent } from './outbox';
-import { isActive, loadActiveRuns, progress, putRun, runs } from './runs';
+import { forgetWithMessage, isActive, loadActiveRuns, putRun, runs } from './runs';
 import { loadSnapshot, snapshotCovers } from './snapshot';
 import { dropTimeline, heldTimeline, timelineResets } from './timeline';
 import { startTyping, stopTyping } from './typing';
@@ -109,7 +109,7 @@ async function messageCreated(message: Message): Promise<void> {
 
 async function messageChanged(message: Message): Promise<void> {
   messageJournal.change(() => messages.peek(message.id) && putMessage(message));
-  if (message.deleted_at) progress.deleteWhere(({ id }) => runs.peek(id)?.reply_message_id === message.id);
+  if (message.deleted_at) forgetWithMessage(message.id);
   const state = readStates.peek(message.thread_id);
   const mayChangeCounts = message.deleted_at ?? (message.edited_at && (mentionsMe(message) || state?.mention_count));
   if (state && message.thread_seq > state.last_read_seq && mayChangeCounts) await loadReadState(message.thread_id);

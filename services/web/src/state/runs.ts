@@ -8,7 +8,7 @@ const activeStates: RunState[] = ['waiting_input', 'running', 'queued'];
 export const runs = new VersionedTable<Run>();
 
 /** What runs have said. It is versioned apart, because `run.state_changed` brings a later version without it. */
-export const progress = new VersionedTable<Pick<Run, 'id' | 'version' | 'status_line' | 'text' | 'steps'>>();
+export const progress = new VersionedTable<Pick<Run, 'id' | 'version' | 'status_line' | 'text' | 'steps' | 'detail'>>();
 
 export const isActive = (run: Run) => activeStates.includes(run.state);
 
@@ -22,10 +22,10 @@ export const activeRuns = computed(() =>
 
 /** Keeps a run that came with its text and steps. */
 export function putRun(run: Run): void {
-  const { status_line, text, steps, ...summary } = run;
+  const { status_line, text, steps, detail, ...summary } = run;
   const held = runs.peek(run.id);
   batch(() => {
-    progress.put({ id: run.id, version: run.version, status_line, text, steps });
+    progress.put({ id: run.id, version: run.version, status_line, text, steps, detail });
     // Most reports change only the progress, and need not wake all who show the run's state.
     const unchanged =
       held?.state === run.state &&
@@ -33,6 +33,16 @@ export function putRun(run: Run): void {
       held.invocation_held_until === run.invocation_held_until;
     if (!unchanged) runs.put({ ...summary, steps: [] });
   });
+}
+
+/** Drops what runs said along with a message that has been deleted, as the server has. */
+export function forgetWithMessage(messageId: string): void {
+  progress.deleteWhere(({ id }) => runs.peek(id)?.reply_message_id === messageId);
+  for (const run of runs.values()) {
+    const said = progress.peek(run.id);
+    if (run.triggering_message_id === messageId && said?.detail)
+      progress.put({ ...said, version: said.version + 1, detail: undefined });
+  }
 }
 
 export async function loadRun(run_id: string): Promise<void> {

@@ -28,6 +28,8 @@ type Decider struct {
 	clock     clock.Clock
 	logger    *slog.Logger
 	subjects  *authorize.Cache[ids.ID, domain.Subject]
+	// readership has one entry, for the whole instance.
+	readership *authorize.Cache[struct{}, *domain.Readership]
 }
 
 // NewDecider returns the decision function.
@@ -36,6 +38,7 @@ func NewDecider(
 ) *Decider {
 	d := &Decider{queries: sqlcgen.New(db), directory: directory, structure: structure, audit: audit, clock: clock, logger: logger}
 	d.subjects = authorize.NewCache(d.loadSubject)
+	d.readership = authorize.NewCache(d.loadReadership)
 	return d
 }
 
@@ -95,7 +98,7 @@ func verdict(err error) (bool, error) {
 
 // VisibleChannels implements authorize.Authorizer. The list is never nil.
 func (d *Decider) VisibleChannels(ctx context.Context) ([]ids.ID, error) {
-	c, err := d.callerOf(ctx, actor.From(ctx))
+	c, err := d.callerOf(ctx, actor.From(ctx), authz.Place{})
 	if err != nil {
 		return nil, err
 	}
@@ -110,15 +113,21 @@ func (d *Decider) VisibleChannels(ctx context.Context) ([]ids.ID, error) {
 }
 
 func (d *Decider) decide(ctx context.Context, a actor.Actor, action authorize.Action, resource authorize.Resource) error {
-	c, err := d.callerOf(ctx, a)
+	place, err := d.placeOf(ctx, resource)
 	if err != nil {
 		return err
 	}
-	q := domain.Question{Action: action, Resource: resource, Caller: c.subject.Principal, Scopes: a.Scopes, InRun: a.RunID != ids.None}
-	if q.Place, err = d.placeOf(ctx, resource); err != nil {
+	c, err := d.callerOf(ctx, a, place)
+	if err != nil {
 		return err
 	}
-	q.Rights = c.rightsAt(q.Place)
+	q := domain.Question{
+		Action: action, Resource: resource, Caller: c.subject.Principal, Scopes: a.Scopes,
+		Place: place, Rights: c.rightsAt(place),
+	}
+	if c.audience != nil {
+		q.InRun, q.ReadBeyondAudience = true, c.audience.othersRead(place)
+	}
 	if visible, err := d.sees(ctx, c, &q); err != nil {
 		return err
 	} else if !visible {

@@ -22,12 +22,16 @@ func (d *Decider) sees(ctx context.Context, c caller, q *domain.Question) (bool,
 	case authorize.KindInstance:
 		return true, nil
 	case authorize.KindAvatar:
-		if !c.subject.Guest {
+		if !c.subject.Guest && c.audience == nil {
 			return true, nil
 		}
 		person, err := d.subjects.Get(ctx, resource.OwnerID)
 		if err != nil {
 			return false, err
+		}
+		if c.audience != nil {
+			// The audience of a run may hold guests, and they all see the readers of a channel that the run reads.
+			return d.readsAny(ctx, c, func(place authz.Place) bool { return person.RightsAt(place, c.now).Has(domain.Read) })
 		}
 		return d.seesPrincipal(ctx, c, person)
 	case authorize.KindChannel, authorize.KindThread:
@@ -98,7 +102,7 @@ func (d *Decider) peopleFilter(ctx context.Context, c caller) (func(person domai
 
 // VisiblePeople implements authorize.Authorizer.
 func (d *Decider) VisiblePeople(ctx context.Context) ([]ids.ID, error) {
-	c, err := d.callerOf(ctx, actor.From(ctx))
+	c, err := d.callerOf(ctx, actor.From(ctx), authz.Place{})
 	if err != nil {
 		return nil, err
 	}

@@ -16,9 +16,11 @@ type Question struct {
 	Caller   api.Principal
 	Scopes   []api.Scope
 	// InRun is set for an invocation token.
-	InRun  bool
-	Place  authz.Place
-	Rights Rights
+	InRun bool
+	// ReadBeyondAudience is set if people who cannot read the thread of that run can read Place.
+	ReadBeyondAudience bool
+	Place              authz.Place
+	Rights             Rights
 	// TargetKind is the kind of the principal that Resource names, if it does.
 	TargetKind api.PrincipalKind
 }
@@ -44,7 +46,13 @@ func Decide(q Question) *errs.Error {
 	case r.writes && q.Place.ReadOnly:
 		return errs.New(errs.ChannelReadOnly, "This channel is read-only.")
 	}
-	return q.checkRights(r)
+	if refusal := q.checkRights(r); refusal != nil {
+		return refusal
+	}
+	if r.writes && q.ReadBeyondAudience {
+		return forbidden("audience_wider", "A run cannot write here, because people read here who cannot read its thread.")
+	}
+	return nil
 }
 
 func (q Question) checkWho(limit who) *errs.Error {

@@ -105,10 +105,14 @@ func (s Subject) eachSource(place authz.Place, now time.Time, give func(Rights, 
 		give(Write, api.AccessSourceOperator, nil)
 	}
 	for i := range s.Grants {
-		if grant := &s.Grants[i]; reaches(grant, place) && (grant.ExpiresAt.IsZero() || now.Before(grant.ExpiresAt)) {
+		if grant := &s.Grants[i]; reaches(grant, place) && !expired(grant, now) {
 			give(RightsOf(grant.Level, grant.Capabilities), api.AccessSourceGrant, grant)
 		}
 	}
+}
+
+func expired(grant *api.Grant, now time.Time) bool {
+	return !grant.ExpiresAt.IsZero() && !now.Before(grant.ExpiresAt)
 }
 
 func reaches(grant *api.Grant, place authz.Place) bool {

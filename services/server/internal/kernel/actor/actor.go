@@ -16,9 +16,12 @@ type Actor struct {
 	Scopes []api.Scope
 	// RunID is set for an invocation token, which reaches no other run.
 	RunID ids.ID
-	// SharedWith are the people for whom that run acts. The token holds only
-	// the rights that the agent and every one of them have.
-	SharedWith []ids.ID
+	// RunPeople are the people whose words have reached that run. The token holds
+	// only the rights that the agent and every one of them have.
+	RunPeople []ids.ID
+	// RunThreadID is the thread of that run. Its readers are the run's audience,
+	// which limits the token further.
+	RunThreadID ids.ID
 }
 
 // Reaches reports whether the actor may touch what belongs to that run, or to

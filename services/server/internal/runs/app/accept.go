@@ -127,55 +127,9 @@ func (s *Service) openFor(ctx context.Context, e messaging.MessagePosted, thread
 		}
 	}
 	return s.open(ctx, e.HasAttachments, &run{thread: thread, Run: sqlcgen.Run{
-		AgentID: agentID, TriggeredBy: e.AuthorID, TriggeringMessageID: e.MessageID, TriggerThreadID: e.ThreadID,
+		Cause: api.RunCauseMessage, AgentID: agentID, TriggeredBy: e.AuthorID,
+		TriggeringMessageID: e.MessageID, TriggerThreadID: e.ThreadID,
 	}})
-}
-
-// open queues r in its locked thread, posts its anchor, and invokes or holds it.
-func (s *Service) open(ctx context.Context, mayHaveFiles bool, r *run) (err error) {
-	var pending bool
-	if mayHaveFiles {
-		// No file may become final before it is committed that the run waits for it.
-		if err := s.Attachments.Hold(ctx, r.answered()); err != nil {
-			return err
-		}
-		if pending, err = s.Attachments.Pending(ctx, r.answered()); err != nil {
-			return err
-		}
-	}
-	now := s.Clock.Now()
-	r.ID, r.AnchorMessageID, r.ThreadID, r.ChannelID = ids.New(), ids.New(), r.thread.ID, r.thread.ChannelID
-	r.State, r.Version, r.QueuedAt, r.Deadline = api.RunStateQueued, 1, now, now.Add(s.Config.Run.QueuedMaxAge)
-	r.InvocationHeldUntil = domain.HoldUntil(now, pending, s.Config.File.InvocationHoldMax)
-	if err := s.deferred.InsertRun(ctx, sqlcgen.InsertRunParams{
-		ID: r.ID, ThreadID: r.ThreadID, ChannelID: r.ChannelID, AgentID: r.AgentID, TriggeredBy: r.TriggeredBy,
-		TriggeringMessageID: r.TriggeringMessageID, TriggerThreadID: r.TriggerThreadID, AnchorMessageID: r.AnchorMessageID,
-		RetryOf: r.RetryOf, InvocationHeldUntil: r.InvocationHeldUntil, Deadline: r.Deadline, QueuedAt: now,
-	}); err != nil {
-		return err
-	}
-	for i := range r.followups {
-		r.followups[i].RunID = r.ID
-		if err := s.deferred.SaveFollowup(ctx, sqlcgen.SaveFollowupParams(r.followups[i])); err != nil {
-			return err
-		}
-	}
-	if err := s.Threads.SetLastAgent(ctx, r.thread, r.AgentID); err != nil {
-		return err
-	}
-	if err := s.mark(ctx, r.answered(), api.TriggerStateReceived, ""); err != nil {
-		return err
-	}
-	if err := s.announce(ctx, r); err != nil {
-		return err
-	}
-	if err := s.Writer.PostForRun(ctx, r.thread, messaging.RunPost{ID: r.AnchorMessageID, AgentID: r.AgentID, RunID: r.ID}); err != nil {
-		return err
-	}
-	if pending {
-		return s.Jobs.Insert(ctx, holdTimeout{RunID: r.ID}, r.InvocationHeldUntil)
-	}
-	return s.invoke(ctx, r)
 }
 
 // followUp gives a message to the active run of its thread. It is never held:
@@ -195,6 +149,9 @@ func (s *Service) followUp(ctx context.Context, runID ids.ID, e messaging.Messag
 		followup.Status, state = absorbed, api.TriggerStateFollowupDelivered
 	}
 	if err := s.deferred.SaveFollowup(ctx, followup); err != nil {
+		return err
+	}
+	if err := s.addPeople(ctx, r.ID, e.AuthorID); err != nil {
 		return err
 	}
 	if err := s.Writer.SetTriggerState(ctx, e.MessageID, state, ""); err != nil {

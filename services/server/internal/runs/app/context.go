@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
@@ -32,7 +33,12 @@ func (s *Service) Context(ctx context.Context, id ids.ID) (result api.RunContext
 	if !r.InvocationHeldUntil.IsZero() {
 		return result, errs.New(errs.InvalidStateTransition, "This run is waiting for the check of its files. Wait for its invocation.").Because("held")
 	}
-	// An invocation token may be limited by more people than the starter.
+	// The context is meant for the model, so it holds what the invocation token may read, whichever token asks.
+	token, err := s.actorOf(ctx, r)
+	if err != nil {
+		return result, err
+	}
+	ctx = actor.With(ctx, token)
 	if err := s.Authorizer.Require(ctx, authorize.MessageRead, authorize.Thread(r.TriggerThreadID)); err != nil {
 		return result, err
 	}
@@ -73,17 +79,13 @@ func (s *Service) Context(ctx context.Context, id ids.ID) (result api.RunContext
 }
 
 // upTo returns a message and as many before it as fit the budget, ascending,
-// if the caller, the agent and the starter can all read their thread. It leaves
-// out those that the run answers.
+// if the caller can read their thread. It leaves out those that the run answers.
 func (s *Service) upTo(ctx context.Context, r *run, lastID ids.ID, budget *int64) (kept []api.Message, err error) {
 	last, err := s.Messages.Load(ctx, lastID)
 	if err != nil {
 		return nil, err
 	}
 	threadID := last[0].ThreadID
-	if readable, err := s.bothRead(ctx, r, threadID); err != nil || !readable {
-		return nil, err
-	}
 	if readable, err := s.Authorizer.Allows(ctx, authorize.MessageRead, authorize.Thread(threadID)); err != nil || !readable {
 		return nil, err
 	}

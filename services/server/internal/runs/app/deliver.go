@@ -5,7 +5,6 @@ import (
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/actor"
-	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/runs"
 	"example.com/bothy/services/server/internal/runs/adapters/postgres/sqlcgen"
@@ -118,33 +117,4 @@ func (s *Service) invocationKey(ctx context.Context) ([]byte, error) {
 		s.key.Store(&key)
 	}
 	return key, err
-}
-
-// Resolve implements identity.InvocationTokens. It caches nothing, so the
-// token dies with the run and narrows with each follow-up.
-func (s *Service) Resolve(ctx context.Context, token string) (none actor.Actor, ok bool, err error) {
-	key, err := s.invocationKey(ctx)
-	if err != nil {
-		return none, false, err
-	}
-	runID := domain.RunOfToken(key, token)
-	if runID == ids.None {
-		return none, false, nil
-	}
-	r, err := s.get(ctx, runID)
-	if errs.Is(err, errs.NotFound) || err == nil && !r.active() {
-		return none, false, nil
-	} else if err != nil {
-		return none, false, err
-	}
-	followups, err := s.queries.Followups(ctx, runID)
-	if err != nil {
-		return none, false, err
-	}
-	people := []ids.ID{r.TriggeredBy}
-	for _, f := range followups {
-		people = append(people, f.AuthorID)
-	}
-	agent, err := s.People.Principal(ctx, r.AgentID)
-	return actor.Actor{PrincipalRef: agent.Ref(), RunID: runID, SharedWith: ids.Set(people)}, !agent.Disabled, err
 }

@@ -129,6 +129,11 @@ func (s *Service) Answer(ctx context.Context, id ids.ID, given api.RunAnswerCrea
 		if err != nil {
 			return err
 		}
+		if answer.Text != "" {
+			if err := s.addPeople(ctx, r.ID, answer.AnsweredBy); err != nil {
+				return err
+			}
+		}
 		return s.resume(ctx, r, card, api.RunInputStateAnswered, answer)
 	})
 }

@@ -165,11 +165,9 @@ func (s *Service) Finish(ctx context.Context, id ids.ID, report api.RunFinish) (
 		if report.Usage != (api.RunUsage{}) {
 			r.Usage = &report.Usage
 		}
-		r.FinishedByAgent = true
-		if report.State == api.RunEndStateCancelled && !r.CancelRequestedAt.IsZero() {
-			report.Reason = cmp.Or(report.Reason, domain.CancelledByUser)
-		}
-		return s.end(ctx, r, api.RunState(report.State), report.Reason)
+		r.FinishedByAgent, r.Detail = true, report.Reason
+		state := api.RunState(report.State)
+		return s.end(ctx, r, state, domain.FinishReason(state, !r.CancelRequestedAt.IsZero()))
 	})
 }
 

@@ -139,7 +139,7 @@ func (s *Service) save(ctx context.Context, r *run) error {
 		ID: r.ID, State: r.State, StateReason: r.StateReason, InvocationHeldUntil: r.InvocationHeldUntil,
 		InputMessageID: r.InputMessageID, Deadline: r.Deadline, CancelRequestedAt: r.CancelRequestedAt, CancelDeadline: r.CancelDeadline,
 		ReplyMessageID: r.ReplyMessageID, Usage: r.Usage, FinishedByAgent: r.FinishedByAgent, Version: r.Version,
-		StartedAt: r.StartedAt, FinishedAt: r.FinishedAt,
+		StartedAt: r.StartedAt, FinishedAt: r.FinishedAt, Detail: r.Detail,
 	})
 }
 

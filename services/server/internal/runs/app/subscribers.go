@@ -12,38 +12,6 @@ import (
 	"example.com/bothy/services/server/internal/runs/domain"
 )
 
-// revocation returns why a run may not go on, or "".
-func (s *Service) revocation(ctx context.Context, r *run) (string, error) {
-	reason, err := s.refusal(ctx, r.AgentID, r.TriggeredBy, r.ChannelID)
-	if err != nil || reason == domain.AgentDisabled {
-		return reason, err
-	}
-	if reason == "" {
-		// After a move, the trigger can lie in another channel than the run.
-		if readable, err := s.bothRead(ctx, r, r.TriggerThreadID); err != nil || readable {
-			return "", err
-		}
-	}
-	return domain.AccessRevoked, nil
-}
-
-func (s *Service) bothRead(ctx context.Context, r *run, threadID ids.ID) (bool, error) {
-	for _, id := range []ids.ID{r.AgentID, r.TriggeredBy} {
-		if reads, err := s.Authorizer.AllowsFor(ctx, id, authorize.MessageRead, authorize.Thread(threadID)); err != nil || !reads {
-			return false, err
-		}
-	}
-	return true, nil
-}
-
-func (s *Service) endIfRevoked(ctx context.Context, r *run) error {
-	reason, err := s.revocation(ctx, r)
-	if err != nil || reason == "" {
-		return err
-	}
-	return s.end(ctx, r, api.RunStateFailed, reason)
-}
-
 // OnRightsChanged ends the runs that the principals may no longer have.
 func (s *Service) OnRightsChanged(ctx context.Context, event authorize.RightsChanged) error {
 	return s.recheck(ctx, sqlcgen.ActiveRunsInvolvingParams{PrincipalIDs: event.PrincipalIDs})
@@ -109,8 +77,14 @@ func (s *Service) OnMessageDeleted(ctx context.Context, event messaging.MessageD
 func (s *Service) forget(ctx context.Context, r *run, messageID ids.ID) error {
 	switch messageID {
 	case r.TriggeringMessageID:
+		if err := s.eraseDetail(ctx, r); err != nil {
+			return err
+		}
 		return s.end(ctx, r, api.RunStateCancelled, domain.TriggerDeleted)
 	case r.ReplyMessageID, r.AnchorMessageID:
+		if err := s.eraseDetail(ctx, r); err != nil {
+			return err
+		}
 		r.StatusLine, r.ReplyText, r.Steps = "", "", []api.RunStep{}
 		if err := s.saveProgress(ctx, r); err != nil {
 			return err
@@ -125,7 +99,6 @@ func (s *Service) forget(ctx context.Context, r *run, messageID ids.ID) error {
 		}
 	}
 	for i := range r.followups {
-		// Its row stays, because the agent may have read it and its author still limits the token.
 		if f := &r.followups[i]; f.MessageID == messageID && f.Status != absorbed {
 			f.Status = absorbed
 			if err := s.deferred.SaveFollowup(ctx, sqlcgen.SaveFollowupParams(*f)); err != nil {
@@ -139,4 +112,17 @@ func (s *Service) forget(ctx context.Context, r *run, messageID ids.ID) error {
 		}
 	}
 	return nil
+}
+
+// eraseDetail removes what the agent said about the end of a run, also from the answers that are kept for replay.
+func (s *Service) eraseDetail(ctx context.Context, r *run) error {
+	if r.Detail == "" {
+		return nil
+	}
+	r.Detail = ""
+	r.Version++
+	if err := s.save(ctx, r); err != nil {
+		return err
+	}
+	return s.Keys.Redact(ctx, r.ID)
 }

@@ -16,6 +16,7 @@ func summary(r sqlcgen.Run) api.Run {
 	view := api.Run{
 		ID: r.ID, ThreadID: r.ThreadID, ChannelID: r.ChannelID, AgentID: r.AgentID, TriggeredBy: r.TriggeredBy,
 		TriggeringMessageID: r.TriggeringMessageID, AnchorMessageID: r.AnchorMessageID, RetryOf: r.RetryOf,
+		Cause: r.Cause, ParentRunID: r.ParentRunID, RootRunID: r.RootRunID,
 		State: r.State, StateReason: string(r.StateReason), InvocationHeldUntil: r.InvocationHeldUntil,
 		CancelRequestedAt: r.CancelRequestedAt, ReplyMessageID: r.ReplyMessageID,
 		Version: r.Version, QueuedAt: r.QueuedAt, StartedAt: r.StartedAt, FinishedAt: r.FinishedAt,
@@ -28,7 +29,7 @@ func summary(r sqlcgen.Run) api.Run {
 
 func withProgress(r sqlcgen.Run) api.Run {
 	view := summary(r)
-	view.StatusLine, view.Text, view.Steps = r.StatusLine, r.ReplyText, r.Steps
+	view.StatusLine, view.Text, view.Steps, view.Detail = r.StatusLine, r.ReplyText, r.Steps, r.Detail
 	return view
 }
 

@@ -17,8 +17,23 @@ const (
 	TriggerDeleted   = "trigger_deleted"
 	AnchorDeleted    = "anchor_deleted"
 	AgentFailed      = "agent_failed"
+	AgentCancelled   = "agent_cancelled"
 	ReplyRefused     = "reply_refused"
 )
+
+// FinishReason returns the reason of a run that its agent has finished in that state.
+func FinishReason(state api.RunState, cancelRequested bool) string {
+	switch {
+	case state == api.RunStateCompleted:
+		return ""
+	case state == api.RunStateFailed:
+		return AgentFailed
+	case cancelRequested:
+		return CancelledByUser
+	default:
+		return AgentCancelled
+	}
+}
 
 // Active reports whether a run in that state has not ended.
 func Active(state api.RunState) bool {

@@ -16,6 +16,9 @@ SELECT * FROM grants WHERE subject_id = ANY(sqlc.arg(subject_ids)::uuid[]) AND r
 SELECT * FROM grants
 WHERE revoked_at IS NULL AND (target_id IS NULL OR target_id = @space_id OR target_id = @channel_id) ORDER BY id;
 
+-- name: GrantOutlines :many
+SELECT subject_id, target_id, expires_at FROM grants WHERE revoked_at IS NULL;
+
 -- name: Grant :one
 SELECT * FROM grants WHERE id = $1;
 

@@ -108,6 +108,36 @@ func (q *Queries) Grant(ctx context.Context, id uuid.UUID) (Grant, error) {
 	return i, err
 }
 
+const grantOutlines = `-- name: GrantOutlines :many
+SELECT subject_id, target_id, expires_at FROM grants WHERE revoked_at IS NULL
+`
+
+type GrantOutlinesRow struct {
+	SubjectID uuid.UUID
+	TargetID  uuid.UUID
+	ExpiresAt time.Time
+}
+
+func (q *Queries) GrantOutlines(ctx context.Context) ([]GrantOutlinesRow, error) {
+	rows, err := q.db.Query(ctx, grantOutlines)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []GrantOutlinesRow
+	for rows.Next() {
+		var i GrantOutlinesRow
+		if err := rows.Scan(&i.SubjectID, &i.TargetID, &i.ExpiresAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const grants = `-- name: Grants :many
 SELECT id, subject_kind, subject_id, target_kind, target_id, level, capabilities, reason, created_by, created_at, expires_at, expiry_announced, revoked_at FROM grants
 WHERE revoked_at IS NULL AND (expires_at IS NULL OR expires_at > $1)

@@ -61,13 +61,13 @@ SELECT EXISTS (SELECT FROM runs WHERE retry_of = $1);
 -- name: InsertRun :exec
 INSERT INTO runs (
     id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id,
-    retry_of, state, invocation_held_until, deadline, queued_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 'queued', $10, $11, $12);
+    retry_of, cause, parent_run_id, root_run_id, state, invocation_held_until, deadline, queued_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 'queued', $13, $14, $15);
 
 -- name: UpdateRun :exec
 UPDATE runs SET state = $2, state_reason = $3, invocation_held_until = $4, input_message_id = $5,
     deadline = $6, cancel_requested_at = $7, cancel_deadline = $8, reply_message_id = $9, usage = $10,
-    finished_by_agent = $11, version = $12, started_at = $13, finished_at = $14
+    finished_by_agent = $11, version = $12, started_at = $13, finished_at = $14, detail = $15
 WHERE id = $1;
 
 -- name: SetDelivered :exec
@@ -86,6 +86,12 @@ SELECT * FROM run_followups WHERE run_id = $1 ORDER BY thread_seq;
 -- name: SaveFollowup :exec
 INSERT INTO run_followups (run_id, message_id, author_id, thread_seq, status) VALUES ($1, $2, $3, $4, $5)
 ON CONFLICT (run_id, message_id) DO UPDATE SET status = excluded.status;
+
+-- name: People :many
+SELECT person_id FROM run_people WHERE run_id = $1;
+
+-- name: AddPeople :exec
+INSERT INTO run_people (run_id, person_id) SELECT @run_id, unnest(sqlc.arg(person_ids)::uuid[]) ON CONFLICT DO NOTHING;
 
 -- name: InvocationKey :one
 SELECT secret FROM invocation_key;

@@ -39,6 +39,10 @@ type Run struct {
 	QueuedAt            time.Time
 	StartedAt           time.Time
 	FinishedAt          time.Time
+	Cause               api.RunCause
+	ParentRunID         uuid.UUID
+	RootRunID           uuid.UUID
+	Detail              string
 }
 
 type RunFollowup struct {

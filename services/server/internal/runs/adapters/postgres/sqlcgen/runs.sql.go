@@ -13,7 +13,7 @@ import (
 )
 
 const activeRunsIn = `-- name: ActiveRunsIn :many
-SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, reply_text, reply_text_bytes, steps, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at FROM runs WHERE thread_id = ANY($1::uuid[]) AND state IN ('queued', 'running', 'waiting_input')
+SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, reply_text, reply_text_bytes, steps, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail FROM runs WHERE thread_id = ANY($1::uuid[]) AND state IN ('queued', 'running', 'waiting_input')
 `
 
 // visibility: of threads that the caller has found readable.
@@ -55,6 +55,10 @@ func (q *Queries) ActiveRunsIn(ctx context.Context, threadIds []uuid.UUID) ([]Ru
 			&i.QueuedAt,
 			&i.StartedAt,
 			&i.FinishedAt,
+			&i.Cause,
+			&i.ParentRunID,
+			&i.RootRunID,
+			&i.Detail,
 		); err != nil {
 			return nil, err
 		}
@@ -67,7 +71,7 @@ func (q *Queries) ActiveRunsIn(ctx context.Context, threadIds []uuid.UUID) ([]Ru
 }
 
 const activeRunsInvolving = `-- name: ActiveRunsInvolving :many
-SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, reply_text, reply_text_bytes, steps, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at FROM runs
+SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, reply_text, reply_text_bytes, steps, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail FROM runs
 WHERE state IN ('queued', 'running', 'waiting_input') AND (
     agent_id = ANY($1::uuid[]) OR triggered_by = ANY($1::uuid[])
     OR thread_id = $2 OR trigger_thread_id = $2)
@@ -118,6 +122,10 @@ func (q *Queries) ActiveRunsInvolving(ctx context.Context, arg ActiveRunsInvolvi
 			&i.QueuedAt,
 			&i.StartedAt,
 			&i.FinishedAt,
+			&i.Cause,
+			&i.ParentRunID,
+			&i.RootRunID,
+			&i.Detail,
 		); err != nil {
 			return nil, err
 		}
@@ -167,6 +175,20 @@ func (q *Queries) ActiveRunsOfAgent(ctx context.Context, agentID uuid.UUID) ([]A
 		return nil, err
 	}
 	return items, nil
+}
+
+const addPeople = `-- name: AddPeople :exec
+INSERT INTO run_people (run_id, person_id) SELECT $1, unnest($2::uuid[]) ON CONFLICT DO NOTHING
+`
+
+type AddPeopleParams struct {
+	RunID     uuid.UUID
+	PersonIDs []uuid.UUID
+}
+
+func (q *Queries) AddPeople(ctx context.Context, arg AddPeopleParams) error {
+	_, err := q.db.Exec(ctx, addPeople, arg.RunID, arg.PersonIDs)
+	return err
 }
 
 const countActive = `-- name: CountActive :one
@@ -251,8 +273,8 @@ func (q *Queries) Followups(ctx context.Context, runID uuid.UUID) ([]RunFollowup
 const insertRun = `-- name: InsertRun :exec
 INSERT INTO runs (
     id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id,
-    retry_of, state, invocation_held_until, deadline, queued_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 'queued', $10, $11, $12)
+    retry_of, cause, parent_run_id, root_run_id, state, invocation_held_until, deadline, queued_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 'queued', $13, $14, $15)
 `
 
 type InsertRunParams struct {
@@ -265,6 +287,9 @@ type InsertRunParams struct {
 	TriggerThreadID     uuid.UUID
 	AnchorMessageID     uuid.UUID
 	RetryOf             uuid.UUID
+	Cause               api.RunCause
+	ParentRunID         uuid.UUID
+	RootRunID           uuid.UUID
 	InvocationHeldUntil time.Time
 	Deadline            time.Time
 	QueuedAt            time.Time
@@ -281,6 +306,9 @@ func (q *Queries) InsertRun(ctx context.Context, arg InsertRunParams) error {
 		arg.TriggerThreadID,
 		arg.AnchorMessageID,
 		arg.RetryOf,
+		arg.Cause,
+		arg.ParentRunID,
+		arg.RootRunID,
 		arg.InvocationHeldUntil,
 		arg.Deadline,
 		arg.QueuedAt,
@@ -311,7 +339,7 @@ func (q *Queries) LockHeartbeat(ctx context.Context) (time.Time, error) {
 }
 
 const lockRun = `-- name: LockRun :one
-SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, reply_text, reply_text_bytes, steps, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at FROM runs WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, reply_text, reply_text_bytes, steps, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail FROM runs WHERE id = $1 FOR NO KEY UPDATE
 `
 
 // visibility: for a write that is decided under this lock.
@@ -347,6 +375,10 @@ func (q *Queries) LockRun(ctx context.Context, id uuid.UUID) (Run, error) {
 		&i.QueuedAt,
 		&i.StartedAt,
 		&i.FinishedAt,
+		&i.Cause,
+		&i.ParentRunID,
+		&i.RootRunID,
+		&i.Detail,
 	)
 	return i, err
 }
@@ -392,8 +424,32 @@ func (q *Queries) OverdueRuns(ctx context.Context) ([]uuid.UUID, error) {
 	return items, nil
 }
 
+const people = `-- name: People :many
+SELECT person_id FROM run_people WHERE run_id = $1
+`
+
+func (q *Queries) People(ctx context.Context, runID uuid.UUID) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, people, runID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var person_id uuid.UUID
+		if err := rows.Scan(&person_id); err != nil {
+			return nil, err
+		}
+		items = append(items, person_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const run = `-- name: Run :one
-SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, reply_text, reply_text_bytes, steps, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at FROM runs WHERE id = $1
+SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, reply_text, reply_text_bytes, steps, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail FROM runs WHERE id = $1
 `
 
 // visibility: read by id to decide on it.
@@ -429,12 +485,16 @@ func (q *Queries) Run(ctx context.Context, id uuid.UUID) (Run, error) {
 		&i.QueuedAt,
 		&i.StartedAt,
 		&i.FinishedAt,
+		&i.Cause,
+		&i.ParentRunID,
+		&i.RootRunID,
+		&i.Detail,
 	)
 	return i, err
 }
 
 const runs = `-- name: Runs :many
-SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, reply_text, reply_text_bytes, steps, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at FROM runs
+SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, reply_text, reply_text_bytes, steps, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail FROM runs
 WHERE channel_id = ANY($1::uuid[])
     AND ($2::uuid IS NULL OR thread_id = $2)
     AND ($3::uuid IS NULL OR triggering_message_id = $3)
@@ -500,6 +560,10 @@ func (q *Queries) Runs(ctx context.Context, arg RunsParams) ([]Run, error) {
 			&i.QueuedAt,
 			&i.StartedAt,
 			&i.FinishedAt,
+			&i.Cause,
+			&i.ParentRunID,
+			&i.RootRunID,
+			&i.Detail,
 		); err != nil {
 			return nil, err
 		}
@@ -648,7 +712,7 @@ func (q *Queries) UpdateProgress(ctx context.Context, arg UpdateProgressParams) 
 const updateRun = `-- name: UpdateRun :exec
 UPDATE runs SET state = $2, state_reason = $3, invocation_held_until = $4, input_message_id = $5,
     deadline = $6, cancel_requested_at = $7, cancel_deadline = $8, reply_message_id = $9, usage = $10,
-    finished_by_agent = $11, version = $12, started_at = $13, finished_at = $14
+    finished_by_agent = $11, version = $12, started_at = $13, finished_at = $14, detail = $15
 WHERE id = $1
 `
 
@@ -667,6 +731,7 @@ type UpdateRunParams struct {
 	Version             int64
 	StartedAt           time.Time
 	FinishedAt          time.Time
+	Detail              string
 }
 
 func (q *Queries) UpdateRun(ctx context.Context, arg UpdateRunParams) error {
@@ -685,6 +750,7 @@ func (q *Queries) UpdateRun(ctx context.Context, arg UpdateRunParams) error {
 		arg.Version,
 		arg.StartedAt,
 		arg.FinishedAt,
+		arg.Detail,
 	)
 	return err
 }
