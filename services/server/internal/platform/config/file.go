@@ -34,6 +34,11 @@ func (l *loader) readFile(path string) {
 		l.problemf("%v", err)
 		return
 	}
+	defer func() {
+		if len(l.problems) > 0 {
+			l.noteOddSpaces(path, data)
+		}
+	}()
 	f := yamlFile{loader: l, path: path, seen: map[string]int{}}
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	for {
@@ -113,6 +118,10 @@ func (f yamlFile) readKey(k key, label, value *yaml.Node) {
 		node = dealias(node)
 		if node.Kind != yaml.ScalarNode {
 			f.refuse(where, k, errors.New("must not hold a nested list or keys; put a value with [ or { in quotes"))
+			return
+		}
+		if node.Style == 0 && falseComment.MatchString(node.Value) {
+			f.refuse(where, k, errors.New("needs an ordinary space before its comment, or quotes around a value with #"))
 			return
 		}
 		if !isNull(node) {

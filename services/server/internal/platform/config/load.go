@@ -81,6 +81,9 @@ func (l *loader) readEnvironment() {
 	for _, name := range slices.Sorted(maps.Keys(l.env)) {
 		if i := slices.Index(known, name); i >= 0 {
 			l.apply(name, schema[i], schema[i].split(l.env[name]), ".")
+			if l.refused[schema[i].name] {
+				l.noteOddSpace(name, l.env[name])
+			}
 		} else if meantAsKey(name, known) {
 			l.problemf("%s: unknown variable%s", name, suggestion(name, known))
 		}
