@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -50,7 +51,7 @@ func (c *Conn) Places(ctx context.Context) (places []Place, _ error) {
 }
 
 // FindChannel returns the channel that name means: Support/Allgemein in any
-// case, an id, or Allgemein or #Allgemein if only one space has it.
+// case and with any spaces around the slash, an id, or Allgemein or #Allgemein if only one space has it.
 func (c *Conn) FindChannel(ctx context.Context, name string) (Place, error) {
 	return c.find(ctx, name, "channel", Place.IsChannel)
 }
@@ -70,7 +71,8 @@ func (c *Conn) find(ctx context.Context, name, what string, wanted func(Place) b
 	}
 	typed := norm.NFC.String(strings.TrimSpace(name))
 	is := func(known string) bool { return strings.EqualFold(typed, norm.NFC.String(known)) }
-	var all, full, short []Place
+	resembles := func(known string) bool { return strings.EqualFold(tighten(typed), tighten(known)) }
+	var all, full, short, similar []Place
 	for _, p := range places {
 		if !wanted(p) {
 			continue
@@ -81,10 +83,15 @@ func (c *Conn) find(ctx context.Context, name, what string, wanted func(Place) b
 			full = append(full, p)
 		case p.IsChannel() && (is(p.Channel.Name) || is("#"+p.Channel.Name) || is(p.Space.Name+"/#"+p.Channel.Name)):
 			short = append(short, p)
+		case resembles(p.String()), p.IsChannel() && resembles(p.Channel.Name):
+			similar = append(similar, p)
 		}
 	}
 	if len(full) == 0 {
 		full = short
+	}
+	if len(full) == 0 {
+		full = similar
 	}
 	switch {
 	case len(full) == 1:
@@ -95,6 +102,16 @@ func (c *Conn) find(ctx context.Context, name, what string, wanted func(Place) b
 		return Place{}, fmt.Errorf("this token can read no %s; an owner has to grant it access", what)
 	}
 	return Place{}, fmt.Errorf("this token can read no %s %q; it can read %s", what, name, list(all, func(p Place) string { return fmt.Sprintf("%q", p) }))
+}
+
+// separator matches what people put between a space and a channel, or before a channel.
+var separator = regexp.MustCompile(` ?/ ?(# ?)?|^# ?`)
+
+// tighten returns a name with plain, single spaces and bare slashes, so that "Support / #Allgemein" as the browser
+// shows it equals "Support/Allgemein".
+func tighten(name string) string {
+	name = strings.Join(strings.Fields(norm.NFC.String(name)), " ")
+	return strings.TrimPrefix(separator.ReplaceAllString(name, "/"), "/")
 }
 
 func list(places []Place, describe func(Place) string) string {

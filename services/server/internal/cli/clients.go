@@ -4,13 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"github.com/dustin/go-humanize"
 
 	"example.com/bothy/services/server/client"
+	"example.com/bothy/services/server/internal/bridge/conversation"
 )
 
 // clientCommands use the public API and do not read the server's configuration.
@@ -27,16 +30,36 @@ type serverFlags struct {
 }
 
 func (f serverFlags) token() (string, error) {
+	source, text := "BOTHY_TOKEN", os.Getenv("BOTHY_TOKEN")
 	if f.TokenFile != "" {
-		token, err := os.ReadFile(f.TokenFile)
+		content, err := os.ReadFile(f.TokenFile)
 		if err != nil {
 			return "", usagef("cannot read the token: %w", err)
 		}
-		return strings.TrimSpace(strings.TrimPrefix(string(token), "\uFEFF")), nil
-	} else if token := strings.TrimSpace(os.Getenv("BOTHY_TOKEN")); token != "" {
+		source, text = f.TokenFile, conversation.DecodeText(content)
+	}
+	switch token := unquote(text); {
+	case token == "" && f.TokenFile == "":
+		return "", usagef("set BOTHY_TOKEN to a token, or name a file that holds one with --token-file")
+	case token == "":
+		return "", usagef("%s is empty, and must hold a token", source)
+	case strings.ContainsRune(token, unicode.ReplacementChar):
+		return "", usagef("%s is not text in a known encoding; save it as UTF-8", source)
+	case !tokenShape.MatchString(token):
+		return "", usagef("%s must hold only the token, which is one word that starts with bothy_", source)
+	default:
 		return token, nil
 	}
-	return "", usagef("set BOTHY_TOKEN to a token, or name a file that holds one with --token-file")
+}
+
+var tokenShape = regexp.MustCompile(`^bothy_[\w-]+$`)
+
+// unquote removes the quotes, spaces and invisible characters around a value. Docker's env files and the Windows
+// shell keep quotes as part of the value, and the others come along when it is copied from a page.
+func unquote(value string) string {
+	return strings.TrimFunc(value, func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.In(r, unicode.Quotation_Mark, unicode.Cf) || r == '`'
+	})
 }
 
 func (f serverFlags) connect() (*client.Conn, error) {
@@ -47,7 +70,7 @@ func (f serverFlags) connect() (*client.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn, err := client.New(f.URL, token)
+	conn, err := client.New(unquote(f.URL), token)
 	if err != nil {
 		return nil, usageError{err}
 	}
