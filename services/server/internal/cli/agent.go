@@ -29,7 +29,8 @@ type bridgeFlags struct {
 	TimeLimit    time.Duration `default:"30m" help:"Fail a run after so long, not counting waits for a person. 0 is no limit."`
 	MaxOutput    byteSize      `default:"64MiB" placeholder:"64MiB" help:"Fail a run whose reply grows beyond this."`
 	EarlierFiles byteSize      `default:"256MiB" placeholder:"256MiB" help:"How much to download per run of files that were posted before the request."`
-	ShowStderr   bool          `help:"Show the program's standard error, which may quote messages."`
+	ShowStderr   bool          `help:"Show the program's standard error in this terminal. It may quote messages."`
+	PostStderr   bool          `help:"Show the end of a failed program's standard error to everyone who reads the thread."`
 	Command      []string      `arg:"" name:"program" help:"The program and its arguments, after --. It runs without a shell."`
 }
 
@@ -57,6 +58,7 @@ func (f *bridgeFlags) prepare(ctx context.Context, p *process, elsewhere bool) (
 	if b.program, err = child.Find(f.Command, b.token); err != nil {
 		return b, usageError{err}
 	}
+	b.program.PostStderr = f.PostStderr
 	if f.ShowStderr {
 		b.program.Stderr = p.Stderr
 	}
@@ -76,7 +78,11 @@ func (f *bridgeFlags) prepare(ctx context.Context, p *process, elsewhere bool) (
 	return b, nil
 }
 
-func (b bridge) serve(ctx context.Context, p *process, work client.AgentFunc) error {
+// serve first calls removeAbandoned, which deletes what runs have left when an earlier bridge crashed.
+func (b bridge) serve(ctx context.Context, p *process, work client.AgentFunc, removeAbandoned func() error) error {
+	if err := removeAbandoned(); err != nil {
+		b.options.Logger.Error("cannot remove the files of earlier runs", "error", err)
+	}
 	fmt.Fprintf(p.Stderr, "@%s is waiting for mentions at %s. Whoever may trigger it can act with its program's rights on this machine.\n", b.self.Handle, b.conn.URL())
 	return b.conn.ServeAgent(ctx, work, b.options)
 }
@@ -91,7 +97,10 @@ func (c *agentExecCommand) Run(ctx context.Context, p *process) error {
 	if err != nil {
 		return err
 	}
-	return b.serve(ctx, p, execagent.Agent{Program: b.program, JSON: c.JSON, EarlierFilesBytes: int64(c.EarlierFiles)}.Work)
+	agent := execagent.Agent{
+		Program: b.program, JSON: c.JSON, EarlierFilesBytes: int64(c.EarlierFiles), Logger: b.options.Logger,
+	}
+	return b.serve(ctx, p, agent.Work, execagent.RemoveAbandoned)
 }
 
 type agentACPCommand struct {
@@ -108,11 +117,17 @@ func (c *agentACPCommand) Run(ctx context.Context, p *process) (err error) {
 	if err != nil {
 		return err
 	}
+	if c.Dir != "" && !c.Worktree && c.TokenFile != "" && liesInside(c.TokenFile, c.Dir) {
+		return usagef("--token-file lies inside --dir, where the agent would read and could upload it; move it elsewhere")
+	}
 	b, err := c.prepare(ctx, p, c.Dir != here)
 	if err != nil {
 		return err
 	}
-	options := acpagent.Options{Program: b.program, Dir: c.Dir, KeepIdle: int(c.KeepIdle), EarlierFilesBytes: int64(c.EarlierFiles), Version: version}
+	options := acpagent.Options{
+		Program: b.program, Dir: c.Dir, KeepIdle: int(c.KeepIdle), EarlierFilesBytes: int64(c.EarlierFiles),
+		Version: version, Logger: b.options.Logger,
+	}
 	if options.StateDir, err = c.stateDir(b.self); err != nil {
 		return usagef("name a folder with --state: %w", err)
 	}
@@ -121,6 +136,7 @@ func (c *agentACPCommand) Run(ctx context.Context, p *process) (err error) {
 		if err != nil {
 			return usagef("--worktree needs git: %w", err)
 		}
+		git.Stderr = p.Stderr // People in the thread see only its exit status.
 		options.Git, options.Dir = &git, cmp.Or(c.Dir, here)
 	} else if c.Dir != "" {
 		b.options.Concurrency = 1
@@ -134,7 +150,7 @@ func (c *agentACPCommand) Run(ctx context.Context, p *process) (err error) {
 	if err != nil {
 		return usageError{err}
 	}
-	return errors.Join(b.serve(ctx, p, agent.Work), agent.Close())
+	return errors.Join(b.serve(ctx, p, agent.Work, agent.RemoveAbandoned), agent.Close())
 }
 
 func (c *agentACPCommand) stateDir(agent client.Principal) (string, error) {
@@ -150,4 +166,13 @@ func (c *agentACPCommand) stateDir(agent client.Principal) (string, error) {
 		base = filepath.Join(home, ".local", "state")
 	}
 	return filepath.Join(base, "bothy", "acp", agent.ID.String()), nil
+}
+
+// liesInside reports whether the file at path is in dir or below it, whatever links lead to either.
+func liesInside(path, dir string) bool {
+	path, absErr := filepath.Abs(path)
+	path, pathErr := filepath.EvalSymlinks(path)
+	dir, dirErr := filepath.EvalSymlinks(dir)
+	relative, err := filepath.Rel(dir, path)
+	return errors.Join(absErr, pathErr, dirErr, err) == nil && filepath.IsLocal(relative)
 }

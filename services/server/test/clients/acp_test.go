@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -207,7 +206,7 @@ func TestACPFailsWithTheCauseAndTheNextRunWorks(t *testing.T) {
 	require.NoError(t, os.Remove(signedOut))
 	first := s.inspected(s.Continue(run, "inspect"))
 
-	assert.Equal(t, "node exited with status 3: out of memory", s.Failure(s.Continue(run, "crash")))
+	assert.Equal(t, "node exited with status 3", s.Failure(s.Continue(run, "crash")))
 	assert.Equal(t, "the agent stopped early: refusal", s.Failure(s.Continue(run, "refuse")))
 	assert.Equal(t, first.SessionID, s.inspected(s.Continue(run, "inspect")).SessionID)
 	assert.Contains(t, s.Bothy(s.Lotse).Run("agent", "acp", "--state", filepath.Join(home, "state"), "--", "cat").Stderr, "another bridge")
@@ -239,9 +238,8 @@ func TestACPSendsAttachmentsAsTheAgentTakesThem(t *testing.T) {
 	assert.Equal(t, "Grüße", rich[2].Resource.Text)
 	require.Len(t, plain, 4)
 	assert.Equal(t, []string{"resource_link", "resource_link", "resource_link"}, []string{plain[1].Type, plain[2].Type, plain[3].Type})
-	content, err := os.ReadFile(strings.TrimPrefix(plain[2].URI, "file://"))
-	require.NoError(t, err)
-	assert.Equal(t, "Gr\xfc\xdfe", string(content))
+	assert.Regexp(t, `^file:///.*/\.bothy/.*/b\.txt$`, plain[2].URI)
+	assert.Equal(t, "[4772fcdf65]", s.Reply(s.Mention(`sh od -An -tx1 .bothy/*/b.txt | tr -d " "`, attachments()...)).ContentMd)
 }
 
 func TestACPRunsThatShareAFolderGoOneAtATime(t *testing.T) {
@@ -260,55 +258,26 @@ func TestACPRunsThatShareAFolderGoOneAtATime(t *testing.T) {
 	assert.True(t, s.Alex.Run(second.ID).StartedAt.After(s.Alex.Run(first.ID).FinishedAt))
 }
 
-func TestACPGivesEachThreadAWorktree(t *testing.T) {
-	s := newStage(t)
-	repository := t.TempDir()
-	git := func(dir string, args ...string) string {
-		command := exec.CommandContext(t.Context(), "git", append([]string{"-c", "user.name=Alex", "-c", "user.email=alex@example.com"}, args...)...)
-		command.Dir, command.Env = dir, []string{"GIT_CONFIG_GLOBAL=" + os.DevNull}
-		output, err := command.CombinedOutput()
-		require.NoError(t, err, string(output))
-		return strings.TrimSpace(string(output))
-	}
-	writeFile(t, repository, "README", "hello")
-	git(repository, "init")
-	git(repository, "add", ".")
-	git(repository, "commit", "-m", "start")
-	s.ACP(t.TempDir(), "", "--dir", repository, "--worktree")
-
-	waiting := s.Until(s.Mention("wait"), hasText)
-	run := s.Mention("inspect", s.Uploaded(s.Alex, "a.txt", "a"))
-	dir := s.inspected(run).Cwd
-
-	assert.Equal(t, api.RunStateRunning, s.Alex.Run(waiting.ID).State, "they run side by side")
-	assert.Equal(t, "bothy/"+run.ThreadID.String(), git(dir, "branch", "--show-current"))
-	assert.Empty(t, git(dir, "status", "--porcelain"), "attachments are ignored")
-	assert.Len(t, strings.Split(git(repository, "worktree", "list"), "\n"), 3)
-
-	require.NoError(t, os.RemoveAll(dir))
-	assert.FileExists(t, filepath.Join(s.inspected(s.Continue(run, "inspect")).Cwd, "README"))
-}
-
 func TestACPToolsActWithTheRightsOfEachRunInOneSession(t *testing.T) {
 	s := newStage(t)
-	s.Grant(s.Sam, s.Allgemein, api.LevelTrigger)
-	s.Alex.Say(s.Eskalation.MainThreadID, "the password is swordfish")
+	s.Grant(s.Sam, s.Support, api.LevelTrigger)
 	home := t.TempDir()
 	s.ACP(home, "")
-	const read = `tool {"name":"read_thread","arguments":{"channel":"Support/Eskalation"}}`
-	run := s.Mention("inspect")
-	first := s.inspected(run)
+	const upload = `tool {"name":"upload_file","arguments":{"channel":"Allgemein","path":"a.txt"}}`
+	run := s.Mention("sh echo a >a.txt")
+	s.Reply(run)
+	first := s.inspected(s.Continue(run, "inspect"))
 
-	forAlex := s.Reply(s.Continue(run, read)).ContentMd
-	forSam := s.Reply(s.Sam.RunFor(s.Sam.Say(run.ThreadID, read).ID)).ContentMd
-	forAlexAgain := s.Reply(s.Continue(run, read)).ContentMd
+	forAlex := s.Reply(s.Continue(run, upload)).ContentMd
+	forSam := s.Reply(s.Sam.RunFor(s.Sam.Say(run.ThreadID, upload).ID)).ContentMd
+	forAlexAgain := s.Reply(s.Continue(run, upload)).ContentMd
 
-	assert.Contains(t, forAlex, "swordfish")
-	assert.NotContains(t, forSam, "swordfish")
-	assert.Contains(t, forSam, "can read no channel")
-	assert.Equal(t, forAlex, forAlexAgain)
+	assert.Contains(t, forAlex, "Uploaded")
+	assert.Contains(t, forSam, "capability_missing")
+	assert.Contains(t, forAlexAgain, "Uploaded")
 	assert.Equal(t, first.PID, s.inspected(s.Continue(run, "inspect")).PID)
-	tokens, err := filepath.Glob(filepath.Join(home, "state", "*", "*", "token"))
-	require.NoError(t, err)
-	assert.Empty(t, tokens, "no token lies around between runs")
+	eventually(t, "no token lies around between runs", func() bool {
+		tokens, err := filepath.Glob(filepath.Join(home, "state", "*", "*", "token"))
+		return err == nil && len(tokens) == 0
+	})
 }

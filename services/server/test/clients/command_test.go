@@ -19,9 +19,10 @@ import (
 	"example.com/bothy/services/server/test/program"
 )
 
-// Bothy is the built program with a token and a home of its own.
+// Bothy is the built program with a token, and a home and a temporary folder of its own.
 func (s *stage) Bothy(as *harness.Client) *program.Program {
-	return program.New(s.t, "BOTHY_URL="+s.Proxy, "BOTHY_TOKEN="+as.Token, "HOME="+s.t.TempDir())
+	return program.New(s.t, "BOTHY_URL="+s.Proxy, "BOTHY_TOKEN="+as.Token, "HOME="+s.t.TempDir(),
+		"TMPDIR="+s.t.TempDir())
 }
 
 // pipe runs bothy with input on standard input.

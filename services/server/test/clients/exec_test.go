@@ -155,7 +155,7 @@ func TestExecSurvivesWhatProgramsDo(t *testing.T) {
 	esac`, "--max-output", "4MiB")
 
 	failed := s.Await(s.Mention("fail"), api.RunStateFailed)
-	assert.Regexp(t, `(?s)^sh exited with status 3: ….*5000\nno such table$`, failed.StateReason)
+	assert.Equal(t, "sh exited with status 3", s.Failure(failed))
 	assert.Equal(t, "so far\n", s.Alex.Message(failed.ReplyMessageID).ContentMd)
 	assert.Equal(t, map[string]string{"log.txt": "log\n"}, s.Files(s.Alex.Message(failed.ReplyMessageID)))
 	assert.Equal(t, "sh was ended by signal 9 (killed)", s.Failure(s.Mention("crash")))

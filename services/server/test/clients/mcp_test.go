@@ -24,6 +24,8 @@ import (
 type tools struct {
 	Version string
 	Tools   []string
+	// OpenWorld names the tools that are marked as reaching beyond the conversation with the model.
+	OpenWorld []string
 
 	t       *testing.T
 	calls   *json.Encoder
@@ -90,6 +92,14 @@ func TestMCPSpeaksBothGenerationsOfTheProtocolWithTheRightsOfItsToken(t *testing
 		assert.Contains(t, m.Refusal("read_thread", harness.Object{"thread_id": "7"}), "must be an id")
 		assert.Contains(t, m.Refusal("read_thread", harness.Object{}), "give channel or thread_id")
 	}
+}
+
+func TestMCPMarksTheToolsThatPostOrUploadAsOpenWorld(t *testing.T) {
+	s := newStage(t)
+
+	m := s.MCP(s.Alex, "auto", "--upload-dir", t.TempDir())
+
+	assert.ElementsMatch(t, []string{"send_message", "upload_file"}, m.OpenWorld)
 }
 
 func TestMCPSendsReadsAndSearches(t *testing.T) {

@@ -4,8 +4,8 @@ package acpagent
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,14 +33,16 @@ type Options struct {
 	// EarlierFilesBytes bounds the download of files from before the request.
 	EarlierFilesBytes int64
 	Version           string
+	// Logger is told of files that cannot be removed.
+	Logger *slog.Logger
 }
 
 // Bridge serves the runs of one agent.
 type Bridge struct {
 	Options
 	lock *flock.Flock
-	// gitMu keeps two threads from changing the repository at once.
-	gitMu sync.Mutex
+	// repository is set if each thread gets a worktree.
+	repository *repository
 
 	mu sync.Mutex
 	// busy holds, for each thread with a run, a channel that is closed when that is over.
@@ -50,16 +52,18 @@ type Bridge struct {
 }
 
 // Open checks the folders and takes the state folder for itself.
-func Open(ctx context.Context, options Options) (*Bridge, error) {
+func Open(ctx context.Context, options Options) (b *Bridge, err error) {
+	b = &Bridge{
+		Options: options, lock: flock.New(filepath.Join(options.StateDir, "lock")), busy: map[client.ID]chan struct{}{},
+	}
 	if options.Git != nil {
-		if err := options.Git.With("rev-parse", "--verify", "HEAD").Run(ctx, options.Dir, nil, nil, nil); err != nil {
-			return nil, fmt.Errorf("--worktree needs a git repository with a commit in %s: %w", options.Dir, err)
+		if b.repository, err = openRepository(ctx, *options.Git, options.Dir); err != nil {
+			return nil, err
 		}
 	}
 	if err := os.MkdirAll(options.StateDir, 0o700); err != nil {
 		return nil, err
 	}
-	b := &Bridge{Options: options, lock: flock.New(filepath.Join(options.StateDir, "lock")), busy: map[client.ID]chan struct{}{}}
 	if locked, err := b.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
@@ -132,27 +136,17 @@ func (b *Bridge) release(t *thread) {
 }
 
 // workDir returns the working folder of a thread, and makes it if need be.
-func (b *Bridge) workDir(ctx context.Context, t *thread) (string, error) {
+func (b *Bridge) workDir(ctx context.Context, task *client.Task, t *thread) (string, error) {
 	switch {
-	case b.Git != nil:
-		return b.worktree(ctx, filepath.Join(t.stateDir, "worktree"), "bothy/"+t.id.String())
+	case b.repository != nil:
+		dir, err := b.repository.worktree(ctx, task, t.stateDir)
+		if err != nil {
+			return "", fmt.Errorf("cannot use the worktree of this thread: %w", err)
+		}
+		return dir, nil
 	case b.Dir != "":
 		return b.Dir, nil
 	}
 	dir := filepath.Join(t.stateDir, "work")
 	return dir, os.MkdirAll(dir, 0o700)
-}
-
-func (b *Bridge) worktree(ctx context.Context, dir, branch string) (string, error) {
-	if _, err := os.Stat(dir); !errors.Is(err, os.ErrNotExist) {
-		return dir, err
-	}
-	b.gitMu.Lock()
-	defer b.gitMu.Unlock()
-	git := func(args ...string) error { return b.Git.With(args...).Run(ctx, b.Dir, nil, nil, nil) }
-	if git("show-ref", "--verify", "--quiet", "refs/heads/"+branch) == nil {
-		// Someone has deleted the folder. The thread goes on from its commits.
-		return dir, git("worktree", "add", "--force", dir, branch)
-	}
-	return dir, git("worktree", "add", "-b", branch, dir, "HEAD")
 }

@@ -28,6 +28,9 @@ const (
 
 // process is a running agent and the connection to it.
 type process struct {
+	program child.Program
+	// dir is the working folder as it was at the start.
+	dir  os.FileInfo
 	conn *acp.Connection
 	info acp.InitializeResponse
 	// turn gets what the agent sends. Between prompts there is none, which also
@@ -41,6 +44,10 @@ type process struct {
 }
 
 func startProcess(program child.Program, dir string) (*process, error) {
+	dirInfo, err := os.Stat(dir)
+	if err != nil {
+		return nil, err
+	}
 	// A real pipe, which the program reads itself, so that nothing keeps Run from returning.
 	stdin, requests, err := os.Pipe()
 	if err != nil {
@@ -49,7 +56,7 @@ func startProcess(program child.Program, dir string) (*process, error) {
 	output, stdout := io.Pipe()
 	answers, forward := io.Pipe()
 	ctx, kill := context.WithCancel(context.Background())
-	p := &process{kill: kill, exited: make(chan struct{})}
+	p := &process{program: program, dir: dirInfo, kill: kill, exited: make(chan struct{})}
 	p.conn = acp.NewConnection(p.handle, requests, answers)
 	p.conn.SetLogger(slog.New(slog.DiscardHandler)) // it would log what the agent says
 	go func() {
@@ -138,9 +145,10 @@ func (p *process) explain(err error) error {
 	if !ok {
 		return err
 	}
-	said := strings.TrimSpace(refusal.Message + " " + string(refusal.Data))
+	said := strings.TrimSpace(refusal.Message)
 	if refusal.Code != codeAuthRequired {
-		return errors.New("the agent failed: " + said)
+		// Agents put the standard error of the programs that they wrap into the data of an error.
+		return p.program.Failure("the agent failed: "+said, refusal.Data)
 	}
 	var ways []string
 	for _, method := range p.info.AuthMethods {
@@ -165,6 +173,12 @@ func (p *process) alive() bool {
 	default:
 		return true
 	}
+}
+
+// worksIn reports whether dir is still the folder that the process started in, and not a new one of that name.
+func (p *process) worksIn(dir string) bool {
+	now, err := os.Stat(dir)
+	return err == nil && os.SameFile(p.dir, now)
 }
 
 func (p *process) stop() {

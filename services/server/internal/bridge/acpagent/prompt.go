@@ -54,13 +54,33 @@ func mark(m client.Message) string {
 	return fmt.Sprint(m.ID, " ", m.EditedAt.UnixMicro(), " ", states)
 }
 
-func prompt(run client.Run, news client.RunContext, inbox conversation.Inbox, dir string, can acp.PromptCapabilities) ([]acp.ContentBlock, error) {
-	blocks := []acp.ContentBlock{acp.TextBlock(fmt.Sprintf("%s\nThis is thread_id %s. Files that you put into %q are attached to your answer.\n",
-		conversation.Transcript(news, inbox.Places(dir)), run.ThreadID, filepath.Join(dir, conversation.OutDir)))}
+// prompt gives the session the news of a run, and tells it where the files of the messages that it knows are now.
+func prompt(
+	task *client.Task, news client.RunContext, inbox conversation.Inbox, dir string, can acp.PromptCapabilities,
+) ([]acp.ContentBlock, error) {
+	isNew := map[client.ID]bool{}
+	for _, file := range filesOf(news) {
+		isNew[file.ID] = true
+	}
+	places := inbox.Places(dir)
+	var known strings.Builder
+	for _, file := range filesOf(task.Context) {
+		if !isNew[file.ID] {
+			known.WriteString(conversation.FileLine(file, places))
+		}
+	}
+	text := conversation.Transcript(news, places)
+	if known.Len() > 0 {
+		text += "\n# Files of earlier messages, at their new paths\n\n" + known.String()
+	}
+	blocks := []acp.ContentBlock{acp.TextBlock(fmt.Sprintf(
+		"%s\nThis is thread_id %s. Files that you put into %q are attached to your answer. "+
+			"They and all attachments are removed from the disk when you have answered.\n",
+		text, task.Run.ThreadID, filepath.Join(dir, conversation.OutDir)))}
 	room := int64(maxInlineTotal)
 	for _, file := range inbox.Files {
 		// Some agents read a linked file at once, which would give its text the standing of the request.
-		if file.Trust == client.TrustUnverified {
+		if file.Trust == client.TrustUnverified || !isNew[file.ID] {
 			continue
 		}
 		block, inline, err := blockFor(file, filepath.Join(dir, file.Path), can, room)
@@ -72,6 +92,15 @@ func prompt(run client.Run, news client.RunContext, inbox conversation.Inbox, di
 		}
 	}
 	return blocks, nil
+}
+
+func filesOf(c client.RunContext) (files []client.File) {
+	for _, message := range conversation.Messages(c) {
+		for _, attachment := range message.Attachments {
+			files = append(files, attachment.File)
+		}
+	}
+	return files
 }
 
 // blockFor gives a file in the richest form that the agent takes. Every agent takes a link.

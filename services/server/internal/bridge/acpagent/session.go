@@ -24,22 +24,50 @@ type session struct {
 	Dir string        `json:"dir"`
 	// Seen has the marks of the messages that the session knows.
 	Seen map[string]bool `json:"seen"`
+	// Exposure decides whether the session may serve another run.
+	Exposure exposure `json:"exposure"`
 }
 
 func (t *thread) sessionFile() string { return filepath.Join(t.stateDir, "session.json") }
 
-// connect makes sure that a process has the thread's session open.
-func (t *thread) connect(ctx context.Context, task *client.Task) error {
-	if _, err := os.Stat(t.session.Dir); err == nil && t.agent != nil && t.agent.alive() {
-		return nil
+// savedSession returns the zero session if none can be read, so that a new one is opened.
+func (t *thread) savedSession() (saved session) {
+	if encoded, err := os.ReadFile(t.sessionFile()); err != nil || json.Unmarshal(encoded, &saved) != nil {
+		return session{}
 	}
-	t.hangUp()
-	task.SetStatus("Starting the agent")
-	defer task.SetStatus("")
-	dir, err := t.bridge.workDir(ctx, t)
+	return saved
+}
+
+// connect makes sure that a process has a session open in dir that may serve the task.
+func (t *thread) connect(ctx context.Context, task *client.Task, dir string) error {
+	readable, err := readableChannels(ctx, task)
 	if err != nil {
 		return err
 	}
+	if t.session = t.savedSession(); t.session.ID != "" {
+		why, err := t.session.Exposure.conflict(ctx, task, readable)
+		if err != nil {
+			return err
+		} else if why != "" {
+			task.SetStep(client.RunStep{ID: "session", State: client.RunStepStateDone, Title: "New session, because " + why})
+			t.session = session{}
+		}
+	}
+	if t.session.Dir != dir || t.agent == nil || !t.agent.alive() || !t.agent.worksIn(dir) {
+		if err := t.start(ctx, task, dir); err != nil {
+			return err
+		}
+	}
+	// This is saved before the prompt, because the agent keeps what it was given even if the run fails.
+	t.session.Exposure.add(task, readable)
+	return t.save()
+}
+
+// start replaces the thread's process with a new one.
+func (t *thread) start(ctx context.Context, task *client.Task, dir string) (err error) {
+	t.hangUp()
+	task.SetStatus("Starting the agent")
+	defer task.SetStatus("")
 	if t.agent, err = startProcess(t.bridge.Program, dir); err != nil {
 		return err
 	}
@@ -67,9 +95,8 @@ func (t *thread) open(ctx context.Context, task *client.Task, dir string) (err e
 			Args: []string{"mcp", "--url", task.API.URL(), "--token-file", t.tokenFile(), "--upload-dir", dir},
 		}})
 	}
-	// A session that is unreadable, or that the agent has lost, is replaced by a new one with the whole context.
-	t.session = session{}
-	if saved, err := os.ReadFile(t.sessionFile()); err == nil && json.Unmarshal(saved, &t.session) == nil && t.session.Dir == dir && t.reopen(ctx, servers) {
+	// A session that the agent has lost is replaced by a new one with the whole context.
+	if t.session.Dir == dir && t.reopen(ctx, servers) {
 		return nil
 	}
 	if ctx.Err() == nil && !agent.alive() {

@@ -13,14 +13,11 @@ import (
 
 	"example.com/bothy/services/server/client"
 	"example.com/bothy/services/server/internal/bridge/conversation"
+	"example.com/bothy/services/server/internal/bridge/folder"
 )
 
-const (
-	// cancelWait is how long an agent has to end a cancelled prompt before it is killed.
-	cancelWait = 5 * time.Second
-	// runsDir lies inside the working folder, because many agents read nothing outside it.
-	runsDir = ".bothy"
-)
+// cancelWait is how long an agent has to end a cancelled prompt before it is killed.
+const cancelWait = 5 * time.Second
 
 // thread is the session of one Bothy thread. One run at a time uses it.
 type thread struct {
@@ -34,30 +31,53 @@ type thread struct {
 // tokenFile is how the MCP server, which lasts for the session, gets the token of each run.
 func (t *thread) tokenFile() string { return filepath.Join(t.stateDir, "token") }
 
-func (t *thread) work(ctx context.Context, task *client.Task) (err error) {
+// work serves a run. It has the working folder for itself meanwhile, and leaves none of its files or its token behind.
+func (t *thread) work(ctx context.Context, task *client.Task) error {
 	if err := os.MkdirAll(t.stateDir, 0o700); err != nil {
+		return err
+	}
+	workDir, err := t.bridge.workDir(ctx, task, t)
+	if err != nil {
+		return err
+	}
+	unlock, err := folder.TryLock(workDir)
+	if unlock == nil && err == nil {
+		task.SetStatus("Waiting for another run in the same folder")
+		unlock, err = folder.Lock(ctx, workDir)
+		task.SetStatus("")
+	}
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	defer func() {
+		if err := errors.Join(removeRunDirs(workDir), os.RemoveAll(t.tokenFile())); err != nil {
+			t.bridge.Logger.Error("cannot remove the files of the run", "run_id", task.Run.ID, "error", err)
+		}
+	}()
+	dir, err := newRunDir(workDir, task.Run.ID)
+	if err != nil {
 		return err
 	}
 	if err := renameio.WriteFile(t.tokenFile(), []byte(task.Token), 0o600); err != nil {
 		return err
 	}
-	defer func() { _ = os.Remove(t.tokenFile()) }() // the token dies with the run in any case
-	if err := t.connect(ctx, task); err != nil {
+	if err := t.connect(ctx, task, workDir); err != nil {
 		t.hangUp()
 		return err
 	}
+	return t.answer(ctx, task, dir)
+}
 
-	dir, err := t.runDir(task)
+// answer prompts the open session with a run whose files go into dir.
+func (t *thread) answer(ctx context.Context, task *client.Task, dir string) error {
+	// The files of messages that the session knows are fetched too, since they left with their run.
+	inbox, err := conversation.Fetch(ctx, task.API, task.Context, dir, t.bridge.EarlierFilesBytes)
 	if err != nil {
 		return err
 	}
-	defer tidy(dir)
 	news, marks := unseen(task, t.session.Seen)
-	inbox, err := conversation.Fetch(ctx, task.API, news, dir, t.bridge.EarlierFilesBytes)
-	if err != nil {
-		return err
-	}
-	blocks, err := prompt(task.Run, news, inbox, dir, t.agent.info.AgentCapabilities.PromptCapabilities)
+	blocks, err := prompt(task, news, inbox, dir, t.agent.info.AgentCapabilities.PromptCapabilities)
 	if err != nil {
 		return err
 	}
@@ -100,19 +120,4 @@ func (t *thread) hangUp() {
 		t.agent.stop()
 		t.agent = nil
 	}
-}
-
-// runDir returns the folder for the files of a run, which git ignores.
-func (t *thread) runDir(task *client.Task) (string, error) {
-	parent := filepath.Join(t.session.Dir, runsDir)
-	if err := os.MkdirAll(parent, 0o700); err != nil {
-		return "", err
-	}
-	return filepath.Join(parent, task.Run.ID.String()), renameio.WriteFile(filepath.Join(parent, ".gitignore"), []byte("*\n"), 0o600)
-}
-
-// tidy removes the folder of a run if it is empty. Files stay, since the session may come back to them.
-func tidy(dir string) {
-	_ = os.Remove(filepath.Join(dir, conversation.OutDir))
-	_ = os.Remove(dir)
 }

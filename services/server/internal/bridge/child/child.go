@@ -21,7 +21,7 @@ const (
 	// grace is how long a program has between SIGTERM and SIGKILL, and how long
 	// what it left running may keep its output open.
 	grace = 3 * time.Second
-	// tailBytes of standard error fit into the reason of a run.
+	// tailBytes of standard error fit into what a run says about its end.
 	tailBytes = 700
 )
 
@@ -29,6 +29,9 @@ const (
 type Program struct {
 	// Stderr, if set, gets a copy of the program's standard error.
 	Stderr io.Writer
+	// PostStderr puts the end of standard error into the error of a failed program, which all readers of the thread
+	// see. It is off by default, because programs print keys and other people's data there.
+	PostStderr bool
 
 	path string
 	args []string
@@ -94,10 +97,25 @@ func (p Program) Run(ctx context.Context, dir string, env []string, stdin io.Rea
 	if status := exit.Sys().(syscall.WaitStatus); status.Signaled() {
 		how = fmt.Sprintf("%s was ended by signal %d (%s)", name, status.Signal(), status.Signal())
 	}
-	if last := strings.TrimSpace(string(stderr)); last != "" {
-		how += ": " + last
+	return p.describe(how, stderr)
+}
+
+// Failure returns the error for a failure that the program has reported in another way than by exiting. The
+// diagnostics that came with it are treated like its standard error.
+func (p Program) Failure(summary string, diagnostics []byte) error {
+	if p.Stderr != nil && len(diagnostics) > 0 {
+		fmt.Fprintf(p.Stderr, "%s: %s\n", summary, diagnostics)
 	}
-	return errors.New(how)
+	var end tail
+	_, _ = end.Write(diagnostics) // It never fails.
+	return p.describe(summary, end)
+}
+
+func (p Program) describe(summary string, stderr tail) error {
+	if last := strings.TrimSpace(string(stderr)); p.PostStderr && last != "" {
+		summary += ": " + last
+	}
+	return errors.New(summary)
 }
 
 // tail keeps the end of what is written to it.

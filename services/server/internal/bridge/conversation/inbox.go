@@ -48,7 +48,7 @@ func Fetch(ctx context.Context, api *client.Conn, c client.RunContext, dir strin
 		return inbox, err
 	}
 	taken := map[string]bool{OutDir: true, unverifiedDir: true}
-	for _, message := range slices.Backward(slices.Concat(c.ChannelContext, c.ThreadContext, []client.Message{c.TriggerMessage})) {
+	for _, message := range slices.Backward(Messages(c)) {
 		requested := message.ID == c.TriggerMessage.ID
 		for _, attachment := range message.Attachments {
 			file := attachment.File

@@ -7,13 +7,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"log/slog"
 
 	"example.com/bothy/services/server/client"
 	"example.com/bothy/services/server/internal/bridge/child"
 	"example.com/bothy/services/server/internal/bridge/conversation"
+	"example.com/bothy/services/server/internal/bridge/folder"
 )
 
 // Agent starts its program once per run.
@@ -23,15 +22,22 @@ type Agent struct {
 	JSON bool
 	// EarlierFilesBytes bounds the download of files from before the request.
 	EarlierFilesBytes int64
+	// Logger is told of files that cannot be removed.
+	Logger *slog.Logger
 }
 
 // Work is the client.AgentFunc.
 func (a Agent) Work(ctx context.Context, task *client.Task) error {
-	dir, err := os.MkdirTemp("", "bothy-run-")
+	dir, unlock, err := newRunDir(ctx)
 	if err != nil {
 		return err
 	}
-	defer remove(dir)
+	defer unlock()
+	defer func() {
+		if err := folder.Remove(dir); err != nil {
+			a.Logger.Error("cannot remove the files of the run", "run_id", task.Run.ID, "error", err)
+		}
+	}()
 	inbox, err := conversation.Fetch(ctx, task.API, task.Context, dir, a.EarlierFilesBytes)
 	if err != nil {
 		return err
@@ -63,17 +69,7 @@ func (a Agent) input(c client.RunContext, inbox conversation.Inbox) ([]byte, err
 	encoded, err := json.Marshal(struct {
 		client.RunContext
 		LocalFiles map[client.ID]string `json:"local_files"`
-	}{c, paths})
+		Notice     string               `json:"notice"`
+	}{c, paths, conversation.ReachNotice})
 	return append(encoded, '\n'), err
-}
-
-// remove also gets rid of folders that the program made read-only, as Go's module cache does.
-func remove(dir string) {
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) //nolint:gosec // a folder needs x
-		}
-		return nil
-	})
-	_ = os.RemoveAll(dir)
 }

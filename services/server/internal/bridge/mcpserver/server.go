@@ -30,8 +30,10 @@ func New(o Options) *mcp.Server {
 	reads := func(name, description string) *mcp.Tool {
 		return &mcp.Tool{Name: name, Description: description, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)}}
 	}
+	// What these tools send reaches other people. Hosts such as Codex ask for approval only if a tool says so.
 	adds := func(name, description string) *mcp.Tool {
-		return &mcp.Tool{Name: name, Description: description, Annotations: &mcp.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(false)}}
+		hints := &mcp.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(true)}
+		return &mcp.Tool{Name: name, Description: description, Annotations: hints}
 	}
 	add(server, o, reads("list_channels", "List the channels that you can read."), listChannels)
 	add(server, o, reads("list_threads", "List the threads of a channel or the posts of a forum, newest first."), listThreads)

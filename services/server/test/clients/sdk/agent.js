@@ -4,6 +4,7 @@
 import * as acp from "@agentclientprotocol/sdk";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { execSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
@@ -36,7 +37,7 @@ async function connectTools() {
 /** @param {acp.PromptRequest} params @param {acp.AgentContext} client @returns {Promise<acp.StopReason>} */
 async function answer({ sessionId, prompt }, client) {
   const text = prompt[0].type === "text" ? prompt[0].text : "";
-  const [, verb, rest] = text.match(/# The request\n\n.*\n> (?:@lotse )?(\S+) ?(.*)/) ?? [];
+  const [, verb, rest] = text.match(/# The request\n\n.*\n> (?:@\w+ )?(\S+) ?(.*)/) ?? [];
   /** @param {acp.SessionUpdate} update */
   const send = (update) => client.notify(peer.session.update, { sessionId, update });
   /** @param {string} text */
@@ -111,6 +112,11 @@ async function answer({ sessionId, prompt }, client) {
     case "crash":
       fs.writeSync(2, "out of memory\n");
       return process.exit(3);
+    case "fail":
+      throw acp.RequestError.internalError({ stderr: "key=canary" });
+    case "sh":
+      await say(`[${execSync(rest, { encoding: "utf8" }).trim()}]`);
+      break;
     case "refuse":
       return "refusal";
     case "tool":

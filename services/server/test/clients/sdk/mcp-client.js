@@ -15,7 +15,13 @@ await client.connect(
   new StdioClientTransport({ command, args, env: /** @type {Record<string, string>} */ (process.env) }),
 );
 const { tools } = await client.listTools();
-console.log(JSON.stringify({ version: client.getNegotiatedProtocolVersion(), tools: tools.map((tool) => tool.name) }));
+console.log(
+  JSON.stringify({
+    version: client.getNegotiatedProtocolVersion(),
+    tools: tools.map((tool) => tool.name),
+    openWorld: tools.filter((tool) => tool.annotations?.openWorldHint).map((tool) => tool.name),
+  }),
+);
 for await (const line of readline.createInterface({ input: process.stdin })) {
   console.log(JSON.stringify(await client.callTool(JSON.parse(line))));
 }

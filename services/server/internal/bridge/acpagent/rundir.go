@@ -1,0 +1,79 @@
+package acpagent
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+	"github.com/google/uuid"
+
+	"example.com/bothy/services/server/client"
+	"example.com/bothy/services/server/internal/bridge/folder"
+)
+
+// runsDir lies inside the working folder, because many agents read nothing outside it.
+const runsDir = ".bothy"
+
+// newRunDir returns the folder for the files of a run, which git ignores. The caller holds the lock on workDir.
+func newRunDir(workDir string, runID client.ID) (string, error) {
+	if err := removeRunDirs(workDir); err != nil {
+		return "", err
+	}
+	parent := filepath.Join(workDir, runsDir)
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return "", err
+	}
+	err := renameio.WriteFile(filepath.Join(parent, ".gitignore"), []byte("*\n"), 0o600)
+	return filepath.Join(parent, runID.String()), err
+}
+
+// removeRunDirs deletes the files of all runs in a working folder. The caller holds the lock on it, so none of these
+// runs is in progress.
+func removeRunDirs(workDir string) (failure error) {
+	entries, err := os.ReadDir(filepath.Join(workDir, runsDir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for _, entry := range entries {
+		if uuid.Validate(entry.Name()) == nil {
+			failure = errors.Join(failure, folder.Remove(filepath.Join(workDir, runsDir, entry.Name())))
+		}
+	}
+	return failure
+}
+
+// RemoveAbandoned deletes the attachments and tokens of runs that a crash has cut off, from every folder that this
+// bridge is known to have worked in. Call it before the first run.
+func (b *Bridge) RemoveAbandoned() error {
+	workDirs := map[string]bool{b.Dir: true}
+	entries, failure := os.ReadDir(b.StateDir)
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			continue
+		}
+		t := &thread{stateDir: filepath.Join(b.StateDir, entry.Name())}
+		ownDirs, err := os.ReadDir(t.stateDir)
+		failure = errors.Join(failure, err, os.RemoveAll(t.tokenFile()))
+		for _, own := range ownDirs {
+			if own.IsDir() {
+				workDirs[filepath.Join(t.stateDir, own.Name())] = true
+			}
+		}
+		workDirs[t.savedSession().Dir] = true
+	}
+	delete(workDirs, "")
+	for dir := range workDirs {
+		// Another bridge that holds the lock has cleaned the folder when its run began.
+		unlock, err := folder.TryLock(dir)
+		if unlock != nil {
+			err = removeRunDirs(dir)
+			unlock()
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			failure = errors.Join(failure, err)
+		}
+	}
+	return failure
+}

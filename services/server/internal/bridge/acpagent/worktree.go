@@ -1,0 +1,208 @@
+package acpagent
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/bothy/services/server/client"
+	"example.com/bothy/services/server/internal/bridge/child"
+	"example.com/bothy/services/server/internal/bridge/folder"
+)
+
+const (
+	// worktreeName starts the name of a worktree in the state folder of its thread.
+	worktreeName = "worktree"
+	// recordsDir must not be named like the branches, or git would take its files for refs.
+	recordsDir = "bothy-worktrees"
+)
+
+// repository gives each thread one git worktree, which all bridges on that repository share.
+//
+// The bridge that has the first run in a thread makes the worktree in its own state folder, and writes its path to
+// a file in the repository's git folder, where the others find it. The branch could not serve for that, since an
+// agent may switch to another. Two checkouts of one branch must never exist: a commit in one moves the branch under
+// the other, whose next commit then reverts it.
+type repository struct {
+	git child.Program
+	dir string
+	// gitDir is the git folder that all worktrees have in common.
+	gitDir string
+}
+
+// checkout is an entry of `git worktree list`. Its branch is empty for a detached HEAD.
+type checkout struct{ dir, branch string }
+
+func openRepository(ctx context.Context, git child.Program, dir string) (*repository, error) {
+	r := &repository{git: git, dir: dir}
+	_, err := r.run(ctx, dir, "rev-parse", "--verify", "HEAD")
+	if err != nil {
+		return nil, fmt.Errorf("--worktree needs a git repository with a commit in %s: %w", dir, err)
+	}
+	if r.gitDir, err = r.run(ctx, dir, "rev-parse", "--git-common-dir"); !filepath.IsAbs(r.gitDir) {
+		// Git means the ".." in a relative path physically, so links are resolved before the path is cleaned.
+		r.gitDir, err = filepath.EvalSymlinks(dir + string(filepath.Separator) + r.gitDir)
+	}
+	return r, err
+}
+
+func (r *repository) run(ctx context.Context, dir string, args ...string) (string, error) {
+	var output strings.Builder
+	err := r.git.With(args...).Run(ctx, dir, nil, nil, &output)
+	return strings.TrimSpace(output.String()), err
+}
+
+// worktree returns the worktree of the task's thread. If there is none, it makes one in stateDir.
+func (r *repository) worktree(ctx context.Context, task *client.Task, stateDir string) (string, error) {
+	unlock, err := folder.Lock(ctx, r.gitDir)
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+	record := filepath.Join(r.gitDir, recordsDir, task.Run.ThreadID.String())
+	recorded, err := os.ReadFile(record) //nolint:gosec // The name is an id.
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	if _, err := os.Stat(filepath.Join(string(recorded), ".git")); err == nil && len(recorded) > 0 {
+		return string(recorded), nil
+	}
+
+	branch := "bothy/" + task.Run.ThreadID.String()
+	existing, err := r.checkoutsOf(ctx, task.Run.ThreadID, branch)
+	if err != nil {
+		return "", err
+	}
+	dir, err := r.keepOne(ctx, task, existing, branch)
+	if err == nil && dir == "" {
+		dir, err = r.add(ctx, stateDir, branch)
+	}
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(filepath.Dir(record), 0o700); err != nil {
+		return "", err
+	}
+	return dir, os.WriteFile(record, []byte(dir), 0o600) //nolint:gosec // The name is an id.
+}
+
+// checkoutsOf returns the worktrees that bridges have made for a thread, and has git forget those that were deleted.
+func (r *repository) checkoutsOf(ctx context.Context, threadID client.ID, branch string) (found []checkout, _ error) {
+	list, err := r.run(ctx, r.dir, "worktree", "list", "--porcelain")
+	if err != nil {
+		return nil, err
+	}
+	for entry := range strings.SplitSeq(list, "\n\n") {
+		var c checkout
+		for line := range strings.SplitSeq(entry, "\n") {
+			if dir, ok := strings.CutPrefix(line, "worktree "); ok {
+				c.dir = dir
+			} else if name, ok := strings.CutPrefix(line, "branch refs/heads/"); ok {
+				c.branch = name
+			}
+		}
+		threadDir := filepath.Dir(c.dir)
+		if filepath.Base(threadDir) != threadID.String() || !strings.HasPrefix(filepath.Base(c.dir), worktreeName) {
+			if c.branch == branch {
+				return nil, fmt.Errorf("the branch %s is checked out in %s; switch that to another, then retry", branch, c.dir)
+			}
+			continue
+		}
+		_, err := os.Stat(c.dir)
+		if err == nil {
+			found = append(found, c)
+			continue
+		}
+		// A state folder that is not there at all may be in another container, with work in it.
+		if _, stateErr := os.Stat(filepath.Dir(threadDir)); stateErr != nil || !errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("another bridge keeps it where this one cannot reach (%w). Run both as one user "+
+				"that sees both state folders, or run `git worktree prune` if it is gone for good", err)
+		}
+		if _, err := r.run(ctx, r.dir, "worktree", "remove", c.dir); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// keepOne returns the folder of the checkout that the thread goes on in, or "" if none is fit. The first version of
+// the bridge made one for each agent, all on the thread's branch. The others keep their files and get a branch each.
+func (r *repository) keepOne(ctx context.Context, task *client.Task, all []checkout, branch string) (string, error) {
+	var withChanges, clean, onOtherBranch string
+	bases := map[string]string{}
+	for _, c := range all {
+		if c.branch != branch {
+			if !strings.HasPrefix(c.branch, branch+"-kept-") {
+				onOtherBranch = cmp.Or(onOtherBranch, c.dir)
+			}
+			continue
+		}
+		base, current, err := r.baseOf(ctx, c.dir)
+		if err != nil {
+			return "", err
+		}
+		bases[c.dir] = base
+		changes, err := r.run(ctx, c.dir, "status", "--porcelain")
+		switch {
+		case err != nil:
+			return "", err
+		case current && changes != "":
+			withChanges = cmp.Or(withChanges, c.dir)
+		case current:
+			clean = cmp.Or(clean, c.dir)
+		}
+	}
+	chosen := cmp.Or(withChanges, clean, onOtherBranch)
+	for _, c := range slices.DeleteFunc(all, func(c checkout) bool { return c.dir == chosen || c.branch != branch }) {
+		kept := branch + "-kept-" + strings.ToLower(rand.Text()[:6])
+		if _, err := r.run(ctx, c.dir, "branch", kept, bases[c.dir]); err != nil {
+			return "", err
+		}
+		// Unlike a checkout, this changes neither the files nor the index.
+		if _, err := r.run(ctx, c.dir, "symbolic-ref", "HEAD", "refs/heads/"+kept); err != nil {
+			return "", err
+		}
+		task.SetStep(client.RunStep{
+			ID: kept, State: client.RunStepStateDone, Title: "Set aside a second checkout of this thread's branch",
+			Detail: fmt.Sprintf("Its files are unchanged in %s, now on the branch %s.", c.dir, kept),
+		})
+	}
+	return chosen, nil
+}
+
+// baseOf returns the commit that the files of a checkout stem from, and whether its branch still points there.
+// Each worktree has its own reflog of HEAD, which commits in other worktrees do not enter.
+func (r *repository) baseOf(ctx context.Context, dir string) (base string, current bool, err error) {
+	tip, err := r.run(ctx, dir, "rev-parse", "HEAD")
+	if err != nil {
+		return "", false, err
+	}
+	if staged, err := r.run(ctx, dir, "diff", "--cached", "--name-only"); err != nil || staged == "" {
+		return tip, true, err
+	}
+	logged, err := r.run(ctx, dir, "log", "--walk-reflogs", "-1", "--no-show-signature", "--format=%H", "HEAD", "--")
+	return cmp.Or(logged, tip), logged == tip, err
+}
+
+// add checks the thread's branch out in stateDir. A branch that exists goes on from its commits.
+func (r *repository) add(ctx context.Context, stateDir, branch string) (dir string, err error) {
+	dir = filepath.Join(stateDir, worktreeName)
+	if _, err := os.Stat(dir); err == nil { // It holds a checkout that was set aside.
+		if dir, err = os.MkdirTemp(stateDir, worktreeName+"-"); err != nil {
+			return "", err
+		}
+	}
+	args := []string{"-b", branch, dir, "HEAD"}
+	if _, err := r.run(ctx, r.dir, "show-ref", "--verify", "--quiet", "refs/heads/"+branch); err == nil {
+		args = []string{dir, branch}
+	}
+	_, err = r.run(ctx, r.dir, append([]string{"worktree", "add", "--quiet"}, args...)...)
+	return dir, err
+}

@@ -1,0 +1,54 @@
+// Package folder locks and removes the folders that runs work in.
+//
+// A run holds a lock on its folder, which the system releases when the bridge ends, however it ends. Files of a run
+// in a folder that nobody has locked were therefore left by a crash, and any bridge may remove them. The lock is on
+// the folder itself, because a program could delete a lock file in it, as `git clean` would.
+package folder
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// retryPause is how often Lock tries again. The blocking system call could not be cancelled.
+const retryPause = 50 * time.Millisecond
+
+// TryLock locks dir against all bridges on this machine. It returns a nil unlock if someone else holds the lock.
+func TryLock(dir string) (unlock func(), err error) {
+	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	if locked, err := lock.TryLock(); !locked {
+		return nil, err
+	}
+	return func() { _ = lock.Unlock() }, nil // It fails only for a descriptor that is closed, and so holds no lock.
+}
+
+// Lock is like TryLock, but waits until it has the lock or ctx ends.
+func Lock(ctx context.Context, dir string) (unlock func(), err error) {
+	for {
+		if unlock, err := TryLock(dir); unlock != nil || err != nil {
+			return unlock, err
+		}
+		select {
+		case <-time.After(retryPause):
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+// Remove deletes dir with all in it, also folders that a program has made read-only, as Go's module cache does.
+func Remove(dir string) error {
+	// Whatever cannot be made writable shows in the error of RemoveAll.
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) //nolint:gosec // A folder needs the x bit.
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}
