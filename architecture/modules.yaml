@@ -11,7 +11,7 @@ modules:
   audit:
     tables: [audit_log]
   identity:
-    tables: [principals, groups, group_members, tokens, logins, sign_in_links, login_attempts]
+    tables: [principals, groups, group_members, tokens, logins, sign_in_links, sign_in_notices, login_attempts]
   authz:
     imports: [identity]
     tables: [grants, permission_version]

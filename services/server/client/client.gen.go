@@ -864,6 +864,32 @@ type AuditList struct {
 	NextCursor ID           `json:"next_cursor,omitzero"`
 }
 
+// BrowserLogin defines model for BrowserLogin.
+type BrowserLogin struct {
+	// CreatedAt Absent for a login from version 0.1.0.
+	CreatedAt Time `json:"created_at,omitzero"`
+
+	// Current It is the login of this request.
+	Current   bool `json:"current"`
+	ExpiresAt Time `json:"expires_at"`
+	ID        ID   `json:"id"`
+
+	// LastUsedAt To within `auth.last_used_interval`.
+	LastUsedAt Time `json:"last_used_at,omitzero"`
+
+	// UserAgent What the browser said about itself when it signed in.
+	UserAgent string `json:"user_agent"`
+
+	// VouchedBy The owner whose link opened it, if no password was set with that link.
+	VouchedBy ID `json:"vouched_by,omitzero"`
+}
+
+// BrowserLoginList defines model for BrowserLoginList.
+type BrowserLoginList struct {
+	Items      []BrowserLogin `json:"items"`
+	NextCursor ID             `json:"next_cursor,omitzero"`
+}
+
 // Capability `upload` needs `write`, and `approve_actions` needs `trigger`.
 type Capability string
 
@@ -1362,6 +1388,9 @@ type PasswordChange struct {
 
 	// NewPassword At least `auth.password_min_chars` characters.
 	NewPassword string `json:"new_password"`
+
+	// RevokeTokens Also revokes the person's tokens with all that was made with them, and voids the links that they made for others.
+	RevokeTokens bool `json:"revoke_tokens,omitzero"`
 }
 
 // PinPayload Of `pin.added` and `pin.removed`.
@@ -1486,7 +1515,10 @@ type Redeem struct {
 
 	// Password At least `auth.password_min_chars` characters.
 	Password string `json:"password,omitzero"`
-	Token    string `json:"token"`
+
+	// RevokeTokens With `password`, also revokes the person's tokens with all that was made with them, and voids the links that they made for others.
+	RevokeTokens bool   `json:"revoke_tokens,omitzero"`
+	Token        string `json:"token"`
 }
 
 // Revision A text that a message had before an edit.
@@ -1811,6 +1843,27 @@ type SignInLinkToken struct {
 	Token string `json:"token"`
 }
 
+// SignInNotice defines model for SignInNotice.
+type SignInNotice struct {
+	// ID Also the id of the login that the link opened.
+	ID            ID     `json:"id"`
+	LinkCreatedBy ID     `json:"link_created_by"`
+	PasswordSet   bool   `json:"password_set"`
+	UsedAt        Time   `json:"used_at"`
+	UserAgent     string `json:"user_agent"`
+}
+
+// SignInNoticeList defines model for SignInNoticeList.
+type SignInNoticeList struct {
+	Items      []SignInNotice `json:"items"`
+	NextCursor ID             `json:"next_cursor,omitzero"`
+}
+
+// SignInNoticePayload Of `sign_in_notice.created` and `sign_in_notice.dismissed`, which only the person gets.
+type SignInNoticePayload struct {
+	NoticeID ID `json:"notice_id"`
+}
+
 // Snapshot defines model for Snapshot.
 type Snapshot struct {
 	// Channels All readable channels, direct conversations included.
@@ -2012,10 +2065,13 @@ type Token struct {
 	ID        ID   `json:"id"`
 
 	// LastUsedAt To within `auth.last_used_interval`.
-	LastUsedAt  Time    `json:"last_used_at,omitzero"`
-	Name        string  `json:"name"`
-	PrincipalID ID      `json:"principal_id"`
-	Scopes      []Scope `json:"scopes"`
+	LastUsedAt Time   `json:"last_used_at,omitzero"`
+	Name       string `json:"name"`
+
+	// ParentTokenID The token that it was made with, and ends with.
+	ParentTokenID ID      `json:"parent_token_id,omitzero"`
+	PrincipalID   ID      `json:"principal_id"`
+	Scopes        []Scope `json:"scopes"`
 
 	// Token The secret. Only in the answer that created it.
 	Token string `json:"token,omitzero"`
@@ -2180,8 +2236,14 @@ type IfMatch = string
 // Limit defines model for Limit.
 type Limit = int
 
+// LoginIDPath defines model for LoginIdPath.
+type LoginIDPath = openapi_types.UUID
+
 // MessageIDPath defines model for MessageIdPath.
 type MessageIDPath = openapi_types.UUID
+
+// NoticeIDPath defines model for NoticeIdPath.
+type NoticeIDPath = openapi_types.UUID
 
 // PartNumberPath defines model for PartNumberPath.
 type PartNumberPath = int
@@ -2498,8 +2560,26 @@ type ListDraftsParams struct {
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitzero"`
 }
 
+// ListLoginsParams defines parameters for ListLogins.
+type ListLoginsParams struct {
+	// Cursor The `next_cursor` of the page before.
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitzero"`
+
+	// Limit Defaults to `http.page_size_default` and is lowered to `http.page_size_max`.
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitzero"`
+}
+
 // ListMentionsParams defines parameters for ListMentions.
 type ListMentionsParams struct {
+	// Cursor The `next_cursor` of the page before.
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitzero"`
+
+	// Limit Defaults to `http.page_size_default` and is lowered to `http.page_size_max`.
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitzero"`
+}
+
+// ListSignInNoticesParams defines parameters for ListSignInNotices.
+type ListSignInNoticesParams struct {
 	// Cursor The `next_cursor` of the page before.
 	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitzero"`
 
@@ -3175,6 +3255,32 @@ func (t *EventPayload) MergeAccessPayload(v AccessPayload) error {
 	return err
 }
 
+// AsSignInNoticePayload returns the union data inside the EventPayload as a SignInNoticePayload
+func (t EventPayload) AsSignInNoticePayload() (SignInNoticePayload, error) {
+	var body SignInNoticePayload
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromSignInNoticePayload overwrites any union data inside the EventPayload as the provided SignInNoticePayload
+func (t *EventPayload) FromSignInNoticePayload(v SignInNoticePayload) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeSignInNoticePayload performs a merge with any union data inside the EventPayload, using the provided SignInNoticePayload
+func (t *EventPayload) MergeSignInNoticePayload(v SignInNoticePayload) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
 // AsAgentInvocationPayload returns the union data inside the EventPayload as a AgentInvocationPayload
 func (t EventPayload) AsAgentInvocationPayload() (AgentInvocationPayload, error) {
 	var body AgentInvocationPayload
@@ -3647,7 +3753,7 @@ type ClientInterface interface {
 
 	// RedeemSignInLinkWithBody Use a sign-in link
 	//
-	// Works once, and sets the login cookie. With `password` it replaces the password and ends all other logins. The link for the first owner also needs `handle`. 410 `gone` for a link that is used, expired or unknown.
+	// Works once, and sets the login cookie. With `password` it replaces the password and ends all other logins. Without, the login ends with the token that made the link, and with its maker's ownership. The link for the first owner also needs `handle`. 410 `gone` for a link that is used, expired, void or unknown.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -3656,7 +3762,7 @@ type ClientInterface interface {
 
 	// RedeemSignInLink Use a sign-in link
 	//
-	// Works once, and sets the login cookie. With `password` it replaces the password and ends all other logins. The link for the first owner also needs `handle`. 410 `gone` for a link that is used, expired or unknown.
+	// Works once, and sets the login cookie. With `password` it replaces the password and ends all other logins. Without, the login ends with the token that made the link, and with its maker's ownership. The link for the first owner also needs `handle`. 410 `gone` for a link that is used, expired, void or unknown.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -3991,6 +4097,18 @@ type ClientInterface interface {
 	// Corresponds with GET /me/drafts (the `ListDrafts` operationId).
 	ListDrafts(ctx context.Context, params *ListDraftsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ListLogins List the browsers in which you are signed in
+	//
+	// Corresponds with GET /me/logins (the `ListLogins` operationId).
+	ListLogins(ctx context.Context, params *ListLoginsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// EndLogin Sign out one of your browsers
+	//
+	// Its sockets close. Tokens that were made there stay.
+	//
+	// Corresponds with DELETE /me/logins/{login_id} (the `EndLogin` operationId).
+	EndLogin(ctx context.Context, loginID LoginIDPath, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListMentions List the readable messages that mention you
 	//
 	// Corresponds with GET /me/mentions (the `ListMentions` operationId).
@@ -3998,7 +4116,7 @@ type ClientInterface interface {
 
 	// SetPasswordWithBody Set or change your password
 	//
-	// Needs `current_password` if there is one. Ends all other logins of the person.
+	// Needs the login cookie, and `current_password` if there is one. Ends the person's other logins and unused sign-in links. 403 with reason `login_required` for a token, and for a first password from a login that is older than `auth.link_ttl`.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -4007,12 +4125,26 @@ type ClientInterface interface {
 
 	// SetPassword Set or change your password
 	//
-	// Needs `current_password` if there is one. Ends all other logins of the person.
+	// Needs the login cookie, and `current_password` if there is one. Ends the person's other logins and unused sign-in links. 403 with reason `login_required` for a token, and for a first password from a login that is older than `auth.link_ttl`.
 	//
 	// Takes a body of the `application/json` content type.
 	//
 	// Corresponds with PUT /me/password (the `SetPassword` operationId).
 	SetPassword(ctx context.Context, body SetPasswordJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListSignInNotices See when an owner's sign-in link for you was used
+	//
+	// A login does not get the notice about itself, and one that rests on such a link alone gets none.
+	//
+	// Corresponds with GET /me/sign-in-notices (the `ListSignInNotices` operationId).
+	ListSignInNotices(ctx context.Context, params *ListSignInNoticesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DismissSignInNotice Dismiss a sign-in notice
+	//
+	// 403 with reason `login_required` for a token, for the login that the notice is about, and for one that rests on an owner's link alone.
+	//
+	// Corresponds with DELETE /me/sign-in-notices/{notice_id} (the `DismissSignInNotice` operationId).
+	DismissSignInNotice(ctx context.Context, noticeID NoticeIDPath, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// DeleteMessage Delete a message
 	//
@@ -4112,7 +4244,7 @@ type ClientInterface interface {
 
 	// CreateTokenWithBody Create a token
 	//
-	// People create their own tokens, owners those of agents and apps. The secret is shown once: repeating an `Idempotency-Key` answers 409 `conflict` with reason `secret_not_replayable`.
+	// People create their own tokens, owners those of agents and apps. The secret is shown once: repeating an `Idempotency-Key` answers 409 `conflict` with reason `secret_not_replayable`. A token that is made with a token ends with that one at the latest.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -4121,7 +4253,7 @@ type ClientInterface interface {
 
 	// CreateToken Create a token
 	//
-	// People create their own tokens, owners those of agents and apps. The secret is shown once: repeating an `Idempotency-Key` answers 409 `conflict` with reason `secret_not_replayable`.
+	// People create their own tokens, owners those of agents and apps. The secret is shown once: repeating an `Idempotency-Key` answers 409 `conflict` with reason `secret_not_replayable`. A token that is made with a token ends with that one at the latest.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -4466,6 +4598,8 @@ type ClientInterface interface {
 
 	// RevokeToken Revoke a token
 	//
+	// Also ends the tokens and sign-in links that were made with it, and whatever depends on those.
+	//
 	// Corresponds with DELETE /tokens/{token_id} (the `RevokeToken` operationId).
 	RevokeToken(ctx context.Context, tokenID TokenIDPath, reqEditors ...RequestEditorFn) (*http.Response, error)
 
@@ -4574,7 +4708,7 @@ type ClientInterface interface {
 
 	// CreateSignInLink Make a sign-in link for a person
 	//
-	// Whoever has the link can sign in as the person once, within `auth.link_ttl`. It replaces their earlier links and is audited.
+	// Whoever has the link can sign in as the person once, within `auth.link_ttl`. It replaces their earlier links and is audited, and the person is told when it is used. It ends with the token that made it and with its maker's ownership. 403 with reason `login_required` if a token with an end asks for a link for its own holder.
 	//
 	// Corresponds with POST /users/{user_id}/sign-in-links (the `CreateSignInLink` operationId).
 	CreateSignInLink(ctx context.Context, userID UserIDPath, params *CreateSignInLinkParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -4934,7 +5068,7 @@ func (c *Client) Logout(ctx context.Context, reqEditors ...RequestEditorFn) (*ht
 
 // RedeemSignInLinkWithBody Use a sign-in link
 //
-// Works once, and sets the login cookie. With `password` it replaces the password and ends all other logins. The link for the first owner also needs `handle`. 410 `gone` for a link that is used, expired or unknown.
+// Works once, and sets the login cookie. With `password` it replaces the password and ends all other logins. Without, the login ends with the token that made the link, and with its maker's ownership. The link for the first owner also needs `handle`. 410 `gone` for a link that is used, expired, void or unknown.
 //
 // Takes any type of body and a specified content type.
 //
@@ -4953,7 +5087,7 @@ func (c *Client) RedeemSignInLinkWithBody(ctx context.Context, contentType strin
 
 // RedeemSignInLink Use a sign-in link
 //
-// Works once, and sets the login cookie. With `password` it replaces the password and ends all other logins. The link for the first owner also needs `handle`. 410 `gone` for a link that is used, expired or unknown.
+// Works once, and sets the login cookie. With `password` it replaces the password and ends all other logins. Without, the login ends with the token that made the link, and with its maker's ownership. The link for the first owner also needs `handle`. 410 `gone` for a link that is used, expired, void or unknown.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -5758,6 +5892,38 @@ func (c *Client) ListDrafts(ctx context.Context, params *ListDraftsParams, reqEd
 	return c.Client.Do(req)
 }
 
+// ListLogins List the browsers in which you are signed in
+//
+// Corresponds with GET /me/logins (the `ListLogins` operationId).
+func (c *Client) ListLogins(ctx context.Context, params *ListLoginsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListLoginsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// EndLogin Sign out one of your browsers
+//
+// Its sockets close. Tokens that were made there stay.
+//
+// Corresponds with DELETE /me/logins/{login_id} (the `EndLogin` operationId).
+func (c *Client) EndLogin(ctx context.Context, loginID LoginIDPath, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewEndLoginRequest(c.Server, loginID)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ListMentions List the readable messages that mention you
 //
 // Corresponds with GET /me/mentions (the `ListMentions` operationId).
@@ -5775,7 +5941,7 @@ func (c *Client) ListMentions(ctx context.Context, params *ListMentionsParams, r
 
 // SetPasswordWithBody Set or change your password
 //
-// Needs `current_password` if there is one. Ends all other logins of the person.
+// Needs the login cookie, and `current_password` if there is one. Ends the person's other logins and unused sign-in links. 403 with reason `login_required` for a token, and for a first password from a login that is older than `auth.link_ttl`.
 //
 // Takes any type of body and a specified content type.
 //
@@ -5794,13 +5960,47 @@ func (c *Client) SetPasswordWithBody(ctx context.Context, contentType string, bo
 
 // SetPassword Set or change your password
 //
-// Needs `current_password` if there is one. Ends all other logins of the person.
+// Needs the login cookie, and `current_password` if there is one. Ends the person's other logins and unused sign-in links. 403 with reason `login_required` for a token, and for a first password from a login that is older than `auth.link_ttl`.
 //
 // Takes a body of the `application/json` content type.
 //
 // Corresponds with PUT /me/password (the `SetPassword` operationId).
 func (c *Client) SetPassword(ctx context.Context, body SetPasswordJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewSetPasswordRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListSignInNotices See when an owner's sign-in link for you was used
+//
+// A login does not get the notice about itself, and one that rests on such a link alone gets none.
+//
+// Corresponds with GET /me/sign-in-notices (the `ListSignInNotices` operationId).
+func (c *Client) ListSignInNotices(ctx context.Context, params *ListSignInNoticesParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListSignInNoticesRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DismissSignInNotice Dismiss a sign-in notice
+//
+// 403 with reason `login_required` for a token, for the login that the notice is about, and for one that rests on an owner's link alone.
+//
+// Corresponds with DELETE /me/sign-in-notices/{notice_id} (the `DismissSignInNotice` operationId).
+func (c *Client) DismissSignInNotice(ctx context.Context, noticeID NoticeIDPath, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDismissSignInNoticeRequest(c.Server, noticeID)
 	if err != nil {
 		return nil, err
 	}
@@ -6049,7 +6249,7 @@ func (c *Client) ListTokens(ctx context.Context, principalID PrincipalIDPath, pa
 
 // CreateTokenWithBody Create a token
 //
-// People create their own tokens, owners those of agents and apps. The secret is shown once: repeating an `Idempotency-Key` answers 409 `conflict` with reason `secret_not_replayable`.
+// People create their own tokens, owners those of agents and apps. The secret is shown once: repeating an `Idempotency-Key` answers 409 `conflict` with reason `secret_not_replayable`. A token that is made with a token ends with that one at the latest.
 //
 // Takes any type of body and a specified content type.
 //
@@ -6068,7 +6268,7 @@ func (c *Client) CreateTokenWithBody(ctx context.Context, principalID PrincipalI
 
 // CreateToken Create a token
 //
-// People create their own tokens, owners those of agents and apps. The secret is shown once: repeating an `Idempotency-Key` answers 409 `conflict` with reason `secret_not_replayable`.
+// People create their own tokens, owners those of agents and apps. The secret is shown once: repeating an `Idempotency-Key` answers 409 `conflict` with reason `secret_not_replayable`. A token that is made with a token ends with that one at the latest.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -6863,6 +7063,8 @@ func (c *Client) ListAllTokens(ctx context.Context, params *ListAllTokensParams,
 
 // RevokeToken Revoke a token
 //
+// Also ends the tokens and sign-in links that were made with it, and whatever depends on those.
+//
 // Corresponds with DELETE /tokens/{token_id} (the `RevokeToken` operationId).
 func (c *Client) RevokeToken(ctx context.Context, tokenID TokenIDPath, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewRevokeTokenRequest(c.Server, tokenID)
@@ -7111,7 +7313,7 @@ func (c *Client) EnableUser(ctx context.Context, userID UserIDPath, params *Enab
 
 // CreateSignInLink Make a sign-in link for a person
 //
-// Whoever has the link can sign in as the person once, within `auth.link_ttl`. It replaces their earlier links and is audited.
+// Whoever has the link can sign in as the person once, within `auth.link_ttl`. It replaces their earlier links and is audited, and the person is told when it is used. It ends with the token that made it and with its maker's ownership. 403 with reason `login_required` if a token with an end asks for a link for its own holder.
 //
 // Corresponds with POST /users/{user_id}/sign-in-links (the `CreateSignInLink` operationId).
 func (c *Client) CreateSignInLink(ctx context.Context, userID UserIDPath, params *CreateSignInLinkParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -9987,6 +10189,106 @@ func NewListDraftsRequest(server string, params *ListDraftsParams) (*http.Reques
 	return req, nil
 }
 
+// NewListLoginsRequest constructs an http.Request for the ListLogins method
+func NewListLoginsRequest(server string, params *ListLoginsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/me/logins"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cursor != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", *params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "uuid"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewEndLoginRequest constructs an http.Request for the EndLogin method
+func NewEndLoginRequest(server string, loginID LoginIDPath) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "login_id", loginID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/me/logins/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewListMentionsRequest constructs an http.Request for the ListMentions method
 func NewListMentionsRequest(server string, params *ListMentionsParams) (*http.Request, error) {
 	var err error
@@ -10089,6 +10391,106 @@ func NewSetPasswordRequestWithBody(server string, contentType string, body io.Re
 	}
 
 	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewListSignInNoticesRequest constructs an http.Request for the ListSignInNotices method
+func NewListSignInNoticesRequest(server string, params *ListSignInNoticesParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/me/sign-in-notices"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cursor != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", *params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "uuid"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewDismissSignInNoticeRequest constructs an http.Request for the DismissSignInNotice method
+func NewDismissSignInNoticeRequest(server string, noticeID NoticeIDPath) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "notice_id", noticeID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/me/sign-in-notices/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
 
 	return req, nil
 }
@@ -13372,7 +13774,7 @@ type ClientWithResponsesInterface interface {
 
 	// RedeemSignInLinkWithBodyWithResponse Use a sign-in link
 	//
-	// Works once, and sets the login cookie. With `password` it replaces the password and ends all other logins. The link for the first owner also needs `handle`. 410 `gone` for a link that is used, expired or unknown.
+	// Works once, and sets the login cookie. With `password` it replaces the password and ends all other logins. Without, the login ends with the token that made the link, and with its maker's ownership. The link for the first owner also needs `handle`. 410 `gone` for a link that is used, expired, void or unknown.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -13381,7 +13783,7 @@ type ClientWithResponsesInterface interface {
 
 	// RedeemSignInLinkWithResponse Use a sign-in link
 	//
-	// Works once, and sets the login cookie. With `password` it replaces the password and ends all other logins. The link for the first owner also needs `handle`. 410 `gone` for a link that is used, expired or unknown.
+	// Works once, and sets the login cookie. With `password` it replaces the password and ends all other logins. Without, the login ends with the token that made the link, and with its maker's ownership. The link for the first owner also needs `handle`. 410 `gone` for a link that is used, expired, void or unknown.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -13764,6 +14166,22 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /me/drafts (the `ListDrafts` operationId).
 	ListDraftsWithResponse(ctx context.Context, params *ListDraftsParams, reqEditors ...RequestEditorFn) (*ListDraftsResponse, error)
 
+	// ListLoginsWithResponse List the browsers in which you are signed in
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /me/logins (the `ListLogins` operationId).
+	ListLoginsWithResponse(ctx context.Context, params *ListLoginsParams, reqEditors ...RequestEditorFn) (*ListLoginsResponse, error)
+
+	// EndLoginWithResponse Sign out one of your browsers
+	//
+	// Its sockets close. Tokens that were made there stay.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /me/logins/{login_id} (the `EndLogin` operationId).
+	EndLoginWithResponse(ctx context.Context, loginID LoginIDPath, reqEditors ...RequestEditorFn) (*EndLoginResponse, error)
+
 	// ListMentionsWithResponse List the readable messages that mention you
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -13773,7 +14191,7 @@ type ClientWithResponsesInterface interface {
 
 	// SetPasswordWithBodyWithResponse Set or change your password
 	//
-	// Needs `current_password` if there is one. Ends all other logins of the person.
+	// Needs the login cookie, and `current_password` if there is one. Ends the person's other logins and unused sign-in links. 403 with reason `login_required` for a token, and for a first password from a login that is older than `auth.link_ttl`.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -13782,12 +14200,30 @@ type ClientWithResponsesInterface interface {
 
 	// SetPasswordWithResponse Set or change your password
 	//
-	// Needs `current_password` if there is one. Ends all other logins of the person.
+	// Needs the login cookie, and `current_password` if there is one. Ends the person's other logins and unused sign-in links. 403 with reason `login_required` for a token, and for a first password from a login that is older than `auth.link_ttl`.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with PUT /me/password (the `SetPassword` operationId).
 	SetPasswordWithResponse(ctx context.Context, body SetPasswordJSONRequestBody, reqEditors ...RequestEditorFn) (*SetPasswordResponse, error)
+
+	// ListSignInNoticesWithResponse See when an owner's sign-in link for you was used
+	//
+	// A login does not get the notice about itself, and one that rests on such a link alone gets none.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /me/sign-in-notices (the `ListSignInNotices` operationId).
+	ListSignInNoticesWithResponse(ctx context.Context, params *ListSignInNoticesParams, reqEditors ...RequestEditorFn) (*ListSignInNoticesResponse, error)
+
+	// DismissSignInNoticeWithResponse Dismiss a sign-in notice
+	//
+	// 403 with reason `login_required` for a token, for the login that the notice is about, and for one that rests on an owner's link alone.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /me/sign-in-notices/{notice_id} (the `DismissSignInNotice` operationId).
+	DismissSignInNoticeWithResponse(ctx context.Context, noticeID NoticeIDPath, reqEditors ...RequestEditorFn) (*DismissSignInNoticeResponse, error)
 
 	// DeleteMessageWithResponse Delete a message
 	//
@@ -13907,7 +14343,7 @@ type ClientWithResponsesInterface interface {
 
 	// CreateTokenWithBodyWithResponse Create a token
 	//
-	// People create their own tokens, owners those of agents and apps. The secret is shown once: repeating an `Idempotency-Key` answers 409 `conflict` with reason `secret_not_replayable`.
+	// People create their own tokens, owners those of agents and apps. The secret is shown once: repeating an `Idempotency-Key` answers 409 `conflict` with reason `secret_not_replayable`. A token that is made with a token ends with that one at the latest.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -13916,7 +14352,7 @@ type ClientWithResponsesInterface interface {
 
 	// CreateTokenWithResponse Create a token
 	//
-	// People create their own tokens, owners those of agents and apps. The secret is shown once: repeating an `Idempotency-Key` answers 409 `conflict` with reason `secret_not_replayable`.
+	// People create their own tokens, owners those of agents and apps. The secret is shown once: repeating an `Idempotency-Key` answers 409 `conflict` with reason `secret_not_replayable`. A token that is made with a token ends with that one at the latest.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -14297,6 +14733,8 @@ type ClientWithResponsesInterface interface {
 
 	// RevokeTokenWithResponse Revoke a token
 	//
+	// Also ends the tokens and sign-in links that were made with it, and whatever depends on those.
+	//
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with DELETE /tokens/{token_id} (the `RevokeToken` operationId).
@@ -14419,7 +14857,7 @@ type ClientWithResponsesInterface interface {
 
 	// CreateSignInLinkWithResponse Make a sign-in link for a person
 	//
-	// Whoever has the link can sign in as the person once, within `auth.link_ttl`. It replaces their earlier links and is audited.
+	// Whoever has the link can sign in as the person once, within `auth.link_ttl`. It replaces their earlier links and is audited, and the person is told when it is used. It ends with the token that made it and with its maker's ownership. 403 with reason `login_required` if a token with an end asks for a link for its own holder.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -16792,6 +17230,95 @@ func (r ListDraftsResponse) ContentType() string {
 	return ""
 }
 
+type ListLoginsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *BrowserLoginList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListLoginsResponse) GetJSON200() *BrowserLoginList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListLoginsResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListLoginsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListLoginsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListLoginsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListLoginsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type EndLoginResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r EndLoginResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r EndLoginResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r EndLoginResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r EndLoginResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r EndLoginResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type ListMentionsResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -16875,6 +17402,95 @@ func (r SetPasswordResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r SetPasswordResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ListSignInNoticesResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *SignInNoticeList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListSignInNoticesResponse) GetJSON200() *SignInNoticeList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListSignInNoticesResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListSignInNoticesResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListSignInNoticesResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListSignInNoticesResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListSignInNoticesResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type DismissSignInNoticeResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r DismissSignInNoticeResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r DismissSignInNoticeResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r DismissSignInNoticeResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r DismissSignInNoticeResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r DismissSignInNoticeResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -19806,7 +20422,7 @@ func (c *ClientWithResponses) LogoutWithResponse(ctx context.Context, reqEditors
 
 // RedeemSignInLinkWithBodyWithResponse Use a sign-in link
 //
-// Works once, and sets the login cookie. With `password` it replaces the password and ends all other logins. The link for the first owner also needs `handle`. 410 `gone` for a link that is used, expired or unknown.
+// Works once, and sets the login cookie. With `password` it replaces the password and ends all other logins. Without, the login ends with the token that made the link, and with its maker's ownership. The link for the first owner also needs `handle`. 410 `gone` for a link that is used, expired, void or unknown.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -19821,7 +20437,7 @@ func (c *ClientWithResponses) RedeemSignInLinkWithBodyWithResponse(ctx context.C
 
 // RedeemSignInLinkWithResponse Use a sign-in link
 //
-// Works once, and sets the login cookie. With `password` it replaces the password and ends all other logins. The link for the first owner also needs `handle`. 410 `gone` for a link that is used, expired or unknown.
+// Works once, and sets the login cookie. With `password` it replaces the password and ends all other logins. Without, the login ends with the token that made the link, and with its maker's ownership. The link for the first owner also needs `handle`. 410 `gone` for a link that is used, expired, void or unknown.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -20486,6 +21102,34 @@ func (c *ClientWithResponses) ListDraftsWithResponse(ctx context.Context, params
 	return ParseListDraftsResponse(rsp)
 }
 
+// ListLoginsWithResponse List the browsers in which you are signed in
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /me/logins (the `ListLogins` operationId).
+func (c *ClientWithResponses) ListLoginsWithResponse(ctx context.Context, params *ListLoginsParams, reqEditors ...RequestEditorFn) (*ListLoginsResponse, error) {
+	rsp, err := c.ListLogins(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListLoginsResponse(rsp)
+}
+
+// EndLoginWithResponse Sign out one of your browsers
+//
+// Its sockets close. Tokens that were made there stay.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /me/logins/{login_id} (the `EndLogin` operationId).
+func (c *ClientWithResponses) EndLoginWithResponse(ctx context.Context, loginID LoginIDPath, reqEditors ...RequestEditorFn) (*EndLoginResponse, error) {
+	rsp, err := c.EndLogin(ctx, loginID, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseEndLoginResponse(rsp)
+}
+
 // ListMentionsWithResponse List the readable messages that mention you
 //
 // Returns a wrapper object for the known response body format(s).
@@ -20501,7 +21145,7 @@ func (c *ClientWithResponses) ListMentionsWithResponse(ctx context.Context, para
 
 // SetPasswordWithBodyWithResponse Set or change your password
 //
-// Needs `current_password` if there is one. Ends all other logins of the person.
+// Needs the login cookie, and `current_password` if there is one. Ends the person's other logins and unused sign-in links. 403 with reason `login_required` for a token, and for a first password from a login that is older than `auth.link_ttl`.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -20516,7 +21160,7 @@ func (c *ClientWithResponses) SetPasswordWithBodyWithResponse(ctx context.Contex
 
 // SetPasswordWithResponse Set or change your password
 //
-// Needs `current_password` if there is one. Ends all other logins of the person.
+// Needs the login cookie, and `current_password` if there is one. Ends the person's other logins and unused sign-in links. 403 with reason `login_required` for a token, and for a first password from a login that is older than `auth.link_ttl`.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -20527,6 +21171,36 @@ func (c *ClientWithResponses) SetPasswordWithResponse(ctx context.Context, body 
 		return nil, err
 	}
 	return ParseSetPasswordResponse(rsp)
+}
+
+// ListSignInNoticesWithResponse See when an owner's sign-in link for you was used
+//
+// A login does not get the notice about itself, and one that rests on such a link alone gets none.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /me/sign-in-notices (the `ListSignInNotices` operationId).
+func (c *ClientWithResponses) ListSignInNoticesWithResponse(ctx context.Context, params *ListSignInNoticesParams, reqEditors ...RequestEditorFn) (*ListSignInNoticesResponse, error) {
+	rsp, err := c.ListSignInNotices(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListSignInNoticesResponse(rsp)
+}
+
+// DismissSignInNoticeWithResponse Dismiss a sign-in notice
+//
+// 403 with reason `login_required` for a token, for the login that the notice is about, and for one that rests on an owner's link alone.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /me/sign-in-notices/{notice_id} (the `DismissSignInNotice` operationId).
+func (c *ClientWithResponses) DismissSignInNoticeWithResponse(ctx context.Context, noticeID NoticeIDPath, reqEditors ...RequestEditorFn) (*DismissSignInNoticeResponse, error) {
+	rsp, err := c.DismissSignInNotice(ctx, noticeID, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseDismissSignInNoticeResponse(rsp)
 }
 
 // DeleteMessageWithResponse Delete a message
@@ -20731,7 +21405,7 @@ func (c *ClientWithResponses) ListTokensWithResponse(ctx context.Context, princi
 
 // CreateTokenWithBodyWithResponse Create a token
 //
-// People create their own tokens, owners those of agents and apps. The secret is shown once: repeating an `Idempotency-Key` answers 409 `conflict` with reason `secret_not_replayable`.
+// People create their own tokens, owners those of agents and apps. The secret is shown once: repeating an `Idempotency-Key` answers 409 `conflict` with reason `secret_not_replayable`. A token that is made with a token ends with that one at the latest.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -20746,7 +21420,7 @@ func (c *ClientWithResponses) CreateTokenWithBodyWithResponse(ctx context.Contex
 
 // CreateTokenWithResponse Create a token
 //
-// People create their own tokens, owners those of agents and apps. The secret is shown once: repeating an `Idempotency-Key` answers 409 `conflict` with reason `secret_not_replayable`.
+// People create their own tokens, owners those of agents and apps. The secret is shown once: repeating an `Idempotency-Key` answers 409 `conflict` with reason `secret_not_replayable`. A token that is made with a token ends with that one at the latest.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -21397,6 +22071,8 @@ func (c *ClientWithResponses) ListAllTokensWithResponse(ctx context.Context, par
 
 // RevokeTokenWithResponse Revoke a token
 //
+// Also ends the tokens and sign-in links that were made with it, and whatever depends on those.
+//
 // Returns a wrapper object for the known response body format(s).
 //
 // Corresponds with DELETE /tokens/{token_id} (the `RevokeToken` operationId).
@@ -21603,7 +22279,7 @@ func (c *ClientWithResponses) EnableUserWithResponse(ctx context.Context, userID
 
 // CreateSignInLinkWithResponse Make a sign-in link for a person
 //
-// Whoever has the link can sign in as the person once, within `auth.link_ttl`. It replaces their earlier links and is audited.
+// Whoever has the link can sign in as the person once, within `auth.link_ttl`. It replaces their earlier links and is audited, and the person is told when it is used. It ends with the token that made it and with its maker's ownership. 403 with reason `login_required` if a token with an end asks for a link for its own holder.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -23288,6 +23964,68 @@ func ParseListDraftsResponse(rsp *http.Response) (*ListDraftsResponse, error) {
 	return response, nil
 }
 
+// ParseListLoginsResponse parses an HTTP response from a ListLoginsWithResponse call
+func ParseListLoginsResponse(rsp *http.Response) (*ListLoginsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListLoginsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest BrowserLoginList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseEndLoginResponse parses an HTTP response from a EndLoginWithResponse call
+func ParseEndLoginResponse(rsp *http.Response) (*EndLoginResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &EndLoginResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case rsp.StatusCode == 204:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseListMentionsResponse parses an HTTP response from a ListMentionsWithResponse call
 func ParseListMentionsResponse(rsp *http.Response) (*ListMentionsResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -23330,6 +24068,68 @@ func ParseSetPasswordResponse(rsp *http.Response) (*SetPasswordResponse, error) 
 	}
 
 	response := &SetPasswordResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case rsp.StatusCode == 204:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseListSignInNoticesResponse parses an HTTP response from a ListSignInNoticesWithResponse call
+func ParseListSignInNoticesResponse(rsp *http.Response) (*ListSignInNoticesResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListSignInNoticesResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest SignInNoticeList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseDismissSignInNoticeResponse parses an HTTP response from a DismissSignInNoticeWithResponse call
+func ParseDismissSignInNoticeResponse(rsp *http.Response) (*DismissSignInNoticeResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &DismissSignInNoticeResponse{
 		Body:         bodyBytes,
 		HTTPResponse: rsp,
 	}

@@ -866,6 +866,32 @@ type AuditList struct {
 	NextCursor ID           `json:"next_cursor,omitzero"`
 }
 
+// BrowserLogin defines model for BrowserLogin.
+type BrowserLogin struct {
+	// CreatedAt Absent for a login from version 0.1.0.
+	CreatedAt Time `json:"created_at,omitzero"`
+
+	// Current It is the login of this request.
+	Current   bool `json:"current"`
+	ExpiresAt Time `json:"expires_at"`
+	ID        ID   `json:"id"`
+
+	// LastUsedAt To within `auth.last_used_interval`.
+	LastUsedAt Time `json:"last_used_at,omitzero"`
+
+	// UserAgent What the browser said about itself when it signed in.
+	UserAgent string `json:"user_agent"`
+
+	// VouchedBy The owner whose link opened it, if no password was set with that link.
+	VouchedBy ID `json:"vouched_by,omitzero"`
+}
+
+// BrowserLoginList defines model for BrowserLoginList.
+type BrowserLoginList struct {
+	Items      []BrowserLogin `json:"items"`
+	NextCursor ID             `json:"next_cursor,omitzero"`
+}
+
 // Capability `upload` needs `write`, and `approve_actions` needs `trigger`.
 type Capability string
 
@@ -1364,6 +1390,9 @@ type PasswordChange struct {
 
 	// NewPassword At least `auth.password_min_chars` characters.
 	NewPassword string `json:"new_password"`
+
+	// RevokeTokens Also revokes the person's tokens with all that was made with them, and voids the links that they made for others.
+	RevokeTokens bool `json:"revoke_tokens,omitzero"`
 }
 
 // PinPayload Of `pin.added` and `pin.removed`.
@@ -1488,7 +1517,10 @@ type Redeem struct {
 
 	// Password At least `auth.password_min_chars` characters.
 	Password string `json:"password,omitzero"`
-	Token    string `json:"token"`
+
+	// RevokeTokens With `password`, also revokes the person's tokens with all that was made with them, and voids the links that they made for others.
+	RevokeTokens bool   `json:"revoke_tokens,omitzero"`
+	Token        string `json:"token"`
 }
 
 // Revision A text that a message had before an edit.
@@ -1813,6 +1845,27 @@ type SignInLinkToken struct {
 	Token string `json:"token"`
 }
 
+// SignInNotice defines model for SignInNotice.
+type SignInNotice struct {
+	// ID Also the id of the login that the link opened.
+	ID            ID     `json:"id"`
+	LinkCreatedBy ID     `json:"link_created_by"`
+	PasswordSet   bool   `json:"password_set"`
+	UsedAt        Time   `json:"used_at"`
+	UserAgent     string `json:"user_agent"`
+}
+
+// SignInNoticeList defines model for SignInNoticeList.
+type SignInNoticeList struct {
+	Items      []SignInNotice `json:"items"`
+	NextCursor ID             `json:"next_cursor,omitzero"`
+}
+
+// SignInNoticePayload Of `sign_in_notice.created` and `sign_in_notice.dismissed`, which only the person gets.
+type SignInNoticePayload struct {
+	NoticeID ID `json:"notice_id"`
+}
+
 // Snapshot defines model for Snapshot.
 type Snapshot struct {
 	// Channels All readable channels, direct conversations included.
@@ -2014,10 +2067,13 @@ type Token struct {
 	ID        ID   `json:"id"`
 
 	// LastUsedAt To within `auth.last_used_interval`.
-	LastUsedAt  Time    `json:"last_used_at,omitzero"`
-	Name        string  `json:"name"`
-	PrincipalID ID      `json:"principal_id"`
-	Scopes      []Scope `json:"scopes"`
+	LastUsedAt Time   `json:"last_used_at,omitzero"`
+	Name       string `json:"name"`
+
+	// ParentTokenID The token that it was made with, and ends with.
+	ParentTokenID ID      `json:"parent_token_id,omitzero"`
+	PrincipalID   ID      `json:"principal_id"`
+	Scopes        []Scope `json:"scopes"`
 
 	// Token The secret. Only in the answer that created it.
 	Token string `json:"token,omitzero"`
@@ -2182,8 +2238,14 @@ type IfMatch = string
 // Limit defines model for Limit.
 type Limit = int
 
+// LoginIDPath defines model for LoginIdPath.
+type LoginIDPath = openapi_types.UUID
+
 // MessageIDPath defines model for MessageIdPath.
 type MessageIDPath = openapi_types.UUID
+
+// NoticeIDPath defines model for NoticeIdPath.
+type NoticeIDPath = openapi_types.UUID
 
 // PartNumberPath defines model for PartNumberPath.
 type PartNumberPath = int
@@ -2500,8 +2562,26 @@ type ListDraftsParams struct {
 	Limit Limit `form:"limit,omitempty" json:"limit,omitzero"`
 }
 
+// ListLoginsParams defines parameters for ListLogins.
+type ListLoginsParams struct {
+	// Cursor The `next_cursor` of the page before.
+	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitzero"`
+
+	// Limit Defaults to `http.page_size_default` and is lowered to `http.page_size_max`.
+	Limit Limit `form:"limit,omitempty" json:"limit,omitzero"`
+}
+
 // ListMentionsParams defines parameters for ListMentions.
 type ListMentionsParams struct {
+	// Cursor The `next_cursor` of the page before.
+	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitzero"`
+
+	// Limit Defaults to `http.page_size_default` and is lowered to `http.page_size_max`.
+	Limit Limit `form:"limit,omitempty" json:"limit,omitzero"`
+}
+
+// ListSignInNoticesParams defines parameters for ListSignInNotices.
+type ListSignInNoticesParams struct {
 	// Cursor The `next_cursor` of the page before.
 	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitzero"`
 
@@ -3177,6 +3257,32 @@ func (t *EventPayload) MergeAccessPayload(v AccessPayload) error {
 	return err
 }
 
+// AsSignInNoticePayload returns the union data inside the EventPayload as a SignInNoticePayload
+func (t EventPayload) AsSignInNoticePayload() (SignInNoticePayload, error) {
+	var body SignInNoticePayload
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromSignInNoticePayload overwrites any union data inside the EventPayload as the provided SignInNoticePayload
+func (t *EventPayload) FromSignInNoticePayload(v SignInNoticePayload) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeSignInNoticePayload performs a merge with any union data inside the EventPayload, using the provided SignInNoticePayload
+func (t *EventPayload) MergeSignInNoticePayload(v SignInNoticePayload) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
 // AsAgentInvocationPayload returns the union data inside the EventPayload as a AgentInvocationPayload
 func (t EventPayload) AsAgentInvocationPayload() (AgentInvocationPayload, error) {
 	var body AgentInvocationPayload
@@ -3573,12 +3679,24 @@ type ServerInterface interface {
 	// ListDrafts List your drafts in readable threads
 	// (GET /me/drafts)
 	ListDrafts(w http.ResponseWriter, r *http.Request, params ListDraftsParams)
+	// ListLogins List the browsers in which you are signed in
+	// (GET /me/logins)
+	ListLogins(w http.ResponseWriter, r *http.Request, params ListLoginsParams)
+	// EndLogin Sign out one of your browsers
+	// (DELETE /me/logins/{login_id})
+	EndLogin(w http.ResponseWriter, r *http.Request, loginID LoginIDPath)
 	// ListMentions List the readable messages that mention you
 	// (GET /me/mentions)
 	ListMentions(w http.ResponseWriter, r *http.Request, params ListMentionsParams)
 	// SetPassword Set or change your password
 	// (PUT /me/password)
 	SetPassword(w http.ResponseWriter, r *http.Request)
+	// ListSignInNotices See when an owner's sign-in link for you was used
+	// (GET /me/sign-in-notices)
+	ListSignInNotices(w http.ResponseWriter, r *http.Request, params ListSignInNoticesParams)
+	// DismissSignInNotice Dismiss a sign-in notice
+	// (DELETE /me/sign-in-notices/{notice_id})
+	DismissSignInNotice(w http.ResponseWriter, r *http.Request, noticeID NoticeIDPath)
 	// DeleteMessage Delete a message
 	// (DELETE /messages/{message_id})
 	DeleteMessage(w http.ResponseWriter, r *http.Request, messageID MessageIDPath, params DeleteMessageParams)
@@ -5927,6 +6045,78 @@ func (siw *ServerInterfaceWrapper) ListDrafts(w http.ResponseWriter, r *http.Req
 	handler.ServeHTTP(w, r)
 }
 
+// ListLogins operation middleware
+func (siw *ServerInterfaceWrapper) ListLogins(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListLoginsParams
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", r.URL.Query(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: "uuid"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "cursor"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "cursor", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", r.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "limit"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "limit", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListLogins(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// EndLogin operation middleware
+func (siw *ServerInterfaceWrapper) EndLogin(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "login_id" -------------
+	var loginID LoginIDPath
+
+	err = runtime.BindStyledParameterWithOptions("simple", "login_id", r.PathValue("login_id"), &loginID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "uuid", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "login_id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.EndLogin(w, r, loginID)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // ListMentions operation middleware
 func (siw *ServerInterfaceWrapper) ListMentions(w http.ResponseWriter, r *http.Request) {
 
@@ -5978,6 +6168,78 @@ func (siw *ServerInterfaceWrapper) SetPassword(w http.ResponseWriter, r *http.Re
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.SetPassword(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListSignInNotices operation middleware
+func (siw *ServerInterfaceWrapper) ListSignInNotices(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListSignInNoticesParams
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", r.URL.Query(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: "uuid"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "cursor"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "cursor", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", r.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "limit"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "limit", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListSignInNotices(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// DismissSignInNotice operation middleware
+func (siw *ServerInterfaceWrapper) DismissSignInNotice(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "notice_id" -------------
+	var noticeID NoticeIDPath
+
+	err = runtime.BindStyledParameterWithOptions("simple", "notice_id", r.PathValue("notice_id"), &noticeID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "uuid", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "notice_id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.DismissSignInNotice(w, r, noticeID)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -8641,6 +8903,10 @@ func HandlerWithOptions(si ServerInterface, options StdHTTPServerOptions) http.H
 
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/me", wrapper.GetMe)
 	m.HandleFunc(http.MethodPut+" "+options.BaseURL+"/me/password", wrapper.SetPassword)
+	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/me/logins", wrapper.ListLogins)
+	m.HandleFunc(http.MethodDelete+" "+options.BaseURL+"/me/logins/{login_id}", wrapper.EndLogin)
+	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/me/sign-in-notices", wrapper.ListSignInNotices)
+	m.HandleFunc(http.MethodDelete+" "+options.BaseURL+"/me/sign-in-notices/{notice_id}", wrapper.DismissSignInNotice)
 	m.HandleFunc(http.MethodDelete+" "+options.BaseURL+"/me/avatar", wrapper.DeleteAvatar)
 	m.HandleFunc(http.MethodPut+" "+options.BaseURL+"/me/avatar", wrapper.SetAvatar)
 	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/auth/login", wrapper.Login)
@@ -10839,6 +11105,78 @@ func (response ListDraftsdefaultApplicationProblemPlusJSONResponse) VisitListDra
 	return err
 }
 
+type ListLoginsRequestObject struct {
+	Params ListLoginsParams
+}
+
+type ListLoginsResponseObject interface {
+	VisitListLoginsResponse(w http.ResponseWriter) error
+}
+
+type ListLogins200JSONResponse BrowserLoginList
+
+func (response ListLogins200JSONResponse) VisitListLoginsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListLoginsdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ListLoginsdefaultApplicationProblemPlusJSONResponse) VisitListLoginsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type EndLoginRequestObject struct {
+	LoginID LoginIDPath `json:"login_id"`
+}
+
+type EndLoginResponseObject interface {
+	VisitEndLoginResponse(w http.ResponseWriter) error
+}
+
+type EndLogin204Response struct {
+}
+
+func (response EndLogin204Response) VisitEndLoginResponse(w http.ResponseWriter) error {
+	w.WriteHeader(204)
+	return nil
+}
+
+type EndLogindefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response EndLogindefaultApplicationProblemPlusJSONResponse) VisitEndLoginResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type ListMentionsRequestObject struct {
 	Params ListMentionsParams
 }
@@ -10900,6 +11238,78 @@ type SetPassworddefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response SetPassworddefaultApplicationProblemPlusJSONResponse) VisitSetPasswordResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListSignInNoticesRequestObject struct {
+	Params ListSignInNoticesParams
+}
+
+type ListSignInNoticesResponseObject interface {
+	VisitListSignInNoticesResponse(w http.ResponseWriter) error
+}
+
+type ListSignInNotices200JSONResponse SignInNoticeList
+
+func (response ListSignInNotices200JSONResponse) VisitListSignInNoticesResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListSignInNoticesdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ListSignInNoticesdefaultApplicationProblemPlusJSONResponse) VisitListSignInNoticesResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type DismissSignInNoticeRequestObject struct {
+	NoticeID NoticeIDPath `json:"notice_id"`
+}
+
+type DismissSignInNoticeResponseObject interface {
+	VisitDismissSignInNoticeResponse(w http.ResponseWriter) error
+}
+
+type DismissSignInNotice204Response struct {
+}
+
+func (response DismissSignInNotice204Response) VisitDismissSignInNoticeResponse(w http.ResponseWriter) error {
+	w.WriteHeader(204)
+	return nil
+}
+
+type DismissSignInNoticedefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response DismissSignInNoticedefaultApplicationProblemPlusJSONResponse) VisitDismissSignInNoticeResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -13268,12 +13678,24 @@ type StrictServerInterface interface {
 	// ListDrafts List your drafts in readable threads
 	// (GET /me/drafts)
 	ListDrafts(ctx context.Context, request ListDraftsRequestObject) (ListDraftsResponseObject, error)
+	// ListLogins List the browsers in which you are signed in
+	// (GET /me/logins)
+	ListLogins(ctx context.Context, request ListLoginsRequestObject) (ListLoginsResponseObject, error)
+	// EndLogin Sign out one of your browsers
+	// (DELETE /me/logins/{login_id})
+	EndLogin(ctx context.Context, request EndLoginRequestObject) (EndLoginResponseObject, error)
 	// ListMentions List the readable messages that mention you
 	// (GET /me/mentions)
 	ListMentions(ctx context.Context, request ListMentionsRequestObject) (ListMentionsResponseObject, error)
 	// SetPassword Set or change your password
 	// (PUT /me/password)
 	SetPassword(ctx context.Context, request SetPasswordRequestObject) (SetPasswordResponseObject, error)
+	// ListSignInNotices See when an owner's sign-in link for you was used
+	// (GET /me/sign-in-notices)
+	ListSignInNotices(ctx context.Context, request ListSignInNoticesRequestObject) (ListSignInNoticesResponseObject, error)
+	// DismissSignInNotice Dismiss a sign-in notice
+	// (DELETE /me/sign-in-notices/{notice_id})
+	DismissSignInNotice(ctx context.Context, request DismissSignInNoticeRequestObject) (DismissSignInNoticeResponseObject, error)
 	// DeleteMessage Delete a message
 	// (DELETE /messages/{message_id})
 	DeleteMessage(ctx context.Context, request DeleteMessageRequestObject) (DeleteMessageResponseObject, error)
@@ -14925,6 +15347,58 @@ func (sh *strictHandler) ListDrafts(w http.ResponseWriter, r *http.Request, para
 	}
 }
 
+// ListLogins operation middleware
+func (sh *strictHandler) ListLogins(w http.ResponseWriter, r *http.Request, params ListLoginsParams) {
+	var request ListLoginsRequestObject
+
+	request.Params = params
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.ListLogins(ctx, request.(ListLoginsRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ListLogins")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(ListLoginsResponseObject); ok {
+		if err := validResponse.VisitListLoginsResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// EndLogin operation middleware
+func (sh *strictHandler) EndLogin(w http.ResponseWriter, r *http.Request, loginID LoginIDPath) {
+	var request EndLoginRequestObject
+
+	request.LoginID = loginID
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.EndLogin(ctx, request.(EndLoginRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "EndLogin")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(EndLoginResponseObject); ok {
+		if err := validResponse.VisitEndLoginResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
 // ListMentions operation middleware
 func (sh *strictHandler) ListMentions(w http.ResponseWriter, r *http.Request, params ListMentionsParams) {
 	var request ListMentionsRequestObject
@@ -14975,6 +15449,58 @@ func (sh *strictHandler) SetPassword(w http.ResponseWriter, r *http.Request) {
 		sh.options.ResponseErrorHandlerFunc(w, r, err)
 	} else if validResponse, ok := response.(SetPasswordResponseObject); ok {
 		if err := validResponse.VisitSetPasswordResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// ListSignInNotices operation middleware
+func (sh *strictHandler) ListSignInNotices(w http.ResponseWriter, r *http.Request, params ListSignInNoticesParams) {
+	var request ListSignInNoticesRequestObject
+
+	request.Params = params
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.ListSignInNotices(ctx, request.(ListSignInNoticesRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ListSignInNotices")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(ListSignInNoticesResponseObject); ok {
+		if err := validResponse.VisitListSignInNoticesResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// DismissSignInNotice operation middleware
+func (sh *strictHandler) DismissSignInNotice(w http.ResponseWriter, r *http.Request, noticeID NoticeIDPath) {
+	var request DismissSignInNoticeRequestObject
+
+	request.NoticeID = noticeID
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.DismissSignInNotice(ctx, request.(DismissSignInNoticeRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "DismissSignInNotice")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(DismissSignInNoticeResponseObject); ok {
+		if err := validResponse.VisitDismissSignInNoticeResponse(w); err != nil {
 			sh.options.ResponseErrorHandlerFunc(w, r, err)
 		}
 	} else if response != nil {

@@ -55,8 +55,10 @@ paths:
       tags: [People]
       summary: Set or change your password
       description: >-
-        Needs `current_password` if there is one. Ends all other logins of the
-        person.
+        Needs the login cookie, and `current_password` if there is one. Ends the
+        person's other logins and unused sign-in links. 403 with reason
+        `login_required` for a token, and for a first password from a login that
+        is older than `auth.link_ttl`.
       x-action: self.update
       x-rate-class: write
       requestBody:
@@ -67,6 +69,74 @@ paths:
       responses:
         "204":
           description: The password is set.
+        default: {$ref: "#/components/responses/Problem"}
+  /me/logins:
+    get:
+      operationId: listLogins
+      tags: [People]
+      summary: List the browsers in which you are signed in
+      x-action: self.update
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Logins, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/BrowserLoginList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /me/logins/{login_id}:
+    parameters:
+      - {$ref: "#/components/parameters/LoginIdPath"}
+    delete:
+      operationId: endLogin
+      tags: [People]
+      summary: Sign out one of your browsers
+      description: >-
+        Its sockets close. Tokens that were made there stay.
+      x-action: self.update
+      x-rate-class: write
+      responses:
+        "204":
+          description: The login has ended.
+        default: {$ref: "#/components/responses/Problem"}
+  /me/sign-in-notices:
+    get:
+      operationId: listSignInNotices
+      tags: [People]
+      summary: See when an owner's sign-in link for you was used
+      description: >-
+        A login does not get the notice about itself, and one that rests on
+        such a link alone gets none.
+      x-action: self.update
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Notices that are not dismissed, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/SignInNoticeList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /me/sign-in-notices/{notice_id}:
+    parameters:
+      - {$ref: "#/components/parameters/NoticeIdPath"}
+    delete:
+      operationId: dismissSignInNotice
+      tags: [People]
+      summary: Dismiss a sign-in notice
+      description: >-
+        403 with reason `login_required` for a token, for the login that the
+        notice is about, and for one that rests on an owner's link alone.
+      x-action: self.update
+      x-rate-class: write
+      responses:
+        "204":
+          description: The notice is gone.
         default: {$ref: "#/components/responses/Problem"}
   /me/avatar:
     put:
@@ -167,8 +237,10 @@ paths:
       summary: Use a sign-in link
       description: >-
         Works once, and sets the login cookie. With `password` it replaces the
-        password and ends all other logins. The link for the first owner also
-        needs `handle`. 410 `gone` for a link that is used, expired or unknown.
+        password and ends all other logins. Without, the login ends with the
+        token that made the link, and with its maker's ownership. The link for
+        the first owner also needs `handle`. 410 `gone` for a link that is used,
+        expired, void or unknown.
       security: []
       x-rate-class: anonymous
       requestBody:
@@ -321,7 +393,10 @@ paths:
       summary: Make a sign-in link for a person
       description: >-
         Whoever has the link can sign in as the person once, within
-        `auth.link_ttl`. It replaces their earlier links and is audited.
+        `auth.link_ttl`. It replaces their earlier links and is audited, and the
+        person is told when it is used. It ends with the token that made it and
+        with its maker's ownership. 403 with reason `login_required` if a token
+        with an end asks for a link for its own holder.
       x-action: user.manage
       x-rate-class: write
       x-secret: true
@@ -687,7 +762,8 @@ paths:
       description: >-
         People create their own tokens, owners those of agents and apps. The
         secret is shown once: repeating an `Idempotency-Key` answers 409
-        `conflict` with reason `secret_not_replayable`.
+        `conflict` with reason `secret_not_replayable`. A token that is made
+        with a token ends with that one at the latest.
       x-action: token.create
       x-rate-class: write
       x-secret: true
@@ -733,6 +809,9 @@ paths:
       operationId: revokeToken
       tags: [Bots]
       summary: Revoke a token
+      description: >-
+        Also ends the tokens and sign-in links that were made with it, and
+        whatever depends on those.
       x-action: token.manage
       x-rate-class: write
       responses:
@@ -2376,6 +2455,8 @@ components:
     AppIdPath: {name: app_id, in: path, required: true, schema: {type: string, format: uuid}}
     PrincipalIdPath: {name: principal_id, in: path, required: true, schema: {type: string, format: uuid}}
     TokenIdPath: {name: token_id, in: path, required: true, schema: {type: string, format: uuid}}
+    LoginIdPath: {name: login_id, in: path, required: true, schema: {type: string, format: uuid}}
+    NoticeIdPath: {name: notice_id, in: path, required: true, schema: {type: string, format: uuid}}
     GrantIdPath: {name: grant_id, in: path, required: true, schema: {type: string, format: uuid}}
     SpaceIdPath: {name: space_id, in: path, required: true, schema: {type: string, format: uuid}}
     ChannelIdPath: {name: channel_id, in: path, required: true, schema: {type: string, format: uuid}}
@@ -2575,6 +2656,55 @@ components:
           description: At least `auth.password_min_chars` characters.
           type: string
           maxLength: 1024
+        revoke_tokens:
+          description: >-
+            Also revokes the person's tokens with all that was made with them,
+            and voids the links that they made for others.
+          type: boolean
+    BrowserLogin:
+      type: object
+      required: [id, current, user_agent, expires_at]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        current:
+          description: It is the login of this request.
+          type: boolean
+        user_agent:
+          description: What the browser said about itself when it signed in.
+          type: string
+        vouched_by:
+          description: The owner whose link opened it, if no password was set with that link.
+          $ref: "#/components/schemas/Id"
+        created_at:
+          description: Absent for a login from version 0.1.0.
+          $ref: "#/components/schemas/Time"
+        last_used_at:
+          description: To within `auth.last_used_interval`.
+          $ref: "#/components/schemas/Time"
+        expires_at: {$ref: "#/components/schemas/Time"}
+    BrowserLoginList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/BrowserLogin"}}
+        next_cursor: {$ref: "#/components/schemas/Id"}
+    SignInNotice:
+      type: object
+      required: [id, link_created_by, password_set, user_agent, used_at]
+      properties:
+        id:
+          description: Also the id of the login that the link opened.
+          $ref: "#/components/schemas/Id"
+        link_created_by: {$ref: "#/components/schemas/Id"}
+        password_set: {type: boolean}
+        user_agent: {type: string}
+        used_at: {$ref: "#/components/schemas/Time"}
+    SignInNoticeList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/SignInNotice"}}
+        next_cursor: {$ref: "#/components/schemas/Id"}
     SignInLink:
       type: object
       required: [url, token, expires_at]
@@ -2612,6 +2742,11 @@ components:
           maxLength: 1024
         handle: {$ref: "#/components/schemas/Handle"}
         display_name: {$ref: "#/components/schemas/Name"}
+        revoke_tokens:
+          description: >-
+            With `password`, also revokes the person's tokens with all that was
+            made with them, and voids the links that they made for others.
+          type: boolean
     AppUpdate:
       type: object
       additionalProperties: false
@@ -2715,6 +2850,9 @@ components:
           description: Absent for a token made with `bothy token create`.
           $ref: "#/components/schemas/Id"
         expires_at: {$ref: "#/components/schemas/Time"}
+        parent_token_id:
+          description: The token that it was made with, and ends with.
+          $ref: "#/components/schemas/Id"
         token:
           description: The secret. Only in the answer that created it.
           type: string
@@ -3592,6 +3730,7 @@ components:
         - {$ref: "#/components/schemas/UserPayload"}
         - {$ref: "#/components/schemas/AgentPayload"}
         - {$ref: "#/components/schemas/AccessPayload"}
+        - {$ref: "#/components/schemas/SignInNoticePayload"}
         - {$ref: "#/components/schemas/AgentInvocationPayload"}
         - {$ref: "#/components/schemas/AgentFollowupPayload"}
         - {$ref: "#/components/schemas/AgentSignalPayload"}
@@ -3667,6 +3806,12 @@ components:
       required: [principal_id]
       properties:
         principal_id: {$ref: "#/components/schemas/Id"}
+    SignInNoticePayload:
+      description: Of `sign_in_notice.created` and `sign_in_notice.dismissed`, which only the person gets.
+      type: object
+      required: [notice_id]
+      properties:
+        notice_id: {$ref: "#/components/schemas/Id"}
     AgentInvocationPayload:
       description: Of `agent.invocation`.
       type: object

@@ -13,7 +13,6 @@ type team struct {
 	host identity.Host
 	// api acts as Alex.
 	api     *client.Conn
-	alex    client.ID
 	channel client.Channel
 	tokens  map[string]string // by handle
 }
@@ -24,7 +23,7 @@ func (d demo) assemble(ctx context.Context) (t team, err error) {
 	if err != nil {
 		return t, err
 	}
-	t = team{host: d.Host, alex: alex.ID, tokens: map[string]string{}}
+	t = team{host: d.Host, tokens: map[string]string{}}
 	if err := t.issueToken(ctx, alex.Handle); err != nil {
 		return t, err
 	}
@@ -84,7 +83,7 @@ func (t team) issueToken(ctx context.Context, handle string) error {
 
 // invite prints how to go on by hand.
 func (d demo) invite(ctx context.Context, t team) error {
-	link, err := client.Created(t.api.CreateSignInLinkWithResponse(ctx, t.alex, nil))
+	link, err := t.host.SignInLinkFor(ctx, "alex")
 	if err != nil {
 		return err
 	}

@@ -106,6 +106,8 @@ func foreignIDs(w *h.World) map[string][]ids.ID {
 	created, dm := post(w.Alex, forum, "", "x @hidden"), openDM(w.Alex, w.Owner)
 	attached := w.Alex.Upload(forum, "x", []byte("x"))
 	w.Alex.Say(post(w.Alex, forum, "", "x").Thread.ID, "", attached.ID)
+	link := h.Decode[api.SignInLink](w.Owner.Post(nil, "/users/%s/sign-in-links", w.Alex.ID))
+	w.Anonymous().Post(api.Redeem{Token: link.Token}, "/auth/redeem").OK()
 	w.RunJobs()
 	index(w)
 	return map[string][]ids.ID{
@@ -117,8 +119,10 @@ func foreignIDs(w *h.World) map[string][]ids.ID {
 			attached.ID, w.Alex.Upload(w.Allgemein, "unattached", []byte("x")).ID,
 			h.Decode[api.UploadSession](w.Alex.Post(bodies["createUpload"], "/channels/%s/uploads", w.Allgemein.ID)).FileID,
 		},
-		"token_id": {h.Decode[api.Token](w.Alex.Post(api.TokenCreate{Name: "x"}, "/principals/%s/tokens", w.Alex.ID)).ID},
-		"agent_id": {agent.ID}, "app_id": {app.ID}, "principal_id": {agent.ID, app.ID}, "user_id": {agent.ID, app.ID},
+		"token_id":  {h.Decode[api.Token](w.Alex.Post(api.TokenCreate{Name: "x"}, "/principals/%s/tokens", w.Alex.ID)).ID},
+		"login_id":  {h.Decode[api.BrowserLoginList](w.Alex.Get("/me/logins")).Items[0].ID},
+		"notice_id": {h.Decode[api.SignInNoticeList](w.Alex.Get("/me/sign-in-notices")).Items[0].ID},
+		"agent_id":  {agent.ID}, "app_id": {app.ID}, "principal_id": {agent.ID, app.ID}, "user_id": {agent.ID, app.ID},
 		"author_id": {agent.ID}, "subject_id": {agent.ID}, "target_id": {forum.ID}, "created_by": {w.Alex.ID},
 		// Everyone may know the people and their groups, so none is foreign.
 		"group_id": {},

@@ -31,11 +31,92 @@ export interface paths {
         get?: never;
         /**
          * Set or change your password
-         * @description Needs `current_password` if there is one. Ends all other logins of the person.
+         * @description Needs the login cookie, and `current_password` if there is one. Ends the person's other logins and unused sign-in links. 403 with reason `login_required` for a token, and for a first password from a login that is older than `auth.link_ttl`.
          */
         put: operations["setPassword"];
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/me/logins": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the browsers in which you are signed in */
+        get: operations["listLogins"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/me/logins/{login_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                login_id: components["parameters"]["LoginIdPath"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Sign out one of your browsers
+         * @description Its sockets close. Tokens that were made there stay.
+         */
+        delete: operations["endLogin"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/me/sign-in-notices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * See when an owner's sign-in link for you was used
+         * @description A login does not get the notice about itself, and one that rests on such a link alone gets none.
+         */
+        get: operations["listSignInNotices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/me/sign-in-notices/{notice_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                notice_id: components["parameters"]["NoticeIdPath"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Dismiss a sign-in notice
+         * @description 403 with reason `login_required` for a token, for the login that the notice is about, and for one that rests on an owner's link alone.
+         */
+        delete: operations["dismissSignInNotice"];
         options?: never;
         head?: never;
         patch?: never;
@@ -130,7 +211,7 @@ export interface paths {
         put?: never;
         /**
          * Use a sign-in link
-         * @description Works once, and sets the login cookie. With `password` it replaces the password and ends all other logins. The link for the first owner also needs `handle`. 410 `gone` for a link that is used, expired or unknown.
+         * @description Works once, and sets the login cookie. With `password` it replaces the password and ends all other logins. Without, the login ends with the token that made the link, and with its maker's ownership. The link for the first owner also needs `handle`. 410 `gone` for a link that is used, expired, void or unknown.
          */
         post: operations["redeemSignInLink"];
         delete?: never;
@@ -243,7 +324,7 @@ export interface paths {
         put?: never;
         /**
          * Make a sign-in link for a person
-         * @description Whoever has the link can sign in as the person once, within `auth.link_ttl`. It replaces their earlier links and is audited.
+         * @description Whoever has the link can sign in as the person once, within `auth.link_ttl`. It replaces their earlier links and is audited, and the person is told when it is used. It ends with the token that made it and with its maker's ownership. 403 with reason `login_required` if a token with an end asks for a link for its own holder.
          */
         post: operations["createSignInLink"];
         delete?: never;
@@ -483,7 +564,7 @@ export interface paths {
         put?: never;
         /**
          * Create a token
-         * @description People create their own tokens, owners those of agents and apps. The secret is shown once: repeating an `Idempotency-Key` answers 409 `conflict` with reason `secret_not_replayable`.
+         * @description People create their own tokens, owners those of agents and apps. The secret is shown once: repeating an `Idempotency-Key` answers 409 `conflict` with reason `secret_not_replayable`. A token that is made with a token ends with that one at the latest.
          */
         post: operations["createToken"];
         delete?: never;
@@ -521,7 +602,10 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /** Revoke a token */
+        /**
+         * Revoke a token
+         * @description Also ends the tokens and sign-in links that were made with it, and whatever depends on those.
+         */
         delete: operations["revokeToken"];
         options?: never;
         head?: never;
@@ -1791,6 +1875,38 @@ export interface components {
             current_password?: string;
             /** @description At least `auth.password_min_chars` characters. */
             new_password: string;
+            /** @description Also revokes the person's tokens with all that was made with them, and voids the links that they made for others. */
+            revoke_tokens?: boolean;
+        };
+        BrowserLogin: {
+            id: components["schemas"]["Id"];
+            /** @description It is the login of this request. */
+            current: boolean;
+            /** @description What the browser said about itself when it signed in. */
+            user_agent: string;
+            /** @description The owner whose link opened it, if no password was set with that link. */
+            vouched_by?: components["schemas"]["Id"];
+            /** @description Absent for a login from version 0.1.0. */
+            created_at?: components["schemas"]["Time"];
+            /** @description To within `auth.last_used_interval`. */
+            last_used_at?: components["schemas"]["Time"];
+            expires_at: components["schemas"]["Time"];
+        };
+        BrowserLoginList: {
+            items: components["schemas"]["BrowserLogin"][];
+            next_cursor?: components["schemas"]["Id"];
+        };
+        SignInNotice: {
+            /** @description Also the id of the login that the link opened. */
+            id: components["schemas"]["Id"];
+            link_created_by: components["schemas"]["Id"];
+            password_set: boolean;
+            user_agent: string;
+            used_at: components["schemas"]["Time"];
+        };
+        SignInNoticeList: {
+            items: components["schemas"]["SignInNotice"][];
+            next_cursor?: components["schemas"]["Id"];
         };
         SignInLink: {
             /** @description Relative. Its fragment holds the token, so no proxy logs it. */
@@ -1813,6 +1929,8 @@ export interface components {
             password?: string;
             handle?: components["schemas"]["Handle"];
             display_name?: components["schemas"]["Name"];
+            /** @description With `password`, also revokes the person's tokens with all that was made with them, and voids the links that they made for others. */
+            revoke_tokens?: boolean;
         };
         AppUpdate: {
             display_name?: string;
@@ -1876,6 +1994,8 @@ export interface components {
             /** @description Absent for a token made with `bothy token create`. */
             created_by?: components["schemas"]["Id"];
             expires_at?: components["schemas"]["Time"];
+            /** @description The token that it was made with, and ends with. */
+            parent_token_id?: components["schemas"]["Id"];
             /** @description The secret. Only in the answer that created it. */
             token?: string;
             /** @description To within `auth.last_used_interval`. */
@@ -2480,7 +2600,7 @@ export interface components {
             redacted?: boolean;
         };
         /** @description The resource as it was after the change, or only ids for an agent. */
-        EventPayload: components["schemas"]["MessagePayload"] | components["schemas"]["ThreadPayload"] | components["schemas"]["ChannelPayload"] | components["schemas"]["TagPayload"] | components["schemas"]["SpacePayload"] | components["schemas"]["FilePayload"] | components["schemas"]["RunPayload"] | components["schemas"]["UserPayload"] | components["schemas"]["AgentPayload"] | components["schemas"]["AccessPayload"] | components["schemas"]["AgentInvocationPayload"] | components["schemas"]["AgentFollowupPayload"] | components["schemas"]["AgentSignalPayload"] | components["schemas"]["ReactionPayload"] | components["schemas"]["PinPayload"] | components["schemas"]["MovedOutPayload"] | components["schemas"]["DraftPayload"] | components["schemas"]["ReadStatePayload"] | components["schemas"]["TypingPayload"];
+        EventPayload: components["schemas"]["MessagePayload"] | components["schemas"]["ThreadPayload"] | components["schemas"]["ChannelPayload"] | components["schemas"]["TagPayload"] | components["schemas"]["SpacePayload"] | components["schemas"]["FilePayload"] | components["schemas"]["RunPayload"] | components["schemas"]["UserPayload"] | components["schemas"]["AgentPayload"] | components["schemas"]["AccessPayload"] | components["schemas"]["SignInNoticePayload"] | components["schemas"]["AgentInvocationPayload"] | components["schemas"]["AgentFollowupPayload"] | components["schemas"]["AgentSignalPayload"] | components["schemas"]["ReactionPayload"] | components["schemas"]["PinPayload"] | components["schemas"]["MovedOutPayload"] | components["schemas"]["DraftPayload"] | components["schemas"]["ReadStatePayload"] | components["schemas"]["TypingPayload"];
         /** @description Of `message.created`, `message.updated` and `message.deleted`. */
         MessagePayload: {
             message: components["schemas"]["Message"];
@@ -2520,6 +2640,10 @@ export interface components {
         /** @description Of `access.changed`. The receiver loads again what it can see. */
         AccessPayload: {
             principal_id: components["schemas"]["Id"];
+        };
+        /** @description Of `sign_in_notice.created` and `sign_in_notice.dismissed`, which only the person gets. */
+        SignInNoticePayload: {
+            notice_id: components["schemas"]["Id"];
         };
         /** @description Of `agent.invocation`. */
         AgentInvocationPayload: {
@@ -2812,6 +2936,8 @@ export interface components {
         AppIdPath: string;
         PrincipalIdPath: string;
         TokenIdPath: string;
+        LoginIdPath: string;
+        NoticeIdPath: string;
         GrantIdPath: string;
         SpaceIdPath: string;
         ChannelIdPath: string;
@@ -2860,6 +2986,10 @@ export type UserUpdate = components['schemas']['UserUpdate'];
 export type UserRef = components['schemas']['UserRef'];
 export type Login = components['schemas']['Login'];
 export type PasswordChange = components['schemas']['PasswordChange'];
+export type BrowserLogin = components['schemas']['BrowserLogin'];
+export type BrowserLoginList = components['schemas']['BrowserLoginList'];
+export type SignInNotice = components['schemas']['SignInNotice'];
+export type SignInNoticeList = components['schemas']['SignInNoticeList'];
 export type SignInLink = components['schemas']['SignInLink'];
 export type SignInLinkToken = components['schemas']['SignInLinkToken'];
 export type SignInLinkInfo = components['schemas']['SignInLinkInfo'];
@@ -2969,6 +3099,7 @@ export type RunPayload = components['schemas']['RunPayload'];
 export type UserPayload = components['schemas']['UserPayload'];
 export type AgentPayload = components['schemas']['AgentPayload'];
 export type AccessPayload = components['schemas']['AccessPayload'];
+export type SignInNoticePayload = components['schemas']['SignInNoticePayload'];
 export type AgentInvocationPayload = components['schemas']['AgentInvocationPayload'];
 export type AgentFollowupPayload = components['schemas']['AgentFollowupPayload'];
 export type AgentSignalPayload = components['schemas']['AgentSignalPayload'];
@@ -3013,6 +3144,8 @@ export type ParameterAgentIdPath = components['parameters']['AgentIdPath'];
 export type ParameterAppIdPath = components['parameters']['AppIdPath'];
 export type ParameterPrincipalIdPath = components['parameters']['PrincipalIdPath'];
 export type ParameterTokenIdPath = components['parameters']['TokenIdPath'];
+export type ParameterLoginIdPath = components['parameters']['LoginIdPath'];
+export type ParameterNoticeIdPath = components['parameters']['NoticeIdPath'];
 export type ParameterGrantIdPath = components['parameters']['GrantIdPath'];
 export type ParameterSpaceIdPath = components['parameters']['SpaceIdPath'];
 export type ParameterChannelIdPath = components['parameters']['ChannelIdPath'];
@@ -3068,6 +3201,100 @@ export interface operations {
         };
         responses: {
             /** @description The password is set. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listLogins: {
+        parameters: {
+            query?: {
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+                /** @description Defaults to `http.page_size_default` and is lowered to `http.page_size_max`. */
+                limit?: components["parameters"]["Limit"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Logins, oldest first. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BrowserLoginList"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    endLogin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                login_id: components["parameters"]["LoginIdPath"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The login has ended. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listSignInNotices: {
+        parameters: {
+            query?: {
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+                /** @description Defaults to `http.page_size_default` and is lowered to `http.page_size_max`. */
+                limit?: components["parameters"]["Limit"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Notices that are not dismissed, oldest first. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignInNoticeList"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    dismissSignInNotice: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                notice_id: components["parameters"]["NoticeIdPath"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The notice is gone. */
             204: {
                 headers: {
                     [name: string]: unknown;

@@ -15,7 +15,6 @@ import (
 	"example.com/bothy/services/server/internal/identity/domain"
 	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/kernel/authorize"
-	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
 )
 
@@ -33,10 +32,10 @@ type credentialKey struct {
 }
 
 type credential struct {
-	tokenID, principalID ids.ID
-	scopes               []api.Scope
-	expiresAt            time.Time
-	lastUsedMicros       atomic.Int64
+	actor.Credential
+	principalID    ids.ID
+	scopes         []api.Scope
+	lastUsedMicros atomic.Int64
 }
 
 // NewAuthenticator returns an Authenticator that leaves invocation tokens to invocations.
@@ -52,7 +51,7 @@ func (a *Authenticator) Authenticate(ctx context.Context, secret string) (actor.
 	}
 	caller, ok, err := resolve(ctx, secret)
 	if err == nil && !ok {
-		err = errs.New(errs.Unauthenticated, "This token or login is unknown, has expired or was revoked.")
+		err = errCredentialEnded()
 	}
 	return caller, err
 }
@@ -66,30 +65,43 @@ func (a *Authenticator) resolve(ctx context.Context, secret string) (none actor.
 	}
 	holder, err := a.directory.Principal(ctx, c.principalID)
 	now := a.Clock.Now()
-	if err != nil || holder.DisabledAt(now) || !c.expiresAt.IsZero() && !now.Before(c.expiresAt) {
+	if err != nil || holder.DisabledAt(now) || c.ExpiredAt(now) {
 		return none, false, err
 	}
 	last := c.lastUsedMicros.Load()
-	record := c.tokenID != ids.None && now.Sub(time.UnixMicro(last)) >= a.Config.Auth.LastUsedInterval
+	record := now.Sub(time.UnixMicro(last)) >= a.Config.Auth.LastUsedInterval
 	if record && authorize.Presumed(ctx) {
 		return none, false, authorize.ErrOutdated // a token that is revoked must not show as used
 	}
 	if record && c.lastUsedMicros.CompareAndSwap(last, now.UnixMicro()) {
 		// Reading must go on working while the database cannot write.
-		if err := a.queries.TouchToken(ctx, sqlcgen.TouchTokenParams{ID: c.tokenID, Now: now}); err != nil {
-			a.Logger.WarnContext(ctx, "cannot record the use of a token", "error", err)
+		if err := a.recordUse(ctx, c.Credential, now); err != nil {
+			a.Logger.WarnContext(ctx, "cannot record the use of a token or login", "error", err)
 		}
 	}
-	return actor.Actor{PrincipalRef: holder.Ref(), Scopes: c.scopes}, true, nil
+	return actor.Actor{PrincipalRef: holder.Ref(), Credential: c.Credential, Scopes: c.scopes}, true, nil
+}
+
+func (s *Service) recordUse(ctx context.Context, c actor.Credential, now time.Time) error {
+	if c.Kind == actor.Login {
+		return s.queries.TouchLogin(ctx, sqlcgen.TouchLoginParams{ID: c.ID, Now: now})
+	}
+	return s.queries.TouchToken(ctx, sqlcgen.TouchTokenParams{ID: c.ID, Now: now})
 }
 
 func (s *Service) loadCredential(ctx context.Context, key credentialKey) (*credential, error) {
 	if key.login {
 		login, err := s.queries.LoginBySecret(ctx, []byte(key.digest))
-		return &credential{principalID: login.PrincipalID, expiresAt: login.ExpiresAt}, err
+		c := &credential{principalID: login.PrincipalID, Credential: actor.Credential{
+			Kind: actor.Login, ID: login.ID, ProvenAt: login.CreatedAt, ExpiresAt: login.ExpiresAt,
+		}}
+		c.lastUsedMicros.Store(login.LastUsedAt.UnixMicro())
+		return c, err
 	}
 	token, err := s.queries.TokenBySecret(ctx, []byte(key.digest))
-	c := &credential{tokenID: token.ID, principalID: token.PrincipalID, scopes: token.Scopes, expiresAt: token.ExpiresAt}
+	c := &credential{principalID: token.PrincipalID, scopes: token.Scopes, Credential: actor.Credential{
+		Kind: actor.Token, ID: token.ID, ProvenAt: token.CreatedAt, ExpiresAt: token.ExpiresAt,
+	}}
 	c.lastUsedMicros.Store(token.LastUsedAt.UnixMicro())
 	return c, err
 }

@@ -44,7 +44,7 @@ func (s *Service) FirstOwnerLink(ctx context.Context) (api.SignInLink, error) {
 		if exists, err := s.hasOwner(ctx); err != nil || exists {
 			return api.SignInLink{}, err
 		}
-		return s.issueLink(ctx, ids.None)
+		return s.issueLink(ctx, ids.None, origin{})
 	})
 }
 
@@ -64,7 +64,7 @@ func (s *Service) SignInLinkFor(ctx context.Context, handle string) (api.SignInL
 		} else if user.Kind != api.PrincipalKindUser {
 			return none, errs.New(errs.Conflict, "Only people sign in. An %s needs `bothy token create`.", user.Kind)
 		}
-		return s.linkFor(ctx, user)
+		return s.linkFor(ctx, user, origin{})
 	})
 }
 
@@ -75,7 +75,7 @@ func (s *Service) TokenFor(ctx context.Context, handle string, request api.Token
 		if err != nil {
 			return api.Token{}, err
 		}
-		return s.issueToken(ctx, holder, request)
+		return s.issueToken(ctx, holder, request, origin{})
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/identity/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/identity/domain"
+	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
@@ -25,50 +26,76 @@ func (s *Service) CreateLink(ctx context.Context, userID ids.ID) (api.SignInLink
 		if err != nil {
 			return api.SignInLink{}, err
 		}
-		return s.linkFor(ctx, user)
+		from, err := s.callerOrigin(ctx)
+		if err != nil {
+			return api.SignInLink{}, err
+		}
+		if ownerID := actor.From(ctx).ID; ownerID != userID {
+			from.vouchedBy = cmp.Or(from.vouchedBy, ownerID)
+		} else if !from.tokenEnd.IsZero() {
+			return api.SignInLink{}, errLoginRequired(
+				"A token with an end cannot make a link for its own holder, because the link could set a password.")
+		}
+		return s.linkFor(ctx, user, from)
 	})
 }
 
-func (s *Service) linkFor(ctx context.Context, user sqlcgen.Principal) (api.SignInLink, error) {
+func (s *Service) linkFor(ctx context.Context, user sqlcgen.Principal, from origin) (api.SignInLink, error) {
 	if s.disabled(user) {
 		return api.SignInLink{}, errDisabled()
 	}
-	if err := s.audit(ctx, "user.sign_in_link_created", "principal", user.ID, nil); err != nil {
+	var details map[string]string
+	if from.tokenID != ids.None {
+		details = map[string]string{"token_id": from.tokenID.String()}
+	}
+	if err := s.audit(ctx, "user.sign_in_link_created", "principal", user.ID, details); err != nil {
 		return api.SignInLink{}, err
 	}
-	return s.issueLink(ctx, user.ID)
+	return s.issueLink(ctx, user.ID, from)
 }
 
-func (s *Service) issueLink(ctx context.Context, userID ids.ID) (api.SignInLink, error) {
+func (s *Service) issueLink(ctx context.Context, userID ids.ID, from origin) (api.SignInLink, error) {
 	if err := s.queries.DeleteLinks(ctx, userID); err != nil {
 		return api.SignInLink{}, err
 	}
-	secret := domain.NewSecret(domain.LinkPrefix)
-	link := api.SignInLink{URL: "/sign-in#" + secret, Token: secret, ExpiresAt: s.Clock.Now().Add(s.Config.Auth.LinkTTL)}
-	return link, s.queries.CreateLink(ctx, sqlcgen.CreateLinkParams{SecretSha256: domain.Digest(secret), PrincipalID: userID, ExpiresAt: link.ExpiresAt})
+	secret, expiry := domain.NewSecret(domain.LinkPrefix), from.limit(s.Clock.Now().Add(s.Config.Auth.LinkTTL))
+	err := s.queries.CreateLink(ctx, sqlcgen.CreateLinkParams{
+		SecretSha256: domain.Digest(secret), PrincipalID: userID, ExpiresAt: expiry,
+		CreatedBy: actor.From(ctx).ID, ParentTokenID: from.tokenID, VouchedBy: from.vouchedBy,
+	})
+	return api.SignInLink{URL: "/sign-in#" + secret, Token: secret, ExpiresAt: expiry}, err
 }
 
-// linkHolder returns the person of a link, who is zero for the first-owner link.
-func (s *Service) linkHolder(ctx context.Context, token string) (none sqlcgen.Principal, err error) {
-	userID, err := s.queries.Link(ctx, sqlcgen.LinkParams{SecretSha256: domain.Digest(token), Now: s.Clock.Now()})
-	if errors.Is(err, pgx.ErrNoRows) {
-		return none, errs.New(errs.Gone, "This link was already used, has expired or is incomplete. Ask an owner for a new one.")
-	} else if err != nil || userID == ids.None {
-		return none, err
+// openLink is a link that works, with its person. That is zero for the first-owner link.
+type openLink struct {
+	sqlcgen.SignInLink
+	user sqlcgen.Principal
+}
+
+func (s *Service) findLink(ctx context.Context, token string) (link openLink, err error) {
+	link.SignInLink, err = s.queries.Link(ctx, sqlcgen.LinkParams{SecretSha256: domain.Digest(token), Now: s.Clock.Now()})
+	if err == nil && link.PrincipalID != ids.None {
+		link.user, err = s.queries.Principal(ctx, link.PrincipalID)
 	}
-	return s.queries.Principal(ctx, userID)
+	if errors.Is(err, pgx.ErrNoRows) || err == nil && s.disabled(link.user) {
+		return openLink{}, errs.New(errs.Gone,
+			"This link was already used, has expired, was withdrawn or is incomplete. Ask an owner for a new one.")
+	}
+	return link, err
 }
 
 // InspectLink says what a link is for, without using it up.
 func (s *Service) InspectLink(ctx context.Context, token string) (api.SignInLinkInfo, error) {
-	user, err := s.linkHolder(ctx, token)
-	return api.SignInLinkInfo{FirstOwner: user.ID == ids.None, HasPassword: user.PasswordHash != "", User: view(user).Ref()}, err
+	link, err := s.findLink(ctx, token)
+	return api.SignInLinkInfo{
+		FirstOwner: link.PrincipalID == ids.None, HasPassword: link.user.PasswordHash != "", User: view(link.user).Ref(),
+	}, err
 }
 
-// Redeem uses up a link and signs its person in.
-func (s *Service) Redeem(ctx context.Context, request api.Redeem) (none Login, err error) {
+// Redeem uses up a link and signs its person in, in the browser that userAgent describes.
+func (s *Service) Redeem(ctx context.Context, request api.Redeem, userAgent string) (none Login, err error) {
 	// A first look keeps strangers from making the server hash and lock.
-	if _, err := s.linkHolder(ctx, request.Token); err != nil {
+	if _, err := s.findLink(ctx, request.Token); err != nil {
 		return none, err
 	}
 	var hash zeronull.Text
@@ -76,44 +103,59 @@ func (s *Service) Redeem(ctx context.Context, request api.Redeem) (none Login, e
 		if hash, err = s.hashNew(ctx, "/password", request.Password); err != nil {
 			return none, err
 		}
+	} else if request.RevokeTokens {
+		return none, errs.Invalid("/password", "required", "Tokens are revoked only together with a new password.")
 	}
 	return txn.Result(ctx, s.DB, func(ctx context.Context) (Login, error) {
 		if err := s.Permissions.Raise(ctx); err != nil {
 			return none, err
 		}
-		user, err := s.useLink(ctx, request)
+		link, err := s.useLink(ctx, request)
 		if err != nil {
 			return none, err
 		}
+		// Whoever chooses a password could sign in with it at once, so their login need not depend on the link.
+		var from origin
 		if hash != "" {
-			user.PasswordHash = hash
-			if err := s.storePassword(ctx, user.ID, hash, ""); err != nil {
-				return none, err
-			}
+			link.user.PasswordHash = hash
+			err = s.storePassword(ctx, link.user.ID, hash, ids.None, request.RevokeTokens)
+		} else {
+			from, err = s.originOf(ctx, link.ParentTokenID, link.VouchedBy)
 		}
-		if err := s.queries.ForgetAttempts(ctx, domain.Digest(user.Handle)); err != nil {
+		if err != nil {
 			return none, err
 		}
-		return s.startLogin(ctx, user)
+		if err := s.queries.ForgetAttempts(ctx, domain.Digest(link.user.Handle)); err != nil {
+			return none, err
+		}
+		login, err := s.startLogin(ctx, link.user, from, userAgent)
+		if err != nil || link.CreatedBy == ids.None {
+			return login, err
+		}
+		return login, s.leaveNotice(ctx, sqlcgen.CreateNoticeParams{
+			ID: login.id, PrincipalID: link.user.ID, LinkCreatedBy: link.CreatedBy, PasswordSet: hash != "",
+			UserAgent: domain.UserAgent(userAgent), UsedAt: s.Clock.Now(),
+		})
 	})
 }
 
-func (s *Service) useLink(ctx context.Context, request api.Redeem) (sqlcgen.Principal, error) {
-	user, err := s.linkHolder(ctx, request.Token)
+func (s *Service) useLink(ctx context.Context, request api.Redeem) (openLink, error) {
+	link, err := s.findLink(ctx, request.Token)
 	switch {
 	case err != nil:
-		return user, err
-	case user.ID == ids.None:
+		return link, err
+	case link.PrincipalID == ids.None:
 		owner, err := s.BootstrapOwner(ctx, api.PrincipalCreate{Handle: request.Handle, DisplayName: request.DisplayName})
 		if err != nil {
-			return user, err
+			return link, err
 		}
-		return s.queries.Principal(ctx, owner.ID)
+		link.user, err = s.queries.Principal(ctx, owner.ID)
+		return link, err
 	case cmp.Or(request.Handle, request.DisplayName) != "":
-		return user, errs.Invalid("/handle", "not_enabled", "Only the link for the first owner takes a handle and a display name.")
+		return link, errs.Invalid("/handle", "not_enabled", "Only the link for the first owner takes a handle and a display name.")
 	}
-	if err := s.queries.DeleteLinks(ctx, user.ID); err != nil {
-		return user, err
+	if err := s.queries.DeleteLinks(ctx, link.PrincipalID); err != nil {
+		return link, err
 	}
-	return user, s.audit(ctx, "user.sign_in_link_used", "principal", user.ID, nil)
+	return link, s.audit(ctx, "user.sign_in_link_used", "principal", link.PrincipalID, nil)
 }

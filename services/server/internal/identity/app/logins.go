@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/identity/adapters/postgres/sqlcgen"
@@ -14,6 +13,7 @@ import (
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/page"
 	"example.com/bothy/services/server/internal/platform/core"
 )
 
@@ -21,6 +21,7 @@ import (
 type Login struct {
 	User   api.Principal
 	Secret string
+	id     ids.ID
 }
 
 func errWrongPassword() error {
@@ -28,7 +29,7 @@ func errWrongPassword() error {
 }
 
 // LogIn checks a password. It answers and takes the same for an unknown handle.
-func (s *Service) LogIn(ctx context.Context, request api.Login) (Login, error) {
+func (s *Service) LogIn(ctx context.Context, request api.Login, userAgent string) (Login, error) {
 	handle := domain.FoldHandle(request.Handle)
 	user, err := s.queries.PrincipalByHandle(ctx, handle)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
@@ -42,7 +43,7 @@ func (s *Service) LogIn(ctx context.Context, request api.Login) (Login, error) {
 	} else if !ok {
 		return Login{}, errWrongPassword()
 	}
-	return s.startLogin(ctx, user)
+	return s.startLogin(ctx, user, origin{}, userAgent)
 }
 
 // verify counts the attempt before it looks, so that parallel guesses count too.
@@ -69,71 +70,59 @@ func (s *Service) verify(ctx context.Context, handle, password, hash string) (bo
 	return true, s.queries.ForgetAttempts(ctx, key)
 }
 
-func (s *Service) hashNew(ctx context.Context, pointer, password string) (zeronull.Text, error) {
-	if err := domain.CheckPassword(pointer, password, s.Config.Auth.PasswordMinChars); err != nil {
-		return "", err
-	}
-	if err := s.hashing.Acquire(ctx, 1); err != nil {
-		return "", err
-	}
-	defer s.hashing.Release(1)
-	return zeronull.Text(domain.HashPassword(password)), nil
-}
-
-func (s *Service) startLogin(ctx context.Context, user sqlcgen.Principal) (Login, error) {
-	secret := domain.NewSecret(domain.LoginPrefix)
+func (s *Service) startLogin(ctx context.Context, user sqlcgen.Principal, from origin, userAgent string) (Login, error) {
+	login, now := Login{User: view(user), Secret: domain.NewSecret(domain.LoginPrefix), id: ids.New()}, s.Clock.Now()
 	stored, err := s.queries.CreateLogin(ctx, sqlcgen.CreateLoginParams{
-		SecretSha256: domain.Digest(secret), PrincipalID: user.ID, PasswordHash: user.PasswordHash,
-		ExpiresAt: s.Clock.Now().Add(s.Config.Auth.LoginTTL),
+		ID: login.id, SecretSha256: domain.Digest(login.Secret), PrincipalID: user.ID, PasswordHash: user.PasswordHash,
+		UserAgent: domain.UserAgent(userAgent), CreatedAt: now, ExpiresAt: from.limit(now.Add(s.Config.Auth.LoginTTL)),
+		ParentTokenID: from.tokenID, VouchedBy: from.vouchedBy,
 	})
 	if err == nil && stored == 0 {
 		err = errWrongPassword()
 	}
-	return Login{User: view(user), Secret: secret}, err
+	return login, err
 }
 
-// LogOut ends the login with that secret, and its sockets.
-func (s *Service) LogOut(ctx context.Context, secret string) error {
-	if actor.From(ctx).Kind != api.PrincipalKindUser {
-		// Only people have logins, so nobody else gets to raise the permission version.
+// LogOut ends the caller's login, and its sockets.
+func (s *Service) LogOut(ctx context.Context) error {
+	caller := actor.From(ctx)
+	if caller.Credential.Kind != actor.Login {
+		// There is nothing to end, so a token does not get to raise the permission version.
 		return s.Authorizer.Require(ctx, authorize.SelfRead, authorize.Instance())
 	}
 	return core.Apply(ctx, s.Services, authorize.SelfRead, authorize.Instance(), func(ctx context.Context) error {
-		return s.queries.DeleteLogin(ctx, domain.Digest(secret))
+		_, err := s.queries.DeleteLogin(ctx, sqlcgen.DeleteLoginParams{ID: caller.Credential.ID, PrincipalID: caller.ID})
+		return err
 	})
 }
 
-// SetPassword changes the caller's password and ends every login but the one with keepSecret.
-func (s *Service) SetPassword(ctx context.Context, request api.PasswordChange, keepSecret string) error {
+// Logins lists the browsers in which the caller is signed in.
+func (s *Service) Logins(ctx context.Context, p page.Request) (list api.BrowserLoginList, err error) {
 	if err := s.Authorizer.Require(ctx, authorize.SelfUpdate, authorize.Instance()); err != nil {
-		return err
+		return list, err
 	}
-	user, err := s.queries.Principal(ctx, actor.From(ctx).ID)
-	if err != nil {
-		return err
-	}
-	if user.PasswordHash != "" {
-		if ok, err := s.verify(ctx, user.Handle, request.CurrentPassword, string(user.PasswordHash)); err != nil {
-			return err
-		} else if !ok {
-			return errs.Invalid("/current_password", "invalid", "This is not your current password.")
-		}
-	}
-	hash, err := s.hashNew(ctx, "/new_password", request.NewPassword)
-	if err != nil {
-		return err
-	}
-	return core.Apply(ctx, s.Services, authorize.SelfUpdate, authorize.Instance(), func(ctx context.Context) error {
-		return s.storePassword(ctx, user.ID, hash, keepSecret)
+	caller := actor.From(ctx)
+	rows, err := s.queries.Logins(ctx, sqlcgen.LoginsParams{
+		PrincipalID: caller.ID, Now: s.Clock.Now(), Cursor: p.Cursor, Fetch: p.Fetch(),
 	})
+	list.Items, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.Login) (api.BrowserLogin, ids.ID) {
+		return api.BrowserLogin{
+			ID: row.ID, Current: row.ID == caller.Credential.ID, UserAgent: row.UserAgent, VouchedBy: row.VouchedBy,
+			CreatedAt: row.CreatedAt, LastUsedAt: row.LastUsedAt, ExpiresAt: row.ExpiresAt,
+		}, row.ID
+	})
+	return list, err
 }
 
-func (s *Service) storePassword(ctx context.Context, id ids.ID, hash zeronull.Text, keepSecret string) error {
-	if err := s.queries.SetPassword(ctx, sqlcgen.SetPasswordParams{ID: id, PasswordHash: hash}); err != nil {
-		return err
-	}
-	if err := s.queries.DeleteLogins(ctx, sqlcgen.DeleteLoginsParams{PrincipalID: id, Keep: domain.Digest(keepSecret)}); err != nil {
-		return err
-	}
-	return s.audit(ctx, "user.password_set", "principal", id, nil)
+// EndLogin signs the caller out of one of their browsers.
+func (s *Service) EndLogin(ctx context.Context, id ids.ID) error {
+	callerID := actor.From(ctx).ID
+	return core.Apply(ctx, s.Services, authorize.SelfUpdate, authorize.Instance(), func(ctx context.Context) error {
+		if ended, err := s.queries.DeleteLogin(ctx, sqlcgen.DeleteLoginParams{ID: id, PrincipalID: callerID}); err != nil {
+			return err
+		} else if ended == 0 {
+			return errs.Missing()
+		}
+		return s.audit(ctx, "user.login_ended", "principal", callerID, nil)
+	})
 }

@@ -211,6 +211,9 @@ func (s *Service) settleRights(ctx context.Context, before, after sqlcgen.Princi
 		} else if !left {
 			return errs.New(errs.LastOwner, "This is the last active owner. Make someone else an owner first.")
 		}
+		if err := s.endVouching(ctx, after.ID); err != nil {
+			return err
+		}
 	}
 	if after.Disabled && !before.Disabled {
 		if err := s.endCredentials(ctx, after.ID); err != nil {
@@ -218,14 +221,4 @@ func (s *Service) settleRights(ctx context.Context, before, after sqlcgen.Princi
 		}
 	}
 	return rightsChanged(ctx, after.ID)
-}
-
-func (s *Service) endCredentials(ctx context.Context, id ids.ID) error {
-	if _, err := s.queries.RevokeTokens(ctx, sqlcgen.RevokeTokensParams{PrincipalID: id, Now: s.Clock.Now()}); err != nil {
-		return err
-	}
-	if err := s.queries.DeleteLogins(ctx, sqlcgen.DeleteLoginsParams{PrincipalID: id}); err != nil {
-		return err
-	}
-	return s.queries.DeleteLinks(ctx, id)
 }

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"slices"
+	"time"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/identity/adapters/postgres/sqlcgen"
@@ -20,6 +21,7 @@ func tokenView(t sqlcgen.Token) api.Token {
 	return api.Token{
 		ID: t.ID, PrincipalID: t.PrincipalID, Name: t.Name, Scopes: t.Scopes,
 		CreatedAt: t.CreatedAt, CreatedBy: t.CreatedBy, ExpiresAt: t.ExpiresAt, LastUsedAt: t.LastUsedAt,
+		ParentTokenID: t.ParentTokenID,
 	}
 }
 
@@ -30,11 +32,17 @@ func (s *Service) CreateToken(ctx context.Context, principalID ids.ID, request a
 		if err != nil {
 			return api.Token{}, err
 		}
-		return s.issueToken(ctx, holder, request)
+		from, err := s.callerOrigin(ctx)
+		if err != nil {
+			return api.Token{}, err
+		}
+		return s.issueToken(ctx, holder, request, from)
 	})
 }
 
-func (s *Service) issueToken(ctx context.Context, holder sqlcgen.Principal, request api.TokenCreate) (none api.Token, err error) {
+func (s *Service) issueToken(
+	ctx context.Context, holder sqlcgen.Principal, request api.TokenCreate, from origin,
+) (none api.Token, err error) {
 	if s.disabled(holder) {
 		return none, errDisabled()
 	}
@@ -46,6 +54,11 @@ func (s *Service) issueToken(ctx context.Context, holder sqlcgen.Principal, requ
 	if err != nil {
 		return none, err
 	}
+	if from.limit(expiry).Before(expiry) {
+		return none, errs.Invalid("/expires_at", "out_of_range",
+			"The token that this is made with ends at %s. Ask for no later end, or sign in with a password.",
+			from.tokenEnd.Format(time.RFC3339))
+	}
 	switch isApp := holder.Kind == api.PrincipalKindApp; {
 	case isApp && len(request.Scopes) == 0:
 		return none, errs.Invalid("/scopes", "required", "The token of an app needs at least one scope, such as messages:write.")
@@ -56,7 +69,8 @@ func (s *Service) issueToken(ctx context.Context, holder sqlcgen.Principal, requ
 	row, err := s.queries.CreateToken(ctx, sqlcgen.CreateTokenParams{
 		ID: ids.New(), PrincipalID: holder.ID, Name: name, SecretSha256: domain.Digest(secret),
 		Scopes:    append([]api.Scope{}, slices.Compact(slices.Sorted(slices.Values(request.Scopes)))...),
-		CreatedBy: actor.From(ctx).ID, CreatedAt: s.Clock.Now(), ExpiresAt: expiry,
+		CreatedBy: actor.From(ctx).ID, CreatedAt: s.Clock.Now(), ExpiresAt: from.limit(expiry),
+		ParentTokenID: from.tokenID, VouchedBy: from.vouchedBy,
 	})
 	if err != nil {
 		return none, err
@@ -93,7 +107,7 @@ func (s *Service) tokens(ctx context.Context, filter sqlcgen.TokensParams, p pag
 	return list, err
 }
 
-// RevokeToken ends a token on every node.
+// RevokeToken ends a token, and whatever was made with it, on every node.
 func (s *Service) RevokeToken(ctx context.Context, id ids.ID) error {
 	token, err := s.queries.Token(ctx, id)
 	if err != nil {
@@ -104,9 +118,6 @@ func (s *Service) RevokeToken(ctx context.Context, id ids.ID) error {
 		return err
 	}
 	return core.Apply(ctx, s.Services, authorize.TokenManage, holder, func(ctx context.Context) error {
-		if revoked, err := s.queries.RevokeTokens(ctx, sqlcgen.RevokeTokensParams{ID: id, Now: s.Clock.Now()}); err != nil || revoked == 0 {
-			return err
-		}
-		return s.audit(ctx, "token.revoked", "token", id, map[string]string{"principal_id": token.PrincipalID.String()})
+		return s.revoke(ctx, sqlcgen.RevokeTokensParams{ID: id})
 	})
 }

@@ -12,6 +12,8 @@ import (
 // which holds no right.
 type Actor struct {
 	api.PrincipalRef
+	// Credential is the token or login of the request. It is zero for an invocation token, which has RunID.
+	Credential Credential
 	// Scopes are those of the token. They limit only apps.
 	Scopes []api.Scope
 	// RunID is set for an invocation token, which reaches no other run.

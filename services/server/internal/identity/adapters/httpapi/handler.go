@@ -175,19 +175,19 @@ func (h Handler) InspectSignInLink(ctx context.Context, r api.InspectSignInLinkR
 
 // SetPassword answers setPassword.
 func (h Handler) SetPassword(ctx context.Context, r api.SetPasswordRequestObject) (api.SetPasswordResponseObject, error) {
-	return api.SetPassword204Response{}, h.Service.SetPassword(ctx, *r.Body, httpserver.Credential(ctx))
+	return api.SetPassword204Response{}, h.Service.SetPassword(ctx, *r.Body)
 }
 
 // Login answers login.
 func (h Handler) Login(ctx context.Context, r api.LoginRequestObject) (api.LoginResponseObject, error) {
-	login, err := h.Service.LogIn(ctx, *r.Body)
+	login, err := h.Service.LogIn(ctx, *r.Body, httpserver.Request(ctx).UserAgent())
 	cookie := httpserver.LoginCookie(ctx, h.Service.Config, login.Secret)
 	return api.Login200JSONResponse{Body: login.User, Headers: api.Login200ResponseHeaders{SetCookie: cookie}}, err
 }
 
 // RedeemSignInLink answers redeemSignInLink.
 func (h Handler) RedeemSignInLink(ctx context.Context, r api.RedeemSignInLinkRequestObject) (api.RedeemSignInLinkResponseObject, error) {
-	login, err := h.Service.Redeem(ctx, *r.Body)
+	login, err := h.Service.Redeem(ctx, *r.Body, httpserver.Request(ctx).UserAgent())
 	cookie := httpserver.LoginCookie(ctx, h.Service.Config, login.Secret)
 	return api.RedeemSignInLink200JSONResponse{Body: login.User, Headers: api.RedeemSignInLink200ResponseHeaders{SetCookie: cookie}}, err
 }
@@ -195,5 +195,31 @@ func (h Handler) RedeemSignInLink(ctx context.Context, r api.RedeemSignInLinkReq
 // Logout answers logout.
 func (h Handler) Logout(ctx context.Context, _ api.LogoutRequestObject) (api.LogoutResponseObject, error) {
 	removal := api.Logout204ResponseHeaders{SetCookie: httpserver.LoginCookie(ctx, h.Service.Config, "")}
-	return api.Logout204Response{Headers: removal}, h.Service.LogOut(ctx, httpserver.Credential(ctx))
+	return api.Logout204Response{Headers: removal}, h.Service.LogOut(ctx)
+}
+
+// ListLogins answers listLogins.
+func (h Handler) ListLogins(ctx context.Context, r api.ListLoginsRequestObject) (api.ListLoginsResponseObject, error) {
+	result, err := h.Service.Logins(ctx, page.Request{Cursor: r.Params.Cursor, Limit: r.Params.Limit})
+	return api.ListLogins200JSONResponse(result), err
+}
+
+// EndLogin answers endLogin.
+func (h Handler) EndLogin(ctx context.Context, r api.EndLoginRequestObject) (api.EndLoginResponseObject, error) {
+	return api.EndLogin204Response{}, h.Service.EndLogin(ctx, r.LoginID)
+}
+
+// ListSignInNotices answers listSignInNotices.
+func (h Handler) ListSignInNotices(
+	ctx context.Context, r api.ListSignInNoticesRequestObject,
+) (api.ListSignInNoticesResponseObject, error) {
+	result, err := h.Service.Notices(ctx, page.Request{Cursor: r.Params.Cursor, Limit: r.Params.Limit})
+	return api.ListSignInNotices200JSONResponse(result), err
+}
+
+// DismissSignInNotice answers dismissSignInNotice.
+func (h Handler) DismissSignInNotice(
+	ctx context.Context, r api.DismissSignInNoticeRequestObject,
+) (api.DismissSignInNoticeResponseObject, error) {
+	return api.DismissSignInNotice204Response{}, h.Service.DismissNotice(ctx, r.NoticeID)
 }

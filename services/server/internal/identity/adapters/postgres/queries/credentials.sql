@@ -1,6 +1,7 @@
 -- name: CreateToken :one
-INSERT INTO tokens (id, principal_id, name, secret_sha256, scopes, created_by, created_at, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING *;
+INSERT INTO tokens (
+    id, principal_id, name, secret_sha256, scopes, created_by, created_at, expires_at, parent_token_id, vouched_by)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) RETURNING *;
 
 -- name: Token :one
 SELECT * FROM tokens WHERE id = $1;
@@ -16,8 +17,22 @@ WHERE revoked_at IS NULL
     AND (sqlc.arg(cursor)::uuid IS NULL OR id > @cursor)
 ORDER BY id LIMIT sqlc.arg('fetch')::bigint;
 
--- name: RevokeTokens :execrows
-UPDATE tokens SET revoked_at = @now WHERE (id = @id OR principal_id = @principal_id) AND revoked_at IS NULL;
+-- name: RevokeTokens :many
+-- Revokes the tokens that match one of the arguments, and all that descend from them.
+WITH RECURSIVE family AS (
+    SELECT root.id FROM tokens root
+    WHERE root.id = @id OR root.principal_id = @principal_id OR root.vouched_by = @vouched_by
+    UNION
+    SELECT child.id FROM tokens child JOIN family ON child.parent_token_id = family.id
+)
+UPDATE tokens SET revoked_at = @now WHERE tokens.id IN (SELECT family.id FROM family) AND revoked_at IS NULL
+RETURNING tokens.id, tokens.principal_id;
+
+-- name: DeleteDependents :exec
+-- Deletes the logins and links that rest on one of the tokens, or on the word of an owner.
+WITH ended_logins AS (
+    DELETE FROM logins WHERE logins.parent_token_id = ANY(sqlc.arg(ids)::uuid[]) OR logins.vouched_by = @vouched_by)
+DELETE FROM sign_in_links l WHERE l.parent_token_id = ANY(sqlc.arg(ids)::uuid[]) OR l.vouched_by = @vouched_by;
 
 -- name: TouchToken :exec
 -- Skips a locked row: recording a use must never make a request wait.
@@ -26,18 +41,34 @@ WHERE tokens.id = (SELECT t.id FROM tokens t WHERE t.id = @id FOR NO KEY UPDATE 
 
 -- name: CreateLogin :execrows
 -- Stores nothing if the password has changed since it was verified.
-INSERT INTO logins (secret_sha256, principal_id, expires_at)
-SELECT @secret_sha256, id, @expires_at FROM principals
-WHERE id = @principal_id AND NOT disabled AND password_hash IS NOT DISTINCT FROM @password_hash FOR SHARE;
+INSERT INTO logins (id, secret_sha256, principal_id, user_agent, created_at, expires_at, parent_token_id, vouched_by)
+SELECT @id, @secret_sha256, p.id, @user_agent, @created_at, @expires_at, @parent_token_id, @vouched_by FROM principals p
+WHERE p.id = @principal_id AND NOT p.disabled AND p.password_hash IS NOT DISTINCT FROM @password_hash FOR SHARE;
+
+-- name: Login :one
+SELECT * FROM logins WHERE id = $1;
 
 -- name: LoginBySecret :one
 SELECT * FROM logins WHERE secret_sha256 = $1;
 
--- name: DeleteLogin :exec
-DELETE FROM logins WHERE secret_sha256 = $1;
+-- name: Logins :many
+SELECT * FROM logins
+WHERE principal_id = @principal_id AND expires_at > @now AND (sqlc.arg(cursor)::uuid IS NULL OR id > @cursor)
+ORDER BY id LIMIT sqlc.arg('fetch')::bigint;
+
+-- name: TouchLogin :exec
+-- Skips a locked row, like TouchToken.
+UPDATE logins SET last_used_at = @now
+WHERE logins.id = (SELECT l.id FROM logins l WHERE l.id = @id FOR NO KEY UPDATE SKIP LOCKED);
+
+-- name: DetachLogin :exec
+UPDATE logins SET parent_token_id = NULL, vouched_by = NULL WHERE id = $1;
+
+-- name: DeleteLogin :execrows
+DELETE FROM logins WHERE id = @id AND principal_id = @principal_id;
 
 -- name: DeleteLogins :exec
-DELETE FROM logins WHERE principal_id = @principal_id AND secret_sha256 IS DISTINCT FROM @keep;
+DELETE FROM logins WHERE principal_id = @principal_id AND id IS DISTINCT FROM @keep;
 
 -- name: SetPassword :exec
 UPDATE principals SET password_hash = $2 WHERE id = $1;
@@ -53,10 +84,14 @@ RETURNING attempts, expires_at;
 DELETE FROM login_attempts WHERE handle_sha256 = $1;
 
 -- name: CreateLink :exec
-INSERT INTO sign_in_links (secret_sha256, principal_id, expires_at) VALUES ($1, $2, $3);
+INSERT INTO sign_in_links (secret_sha256, principal_id, expires_at, created_by, parent_token_id, vouched_by)
+VALUES ($1, $2, $3, $4, $5, $6);
 
 -- name: Link :one
-SELECT principal_id FROM sign_in_links WHERE secret_sha256 = @secret_sha256 AND expires_at > @now;
+SELECT * FROM sign_in_links WHERE secret_sha256 = @secret_sha256 AND expires_at > @now;
+
+-- name: DeleteLinksMadeForOthers :exec
+DELETE FROM sign_in_links WHERE created_by = $1 AND principal_id <> created_by;
 
 -- name: DeleteLinks :exec
 DELETE FROM sign_in_links WHERE principal_id IS NOT DISTINCT FROM $1;

@@ -39,38 +39,59 @@ func (q *Queries) CountAttempt(ctx context.Context, arg CountAttemptParams) (Cou
 }
 
 const createLink = `-- name: CreateLink :exec
-INSERT INTO sign_in_links (secret_sha256, principal_id, expires_at) VALUES ($1, $2, $3)
+INSERT INTO sign_in_links (secret_sha256, principal_id, expires_at, created_by, parent_token_id, vouched_by)
+VALUES ($1, $2, $3, $4, $5, $6)
 `
 
 type CreateLinkParams struct {
-	SecretSha256 []byte
-	PrincipalID  uuid.UUID
-	ExpiresAt    time.Time
+	SecretSha256  []byte
+	PrincipalID   uuid.UUID
+	ExpiresAt     time.Time
+	CreatedBy     uuid.UUID
+	ParentTokenID uuid.UUID
+	VouchedBy     uuid.UUID
 }
 
 func (q *Queries) CreateLink(ctx context.Context, arg CreateLinkParams) error {
-	_, err := q.db.Exec(ctx, createLink, arg.SecretSha256, arg.PrincipalID, arg.ExpiresAt)
+	_, err := q.db.Exec(ctx, createLink,
+		arg.SecretSha256,
+		arg.PrincipalID,
+		arg.ExpiresAt,
+		arg.CreatedBy,
+		arg.ParentTokenID,
+		arg.VouchedBy,
+	)
 	return err
 }
 
 const createLogin = `-- name: CreateLogin :execrows
-INSERT INTO logins (secret_sha256, principal_id, expires_at)
-SELECT $1, id, $2 FROM principals
-WHERE id = $3 AND NOT disabled AND password_hash IS NOT DISTINCT FROM $4 FOR SHARE
+INSERT INTO logins (id, secret_sha256, principal_id, user_agent, created_at, expires_at, parent_token_id, vouched_by)
+SELECT $1, $2, p.id, $3, $4, $5, $6, $7 FROM principals p
+WHERE p.id = $8 AND NOT p.disabled AND p.password_hash IS NOT DISTINCT FROM $9 FOR SHARE
 `
 
 type CreateLoginParams struct {
-	SecretSha256 []byte
-	ExpiresAt    time.Time
-	PrincipalID  uuid.UUID
-	PasswordHash zeronull.Text
+	ID            uuid.UUID
+	SecretSha256  []byte
+	UserAgent     string
+	CreatedAt     time.Time
+	ExpiresAt     time.Time
+	ParentTokenID uuid.UUID
+	VouchedBy     uuid.UUID
+	PrincipalID   uuid.UUID
+	PasswordHash  zeronull.Text
 }
 
 // Stores nothing if the password has changed since it was verified.
 func (q *Queries) CreateLogin(ctx context.Context, arg CreateLoginParams) (int64, error) {
 	result, err := q.db.Exec(ctx, createLogin,
+		arg.ID,
 		arg.SecretSha256,
+		arg.UserAgent,
+		arg.CreatedAt,
 		arg.ExpiresAt,
+		arg.ParentTokenID,
+		arg.VouchedBy,
 		arg.PrincipalID,
 		arg.PasswordHash,
 	)
@@ -81,19 +102,22 @@ func (q *Queries) CreateLogin(ctx context.Context, arg CreateLoginParams) (int64
 }
 
 const createToken = `-- name: CreateToken :one
-INSERT INTO tokens (id, principal_id, name, secret_sha256, scopes, created_by, created_at, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id, principal_id, name, secret_sha256, scopes, created_by, created_at, expires_at, last_used_at, revoked_at
+INSERT INTO tokens (
+    id, principal_id, name, secret_sha256, scopes, created_by, created_at, expires_at, parent_token_id, vouched_by)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) RETURNING id, principal_id, name, secret_sha256, scopes, created_by, created_at, expires_at, last_used_at, revoked_at, parent_token_id, vouched_by
 `
 
 type CreateTokenParams struct {
-	ID           uuid.UUID
-	PrincipalID  uuid.UUID
-	Name         string
-	SecretSha256 []byte
-	Scopes       []api.Scope
-	CreatedBy    uuid.UUID
-	CreatedAt    time.Time
-	ExpiresAt    time.Time
+	ID            uuid.UUID
+	PrincipalID   uuid.UUID
+	Name          string
+	SecretSha256  []byte
+	Scopes        []api.Scope
+	CreatedBy     uuid.UUID
+	CreatedAt     time.Time
+	ExpiresAt     time.Time
+	ParentTokenID uuid.UUID
+	VouchedBy     uuid.UUID
 }
 
 func (q *Queries) CreateToken(ctx context.Context, arg CreateTokenParams) (Token, error) {
@@ -106,6 +130,8 @@ func (q *Queries) CreateToken(ctx context.Context, arg CreateTokenParams) (Token
 		arg.CreatedBy,
 		arg.CreatedAt,
 		arg.ExpiresAt,
+		arg.ParentTokenID,
+		arg.VouchedBy,
 	)
 	var i Token
 	err := row.Scan(
@@ -119,8 +145,27 @@ func (q *Queries) CreateToken(ctx context.Context, arg CreateTokenParams) (Token
 		&i.ExpiresAt,
 		&i.LastUsedAt,
 		&i.RevokedAt,
+		&i.ParentTokenID,
+		&i.VouchedBy,
 	)
 	return i, err
+}
+
+const deleteDependents = `-- name: DeleteDependents :exec
+WITH ended_logins AS (
+    DELETE FROM logins WHERE logins.parent_token_id = ANY($1::uuid[]) OR logins.vouched_by = $2)
+DELETE FROM sign_in_links l WHERE l.parent_token_id = ANY($1::uuid[]) OR l.vouched_by = $2
+`
+
+type DeleteDependentsParams struct {
+	IDs       []uuid.UUID
+	VouchedBy uuid.UUID
+}
+
+// Deletes the logins and links that rest on one of the tokens, or on the word of an owner.
+func (q *Queries) DeleteDependents(ctx context.Context, arg DeleteDependentsParams) error {
+	_, err := q.db.Exec(ctx, deleteDependents, arg.IDs, arg.VouchedBy)
+	return err
 }
 
 const deleteExpired = `-- name: DeleteExpired :exec
@@ -143,26 +188,52 @@ func (q *Queries) DeleteLinks(ctx context.Context, principalID uuid.UUID) error 
 	return err
 }
 
-const deleteLogin = `-- name: DeleteLogin :exec
-DELETE FROM logins WHERE secret_sha256 = $1
+const deleteLinksMadeForOthers = `-- name: DeleteLinksMadeForOthers :exec
+DELETE FROM sign_in_links WHERE created_by = $1 AND principal_id <> created_by
 `
 
-func (q *Queries) DeleteLogin(ctx context.Context, secretSha256 []byte) error {
-	_, err := q.db.Exec(ctx, deleteLogin, secretSha256)
+func (q *Queries) DeleteLinksMadeForOthers(ctx context.Context, createdBy uuid.UUID) error {
+	_, err := q.db.Exec(ctx, deleteLinksMadeForOthers, createdBy)
 	return err
 }
 
+const deleteLogin = `-- name: DeleteLogin :execrows
+DELETE FROM logins WHERE id = $1 AND principal_id = $2
+`
+
+type DeleteLoginParams struct {
+	ID          uuid.UUID
+	PrincipalID uuid.UUID
+}
+
+func (q *Queries) DeleteLogin(ctx context.Context, arg DeleteLoginParams) (int64, error) {
+	result, err := q.db.Exec(ctx, deleteLogin, arg.ID, arg.PrincipalID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const deleteLogins = `-- name: DeleteLogins :exec
-DELETE FROM logins WHERE principal_id = $1 AND secret_sha256 IS DISTINCT FROM $2
+DELETE FROM logins WHERE principal_id = $1 AND id IS DISTINCT FROM $2
 `
 
 type DeleteLoginsParams struct {
 	PrincipalID uuid.UUID
-	Keep        []byte
+	Keep        uuid.UUID
 }
 
 func (q *Queries) DeleteLogins(ctx context.Context, arg DeleteLoginsParams) error {
 	_, err := q.db.Exec(ctx, deleteLogins, arg.PrincipalID, arg.Keep)
+	return err
+}
+
+const detachLogin = `-- name: DetachLogin :exec
+UPDATE logins SET parent_token_id = NULL, vouched_by = NULL WHERE id = $1
+`
+
+func (q *Queries) DetachLogin(ctx context.Context, id uuid.UUID) error {
+	_, err := q.db.Exec(ctx, detachLogin, id)
 	return err
 }
 
@@ -176,7 +247,7 @@ func (q *Queries) ForgetAttempts(ctx context.Context, handleSha256 []byte) error
 }
 
 const link = `-- name: Link :one
-SELECT principal_id FROM sign_in_links WHERE secret_sha256 = $1 AND expires_at > $2
+SELECT secret_sha256, principal_id, expires_at, created_by, parent_token_id, vouched_by FROM sign_in_links WHERE secret_sha256 = $1 AND expires_at > $2
 `
 
 type LinkParams struct {
@@ -184,40 +255,157 @@ type LinkParams struct {
 	Now          time.Time
 }
 
-func (q *Queries) Link(ctx context.Context, arg LinkParams) (uuid.UUID, error) {
+func (q *Queries) Link(ctx context.Context, arg LinkParams) (SignInLink, error) {
 	row := q.db.QueryRow(ctx, link, arg.SecretSha256, arg.Now)
-	var principal_id uuid.UUID
-	err := row.Scan(&principal_id)
-	return principal_id, err
+	var i SignInLink
+	err := row.Scan(
+		&i.SecretSha256,
+		&i.PrincipalID,
+		&i.ExpiresAt,
+		&i.CreatedBy,
+		&i.ParentTokenID,
+		&i.VouchedBy,
+	)
+	return i, err
+}
+
+const login = `-- name: Login :one
+SELECT secret_sha256, principal_id, expires_at, id, created_at, last_used_at, user_agent, parent_token_id, vouched_by FROM logins WHERE id = $1
+`
+
+func (q *Queries) Login(ctx context.Context, id uuid.UUID) (Login, error) {
+	row := q.db.QueryRow(ctx, login, id)
+	var i Login
+	err := row.Scan(
+		&i.SecretSha256,
+		&i.PrincipalID,
+		&i.ExpiresAt,
+		&i.ID,
+		&i.CreatedAt,
+		&i.LastUsedAt,
+		&i.UserAgent,
+		&i.ParentTokenID,
+		&i.VouchedBy,
+	)
+	return i, err
 }
 
 const loginBySecret = `-- name: LoginBySecret :one
-SELECT secret_sha256, principal_id, expires_at FROM logins WHERE secret_sha256 = $1
+SELECT secret_sha256, principal_id, expires_at, id, created_at, last_used_at, user_agent, parent_token_id, vouched_by FROM logins WHERE secret_sha256 = $1
 `
 
 func (q *Queries) LoginBySecret(ctx context.Context, secretSha256 []byte) (Login, error) {
 	row := q.db.QueryRow(ctx, loginBySecret, secretSha256)
 	var i Login
-	err := row.Scan(&i.SecretSha256, &i.PrincipalID, &i.ExpiresAt)
+	err := row.Scan(
+		&i.SecretSha256,
+		&i.PrincipalID,
+		&i.ExpiresAt,
+		&i.ID,
+		&i.CreatedAt,
+		&i.LastUsedAt,
+		&i.UserAgent,
+		&i.ParentTokenID,
+		&i.VouchedBy,
+	)
 	return i, err
 }
 
-const revokeTokens = `-- name: RevokeTokens :execrows
-UPDATE tokens SET revoked_at = $1 WHERE (id = $2 OR principal_id = $3) AND revoked_at IS NULL
+const logins = `-- name: Logins :many
+SELECT secret_sha256, principal_id, expires_at, id, created_at, last_used_at, user_agent, parent_token_id, vouched_by FROM logins
+WHERE principal_id = $1 AND expires_at > $2 AND ($3::uuid IS NULL OR id > $3)
+ORDER BY id LIMIT $4::bigint
+`
+
+type LoginsParams struct {
+	PrincipalID uuid.UUID
+	Now         time.Time
+	Cursor      uuid.UUID
+	Fetch       int64
+}
+
+func (q *Queries) Logins(ctx context.Context, arg LoginsParams) ([]Login, error) {
+	rows, err := q.db.Query(ctx, logins,
+		arg.PrincipalID,
+		arg.Now,
+		arg.Cursor,
+		arg.Fetch,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Login
+	for rows.Next() {
+		var i Login
+		if err := rows.Scan(
+			&i.SecretSha256,
+			&i.PrincipalID,
+			&i.ExpiresAt,
+			&i.ID,
+			&i.CreatedAt,
+			&i.LastUsedAt,
+			&i.UserAgent,
+			&i.ParentTokenID,
+			&i.VouchedBy,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const revokeTokens = `-- name: RevokeTokens :many
+WITH RECURSIVE family AS (
+    SELECT root.id FROM tokens root
+    WHERE root.id = $2 OR root.principal_id = $3 OR root.vouched_by = $4
+    UNION
+    SELECT child.id FROM tokens child JOIN family ON child.parent_token_id = family.id
+)
+UPDATE tokens SET revoked_at = $1 WHERE tokens.id IN (SELECT family.id FROM family) AND revoked_at IS NULL
+RETURNING tokens.id, tokens.principal_id
 `
 
 type RevokeTokensParams struct {
 	Now         time.Time
 	ID          uuid.UUID
 	PrincipalID uuid.UUID
+	VouchedBy   uuid.UUID
 }
 
-func (q *Queries) RevokeTokens(ctx context.Context, arg RevokeTokensParams) (int64, error) {
-	result, err := q.db.Exec(ctx, revokeTokens, arg.Now, arg.ID, arg.PrincipalID)
+type RevokeTokensRow struct {
+	ID          uuid.UUID
+	PrincipalID uuid.UUID
+}
+
+// Revokes the tokens that match one of the arguments, and all that descend from them.
+func (q *Queries) RevokeTokens(ctx context.Context, arg RevokeTokensParams) ([]RevokeTokensRow, error) {
+	rows, err := q.db.Query(ctx, revokeTokens,
+		arg.Now,
+		arg.ID,
+		arg.PrincipalID,
+		arg.VouchedBy,
+	)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return result.RowsAffected(), nil
+	defer rows.Close()
+	var items []RevokeTokensRow
+	for rows.Next() {
+		var i RevokeTokensRow
+		if err := rows.Scan(&i.ID, &i.PrincipalID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const setPassword = `-- name: SetPassword :exec
@@ -235,7 +423,7 @@ func (q *Queries) SetPassword(ctx context.Context, arg SetPasswordParams) error 
 }
 
 const token = `-- name: Token :one
-SELECT id, principal_id, name, secret_sha256, scopes, created_by, created_at, expires_at, last_used_at, revoked_at FROM tokens WHERE id = $1
+SELECT id, principal_id, name, secret_sha256, scopes, created_by, created_at, expires_at, last_used_at, revoked_at, parent_token_id, vouched_by FROM tokens WHERE id = $1
 `
 
 func (q *Queries) Token(ctx context.Context, id uuid.UUID) (Token, error) {
@@ -252,12 +440,14 @@ func (q *Queries) Token(ctx context.Context, id uuid.UUID) (Token, error) {
 		&i.ExpiresAt,
 		&i.LastUsedAt,
 		&i.RevokedAt,
+		&i.ParentTokenID,
+		&i.VouchedBy,
 	)
 	return i, err
 }
 
 const tokenBySecret = `-- name: TokenBySecret :one
-SELECT id, principal_id, name, secret_sha256, scopes, created_by, created_at, expires_at, last_used_at, revoked_at FROM tokens WHERE secret_sha256 = $1 AND revoked_at IS NULL
+SELECT id, principal_id, name, secret_sha256, scopes, created_by, created_at, expires_at, last_used_at, revoked_at, parent_token_id, vouched_by FROM tokens WHERE secret_sha256 = $1 AND revoked_at IS NULL
 `
 
 func (q *Queries) TokenBySecret(ctx context.Context, secretSha256 []byte) (Token, error) {
@@ -274,12 +464,14 @@ func (q *Queries) TokenBySecret(ctx context.Context, secretSha256 []byte) (Token
 		&i.ExpiresAt,
 		&i.LastUsedAt,
 		&i.RevokedAt,
+		&i.ParentTokenID,
+		&i.VouchedBy,
 	)
 	return i, err
 }
 
 const tokens = `-- name: Tokens :many
-SELECT id, principal_id, name, secret_sha256, scopes, created_by, created_at, expires_at, last_used_at, revoked_at FROM tokens
+SELECT id, principal_id, name, secret_sha256, scopes, created_by, created_at, expires_at, last_used_at, revoked_at, parent_token_id, vouched_by FROM tokens
 WHERE revoked_at IS NULL
     AND ($1::uuid IS NULL OR principal_id = $1)
     AND ($2::uuid IS NULL OR created_by = $2)
@@ -319,6 +511,8 @@ func (q *Queries) Tokens(ctx context.Context, arg TokensParams) ([]Token, error)
 			&i.ExpiresAt,
 			&i.LastUsedAt,
 			&i.RevokedAt,
+			&i.ParentTokenID,
+			&i.VouchedBy,
 		); err != nil {
 			return nil, err
 		}
@@ -328,6 +522,22 @@ func (q *Queries) Tokens(ctx context.Context, arg TokensParams) ([]Token, error)
 		return nil, err
 	}
 	return items, nil
+}
+
+const touchLogin = `-- name: TouchLogin :exec
+UPDATE logins SET last_used_at = $1
+WHERE logins.id = (SELECT l.id FROM logins l WHERE l.id = $2 FOR NO KEY UPDATE SKIP LOCKED)
+`
+
+type TouchLoginParams struct {
+	Now time.Time
+	ID  uuid.UUID
+}
+
+// Skips a locked row, like TouchToken.
+func (q *Queries) TouchLogin(ctx context.Context, arg TouchLoginParams) error {
+	_, err := q.db.Exec(ctx, touchLogin, arg.Now, arg.ID)
+	return err
 }
 
 const touchToken = `-- name: TouchToken :exec

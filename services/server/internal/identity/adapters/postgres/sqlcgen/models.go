@@ -20,9 +20,15 @@ type Group struct {
 }
 
 type Login struct {
-	SecretSha256 []byte
-	PrincipalID  uuid.UUID
-	ExpiresAt    time.Time
+	SecretSha256  []byte
+	PrincipalID   uuid.UUID
+	ExpiresAt     time.Time
+	ID            uuid.UUID
+	CreatedAt     time.Time
+	LastUsedAt    time.Time
+	UserAgent     string
+	ParentTokenID uuid.UUID
+	VouchedBy     uuid.UUID
 }
 
 type Principal struct {
@@ -40,15 +46,35 @@ type Principal struct {
 	ExpiresAt    time.Time
 }
 
+type SignInLink struct {
+	SecretSha256  []byte
+	PrincipalID   uuid.UUID
+	ExpiresAt     time.Time
+	CreatedBy     uuid.UUID
+	ParentTokenID uuid.UUID
+	VouchedBy     uuid.UUID
+}
+
+type SignInNotice struct {
+	ID            uuid.UUID
+	PrincipalID   uuid.UUID
+	LinkCreatedBy uuid.UUID
+	PasswordSet   bool
+	UserAgent     string
+	UsedAt        time.Time
+}
+
 type Token struct {
-	ID           uuid.UUID
-	PrincipalID  uuid.UUID
-	Name         string
-	SecretSha256 []byte
-	Scopes       []api.Scope
-	CreatedBy    uuid.UUID
-	CreatedAt    time.Time
-	ExpiresAt    time.Time
-	LastUsedAt   time.Time
-	RevokedAt    time.Time
+	ID            uuid.UUID
+	PrincipalID   uuid.UUID
+	Name          string
+	SecretSha256  []byte
+	Scopes        []api.Scope
+	CreatedBy     uuid.UUID
+	CreatedAt     time.Time
+	ExpiresAt     time.Time
+	LastUsedAt    time.Time
+	RevokedAt     time.Time
+	ParentTokenID uuid.UUID
+	VouchedBy     uuid.UUID
 }
