@@ -63,6 +63,7 @@ if [ "$purpose" != run ]; then
   have cc || want 'gcc libc6-dev' '' # for the race detector
   have curl || want curl curl
   have python3 || want python3 python
+  have pgbouncer || want pgbouncer pgbouncer
   have npm || want 'nodejs npm' node
 fi
 if [ "$purpose" = ci ]; then

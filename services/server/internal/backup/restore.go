@@ -126,10 +126,7 @@ func refuseInstance(ctx context.Context, conn *pgx.Conn) error {
 
 func awaitSolitude(ctx context.Context, conn *pgx.Conn) error {
 	for range leaveAttempts {
-		var others bool
-		err := conn.QueryRow(ctx, `
-			SELECT EXISTS (SELECT FROM pg_stat_activity
-			WHERE datname = current_database() AND usename = session_user AND backend_type = 'client backend' AND pid <> pg_backend_pid())`).Scan(&others)
+		others, err := pg.UsedByOthers(ctx, conn)
 		if err != nil || !others {
 			return err
 		}

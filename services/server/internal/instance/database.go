@@ -58,7 +58,10 @@ func openDatabase(ctx context.Context, cfg config.Config, tracer pgx.QueryTracer
 		}
 		db.URL = db.private.URL()
 	}
-	db.Pool, err = pg.Open(ctx, pg.Options{URL: db.URL, MaxConns: settings.MaxConnections, LockTimeout: settings.LockTimeout, Tracer: tracer})
+	db.Pool, err = pg.Open(ctx, pg.Options{
+		URL: db.URL, MaxConns: settings.MaxConnections, Tracer: tracer,
+		LockTimeout: settings.LockTimeout, SilenceTimeout: settings.SilenceTimeout,
+	})
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

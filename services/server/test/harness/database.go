@@ -106,6 +106,8 @@ func (s *Server) Hold(statement string, args ...any) (release func()) {
 	tx, err := s.Pool.Begin(s.T.Context())
 	require.NoError(s.T, err)
 	s.T.Cleanup(func() { _ = tx.Rollback(s.T.Context()) }) // Otherwise a failed test could not close the pool.
+	_, err = tx.Exec(s.T.Context(), "SET LOCAL idle_in_transaction_session_timeout = 0")
+	require.NoError(s.T, err)
 	_, err = tx.Exec(s.T.Context(), statement, args...)
 	require.NoError(s.T, err)
 	return func() { require.NoError(s.T, tx.Rollback(s.T.Context())) }

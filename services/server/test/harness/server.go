@@ -117,7 +117,8 @@ func (s *Server) start(cfg config.Config) {
 	s.log, s.statements = &lockedBuffer{}, &statementLog{}
 	logger := telemetry.NewLogger(s.log, cfg.Log)
 	pool, err := pg.Open(ctx, pg.Options{
-		URL: cfg.Database.URL, MaxConns: cfg.Database.MaxConnections, LockTimeout: cfg.Database.LockTimeout, Tracer: s.statements,
+		URL: cfg.Database.URL, MaxConns: cfg.Database.MaxConnections, Tracer: s.statements,
+		LockTimeout: cfg.Database.LockTimeout, SilenceTimeout: cfg.Database.SilenceTimeout,
 	})
 	require.NoError(t, err)
 	providers, err := telemetry.Start(ctx, telemetry.Options{Logger: logger})

@@ -12,6 +12,7 @@ import (
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
+	"golang.org/x/sync/errgroup"
 
 	"example.com/bothy/services/server/migrations"
 )
@@ -23,6 +24,8 @@ const (
 	// migrationLock is "bothy" in ASCII.
 	migrationLock     = 0x626f746879
 	migrationLockPoll = 50 * time.Millisecond
+	// migrationLockRenewal is well below the least database.silence_timeout.
+	migrationLockRenewal = time.Second
 )
 
 // Migrate applies River's pending migrations and then ours. Processes that
@@ -48,7 +51,17 @@ func migrate(ctx context.Context, callers *pgxpool.Pool) error {
 	if err := lockMigrations(ctx, holder); err != nil {
 		return err
 	}
+	work, workCtx := errgroup.WithContext(ctx)
+	done := make(chan struct{})
+	work.Go(func() error { return keepMigrationLock(workCtx, holder, done) })
+	work.Go(func() error {
+		defer close(done)
+		return applyPending(workCtx, pool)
+	})
+	return work.Wait()
+}
 
+func applyPending(ctx context.Context, pool *pgxpool.Pool) error {
 	schema, err := Status(ctx, pool)
 	if err != nil {
 		return err
@@ -79,11 +92,13 @@ func migrate(ctx context.Context, callers *pgxpool.Pool) error {
 func migrationPool(ctx context.Context, callers *pgxpool.Pool) (*pgxpool.Pool, error) {
 	config := callers.Config()
 	config.MinConns, config.MinIdleConns, config.MaxConns = 0, 0, 2
+	configure := config.AfterConnect
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		if _, err := conn.Exec(ctx, `SET statement_timeout = 0; SET idle_session_timeout = 0`); err != nil {
+		if err := configure(ctx, conn); err != nil {
 			return err
 		}
-		return configureSession(ctx, conn, 0)
+		_, err := conn.Exec(ctx, `SET lock_timeout = 0; SET statement_timeout = 0; SET idle_session_timeout = 0`)
+		return err
 	}
 	return pgxpool.NewWithConfig(ctx, config)
 }
@@ -91,6 +106,12 @@ func migrationPool(ctx context.Context, callers *pgxpool.Pool) (*pgxpool.Pool, e
 // lockMigrations polls, because a statement that waits for the lock would
 // deadlock with a CREATE INDEX CONCURRENTLY of the process that holds it.
 func lockMigrations(ctx context.Context, conn *pgxpool.Conn) error {
+	// A process that freezes with the lock would otherwise keep all others from starting.
+	if _, err := conn.Exec(ctx, `
+		SELECT set_config('idle_session_timeout', current_setting('idle_in_transaction_session_timeout'), false)`,
+	); err != nil {
+		return err
+	}
 	for {
 		var locked bool
 		if err := conn.QueryRow(ctx, `SELECT pg_try_advisory_lock($1)`, migrationLock).Scan(&locked); err != nil || locked {
@@ -100,6 +121,20 @@ func lockMigrations(ctx context.Context, conn *pgxpool.Conn) error {
 		case <-time.After(migrationLockPoll):
 		case <-ctx.Done():
 			return fmt.Errorf("wait for another process to finish migrating: %w", ctx.Err())
+		}
+	}
+}
+
+// keepMigrationLock shows the server that the holder is alive, until done is closed.
+func keepMigrationLock(ctx context.Context, holder *pgxpool.Conn, done <-chan struct{}) error {
+	for {
+		select {
+		case <-done:
+			return nil
+		case <-time.After(migrationLockRenewal):
+		}
+		if err := holder.Ping(ctx); err != nil {
+			return fmt.Errorf("keep the lock: %w", err)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package pg_test
 
 import (
+	"context"
 	"testing"
 	"time"
 
@@ -84,4 +85,39 @@ func TestNewerDatabaseIsRefused(t *testing.T) {
 		require.ErrorIs(t, err, pg.ErrNewer)
 		require.ErrorContains(t, err, unknown)
 	}
+}
+
+// To PostgreSQL, a frozen process is a client that has stopped sending.
+func TestAFrozenProcessLosesTheMigrationLock(t *testing.T) {
+	t.Parallel()
+	pool := open(t, pg.Options{URL: pgtest.URL(t), SilenceTimeout: 6 * time.Second})
+	frozen, err := pool.Acquire(t.Context())
+	require.NoError(t, err)
+	defer frozen.Release()
+	require.NoError(t, pg.LockMigrations(t.Context(), frozen))
+
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	require.NoError(t, pg.Migrate(ctx, pool))
+}
+
+func TestASlowMigrationKeepsItsLock(t *testing.T) {
+	t.Parallel()
+	address := pgtest.URL(t)
+	other := open(t, pg.Options{URL: address, MaxConns: 2})
+	tx, err := other.Begin(t.Context())
+	require.NoError(t, err)
+	defer func() { _ = tx.Rollback(t.Context()) }()
+	_, err = tx.Exec(t.Context(), `LOCK TABLE bothy_migration`)
+	require.NoError(t, err)
+
+	pool := open(t, pg.Options{URL: address, SilenceTimeout: 6 * time.Second})
+	done := make(chan error, 1)
+	go func() { done <- pg.Migrate(t.Context(), pool) }()
+	require.Eventually(t, func() bool {
+		return len(done) > 0 || value[bool](t, other, `SELECT EXISTS (SELECT FROM pg_locks
+			WHERE relation = 'bothy_migration'::regclass AND waitstart < clock_timestamp() - interval '8s')`)
+	}, time.Minute, 100*time.Millisecond)
+	require.NoError(t, tx.Commit(t.Context()))
+	require.NoError(t, <-done)
 }

@@ -2,12 +2,12 @@
 package pg
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"math"
-	"strconv"
 	"strings"
 	"time"
 
@@ -16,11 +16,12 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-// MinMajor is the oldest PostgreSQL that Bothy runs on.
-const MinMajor = 15
-
-// connectTimeout applies unless the URL has its own connect_timeout.
-const connectTimeout = 10 * time.Second
+// These apply unless the URL has its own connect_timeout or pool_ping_timeout.
+const (
+	connectTimeout = 10 * time.Second
+	// pingTimeout is short, since the pool may have to try all its idle connections in turn.
+	pingTimeout = 2 * time.Second
+)
 
 // Options configures a pool.
 type Options struct {
@@ -30,6 +31,9 @@ type Options struct {
 	MaxConns int
 	// LockTimeout ends a statement that waits longer for a lock. Zero waits forever.
 	LockTimeout time.Duration
+	// SilenceTimeout is how long either end of a connection may stay silent
+	// while the other waits. Zero waits forever.
+	SilenceTimeout time.Duration
 	// Tracer, if set, sees every statement.
 	Tracer pgx.QueryTracer
 }
@@ -44,61 +48,33 @@ func Open(ctx context.Context, options Options) (*pgxpool.Pool, error) {
 	if options.MaxConns > 0 {
 		config.MaxConns = int32(min(options.MaxConns, math.MaxInt32))
 	}
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = connectTimeout
+	config.PingTimeout = cmp.Or(config.PingTimeout, pingTimeout)
+	each := config.ConnConfig
+	each.ConnectTimeout = cmp.Or(each.ConnectTimeout, connectTimeout)
+	each.RuntimeParams["client_encoding"] = "UTF8"
+	each.Tracer = options.Tracer
+	requirePrimary(each)
+	if options.SilenceTimeout > 0 {
+		watchForSilence(each, options.SilenceTimeout)
 	}
-	config.ConnConfig.RuntimeParams["client_encoding"] = "UTF8"
-	config.ConnConfig.Tracer = options.Tracer
+	if err := examineServer(ctx, each); err != nil {
+		return nil, fmt.Errorf("open the database: %w", err)
+	}
+
+	each.AfterConnect = func(ctx context.Context, conn *pgconn.PgConn) error {
+		conn.CustomData()[connectedAtKey] = time.Now()
+		return nameSession(ctx, conn, each.RuntimeParams["application_name"])
+	}
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		registerZeroAsNull(conn.TypeMap())
-		return configureSession(ctx, conn, options.LockTimeout)
+		return configureSession(ctx, conn, options)
 	}
+	config.PrepareConn = keepUnlessReadOnly
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, fmt.Errorf("open the database: %w", err)
 	}
-
-	var version int
-	var encoding string
-	err = pool.QueryRow(ctx, `SELECT current_setting('server_version_num')::int, current_setting('server_encoding')`).
-		Scan(&version, &encoding)
-	if err == nil {
-		err = checkServer(version/10000, encoding)
-	}
-	if err != nil {
-		pool.Close()
-		return nil, fmt.Errorf("open the database: %w", err)
-	}
 	return pool, nil
-}
-
-func checkServer(major int, encoding string) error {
-	if major < MinMajor {
-		return fmt.Errorf("the server is PostgreSQL %d, and Bothy needs %d or newer", major, MinMajor)
-	}
-	if encoding != "UTF8" {
-		return fmt.Errorf("its encoding is %s, and Bothy needs UTF-8: create it with ENCODING 'UTF8' TEMPLATE template0", encoding)
-	}
-	return nil
-}
-
-// configureSession pins synchronous_commit even where it is on, so that a
-// later reload of the server's settings cannot make an answered write
-// undurable. Every value but off flushes locally, and is the operator's choice.
-//
-// A prepared statement keeps its plan. One that was made while a table was
-// nearly empty would scan that table as it grows, so scans are a last resort.
-// Their high cost would then start the JIT compiler, which no query here repays.
-func configureSession(ctx context.Context, conn *pgx.Conn, lockTimeout time.Duration) error {
-	milliseconds := (lockTimeout + time.Millisecond - 1).Milliseconds()
-	_, err := conn.Exec(ctx, `
-		SELECT set_config('lock_timeout', $1, false),
-		       set_config('TimeZone', 'UTC', false),
-		       set_config('enable_seqscan', 'off', false),
-		       set_config('jit', 'off', false),
-		       set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false)`,
-		strconv.FormatInt(milliseconds, 10))
-	return err
 }
 
 // parseURL quotes nothing from the URL: in a malformed one, nobody can tell

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -29,6 +30,8 @@ const (
 	spareConns = 40
 	// cannotConnectNow is the SQLSTATE during start-up and crash recovery.
 	cannotConnectNow = "57P03"
+	// answerTimeout keeps a frozen server from hanging a host command without a word.
+	answerTimeout = 10 * time.Second
 )
 
 // run starts the server. The caller holds the run lock.
@@ -119,6 +122,8 @@ func (s *Server) arguments() []string {
 }
 
 func (s *Server) clusterName(ctx context.Context) (name string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
 	conn, err := pgx.Connect(ctx, s.URL())
 	if err != nil {
 		return "", err
