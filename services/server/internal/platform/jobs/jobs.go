@@ -62,14 +62,19 @@ type kind struct {
 	perform  func(ctx context.Context, job *rivertype.JobRow) error
 }
 
-// New returns a runner without handlers.
+// New returns a runner with no handler but that of its own upkeep.
 func New(pool *pgxpool.Pool, logger *slog.Logger) (*Runner, error) {
 	// The cooldown of the inserting client limits how often it notifies workers.
 	inserter, err := river.NewClient(riverpgxv5.New(pool), &river.Config{Logger: logger, FetchCooldown: fetchCooldown})
 	if err != nil {
 		return nil, fmt.Errorf("create job client: %w", err)
 	}
-	return &Runner{pool: pool, logger: logger, inserter: inserter, workers: river.NewWorkers(), kinds: map[string]kind{}, tracer: noop.Tracer{}}, nil
+	r := &Runner{
+		pool: pool, logger: logger, inserter: inserter,
+		workers: river.NewWorkers(), kinds: map[string]kind{}, tracer: noop.Tracer{},
+	}
+	r.registerReindex()
+	return r, nil
 }
 
 // Handle registers the handler of the jobs with arguments T. An error makes

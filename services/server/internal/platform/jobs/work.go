@@ -10,6 +10,10 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 )
 
+// rescueAfter is when the job of a dead or frozen process runs again, unless its
+// kind has a longer Timeout. With River's default, a held run could wait an hour.
+const rescueAfter = 2 * river.JobTimeoutDefault
+
 type worker[T Args] struct {
 	river.WorkerDefaults[T]
 	runner  *Runner
@@ -49,7 +53,8 @@ func (r *Runner) Work(ctx context.Context, grace time.Duration) error {
 		Queues:  queues,
 		Workers: r.workers, PeriodicJobs: r.periodic,
 		FetchCooldown: fetchCooldown, FetchPollInterval: fetchPollInterval,
-		SoftStopTimeout: grace,
+		SoftStopTimeout: grace, RescueStuckJobsAfter: rescueAfter,
+		ReindexerIndexNames: []string{}, // The job jobs.reindex does this.
 	})
 	if err != nil {
 		return fmt.Errorf("create job workers: %w", err)
