@@ -16,6 +16,7 @@ func (a *App) Serve(ctx context.Context) {
 	running.Go(func() { pg.Listen(ctx, a.pool, syncapp.Channels, a.tail.Notify) })
 	running.Go(func() { a.tail.Run(ctx) })
 	running.Go(func() { a.beat(ctx) })
+	running.Go(func() { a.tendDatabase(ctx) })
 	running.Wait()
 }
 

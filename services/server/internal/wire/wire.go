@@ -115,8 +115,9 @@ func New(ctx context.Context, o Options) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
+	version := authzapp.NewVersion(db)
 	s := core.Services{
-		Config: o.Config, DB: db, Clock: o.Clock, Authorizer: decider, Permissions: authzapp.NewVersion(db), Audit: audit,
+		Config: o.Config, DB: db, Clock: o.Clock, Authorizer: decider, Permissions: version, Audit: audit,
 		Events: eventlog.New(db, o.Clock), Keys: idempotency.New(db, decider, o.Clock, o.Config.Sync.IdempotencyKeyTTL),
 		Jobs: runner, Logger: o.Logger, Meter: o.Telemetry.MeterProvider.Meter("bothy"),
 	}
@@ -161,8 +162,9 @@ func New(ctx context.Context, o Options) (*App, error) {
 		Services: s, Host: principals, Scanner: files.Scanner, AwaitScanner: files.AwaitScanner, Heartbeat: runs.Heartbeat, stopPrograms: files.Close,
 		WaitingSends: messages.WaitingSends, pool: o.Pool, tail: sync.Tail, search: search, runs: runs,
 	}
+	app.watchHistory(version, chat.ForgetThreads, agents.ForgetPresence)
 	server := httpserver.Options{
-		Config: o.Config, Authenticate: authenticate, Version: s.Permissions, Keys: s.Keys, Ready: o.Pool.Ping,
+		Config: o.Config, Authenticate: authenticate, Version: s.Permissions, Keys: s.Keys, Ready: app.ready,
 		Clock: o.Clock, Logger: o.Logger, Tracers: o.Telemetry.TracerProvider, Meters: o.Telemetry.MeterProvider,
 	}
 	if o.Role.API {

@@ -82,7 +82,7 @@ func TestSubscribersRunInLockOrder(t *testing.T) {
 	t.Parallel()
 	assert.Equal(t, map[string][]string{
 		"identity.GroupDeleted":    {"authz.OnGroupDeleted"},
-		"authorize.RightsChanged":  {"authz.OnRightsChanged", "runs.OnRightsChanged"},
+		"authorize.RightsChanged":  {"authz.OnRightsChanged", "chat.OnRightsChanged", "runs.OnRightsChanged"},
 		"messaging.MessagePosted":  {"runs.OnMessagePosted", "sync.OnMessagePosted"},
 		"messaging.MessageDeleted": {"search.OnMessageDeleted", "runs.OnMessageDeleted"},
 		"chat.ThreadMoved":         {"messaging.OnThreadMoved", "search.OnThreadMoved", "files.OnThreadMoved", "runs.OnThreadMoved"},

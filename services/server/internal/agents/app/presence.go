@@ -35,6 +35,9 @@ func (s *Service) Seen(ctx context.Context, agentID ids.ID) error {
 	return err
 }
 
+// ForgetPresence makes the next sign of life of each agent be stored, for a database that has lost the last.
+func (s *Service) ForgetPresence() { s.lastSeen.Clear() }
+
 type markOffline struct{}
 
 func (markOffline) Kind() string { return "agents.mark_offline" }

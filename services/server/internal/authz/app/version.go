@@ -14,6 +14,8 @@ type Version struct {
 	queries, deferred *sqlcgen.Queries
 	// latest is the committed version that this process saw last.
 	latest atomic.Int64
+	// highest is the newest version that a cache of this process can hold an entry for.
+	highest atomic.Int64
 	// turn guards the last shared read, and lets one run at a time.
 	turn chan struct{}
 	// started numbers the reads, and finished is the one that gave value.
@@ -78,9 +80,16 @@ func (v *Version) query(ctx context.Context) (int64, error) {
 	version, err := v.queries.Version(ctx)
 	// A unit that has raised the version may yet roll back.
 	if err == nil && !authorize.Raised(ctx) {
-		v.latest.Store(version)
+		v.saw(version)
 	}
 	return version, err
+}
+
+func (v *Version) saw(version int64) {
+	v.latest.Store(version)
+	for highest := v.highest.Load(); version > highest && !v.highest.CompareAndSwap(highest, version); {
+		highest = v.highest.Load()
+	}
 }
 
 // Raise implements authorize.Version.
@@ -91,7 +100,21 @@ func (v *Version) Raise(ctx context.Context) error {
 	authorize.MarkRaised(ctx)
 	version, err := v.queries.RaiseVersion(ctx)
 	if err == nil {
-		txn.AfterCommit(ctx, func(context.Context) { v.latest.Store(version) })
+		txn.AfterCommit(ctx, func(context.Context) { v.saw(version) })
 	}
 	return err
+}
+
+// versionsToSkip is more than the former server can have counted beyond what
+// this process has seen, by the time its last query there is answered.
+const versionsToSkip = 1_000_000
+
+// OutdateCaches raises the version beyond every one that this process has seen,
+// in a unit of work. It is for a database that may have gone back in time, where
+// the same numbers would come again with other rights.
+func (v *Version) OutdateCaches(ctx context.Context) error {
+	if err := v.queries.SkipVersions(ctx, v.highest.Load()+versionsToSkip); err != nil {
+		return err
+	}
+	return v.Raise(ctx)
 }

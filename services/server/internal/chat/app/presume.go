@@ -34,6 +34,14 @@ func (s *Service) Presume(ctx context.Context, threadIDs ...ids.ID) (map[ids.ID]
 	return threads, s.deferred.ExpectThreads(ctx, p)
 }
 
+// ForgetThreads empties the memory of threads. After the database has gone back
+// in time, a thread can reach a remembered version and length with other content.
+func (s *Service) ForgetThreads() {
+	s.memory.mu.Lock()
+	defer s.memory.mu.Unlock()
+	s.memory.threads.Purge()
+}
+
 // threadMemory holds threads as this process last committed them.
 type threadMemory struct {
 	mu      sync.Mutex

@@ -44,6 +44,7 @@ type Log struct {
 	deferred *sqlcgen.Queries
 	clock    clock.Clock
 	burst    burst
+	witness  witness
 }
 
 // New returns the log in db.

@@ -47,6 +47,7 @@ type Head struct {
 // Head returns the end of the log.
 func (l *Log) Head(ctx context.Context) (Head, error) {
 	row, err := l.queries.Head(ctx)
+	l.witness.sawEvent(row.LastSeq)
 	return Head{Seq: row.LastSeq, Pruned: row.PrunedSeq, Epoch: row.SyncEpoch}, err
 }
 

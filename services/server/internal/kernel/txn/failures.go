@@ -15,6 +15,9 @@ const (
 	deadlockDetected      = "40P01"
 	lockNotAvailable      = "55P03"
 	diskFull              = "53100"
+	readOnlyTransaction   = "25006"
+	idleInTransaction     = "25P03"
+	transactionTimeout    = "25P04"
 	connectionException   = "08"
 	insufficientResources = "53"
 	operatorIntervention  = "57"
@@ -45,12 +48,15 @@ func Violates(err error, constraint string) bool { return violatedConstraint(err
 // DiskFull reports whether err says that the database has no room to write.
 func DiskFull(err error) bool { return sqlState(err) == diskFull }
 
-// Transient reports whether err says that the database is away, full or busy,
-// so that the same request can succeed later.
+// Transient reports whether err says that the database is away, full, busy or
+// read-only, so that the same request can succeed later.
 func Transient(err error) bool {
 	state := sqlState(err)
-	for _, class := range []string{connectionException, insufficientResources, operatorIntervention} {
-		if strings.HasPrefix(state, class) {
+	for _, prefix := range []string{
+		connectionException, insufficientResources, operatorIntervention,
+		readOnlyTransaction, idleInTransaction, transactionTimeout,
+	} {
+		if strings.HasPrefix(state, prefix) {
 			return true
 		}
 	}

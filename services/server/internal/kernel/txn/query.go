@@ -51,25 +51,40 @@ func (u *unit) lose(err error) {
 	u.deferred.Queue(begin)
 }
 
-// sendBatched sends a statement as part of the step or the unit of ctx. It
-// returns no results if there is neither.
-func sendBatched(ctx context.Context, sql string, args []any) (pgx.BatchResults, error) {
+// send sends a statement as part of the step or the unit of ctx, or alone if there is neither.
+func (db *DB) send(ctx context.Context, sql string, args []any) (pgx.BatchResults, error) {
 	if s := stepOf(ctx); s != nil {
 		return s.send(sql, args)
 	}
 	if u := unitOf(ctx); u != nil {
 		return u.send(ctx, sql, args), nil
 	}
-	return nil, nil
+	conn, release, err := db.acquire(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var batch pgx.Batch
+	batch.Queue(sql, args...)
+	return releasing{conn.SendBatch(ctx, &batch), release}, nil
+}
+
+// releasing are results that give their connection back to the pool once they are closed.
+type releasing struct {
+	pgx.BatchResults
+	release func()
+}
+
+// Close implements pgx.BatchResults.
+func (r releasing) Close() error {
+	defer r.release()
+	return r.BatchResults.Close()
 }
 
 // Exec runs a statement in the unit of ctx, or alone if there is none.
 func (db *DB) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
-	results, err := sendBatched(ctx, sql, args)
+	results, err := db.send(ctx, sql, args)
 	if err != nil {
 		return pgconn.CommandTag{}, err
-	} else if results == nil {
-		return db.pool.Exec(ctx, sql, args...)
 	}
 	tag, err := results.Exec()
 	return tag, cmp.Or(results.Close(), err)
@@ -77,11 +92,9 @@ func (db *DB) Exec(ctx context.Context, sql string, args ...any) (pgconn.Command
 
 // Query runs a query in the unit of ctx, or alone if there is none.
 func (db *DB) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
-	results, err := sendBatched(ctx, sql, args)
+	results, err := db.send(ctx, sql, args)
 	if err != nil {
 		return nil, err
-	} else if results == nil {
-		return db.pool.Query(ctx, sql, args...)
 	}
 	rows, err := results.Query()
 	if err != nil {
@@ -122,10 +135,7 @@ func (r *batchRows) Err() error {
 
 // QueryRow is Query for at most one row.
 func (db *DB) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
-	results, err := sendBatched(ctx, sql, args)
-	if err == nil && results == nil {
-		return db.pool.QueryRow(ctx, sql, args...)
-	}
+	results, err := db.send(ctx, sql, args)
 	return batchRow{results, err}
 }
 

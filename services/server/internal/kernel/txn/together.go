@@ -6,7 +6,6 @@ import (
 	"iter"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 // Step is one of the pieces of work that Together runs.
@@ -50,7 +49,7 @@ func (db *DB) Together(ctx context.Context, steps ...Step) error {
 		*t.batch = pgx.Batch{}
 		var err error
 		if u == nil {
-			err = db.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error { return conn.SendBatch(ctx, &batch).Close() })
+			err = db.sendAlone(ctx, &batch)
 		} else if err = u.conn.SendBatch(ctx, &batch).Close(); err != nil {
 			u.lose(err)
 		}
@@ -59,6 +58,15 @@ func (db *DB) Together(ctx context.Context, steps ...Step) error {
 		}
 	}
 	return cmp.Or(failures...)
+}
+
+func (db *DB) sendAlone(ctx context.Context, batch *pgx.Batch) error {
+	conn, release, err := db.acquire(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return conn.SendBatch(ctx, batch).Close()
 }
 
 // IsStep reports whether ctx belongs to a step of Together.

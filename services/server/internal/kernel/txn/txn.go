@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 	"sync/atomic"
@@ -35,6 +34,7 @@ type DB struct {
 	pool        *pgxpool.Pool
 	retryMax    int
 	commits     atomic.Int64
+	check       func(ctx context.Context) error
 	subscribers map[reflect.Type][]subscriber
 }
 
@@ -88,12 +88,12 @@ func Result[T any](ctx context.Context, db *DB, fn func(ctx context.Context) (T,
 }
 
 func (u *unit) attempt(ctx context.Context, fn func(ctx context.Context) error) error {
-	conn, err := u.db.pool.Acquire(ctx)
+	conn, release, err := u.db.acquire(ctx)
 	if err != nil {
-		return fmt.Errorf("acquire connection: %w", err)
+		return err
 	}
-	defer conn.Release()
-	u.conn = conn.Conn()
+	defer release()
+	u.conn = conn
 	u.deferred.Queue(begin)
 	u.deferred.Queue(keepPlans)
 	defer func() {

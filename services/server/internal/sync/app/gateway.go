@@ -20,7 +20,7 @@ func (s *Service) OpenGateway(ctx context.Context, secret string, p api.OpenGate
 	if err := s.Authorizer.Require(ctx, authorize.EventsRead, authorize.Instance()); err != nil {
 		return nil, err
 	}
-	head, err := s.Events.Head(ctx)
+	head, err := s.Tail.head(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -38,24 +38,24 @@ func (s *Service) OpenGateway(ctx context.Context, secret string, p api.OpenGate
 			return
 		}
 		go c.read()
-		go c.start(after, head.Seq, refusal)
+		go c.start(after, head, refusal)
 	}, nil
 }
 
 // start owns the sending side until the socket has caught up.
-func (c *socket) start(after, head int64, err error) {
+func (c *socket) start(after int64, head eventlog.Head, err error) {
 	defer c.drain()
 	ctx := context.Background()
 	if err == nil {
-		err = c.send(ctx, c.position(api.GatewayOpReady, after, head))
+		err = c.send(ctx, c.position(api.GatewayOpReady, after, head.Seq))
 	}
 	if err == nil {
-		err = c.catchUp(ctx, after, head)
+		err = c.catchUp(ctx, after, head.Seq)
 	}
-	if !errs.Is(err, errs.ResyncRequired) {
+	if errs.Is(err, errs.ResyncRequired) {
+		c.resync(head)
+	} else {
 		c.failed(err)
-	} else if !c.failed(c.send(ctx, c.position(api.GatewayOpResyncRequired, head, head))) {
-		c.close(websocket.StatusNormalClosure)
 	}
 }
 

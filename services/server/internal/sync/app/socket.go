@@ -57,6 +57,8 @@ type socket struct {
 	// writing is set while a goroutine owns the sending side.
 	writing bool
 	closing websocket.StatusCode
+	// farewell, if set, is the last frame before the socket closes.
+	farewell []byte
 	// checked is the last event that was judged for it, and told the last that the client will learn of.
 	checked, told int64
 	focus         []ids.ID
@@ -152,6 +154,17 @@ func (c *socket) close(code websocket.StatusCode) {
 	c.closeLocked(code)
 }
 
+// resync tells the client to load the snapshot, and closes the socket.
+func (c *socket) resync(head eventlog.Head) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closing == 0 {
+		position := api.GatewayPosition{Seq: head.Seq, HeadSeq: head.Seq, SyncEpoch: head.Epoch}
+		c.farewell = encode(api.GatewayOpResyncRequired, position)
+		c.closeLocked(websocket.StatusNormalClosure)
+	}
+}
+
 func (c *socket) closeLocked(code websocket.StatusCode) {
 	if c.closing == 0 {
 		c.closing, c.queue = code, nil
@@ -170,9 +183,13 @@ func (c *socket) startWriting() {
 func (c *socket) drain() {
 	for {
 		c.mu.Lock()
-		if code := c.closing; code != 0 {
+		if code, farewell := c.closing, c.farewell; code != 0 {
 			c.mu.Unlock()
-			_ = c.conn.Close(code, closeReasons[code]) // a peer that is gone cannot be told
+			// A peer that is gone cannot be told.
+			if farewell != nil {
+				_ = c.send(context.Background(), frame{data: farewell})
+			}
+			_ = c.conn.Close(code, closeReasons[code])
 			return
 		}
 		if len(c.queue) == 0 {

@@ -140,12 +140,17 @@ func (t *Tail) round(ctx context.Context, tick bool) error {
 	}
 	var records []eventlog.Record
 	var version int64
+	var head eventlog.Head
 	if err := t.s.DB.Together(ctx, func(ctx context.Context) (err error) {
 		records, err = t.s.Events.Read(ctx, eventlog.Range{After: after, UpTo: math.MaxInt64, Limit: batchEvents})
 		return err
 	}, func(ctx context.Context) (err error) {
 		// After the events, so that every revocation before them is known.
 		version, err = t.s.Permissions.Read(ctx)
+		return err
+	}, func(ctx context.Context) (err error) {
+		// Also after the events, so that they belong to this epoch or to one that has ended.
+		head, err = t.head(ctx)
 		return err
 	}); err != nil {
 		return err
@@ -183,10 +188,32 @@ func (t *Tail) round(ctx context.Context, tick bool) error {
 		frames[i].record = &records[i]
 	}
 	for _, c := range live {
+		if c.epoch != head.Epoch {
+			c.resync(head)
+			continue
+		}
 		c.offer(ctx, frames, rightsChanged || tick, tick)
 	}
 	t.noteLag(records)
 	return t.relay(ctx, signals, live)
+}
+
+// head returns the end of the log, and moves the cursor back to it if the database has gone back in time.
+func (t *Tail) head(ctx context.Context) (eventlog.Head, error) {
+	before := t.position()
+	head, err := t.s.Events.Head(ctx)
+	if err == nil && head.Seq < before {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.cursor = min(t.cursor, head.Seq)
+	}
+	return head, err
+}
+
+func (t *Tail) position() int64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.cursor
 }
 
 // await returns a channel that is nudged when there may be work for an agent.

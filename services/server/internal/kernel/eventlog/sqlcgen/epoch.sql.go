@@ -7,11 +7,67 @@ import (
 	"context"
 )
 
+const history = `-- name: History :one
+SELECT timeline, server_started, resumed_seq, loss_handled, last_seq FROM event_counter
+`
+
+type HistoryRow struct {
+	Timeline      string
+	ServerStarted string
+	ResumedSeq    int64
+	LossHandled   bool
+	LastSeq       int64
+}
+
+func (q *Queries) History(ctx context.Context) (HistoryRow, error) {
+	row := q.db.QueryRow(ctx, history)
+	var i HistoryRow
+	err := row.Scan(
+		&i.Timeline,
+		&i.ServerStarted,
+		&i.ResumedSeq,
+		&i.LossHandled,
+		&i.LastSeq,
+	)
+	return i, err
+}
+
+const lockHistory = `-- name: LockHistory :exec
+SELECT pg_advisory_xact_lock(hashtextextended('eventlog.history', 0))
+`
+
+// The row of the counter would not do, because it must be locked last.
+func (q *Queries) LockHistory(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, lockHistory)
+	return err
+}
+
 const newEpoch = `-- name: NewEpoch :exec
 UPDATE event_counter SET sync_epoch = gen_random_uuid()
 `
 
 func (q *Queries) NewEpoch(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, newEpoch)
+	return err
+}
+
+const setHistory = `-- name: SetHistory :exec
+UPDATE event_counter SET timeline = $1, server_started = $2, resumed_seq = $3, loss_handled = $4
+`
+
+type SetHistoryParams struct {
+	Timeline      string
+	ServerStarted string
+	ResumedSeq    int64
+	LossHandled   bool
+}
+
+func (q *Queries) SetHistory(ctx context.Context, arg SetHistoryParams) error {
+	_, err := q.db.Exec(ctx, setHistory,
+		arg.Timeline,
+		arg.ServerStarted,
+		arg.ResumedSeq,
+		arg.LossHandled,
+	)
 	return err
 }

@@ -1,0 +1,2 @@
+-- name: SkipVersions :exec
+UPDATE permission_version SET version = greatest(version, @beyond::bigint);
