@@ -29,16 +29,25 @@ func TestRandomWorldsMatchTheReference(t *testing.T) {
 					r.changeRights()
 					// After every step, so that a cache that outlives a change shows.
 					r.compareDecisions()
+					r.comparePeople()
+					r.compareGuestMarks()
+					r.converse()
 					r.converse()
 					r.converse()
 				}
 				index(r.World)
 				for _, p := range r.principals {
+					if r.ended(p) {
+						p.Get("/me").Is(http.StatusUnauthorized)
+						continue
+					}
+					r.compareDirectory(p)
 					r.compareStructure(p)
 					r.compareContent(p)
 				}
 			}
 			assert.Greater(t, len(r.messages), 15, "the world is too quiet to prove much")
+			assert.Greater(t, min(r.seen, r.hidden), 20, "guests see all or nobody, which proves little")
 		})
 	}
 }
@@ -77,6 +86,73 @@ func (r *reference) compareDecisions() {
 			if !r.has(p, c, 1) {
 				require.Equal(r.T, errs.Missing(), r.Authorizer.Require(ctx, authorize.MessageCreate, authorize.Thread(thread.id)))
 			}
+		}
+	}
+}
+
+// visibleTo returns the people who match and whom p sees.
+func (r *reference) visibleTo(p *h.Client, match func(*h.Client) bool) []ids.ID {
+	return where(r.people(), func(other *h.Client) (ids.ID, bool) { return other.ID, r.sees(p, other) && match(other) })
+}
+
+func anybody(*h.Client) bool { return true }
+
+// comparePeople asks the decision function who sees whom, which is quick enough for every step.
+func (r *reference) comparePeople() {
+	ctx, err := r.Permissions.Pin(r.T.Context())
+	require.NoError(r.T, err)
+	for _, p := range slices.DeleteFunc(slices.Clone(r.people()), r.ended) {
+		ctx := actor.With(ctx, actor.Actor{PrincipalRef: p.Ref()})
+		visible, err := r.Authorizer.VisiblePeople(ctx)
+		require.NoError(r.T, err)
+		require.Equal(r.T, r.visibleTo(p, anybody), visible, p.Handle)
+		if p.Guest {
+			r.seen, r.hidden = r.seen+len(visible)-1, r.hidden+len(r.people())-len(visible)
+		}
+		for _, other := range r.people() {
+			for action, resource := range map[authorize.Action]authorize.Resource{
+				authorize.UserRead: authorize.Principal(other.ID), authorize.FileRead: authorize.Avatar(ids.New(), other.ID),
+			} {
+				got, err := r.Authorizer.Allows(ctx, action, resource)
+				require.NoError(r.T, err)
+				require.Equal(r.T, r.sees(p, other), got, "%s, %s of %s", p.Handle, action, other.Handle)
+			}
+		}
+	}
+}
+
+// compareGuestMarks runs the jobs first, because the mark, unlike the rights, does not follow the clock by itself.
+func (r *reference) compareGuestMarks() {
+	r.RunPeriodic("authz.announce_expiries")
+	r.RunPeriodic("identity.disable_expired")
+	want := where(r.channels, func(c *api.Channel) (ids.ID, bool) {
+		return c.ID, slices.ContainsFunc(r.people(), func(p *h.Client) bool { return p.Guest && r.has(p, c, 1) })
+	})
+	require.ElementsMatch(r.T, want, h.Scalar[[]ids.ID](r.Server, "SELECT ARRAY(SELECT id FROM channels WHERE has_guests)"))
+}
+
+// compareDirectory checks each route by which a person learns of others.
+func (r *reference) compareDirectory(p *h.Client) {
+	if p.Kind != api.PrincipalKindUser {
+		return
+	}
+	r.assertList(p, r.visibleTo(p, anybody), "/users")
+	r.assertList(p, r.visibleTo(p, func(other *h.Client) bool { return other == r.Owner }), "/owners")
+	r.assertList(p, where(r.groups, func(g api.Group) (ids.ID, bool) {
+		known := !p.Guest || r.inGroup(p, g.ID)
+		r.assertList(p, r.visibleTo(p, func(other *h.Client) bool {
+			return known && r.inGroup(other, g.ID) && (!g.BuiltIn || !r.ended(other))
+		}), "/groups/%s/members", g.ID)
+		return g.ID, known
+	}), "/groups")
+	announced := where(p.Events(0), func(e api.Event) (ids.ID, bool) { return e.Resource.ID, e.Type == "user.updated" })
+	assert.Equal(r.T, r.visibleTo(p, anybody), ids.Set(announced), p.Handle)
+	for _, other := range r.people() {
+		talking := slices.ContainsFunc(r.channels, func(c *api.Channel) bool {
+			return slices.Equal(c.MemberIDs, ids.Set([]ids.ID{p.ID, other.ID}))
+		})
+		if !r.reaches(p, other) && !talking {
+			p.Post(api.DMCreate{UserIDs: []ids.ID{other.ID}}, "/dms").Invalid("/user_ids/0", "not_found")
 		}
 	}
 }
@@ -136,7 +212,7 @@ func (r *reference) compareStructure(p *h.Client) {
 		level, _ := r.holds(p, s.ID, &api.Channel{})
 		return s.ID, level > 0 || len(channels) > 0
 	}), "/spaces")
-	r.assertList(p, where(r.principals[4:6], func(agent *h.Client) (ids.ID, bool) {
+	r.assertList(p, where(r.agents(), func(agent *h.Client) (ids.ID, bool) {
 		return agent.ID, p == r.Owner || p == agent || len(readable(func(c *api.Channel) bool { return r.has(agent, c, 2) })) > 0
 	}), "/agents")
 	snapshot := h.Decode[api.Snapshot](p.Get("/sync/snapshot"))

@@ -8,7 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/identity"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	h "example.com/bothy/services/server/test/harness"
 )
@@ -21,12 +24,14 @@ type reference struct {
 	principals []*h.Client
 	spaces     []api.Space
 	channels   []*api.Channel
-	// members maps each group to its people. "everyone" is among them.
+	// members maps each group but "everyone" to its people.
 	members  map[ids.ID][]ids.ID
 	groups   []api.Group
 	grants   []api.Grant
 	threads  []*refThread
 	messages []*refMessage
+	// seen and hidden count how often a guest did and did not see another person.
+	seen, hidden int
 }
 
 type refThread struct {
@@ -56,29 +61,52 @@ func newReference(t *testing.T, seed uint64) *reference {
 	w := h.New(t)
 	r := &reference{
 		World: w, random: rand.New(rand.NewPCG(seed, 0)), //nolint:gosec // Repeatable on purpose.
-		principals: []*h.Client{w.Owner, w.Alex, w.Sam, w.Robin, w.Lotse, w.AddAgent("other"), w.AddApp("app",
-			api.ScopeMessagesRead, api.ScopeMessagesWrite, api.ScopeFilesRead, api.ScopeFilesWrite, api.ScopeEventsSubscribe)},
+		principals: []*h.Client{w.Owner, w.Alex, w.Sam, w.Robin, w.AddGuest("kim"), w.AddGuest("noa"),
+			w.Lotse, w.AddAgent("other"), w.AddApp("app",
+				api.ScopeMessagesRead, api.ScopeMessagesWrite, api.ScopeFilesRead, api.ScopeFilesWrite, api.ScopeEventsSubscribe)},
 		spaces: []api.Space{w.Support, h.Decode[api.Space](w.Owner.Post(api.SpaceCreate{Name: "Second"}, "/spaces"))},
 		grants: []api.Grant{w.AlexGrant, w.SamGrant, w.LotseGrant},
 		groups: h.Decode[api.GroupList](w.Owner.Get("/groups")).Items,
 	}
 	r.members = map[ids.ID][]ids.ID{w.Leser.ID: {w.Sam.ID}}
-	for _, group := range r.groups {
-		if group.BuiltIn {
-			r.members[group.ID] = []ids.ID{w.Owner.ID, w.Alex.ID, w.Sam.ID, w.Robin.ID}
-		}
-	}
 	r.addChannel(w.Allgemein)
 	r.addChannel(w.Eskalation)
 	for i := range 3 {
 		request := api.ChannelCreate{Name: fmt.Sprint("c", i), Private: r.oneIn(2)}
 		r.addChannel(h.Decode[api.Channel](w.Owner.Post(request, "/spaces/%s/channels", pick(r, r.spaces).ID)))
 	}
-	r.addChannel(openDM(pick(r, r.people()), pick(r, r.people())))
+	r.addChannel(openDM(pick(r, r.people()[:4]), pick(r, r.people())))
+	for _, guest := range r.people()[4:] {
+		r.grants = append(r.grants, r.Grant(guest, *pick(r, r.shared()), api.LevelWrite))
+	}
 	return r
 }
 
-func (r *reference) people() []*h.Client { return r.principals[:4] }
+func (r *reference) people() []*h.Client { return r.principals[:6] }
+
+func (r *reference) agents() []*h.Client { return r.principals[6:8] }
+
+// ended reports whether the account of p has reached its end.
+func (r *reference) ended(p *h.Client) bool {
+	return !p.ExpiresAt.IsZero() && !p.ExpiresAt.After(r.Clock.Now())
+}
+
+func (r *reference) inGroup(p *h.Client, groupID ids.ID) bool {
+	if groupID == identity.Everyone {
+		return p.Kind == api.PrincipalKindUser && !p.Guest
+	}
+	return slices.Contains(r.members[groupID], p.ID)
+}
+
+// sees reports whether one person knows of another.
+func (r *reference) sees(p, other *h.Client) bool {
+	return !p.Guest || p == other || slices.ContainsFunc(r.channels, func(c *api.Channel) bool {
+		return r.has(p, c, 1) && (r.has(other, c, 1) || slices.Contains(c.MemberIDs, other.ID))
+	})
+}
+
+// reaches reports whether p can mention another person and write to them directly.
+func (r *reference) reaches(p, other *h.Client) bool { return r.sees(p, other) && !r.ended(other) }
 
 // shared returns the channels that are no direct conversation.
 func (r *reference) shared() []*api.Channel { return r.channels[:5] }
@@ -91,6 +119,8 @@ func (r *reference) addChannel(channel api.Channel) {
 // holds returns a level from 0 (none) to 3 (trigger), and the capabilities.
 func (r *reference) holds(p *h.Client, spaceID ids.ID, c *api.Channel) (level int, capabilities []api.Capability) {
 	switch {
+	case r.ended(p):
+		return 0, nil
 	case c.Kind == api.ChannelKindDm && slices.Contains(c.MemberIDs, p.ID):
 		return 2, []api.Capability{"upload"}
 	case c.Kind == api.ChannelKindDm:
@@ -103,7 +133,7 @@ func (r *reference) holds(p *h.Client, spaceID ids.ID, c *api.Channel) (level in
 		level = 2
 	}
 	for _, g := range r.grants {
-		mine := g.SubjectID == p.ID || slices.Contains(r.members[g.SubjectID], p.ID)
+		mine := g.SubjectID == p.ID || r.inGroup(p, g.SubjectID)
 		here := g.TargetKind == "channel" && g.TargetID == c.ID || !c.Private && (g.TargetKind == "instance" || g.TargetID == spaceID)
 		if mine && here && (g.ExpiresAt.IsZero() || g.ExpiresAt.After(r.Clock.Now())) {
 			level = max(level, 1+slices.Index([]api.Level{"read", "write", "trigger"}, g.Level))
@@ -125,7 +155,11 @@ func frozen(c *api.Channel) bool { return c.ReadOnly || c.Archived }
 // changeRights takes one random step that can change who holds what.
 func (r *reference) changeRights() {
 	channel := pick(r, r.shared())
-	switch n := r.random.IntN(12); {
+	switch n := r.random.IntN(16); {
+	case n >= 13:
+		r.changePerson(pick(r, r.people()[1:]))
+	case n == 12:
+		r.Time.Advance(40 * time.Minute)
 	case n < 4:
 		r.grant(pick(r, []any{nil, pick(r, r.spaces), *channel, *channel, *channel, *channel}))
 	case n < 7 && len(r.grants) > 0:
@@ -143,9 +177,28 @@ func (r *reference) changeRights() {
 	case n < 9:
 		r.Time.Advance(40 * time.Minute)
 	case n < 10:
-		*channel = r.SetChannel(*channel, pick(r, []h.Object{{"operator_agent_id": pick(r, r.principals[4:6]).ID}, {"clear_operator": true}}))
+		*channel = r.SetChannel(*channel, pick(r, []h.Object{{"operator_agent_id": pick(r, r.agents()).ID}, {"clear_operator": true}}))
 	default:
 		*channel = r.SetChannel(*channel, h.Object{"private": r.oneIn(2), "read_only": r.oneIn(5), "archived": r.oneIn(5)})
+	}
+}
+
+// changePerson renews an account that has ended, gives one an end, or turns a guest into a colleague or back.
+func (r *reference) changePerson(p *h.Client) {
+	switch {
+	case r.ended(p):
+		p.ExpiresAt = time.Time{}
+		r.Owner.Patch(api.UserUpdate{ClearExpiry: true}, "/users/%s", p.ID).OK()
+		r.Owner.Post(nil, "/users/%s/enable", p.ID).OK()
+		token, err := r.Host.TokenFor(r.T.Context(), p.Handle, api.TokenCreate{Name: "renewed"})
+		require.NoError(r.T, err)
+		p.Token = token.Token
+	case r.oneIn(2):
+		p.ExpiresAt = r.Clock.Now().Add(30 * time.Minute)
+		r.Owner.Patch(api.UserUpdate{ExpiresAt: &p.ExpiresAt}, "/users/%s", p.ID).OK()
+	default:
+		p.Guest = !p.Guest
+		r.Owner.Patch(api.UserUpdate{Guest: &p.Guest}, "/users/%s", p.ID).OK()
 	}
 }
 
@@ -195,7 +248,13 @@ func (r *reference) converse() {
 		fileIDs = []ids.ID{m.file}
 	}
 	mentioned := pick(r, r.people())
-	m.mentioned, m.Message = mentioned.ID, p.Say(thread.id, strings.Join(m.words, " ")+" @"+mentioned.Handle, fileIDs...)
+	m.Message = p.Say(thread.id, strings.Join(m.words, " ")+" @"+mentioned.Handle, fileIDs...)
+	if r.reaches(p, mentioned) {
+		m.mentioned = mentioned.ID
+		require.Equal(r.T, []ids.ID{mentioned.ID}, m.MentionIDs)
+	} else {
+		require.Empty(r.T, m.MentionIDs, "%s mentions %s", p.Handle, mentioned.Handle)
+	}
 	r.messages, thread.lastSeq = append(r.messages, m), thread.lastSeq+1
 
 	switch to, dm := pick(r, r.shared()), thread.channel.Kind == api.ChannelKindDm; {
