@@ -86,6 +86,7 @@ overrides:
       - {column: grants.target_kind, go_type: {import: example.com/bothy/services/server/internal/api, type: TargetKind}}
       - {column: grants.level, go_type: {import: example.com/bothy/services/server/internal/api, type: Level}}
       - {column: channels.kind, go_type: {import: example.com/bothy/services/server/internal/api, type: ChannelKind}}
+      - {column: channels.posting, go_type: {import: example.com/bothy/services/server/internal/api, type: Posting}}
       - {column: threads.kind, go_type: {import: example.com/bothy/services/server/internal/api, type: ThreadKind}}
       - {column: threads.state, go_type: {import: example.com/bothy/services/server/internal/api, type: ThreadState}}
       - {column: threads.title_source, go_type: {import: example.com/bothy/services/server/internal/api, type: TitleSource}}

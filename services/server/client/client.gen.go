@@ -287,6 +287,24 @@ func (e Origin) Valid() bool {
 	}
 }
 
+// Defines values for Posting.
+const (
+	PostingManagers Posting = "managers"
+	PostingWriters  Posting = "writers"
+)
+
+// Valid indicates whether the value is a known member of the Posting enum.
+func (e Posting) Valid() bool {
+	switch e {
+	case PostingManagers:
+		return true
+	case PostingWriters:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for PrincipalKind.
 const (
 	PrincipalKindAgent PrincipalKind = "agent"
@@ -897,7 +915,7 @@ type Capability string
 type Channel struct {
 	Archived bool `json:"archived"`
 
-	// AutoThread When true, a run triggered in the main thread lives in a new thread under its trigger.
+	// AutoThread When true, a run triggered in the main thread lives in a new thread under its trigger. Where only managers post, it always does.
 	AutoThread bool `json:"auto_thread"`
 	CreatedAt  Time `json:"created_at"`
 
@@ -915,6 +933,9 @@ type Channel struct {
 
 	// OperatorAgentID Overrides the operator of the space.
 	OperatorAgentID ID `json:"operator_agent_id,omitzero"`
+
+	// Posting Who can write in the main thread of a channel, or open a post in a forum. With `managers`, other writers get 403 with the reason `managers_only`, and still react and reply in threads. The default is `writers`, which also holds in old events that lack the member.
+	Posting Posting `json:"posting,omitzero"`
 
 	// Private Reached only by grants on the channel itself.
 	Private bool `json:"private"`
@@ -938,9 +959,12 @@ type ChannelCreate struct {
 	Kind ChannelKind `json:"kind,omitzero"`
 
 	// Name One line of text. White space at both ends is removed.
-	Name    Name   `json:"name"`
-	Private bool   `json:"private,omitzero"`
-	Topic   string `json:"topic,omitzero"`
+	Name Name `json:"name"`
+
+	// Posting Who can write in the main thread of a channel, or open a post in a forum. With `managers`, other writers get 403 with the reason `managers_only`, and still react and reply in threads. The default is `writers`, which also holds in old events that lack the member.
+	Posting Posting `json:"posting,omitzero"`
+	Private bool    `json:"private,omitzero"`
+	Topic   string  `json:"topic,omitzero"`
 }
 
 // ChannelKind defines model for ChannelKind.
@@ -963,9 +987,12 @@ type ChannelUpdate struct {
 	AutoThread *bool `json:"auto_thread,omitzero"`
 
 	// ClearOperator Removes the override, so that the channel inherits again.
-	ClearOperator        bool    `json:"clear_operator,omitzero"`
-	Name                 *string `json:"name,omitzero"`
-	OperatorAgentID      ID      `json:"operator_agent_id,omitzero"`
+	ClearOperator   bool    `json:"clear_operator,omitzero"`
+	Name            *string `json:"name,omitzero"`
+	OperatorAgentID ID      `json:"operator_agent_id,omitzero"`
+
+	// Posting Who can write in the main thread of a channel, or open a post in a forum. With `managers`, other writers get 403 with the reason `managers_only`, and still react and reply in threads. The default is `writers`, which also holds in old events that lack the member.
+	Posting              Posting `json:"posting,omitzero"`
 	Private              *bool   `json:"private,omitzero"`
 	Prompt               *string `json:"prompt,omitzero"`
 	ReadOnly             *bool   `json:"read_only,omitzero"`
@@ -1183,8 +1210,11 @@ type Grant struct {
 	ID           ID           `json:"id"`
 
 	// Level Each level includes the ones before it.
-	Level       Level       `json:"level"`
-	Reason      string      `json:"reason,omitzero"`
+	Level  Level  `json:"level"`
+	Reason string `json:"reason,omitzero"`
+
+	// Redundant Only in the answer that creates the grant. True if it changes nothing, as `GrantPreview` explains.
+	Redundant   bool        `json:"redundant,omitzero"`
 	RevokedAt   Time        `json:"revoked_at,omitzero"`
 	SubjectID   ID          `json:"subject_id"`
 	SubjectKind SubjectKind `json:"subject_kind"`
@@ -1212,6 +1242,15 @@ type GrantCreate struct {
 type GrantList struct {
 	Items      []Grant `json:"items"`
 	NextCursor ID      `json:"next_cursor,omitzero"`
+}
+
+// GrantPreview defines model for GrantPreview.
+type GrantPreview struct {
+	// Reasons What gives the subject rights on the target without this grant, and outlasts it. For a group, its own grants and those of `everyone` count, the latter only if it has no guests.
+	Reasons []AccessReason `json:"reasons"`
+
+	// Redundant True if the subject holds all of these rights on the target anyway, for at least as long.
+	Redundant bool `json:"redundant"`
 }
 
 // Group defines model for Group.
@@ -1398,6 +1437,9 @@ type PinPayload struct {
 	MessageID ID   `json:"message_id"`
 	Pinned    bool `json:"pinned"`
 }
+
+// Posting Who can write in the main thread of a channel, or open a post in a forum. With `managers`, other writers get 403 with the reason `managers_only`, and still react and reply in threads. The default is `writers`, which also holds in old events that lack the member.
+type Posting string
 
 // Principal A person, agent or app. Principals are disabled, never removed.
 type Principal struct {
@@ -2926,6 +2968,9 @@ type OpenDMJSONRequestBody = DMCreate
 // CreateGrantJSONRequestBody defines body for CreateGrant for application/json ContentType.
 type CreateGrantJSONRequestBody = GrantCreate
 
+// PreviewGrantJSONRequestBody defines body for PreviewGrant for application/json ContentType.
+type PreviewGrantJSONRequestBody = GrantCreate
+
 // CreateGroupJSONRequestBody defines body for CreateGroup for application/json ContentType.
 type CreateGroupJSONRequestBody = GroupName
 
@@ -3990,6 +4035,24 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /grants (the `CreateGrant` operationId).
 	CreateGrant(ctx context.Context, params *CreateGrantParams, body CreateGrantJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PreviewGrantWithBody See whether a grant would change anything
+	//
+	// Takes and checks the same body as creating the grant, and stores nothing.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /grants/preview (the `PreviewGrant` operationId).
+	PreviewGrantWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PreviewGrant See whether a grant would change anything
+	//
+	// Takes and checks the same body as creating the grant, and stores nothing.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /grants/preview (the `PreviewGrant` operationId).
+	PreviewGrant(ctx context.Context, body PreviewGrantJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// RevokeGrant Revoke a grant
 	//
@@ -5616,6 +5679,44 @@ func (c *Client) CreateGrantWithBody(ctx context.Context, params *CreateGrantPar
 // Corresponds with POST /grants (the `CreateGrant` operationId).
 func (c *Client) CreateGrant(ctx context.Context, params *CreateGrantParams, body CreateGrantJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewCreateGrantRequest(c.Server, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PreviewGrantWithBody See whether a grant would change anything
+//
+// Takes and checks the same body as creating the grant, and stores nothing.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /grants/preview (the `PreviewGrant` operationId).
+func (c *Client) PreviewGrantWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPreviewGrantRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PreviewGrant See whether a grant would change anything
+//
+// Takes and checks the same body as creating the grant, and stores nothing.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /grants/preview (the `PreviewGrant` operationId).
+func (c *Client) PreviewGrant(ctx context.Context, body PreviewGrantJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPreviewGrantRequest(c.Server, body)
 	if err != nil {
 		return nil, err
 	}
@@ -9513,6 +9614,46 @@ func NewCreateGrantRequestWithBody(server string, params *CreateGrantParams, con
 		}
 
 	}
+
+	return req, nil
+}
+
+// NewPreviewGrantRequest calls the generic PreviewGrant builder with application/json body
+func NewPreviewGrantRequest(server string, body PreviewGrantJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewPreviewGrantRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewPreviewGrantRequestWithBody constructs an http.Request for the PreviewGrant method, with any body, and a specified content type
+func NewPreviewGrantRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/grants/preview"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -14042,6 +14183,24 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /grants (the `CreateGrant` operationId).
 	CreateGrantWithResponse(ctx context.Context, params *CreateGrantParams, body CreateGrantJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateGrantResponse, error)
 
+	// PreviewGrantWithBodyWithResponse See whether a grant would change anything
+	//
+	// Takes and checks the same body as creating the grant, and stores nothing.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /grants/preview (the `PreviewGrant` operationId).
+	PreviewGrantWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*PreviewGrantResponse, error)
+
+	// PreviewGrantWithResponse See whether a grant would change anything
+	//
+	// Takes and checks the same body as creating the grant, and stores nothing.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /grants/preview (the `PreviewGrant` operationId).
+	PreviewGrantWithResponse(ctx context.Context, body PreviewGrantJSONRequestBody, reqEditors ...RequestEditorFn) (*PreviewGrantResponse, error)
+
 	// RevokeGrantWithResponse Revoke a grant
 	//
 	// Binds on every node with the next request. Repeating it changes nothing.
@@ -16628,6 +16787,54 @@ func (r CreateGrantResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r CreateGrantResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type PreviewGrantResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *GrantPreview
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r PreviewGrantResponse) GetJSON200() *GrantPreview {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r PreviewGrantResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r PreviewGrantResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r PreviewGrantResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r PreviewGrantResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r PreviewGrantResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -20882,6 +21089,36 @@ func (c *ClientWithResponses) CreateGrantWithResponse(ctx context.Context, param
 	return ParseCreateGrantResponse(rsp)
 }
 
+// PreviewGrantWithBodyWithResponse See whether a grant would change anything
+//
+// Takes and checks the same body as creating the grant, and stores nothing.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /grants/preview (the `PreviewGrant` operationId).
+func (c *ClientWithResponses) PreviewGrantWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*PreviewGrantResponse, error) {
+	rsp, err := c.PreviewGrantWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePreviewGrantResponse(rsp)
+}
+
+// PreviewGrantWithResponse See whether a grant would change anything
+//
+// Takes and checks the same body as creating the grant, and stores nothing.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /grants/preview (the `PreviewGrant` operationId).
+func (c *ClientWithResponses) PreviewGrantWithResponse(ctx context.Context, body PreviewGrantJSONRequestBody, reqEditors ...RequestEditorFn) (*PreviewGrantResponse, error) {
+	rsp, err := c.PreviewGrant(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePreviewGrantResponse(rsp)
+}
+
 // RevokeGrantWithResponse Revoke a grant
 //
 // Binds on every node with the next request. Repeating it changes nothing.
@@ -23538,6 +23775,39 @@ func ParseCreateGrantResponse(rsp *http.Response) (*CreateGrantResponse, error) 
 			return nil, err
 		}
 		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParsePreviewGrantResponse parses an HTTP response from a PreviewGrantWithResponse call
+func ParsePreviewGrantResponse(rsp *http.Response) (*PreviewGrantResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &PreviewGrantResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest GrantPreview
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Problem

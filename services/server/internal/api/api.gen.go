@@ -289,6 +289,24 @@ func (e Origin) Valid() bool {
 	}
 }
 
+// Defines values for Posting.
+const (
+	PostingManagers Posting = "managers"
+	PostingWriters  Posting = "writers"
+)
+
+// Valid indicates whether the value is a known member of the Posting enum.
+func (e Posting) Valid() bool {
+	switch e {
+	case PostingManagers:
+		return true
+	case PostingWriters:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for PrincipalKind.
 const (
 	PrincipalKindAgent PrincipalKind = "agent"
@@ -899,7 +917,7 @@ type Capability string
 type Channel struct {
 	Archived bool `json:"archived"`
 
-	// AutoThread When true, a run triggered in the main thread lives in a new thread under its trigger.
+	// AutoThread When true, a run triggered in the main thread lives in a new thread under its trigger. Where only managers post, it always does.
 	AutoThread bool `json:"auto_thread"`
 	CreatedAt  Time `json:"created_at"`
 
@@ -917,6 +935,9 @@ type Channel struct {
 
 	// OperatorAgentID Overrides the operator of the space.
 	OperatorAgentID ID `json:"operator_agent_id,omitzero"`
+
+	// Posting Who can write in the main thread of a channel, or open a post in a forum. With `managers`, other writers get 403 with the reason `managers_only`, and still react and reply in threads. The default is `writers`, which also holds in old events that lack the member.
+	Posting Posting `json:"posting,omitzero"`
 
 	// Private Reached only by grants on the channel itself.
 	Private bool `json:"private"`
@@ -940,9 +961,12 @@ type ChannelCreate struct {
 	Kind ChannelKind `json:"kind,omitzero"`
 
 	// Name One line of text. White space at both ends is removed.
-	Name    Name   `json:"name"`
-	Private bool   `json:"private,omitzero"`
-	Topic   string `json:"topic,omitzero"`
+	Name Name `json:"name"`
+
+	// Posting Who can write in the main thread of a channel, or open a post in a forum. With `managers`, other writers get 403 with the reason `managers_only`, and still react and reply in threads. The default is `writers`, which also holds in old events that lack the member.
+	Posting Posting `json:"posting,omitzero"`
+	Private bool    `json:"private,omitzero"`
+	Topic   string  `json:"topic,omitzero"`
 }
 
 // ChannelKind defines model for ChannelKind.
@@ -965,9 +989,12 @@ type ChannelUpdate struct {
 	AutoThread *bool `json:"auto_thread,omitzero"`
 
 	// ClearOperator Removes the override, so that the channel inherits again.
-	ClearOperator        bool    `json:"clear_operator,omitzero"`
-	Name                 *string `json:"name,omitzero"`
-	OperatorAgentID      ID      `json:"operator_agent_id,omitzero"`
+	ClearOperator   bool    `json:"clear_operator,omitzero"`
+	Name            *string `json:"name,omitzero"`
+	OperatorAgentID ID      `json:"operator_agent_id,omitzero"`
+
+	// Posting Who can write in the main thread of a channel, or open a post in a forum. With `managers`, other writers get 403 with the reason `managers_only`, and still react and reply in threads. The default is `writers`, which also holds in old events that lack the member.
+	Posting              Posting `json:"posting,omitzero"`
 	Private              *bool   `json:"private,omitzero"`
 	Prompt               *string `json:"prompt,omitzero"`
 	ReadOnly             *bool   `json:"read_only,omitzero"`
@@ -1185,8 +1212,11 @@ type Grant struct {
 	ID           ID           `json:"id"`
 
 	// Level Each level includes the ones before it.
-	Level       Level       `json:"level"`
-	Reason      string      `json:"reason,omitzero"`
+	Level  Level  `json:"level"`
+	Reason string `json:"reason,omitzero"`
+
+	// Redundant Only in the answer that creates the grant. True if it changes nothing, as `GrantPreview` explains.
+	Redundant   bool        `json:"redundant,omitzero"`
 	RevokedAt   Time        `json:"revoked_at,omitzero"`
 	SubjectID   ID          `json:"subject_id"`
 	SubjectKind SubjectKind `json:"subject_kind"`
@@ -1214,6 +1244,15 @@ type GrantCreate struct {
 type GrantList struct {
 	Items      []Grant `json:"items"`
 	NextCursor ID      `json:"next_cursor,omitzero"`
+}
+
+// GrantPreview defines model for GrantPreview.
+type GrantPreview struct {
+	// Reasons What gives the subject rights on the target without this grant, and outlasts it. For a group, its own grants and those of `everyone` count, the latter only if it has no guests.
+	Reasons []AccessReason `json:"reasons"`
+
+	// Redundant True if the subject holds all of these rights on the target anyway, for at least as long.
+	Redundant bool `json:"redundant"`
 }
 
 // Group defines model for Group.
@@ -1400,6 +1439,9 @@ type PinPayload struct {
 	MessageID ID   `json:"message_id"`
 	Pinned    bool `json:"pinned"`
 }
+
+// Posting Who can write in the main thread of a channel, or open a post in a forum. With `managers`, other writers get 403 with the reason `managers_only`, and still react and reply in threads. The default is `writers`, which also holds in old events that lack the member.
+type Posting string
 
 // Principal A person, agent or app. Principals are disabled, never removed.
 type Principal struct {
@@ -2928,6 +2970,9 @@ type OpenDMJSONRequestBody = DMCreate
 // CreateGrantJSONRequestBody defines body for CreateGrant for application/json ContentType.
 type CreateGrantJSONRequestBody = GrantCreate
 
+// PreviewGrantJSONRequestBody defines body for PreviewGrant for application/json ContentType.
+type PreviewGrantJSONRequestBody = GrantCreate
+
 // CreateGroupJSONRequestBody defines body for CreateGroup for application/json ContentType.
 type CreateGroupJSONRequestBody = GroupName
 
@@ -3640,6 +3685,9 @@ type ServerInterface interface {
 	// CreateGrant Grant rights
 	// (POST /grants)
 	CreateGrant(w http.ResponseWriter, r *http.Request, params CreateGrantParams)
+	// PreviewGrant See whether a grant would change anything
+	// (POST /grants/preview)
+	PreviewGrant(w http.ResponseWriter, r *http.Request)
 	// RevokeGrant Revoke a grant
 	// (POST /grants/{grant_id}/revoke)
 	RevokeGrant(w http.ResponseWriter, r *http.Request, grantID GrantIDPath, params RevokeGrantParams)
@@ -5525,6 +5573,20 @@ func (siw *ServerInterfaceWrapper) CreateGrant(w http.ResponseWriter, r *http.Re
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.CreateGrant(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// PreviewGrant operation middleware
+func (siw *ServerInterfaceWrapper) PreviewGrant(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.PreviewGrant(w, r)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -8943,6 +9005,7 @@ func HandlerWithOptions(si ServerInterface, options StdHTTPServerOptions) http.H
 	m.HandleFunc(http.MethodDelete+" "+options.BaseURL+"/tokens/{token_id}", wrapper.RevokeToken)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/grants", wrapper.ListGrants)
 	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/grants", wrapper.CreateGrant)
+	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/grants/preview", wrapper.PreviewGrant)
 	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/grants/{grant_id}/revoke", wrapper.RevokeGrant)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/audit", wrapper.ListAudit)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/spaces", wrapper.ListSpaces)
@@ -10604,6 +10667,45 @@ type CreateGrantdefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response CreateGrantdefaultApplicationProblemPlusJSONResponse) VisitCreateGrantResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PreviewGrantRequestObject struct {
+	Body *PreviewGrantJSONRequestBody
+}
+
+type PreviewGrantResponseObject interface {
+	VisitPreviewGrantResponse(w http.ResponseWriter) error
+}
+
+type PreviewGrant200JSONResponse GrantPreview
+
+func (response PreviewGrant200JSONResponse) VisitPreviewGrantResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PreviewGrantdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response PreviewGrantdefaultApplicationProblemPlusJSONResponse) VisitPreviewGrantResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -13639,6 +13741,9 @@ type StrictServerInterface interface {
 	// CreateGrant Grant rights
 	// (POST /grants)
 	CreateGrant(ctx context.Context, request CreateGrantRequestObject) (CreateGrantResponseObject, error)
+	// PreviewGrant See whether a grant would change anything
+	// (POST /grants/preview)
+	PreviewGrant(ctx context.Context, request PreviewGrantRequestObject) (PreviewGrantResponseObject, error)
 	// RevokeGrant Revoke a grant
 	// (POST /grants/{grant_id}/revoke)
 	RevokeGrant(ctx context.Context, request RevokeGrantRequestObject) (RevokeGrantResponseObject, error)
@@ -14979,6 +15084,37 @@ func (sh *strictHandler) CreateGrant(w http.ResponseWriter, r *http.Request, par
 		sh.options.ResponseErrorHandlerFunc(w, r, err)
 	} else if validResponse, ok := response.(CreateGrantResponseObject); ok {
 		if err := validResponse.VisitCreateGrantResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// PreviewGrant operation middleware
+func (sh *strictHandler) PreviewGrant(w http.ResponseWriter, r *http.Request) {
+	var request PreviewGrantRequestObject
+
+	var body PreviewGrantJSONRequestBody
+	if err := runtime.BindJSONBody(r, &body); err != nil {
+		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
+		return
+	}
+	request.Body = &body
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.PreviewGrant(ctx, request.(PreviewGrantRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "PreviewGrant")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(PreviewGrantResponseObject); ok {
+		if err := validResponse.VisitPreviewGrantResponse(w); err != nil {
 			sh.options.ResponseErrorHandlerFunc(w, r, err)
 		}
 	} else if response != nil {

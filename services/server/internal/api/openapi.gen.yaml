@@ -873,6 +873,27 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Grant"}
         default: {$ref: "#/components/responses/Problem"}
+  /grants/preview:
+    post:
+      operationId: previewGrant
+      tags: [Rights]
+      summary: See whether a grant would change anything
+      description: >-
+        Takes and checks the same body as creating the grant, and stores nothing.
+      x-action: grant.manage
+      x-rate-class: read
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/GrantCreate"}
+      responses:
+        "200":
+          description: What the subject holds without the grant.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/GrantPreview"}
+        default: {$ref: "#/components/responses/Problem"}
   /grants/{grant_id}/revoke:
     parameters:
       - {$ref: "#/components/parameters/GrantIdPath"}
@@ -2911,6 +2932,27 @@ components:
         created_at: {$ref: "#/components/schemas/Time"}
         expires_at: {$ref: "#/components/schemas/Time"}
         revoked_at: {$ref: "#/components/schemas/Time"}
+        redundant:
+          description: >-
+            Only in the answer that creates the grant. True if it changes
+            nothing, as `GrantPreview` explains.
+          type: boolean
+    GrantPreview:
+      type: object
+      required: [redundant, reasons]
+      properties:
+        redundant:
+          description: >-
+            True if the subject holds all of these rights on the target anyway,
+            for at least as long.
+          type: boolean
+        reasons:
+          description: >-
+            What gives the subject rights on the target without this grant, and
+            outlasts it. For a group, its own grants and those of `everyone`
+            count, the latter only if it has no guests.
+          type: array
+          items: {$ref: "#/components/schemas/AccessReason"}
     GrantList:
       type: object
       required: [items]
@@ -3022,6 +3064,14 @@ components:
     ChannelKind:
       type: string
       enum: [text, forum, dm]
+    Posting:
+      description: >-
+        Who can write in the main thread of a channel, or open a post in a
+        forum. With `managers`, other writers get 403 with the reason
+        `managers_only`, and still react and reply in threads. The default is
+        `writers`, which also holds in old events that lack the member.
+      type: string
+      enum: [writers, managers]
     Channel:
       type: object
       required: [id, name, kind, private, read_only, archived, topic, prompt, require_mention,
@@ -3037,6 +3087,7 @@ components:
         has_guests:
           description: A guest can read it. Absent means false.
           type: boolean
+        posting: {$ref: "#/components/schemas/Posting"}
         read_only: {type: boolean}
         archived: {type: boolean}
         topic: {type: string}
@@ -3060,7 +3111,7 @@ components:
         auto_thread:
           description: >-
             When true, a run triggered in the main thread lives in a new thread
-            under its trigger.
+            under its trigger. Where only managers post, it always does.
           type: boolean
         version: {type: integer, format: int64}
         created_at: {$ref: "#/components/schemas/Time"}
@@ -3083,10 +3134,12 @@ components:
         kind: {$ref: "#/components/schemas/ChannelKind"}
         private: {type: boolean}
         topic: {type: string, maxLength: 1000}
+        posting: {$ref: "#/components/schemas/Posting"}
     ChannelUpdate:
       type: object
       additionalProperties: false
       properties:
+        posting: {$ref: "#/components/schemas/Posting"}
         name:
           type: string
           maxLength: 100

@@ -13,6 +13,8 @@ import (
 type Place struct {
 	SpaceID, ChannelID          ids.ID
 	Private, ReadOnly, Archived bool
+	// OnlyManagersPost is set for a channel whose posting is managers.
+	OnlyManagersPost bool
 	// Operator is the agent that has write here without a grant.
 	Operator ids.ID
 	// MemberIDs are set exactly for a direct conversation.

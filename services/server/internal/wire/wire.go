@@ -109,7 +109,8 @@ type operations struct {
 // New builds every module, from the lowest up.
 func New(ctx context.Context, o Options) (*App, error) {
 	db := txn.New(o.Pool, o.Config.Database.TxRetryMax)
-	audit, people, structure := auditapp.New(db, o.Clock), identityapp.NewDirectory(db), chatapp.NewDirectory(db)
+	audit := auditapp.New(db, o.Clock, o.Config.Audit)
+	people, structure := identityapp.NewDirectory(db), chatapp.NewDirectory(db)
 	decider := authzapp.NewDecider(db, people, structure, audit, o.Clock, o.Logger)
 	runner, err := jobs.New(o.Pool, o.Logger)
 	if err != nil {
@@ -122,6 +123,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 		Jobs: runner, Logger: o.Logger, Meter: o.Telemetry.MeterProvider.Meter("bothy"),
 	}
 	s.Keys.RegisterJobs(runner)
+	audit.RegisterJobs(runner)
 
 	principals := identityapp.New(s, people)
 	grants := authzapp.New(s, decider)

@@ -636,6 +636,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/grants/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * See whether a grant would change anything
+         * @description Takes and checks the same body as creating the grant, and stores nothing.
+         */
+        post: operations["previewGrant"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/grants/{grant_id}/revoke": {
         parameters: {
             query?: never;
@@ -2039,6 +2059,14 @@ export interface components {
             created_at: components["schemas"]["Time"];
             expires_at?: components["schemas"]["Time"];
             revoked_at?: components["schemas"]["Time"];
+            /** @description Only in the answer that creates the grant. True if it changes nothing, as `GrantPreview` explains. */
+            redundant?: boolean;
+        };
+        GrantPreview: {
+            /** @description True if the subject holds all of these rights on the target anyway, for at least as long. */
+            redundant: boolean;
+            /** @description What gives the subject rights on the target without this grant, and outlasts it. For a group, its own grants and those of `everyone` count, the latter only if it has no guests. */
+            reasons: components["schemas"]["AccessReason"][];
         };
         GrantList: {
             items: components["schemas"]["Grant"][];
@@ -2115,6 +2143,11 @@ export interface components {
         };
         /** @enum {string} */
         ChannelKind: "text" | "forum" | "dm";
+        /**
+         * @description Who can write in the main thread of a channel, or open a post in a forum. With `managers`, other writers get 403 with the reason `managers_only`, and still react and reply in threads. The default is `writers`, which also holds in old events that lack the member.
+         * @enum {string}
+         */
+        Posting: "writers" | "managers";
         Channel: {
             id: components["schemas"]["Id"];
             space_id?: components["schemas"]["Id"];
@@ -2124,6 +2157,7 @@ export interface components {
             private: boolean;
             /** @description A guest can read it. Absent means false. */
             has_guests?: boolean;
+            posting?: components["schemas"]["Posting"];
             read_only: boolean;
             archived: boolean;
             topic: string;
@@ -2137,7 +2171,7 @@ export interface components {
             require_mention: boolean;
             /** @description When false, a message that mentions nobody goes to the agent that last ran in its thread. */
             thread_require_mention: boolean;
-            /** @description When true, a run triggered in the main thread lives in a new thread under its trigger. */
+            /** @description When true, a run triggered in the main thread lives in a new thread under its trigger. Where only managers post, it always does. */
             auto_thread: boolean;
             /** Format: int64 */
             version: number;
@@ -2154,8 +2188,10 @@ export interface components {
             kind?: components["schemas"]["ChannelKind"];
             private?: boolean;
             topic?: string;
+            posting?: components["schemas"]["Posting"];
         };
         ChannelUpdate: {
+            posting?: components["schemas"]["Posting"];
             name?: string;
             topic?: string;
             prompt?: string;
@@ -3012,6 +3048,7 @@ export type TargetKind = components['schemas']['TargetKind'];
 export type Level = components['schemas']['Level'];
 export type Capability = components['schemas']['Capability'];
 export type Grant = components['schemas']['Grant'];
+export type GrantPreview = components['schemas']['GrantPreview'];
 export type GrantList = components['schemas']['GrantList'];
 export type GrantCreate = components['schemas']['GrantCreate'];
 export type AccessSource = components['schemas']['AccessSource'];
@@ -3025,6 +3062,7 @@ export type SpaceList = components['schemas']['SpaceList'];
 export type SpaceCreate = components['schemas']['SpaceCreate'];
 export type SpaceUpdate = components['schemas']['SpaceUpdate'];
 export type ChannelKind = components['schemas']['ChannelKind'];
+export type Posting = components['schemas']['Posting'];
 export type Channel = components['schemas']['Channel'];
 export type ChannelList = components['schemas']['ChannelList'];
 export type ChannelCreate = components['schemas']['ChannelCreate'];
@@ -4248,6 +4286,31 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Grant"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    previewGrant: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GrantCreate"];
+            };
+        };
+        responses: {
+            /** @description What the subject holds without the grant. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GrantPreview"];
                 };
             };
             default: components["responses"]["Problem"];

@@ -16,19 +16,30 @@ import (
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/kernel/page"
 	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/platform/config"
 )
 
 // Log implements auditlog.Recorder.
 type Log struct {
 	queries *sqlcgen.Queries
 	clock   clock.Clock
+	config  config.Audit
 }
 
 // New returns the audit log in db.
-func New(db *txn.DB, clock clock.Clock) *Log { return &Log{queries: sqlcgen.New(db), clock: clock} }
+func New(db *txn.DB, clock clock.Clock, config config.Audit) *Log {
+	return &Log{queries: sqlcgen.New(db), clock: clock, config: config}
+}
 
 // Record implements auditlog.Recorder.
 func (l *Log) Record(ctx context.Context, entry auditlog.Entry) error {
+	if entry.Action == deniedAction {
+		return l.recordDenial(ctx, entry)
+	}
+	return l.insert(ctx, entry)
+}
+
+func (l *Log) insert(ctx context.Context, entry auditlog.Entry) error {
 	details, err := json.Marshal(entry.Details)
 	if err != nil {
 		return err

@@ -80,32 +80,53 @@ func (s *Service) List(ctx context.Context, filter api.ListGrantsParams) (list a
 	return list, err
 }
 
-// Create adds a grant.
+// Create adds a grant. Its answer says whether other rights make it redundant.
 func (s *Service) Create(ctx context.Context, request api.GrantCreate) (none api.Grant, err error) {
-	if (request.TargetKind == api.TargetKindInstance) != (request.TargetID == ids.None) {
-		return none, errs.Invalid("/target_id", "invalid", "Give target_id for a space or a channel, and leave it out for the instance.")
+	resource, err := targetOf(request)
+	if err != nil {
+		return none, err
 	}
-	resource := target(request.TargetKind, request.TargetID)
 	return core.Administer(ctx, s.Services, authorize.GrantManage, resource, func(ctx context.Context) (api.Grant, error) {
-		rights := domain.RightsOf(request.Level, request.Capabilities)
-		if err := domain.CheckGrant(request.SubjectKind, rights); err != nil {
-			return none, err
-		}
-		expiry, err := input.Expiry("/expires_at", request.ExpiresAt, s.Clock.Now())
+		rights, expiry, err := s.checkRequest(ctx, request, resource)
 		if err != nil {
 			return none, err
 		}
-		if err := s.checkMayGrant(ctx, request.SubjectKind, rights, resource, expiry); err != nil {
+		held, err := s.heldAnyway(ctx, request, resource, expiry)
+		if err != nil {
 			return none, err
 		}
-		if err := s.checkSubject(ctx, request.SubjectKind, request.SubjectID); err != nil {
-			return none, err
-		}
-		return s.insert(ctx, rights, sqlcgen.CreateGrantParams{
+		grant, err := s.insert(ctx, rights, sqlcgen.CreateGrantParams{
 			SubjectKind: request.SubjectKind, SubjectID: request.SubjectID,
 			TargetKind: request.TargetKind, TargetID: request.TargetID, Reason: request.Reason, ExpiresAt: expiry,
 		})
+		grant.Redundant = held.Redundant
+		return grant, err
 	})
+}
+
+func targetOf(request api.GrantCreate) (none authorize.Resource, _ error) {
+	if (request.TargetKind == api.TargetKindInstance) != (request.TargetID == ids.None) {
+		return none, errs.Invalid("/target_id", "invalid",
+			"Give target_id for a space or a channel, and leave it out for the instance.")
+	}
+	return target(request.TargetKind, request.TargetID), nil
+}
+
+// checkRequest refuses a grant that the caller cannot make on a resource that they manage.
+func (s *Service) checkRequest(
+	ctx context.Context, request api.GrantCreate, on authorize.Resource,
+) (rights domain.Rights, expiry time.Time, err error) {
+	rights = domain.RightsOf(request.Level, request.Capabilities)
+	if err := domain.CheckGrant(request.SubjectKind, rights); err != nil {
+		return 0, expiry, err
+	}
+	if expiry, err = input.Expiry("/expires_at", request.ExpiresAt, s.Clock.Now()); err != nil {
+		return 0, expiry, err
+	}
+	if err := s.checkMayGrant(ctx, request.SubjectKind, rights, on, expiry); err != nil {
+		return 0, expiry, err
+	}
+	return rights, expiry, s.checkSubject(ctx, request.SubjectKind, request.SubjectID)
 }
 
 // checkMayGrant keeps a manager from handing out, or taking away, more than they have.

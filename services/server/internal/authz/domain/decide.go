@@ -49,6 +49,9 @@ func Decide(q Question) *errs.Error {
 	if refusal := q.checkRights(r); refusal != nil {
 		return refusal
 	}
+	if q.Resource.TopLevel && q.Place.OnlyManagersPost && !q.Rights.Has(Manage) {
+		return forbidden("managers_only", "Only those who manage this channel post here. Reply in a thread instead.")
+	}
 	if r.writes && q.ReadBeyondAudience {
 		return forbidden("audience_wider", "A run cannot write here, because people read here who cannot read its thread.")
 	}

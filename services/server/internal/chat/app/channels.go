@@ -51,6 +51,7 @@ func (s *Service) CreateChannel(ctx context.Context, spaceID ids.ID, request api
 		}
 		p := sqlcgen.CreateChannelParams{
 			ID: ids.New(), SpaceID: spaceID, Kind: cmp.Or(request.Kind, api.ChannelKindText), Private: request.Private, Topic: request.Topic,
+			Posting: request.Posting,
 		}
 		if p.Name, err = input.Label("/name", request.Name); err != nil {
 			return none, err
@@ -73,7 +74,7 @@ func (s *Service) CreateChannel(ctx context.Context, spaceID ids.ID, request api
 }
 
 func (s *Service) insertChannel(ctx context.Context, p sqlcgen.CreateChannelParams) (none chat.Channel, err error) {
-	p.CreatedAt = s.Clock.Now()
+	p.CreatedAt, p.Posting = s.Clock.Now(), cmp.Or(p.Posting, api.PostingWriters)
 	if p.Kind != api.ChannelKindForum {
 		p.MainThreadID = ids.New()
 	}
@@ -171,7 +172,7 @@ func (s *Service) patchChannel(ctx context.Context, c api.Channel, request api.C
 	input.Patch(&c.AutoThread, request.AutoThread)
 	_, err := s.queries.UpdateChannel(ctx, sqlcgen.UpdateChannelParams{
 		ID: c.ID, Name: c.Name, NameKey: key, Private: c.Private, ReadOnly: c.ReadOnly, Archived: c.Archived,
-		Topic: c.Topic, Prompt: c.Prompt, OperatorAgentID: c.OperatorAgentID,
+		Topic: c.Topic, Prompt: c.Prompt, OperatorAgentID: c.OperatorAgentID, Posting: cmp.Or(request.Posting, c.Posting),
 		RequireMention: c.RequireMention, ThreadRequireMention: c.ThreadRequireMention, AutoThread: c.AutoThread,
 	})
 	return err
@@ -187,6 +188,6 @@ func (s *Service) announceChannel(ctx context.Context, eventType string, c chat.
 func (s *Service) auditChannel(ctx context.Context, action string, c chat.Channel) error {
 	return s.Audit.Record(ctx, auditlog.Entry{Action: action, TargetKind: "channel", TargetID: c.ID, Details: map[string]string{
 		"private": strconv.FormatBool(c.Private), "read_only": strconv.FormatBool(c.ReadOnly),
-		"archived": strconv.FormatBool(c.Archived), "operator_agent_id": auditedID(c.Operator),
+		"archived": strconv.FormatBool(c.Archived), "operator_agent_id": auditedID(c.Operator), "posting": string(c.Posting),
 	}})
 }

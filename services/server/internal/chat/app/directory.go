@@ -116,7 +116,7 @@ func (d *Directory) Places(ctx context.Context, principalID ids.ID) ([]authz.Pla
 func placeOf(c chat.Channel) authz.Place {
 	return authz.Place{
 		SpaceID: c.SpaceID, ChannelID: c.ID, Private: c.Private, ReadOnly: c.ReadOnly, Archived: c.Archived,
-		Operator: c.Operator, MemberIDs: c.MemberIDs,
+		Operator: c.Operator, MemberIDs: c.MemberIDs, OnlyManagersPost: c.Posting == api.PostingManagers,
 	}
 }
 
@@ -128,7 +128,7 @@ func channelView(c sqlcgen.Channel, spaceOperator ids.ID) chat.Channel {
 	return chat.Channel{Operator: operator, Channel: api.Channel{
 		ID: c.ID, SpaceID: c.SpaceID, Name: c.Name, Kind: c.Kind, MemberIDs: c.MemberIDs, HasGuests: c.HasGuests,
 		Private: c.Private, ReadOnly: c.ReadOnly, Archived: c.Archived, Topic: c.Topic, Prompt: c.Prompt,
-		MainThreadID: c.MainThreadID, OperatorAgentID: c.OperatorAgentID,
+		Posting: c.Posting, MainThreadID: c.MainThreadID, OperatorAgentID: c.OperatorAgentID,
 		RequireMention: c.RequireMention, ThreadRequireMention: c.ThreadRequireMention, AutoThread: c.AutoThread,
 		Version: c.Version, CreatedAt: c.CreatedAt,
 	}}

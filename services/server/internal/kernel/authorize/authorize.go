@@ -68,6 +68,8 @@ type Resource struct {
 	RunID ids.ID `json:"run_id,omitzero"`
 	// HasAttachments makes message.create need the capability upload.
 	HasAttachments bool `json:"has_attachments,omitzero"`
+	// TopLevel marks a message for a channel's main thread or a new forum post, which a channel can keep for managers.
+	TopLevel bool `json:"top_level,omitzero"`
 }
 
 // Instance is the resource of actions that concern the whole server.

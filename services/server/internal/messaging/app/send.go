@@ -22,8 +22,11 @@ type send struct {
 	threadID, channelID ids.ID
 	request             api.MessageCreate
 	pointer             string
-	hash                []byte
-	mentioned           mentioned
+	// topLevel is set if the rule of the channel on who can post applies. It does not if endsRun is set, so that a
+	// run which began in the main thread before the rule was made keeps its reply.
+	topLevel, endsRun bool
+	hash              []byte
+	mentioned         mentioned
 	// refusal stops a new message but not a repeat, which was valid in its time.
 	refusal error
 
@@ -46,7 +49,7 @@ var errMoved = errors.New("the thread has moved since the send was authorized")
 // Send posts a message, and reports whether it repeats an earlier one.
 func (s *Service) Send(ctx context.Context, threadID ids.ID, request api.MessageCreate) (m api.Message, repeat bool, err error) {
 	for {
-		one, err := s.prepareIn(ctx, threadID, request, "")
+		one, err := s.prepareIn(&send{ctx: ctx, threadID: threadID, request: request})
 		if err != nil {
 			return m, false, err
 		}
@@ -66,7 +69,7 @@ func (s *Service) Reply(ctx context.Context, threadID ids.ID, request api.Messag
 	if err != nil {
 		return none, err
 	}
-	one, err := s.prepareIn(ctx, threadID, request, pointer)
+	one, err := s.prepareIn(&send{ctx: ctx, threadID: threadID, request: request, pointer: pointer, endsRun: true})
 	if err != nil {
 		return none, err
 	}
@@ -89,20 +92,21 @@ func (s *Service) answer(ctx context.Context, result outcome) (m api.Message, re
 	return m, true, err
 }
 
-func (s *Service) prepareIn(ctx context.Context, threadID ids.ID, request api.MessageCreate, pointer string) (*send, error) {
-	channel, err := s.Channels.ChannelOf(ctx, threadID)
+// prepareIn prepares a send into a thread that exists.
+func (s *Service) prepareIn(one *send) (*send, error) {
+	channel, err := s.Channels.ChannelOf(one.ctx, one.threadID)
 	if err != nil {
 		return nil, err
 	}
 	// The decision names the channel, so that the unit of work can tell whether it still holds.
-	one := &send{ctx: ctx, threadID: threadID, channelID: channel.ID, request: request, pointer: pointer}
-	return one, s.prepare(one, domain.InThread(threadID))
+	one.channelID, one.topLevel = channel.ID, one.threadID == channel.MainThreadID && !one.endsRun
+	return one, s.prepare(one, domain.InThread(one.threadID))
 }
 
 func (s *Service) prepare(one *send, hashContext string) error {
 	ctx, request := one.ctx, one.request
 	resource := authorize.Channel(one.channelID)
-	resource.HasAttachments = len(request.AttachmentFileIDs) > 0
+	resource.HasAttachments, resource.TopLevel = len(request.AttachmentFileIDs) > 0, one.topLevel
 	if err := s.Authorizer.Require(ctx, authorize.MessageCreate, resource); err != nil {
 		return err
 	}

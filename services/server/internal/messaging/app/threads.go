@@ -25,6 +25,7 @@ func (s *Service) CreateThread(ctx context.Context, channelID ids.ID, request ap
 	var first *send
 	if request.FirstMessage != nil {
 		first = &send{ctx: ctx, channelID: channelID, request: *request.FirstMessage, pointer: "/first_message"}
+		first.topLevel = channel.Kind == api.ChannelKindForum
 		if err := s.prepare(first, domain.InNewThread(channelID, request)); err != nil {
 			return created, false, err
 		}

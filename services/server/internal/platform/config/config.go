@@ -13,6 +13,7 @@ type Config struct {
 	Database  Database  `key:"database" doc:"PostgreSQL."`
 	Auth      Auth      `key:"auth" doc:"Passwords, logins and sign-in links."`
 	RateLimit RateLimit `key:"ratelimit" doc:"Request rates per principal and class of route. A request beyond its rate gets 429 with Retry-After."`
+	Audit     Audit     `key:"audit" doc:"Denials in the audit log. Its other entries are all kept."`
 	Metrics   Metrics   `key:"metrics" doc:"Prometheus metrics."`
 	Message   Message   `key:"message" doc:"Messages and the send path."`
 	Sync      Sync      `key:"sync" doc:"The event log and its readers."`
@@ -56,12 +57,13 @@ type Database struct {
 
 // Auth configures how people sign in.
 type Auth struct {
-	PasswordMinChars  int           `key:"password_min_chars" default:"10" min:"1" max:"1024" doc:"Shortest password."`
-	LoginTTL          time.Duration `key:"login_ttl" default:"720h" min:"1s" doc:"How long a browser stays signed in."`
-	LinkTTL           time.Duration `key:"link_ttl" default:"72h" min:"1s" doc:"How long a sign-in link works."`
-	FailedLoginMax    int           `key:"failed_login_max" default:"10" min:"1" doc:"Wrong passwords for one handle after which it has to wait."`
-	FailedLoginWindow time.Duration `key:"failed_login_window" default:"10m" min:"1s" doc:"Time in which those are counted, and the longest wait."`
-	LastUsedInterval  time.Duration `key:"last_used_interval" default:"5m" min:"1s" doc:"How often the last use of a token is recorded."`
+	PasswordMinChars    int           `key:"password_min_chars" default:"10" min:"1" max:"1024" doc:"Shortest password."`
+	LoginTTL            time.Duration `key:"login_ttl" default:"720h" min:"1s" doc:"How long a browser stays signed in."`
+	LinkTTL             time.Duration `key:"link_ttl" default:"72h" min:"1s" doc:"How long a sign-in link works."`
+	FailedLoginMax      int           `key:"failed_login_max" default:"10" min:"1" doc:"Wrong passwords for one handle from one client address, after which that address has to wait."`
+	FailedLoginTotalMax int           `key:"failed_login_total_max" default:"100" min:"1" doc:"Wrong passwords for one handle from all addresses together, after which all have to wait."`
+	FailedLoginWindow   time.Duration `key:"failed_login_window" default:"10m" min:"1s" doc:"Time in which those are counted, and the longest wait."`
+	LastUsedInterval    time.Duration `key:"last_used_interval" default:"5m" min:"1s" doc:"How often the last use of a token is recorded."`
 }
 
 // RateLimit holds one [Rate] for each class of route.
@@ -72,13 +74,19 @@ type RateLimit struct {
 	Send      Rate `key:"send" default:"per_second=30 burst=200" doc:"Sending messages."`
 	Upload    Rate `key:"upload" default:"per_second=100 burst=500" doc:"Uploads and their parts."`
 	Poll      Rate `key:"poll" default:"per_second=50 burst=200" doc:"Polling for events."`
-	Anonymous Rate `key:"anonymous" default:"per_second=5 burst=30" doc:"Requests without a valid token, counted per client address."`
+	Anonymous Rate `key:"anonymous" default:"per_second=5 burst=30" doc:"Failed sign-ins, and apart from them requests with a wrong token, counted per client address. Other requests without a token have the rate of 'read'."`
 }
 
 // Rate describes a token bucket.
 type Rate struct {
 	PerSecond float64 `key:"per_second" min:"0.001" doc:"Sustained requests per second."`
 	Burst     int     `key:"burst" min:"1" doc:"Requests allowed at once after a pause."`
+}
+
+// Audit bounds the denials in the audit log, which anyone with a token can cause.
+type Audit struct {
+	DenialsPerHour  int           `key:"denials_per_hour" default:"100" min:"1" doc:"Most denials of one principal that are recorded in an hour. The last one is marked 'limit_reached'."`
+	DenialRetention time.Duration `key:"denial_retention" default:"2160h" min:"0s" doc:"How long denials are kept. Zero keeps them for good."`
 }
 
 // Metrics configures the Prometheus listener.

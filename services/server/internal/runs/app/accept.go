@@ -114,7 +114,7 @@ func (s *Service) openFor(ctx context.Context, e messaging.MessagePosted, thread
 	if err != nil {
 		return err
 	}
-	if thread.Kind == api.ThreadKindMain && channel.AutoThread {
+	if thread.Kind == api.ThreadKindMain && (channel.AutoThread || channel.Posting == api.PostingManagers) {
 		trigger, err := s.Messages.Load(ctx, e.MessageID)
 		if err != nil {
 			return err

@@ -22,6 +22,9 @@ func (s *Service) Retry(ctx context.Context, id ids.ID) (api.Run, error) {
 		} else if reason != "" {
 			return errNoRetry(reason)
 		}
+		if err := s.checkMayPostAgain(ctx, r); err != nil {
+			return err
+		}
 		followups, err := s.undeleted(ctx, r.followupsThatAre(carried))
 		if err != nil {
 			return err
@@ -98,4 +101,15 @@ func (s *Service) remainingPeople(ctx context.Context, r *run) (remaining []ids.
 		}
 	}
 	return remaining, nil
+}
+
+// checkMayPostAgain keeps a retry from putting new messages into a main thread where by now only managers post.
+func (s *Service) checkMayPostAgain(ctx context.Context, r *run) error {
+	channel, err := s.Channels.Channel(ctx, r.ChannelID)
+	if err != nil || r.ThreadID != channel.MainThreadID || channel.Posting != api.PostingManagers {
+		return err
+	}
+	mainThread := authorize.Channel(channel.ID)
+	mainThread.TopLevel = true
+	return s.Authorizer.Require(ctx, authorize.MessageCreate, mainThread)
 }

@@ -24,6 +24,12 @@ func (h Handler) CreateGrant(ctx context.Context, r api.CreateGrantRequestObject
 	return api.CreateGrant201JSONResponse(result), err
 }
 
+// PreviewGrant answers previewGrant.
+func (h Handler) PreviewGrant(ctx context.Context, r api.PreviewGrantRequestObject) (api.PreviewGrantResponseObject, error) {
+	result, err := h.Service.Preview(ctx, *r.Body)
+	return api.PreviewGrant200JSONResponse(result), err
+}
+
 // RevokeGrant answers revokeGrant.
 func (h Handler) RevokeGrant(ctx context.Context, r api.RevokeGrantRequestObject) (api.RevokeGrantResponseObject, error) {
 	result, err := h.Service.Revoke(ctx, r.GrantID)

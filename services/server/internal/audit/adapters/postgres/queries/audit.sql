@@ -6,3 +6,11 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8);
 SELECT * FROM audit_log
 WHERE (sqlc.arg(cursor)::uuid IS NULL OR id < @cursor) AND (sqlc.arg(action)::text = '' OR action = @action)
 ORDER BY id DESC LIMIT sqlc.arg('fetch')::bigint;
+
+-- name: RecentDenials :one
+SELECT count(*) FROM audit_log WHERE action = 'access.denied' AND actor_id = @actor_id AND occurred_at > @since;
+
+-- name: PruneDenials :execrows
+DELETE FROM audit_log WHERE id IN (
+    SELECT old.id FROM audit_log AS old WHERE old.action = 'access.denied' AND old.occurred_at < @before
+    ORDER BY old.id LIMIT sqlc.arg(batch)::bigint);

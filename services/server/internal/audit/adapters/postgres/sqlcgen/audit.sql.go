@@ -51,6 +51,41 @@ func (q *Queries) Entries(ctx context.Context, arg EntriesParams) ([]AuditLog, e
 	return items, nil
 }
 
+const pruneDenials = `-- name: PruneDenials :execrows
+DELETE FROM audit_log WHERE id IN (
+    SELECT old.id FROM audit_log AS old WHERE old.action = 'access.denied' AND old.occurred_at < $1
+    ORDER BY old.id LIMIT $2::bigint)
+`
+
+type PruneDenialsParams struct {
+	Before time.Time
+	Batch  int64
+}
+
+func (q *Queries) PruneDenials(ctx context.Context, arg PruneDenialsParams) (int64, error) {
+	result, err := q.db.Exec(ctx, pruneDenials, arg.Before, arg.Batch)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const recentDenials = `-- name: RecentDenials :one
+SELECT count(*) FROM audit_log WHERE action = 'access.denied' AND actor_id = $1 AND occurred_at > $2
+`
+
+type RecentDenialsParams struct {
+	ActorID uuid.UUID
+	Since   time.Time
+}
+
+func (q *Queries) RecentDenials(ctx context.Context, arg RecentDenialsParams) (int64, error) {
+	row := q.db.QueryRow(ctx, recentDenials, arg.ActorID, arg.Since)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const record = `-- name: Record :exec
 INSERT INTO audit_log (id, occurred_at, action, actor_id, target_kind, target_id, details, correlation_id)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8)

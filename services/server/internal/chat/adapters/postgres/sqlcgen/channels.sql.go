@@ -12,7 +12,7 @@ import (
 )
 
 const channel = `-- name: Channel :one
-SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests FROM channels WHERE id = $1
+SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting FROM channels WHERE id = $1
 `
 
 // visibility: read by id to decide on it, or after the decision.
@@ -39,6 +39,7 @@ func (q *Queries) Channel(ctx context.Context, id uuid.UUID) (Channel, error) {
 		&i.Version,
 		&i.CreatedAt,
 		&i.HasGuests,
+		&i.Posting,
 	)
 	return i, err
 }
@@ -69,8 +70,8 @@ func (q *Queries) ChannelNameTaken(ctx context.Context, arg ChannelNameTakenPara
 }
 
 const createChannel = `-- name: CreateChannel :one
-INSERT INTO channels (id, space_id, name, name_key, kind, private, topic, member_ids, main_thread_id, has_guests, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests
+INSERT INTO channels (id, space_id, name, name_key, kind, private, topic, member_ids, main_thread_id, has_guests, created_at, posting)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting
 `
 
 type CreateChannelParams struct {
@@ -85,6 +86,7 @@ type CreateChannelParams struct {
 	MainThreadID uuid.UUID
 	HasGuests    bool
 	CreatedAt    time.Time
+	Posting      api.Posting
 }
 
 func (q *Queries) CreateChannel(ctx context.Context, arg CreateChannelParams) (Channel, error) {
@@ -100,6 +102,7 @@ func (q *Queries) CreateChannel(ctx context.Context, arg CreateChannelParams) (C
 		arg.MainThreadID,
 		arg.HasGuests,
 		arg.CreatedAt,
+		arg.Posting,
 	)
 	var i Channel
 	err := row.Scan(
@@ -122,6 +125,7 @@ func (q *Queries) CreateChannel(ctx context.Context, arg CreateChannelParams) (C
 		&i.Version,
 		&i.CreatedAt,
 		&i.HasGuests,
+		&i.Posting,
 	)
 	return i, err
 }
@@ -155,7 +159,7 @@ func (q *Queries) CreateTag(ctx context.Context, arg CreateTagParams) (ForumTag,
 }
 
 const dMBetween = `-- name: DMBetween :one
-SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests FROM channels WHERE member_ids = $1
+SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting FROM channels WHERE member_ids = $1
 `
 
 // visibility: the caller is one of the members.
@@ -182,12 +186,13 @@ func (q *Queries) DMBetween(ctx context.Context, memberIds []uuid.UUID) (Channel
 		&i.Version,
 		&i.CreatedAt,
 		&i.HasGuests,
+		&i.Posting,
 	)
 	return i, err
 }
 
 const dMsOf = `-- name: DMsOf :many
-SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests FROM channels WHERE member_ids @> ARRAY[$1::uuid] ORDER BY id
+SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting FROM channels WHERE member_ids @> ARRAY[$1::uuid] ORDER BY id
 `
 
 // visibility: only the conversations of one member.
@@ -220,6 +225,7 @@ func (q *Queries) DMsOf(ctx context.Context, principalID uuid.UUID) ([]Channel, 
 			&i.Version,
 			&i.CreatedAt,
 			&i.HasGuests,
+			&i.Posting,
 		); err != nil {
 			return nil, err
 		}
@@ -311,7 +317,7 @@ func (q *Queries) RenameTag(ctx context.Context, arg RenameTagParams) (ForumTag,
 }
 
 const spaceChannels = `-- name: SpaceChannels :many
-SELECT channels.id, channels.space_id, channels.name, channels.name_key, channels.kind, channels.member_ids, channels.private, channels.read_only, channels.archived, channels.topic, channels.prompt, channels.main_thread_id, channels.operator_agent_id, channels.require_mention, channels.thread_require_mention, channels.auto_thread, channels.version, channels.created_at, channels.has_guests, spaces.default_operator_agent_id FROM channels JOIN spaces ON spaces.id = channels.space_id ORDER BY channels.id
+SELECT channels.id, channels.space_id, channels.name, channels.name_key, channels.kind, channels.member_ids, channels.private, channels.read_only, channels.archived, channels.topic, channels.prompt, channels.main_thread_id, channels.operator_agent_id, channels.require_mention, channels.thread_require_mention, channels.auto_thread, channels.version, channels.created_at, channels.has_guests, channels.posting, spaces.default_operator_agent_id FROM channels JOIN spaces ON spaces.id = channels.space_id ORDER BY channels.id
 `
 
 type SpaceChannelsRow struct {
@@ -349,6 +355,7 @@ func (q *Queries) SpaceChannels(ctx context.Context) ([]SpaceChannelsRow, error)
 			&i.Channel.Version,
 			&i.Channel.CreatedAt,
 			&i.Channel.HasGuests,
+			&i.Channel.Posting,
 			&i.DefaultOperatorAgentID,
 		); err != nil {
 			return nil, err
@@ -400,8 +407,9 @@ func (q *Queries) Tags(ctx context.Context, arg TagsParams) ([]ForumTag, error) 
 
 const updateChannel = `-- name: UpdateChannel :one
 UPDATE channels SET name = $2, name_key = $3, private = $4, read_only = $5, archived = $6, topic = $7, prompt = $8,
-    operator_agent_id = $9, require_mention = $10, thread_require_mention = $11, auto_thread = $12, version = version + 1
-WHERE id = $1 RETURNING id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests
+    operator_agent_id = $9, require_mention = $10, thread_require_mention = $11, auto_thread = $12, posting = $13,
+    version = version + 1
+WHERE id = $1 RETURNING id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting
 `
 
 type UpdateChannelParams struct {
@@ -417,6 +425,7 @@ type UpdateChannelParams struct {
 	RequireMention       bool
 	ThreadRequireMention bool
 	AutoThread           bool
+	Posting              api.Posting
 }
 
 func (q *Queries) UpdateChannel(ctx context.Context, arg UpdateChannelParams) (Channel, error) {
@@ -433,6 +442,7 @@ func (q *Queries) UpdateChannel(ctx context.Context, arg UpdateChannelParams) (C
 		arg.RequireMention,
 		arg.ThreadRequireMention,
 		arg.AutoThread,
+		arg.Posting,
 	)
 	var i Channel
 	err := row.Scan(
@@ -455,6 +465,7 @@ func (q *Queries) UpdateChannel(ctx context.Context, arg UpdateChannelParams) (C
 		&i.Version,
 		&i.CreatedAt,
 		&i.HasGuests,
+		&i.Posting,
 	)
 	return i, err
 }

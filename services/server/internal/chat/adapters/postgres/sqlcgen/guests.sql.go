@@ -10,7 +10,7 @@ import (
 )
 
 const channelsNearGuests = `-- name: ChannelsNearGuests :many
-SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests FROM channels
+SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting FROM channels
 WHERE has_guests
     OR space_id IS NOT NULL AND cardinality($1::uuid[]) > 0
     OR member_ids && $1::uuid[]
@@ -47,6 +47,7 @@ func (q *Queries) ChannelsNearGuests(ctx context.Context, principalIds []uuid.UU
 			&i.Version,
 			&i.CreatedAt,
 			&i.HasGuests,
+			&i.Posting,
 		); err != nil {
 			return nil, err
 		}
@@ -59,7 +60,7 @@ func (q *Queries) ChannelsNearGuests(ctx context.Context, principalIds []uuid.UU
 }
 
 const markGuests = `-- name: MarkGuests :one
-UPDATE channels SET has_guests = $2, version = version + 1 WHERE id = $1 RETURNING id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests
+UPDATE channels SET has_guests = $2, version = version + 1 WHERE id = $1 RETURNING id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting
 `
 
 type MarkGuestsParams struct {
@@ -90,6 +91,7 @@ func (q *Queries) MarkGuests(ctx context.Context, arg MarkGuestsParams) (Channel
 		&i.Version,
 		&i.CreatedAt,
 		&i.HasGuests,
+		&i.Posting,
 	)
 	return i, err
 }

@@ -29,6 +29,7 @@ type Channel struct {
 	Version              int64
 	CreatedAt            time.Time
 	HasGuests            bool
+	Posting              api.Posting
 }
 
 type ForumTag struct {

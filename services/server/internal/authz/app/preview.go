@@ -1,0 +1,73 @@
+package app
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/authz/domain"
+	"example.com/bothy/services/server/internal/identity"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/ids"
+)
+
+// Preview checks a grant like Create, and says what its subject holds without it.
+func (s *Service) Preview(ctx context.Context, request api.GrantCreate) (none api.GrantPreview, err error) {
+	resource, err := targetOf(request)
+	if err != nil {
+		return none, err
+	}
+	if err := s.Require(ctx, authorize.GrantManage, resource); err != nil {
+		return none, err
+	}
+	_, expiry, err := s.checkRequest(ctx, request, resource)
+	if err != nil {
+		return none, err
+	}
+	return s.heldAnyway(ctx, request, resource, expiry)
+}
+
+// heldAnyway judges the subject at the last moment of the grant, because rights only shrink as time passes.
+func (s *Service) heldAnyway(
+	ctx context.Context, request api.GrantCreate, on authorize.Resource, expiry time.Time,
+) (none api.GrantPreview, err error) {
+	place, err := s.placeOf(ctx, on)
+	if err != nil {
+		return none, err
+	}
+	var subject domain.Subject
+	if request.SubjectKind == api.SubjectKindGroup {
+		subject, err = s.anyMemberOf(ctx, request.SubjectID)
+	} else {
+		subject, err = s.subjects.Get(ctx, request.SubjectID)
+	}
+	if err != nil {
+		return none, err
+	}
+	if expiry.IsZero() {
+		expiry = domain.Forever
+	}
+	return api.GrantPreview{
+		Redundant: subject.HoldsUntil(domain.RightsOf(request.Level, request.Capabilities), place, expiry),
+		Reasons:   subject.Explain(place, expiry.Add(-time.Microsecond)),
+	}, nil
+}
+
+// anyMemberOf returns a person who holds just what all members of a group do by being in it or in everyone.
+func (s *Service) anyMemberOf(ctx context.Context, groupID ids.ID) (domain.Subject, error) {
+	member := domain.Subject{Principal: api.Principal{ID: groupID, Kind: api.PrincipalKindUser}}
+	all, err := s.directory.All(ctx)
+	if err != nil {
+		return member, err
+	}
+	groupIDs := []ids.ID{groupID}
+	if !slices.ContainsFunc(all, func(m identity.Member) bool { return m.Guest && slices.Contains(m.GroupIDs, groupID) }) {
+		groupIDs = append(groupIDs, identity.Everyone)
+	}
+	rows, err := s.queries.GrantsTo(ctx, groupIDs)
+	for _, row := range rows {
+		member.Grants = append(member.Grants, view(row))
+	}
+	return member, err
+}

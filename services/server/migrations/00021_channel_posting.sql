@@ -1,0 +1,3 @@
+-- +goose Up
+
+ALTER TABLE channels ADD COLUMN posting text NOT NULL DEFAULT 'writers' CHECK (posting IN ('writers', 'managers'));
