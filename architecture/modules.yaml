@@ -23,7 +23,7 @@ modules:
     tables: [agents]
   files:
     imports: [identity, chat]
-    tables: [files, file_upload_sessions, file_upload_parts, file_scanner_state, message_attachments]
+    tables: [files, file_upload_sessions, file_upload_parts, file_scanner_state, file_store_owner, message_attachments]
   messaging:
     imports: [identity, chat, files]
     tables: [messages, mentions, message_revisions, reactions]
@@ -76,6 +76,7 @@ folders:
   internal/doctor:
     imports: [internal/instance, internal/wire, internal/platform, internal/kernel, internal/api,
               internal/files/domain, internal/files/adapters/clamd, internal/files/adapters/s3]
+    modules: ports
   internal/instance:
     imports: [internal/backup, internal/wire, internal/platform, internal/kernel, internal/api]
   internal/kernel:

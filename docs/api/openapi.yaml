@@ -1986,8 +1986,9 @@ paths:
       summary: Download a file
       description: >-
         Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while
-        the file waits, 409 `file_blocked` if it did not pass. Ranges and
-        `If-None-Match` work.
+        the file waits, 409 `file_blocked` if it did not pass. 410 with the
+        reason `file_lost` if the store has lost it. Ranges and `If-None-Match`
+        work.
       x-action: file.read
       x-rate-class: read
       x-timeout: transfer
@@ -3619,9 +3620,18 @@ components:
           $ref: "#/components/schemas/Time"
     Storage:
       type: object
-      required: [driver, file_count, used_bytes, low_space, pending_count, scanner]
+      required: [driver, store_state, file_count, used_bytes, low_space, pending_count, lost_count, undeleted_count, scanner]
       properties:
         driver: {type: string}
+        store_state: {$ref: "#/components/schemas/StoreState"}
+        lost_count:
+          description: Files that the store is known to have lost.
+          type: integer
+          format: int64
+        undeleted_count:
+          description: Files of which the store refuses to delete bytes, such as old versions in a bucket.
+          type: integer
+          format: int64
         file_count: {type: integer, format: int64}
         used_bytes: {type: integer, format: int64}
         free_bytes:
@@ -3637,6 +3647,13 @@ components:
           type: integer
           format: int64
         scanner: {$ref: "#/components/schemas/Scanner"}
+    StoreState:
+      description: >-
+        Only an `owned` store is deleted from. A `foreign` one belongs to
+        another instance. An `absent` one has neither a mark nor this
+        instance's files, like a disk that is not mounted.
+      type: string
+      enum: [owned, foreign, absent, unreachable]
     UploadCreate:
       type: object
       additionalProperties: false

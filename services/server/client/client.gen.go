@@ -524,6 +524,30 @@ func (e Scope) Valid() bool {
 	}
 }
 
+// Defines values for StoreState.
+const (
+	StoreStateAbsent      StoreState = "absent"
+	StoreStateForeign     StoreState = "foreign"
+	StoreStateOwned       StoreState = "owned"
+	StoreStateUnreachable StoreState = "unreachable"
+)
+
+// Valid indicates whether the value is a known member of the StoreState enum.
+func (e StoreState) Valid() bool {
+	switch e {
+	case StoreStateAbsent:
+		return true
+	case StoreStateForeign:
+		return true
+	case StoreStateOwned:
+		return true
+	case StoreStateUnreachable:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for SubjectKind.
 const (
 	SubjectKindAgent SubjectKind = "agent"
@@ -1967,14 +1991,26 @@ type Storage struct {
 	// FreeBytes Absent on S3.
 	FreeBytes *int64 `json:"free_bytes,omitzero"`
 
+	// LostCount Files that the store is known to have lost.
+	LostCount int64 `json:"lost_count"`
+
 	// LowSpace Uploads will soon be refused, or are already.
 	LowSpace bool `json:"low_space"`
 
 	// PendingCount Files that wait for their check.
 	PendingCount int64   `json:"pending_count"`
 	Scanner      Scanner `json:"scanner"`
-	UsedBytes    int64   `json:"used_bytes"`
+
+	// StoreState Only an `owned` store is deleted from. A `foreign` one belongs to another instance. An `absent` one has neither a mark nor this instance's files, like a disk that is not mounted.
+	StoreState StoreState `json:"store_state"`
+
+	// UndeletedCount Files of which the store refuses to delete bytes, such as old versions in a bucket.
+	UndeletedCount int64 `json:"undeleted_count"`
+	UsedBytes      int64 `json:"used_bytes"`
 }
+
+// StoreState Only an `owned` store is deleted from. A `foreign` one belongs to another instance. An `absent` one has neither a mark nor this instance's files, like a disk that is not mounted.
+type StoreState string
 
 // SubjectKind defines model for SubjectKind.
 type SubjectKind string
@@ -3985,7 +4021,7 @@ type ClientInterface interface {
 
 	// DownloadFile Download a file
 	//
-	// Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while the file waits, 409 `file_blocked` if it did not pass. Ranges and `If-None-Match` work.
+	// Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while the file waits, 409 `file_blocked` if it did not pass. 410 with the reason `file_lost` if the store has lost it. Ranges and `If-None-Match` work.
 	//
 	// Corresponds with GET /files/{file_id}/content (the `DownloadFile` operationId).
 	DownloadFile(ctx context.Context, fileID FileIDPath, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -5568,7 +5604,7 @@ func (c *Client) GetFile(ctx context.Context, fileID FileIDPath, reqEditors ...R
 
 // DownloadFile Download a file
 //
-// Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while the file waits, 409 `file_blocked` if it did not pass. Ranges and `If-None-Match` work.
+// Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while the file waits, 409 `file_blocked` if it did not pass. 410 with the reason `file_lost` if the store has lost it. Ranges and `If-None-Match` work.
 //
 // Corresponds with GET /files/{file_id}/content (the `DownloadFile` operationId).
 func (c *Client) DownloadFile(ctx context.Context, fileID FileIDPath, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -14122,7 +14158,7 @@ type ClientWithResponsesInterface interface {
 
 	// DownloadFileWithResponse Download a file
 	//
-	// Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while the file waits, 409 `file_blocked` if it did not pass. Ranges and `If-None-Match` work.
+	// Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while the file waits, 409 `file_blocked` if it did not pass. 410 with the reason `file_lost` if the store has lost it. Ranges and `If-None-Match` work.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -20986,7 +21022,7 @@ func (c *ClientWithResponses) GetFileWithResponse(ctx context.Context, fileID Fi
 
 // DownloadFileWithResponse Download a file
 //
-// Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while the file waits, 409 `file_blocked` if it did not pass. Ranges and `If-None-Match` work.
+// Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while the file waits, 409 `file_blocked` if it did not pass. 410 with the reason `file_lost` if the store has lost it. Ranges and `If-None-Match` work.
 //
 // Returns a wrapper object for the known response body format(s).
 //

@@ -6,16 +6,13 @@ import (
 	"crypto/sha256"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 
 	filestore "example.com/bothy/services/server/internal/files/adapters/fs"
 	"example.com/bothy/services/server/internal/files/adapters/s3"
 	filesapp "example.com/bothy/services/server/internal/files/app"
 	"example.com/bothy/services/server/internal/files/domain"
 	"example.com/bothy/services/server/internal/platform/config"
-	"example.com/bothy/services/server/internal/platform/supervise"
 )
 
 // Why an object is not in the archive as it should be.
@@ -93,28 +90,4 @@ func (e *lateEntry) Write(p []byte) (int, error) {
 		}
 	}
 	return e.archive.Write(p)
-}
-
-// handOver gives what root has written in dir to the user of the service, who
-// owns dir or the data folder and could not read it otherwise.
-func handOver(dir, dataDir string) error {
-	if os.Geteuid() != 0 {
-		return nil
-	}
-	dir, err := filepath.EvalSymlinks(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	account, err := supervise.AccountFor("root", dir, dataDir)
-	if err != nil {
-		return err
-	}
-	return filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		return account.Give(path)
-	})
 }

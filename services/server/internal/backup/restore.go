@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	filesapp "example.com/bothy/services/server/internal/files/app"
+	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/pg"
 )
@@ -38,6 +39,8 @@ type Target struct {
 	Pool     *pgxpool.Pool
 	Config   config.Config
 	Progress Progress
+	// TakeOver allows a store that belongs to another instance.
+	TakeOver bool
 	// Settle lets the modules deal with what was going on at the time of the backup.
 	Settle func(context.Context) error
 }
@@ -50,13 +53,31 @@ func (a *Archive) Restore(ctx context.Context, to Target) error {
 		return err
 	}
 	defer disconnect()
-	if err := claim(ctx, conn, to.Pool); err != nil {
+	store, err := openStore(to.Config.File)
+	if err != nil {
+		return err
+	}
+	if err := refuseInstance(ctx, conn); err != nil {
+		return err
+	}
+	instanceID, err := instanceIDFor(ctx, conn)
+	if err != nil {
+		return err
+	}
+	if err := a.refuseUsedStore(ctx, store, to, instanceID); err != nil {
+		return err
+	}
+	if err := claim(ctx, conn, to.Pool, instanceID); err != nil {
+		return err
+	}
+	// The mark comes before the objects, or the previous owner could still delete one that was just restored.
+	if err := filesapp.WriteMark(ctx, store, to.Config, instanceID); err != nil {
 		return err
 	}
 	if err := migrateTo(ctx, to.Pool, a.Schema); err != nil {
 		return err
 	}
-	if err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return a.load(ctx, tx, to) }); err != nil {
+	if err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return a.load(ctx, tx, store, to.Progress) }); err != nil {
 		return err
 	}
 	if err := pg.Migrate(ctx, to.Pool); err != nil {
@@ -66,11 +87,12 @@ func (a *Archive) Restore(ctx context.Context, to Target) error {
 		if err := filesapp.ForgetParts(ctx, conn); err != nil {
 			return err
 		}
-		if to.Config.File.Storage.Driver == config.DriverFS {
-			if err := handOver(to.Config.File.FS.Root, to.Config.DataDir); err != nil {
-				return err
-			}
-		}
+	}
+	if err := filesapp.SetInstanceID(ctx, conn, instanceID); err != nil {
+		return err
+	}
+	if err := filesapp.HandOverStore(to.Config); err != nil {
+		return err
 	}
 	if err := to.Settle(ctx); err != nil {
 		return err
@@ -80,10 +102,8 @@ func (a *Archive) Restore(ctx context.Context, to Target) error {
 }
 
 // claim marks the database as being restored and drops our tables, which hold nothing of value.
-func claim(ctx context.Context, conn *pgx.Conn, pool *pgxpool.Pool) error {
-	if err := refuseInstance(ctx, conn); err != nil {
-		return err
-	}
+// It notes the id of the new instance for another try.
+func claim(ctx context.Context, conn *pgx.Conn, pool *pgxpool.Pool, instanceID ids.ID) error {
 	pool.Reset()
 	if err := awaitSolitude(ctx, conn); err != nil {
 		return err
@@ -93,6 +113,7 @@ func claim(ctx context.Context, conn *pgx.Conn, pool *pgxpool.Pool) error {
 		return err
 	}
 	_, err := conn.Exec(ctx, `CREATE TABLE IF NOT EXISTS `+unfinishedTable+` ();
+		COMMENT ON TABLE `+unfinishedTable+` IS '`+instanceID.String()+`';
 		DROP TABLE IF EXISTS `+versionTable+`, `+quoted(ours().tables)+`;
 		DROP FUNCTION IF EXISTS `+quoted(ours().functions))
 	return err
@@ -135,11 +156,7 @@ func awaitSolitude(ctx context.Context, conn *pgx.Conn) error {
 	return ErrInUse
 }
 
-func (a *Archive) load(ctx context.Context, tx pgx.Tx, to Target) error {
-	store, err := openStore(to.Config.File)
-	if err != nil {
-		return err
-	}
+func (a *Archive) load(ctx context.Context, tx pgx.Tx, store store, progress Progress) error {
 	addKeys, err := clearForRows(ctx, tx, a.Tables)
 	if err != nil {
 		return err
@@ -152,7 +169,7 @@ func (a *Archive) load(ctx context.Context, tx pgx.Tx, to Target) error {
 			}
 			return nil
 		},
-		progress: func(done int64) { to.Progress("restoring", done, a.content.Size()) },
+		progress: func(done int64) { progress("restoring", done, a.content.Size()) },
 	})
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/pg"
+	"example.com/bothy/services/server/internal/platform/supervise"
 )
 
 // BeforeMigration comes before every migration but that of a restore. It fails
@@ -58,5 +59,5 @@ func dump(ctx context.Context, source Source, dataDir string) (string, error) {
 	path := filepath.Join(dir, fmt.Sprintf("schema-%d.tar", schema))
 	source.databaseOnly, source.Progress = true, func(string, int64, int64) {}
 	_, err := source.replaceFile(ctx, path)
-	return path, errors.Join(err, handOver(dir, dataDir))
+	return path, errors.Join(err, supervise.HandOver(dir, dataDir))
 }

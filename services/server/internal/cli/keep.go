@@ -21,6 +21,7 @@ import (
 type keepCommands struct {
 	Backup  backupCommand  `cmd:"" help:"Save the database and the files to one archive. The server may be running."`
 	Restore restoreCommand `cmd:"" help:"Make an empty instance the one that an archive holds."`
+	Store   storeCommand   `cmd:"" help:"Compare the file store with the database, or take it over."`
 }
 
 type backupCommand struct {
@@ -61,8 +62,9 @@ func (c *backupCommand) Run(ctx context.Context, p *process) (err error) {
 }
 
 type restoreCommand struct {
-	File  string `arg:"" help:"An archive that bothy backup wrote."`
-	Check bool   `help:"Only verify the archive."`
+	File     string `arg:"" help:"An archive that bothy backup wrote."`
+	Check    bool   `help:"Only verify the archive."`
+	TakeOver bool   `help:"Restore into a file store that belongs to another instance, which then stops deleting from it."`
 }
 
 func (c *restoreCommand) Run(ctx context.Context, p *process) (err error) {
@@ -90,10 +92,10 @@ func (c *restoreCommand) Run(ctx context.Context, p *process) (err error) {
 	if c.Check {
 		return nil
 	}
-	return restore(ctx, p, archive)
+	return c.restore(ctx, p, archive)
 }
 
-func restore(ctx context.Context, p *process, archive *backup.Archive) (err error) {
+func (c *restoreCommand) restore(ctx context.Context, p *process, archive *backup.Archive) (err error) {
 	cfg, logger, err := p.load()
 	if err != nil {
 		return err
@@ -104,7 +106,7 @@ func restore(ctx context.Context, p *process, archive *backup.Archive) (err erro
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 	var interrupted int
-	err = archive.Restore(ctx, backup.Target{Pool: db.Pool, Config: cfg, Progress: showProgress(p.Stderr), Settle: func(ctx context.Context) error {
+	settle := func(ctx context.Context) error {
 		app, err := wire.New(ctx, wire.Options{Config: cfg, Pool: db.Pool, Clock: clock.System{}, Logger: logger, Telemetry: telemetry.Off()})
 		if err != nil {
 			return err
@@ -112,7 +114,10 @@ func restore(ctx context.Context, p *process, archive *backup.Archive) (err erro
 		defer app.Close()
 		interrupted, err = app.AfterRestore(ctx)
 		return err
-	}})
+	}
+	err = archive.Restore(ctx, backup.Target{
+		Pool: db.Pool, Config: cfg, TakeOver: c.TakeOver, Progress: showProgress(p.Stderr), Settle: settle,
+	})
 	if err != nil {
 		return err
 	}

@@ -5,16 +5,14 @@ import (
 	"errors"
 	"log/slog"
 
-	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/instance"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/pg"
 	"example.com/bothy/services/server/internal/wire"
 )
 
-// checkDatabase returns what the workers last wrote there about their scanner,
-// or nil if that cannot be read.
-func checkDatabase(ctx context.Context, cfg config.Config, logger *slog.Logger, p part) (scanner *api.Scanner) {
+// checkDatabase calls use while the instance is open, and reports whether it did.
+func checkDatabase(ctx context.Context, cfg config.Config, logger *slog.Logger, p part, use func(*wire.App)) (opened bool) {
 	where, fix := "private, in "+cfg.DataDir, "Run this as the user who runs the server, or with sudo, and do what the message says."
 	if cfg.Database.URL != "" {
 		where, fix = "at database.url", "Check that PostgreSQL runs and admits this host, and correct database.url."
@@ -30,7 +28,8 @@ func checkDatabase(ctx context.Context, cfg config.Config, logger *slog.Logger, 
 		if !durable {
 			p.warn("fsync is off, so a power cut can destroy the database", "Set fsync = on in postgresql.conf.")
 		}
-		scanner = new(app.Scanner(ctx))
+		use(app)
+		opened = true
 		return nil
 	}
 	db, err := instance.OpenDatabase(ctx, cfg, logger, instance.Existing)
@@ -45,5 +44,5 @@ func checkDatabase(ctx context.Context, cfg config.Config, logger *slog.Logger, 
 	case err != nil:
 		p.fail(err.Error(), fix)
 	}
-	return scanner
+	return opened
 }

@@ -8,7 +8,9 @@ import (
 	"log/slog"
 	"time"
 
+	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/platform/config"
+	"example.com/bothy/services/server/internal/wire"
 )
 
 // patience limits each question to another program.
@@ -36,8 +38,15 @@ type Finding struct {
 
 // Examine runs every check and reports each finding as it is made.
 func Examine(ctx context.Context, cfg config.Config, logger *slog.Logger, report func(Finding)) {
-	reported := checkDatabase(ctx, cfg, logger, part{"database", report})
-	checkStore(ctx, cfg, part{"store", report})
+	var reported *api.Scanner
+	store := part{"store", report}
+	opened := checkDatabase(ctx, cfg, logger, part{"database", report}, func(app *wire.App) {
+		checkStore(ctx, cfg, app.Files, store)
+		reported = new(app.Scanner(ctx))
+	})
+	if !opened {
+		checkStore(ctx, cfg, nil, store)
+	}
 	checkScanner(ctx, cfg, reported, part{"scanner", report})
 	checkDisks(cfg, part{"disk", report})
 	checkAddress(ctx, cfg.HTTP, part{"address", report})

@@ -4,62 +4,44 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 
-	"example.com/bothy/services/server/internal/files/adapters/s3"
-	"example.com/bothy/services/server/internal/files/domain"
+	"example.com/bothy/services/server/internal/files"
 	"example.com/bothy/services/server/internal/instance"
-	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/platform/config"
 )
 
 const probe = "written by bothy doctor"
 
-func checkStore(ctx context.Context, cfg config.Config, p part) {
+// checkStore gets no host if the database cannot be read.
+func checkStore(ctx context.Context, cfg config.Config, host files.Host, p part) {
+	var readable bool
 	if cfg.File.Storage.Driver == config.DriverS3 {
-		if err := probeBucket(ctx, cfg.File); err != nil {
-			p.fail(err.Error(), "Check file.s3.endpoint, that the bucket exists, and that the key may get, put, list and delete in it.")
-			return
-		}
-		p.okf("wrote, read and deleted an object in the bucket %s", cfg.File.S3.Bucket)
-		return
+		readable = checkBucket(ctx, cfg.File, p)
+	} else {
+		readable = checkFolder(cfg, p)
 	}
+	if readable && host != nil {
+		checkContent(ctx, host, p)
+	}
+}
+
+func checkFolder(cfg config.Config, p part) (readable bool) {
 	root := cfg.File.FS.Root
 	if err := probeFolder(root); err != nil {
 		p.fail(err.Error(), "Make file.fs.root a folder that the user of the server may write to.")
-		return
+		return false
 	}
 	// Root may write anywhere, so under sudo the probe says nothing about the server's user.
 	if user := owner(cfg.DataDir); user > 0 && owner(root) == 0 {
 		p.warn(root+" belongs to root, and data_dir does not", fmt.Sprintf("If uploads fail, run: sudo chown -R %d %q", user, root))
-		return
+		return true
 	}
 	p.okf("%s is writable", root)
-}
-
-func probeBucket(ctx context.Context, settings config.File) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	store, err := s3.New(settings)
-	if err != nil {
-		return err
-	}
-	fileID := ids.New()
-	key := domain.OriginalKey(fileID)
-	if err := store.Put(ctx, key, strings.NewReader(probe), int64(len(probe))); err != nil {
-		return fmt.Errorf("write an object: %w", err)
-	}
-	object, err := store.Open(ctx, key)
-	if err == nil {
-		defer object.Close()
-		_, err = io.Copy(io.Discard, object)
-	}
-	return errors.Join(err, store.DeleteExcept(ctx, fileID, nil))
+	return true
 }
 
 // probeFolder writes into dir, or where dir will be created. It makes no

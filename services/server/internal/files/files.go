@@ -47,3 +47,22 @@ type Drafts interface {
 	// InDraft returns those of the files that are in a draft of that principal.
 	InDraft(ctx context.Context, principalID ids.ID, fileIDs []ids.ID) ([]ids.ID, error)
 }
+
+// Host is for commands on the server's machine, which need no permission.
+type Host interface {
+	// SurveyStore compares the rows with the store, and notes in the rows which files are lost.
+	SurveyStore(ctx context.Context) (StoreReport, error)
+	// TakeOverStore makes this instance the owner of its store. The previous owner stops deleting from it.
+	TakeOverStore(ctx context.Context) error
+}
+
+// StoreReport is the result of a survey. For an absent store it has only the State.
+type StoreReport struct {
+	State api.StoreState
+	// Lost are the files of which an object is missing or has the wrong size.
+	Lost []ids.ID
+	// Strays are the keys of the objects that belong to no file of this instance.
+	Strays []string
+	// Undeleted counts the files whose bytes the store refuses to delete.
+	Undeleted int64
+}

@@ -34,6 +34,7 @@ type fileHandler = *httpapi.Handler
 type fileModule struct {
 	Handler       fileHandler
 	Attachments   files.Attachments
+	Host          files.Host
 	OnThreadMoved func(context.Context, chat.ThreadMoved) error
 	// Scanner describes the scanner as it is now.
 	Scanner func(context.Context) api.Scanner
@@ -85,7 +86,7 @@ func newFiles(ctx context.Context, s core.Services, deps fileDeps) (*fileModule,
 		return nil, err
 	}
 	filejobs.Register(s.Jobs, service, settings)
-	module.Handler, module.Attachments = httpapi.New(service), service
+	module.Handler, module.Attachments, module.Host = httpapi.New(service), service, service
 	module.OnThreadMoved, module.Scanner = service.OnThreadMoved, service.ScannerState
 	return module, nil
 }

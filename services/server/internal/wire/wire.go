@@ -18,6 +18,7 @@ import (
 	authzapp "example.com/bothy/services/server/internal/authz/app"
 	chathttp "example.com/bothy/services/server/internal/chat/adapters/httpapi"
 	chatapp "example.com/bothy/services/server/internal/chat/app"
+	"example.com/bothy/services/server/internal/files"
 	"example.com/bothy/services/server/internal/identity"
 	identityhttp "example.com/bothy/services/server/internal/identity/adapters/httpapi"
 	identityapp "example.com/bothy/services/server/internal/identity/app"
@@ -64,6 +65,8 @@ type App struct {
 	Handler http.Handler
 	// Host is for commands on the server's machine.
 	Host identity.Host
+	// Files is the same for the file store.
+	Files files.Host
 	// Scanner describes the virus scanner, and AwaitScanner blocks while a private one starts.
 	Scanner      func(context.Context) api.Scanner
 	AwaitScanner func(context.Context)
@@ -161,7 +164,8 @@ func New(ctx context.Context, o Options) (*App, error) {
 	txn.Subscribe(db, "runs.OnFileFinalized", runs.OnFileFinalized)
 
 	app := &App{
-		Services: s, Host: principals, Scanner: files.Scanner, AwaitScanner: files.AwaitScanner, Heartbeat: runs.Heartbeat, stopPrograms: files.Close,
+		Services: s, Host: principals, Files: files.Host,
+		Scanner: files.Scanner, AwaitScanner: files.AwaitScanner, Heartbeat: runs.Heartbeat, stopPrograms: files.Close,
 		WaitingSends: messages.WaitingSends, pool: o.Pool, tail: sync.Tail, search: search, runs: runs,
 	}
 	app.watchHistory(version, chat.ForgetThreads, agents.ForgetPresence)

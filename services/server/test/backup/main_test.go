@@ -60,13 +60,19 @@ func onS3(bucket config.S3) func(*config.Config) {
 	return func(cfg *config.Config) { cfg.File.Storage.Driver, cfg.File.S3 = config.DriverS3, bucket }
 }
 
+// at gives a server the database and the store of target.
+func at(target config.Config) h.Option {
+	return h.Configure(func(cfg *config.Config) {
+		cfg.Database.URL, cfg.File.FS.Root = target.Database.URL, target.File.FS.Root
+		cfg.File.Storage, cfg.File.S3 = target.File.Storage, target.File.S3
+	})
+}
+
 // restored restores an archive and starts a server on the result.
-func restored(t *testing.T, archive string, target config.Config) *h.Server {
+func restored(t *testing.T, archive string, target config.Config, flags ...string) *h.Server {
 	t.Helper()
-	host(t, target).Must("restore", archive)
-	s := h.NewServer(t, h.Configure(func(cfg *config.Config) {
-		cfg.Database.URL, cfg.File.FS.Root, cfg.File.Storage, cfg.File.S3 = target.Database.URL, target.File.FS.Root, target.File.Storage, target.File.S3
-	}))
+	host(t, target).Must(append([]string{"restore", archive}, flags...)...)
+	s := h.NewServer(t, at(target))
 	s.Time.Advance(max(0, time.Since(s.Time.Now()))) // A live source has written real times.
 	return s
 }

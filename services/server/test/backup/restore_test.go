@@ -71,7 +71,7 @@ func TestRestoreBringsBackEveryRowAndConstraint(t *testing.T) {
 	w.Exec(`DROP TABLE of_another_program`)
 
 	for _, table := range h.Scalar[[]string](w.Server, `SELECT array_agg(tablename::text) FROM pg_tables
-		WHERE schemaname = 'public' AND tablename NOT LIKE 'river%' AND tablename NOT IN ('bothy_migration', 'event_counter', 'run_heartbeat')`) {
+		WHERE schemaname = 'public' AND tablename NOT LIKE 'river%' AND tablename NOT IN ('bothy_migration', 'event_counter', 'run_heartbeat', 'file_store_owner')`) {
 		rows := `SELECT coalesce(string_agg(md5(t::text), ' ' ORDER BY md5(t::text)), '') FROM ` + table + ` t`
 		assert.Equal(t, h.Scalar[string](w.Server, rows), h.Scalar[string](twin, rows), table)
 	}
@@ -132,6 +132,7 @@ func TestRestoreTakesAnInstanceWithoutAccountsOnceItIsStopped(t *testing.T) {
 	archive := write(t, []byte(host(t, w.Config).Run("backup", "-").Stdout))
 	fresh := h.NewServer(t)
 	assert.Contains(t, host(t, fresh.Config).Run("restore", archive).Stderr, "stop `bothy serve` first")
+	fresh.CleanFiles(0) // It marks the store as its own.
 	fresh.Stop()
 	w.Alex.On(restored(t, archive, fresh.Config)).Say(w.Main, "back again")
 }

@@ -79,7 +79,7 @@ func TestStorageOnANodeWithoutAScanner(t *testing.T) {
 	seen := storage()
 	require.Positive(t, *seen.FreeBytes)
 	require.Equal(t, api.Storage{
-		Driver: "fs", FileCount: 1, UsedBytes: 10, FreeBytes: seen.FreeBytes,
+		Driver: "fs", StoreState: api.StoreStateOwned, FileCount: 1, UsedBytes: 10, FreeBytes: seen.FreeBytes,
 		Scanner: api.Scanner{Mode: "required", Ready: true, SignaturesAt: time.Date(2025, time.July, 15, 8, 30, 0, 0, time.Local).UTC()},
 	}, seen)
 

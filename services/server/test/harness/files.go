@@ -16,6 +16,7 @@ import (
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/files/adapters/s3/s3test"
+	"example.com/bothy/services/server/internal/files/domain"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/platform/config"
 )
@@ -99,7 +100,7 @@ func (s *Server) CleanFiles(after time.Duration) {
 	s.RunJobs()
 }
 
-// Stored returns the key of everything in the file store. Parts show only on the file system.
+// Stored returns the key of everything in the file store but its mark. Parts show only on the file system.
 func (s *Server) Stored() (keys []string) {
 	s.T.Helper()
 	if s.Config.File.Storage.Driver == config.DriverS3 {
@@ -107,7 +108,7 @@ func (s *Server) Stored() (keys []string) {
 	}
 	root := s.Config.File.FS.Root
 	err := filepath.WalkDir(root, func(at string, entry os.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
+		if err == nil && !entry.IsDir() && !strings.Contains(entry.Name(), domain.MarkKey) {
 			keys = append(keys, strings.TrimPrefix(at, root+"/"))
 		}
 		return err

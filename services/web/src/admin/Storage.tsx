@@ -80,6 +80,11 @@ function Overview({ storage }: { storage: StorageState }) {
         </Figure>
         <Figure name="Free" value={free === undefined ? 'In S3' : formatBytes(free)} />
       </dl>
+      {storeProblems(storage).map((problem) => (
+        <p key={problem} class="callout bad">
+          {problem}
+        </p>
+      ))}
       {scanner.detail && <p class="callout warn">{scanner.detail}</p>}
       {storage.low_space && (
         <p class="callout bad">
@@ -88,6 +93,30 @@ function Overview({ storage }: { storage: StorageState }) {
       )}
     </>
   );
+}
+
+const storeStates: Record<Exclude<StorageState['store_state'], 'owned'>, string> = {
+  foreign:
+    'The file store belongs to another instance. Deleted files stay in it, and the other instance may delete ' +
+    'files that are still needed here. Run bothy doctor on the server.',
+  absent:
+    'The file store is empty or not the right one: its disk may not be mounted. Files cannot be downloaded or ' +
+    'erased. Run bothy doctor on the server.',
+  unreachable: 'The file store does not answer. Run bothy doctor on the server.',
+};
+
+function storeProblems({ store_state: state, lost_count: lost, undeleted_count: undeleted }: StorageState): string[] {
+  const problems = state === 'owned' ? [] : [storeStates[state]];
+  if (lost > 0) {
+    problems.push(`The file store has lost ${count(lost, 'file')}. Run bothy doctor on the server to see which.`);
+  }
+  if (undeleted > 0) {
+    problems.push(
+      `The file store refuses to erase bytes of ${count(undeleted, 'file')}, so deleted content is still there. ` +
+        'Its key may lack the right to delete old versions, or they are locked. Run bothy doctor on the server.',
+    );
+  }
+  return problems;
 }
 
 function Figure({ name, value, children }: { name: string; value: string; children?: ComponentChildren }) {

@@ -1402,7 +1402,7 @@ export interface paths {
         };
         /**
          * Download a file
-         * @description Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while the file waits, 409 `file_blocked` if it did not pass. Ranges and `If-None-Match` work.
+         * @description Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while the file waits, 409 `file_blocked` if it did not pass. 410 with the reason `file_lost` if the store has lost it. Ranges and `If-None-Match` work.
          */
         get: operations["downloadFile"];
         put?: never;
@@ -2523,6 +2523,17 @@ export interface components {
         };
         Storage: {
             driver: string;
+            store_state: components["schemas"]["StoreState"];
+            /**
+             * Format: int64
+             * @description Files that the store is known to have lost.
+             */
+            lost_count: number;
+            /**
+             * Format: int64
+             * @description Files of which the store refuses to delete bytes, such as old versions in a bucket.
+             */
+            undeleted_count: number;
             /** Format: int64 */
             file_count: number;
             /** Format: int64 */
@@ -2541,6 +2552,11 @@ export interface components {
             pending_count: number;
             scanner: components["schemas"]["Scanner"];
         };
+        /**
+         * @description Only an `owned` store is deleted from. A `foreign` one belongs to another instance. An `absent` one has neither a mark nor this instance's files, like a disk that is not mounted.
+         * @enum {string}
+         */
+        StoreState: "owned" | "foreign" | "absent" | "unreachable";
         UploadCreate: {
             /** @description Cleaned of folders and invisible characters, and shortened to `file.name_max_bytes`. */
             name: string;
@@ -3113,6 +3129,7 @@ export type FileOrder = components['schemas']['FileOrder'];
 export type FileList = components['schemas']['FileList'];
 export type Scanner = components['schemas']['Scanner'];
 export type Storage = components['schemas']['Storage'];
+export type StoreState = components['schemas']['StoreState'];
 export type UploadCreate = components['schemas']['UploadCreate'];
 export type UploadHeader = components['schemas']['UploadHeader'];
 export type UploadPart = components['schemas']['UploadPart'];

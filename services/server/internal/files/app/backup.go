@@ -5,6 +5,7 @@ import (
 
 	"example.com/bothy/services/server/internal/files/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/files/domain"
+	"example.com/bothy/services/server/internal/kernel/ids"
 )
 
 // Object is something in the store that a backup must hold.
@@ -60,4 +61,15 @@ func NeededObjects(ctx context.Context, snapshot sqlcgen.DBTX) (objects []Object
 // open upload then lists no parts, and its client sends them again.
 func ForgetParts(ctx context.Context, db sqlcgen.DBTX) error {
 	return sqlcgen.New(db).ForgetParts(ctx)
+}
+
+// InstanceID returns the id by which the mark of a store names the instance in db.
+func InstanceID(ctx context.Context, db sqlcgen.DBTX) (ids.ID, error) {
+	owner, err := sqlcgen.New(db).StoreOwner(ctx)
+	return owner.InstanceID, err
+}
+
+// SetInstanceID makes restored rows another instance than the one that was saved, which may still be running.
+func SetInstanceID(ctx context.Context, db sqlcgen.DBTX, instanceID ids.ID) error {
+	return sqlcgen.New(db).SetInstanceID(ctx, instanceID)
 }

@@ -19,12 +19,6 @@ type CleanupJob struct{}
 // Kind implements jobs.Args.
 func (CleanupJob) Kind() string { return "files.cleanup_pending" }
 
-// PurgeJob removes from the store what the rows no longer need.
-type PurgeJob struct{}
-
-// Kind implements jobs.Args.
-func (PurgeJob) Kind() string { return "files.purge_objects" }
-
 // Cleanup runs a CleanupJob.
 func (s *Service) Cleanup(ctx context.Context) error {
 	now := s.Clock.Now()
@@ -66,58 +60,9 @@ func (s *Service) removeIfUnused(ctx context.Context, fileID ids.ID) error {
 	return s.remove(ctx, file)
 }
 
-// Purge runs a PurgeJob.
-func (s *Service) Purge(ctx context.Context) error {
-	return forEach(func(after ids.ID) ([]ids.ID, error) {
-		return s.queries.DueForPurge(ctx, sqlcgen.DueForPurgeParams{After: after, Max: batch})
-	}, func(fileID ids.ID) error { return s.purge(ctx, fileID) })
-}
-
-// errPaused means that a backup is running. What was to be purged stays due.
-var errPaused = errors.New("deletion is paused")
-
-// purge deletes what the committed row of a file does not need. It is the only
-// place where stored bytes are deleted.
-func (s *Service) purge(ctx context.Context, fileID ids.ID) error {
-	found, err := s.records(ctx, fileID)
-	if err != nil || len(found) == 0 {
-		return err
-	}
-	file := found[0]
-	state := file.state()
-	if !state.Final() && !state.Deleted {
-		return nil
-	}
-	// Asked after the row was read, the answer needs no lock to stay true: a backup
-	// that starts later sees this row or a newer one, and needs no more than it does.
-	if allowed, err := s.queries.MayDelete(ctx); err != nil || !allowed {
-		return cmp.Or(err, errPaused)
-	}
-	if err := s.Store.DiscardParts(ctx, file.upload()); err != nil {
-		return err
-	}
-	if err := s.Store.DeleteExcept(ctx, fileID, domain.NeededKeys(fileID, state, file.ObjectKey, file.thumbnails())); err != nil {
-		return err
-	}
-	return s.queries.Purged(ctx, sqlcgen.PurgedParams{ID: fileID, WasDeleted: state.Deleted})
-}
-
-// tryPurge purges at once, and leaves it to the job if the store fails.
-func (s *Service) tryPurge(ctx context.Context, fileID ids.ID) {
-	limited, cancel := context.WithTimeout(ctx, s.Config.HTTP.RequestTimeout)
-	defer cancel()
-	err := s.purge(limited, fileID)
-	if err == nil {
-		return
-	}
-	if markErr := s.queries.SetPurgeDue(ctx, fileID); markErr != nil || !errors.Is(err, errPaused) {
-		s.Logger.WarnContext(ctx, "bytes of a file stay until the next purge", "file_id", fileID, "error", errors.Join(err, markErr))
-	}
-}
-
 // forEach pages through ids in ascending order. A file that fails does not hold
-// up the others, and one that was deleted meanwhile is no failure. A pause of
-// deletion ends the round.
+// up the others, and one that was deleted meanwhile, or whose row records the
+// store's refusal, is no failure. A pause of deletion ends the round.
 func forEach(list func(after ids.ID) ([]ids.ID, error), do func(fileID ids.ID) error) error {
 	var first error
 	for after := ids.None; ; {
@@ -125,7 +70,7 @@ func forEach(list func(after ids.ID) ([]ids.ID, error), do func(fileID ids.ID) e
 		for _, after = range fileIDs {
 			if err := do(after); errors.Is(err, errPaused) {
 				return first
-			} else if err != nil && first == nil && !errs.Is(err, errs.NotFound) {
+			} else if err != nil && first == nil && !errs.Is(err, errs.NotFound) && !errors.Is(err, errRefused) {
 				first = fmt.Errorf("file %s: %w", after, err)
 			}
 		}

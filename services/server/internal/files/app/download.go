@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path"
 
 	"example.com/bothy/services/server/internal/api"
@@ -28,7 +29,7 @@ func (s *Service) Download(ctx context.Context, fileID ids.ID) (Download, error)
 	if err != nil {
 		return Download{}, err
 	}
-	content, err := s.openObject(ctx, fileID, file.ObjectKey)
+	content, err := s.openObject(ctx, file, file.ObjectKey)
 	return Download{Content: content, Name: file.OriginalName, MIMEType: file.MimeType, ETag: fmt.Sprintf(`"%x"`, file.Sha256)}, err
 }
 
@@ -40,7 +41,7 @@ func (s *Service) Thumbnail(ctx context.Context, fileID ids.ID, size api.Thumbna
 	}
 	for _, thumbnail := range file.thumbnails() {
 		if thumbnail.Size == size {
-			content, err := s.openObject(ctx, fileID, domain.ThumbnailKey(fileID, size))
+			content, err := s.openObject(ctx, file, domain.ThumbnailKey(fileID, size))
 			return Download{
 				Content: content, Name: fmt.Sprintf("%s.%s", size, path.Base(thumbnail.MIMEType)),
 				MIMEType: thumbnail.MIMEType, ETag: fmt.Sprintf(`"%x-%s"`, file.Sha256, size),
@@ -75,15 +76,31 @@ func (s *Service) servable(ctx context.Context, fileID ids.ID) (record, error) {
 		After(s.settings.Scan.SweepInterval)
 }
 
-func (s *Service) openObject(ctx context.Context, fileID ids.ID, key string) (io.ReadSeekCloser, error) {
-	content, err := s.Store.Open(ctx, key)
-	if err == nil {
-		return storeReader{content, func(err error) error { return s.storeFailure(ctx, fileID, err) }}, nil
+func (s *Service) openObject(ctx context.Context, file record, key string) (io.ReadSeekCloser, error) {
+	explain := func(err error) error { return s.readFailure(ctx, file.ID, err) }
+	content, err := s.openWhole(ctx, file, key)
+	if err != nil {
+		return nil, explain(err)
 	}
-	if _, deleted := s.load(ctx, fileID); deleted != nil {
-		return nil, deleted
+	return storeReader{content, explain}, nil
+}
+
+// readFailure tells a file that was deleted meanwhile from one that is lost, and both from an outage.
+func (s *Service) readFailure(ctx context.Context, fileID ids.ID, cause error) error {
+	file, err := s.load(ctx, fileID)
+	if err != nil {
+		return err
 	}
-	return nil, s.storeFailure(ctx, fileID, err)
+	if !errors.Is(cause, os.ErrNotExist) {
+		return s.storeFailure(ctx, fileID, cause)
+	}
+	if found, err := s.readOwnership(ctx); err != nil || found.state == api.StoreStateAbsent {
+		return s.storeFailure(ctx, fileID, errors.Join(cause, err))
+	}
+	s.Logger.ErrorContext(ctx, "the store has lost a file",
+		"file_id", fileID, "error", errors.Join(cause, s.setLost(ctx, file, true)))
+	return errs.New(errs.Gone, "The file store has lost this file. An operator may be able to get it from a backup.").
+		Because("file_lost")
 }
 
 // storeReader turns a failure in the middle of an object into what the caller is told.

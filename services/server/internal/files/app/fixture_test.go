@@ -171,7 +171,8 @@ func newFixture(t *testing.T, driver string, adjust ...func(*config.File)) *fixt
 	for _, change := range adjust {
 		change(&cfg.File)
 	}
-	f.useStore(driver)
+	cfg.File.Storage.Driver, cfg.File.FS.Root = driver, t.TempDir()
+	f.useStore(driver, cfg.File.FS.Root)
 	db := txn.New(pool, cfg.Database.TxRetryMax)
 	runner, err := jobs.New(pool, logger)
 	require.NoError(t, err)
@@ -184,7 +185,7 @@ func newFixture(t *testing.T, driver string, adjust ...func(*config.File)) *fixt
 	return f
 }
 
-func (f *fixture) useStore(driver string) {
+func (f *fixture) useStore(driver, root string) {
 	if driver == config.DriverS3 {
 		bucket := s3test.NewFake(f.t).Settings
 		store, err := s3.New(config.File{S3: bucket})
@@ -192,10 +193,9 @@ func (f *fixture) useStore(driver string) {
 		f.spy.Store, f.stored = store, func() []string { return s3test.Keys(f.t, bucket) }
 		return
 	}
-	root := f.t.TempDir()
 	f.spy.Store, f.stored = fs.New(root), func() (keys []string) {
 		require.NoError(f.t, filepath.WalkDir(root, func(at string, entry os.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() {
+			if err == nil && !entry.IsDir() && entry.Name() != domain.MarkKey {
 				keys = append(keys, strings.TrimPrefix(at, root+"/"))
 			}
 			return err

@@ -99,6 +99,18 @@ func (r record) thumbnails() []domain.Thumbnail {
 	return thumbnails
 }
 
+func (r record) neededKeys() []string {
+	return domain.NeededKeys(r.ID, r.state(), r.ObjectKey, r.thumbnails())
+}
+
+// fitsSize reports whether a needed object can have that size. The row does not know the size of a thumbnail.
+func (r record) fitsSize(key string, size int64) bool {
+	if key == r.ObjectKey {
+		return size == r.SizeBytes
+	}
+	return size > 0
+}
+
 // view is the one representation of a file, for answers, messages and events.
 func (r record) view() api.File {
 	file := api.File{

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"go.opentelemetry.io/otel/metric"
@@ -28,14 +29,17 @@ import (
 // never called inside a unit of work.
 //
 // A write keeps nothing if its reader fails, is durable when it returns, and
-// is never seen in part. An error that wraps neither domain.ErrStoreFull nor
+// is never seen in part. What the store forbids fails with an error that wraps
+// os.ErrPermission. An error that wraps neither domain.ErrStoreFull nor
 // domain.ErrPartsLost counts as an outage.
 type Store interface {
 	// Put stores the size bytes of body under key, in place of what is there.
 	Put(ctx context.Context, key string, body io.Reader, size int64) error
 	// Open returns an object, or an error that wraps os.ErrNotExist.
 	Open(ctx context.Context, key string) (io.ReadSeekCloser, error)
-	// DeleteExcept deletes the objects under the prefix of a file but for keep.
+	// List returns the objects of files whose keys start with prefix.
+	List(ctx context.Context, prefix string) ([]domain.StoredObject, error)
+	// DeleteExcept deletes the objects under the prefix of a file but for keep, with all their versions.
 	DeleteExcept(ctx context.Context, fileID ids.ID, keep []string) error
 
 	// BeginParts returns a new domain.Upload.StoreID, or "" if the store needs none.
@@ -70,7 +74,7 @@ type Deps struct {
 	Scanner Scanner
 }
 
-// Service implements the use cases and the port files.Attachments.
+// Service implements the use cases and the ports files.Attachments and files.Host.
 type Service struct {
 	core.Services
 	Deps
@@ -86,6 +90,8 @@ type Service struct {
 	sweeping  sync.Mutex
 	// lastProblem is what the previous sweep saw. sweeping guards it.
 	lastProblem string
+	// warnedOfStore is true from the warning that the store is not this instance's until it is again.
+	warnedOfStore atomic.Bool
 }
 
 // New returns the service and registers its metrics.

@@ -21,6 +21,11 @@ func (s *Service) Storage(ctx context.Context) (api.Storage, error) {
 		return api.Storage{}, err
 	}
 	storage := api.Storage{Driver: s.settings.Storage.Driver, FileCount: totals.FileCount, UsedBytes: totals.UsedBytes, Scanner: s.ScannerState(ctx)}
+	faults, err := s.queries.StoreFaults(ctx)
+	if err != nil {
+		return api.Storage{}, err
+	}
+	storage.StoreState, storage.LostCount, storage.UndeletedCount = s.storeState(ctx), faults.LostCount, faults.UndeletedCount
 	if storage.PendingCount, err = s.queries.Backlog(ctx); err != nil || s.FreeBytes == nil {
 		return storage, err
 	}
@@ -31,6 +36,18 @@ func (s *Service) Storage(ctx context.Context) (api.Storage, error) {
 	fits, err := s.fits(ctx, free, s.settings.MaxUploadBytes)
 	storage.FreeBytes, storage.LowSpace = &free, !fits
 	return storage, err
+}
+
+// storeState gives a silent store half of the request's time, so that the owner still gets the other figures.
+func (s *Service) storeState(ctx context.Context) api.StoreState {
+	ctx, cancel := context.WithTimeout(ctx, s.Config.HTTP.RequestTimeout/2)
+	defer cancel()
+	found, err := s.readOwnership(ctx)
+	if err != nil {
+		s.Logger.WarnContext(ctx, "the file store failed", "error", err)
+		return api.StoreStateUnreachable
+	}
+	return found.state
 }
 
 func (s *Service) registerMetrics() error {

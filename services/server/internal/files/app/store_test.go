@@ -116,6 +116,11 @@ func deletingSparesTheKept(t *testing.T, store app.Store) {
 	for _, key := range []string{original, cleaned, domain.OriginalKey(other)} {
 		put(t, store, key, "x")
 	}
+	for _, prefix := range []string{domain.Prefix(fileID), original[:len(domain.Shards()[0])]} {
+		listed, err := store.List(t.Context(), prefix)
+		require.NoError(t, err)
+		require.Subset(t, listed, []domain.StoredObject{{Key: original, Size: 1}, {Key: cleaned, Size: 1}})
+	}
 	require.NoError(t, store.DeleteExcept(t.Context(), fileID, []string{cleaned}))
 	requireObject(t, store, original, "")
 	requireObject(t, store, cleaned, "x")

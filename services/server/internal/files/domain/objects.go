@@ -3,6 +3,8 @@ package domain
 import (
 	"errors"
 	"fmt"
+	"path"
+	"strings"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
@@ -14,6 +16,8 @@ var (
 	ErrStoreFull = errors.New("the store is full")
 	// ErrPartsLost means that the store no longer has the confirmed parts, or the body of a single request.
 	ErrPartsLost = errors.New("confirmed parts are missing or were replaced")
+	// ErrVersionsKept means that deleted objects stay in a bucket as old versions.
+	ErrVersionsKept = errors.New("the bucket keeps old versions of deleted objects")
 )
 
 // Upload names the parts of one file in a store.
@@ -30,6 +34,31 @@ const ObjectsFolder = "f"
 // random end of the id, so that they fill evenly. No key holds a name.
 func Prefix(fileID ids.ID) string {
 	return fmt.Sprintf("%s/%02x/%02x/%s/", ObjectsFolder, fileID[14], fileID[15], fileID)
+}
+
+// Shards returns sixteen prefixes that together cover the objects of all files.
+func Shards() (prefixes []string) {
+	for digit := range 16 {
+		prefixes = append(prefixes, fmt.Sprintf("%s/%x", ObjectsFolder, digit))
+	}
+	return prefixes
+}
+
+// FileOf returns the file that a key belongs to, or ids.None if Bothy makes no such key.
+func FileOf(key string) ids.ID {
+	var fileID ids.ID
+	if fileID.UnmarshalText([]byte(path.Base(path.Dir(key)))) != nil || !strings.HasPrefix(key, Prefix(fileID)) {
+		return ids.None
+	}
+	return fileID
+}
+
+// StoredObject is an entry in the listing of a store.
+type StoredObject struct {
+	Key  string
+	Size int64
+	// Hidden is true for an object that was deleted from a bucket with versioning, which still has its versions.
+	Hidden bool
 }
 
 // OriginalKey is the key of the bytes as they were uploaded.

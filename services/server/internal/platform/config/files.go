@@ -16,6 +16,8 @@ type File struct {
 	FailedRowTTL           time.Duration `key:"failed_row_ttl" default:"168h" min:"1ms" doc:"How long a failed upload can still be asked why it failed. Its bytes go at once."`
 	DeletedRowTTL          time.Duration `key:"deleted_row_ttl" default:"24h" min:"1ms" doc:"How long the nameless row of a deleted file stays. Bytes of a transfer that outlived the deletion go with it, so keep it above 'http.transfer_timeout'."`
 	CleanupInterval        time.Duration `key:"cleanup_interval" default:"1m" min:"10ms" doc:"How often uploads are expired, unused files deleted and left-over bytes purged."`
+	RefusedPurgeInterval   time.Duration `key:"refused_purge_interval" default:"15m" min:"1ms" doc:"Wait before a deletion that the store has forbidden is tried again."`
+	SurveyInterval         time.Duration `key:"survey_interval" default:"24h" min:"1m" doc:"How often the store is listed to find lost files. That also happens at each start."`
 	Storage                Storage       `key:"storage"`
 	FS                     FS            `key:"fs"`
 	S3                     S3            `key:"s3"`

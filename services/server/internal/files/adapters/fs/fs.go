@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/google/renameio/v2"
@@ -93,6 +95,27 @@ func (s *Store) DeleteExcept(_ context.Context, fileID ids.ID, keep []string) er
 		}
 	}
 	return err
+}
+
+// List implements app.Store. A folder that cannot be read counts as empty.
+func (s *Store) List(ctx context.Context, prefix string) (objects []domain.StoredObject, err error) {
+	// A key has five segments, and prefix ends within one of them.
+	const separators = 4
+	root := os.DirFS(s.root)
+	keys, err := fs.Glob(root, prefix+"*"+strings.Repeat("/*", separators-strings.Count(prefix, "/")))
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range keys {
+		info, err := fs.Stat(root, key)
+		if errors.Is(err, os.ErrNotExist) || domain.FileOf(key) == ids.None {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		objects = append(objects, domain.StoredObject{Key: key, Size: info.Size()})
+	}
+	return objects, ctx.Err()
 }
 
 // copyUntil is io.Copy that ends with ctx.

@@ -19,4 +19,6 @@ func Register(runner *jobs.Runner, service *app.Service, settings config.File) {
 	jobs.Every[app.SweepJob](runner, settings.Scan.SweepInterval, service.Sweep)
 	jobs.Every[app.CleanupJob](runner, settings.CleanupInterval, service.Cleanup)
 	jobs.Every[app.PurgeJob](runner, settings.CleanupInterval, service.Purge)
+	jobs.Every[app.ScheduleSurveyJob](runner, settings.SurveyInterval, service.ScheduleSurvey)
+	jobs.Handle(runner, jobs.Options{Timeout: settings.SurveyInterval}, service.Survey)
 }

@@ -92,20 +92,27 @@ func (s *Store) Open(ctx context.Context, key string) (io.ReadSeekCloser, error)
 	return content, nil
 }
 
-// DeleteExcept implements app.Store.
-func (s *Store) DeleteExcept(ctx context.Context, fileID ids.ID, keep []string) error {
-	objects, err := s.list(ctx, minio.ListObjectsOptions{Prefix: domain.Prefix(fileID)})
+// List implements app.Store. Where versions cannot be listed, it knows of no hidden object.
+func (s *Store) List(ctx context.Context, prefix string) (stored []domain.StoredObject, err error) {
+	objects, err := s.list(ctx, minio.ListObjectsOptions{Prefix: prefix})
 	if err != nil {
-		return translate(err)
+		return nil, translate(err)
 	}
-	for _, object := range objects {
-		if !slices.Contains(keep, object.Key) {
-			if err := s.remove(ctx, object.Key, ""); err != nil {
-				return translate(err)
-			}
+	versions, err := s.list(ctx, minio.ListObjectsOptions{Prefix: prefix, WithVersions: true})
+	if err != nil && !refused(ctx, err) {
+		return nil, translate(err)
+	}
+	for _, version := range versions {
+		if version.IsDeleteMarker && version.IsLatest {
+			objects = append(objects, version)
 		}
 	}
-	return nil
+	for _, object := range objects {
+		if domain.FileOf(object.Key) != ids.None {
+			stored = append(stored, domain.StoredObject{Key: object.Key, Size: object.Size, Hidden: object.IsDeleteMarker})
+		}
+	}
+	return stored, nil
 }
 
 func (s *Store) list(ctx context.Context, options minio.ListObjectsOptions) (objects []minio.ObjectInfo, err error) {
@@ -122,12 +129,6 @@ func (s *Store) list(ctx context.Context, options minio.ListObjectsOptions) (obj
 		return ctx.Err()
 	})
 	return objects, err
-}
-
-func (s *Store) remove(ctx context.Context, key, versionID string) error {
-	return s.retry(ctx, func() error {
-		return s.core.RemoveObject(ctx, s.settings.Bucket, key, minio.RemoveObjectOptions{VersionID: versionID})
-	})
 }
 
 // BeginParts implements app.Store.
@@ -202,8 +203,12 @@ func translate(err error) error {
 		return nil
 	case answer.Code == minio.NoSuchKey:
 		return fmt.Errorf("s3: %w: %w", os.ErrNotExist, err)
+	case answer.Code == minio.NoSuchUpload:
+		return fmt.Errorf("s3: %w: %w", domain.ErrPartsLost, err)
 	case answer.StatusCode == http.StatusInsufficientStorage, strings.HasSuffix(answer.Code, "QuotaExceeded"):
 		return fmt.Errorf("s3: %w: %w", domain.ErrStoreFull, err)
+	case answer.StatusCode == http.StatusForbidden:
+		return fmt.Errorf("s3: %w: %w", os.ErrPermission, err)
 	}
 	return fmt.Errorf("s3: %w", err)
 }

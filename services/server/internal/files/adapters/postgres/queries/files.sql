@@ -22,7 +22,8 @@ UPDATE files SET object_key = $2, sha256 = $3, size_bytes = $4, mime_type = $5, 
 WHERE id = $1;
 
 -- name: MarkDeleted :exec
-UPDATE files SET deleted_at = $2, original_name = '', name_key = '', transcript_text = NULL, purge_due = true
+UPDATE files SET deleted_at = $2, original_name = '', name_key = '', transcript_text = NULL,
+    purge_due = true, purge_refused_at = NULL
 WHERE id = $1;
 
 -- name: NewestFiles :many

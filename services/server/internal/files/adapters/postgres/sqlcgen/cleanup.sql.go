@@ -21,18 +21,20 @@ func (q *Queries) DropFile(ctx context.Context, id uuid.UUID) error {
 
 const dueForPurge = `-- name: DueForPurge :many
 SELECT id FROM files
-WHERE purge_due AND id > coalesce($1::uuid, '00000000-0000-0000-0000-000000000000')
-ORDER BY id LIMIT $2::bigint
+WHERE purge_due AND (purge_refused_at IS NULL OR purge_refused_at <= $1)
+    AND id > coalesce($2::uuid, '00000000-0000-0000-0000-000000000000')
+ORDER BY id LIMIT $3::bigint
 `
 
 type DueForPurgeParams struct {
-	After uuid.UUID
-	Max   int64
+	RefusedBefore time.Time
+	After         uuid.UUID
+	Max           int64
 }
 
 // visibility: a job; ids only.
 func (q *Queries) DueForPurge(ctx context.Context, arg DueForPurgeParams) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, dueForPurge, arg.After, arg.Max)
+	rows, err := q.db.Query(ctx, dueForPurge, arg.RefusedBefore, arg.After, arg.Max)
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +128,8 @@ func (q *Queries) ExpiredSessions(ctx context.Context, arg ExpiredSessionsParams
 
 const longDeleted = `-- name: LongDeleted :many
 SELECT id FROM files
-WHERE deleted_at <= $1 AND id > coalesce($2::uuid, '00000000-0000-0000-0000-000000000000')
+WHERE deleted_at <= $1 AND purge_refused_at IS NULL
+    AND id > coalesce($2::uuid, '00000000-0000-0000-0000-000000000000')
 ORDER BY id LIMIT $3::bigint
 `
 
@@ -169,8 +172,26 @@ func (q *Queries) MayDelete(ctx context.Context) (bool, error) {
 	return pg_try_advisory_xact_lock_shared, err
 }
 
+const purgeRefused = `-- name: PurgeRefused :exec
+UPDATE files SET purge_due = true, purge_refused_at = $2
+WHERE id = $1 AND (deleted_at IS NOT NULL) = $3::boolean
+`
+
+type PurgeRefusedParams struct {
+	ID             uuid.UUID
+	PurgeRefusedAt time.Time
+	WasDeleted     bool
+}
+
+// A file that was deleted during the purge is tried again at once.
+func (q *Queries) PurgeRefused(ctx context.Context, arg PurgeRefusedParams) error {
+	_, err := q.db.Exec(ctx, purgeRefused, arg.ID, arg.PurgeRefusedAt, arg.WasDeleted)
+	return err
+}
+
 const purged = `-- name: Purged :exec
-UPDATE files SET purge_due = false WHERE id = $1 AND (deleted_at IS NOT NULL) = $2::boolean
+UPDATE files SET purge_due = false, purge_refused_at = NULL
+WHERE id = $1 AND (deleted_at IS NOT NULL) = $2::boolean
 `
 
 type PurgedParams struct {

@@ -38,6 +38,8 @@ type File struct {
 	PurgeDue         bool
 	CreatedAt        time.Time
 	DeletedAt        time.Time
+	PurgeRefusedAt   time.Time
+	LostAt           time.Time
 }
 
 type FileUploadPart struct {

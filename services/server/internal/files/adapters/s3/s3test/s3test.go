@@ -19,6 +19,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 	"github.com/stretchr/testify/require"
 
+	"example.com/bothy/services/server/internal/files/domain"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/platform/config"
 )
@@ -48,7 +49,7 @@ const (
 func NewFake(t testing.TB) *Fake {
 	t.Helper()
 	f := &Fake{}
-	service := gofakes3.New(s3mem.New()).Server()
+	service := newService()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		f.serving.Add(1)
 		defer f.serving.Add(-1)
@@ -79,6 +80,22 @@ func NewFake(t testing.TB) *Fake {
 	t.Cleanup(server.Close)
 	f.Settings = newBucket(t, config.S3{Endpoint: server.URL, AccessKey: "test", SecretKey: "test"})
 	return f
+}
+
+// newService adds what gofakes3 lacks: S3 tells a HEAD when a delete marker hides the object.
+func newService() http.Handler {
+	backend := s3mem.New()
+	service := gofakes3.New(backend).Server()
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if bucket, key, _ := strings.Cut(r.URL.Path[1:], "/"); r.Method == http.MethodHead {
+			_, missing := backend.HeadObject(bucket, key)
+			listed, err := backend.ListBucketVersions(bucket, &gofakes3.Prefix{HasPrefix: true, Prefix: key}, nil)
+			if missing != nil && err == nil && len(listed.Versions) > 0 {
+				w.Header().Set("X-Amz-Delete-Marker", "true")
+			}
+		}
+		service.ServeHTTP(w, r)
+	})
 }
 
 // Fail makes the fake answer every request with that status, until it is 0.
@@ -138,10 +155,10 @@ func newBucket(t testing.TB, settings config.S3) config.S3 {
 	return settings
 }
 
-// Keys lists the objects in a bucket.
+// Keys lists the objects of files in a bucket.
 func Keys(t testing.TB, settings config.S3) []string {
 	t.Helper()
-	return list(t, settings, minio.ListObjectsOptions{Recursive: true})
+	return list(t, settings, minio.ListObjectsOptions{Prefix: domain.ObjectsFolder + "/", Recursive: true})
 }
 
 func list(t testing.TB, settings config.S3, options minio.ListObjectsOptions) (keys []string) {
@@ -172,13 +189,12 @@ func Remove(t testing.TB, settings config.S3, key string) {
 }
 
 // OpenUploads counts the multipart uploads that are neither completed nor aborted.
-func OpenUploads(t testing.TB, settings config.S3) (count int) {
+func OpenUploads(t testing.TB, settings config.S3) int {
 	t.Helper()
-	for upload := range connect(t, settings).ListIncompleteUploads(t.Context(), settings.Bucket, "", true) {
-		require.NoError(t, upload.Err)
-		count++
-	}
-	return count
+	core := minio.Core{Client: connect(t, settings)}
+	listed, err := core.ListMultipartUploads(t.Context(), settings.Bucket, "", "", "", "", 0)
+	require.NoError(t, err)
+	return len(listed.Uploads)
 }
 
 func connect(t testing.TB, settings config.S3) *minio.Client {
