@@ -10,6 +10,8 @@ import { attempt, request, toast } from '../ui/actions';
 import { Avatar } from '../ui/Avatar';
 import { Screen, Section } from '../ui/controls';
 import { Field, Form, Select, type Values } from '../ui/Form';
+import { Logins } from './Logins';
+import { RevokeTokens } from './SignIn';
 
 const aboutNotifications: Record<string, string> = {
   granted:
@@ -32,7 +34,11 @@ async function rename(values: Values): Promise<void> {
 async function changePassword(values: Values, form: HTMLFormElement): Promise<void> {
   await call(
     api.PUT('/me/password', {
-      body: { current_password: values.text('current') || undefined, new_password: values.text('new') },
+      body: {
+        current_password: values.text('current') || undefined,
+        new_password: values.text('new'),
+        revoke_tokens: values.checked('revoke'),
+      },
     }),
   );
   form.reset();
@@ -75,7 +81,7 @@ export function Settings() {
         about={aboutNotifications[permission.value]}
         action={permission.value === 'default' && turnOn}
       />
-      <Section title="Password" about="Changing it signs you out everywhere else.">
+      <Section title="Password" about="Changing it signs you out everywhere else, and voids unused sign-in links.">
         <div class="panel">
           <Form submit="Change password" onSubmit={changePassword}>
             <input hidden autocomplete="username" value={me().handle} />
@@ -88,9 +94,11 @@ export function Settings() {
               optional
             />
             <Field label="New password" name="new" type="password" autocomplete="new-password" />
+            <RevokeTokens />
           </Form>
         </div>
       </Section>
+      <Logins />
       <TokenList of={me()} />
     </Screen>
   );

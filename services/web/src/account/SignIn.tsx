@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { api, ApiError, call } from '../api/client';
 import type { Redeem } from '../api/types';
-import { Field, Form, type Values } from '../ui/Form';
+import { Check, Field, Form, type Values } from '../ui/Form';
 import { Pending, useLoad } from '../ui/load';
 
 export const handleHint = 'For signing in and for mentions. Letters, digits, dots, dashes and underscores.';
@@ -18,6 +18,15 @@ export function Door({ title, children }: { title: string; children: ComponentCh
     </main>
   );
 }
+
+/** The offer that goes with a new password. */
+export const RevokeTokens = () => (
+  <Check
+    name="revoke"
+    label="Also revoke my tokens"
+    hint="Do this if someone else may have got in. All that was made with them ends too, and so do sign-in links that you made for others."
+  />
+);
 
 export function SignIn() {
   async function signIn(values: Values) {
@@ -77,6 +86,7 @@ export function SignInLink({ token, demo }: { token: string; demo: boolean }) {
     redeem({
       token,
       password: values.text('password'),
+      revoke_tokens: values.checked('revoke'),
       ...(first_owner && { handle: values.text('handle').trim(), display_name: values.text('name') }),
     });
   return (
@@ -100,6 +110,7 @@ export function SignInLink({ token, demo }: { token: string; demo: boolean }) {
           autocomplete="new-password"
           hint="A few words make a good one."
         />
+        {has_password && <RevokeTokens />}
       </Form>
     </Door>
   );

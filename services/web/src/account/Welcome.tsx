@@ -1,7 +1,7 @@
 import { ArrowRight, Check, Hash } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { NewAgent } from '../admin/NewAgent';
-import { NewPerson } from '../admin/People';
+import { NewPerson } from '../admin/NewPerson';
 import { NewSpace } from '../admin/Spaces';
 import { channelPath } from '../router';
 import { activePeople, agents, channels, me, people, spaces } from '../state/directory';
@@ -22,7 +22,7 @@ const steps: { title: string; about: string; action: string; dialog: () => Compo
     dialog: () => <NewSpace />,
   },
   {
-    title: 'Bring a colleague',
+    title: 'Bring a colleague or a guest',
     about: 'You get a link to hand over, where they choose a password.',
     action: 'Add a person',
     dialog: () => <NewPerson />,
@@ -50,7 +50,12 @@ export function Welcome() {
     return (
       <Screen title="Welcome">
         <Empty icon={Hash} title={channel ? 'You are in' : 'No channels yet'}>
-          {onward ?? <p>Ask {anyOf(owners)} for access to a space. You can already send direct messages.</p>}
+          {onward ??
+            (me().guest ? (
+              <p>Ask whoever invited you for access to a channel.</p>
+            ) : (
+              <p>Ask {anyOf(owners)} for access to a space. You can already send direct messages.</p>
+            ))}
         </Empty>
       </Screen>
     );

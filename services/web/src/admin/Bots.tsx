@@ -12,7 +12,8 @@ import { Field } from '../ui/Form';
 import { Paged, useNow } from '../ui/load';
 import { Menu, MenuItem } from '../ui/Menu';
 import { NewAgent } from './NewAgent';
-import { askForName, nameAndHandle } from './People';
+import { nameAndHandle } from './NewPerson';
+import { askForName } from './People';
 import { TokenList } from './Tokens';
 
 /** No event tells when an agent comes online. */

@@ -1,7 +1,7 @@
 import { Pencil, Plus, Trash2 } from 'lucide-preact';
 import { all, api, call } from '../api/client';
 import type { Group } from '../api/types';
-import { activePeople } from '../state/directory';
+import { activePeople, displayName } from '../state/directory';
 import { request } from '../ui/actions';
 import { Avatar } from '../ui/Avatar';
 import { Row, Rows, Section } from '../ui/controls';
@@ -47,7 +47,7 @@ export function Groups() {
 function GroupRow({ group }: { group: Group }) {
   const params = { path: { group_id: group.id } };
   if (group.built_in)
-    return <Row lead={<Avatar />} title={group.name} detail="Built in. It holds all active people." />;
+    return <Row lead={<Avatar />} title={group.name} detail="Built in. It holds all active people but guests." />;
   const rename = () =>
     askForName(group.name, (name) => call(api.PATCH('/groups/{group_id}', { params, body: { name } })));
   const remove = () =>
@@ -83,7 +83,7 @@ function Members({ group }: { group: Group }) {
       {members ? (
         <Rows empty="Nobody is in this group. Add someone below.">
           {members.map((person) => (
-            <Row key={person.id} lead={<Avatar of={person} />} title={person.display_name} detail={`@${person.handle}`}>
+            <Row key={person.id} lead={<Avatar of={person} />} title={displayName(person)} detail={`@${person.handle}`}>
               <button class="button small" onClick={() => remove(person.id)}>
                 Remove
               </button>
@@ -105,7 +105,7 @@ function Members({ group }: { group: Group }) {
             label="Person"
             name="person"
             placeholder="Choose a person"
-            options={others.map(({ id, display_name }): Option => [id, display_name])}
+            options={others.map((person): Option => [person.id, displayName(person)])}
           />
         </Form>
       )}

@@ -6,7 +6,7 @@ import { Dialog, FormDialog } from '../ui/Dialog';
 import { Field, Select, useSteps, type Option, type Values } from '../ui/Form';
 import { Pending } from '../ui/load';
 import { grant } from './Grants';
-import { nameAndHandle } from './People';
+import { nameAndHandle } from './NewPerson';
 import { subjectOf, useSubjects } from './subjects';
 import { createToken } from './Tokens';
 

@@ -1,15 +1,16 @@
 import { Crown, KeyRound, Link, Pencil, Plus, UserCheck, UserX } from 'lucide-preact';
-import { handleHint } from '../account/SignIn';
 import { api, call } from '../api/client';
 import type { Principal } from '../api/types';
 import { byName, people } from '../state/directory';
 import { attempt, request } from '../ui/actions';
-import { Avatar } from '../ui/Avatar';
-import { Label, Row, Rows, Secret, Section } from '../ui/controls';
+import { Avatar, GuestLabel } from '../ui/Avatar';
+import { Label, Row, Rows, Section } from '../ui/controls';
 import { confirmThen, Dialog, FormDialog, openDialog } from '../ui/Dialog';
-import { Field, useSteps, type Values } from '../ui/Form';
+import { Field } from '../ui/Form';
 import { formatMoment } from '../ui/format';
 import { Menu, MenuItem } from '../ui/Menu';
+import { EditPerson, RenewPerson } from './EditPerson';
+import { NewPerson, showSignInLink } from './NewPerson';
 import { TokenList, TokensMadeBy } from './Tokens';
 
 export function People() {
@@ -32,39 +33,6 @@ export function People() {
   );
 }
 
-async function showSignInLink(person: Principal): Promise<void> {
-  const link = await call(api.POST('/users/{user_id}/sign-in-links', { params: { path: { user_id: person.id } } }));
-  openDialog(
-    <Dialog title={`Sign-in link for ${person.display_name}`}>
-      <p>
-        Send it in private: whoever has it can sign in as {person.display_name}. It works once, until{' '}
-        {formatMoment(link.expires_at)}.
-      </p>
-      <Secret what="Link" value={location.origin + link.url} />
-    </Dialog>,
-  );
-}
-
-export const nameAndHandle = (values: Values) => ({
-  display_name: values.text('name'),
-  handle: values.text('handle').trim().replace(/^@/, ''),
-});
-
-export function NewPerson() {
-  const step = useSteps();
-  async function create(values: Values) {
-    const person = await step('person', () => call(api.POST('/users', { body: nameAndHandle(values) })));
-    people.put(person);
-    await showSignInLink(person);
-  }
-  return (
-    <FormDialog title="Add a person" submit="Add and get a link" onSubmit={create}>
-      <Field label="Name" name="name" />
-      <Field label="Handle" name="handle" hint={handleHint} verbatim />
-    </FormDialog>
-  );
-}
-
 export function askForName(current: string, save: (name: string) => Promise<unknown>): void {
   openDialog(
     <FormDialog title={`Rename ${current}`} submit="Rename" onSubmit={(values) => save(values.text('name'))}>
@@ -76,8 +44,11 @@ export function askForName(current: string, save: (name: string) => Promise<unkn
 function PersonRow({ person }: { person: Principal }) {
   const { id: user_id, display_name: name, owner, disabled } = person;
   const params = { path: { user_id } };
-  const rename = () =>
-    askForName(name, (display_name) => call(api.PATCH('/users/{user_id}', { params, body: { display_name } })));
+  const endedAt = person.expires_at && Date.parse(person.expires_at) <= Date.now() ? person.expires_at : undefined;
+  const enable = () =>
+    endedAt
+      ? openDialog(<RenewPerson person={person} endedAt={endedAt} />)
+      : request(api.POST('/users/{user_id}/enable', { params }));
   const promote = () =>
     confirmThen(
       `Make ${name} an owner?`,
@@ -86,8 +57,11 @@ function PersonRow({ person }: { person: Principal }) {
       () => call(api.POST('/owners', { body: { user_id } })),
     );
   const demote = () =>
-    confirmThen(`Remove ${name} as owner?`, 'They keep only what grants give them.', 'Remove', () =>
-      call(api.DELETE('/owners/{user_id}', { params })),
+    confirmThen(
+      `Remove ${name} as owner?`,
+      'They keep only what grants give them, and the sign-in links that they made for others stop working.',
+      'Remove',
+      () => call(api.DELETE('/owners/{user_id}', { params })),
     );
   const disable = (
     <FormDialog
@@ -96,7 +70,10 @@ function PersonRow({ person }: { person: Principal }) {
       danger
       onSubmit={() => call(api.POST('/users/{user_id}/disable', { params }))}
     >
-      <p>Their logins, their own tokens and their runs end at once. Their messages stay.</p>
+      <p>
+        Their logins, their own tokens, their runs and the sign-in links that they made end at once. Their messages
+        stay.
+      </p>
       <TokensMadeBy person={person} />
     </FormDialog>
   );
@@ -105,10 +82,11 @@ function PersonRow({ person }: { person: Principal }) {
       lead={<Avatar of={person} />}
       title={
         <>
-          {name} {owner && <Label tone="good">Owner</Label>} {disabled && <Label>Disabled</Label>}
+          {name} <GuestLabel of={person} /> {owner && <Label tone="good">Owner</Label>}{' '}
+          {disabled && <Label>Disabled</Label>}
         </>
       }
-      detail={`@${person.handle}`}
+      detail={`@${person.handle}${person.expires_at ? ` · until ${formatMoment(person.expires_at)}` : ''}`}
     >
       <Menu label={`Actions for ${name}`}>
         {!disabled && (
@@ -116,8 +94,8 @@ function PersonRow({ person }: { person: Principal }) {
             New sign-in link
           </MenuItem>
         )}
-        <MenuItem icon={Pencil} onClick={rename}>
-          Rename
+        <MenuItem icon={Pencil} onClick={() => openDialog(<EditPerson person={person} />)}>
+          Edit
         </MenuItem>
         <MenuItem
           icon={KeyRound}
@@ -131,13 +109,13 @@ function PersonRow({ person }: { person: Principal }) {
         >
           Tokens
         </MenuItem>
-        {!disabled && (
+        {!disabled && !person.guest && (
           <MenuItem icon={Crown} onClick={owner ? demote : promote}>
             {owner ? 'Remove as owner' : 'Make owner'}
           </MenuItem>
         )}
         {disabled ? (
-          <MenuItem icon={UserCheck} onClick={() => request(api.POST('/users/{user_id}/enable', { params }))}>
+          <MenuItem icon={UserCheck} onClick={enable}>
             Enable
           </MenuItem>
         ) : (

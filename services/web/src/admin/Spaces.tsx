@@ -106,7 +106,7 @@ export function NewSpace() {
       <Check
         label="Everyone can write and upload here"
         name="open"
-        hint="Without this, only owners see the space until you give access."
+        hint="Guests are not part of Everyone. Without this, only owners see the space until you give access."
         initial
       />
     </FormDialog>

@@ -1,12 +1,12 @@
 import { Plus } from 'lucide-preact';
 import { all, api, call, type Lister } from '../api/client';
 import type { PrincipalRef, Scope, Token, TokenCreate } from '../api/types';
-import { myId, nameOf } from '../state/directory';
+import { me, myId, nameOf } from '../state/directory';
 import { request } from '../ui/actions';
 import { Row, Rows, Secret, Section } from '../ui/controls';
 import { confirmThen, Dialog, FormDialog, openDialog } from '../ui/Dialog';
 import { Check, Field, type Values } from '../ui/Form';
-import { formatMoment } from '../ui/format';
+import { allOf, formatMoment } from '../ui/format';
 import { Paged, Pending, useFresh } from '../ui/load';
 import { useSubjects } from './subjects';
 
@@ -75,17 +75,43 @@ function describe(token: Token): string {
     `Made ${token.created_by ? `by ${nameOf(token.created_by)}` : 'on the command line'}, ${formatMoment(token.created_at)}`,
     token.last_used_at ? `last used ${formatMoment(token.last_used_at)}` : 'never used',
     token.expires_at && `until ${formatMoment(token.expires_at)}`,
+    token.parent_token_id && 'ends with the token that made it',
     token.scopes.join(', '),
   ]
     .filter(Boolean)
     .join(' · ');
 }
 
+/** The tokens that were made with one of `makers`, directly or through others. */
+function madeWith(makers: Token[], tokens: Token[]): Token[] {
+  const made = tokens.filter((token) => makers.some(({ id }) => id === token.parent_token_id));
+  return made.length ? [...made, ...madeWith(made, tokens)] : [];
+}
+
+const listAllTokens = () => all((query) => api.GET('/tokens', { params: { query } }));
+
+function WhatEndsWith({ token }: { token: Token }) {
+  const subjects = useSubjects().value;
+  const path = { principal_id: token.principal_id };
+  const tokens = useFresh(() =>
+    me().owner
+      ? listAllTokens()
+      : all((query) => api.GET('/principals/{principal_id}/tokens', { params: { path, query } })),
+  ).value;
+  const names = madeWith([token], tokens ?? []).map(
+    ({ name, principal_id }) => `${name} of ${subjects?.name(principal_id) ?? 'someone'}`,
+  );
+  return (
+    <>
+      Whatever uses it stops working at once, and so does every token and sign-in link that was made with it
+      {names.length > 0 && `, such as ${allOf(names)}`}.
+    </>
+  );
+}
+
 function TokenRows({ list, holderName }: { list: Lister<Token>; holderName?: (id: string) => string | undefined }) {
   const ask = (token: Token) =>
-    confirmThen(`Revoke ${token.name}?`, 'Whatever uses it stops working at once.', 'Revoke', () =>
-      call(revoke(token)),
-    );
+    confirmThen(`Revoke ${token.name}?`, <WhatEndsWith token={token} />, 'Revoke', () => call(revoke(token)));
   return (
     <Paged list={list}>
       {(tokens) => (
@@ -139,19 +165,22 @@ export function AllTokens() {
   );
 }
 
-/** The tokens that a person made for agents and apps. They outlive the person's own, and the person may have a copy. */
+/** The tokens that a person made for agents and apps. The person may have a copy of those that outlive their own. */
 export function TokensMadeBy({ person }: { person: PrincipalRef }) {
   const subjects = useSubjects().value;
-  const loading = useFresh(() =>
-    all((page) => api.GET('/tokens', { params: { query: { ...page, created_by: person.id } } })),
-  );
-  const made = loading.value?.filter((token) => token.principal_id !== person.id);
-  if (!made) return <Pending of={loading} />;
+  const loading = useFresh(listAllTokens);
+  const tokens = loading.value;
+  if (!tokens) return <Pending of={loading} />;
+  const made = tokens.filter((token) => token.created_by === person.id && token.principal_id !== person.id);
   if (!made.length) return <p class="muted">No token that they made for an agent or an app is in force.</p>;
+  const ending = madeWith(
+    tokens.filter((token) => token.principal_id === person.id),
+    tokens,
+  );
   return (
     <>
       <p class="callout warn">
-        They made these tokens and may still have copies. The tokens keep working unless you revoke them.
+        They made these tokens and may still have copies. Give an agent or app a new token before its old one ends.
       </p>
       <Rows empty="">
         {made.map((token) => (
@@ -162,7 +191,7 @@ export function TokensMadeBy({ person }: { person: PrincipalRef }) {
                 {token.name} <span class="muted">of {subjects?.name(token.principal_id)}</span>
               </>
             }
-            detail={describe(token)}
+            detail={`${ending.includes(token) ? 'Ends with their own tokens' : 'Keeps working unless you revoke it'} · ${describe(token)}`}
           >
             <button type="button" class="button small" onClick={() => request(revoke(token))}>
               Revoke

@@ -1,6 +1,6 @@
 import { all, api } from '../api/client';
 import type { Grant, GrantCreate, Group, Principal } from '../api/types';
-import { activePeople, agents, channels, me, principal, spaces } from '../state/directory';
+import { activePeople, agents, channels, displayName, me, principal, spaces } from '../state/directory';
 import type { Option } from '../ui/Form';
 import { useFresh } from '../ui/load';
 
@@ -27,7 +27,7 @@ export class Subjects {
     const who = principal(id) ?? this.apps.find((app) => app.id === id);
     const channel = channels.get(id);
     return (
-      who?.display_name ??
+      (who && displayName(who)) ??
       this.groups.find((group) => group.id === id)?.name ??
       spaces.get(id)?.name ??
       (channel?.name && `#${channel.name}`)
@@ -41,7 +41,7 @@ export class Subjects {
         `group:${id}`,
         built_in ? 'Everyone' : `${name} (group)`,
       ]),
-      ...activePeople().map(({ id, display_name, handle }): Option => [`user:${id}`, `${display_name} (@${handle})`]),
+      ...activePeople().map((who): Option => [`user:${who.id}`, `${displayName(who)} (@${who.handle})`]),
     ];
   }
 

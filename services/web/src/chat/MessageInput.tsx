@@ -5,7 +5,7 @@ import type { PrincipalRef } from '../api/types';
 import { access, loadAccess } from '../state/access';
 import { myId } from '../state/directory';
 import { touch } from '../state/view';
-import { Avatar } from '../ui/Avatar';
+import { Avatar, GuestLabel } from '../ui/Avatar';
 import { Label } from '../ui/controls';
 import { fold } from '../ui/format';
 import { arrowTarget, isComposing } from '../ui/keys';
@@ -150,6 +150,7 @@ export function MessageInput({
               <Avatar of={who} small />
               <b>{who.display_name}</b>
               <span class="muted">@{who.handle}</span>
+              <GuestLabel of={who} />
               {who.kind === 'agent' && <Label tone="agent">Agent</Label>}
             </li>
           ))}

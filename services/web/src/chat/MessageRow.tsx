@@ -8,9 +8,9 @@ import { messagePath } from '../router';
 import { Card } from '../runs/Card';
 import { RunBox } from '../runs/RunBox';
 import { TriggerNote } from '../runs/TriggerNote';
-import { principal } from '../state/directory';
+import { displayName, principal } from '../state/directory';
 import { mentionsMe } from '../state/unread';
-import { Avatar } from '../ui/Avatar';
+import { Avatar, GuestLabel } from '../ui/Avatar';
 import { Label } from '../ui/controls';
 import { openDialog } from '../ui/Dialog';
 import { classes, formatClock, formatMoment } from '../ui/format';
@@ -86,6 +86,7 @@ export function Byline({ author, children }: { author: PrincipalRef; children?: 
       <bdi class="author" title={`@${author.handle}`}>
         {(principal(author.id) ?? author).display_name}
       </bdi>
+      <GuestLabel of={author} />
       {author.kind === 'agent' && <Label tone="agent">Agent</Label>}
       {author.kind === 'app' && <Label>App</Label>}
       {children}
@@ -128,7 +129,7 @@ export function Quote({ messageId }: { messageId: string }) {
   return (
     <a class="quote" href={messagePath(messageId)}>
       <CornerUpLeft />
-      <b>{quoted?.author.display_name}</b>
+      <b>{quoted && displayName(quoted.author)}</b>
       <span>{quoted ? preview(quoted) : 'An earlier message'}</span>
     </a>
   );

@@ -7,6 +7,7 @@ import { rightsIn } from '../state/access';
 import { channels, loadThread, myId, placeName, spaces, threads } from '../state/directory';
 import { touch, wide } from '../state/view';
 import { request } from '../ui/actions';
+import { GuestsLabel } from '../ui/Avatar';
 import { IconButton, Label } from '../ui/controls';
 import { FormDialog, openDialog } from '../ui/Dialog';
 import { Field, Select, type Option } from '../ui/Form';
@@ -46,6 +47,7 @@ export function ThreadPanel({ channel, threadId }: { channel: Channel; threadId:
       <header class="bar">
         {!wide.value && <IconButton icon={ArrowLeft} label={`Back to ${placeName(channel.id)}`} onClick={close} />}
         <Heading class="grow">{thread ? titleOf(thread) : 'Thread'}</Heading>
+        {!wide.value && <GuestsLabel channel={channel} />}
         {thread?.state === 'closed' && <Label>Closed</Label>}
         {thread && <ThreadMenu thread={thread} />}
         {wide.value && <IconButton icon={X} label="Close panel" onClick={close} />}

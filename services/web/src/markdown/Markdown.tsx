@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { inBackground } from '../api/client';
-import { myId, principal } from '../state/directory';
+import { myId, people, principal } from '../state/directory';
 import { renderMarkdown } from './render';
 
 /** Longer texts are shown in full only on request, so that one message cannot stall a channel. */
@@ -8,6 +8,7 @@ const foldAtChars = 12_000;
 
 function mentionClass(id: string): string {
   if (id === myId.value) return 'mention me';
+  if (people.get(id)?.guest) return 'mention guest';
   return principal(id)?.kind === 'agent' ? 'mention agent' : 'mention';
 }
 
@@ -28,7 +29,7 @@ export function Markdown({ text, mentionIds = [] }: Props) {
     const blocks = fragment.querySelectorAll('pre code[class]');
     element.current?.replaceChildren(fragment);
     if (blocks.length) inBackground(import('./highlight').then(({ highlight }) => blocks.forEach(highlight)));
-  }, [shown, [...classes.keys()].join()]);
+  }, [shown, [...classes].join()]);
 
   return (
     <>

@@ -2,6 +2,7 @@ import { CloudOff } from 'lucide-preact';
 import { useEffect, useErrorBoundary, useLayoutEffect, useState } from 'preact/hooks';
 import { Settings } from '../account/Settings';
 import { Door, SignIn } from '../account/SignIn';
+import { SignInNotices } from '../account/SignInNotices';
 import { Welcome } from '../account/Welcome';
 import { Admin } from '../admin/Admin';
 import { explain, signedOut } from '../api/client';
@@ -77,6 +78,7 @@ function Workspace() {
       <Sidebar />
       <main inert={drawerOpen.value}>
         <ConnectionBanner />
+        <SignInNotices />
         {me().owner && <DiskBanner />}
         <div class="panes">
           <View />

@@ -1,7 +1,7 @@
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { api, call } from '../api/client';
 import { channelPath, navigate } from '../router';
-import { activePeople, channels, myId } from '../state/directory';
+import { activePeople, channels, displayName, myId, refreshPeople } from '../state/directory';
 import { FormDialog } from '../ui/Dialog';
 import { Check } from '../ui/Form';
 import { fold } from '../ui/format';
@@ -15,6 +15,7 @@ export async function openConversation(user_ids: string[]): Promise<void> {
 
 export function NewConversation() {
   const [filter, setFilter] = useState('');
+  useEffect(refreshPeople, []);
   const others = activePeople().filter(({ id }) => id !== myId.value);
   return (
     <FormDialog title="New direct message" submit="Open" onSubmit={(values) => openConversation(values.all('person'))}>
@@ -26,9 +27,9 @@ export function NewConversation() {
       />
       <fieldset class="pick-list">
         <legend class="unseen">People</legend>
-        {others.map(({ id, display_name, handle }) => (
-          <div key={id} hidden={!fold(`${display_name} ${handle}`).includes(filter)}>
-            <Check name="person" value={id} label={display_name} hint={`@${handle}`} />
+        {others.map((person) => (
+          <div key={person.id} hidden={!fold(`${displayName(person)} ${person.handle}`).includes(filter)}>
+            <Check name="person" value={person.id} label={displayName(person)} hint={`@${person.handle}`} />
           </div>
         ))}
       </fieldset>

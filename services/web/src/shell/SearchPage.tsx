@@ -1,10 +1,10 @@
 import { Search } from 'lucide-preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { api } from '../api/client';
 import type { SearchHit } from '../api/types';
 import { MessageLink } from '../chat/MessageLink';
 import { address, navigate } from '../router';
-import { agents, byName, channels, people, placeName } from '../state/directory';
+import { agents, byName, channels, displayName, people, placeName, refreshPeople } from '../state/directory';
 import { Rows, Screen } from '../ui/controls';
 import { Check, Field, Select, type Option } from '../ui/Form';
 import { Empty, Paged } from '../ui/load';
@@ -36,7 +36,8 @@ export function SearchPage() {
   const places = channels.values().map(({ id }): Option => [id, placeName(id)]);
   const authors = [...people.values(), ...agents.values()]
     .sort(byName)
-    .map((who): Option => [who.id, who.display_name]);
+    .map((who): Option => [who.id, displayName(who)]);
+  useEffect(refreshPeople, []);
   useLayoutEffect(() => words.current?.focus(), []);
 
   return (

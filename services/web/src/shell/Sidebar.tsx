@@ -1,6 +1,7 @@
 import {
   Bell,
   ChevronsUpDown,
+  Globe,
   Inbox,
   ListChecks,
   LogOut,
@@ -27,7 +28,7 @@ import { signOut } from '../state/session';
 import { badges, unreadThreads } from '../state/unread';
 import { drawerOpen } from '../state/view';
 import { attempt } from '../ui/actions';
-import { Avatar, ChannelIcon } from '../ui/Avatar';
+import { Avatar, ChannelIcon, showsGuests } from '../ui/Avatar';
 import { IconButton, NavLink } from '../ui/controls';
 import { confirmThen, openDialog } from '../ui/Dialog';
 import { classes, count } from '../ui/format';
@@ -154,6 +155,7 @@ function ChannelLink({ channel }: { channel: Channel }) {
     <NavLink href={channelPath(channel.id)} class={classes('nav-item', badge?.unread && 'unread')}>
       <ChannelIcon channel={channel} />
       <span class="grow">{channelName(channel)}</span>
+      {showsGuests(channel) && <Globe role="img" aria-label="Has guests" class="hint" />}
       {draft && !isEmpty(draft) && <Pencil role="img" aria-label="Draft" class="hint" />}
       {working && <Sparkles role="img" aria-label="An agent is at work" class="hint working" />}
       {badge?.unread && !badge.count && <span class="dot" role="img" aria-label="Unread" />}

@@ -1,8 +1,17 @@
 import { Inbox, Search, Settings2, Sparkles, UserRound } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { channelPath, navigate } from '../router';
-import { activePeople, channelName, channels, me, partners, spaces } from '../state/directory';
+import {
+  activePeople,
+  channelName,
+  channels,
+  displayName,
+  me,
+  partners,
+  refreshPeople,
+  spaces,
+} from '../state/directory';
 import { badges } from '../state/unread';
 import { attempt } from '../ui/actions';
 import { Avatar, ChannelIcon } from '../ui/Avatar';
@@ -38,7 +47,7 @@ function allPlaces(): Place[] {
       })),
     ...activePeople().map((person) => ({
       icon: <Avatar of={person} small />,
-      name: person.display_name,
+      name: displayName(person),
       detail: `@${person.handle}`,
       go: () => attempt(openConversation(person.id === me().id ? [] : [person.id])),
     })),
@@ -53,6 +62,7 @@ function allPlaces(): Place[] {
 export function Switcher() {
   const [text, setText] = useState('');
   const [chosen, setChosen] = useState(0);
+  useEffect(refreshPeople, []);
   const typed = fold(text.trim().replace(/^#/, ''));
   const leads = (place: Place) => Number(fold(place.name).startsWith(typed));
   const places = allPlaces()

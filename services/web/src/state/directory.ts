@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals';
-import { all, api, call } from '../api/client';
-import type { Agent, Channel, Principal, Space, Tag, Thread } from '../api/types';
+import { all, api, call, inBackground } from '../api/client';
+import type { Agent, Channel, Principal, PrincipalRef, Space, Tag, Thread } from '../api/types';
 import { Journal } from './journal';
 import { Table, VersionedTable } from './table';
 
@@ -28,7 +28,16 @@ export function me(): Principal {
 
 export const principal = (id: string | undefined) => people.get(id) ?? agents.get(id);
 
-export const nameOf = (id: string | undefined) => principal(id)?.display_name ?? 'Someone';
+/** Whether someone is a guest now. A reference may be older than that. */
+export const isGuest = (who: PrincipalRef) => !!(people.get(who.id) ?? who).guest;
+
+/** A name for plain text, where a guest cannot be marked with a label. */
+export const displayName = (who: PrincipalRef) => who.display_name + (isGuest(who) ? ' (guest)' : '');
+
+export function nameOf(id: string | undefined): string {
+  const who = principal(id);
+  return who ? displayName(who) : 'Someone';
+}
 
 export const byName = (a: { display_name: string }, b: { display_name: string }) =>
   a.display_name.localeCompare(b.display_name);
@@ -74,7 +83,20 @@ export async function loadThread(thread_id: string): Promise<Thread> {
 }
 
 export async function loadPeople(): Promise<void> {
-  for (const person of await all((query) => api.GET('/users', { params: { query } }))) people.put(person);
+  await directoryJournal.fetch(
+    () => all((query) => api.GET('/users', { params: { query } })),
+    (loaded) => people.replaceAll(loaded),
+  );
+}
+
+/** Whom a guest sees changes with the rights of others, of which no event tells. So it is asked when it matters. */
+export function refreshPeople(): void {
+  if (me().guest) inBackground(loadPeople());
+}
+
+/** Refreshes the people if one of these is new. */
+export function meetPeople(ids: string[]): void {
+  if (ids.some((id) => !people.peek(id))) refreshPeople();
 }
 
 export async function loadAgents(): Promise<void> {

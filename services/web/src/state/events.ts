@@ -1,7 +1,7 @@
 import { batch } from '@preact/signals';
 import { inBackground, isNotFound, isTransient } from '../api/client';
 import { live } from '../api/gateway';
-import type { Message, Run, ServerEvent, Thread } from '../api/types';
+import type { Channel, Message, Principal, Run, ServerEvent, Thread } from '../api/types';
 import { navigate, openChannelId, openThreadId, threadPath } from '../router';
 import { accessChanges } from './access';
 import {
@@ -11,6 +11,7 @@ import {
   loadAgents,
   loadThread,
   me,
+  meetPeople,
   people,
   putThread,
   spaces,
@@ -20,6 +21,7 @@ import {
 import { receiveDraft } from './drafts';
 import { fileChanged } from './files';
 import { applyReaction, getMessage, messageJournal, messages, putMessage } from './messages';
+import { noticeChanges } from './notices';
 import { notifyOfMessage, notifyOfRun } from './notifications';
 import { discard, lastSent } from './outbox';
 import { forgetWithMessage, isActive, loadActiveRuns, putRun, runs } from './runs';
@@ -45,6 +47,8 @@ async function dispatch(event: ServerEvent): Promise<void> {
   const { type, payload } = event;
   if (type === 'access.changed' || (event.truncated && !('message' in payload))) {
     if (!snapshotCovers(event.seq)) await loadSnapshot();
+  } else if ('notice_id' in payload) {
+    noticeChanges.value++;
   } else if ('message' in payload) {
     const message = event.truncated ? await getMessage(payload.message.id) : payload.message;
     await (type === 'message.created' ? messageCreated(message) : messageChanged(message));
@@ -81,19 +85,27 @@ async function dispatch(event: ServerEvent): Promise<void> {
 }
 
 function directoryChanged(payload: ServerEvent['payload']): void {
-  if ('channel' in payload) channels.put(payload.channel);
+  if ('channel' in payload) channelChanged(payload.channel);
   else if ('space' in payload) spaces.put(payload.space);
   else if ('agent' in payload) directoryJournal.change(() => agents.put(payload.agent));
-  else if ('user' in payload && 'version' in payload.user) people.put(payload.user);
+  else if ('user' in payload && 'version' in payload.user) personChanged(payload.user);
   else return;
   accessChanges.value++;
 }
+
+function channelChanged(channel: Channel): void {
+  channels.put(channel);
+  meetPeople(channel.member_ids ?? []);
+}
+
+const personChanged = (person: Principal) => directoryJournal.change(() => people.put(person));
 
 /** The last message that was written in this tab. Its timeline may not be loaded yet, and so not hold it. */
 let lastWritten: Message | undefined;
 
 async function messageCreated(message: Message): Promise<void> {
   const { thread_id, thread_seq, author } = message;
+  if (author.kind === 'user') meetPeople([author.id]);
   if (author.id === me().id && message.client_msg_id === lastSent.value) lastWritten = message;
   batch(() => {
     messageJournal.change(() => heldTimeline(thread_id)?.append(message));

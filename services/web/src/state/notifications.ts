@@ -2,7 +2,7 @@ import { signal } from '@preact/signals';
 import type { Message, ReadState, Run } from '../api/types';
 import { plainText } from '../markdown/render';
 import { messagePath, navigate } from '../router';
-import { channels, me, nameOf, placeName } from './directory';
+import { channels, displayName, me, nameOf, placeName } from './directory';
 import { isOwnThread, mentionsMe } from './unread';
 import { attentive, visibleThreads } from './view';
 
@@ -29,7 +29,7 @@ export function notifyOfMessage(message: Message, state: ReadState): void {
   if (message.author.id === me().id || message.silent || message.deleted_at || message.kind !== 'text') return;
   const direct = channels.get(message.channel_id)?.kind === 'dm';
   if (!direct && !mentionsMe(message) && !isOwnThread(state)) return;
-  const title = message.author.display_name + (direct ? '' : ` in ${placeName(message.channel_id)}`);
+  const title = displayName(message.author) + (direct ? '' : ` in ${placeName(message.channel_id)}`);
   notify(message.thread_id, title, plainText(message.content_md) || 'Sent a file', message.id);
 }
 

@@ -1,5 +1,5 @@
 import type { TypingPayload } from '../api/types';
-import { myId } from './directory';
+import { displayName, myId } from './directory';
 import { Table } from './table';
 
 /** How often typing is announced. A notice is shown for twice as long, so that it does not flicker. */
@@ -19,4 +19,4 @@ export const typingIn = (threadId: string) =>
   typing
     .values()
     .filter((notice) => notice.thread_id === threadId)
-    .map((notice) => notice.user.display_name);
+    .map((notice) => displayName(notice.user));

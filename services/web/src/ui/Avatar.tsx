@@ -1,7 +1,8 @@
 import { Blocks, Hash, Lock, MessagesSquare, Sparkles, Users } from 'lucide-preact';
 import { base } from '../api/client';
 import type { Channel, PrincipalRef } from '../api/types';
-import { partners, people, principal } from '../state/directory';
+import { isGuest, partners, people, principal } from '../state/directory';
+import { Label } from './controls';
 import { classes } from './format';
 
 const tints = 6;
@@ -30,11 +31,23 @@ export function Avatar({ of, small }: { of?: PrincipalRef; small?: boolean }) {
         {of ? <Blocks /> : <Users />}
       </span>
     );
-  const { avatar_file_id: picture, display_name: name } = people.get(of.id) ?? of;
-  if (picture) return <img class={classes('avatar', size)} src={`${base}/files/${picture}/thumbnails/small`} alt="" />;
+  const known = people.get(of.id);
+  const name = (known ?? of).display_name;
+  // A guest cannot load the picture of someone whom they do not see, though an old message still names it.
+  const picture = known?.avatar_file_id;
+  const look = classes('avatar', size, isGuest(of) && 'guest');
+  if (picture) return <img class={look} src={`${base}/files/${picture}/thumbnails/small`} alt="" />;
   const tint = Array.from(of.handle).reduce((sum, char) => sum + char.charCodeAt(0), 0) % tints;
-  return <span class={classes(`avatar tint-${tint}`, size)} aria-hidden="true" data-initials={initials(name)} />;
+  return <span class={`${look} tint-${tint}`} aria-hidden="true" data-initials={initials(name)} />;
 }
+
+export const GuestLabel = ({ of }: { of: PrincipalRef }) => (isGuest(of) ? <Label tone="warn">Guest</Label> : null);
+
+/** Whether a channel needs the mark that a guest reads it. A direct conversation has that in its name. */
+export const showsGuests = (channel: Channel) => !!channel.has_guests && channel.kind !== 'dm';
+
+export const GuestsLabel = ({ channel }: { channel: Channel }) =>
+  showsGuests(channel) ? <Label tone="warn">Guests</Label> : null;
 
 export function ChannelIcon({ channel }: { channel: Channel }) {
   if (channel.kind === 'dm') {

@@ -1,7 +1,8 @@
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
 const day = new Intl.DateTimeFormat(undefined, { dateStyle: 'full' });
 const moment = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
-const list = new Intl.ListFormat('en', { type: 'disjunction' });
+const alternatives = new Intl.ListFormat('en', { type: 'disjunction' });
+const enumeration = new Intl.ListFormat('en');
 
 export const formatClock = (time: string | number) => clock.format(new Date(time));
 export const formatMoment = (time: string) => moment.format(new Date(time));
@@ -33,10 +34,14 @@ export function formatBytes(bytes: number): string {
 
 export const count = (n: number, one: string, many = `${one}s`) => `${n.toLocaleString()} ${n === 1 ? one : many}`;
 
+const shortened = (names: string[], most: number) =>
+  names.length > most ? [...names.slice(0, most - 1), `${names.length - most + 1} others`] : names;
+
 /** "Alex, Sam, or 3 others". */
-export function anyOf(names: string[], most = 4): string {
-  return list.format(names.length > most ? [...names.slice(0, most - 1), `${names.length - most + 1} others`] : names);
-}
+export const anyOf = (names: string[], most = 4) => alternatives.format(shortened(names, most));
+
+/** "Alex, Sam, and 3 others". */
+export const allOf = (names: string[], most = 12) => enumeration.format(shortened(names, most));
 
 /** Drops case and accents, for matching what is typed against names. */
 export const fold = (text: string) => text.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
