@@ -3,29 +3,20 @@ package chaos_test
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"fmt"
-	"log/slog"
 	"net/http"
-	"net/url"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/files/adapters/clamd/clamdtest"
 	"example.com/bothy/services/server/internal/files/adapters/s3/s3test"
 	"example.com/bothy/services/server/internal/platform/pg"
-	"example.com/bothy/services/server/internal/platform/pgtest"
-	"example.com/bothy/services/server/internal/platform/privatepg"
-	"example.com/bothy/services/server/internal/platform/supervise/supervisetest"
+	"example.com/bothy/services/server/test/outage"
 	"example.com/bothy/services/server/test/program"
 )
 
@@ -35,6 +26,7 @@ const partBytes = 5 << 20
 // Shorter waits than the defaults, so that recovery happens between the faults.
 var settings = []string{
 	"BOTHY_LOG__LEVEL=warn", "BOTHY_RATELIMIT__ENABLED=false", "BOTHY_DATABASE__MAX_CONNECTIONS=10",
+	"BOTHY_DATABASE__SILENCE_TIMEOUT=6s", "BOTHY_FILE__S3__ANSWER_TIMEOUT=5s",
 	"BOTHY_HTTP__UNAVAILABLE_RETRY_AFTER=1s", "BOTHY_HTTP__SHUTDOWN_GRACE=2s",
 	"BOTHY_RUN__REDELIVER_AFTER=2s", "BOTHY_RUN__ORPHAN_TIMEOUT=20s", "BOTHY_RUN__SWEEP_INTERVAL=1s",
 	"BOTHY_FILE__SCAN__LEASE=3s", "BOTHY_FILE__SCAN__SWEEP_INTERVAL=500ms", "BOTHY_FILE__SCAN__RETRY_MAX_DELAY=2s",
@@ -44,19 +36,23 @@ var settings = []string{
 }
 
 // cluster is two api processes and two workers. Each of their connections, and
-// each of a client, goes through a proxy.
+// each of a client, goes through a relay.
 type cluster struct {
-	t          *testing.T
-	host       *program.Program
-	apis       []*program.Server
-	workers    []*program.Server
-	clamd      *clamdtest.Real
-	postgres   *privatepg.Server
-	postgresAt string
+	t       *testing.T
+	host    *program.Program
+	apis    []*program.Server
+	workers []*program.Server
+	clamd   *clamdtest.Real
+	// postgres is the primary of the moment.
+	postgres *outage.Postgres
 	// db is the checker's own way to the database.
 	db *pgxpool.Pool
 
-	front, toDatabase, toStore, toScanner *proxy
+	front, toDatabase, toStore, toScanner *outage.Relay
+	// toChecker never fails. It leads db to the next primary.
+	toChecker *outage.Relay
+	// frozenWithLocks counts the processes that were frozen within a transaction.
+	frozenWithLocks int
 	// passed holds the label of every file that clamd has answered with OK.
 	passed sync.Map
 	// findings are the failures that the checker has reported.
@@ -64,37 +60,36 @@ type cluster struct {
 }
 
 func startCluster(t *testing.T) *cluster {
-	c := &cluster{t: t, postgresAt: supervisetest.Dir(t), clamd: clamdtest.NewReal(t)}
+	c := &cluster{t: t, clamd: clamdtest.NewReal(t)}
 	t.Cleanup(c.repeatFindings) // Before the processes start, so that it comes after their logs.
-	c.startPostgres()
-	t.Cleanup(func() { assert.NoError(t, c.postgres.Close()) })
+	c.postgres = outage.StartPostgres(t)
+	var databaseURL, checkerURL string
+	c.toDatabase, databaseURL = c.postgres.Relay()
+	c.toChecker, checkerURL = c.postgres.Relay()
 	var err error
-	c.db, err = pg.Open(t.Context(), pg.Options{URL: c.postgres.URL()})
+	c.db, err = pg.Open(t.Context(), pg.Options{URL: checkerURL})
 	require.NoError(t, err)
 	t.Cleanup(c.db.Close)
 
-	const socket = ".s.PGSQL.5432"
-	sockets, anyPort := supervisetest.Dir(t), address{"tcp", "127.0.0.1:0"}
-	c.toDatabase = startProxy(t, address{"unix", filepath.Join(sockets, socket)}, nil,
-		address{"unix", filepath.Join(c.db.Config().ConnConfig.Host, socket)})
-	c.toScanner = startProxy(t, anyPort, c.seeVerdict, address{"unix", strings.TrimPrefix(c.clamd.Address(), "unix://")})
+	clamd := outage.Address{Network: "unix", At: strings.TrimPrefix(c.clamd.Address(), "unix://")}
+	c.toScanner = outage.StartRelay(t, outage.AnyPort, c.seeVerdict, clamd)
 	buckets, kind := s3test.Buckets(t), "real s3"
 	if _, ok := buckets[kind]; !ok {
 		kind = "in-process s3"
 	}
 	bucket := buckets[kind]
 	t.Log("store:", kind)
-	c.toStore = startProxy(t, anyPort, nil, addressOf(bucket.Endpoint))
+	c.toStore = outage.StartRelay(t, outage.AnyPort, nil, addressOf(bucket.Endpoint))
 
 	c.host = program.New(t, settings...).With(
-		"BOTHY_DATABASE__URL=postgres://bothy@/bothy?sslmode=disable&host="+url.QueryEscape(sockets),
-		"BOTHY_FILE__SCAN__CLAMD_ADDRESS=tcp://"+c.toScanner.at,
-		"BOTHY_FILE__STORAGE__DRIVER=s3", "BOTHY_FILE__S3__ENDPOINT=http://"+c.toStore.at, "BOTHY_FILE__S3__BUCKET="+bucket.Bucket,
+		"BOTHY_DATABASE__URL="+databaseURL,
+		"BOTHY_FILE__SCAN__CLAMD_ADDRESS=tcp://"+c.toScanner.At,
+		"BOTHY_FILE__STORAGE__DRIVER=s3", "BOTHY_FILE__S3__ENDPOINT=http://"+c.toStore.At, "BOTHY_FILE__S3__BUCKET="+bucket.Bucket,
 		"BOTHY_FILE__S3__REGION="+bucket.Region, "BOTHY_FILE__S3__ACCESS_KEY="+bucket.AccessKey, "BOTHY_FILE__S3__SECRET_KEY="+bucket.SecretKey)
 	for range 2 {
 		c.apis, c.workers = append(c.apis, c.host.Serve("--role=api")), append(c.workers, c.host.Serve("--role=worker"))
 	}
-	c.front = startProxy(t, anyPort, nil, addressOf(c.apis[0].URL), addressOf(c.apis[1].URL))
+	c.front = outage.StartRelay(t, outage.AnyPort, nil, addressOf(c.apis[0].URL), addressOf(c.apis[1].URL))
 	return c
 }
 
@@ -111,38 +106,13 @@ func (c *cluster) repeatFindings() {
 	}
 }
 
-func addressOf(httpURL string) address { return address{"tcp", strings.TrimPrefix(httpURL, "http://")} }
+func addressOf(httpURL string) outage.Address {
+	return outage.Address{Network: "tcp", At: strings.TrimPrefix(httpURL, "http://")}
+}
 
 func (c *cluster) seeVerdict(head, answer []byte) {
 	if bytes.Contains(answer, []byte("stream: OK")) {
 		c.passed.Store(string(labelPattern.Find(head)), nil)
-	}
-}
-
-func (c *cluster) startPostgres() {
-	var err error
-	c.postgres, err = privatepg.Start(c.t.Context(), privatepg.Options{
-		DataDir: c.postgresAt, BinDir: pgtest.BinDir(), Create: true, Logger: slog.New(slog.DiscardHandler),
-	})
-	require.NoError(c.t, err)
-}
-
-// killPostgres returns a function that waits until its supervisor has brought it back.
-func (c *cluster) killPostgres() (awaitReturn func()) {
-	const startedAt = `SELECT pg_postmaster_start_time()::text`
-	var before, after string
-	c.db.Reset()
-	require.NoError(c.t, c.db.QueryRow(c.t.Context(), startedAt).Scan(&before))
-	content, err := os.ReadFile(filepath.Join(c.postgresAt, "postgres", "data", "postmaster.pid"))
-	require.NoError(c.t, err)
-	pid, err := strconv.Atoi(strings.Fields(string(content))[0])
-	require.NoError(c.t, err)
-	require.NoError(c.t, syscall.Kill(pid, syscall.SIGKILL))
-	c.db.Reset()
-	return func() {
-		require.Eventually(c.t, func() bool {
-			return c.db.QueryRow(context.Background(), startedAt).Scan(&after) == nil && after != before
-		}, patience, poll, "PostgreSQL did not come back")
 	}
 }
 

@@ -60,19 +60,19 @@ func (m *team) upload(ctx context.Context, size int, inParts bool) (upload, bool
 
 // downloadRecent asks for files whose check may not have ended.
 func (m *team) downloadRecent(ctx context.Context, random *rand.Rand) {
-	var recent []upload
-	m.record.note(func() { recent = m.record.uploads[max(0, len(m.record.uploads)-recentUploads):] })
+	uploads := m.record.keptUploads()
+	recent := uploads[max(0, len(uploads)-recentUploads):]
 	if len(recent) == 0 {
 		return
 	}
 	if err := m.download(ctx, recent[random.IntN(len(recent))]); err != nil && !later(err) && client.Status(err) != http.StatusConflict {
-		m.record.refused("download", err)
+		m.record.refusedUnlessUndone(ctx, "download", err)
 	}
 }
 
 // downloadAll is for a cluster at rest, which has to serve every harmless file and no other.
 func (m *team) downloadAll(ctx context.Context) {
-	for _, file := range m.record.uploads {
+	for _, file := range m.record.keptUploads() {
 		if err := m.download(ctx, file); err != nil && (!file.malware || !client.Is(err, "file_blocked")) {
 			m.record.refused("download "+file.id.String(), err)
 		}

@@ -23,7 +23,7 @@ func survive(t *testing.T, seed uint64, faults int) (*cluster, *team) {
 	c := startCluster(t)
 	people := newTeam(t, c)
 	finishWork := people.work(seed)
-	t.Logf("seed %d, faults: %v", seed, c.injectFaults(seed, faults))
+	t.Logf("seed %d, faults: %v", seed, people.injectFaults(seed, faults))
 	// Whatever the faults have let through, every rule gets something to judge.
 	await(people.record.hasSomeOfEach)
 	if !finishWork() {
@@ -66,6 +66,6 @@ func requireRulesHold(t *testing.T, c *cluster, r *record) {
 		}
 	}
 	c.requireAlive()
-	t.Log(totals(t, c.db, r))
+	t.Logf("%s, %d processes frozen with locks", totals(t, c.db, r), c.frozenWithLocks)
 	require.False(t, t.Failed())
 }

@@ -3,9 +3,12 @@ package chaos_test
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"example.com/bothy/services/server/client"
 )
 
 // After a short real run, each rule must notice a fault of its kind.
@@ -48,19 +51,22 @@ func TestCheckerCatchesPlantedFaults(t *testing.T) {
 		require.NoError(t, tx.Rollback(t.Context()))
 	}
 
-	seen := r.events["pages"]
+	pages := &r.segments["pages"][len(r.segments["pages"])-1]
+	seen := locked(r, &pages.events)
 	swapped := slices.Clone(seen)
 	swapped[1], swapped[2] = seen[2], seen[1]
 	for planted, events := range map[string][]seenEvent{
 		"one event lost": slices.Delete(slices.Clone(seen), 1, 2), "two swapped": swapped, "the last repeated": append(slices.Clone(seen), seen[len(seen)-1]),
 	} {
-		r.note(func() { r.events["pages"] = events })
+		r.note(func() { pages.events = events })
 		expect(c.db, planted, "every reader saw every event in order")
 	}
 	r.note(func() { r.executions[people.channel.ID] = 2 })
 	expect(c.db, "executed twice", "no run was started twice")
 	people.send(t.Context(), people.alex, people.channel.ID, "to what is no thread")
 	expect(c.db, "a 404", "a request succeeds or may be repeated")
+
+	plantFailoverFaults(t, people, func(planted, rule string) { expect(c.db, planted, rule) })
 
 	// A server that calls a file clean without having asked.
 	c.clamd.Stop()
@@ -71,5 +77,37 @@ func TestCheckerCatchesPlantedFaults(t *testing.T) {
 	require.NoError(t, people.download(t.Context(), file))
 	expect(c.db, "served without a verdict", "no unchecked byte was served")
 
+	people.expectRecovery("clamd has gone for good", time.Second)
+	expect(c.db, "no recovery", "the cluster recovers within a minute")
+
 	assert.Len(t, caught, len(rules))
+}
+
+func plantFailoverFaults(t *testing.T, people *team, expect func(planted, rule string)) {
+	c, r := people.cluster, people.record
+	const resyncRule = "readers resync after a failover, and only then"
+	var epoch client.ID
+	require.NoError(t, c.db.QueryRow(t.Context(), `SELECT sync_epoch FROM event_counter`).Scan(&epoch))
+	failovers := locked(r, &r.failovers)
+	r.note(func() { r.failovers = append(slices.Clone(failovers), failover{epoch: epoch}) })
+	expect("a failover that nobody was told of", resyncRule)
+	r.note(func() { r.failovers = failovers })
+
+	var segments []segment
+	r.note(func() {
+		segments = r.segments["first socket"]
+		r.segments["first socket"] = append(slices.Clone(segments), segment{epoch: client.NewID()})
+	})
+	expect("a resync without a failover", resyncRule)
+	r.note(func() { r.segments["first socket"] = segments })
+
+	// Without a new version, both nodes go on with what they have cached, as they would after an unnoticed rewind.
+	people.changeRights(t.Context(), nil)
+	_, err := c.db.Exec(t.Context(), `DELETE FROM grants WHERE subject_id = $1`, people.robinID)
+	require.NoError(t, err)
+	people.expectAccess(t.Context(), false)
+	expect("rights from a stale cache", "a change of rights binds on every node")
+
+	people.expectNotReady("nothing is wrong")
+	expect("ready all along", "a process that cannot write is not ready")
 }

@@ -12,42 +12,85 @@ import (
 	"example.com/bothy/services/server/client"
 )
 
-// A reader keeps whatever comes, so that a repeated event shows like a lost one.
-func (r *record) saw(reader string, event client.Event) {
-	r.note(func() { r.events[reader] = append(r.events[reader], seenEvent{event.Seq, event.ID}) })
+// errResync stands for the frame resync_required.
+var errResync = errors.New("told to resync")
+
+// reader follows the log for Sam.
+type reader struct {
+	*team
+	name   string
+	epoch  client.ID
+	cursor int64
 }
 
-func (m *team) followPages(ctx context.Context, reader string) {
-	for cursor := m.record.from; rest(ctx, poll); {
-		page, ok := persist(ctx, m.record, "list events", func() (client.EventPage, error) {
-			return client.OK(m.sam.ListEventsWithResponse(ctx, &client.ListEventsParams{After: &cursor, Epoch: &m.epoch, Limit: new(200)}))
-		})
-		if !ok {
-			return
-		}
-		for _, event := range page.Events {
-			m.record.saw(reader, event)
-		}
-		cursor = page.NextCursor
+func (m *team) newReader(name string) *reader {
+	r := &reader{team: m, name: name}
+	r.begin(m.start)
+	return r
+}
+
+func (r *reader) begin(snapshot client.Snapshot) {
+	r.epoch, r.cursor = snapshot.SyncEpoch, snapshot.HeadSeq
+	r.record.note(func() {
+		r.record.segments[r.name] = append(r.record.segments[r.name], segment{epoch: r.epoch, from: r.cursor})
+	})
+}
+
+// resync does as it is told. The rules judge whether there was a reason.
+func (r *reader) resync(ctx context.Context) {
+	if snapshot, ok := persist(ctx, r.record, "load the snapshot", func() (client.Snapshot, error) {
+		return client.OK(r.sam.GetSnapshotWithResponse(ctx))
+	}); ok {
+		r.begin(snapshot)
 	}
 }
 
-// followSocket connects again and again, to whichever node the proxy picks.
-func (m *team) followSocket(ctx context.Context, reader string) {
-	for cursor := m.record.from; rest(ctx, poll); {
-		if err := m.readSocket(ctx, reader, &cursor); err != nil {
-			m.record.refused(reader, err)
+// saw keeps whatever comes, so that a repeated event shows like a lost one.
+func (r *reader) saw(event client.Event) {
+	r.record.note(func() {
+		segments := r.record.segments[r.name]
+		last := &segments[len(segments)-1]
+		last.events = append(last.events, seenEvent{event.Seq, event.ID})
+	})
+}
+
+func (r *reader) followPages(ctx context.Context) {
+	for rest(ctx, poll) {
+		params := &client.ListEventsParams{After: &r.cursor, Epoch: &r.epoch, Limit: new(200)}
+		page, err := client.OK(r.sam.ListEventsWithResponse(ctx, params))
+		switch {
+		case err == nil:
+			for _, event := range page.Events {
+				r.saw(event)
+			}
+			r.cursor = page.NextCursor
+		case client.Is(err, "resync_required"):
+			r.resync(ctx)
+		case !later(err):
+			r.record.refused("list events", err)
+			return
+		}
+	}
+}
+
+// followSocket connects again and again, to whichever node the relay picks.
+func (r *reader) followSocket(ctx context.Context) {
+	for rest(ctx, poll) {
+		if err := r.readSocket(ctx); errors.Is(err, errResync) {
+			r.resync(ctx)
+		} else if err != nil {
+			r.record.refused(r.name, err)
 			return
 		}
 	}
 }
 
 // readSocket returns an error only for what tells a client not to resume.
-func (m *team) readSocket(ctx context.Context, reader string, cursor *int64) error {
+func (r *reader) readSocket(ctx context.Context) error {
 	const closeRevoked = 4012
 	//nolint:bodyclose // The library closes it.
-	conn, response, err := websocket.Dial(ctx, fmt.Sprintf("%s/api/v1/gateway?after=%d&epoch=%s", m.sam.URL(), *cursor, m.epoch),
-		&websocket.DialOptions{HTTPHeader: http.Header{"Authorization": {"Bearer " + m.samToken}}})
+	conn, response, err := websocket.Dial(ctx, fmt.Sprintf("%s/api/v1/gateway?after=%d&epoch=%s", r.sam.URL(), r.cursor, r.epoch),
+		&websocket.DialOptions{HTTPHeader: http.Header{"Authorization": {"Bearer " + r.samToken}}})
 	if err != nil {
 		if response != nil && response.StatusCode != http.StatusServiceUnavailable {
 			return err
@@ -74,13 +117,13 @@ func (m *team) readSocket(ctx context.Context, reader string, cursor *int64) err
 		switch frame.Op {
 		case client.GatewayOpDispatch:
 			if frame.D.Seq > 0 { // Others are ephemeral.
-				m.record.saw(reader, frame.D)
-				*cursor = frame.D.Seq
+				r.saw(frame.D)
+				r.cursor = frame.D.Seq
 			}
 		case client.GatewayOpCursor, client.GatewayOpCatchupComplete:
-			*cursor = frame.D.Seq
+			r.cursor = frame.D.Seq
 		case client.GatewayOpResyncRequired:
-			return errors.New("told to resync")
+			return errResync
 		}
 	}
 }

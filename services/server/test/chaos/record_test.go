@@ -1,11 +1,15 @@
 package chaos_test
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"example.com/bothy/services/server/client"
 )
@@ -25,17 +29,23 @@ type seenEvent struct {
 	ID  client.ID
 }
 
+// segment is what a reader got between two snapshots, in the order of arrival.
+type segment struct {
+	epoch client.ID
+	// from is the end of the log in the first snapshot.
+	from   int64
+	events []seenEvent
+}
+
 // record is what the clients were told, kept outside the cluster.
 type record struct {
 	sync.Mutex
-	// from is the end of the log when the readers began.
-	from int64
 	// messages holds each acknowledged message, and triggers those that ask for a run.
 	messages []client.Message
 	triggers []client.ID
 	uploads  []upload
-	// events holds what each reader got, in the order of arrival.
-	events map[string][]seenEvent
+	// segments holds what each reader got.
+	segments map[string][]segment
 	// executions counts how often an agent began the work of a run.
 	executions map[client.ID]int
 	downloads  int
@@ -45,12 +55,68 @@ type record struct {
 	refusals []string
 	// lastPutOff describes the latest request that had to be repeated.
 	lastPutOff string
+
+	failovers []failover
+	// rewinds counts the lagging standbys that have taken over.
+	rewinds atomic.Int64
+	// lost holds the ids of the messages and files that a lagging standby did not have.
+	lost map[string]bool
+	// revocations counts the times that Robin lost access, and staleRights lists the answers that ignored a change.
+	revocations int
+	staleRights []string
+	// outages are the faults that the cluster did not get over in time.
+	outages         []string
+	slowestRecovery time.Duration
+	// falselyReady lists the faults during which /readyz did not answer 503.
+	falselyReady []string
 }
 
 func (r *record) note(change func()) {
 	r.Lock()
 	defer r.Unlock()
 	change()
+}
+
+// forget excuses the cluster for those messages and files.
+func (r *record) forget(lost []string) {
+	r.note(func() {
+		for _, id := range lost {
+			r.lost[id] = true
+		}
+	})
+}
+
+// kept returns the items of a list of the record that no lagging standby has lost.
+func kept[T any](r *record, list *[]T, id func(T) client.ID) (items []T) {
+	r.note(func() {
+		items = slices.DeleteFunc(slices.Clone(*list), func(item T) bool { return r.lost[id(item).String()] })
+	})
+	return items
+}
+
+func (r *record) keptUploads() []upload {
+	return kept(r, &r.uploads, func(u upload) client.ID { return u.id })
+}
+
+type stepKey struct{}
+
+// beginStep marks the start of some requests that build on each other.
+func (r *record) beginStep(ctx context.Context) context.Context {
+	return context.WithValue(ctx, stepKey{}, r.rewinds.Load())
+}
+
+// metRewind reports whether a lagging standby has taken over since the step of
+// ctx began. What the earlier requests of that step did may then be undone.
+func (r *record) metRewind(ctx context.Context) bool {
+	began, inStep := ctx.Value(stepKey{}).(int64)
+	return inStep && r.rewinds.Load() > began
+}
+
+// refusedUnlessUndone is refused, but lets pass a 4xx for what a lagging standby has lost.
+func (r *record) refusedUnlessUndone(ctx context.Context, what string, err error) {
+	if client.Status(err) >= http.StatusInternalServerError || !r.metRewind(ctx) {
+		r.refused(what, err)
+	}
 }
 
 func (r *record) refused(what string, err error) {
@@ -61,7 +127,7 @@ func (r *record) hasSomeOfEach() (has bool) {
 	r.note(func() {
 		// Uploads overlap, so their number alone does not say that one was malware.
 		malware := slices.ContainsFunc(r.uploads, func(u upload) bool { return u.malware })
-		has = len(r.executions) > 1 && len(r.uploads) > malwareEvery && malware && r.downloads > 0
+		has = len(r.executions) > 1 && len(r.uploads) > malwareEvery && malware && r.downloads > 0 && r.revocations > 0
 	})
 	return has
 }

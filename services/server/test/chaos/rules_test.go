@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
@@ -31,6 +32,16 @@ var rules = []struct {
 	{"every file is what was uploaded", spoiltFiles},
 	{"no unchecked byte was served", func(_ *testing.T, _ querier, r *record) []string { return locked(r, &r.unchecked) }},
 	{"a request succeeds or may be repeated", func(_ *testing.T, _ querier, r *record) []string { return locked(r, &r.refusals) }},
+	{"readers resync after a failover, and only then", wrongResyncs},
+	{"a change of rights binds on every node", func(_ *testing.T, _ querier, r *record) []string {
+		return locked(r, &r.staleRights)
+	}},
+	{"the cluster recovers within a minute", func(_ *testing.T, _ querier, r *record) []string {
+		return locked(r, &r.outages)
+	}},
+	{"a process that cannot write is not ready", func(_ *testing.T, _ querier, r *record) []string {
+		return locked(r, &r.falselyReady)
+	}},
 }
 
 func locked[T any](r *record, list *[]T) (copied []T) {
@@ -52,7 +63,7 @@ func lostOrDoubledMessages(t *testing.T, db querier, r *record) []string {
 	var messageIDs []client.ID
 	var seqs []int64
 	var texts []string
-	for _, message := range locked(r, &r.messages) {
+	for _, message := range kept(r, &r.messages, func(m client.Message) client.ID { return m.ID }) {
 		messageIDs, seqs, texts = append(messageIDs, message.ID), append(seqs, message.ThreadSeq), append(texts, message.ContentMd)
 	}
 	return find(t, db, `
@@ -72,23 +83,70 @@ func gaps(t *testing.T, db querier, _ *record) []string {
 		WHERE (1::bigint, last_seq, last_seq) <> (SELECT min(seq), max(seq), count(*) FROM event_log)`)
 }
 
+var readerNames = []string{"first socket", "second socket", "pages"}
+
+func currentEpoch(t *testing.T, db querier) string {
+	return find(t, db, `SELECT sync_epoch::text FROM event_counter`)[0]
+}
+
 // Sam may read everything that is not addressed to somebody else.
 func missedEvents(t *testing.T, db querier, r *record) (broken []string) {
-	rows, err := db.Query(t.Context(), `SELECT seq, id FROM event_log WHERE seq > $1 AND audience_principal_id IS NULL AND receive_action <> $2 ORDER BY seq`,
-		r.from, string(authorize.AgentEventsConsume))
+	rows, err := db.Query(t.Context(), `
+		SELECT seq, id FROM event_log WHERE audience_principal_id IS NULL AND receive_action <> $1 ORDER BY seq`,
+		string(authorize.AgentEventsConsume))
 	require.NoError(t, err)
-	logged, err := pgx.CollectRows(rows, pgx.RowToStructByPos[seenEvent])
+	log, err := pgx.CollectRows(rows, pgx.RowToStructByPos[seenEvent])
 	require.NoError(t, err)
+	epoch := currentEpoch(t, db)
 	r.Lock()
 	defer r.Unlock()
-	for _, reader := range []string{"first socket", "second socket", "pages"} {
-		seen, agreed := r.events[reader], 0
-		for agreed < min(len(seen), len(logged)) && seen[agreed] == logged[agreed] {
-			agreed++
+	for _, reader := range readerNames {
+		for i, s := range r.segments[reader] {
+			logged := slices.DeleteFunc(slices.Clone(log), func(e seenEvent) bool { return e.Seq <= s.from })
+			seen := s.events
+			if i < len(r.segments[reader])-1 {
+				// A resync may come at any event, and what the standby lacked cannot be compared.
+				if ended := r.failoverOf(s.epoch); ended != nil {
+					seen = slices.DeleteFunc(slices.Clone(seen), func(e seenEvent) bool { return e.Seq > ended.kept })
+				}
+				logged = logged[:min(len(logged), len(seen))]
+			} else if s.epoch.String() != epoch {
+				broken = append(broken, reader+" is left in an epoch that has ended")
+			}
+			agreed := 0
+			for agreed < min(len(seen), len(logged)) && seen[agreed] == logged[agreed] {
+				agreed++
+			}
+			// The agent may have come online since the log was read.
+			if agreed < len(logged) || agreed < len(seen) && seen[agreed].Seq <= log[len(log)-1].Seq {
+				broken = append(broken,
+					fmt.Sprintf("%s saw %d of %d events, the first %d as logged", reader, len(seen), len(logged), agreed))
+			}
 		}
-		// The agent may have come online since the log was read.
-		if agreed < len(logged) || agreed < len(seen) && seen[agreed].Seq <= logged[agreed-1].Seq {
-			broken = append(broken, fmt.Sprintf("%s saw %d of %d events, the first %d as logged", reader, len(seen), len(logged), agreed))
+	}
+	return broken
+}
+
+// failoverOf returns the failover that ended an epoch, or nil. The caller holds the lock.
+func (r *record) failoverOf(epoch client.ID) *failover {
+	if i := slices.IndexFunc(r.failovers, func(f failover) bool { return f.epoch == epoch }); i >= 0 {
+		return &r.failovers[i]
+	}
+	return nil
+}
+
+func wrongResyncs(_ *testing.T, _ querier, r *record) (broken []string) {
+	r.Lock()
+	defer r.Unlock()
+	for _, reader := range readerNames {
+		segments := r.segments[reader]
+		for i, s := range segments {
+			last, ended := i == len(segments)-1, r.failoverOf(s.epoch) != nil
+			if last && ended {
+				broken = append(broken, fmt.Sprintf("%s has not resynced since %d", reader, s.from))
+			} else if !last && (!ended || segments[i+1].epoch == s.epoch) {
+				broken = append(broken, fmt.Sprintf("%s had to resync at %d without a failover", reader, segments[i+1].from))
+			}
 		}
 	}
 	return broken
@@ -117,11 +175,11 @@ func stuckRuns(t *testing.T, db querier, r *record) []string {
 			AND NOT (state = 'completed' AND EXISTS (SELECT FROM messages WHERE id = r.reply_message_id AND content_md = 'answer to ' || r.id))
 		UNION ALL SELECT concat_ws(' ', 'message', id, trigger_state) FROM messages WHERE trigger_state IN ('received', 'queued', 'working')
 		UNION ALL SELECT 'no run for ' || asked FROM unnest($1::uuid[]) asked WHERE NOT EXISTS (SELECT FROM runs WHERE triggering_message_id = asked)`,
-		locked(r, &r.triggers))
+		kept(r, &r.triggers, func(id client.ID) client.ID { return id }))
 }
 
 func confirmed(r *record) (fileIDs []client.ID, malware []bool) {
-	for _, file := range locked(r, &r.uploads) {
+	for _, file := range r.keptUploads() {
 		fileIDs, malware = append(fileIDs, file.id), append(malware, file.malware)
 	}
 	return fileIDs, malware
@@ -146,5 +204,9 @@ func totals(t *testing.T, db querier, r *record) string {
 		count(*) FILTER (WHERE state_reason = 'interrupted')) FROM runs`)
 	r.Lock()
 	defer r.Unlock()
-	return fmt.Sprintf("%d messages, %d uploads, %d downloads, %s", len(r.messages), len(r.uploads), r.downloads, stored[0])
+	return fmt.Sprintf(
+		"%d messages, %d uploads, %d downloads, %s, %d revocations, %d failovers, %d messages and files lost to lag, "+
+			"slowest recovery %s",
+		len(r.messages), len(r.uploads), r.downloads, stored[0], r.revocations, len(r.failovers), len(r.lost),
+		r.slowestRecovery.Round(time.Second))
 }

@@ -22,14 +22,26 @@ type team struct {
 	samToken         string
 	channel          client.Channel
 	threads          []client.ID
-	epoch            client.ID
+	// start is the snapshot from which the readers begin.
+	start   client.Snapshot
+	robinID client.ID
+	// These go straight to an api process.
+	robinOn      []*client.Conn
+	alexOnSecond *client.Conn
 }
 
 func newTeam(t *testing.T, c *cluster) *team {
 	ctx := t.Context()
-	alex, err := client.New("http://"+c.front.at, c.host.Owner("alex"))
+	connect := func(url, token string) *client.Conn {
+		conn, err := client.New(url, token)
+		require.NoError(t, err)
+		return conn.WithRetry(client.Retry{})
+	}
+	alexToken := c.host.Owner("alex")
+	alex := connect("http://"+c.front.At, alexToken)
+	robin, err := client.Created(alex.CreateUserWithResponse(ctx, nil,
+		client.PrincipalCreate{Handle: "robin", DisplayName: "Robin"}))
 	require.NoError(t, err)
-	alex = alex.WithRetry(client.Retry{})
 	sam, err := client.Created(alex.CreateUserWithResponse(ctx, nil, client.PrincipalCreate{Handle: "sam", DisplayName: "Sam"}))
 	require.NoError(t, err)
 	lotse, err := client.Created(alex.CreateAgentWithResponse(ctx, nil, client.AgentCreate{Handle: "lotse", DisplayName: "Lotse"}))
@@ -50,10 +62,14 @@ func newTeam(t *testing.T, c *cluster) *team {
 	require.NoError(t, err)
 
 	samToken := c.host.Must("token", "create", "--handle", "sam")
+	robinToken := c.host.Must("token", "create", "--handle", "robin")
 	return &team{
-		cluster: c, record: &record{from: snapshot.HeadSeq, events: map[string][]seenEvent{}, executions: map[client.ID]int{}},
-		alex: alex, sam: alex.WithToken(samToken), samToken: samToken, lotse: alex.WithToken(c.host.Must("token", "create", "--handle", "lotse")),
-		channel: channel, threads: []client.ID{channel.MainThreadID, opened.Thread.ID}, epoch: snapshot.SyncEpoch,
+		cluster: c,
+		record:  &record{segments: map[string][]segment{}, executions: map[client.ID]int{}, lost: map[string]bool{}},
+		alex:    alex, sam: alex.WithToken(samToken), samToken: samToken, lotse: alex.WithToken(c.host.Must("token", "create", "--handle", "lotse")),
+		channel: channel, threads: []client.ID{channel.MainThreadID, opened.Thread.ID}, start: snapshot,
+		robinID: robin.ID, robinOn: []*client.Conn{connect(c.apis[0].URL, robinToken), connect(c.apis[1].URL, robinToken)},
+		alexOnSecond: connect(c.apis[1].URL, alexToken),
 	}
 }
 
@@ -64,10 +80,10 @@ func (m *team) work(seed uint64) (finish func() bool) {
 	var readers, writers sync.WaitGroup
 	m.cluster.t.Cleanup(readers.Wait)
 	for _, name := range []string{"first", "second"} {
-		readers.Go(func() { m.followSocket(ctx, name+" socket") })
+		readers.Go(func() { m.newReader(name + " socket").followSocket(ctx) })
 		readers.Go(func() { m.answer(ctx, name) })
 	}
-	readers.Go(func() { m.followPages(ctx, "pages") })
+	readers.Go(func() { m.newReader("pages").followPages(ctx) })
 
 	busy, stop := context.WithCancel(ctx)
 	var stream uint64
@@ -77,7 +93,7 @@ func (m *team) work(seed uint64) (finish func() bool) {
 			random := rand.New(rand.NewPCG(seed, stream)) //nolint:gosec // It has to be repeatable.
 			writers.Go(func() {
 				for rest(busy, time.Duration(random.Int64N(int64(2*every)))) {
-					step(ctx, random)
+					step(m.record.beginStep(ctx), random)
 				}
 			})
 		}
@@ -86,6 +102,7 @@ func (m *team) work(seed uint64) (finish func() bool) {
 	repeat(2, 300*time.Millisecond, m.ask)
 	repeat(3, 200*time.Millisecond, m.share)
 	repeat(1, 30*time.Millisecond, m.downloadRecent)
+	repeat(1, 200*time.Millisecond, m.changeRights)
 	return func() bool {
 		stop()
 		finished := make(chan struct{})
@@ -112,7 +129,7 @@ func persist[T any](ctx context.Context, r *record, what string, try func() (T, 
 	for {
 		result, err := try()
 		if err != nil && !later(err) {
-			r.refused(what, err)
+			r.refusedUnlessUndone(ctx, what, err)
 		} else if err != nil {
 			r.note(func() { r.lastPutOff = fmt.Sprintf("%s at %s: %v", what, time.Now().Format(time.TimeOnly), err) })
 		}
