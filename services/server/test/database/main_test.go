@@ -31,12 +31,16 @@ type site struct {
 
 func newSite(t *testing.T, options ...h.Option) *site {
 	s := &site{postgres: outage.StartPostgres(t)}
-	pool, err := pg.Open(t.Context(), pg.Options{URL: s.postgres.URL()})
+	// Like an outside database, it is not used by a superuser.
+	s.postgres.Ask("CREATE ROLE ordinary LOGIN")
+	s.postgres.Ask("ALTER DATABASE bothy OWNER TO ordinary")
+	var url string
+	s.relay, url = s.postgres.Relay()
+	url += "&user=ordinary"
+	pool, err := pg.Open(t.Context(), pg.Options{URL: url})
 	require.NoError(t, err)
 	defer pool.Close()
 	require.NoError(t, pg.Migrate(t.Context(), pool))
-	var url string
-	s.relay, url = s.postgres.Relay()
 	s.World = h.New(t, append(options, h.Configure(func(c *config.Config) { c.Database.URL = url }))...)
 	return s
 }

@@ -188,7 +188,7 @@ func TestRewind_UnderOpenConnectionsIsNoticed(t *testing.T) {
 func TestRestartOfPostgreSQL_CountsAsAFailoverIfTheTimelineIsHidden(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.postgres.Ask("ALTER FUNCTION pg_walfile_name RENAME TO hidden")
+	s.postgres.Ask("REVOKE EXECUTE ON FUNCTION pg_walfile_name FROM PUBLIC")
 	s.postgres.Kill()()
 	before := snapshot(t, s.Sam)
 	require.Equal(t, before.SyncEpoch, snapshot(t, s.Sam.On(s.Node())).SyncEpoch)

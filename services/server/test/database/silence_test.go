@@ -11,7 +11,9 @@ import (
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/platform/config"
+	"example.com/bothy/services/server/internal/platform/pg"
 	h "example.com/bothy/services/server/test/harness"
+	"example.com/bothy/services/server/test/outage"
 )
 
 const silenceTimeout = 6 * time.Second
@@ -38,21 +40,45 @@ func TestSilentConnections_AreReplaced(t *testing.T) {
 	require.Equal(t, sent.ID, socket.Next().Event.Resource.ID)
 }
 
+// This one goes through TLS, as a connection to a hosted database does.
 func TestSilentConnections_EndAStatementWithoutADeadlineAndItsSession(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, impatient)
-	conn, err := s.Pool.Acquire(t.Context())
+	postgres := outage.StartPostgres(t)
+	relay, url := postgres.TLSRelay()
+	pool, err := pg.Open(t.Context(), pg.Options{URL: url, SilenceTimeout: silenceTimeout})
+	require.NoError(t, err)
+	defer pool.Close()
+	conn, err := pool.Acquire(t.Context())
 	require.NoError(t, err)
 	defer conn.Release()
 	_, err = conn.Exec(t.Context(), "SELECT pg_advisory_lock(1)")
 	require.NoError(t, err)
-	s.relay.Silence()
+	relay.Silence()
 
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	require.Error(t, conn.Ping(ctx))
 	require.NoError(t, ctx.Err())
-	s.postgres.Await("pg_try_advisory_lock(1)")
+	postgres.Await("pg_try_advisory_lock(1)")
+}
+
+// Only a ping finds out about an idle connection. Its session must not go on counting against max_connections.
+func TestSilentConnections_LeaveNoIdleSessionBehind(t *testing.T) {
+	t.Parallel()
+	postgres := outage.StartPostgres(t)
+	relay, url := postgres.Relay()
+	pool, err := pg.Open(t.Context(), pg.Options{URL: url, SilenceTimeout: time.Hour})
+	require.NoError(t, err)
+	defer pool.Close()
+	var pid string
+	require.NoError(t, pool.QueryRow(t.Context(), "SELECT pg_backend_pid()::text").Scan(&pid))
+	postgres.Await("(SELECT state_change < now() - interval '2s' FROM pg_stat_activity WHERE pid = " + pid + ")")
+	relay.Silence()
+
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	require.NoError(t, pool.Ping(ctx))
+	postgres.Await("NOT EXISTS (SELECT FROM pg_stat_activity WHERE pid = " + pid + ")")
 }
 
 func TestASlowStatementIsNotTakenForSilence(t *testing.T) {

@@ -2,8 +2,10 @@ package outage
 
 import (
 	"context"
+	"crypto/tls"
 	"io/fs"
 	"log/slog"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"os/exec"
@@ -83,6 +85,17 @@ func (p *Postgres) Relay() (*Relay, string) {
 	dir := supervisetest.Dir(p.t)
 	relay := StartRelay(p.t, Address{"unix", filepath.Join(dir, socketName)}, nil, p.Address())
 	return relay, socketURL(dir)
+}
+
+// TLSRelay is Relay for clients that speak TLS, which the relay ends.
+func (p *Postgres) TLSRelay() (*Relay, string) {
+	withCertificate := httptest.NewTLSServer(nil)
+	withCertificate.Close()
+	config := &tls.Config{Certificates: withCertificate.TLS.Certificates, NextProtos: []string{"postgresql"}}
+	listener, err := tls.Listen(AnyPort.Network, AnyPort.At, config)
+	require.NoError(p.t, err)
+	relay := relayFrom(p.t, listener, nil, p.Address())
+	return relay, "postgres://bothy@" + relay.At + "/bothy?sslmode=require&sslnegotiation=direct"
 }
 
 func socketURL(dir string) string {

@@ -51,7 +51,11 @@ type link struct {
 func StartRelay(t testing.TB, listen Address, witness Witness, targets ...Address) *Relay {
 	listener, err := new(net.ListenConfig).Listen(t.Context(), listen.Network, listen.At)
 	require.NoError(t, err)
-	r := &Relay{Address: Address{listen.Network, listener.Addr().String()}, witness: witness}
+	return relayFrom(t, listener, witness, targets...)
+}
+
+func relayFrom(t testing.TB, listener net.Listener, witness Witness, targets ...Address) *Relay {
+	r := &Relay{Address: Address{listener.Addr().Network(), listener.Addr().String()}, witness: witness}
 	r.Point(targets...)
 	t.Cleanup(func() {
 		_ = listener.Close()
