@@ -22,15 +22,16 @@ package() {
   local root=$work/deb-$1 debian_version
   # To dpkg, a hyphen starts the revision, and only a tilde sorts before the release.
   debian_version=$(sed -E 's/-(alpha|beta|rc)/~\1/; s/-/+/g' <<<"$version")
-  mkdir -p "$root"/{DEBIAN,etc/bothy,usr/bin,usr/lib/bothy,lib/systemd/system,usr/share/doc/bothy}
+  mkdir -p "$root"/{DEBIAN,etc/bothy,etc/apt/apt.conf.d,usr/bin,usr/lib/bothy,lib/systemd/system,usr/share/doc/bothy}
   install -m 755 "$2/bothy" "$root/usr/bin/"
   install -m 755 infra/systemd/nightly-backup "$root/usr/lib/bothy/"
   install -m 644 infra/systemd/bothy* "$root/lib/systemd/system/"
   install -m 640 infra/deb/bothy.yaml "$root/etc/bothy/"
+  install -m 644 infra/deb/apt.conf "$root/etc/apt/apt.conf.d/02autoremove-bothy"
   install -m 644 LICENSE "$root/usr/share/doc/bothy/copyright"
   cp -R "$2/docs" "$2/infra" "$root/usr/share/doc/bothy/"
   install -m 755 infra/deb/{postinst,prerm,postrm} "$root/DEBIAN/"
-  echo /etc/bothy/bothy.yaml >"$root/DEBIAN/conffiles"
+  printf '%s\n' /etc/bothy/bothy.yaml /etc/apt/apt.conf.d/02autoremove-bothy >"$root/DEBIAN/conffiles"
   sed "s/@VERSION@/$debian_version/; s/@ARCH@/$1/; s/@SIZE@/$(du -sk "$root" | cut -f1)/" infra/deb/control >"$root/DEBIAN/control"
   dpkg-deb --root-owner-group -Zgzip --build "$root" "dist/bothy_${debian_version}_$1.deb" >/dev/null
 }
