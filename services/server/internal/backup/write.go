@@ -7,9 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 
-	"github.com/google/renameio/v2"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -39,22 +37,12 @@ func (s Source) WriteFile(ctx context.Context, path string) (Summary, error) {
 	return s.replaceFile(ctx, path)
 }
 
-func (s Source) replaceFile(ctx context.Context, path string) (_ Summary, err error) {
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return Summary{}, err
-	}
-	defer func() { err = errors.Join(err, dir.Close()) }()
-	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(dir.Name()), renameio.WithPermissions(0o600))
-	if err != nil {
-		return Summary{}, err
-	}
-	defer func() { err = errors.Join(err, pending.Cleanup()) }()
-	summary, err := s.Write(ctx, pending)
-	if err != nil {
-		return Summary{}, err
-	}
-	return summary, errors.Join(pending.CloseAtomicallyReplace(), dir.Sync())
+func (s Source) replaceFile(ctx context.Context, path string) (summary Summary, err error) {
+	err = writeAtomically(path, func(w io.Writer) (err error) {
+		summary, err = s.Write(ctx, w)
+		return err
+	})
+	return summary, err
 }
 
 // Write saves the rows of one moment and the objects that they need.

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"example.com/bothy/services/server/internal/backup"
 	"example.com/bothy/services/server/internal/kernel/clock"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/httpserver"
@@ -106,6 +107,7 @@ func (o Options) run(ctx context.Context, app *wire.App, listener, metrics net.L
 		parts.Go(func() error { return httpserver.Serve(ctx, metrics, routes, o.Config.HTTP, o.Logger) })
 	}
 	parts.Go(func() error { return watchDisks(ctx, o.Config, o.Logger, app.Meter) })
+	parts.Go(func() error { backup.ExpireDumps(ctx, o.Config, o.Logger); return nil })
 	debug.FreeOSMemory() // what migrating and compiling the contract have left behind
 	parts.Go(func() error { paceCollector(ctx); return nil })
 	if o.Role.API {

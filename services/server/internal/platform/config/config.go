@@ -52,6 +52,7 @@ type Database struct {
 	LockTimeout    time.Duration `key:"lock_timeout" default:"10s" min:"1ms" max:"24h" doc:"Longest wait of a statement for a lock."`
 	SilenceTimeout time.Duration `key:"silence_timeout" default:"15s" min:"6s" max:"24h" doc:"How long either end of a connection may stay silent. A process then replaces a connection on which the database is not working, and the database ends the transaction of a process that does not go on."`
 	ReadyTimeout   time.Duration `key:"ready_timeout" default:"1500ms" min:"1ms" doc:"How long '/readyz' waits for the database."`
+	UpgradeDumpTTL time.Duration `key:"upgrade_dump_ttl" default:"720h" min:"1h" doc:"How long the rows that were saved before a migration are kept for a rollback. They hold messages that have been deleted since."`
 	BinDir         string        `key:"bin_dir" format:"path" doc:"Folder of the programs for the private PostgreSQL. Empty: search for them."`
 }
 
