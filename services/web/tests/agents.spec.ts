@@ -1,3 +1,4 @@
+import { ok } from './support/client';
 import {
   attach,
   button,
@@ -50,6 +51,19 @@ test('an approval, a question, a Stop and a Retry', async ({ team, open }) => {
     /Failed.*The disk is read-only\./,
   );
   await expect(button(alex, 'Retry')).toHaveCount(1);
+});
+
+test('what an agent said about its failure leaves an open tab with the request', async ({ team, open }) => {
+  const request = await team.alex.say(team.channel.threadId, `@${team.scout.handle} sign in`);
+  const run = await team.scout.takeRun();
+  await run.finish({ state: 'failed', reason: 'The key hunter2 was refused.' });
+  const sam = await open(team.sam, `${team.channel.path}/t/${run.threadId}`);
+  const box = thread(sam).getByRole('group', { name: 'Agent run' });
+  await expect(box).toContainText('The key hunter2 was refused.');
+
+  await ok(team.alex.api.DELETE('/messages/{message_id}', { params: { path: { message_id: request.id } } }));
+  await expect(box).toContainText('The agent reported a failure.');
+  await expect(box).not.toContainText('hunter2');
 });
 
 test('the thread of a run opens for its starter even before the channel has loaded', async ({
