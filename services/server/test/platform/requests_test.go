@@ -229,7 +229,9 @@ func TestRateLimits(t *testing.T) {
 	w.Time.Advance(2 * time.Second)
 	w.Alex.Say(w.Main, "three")
 
-	from := func(forwarded string) int { return w.Anonymous().With("X-Forwarded-For", forwarded).Get("/me").Status }
+	from := func(forwarded string) int {
+		return w.Anonymous().As("bothy_pat_wrong").With("X-Forwarded-For", forwarded).Get("/me").Status
+	}
 	assert.Equal(t, []int{401, 429, 401}, []int{from("192.0.2.1"), from("192.0.2.9, 192.0.2.1"), from("192.0.2.2")})
 }
 

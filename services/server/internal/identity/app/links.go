@@ -125,7 +125,7 @@ func (s *Service) Redeem(ctx context.Context, request api.Redeem, userAgent stri
 		if err != nil {
 			return none, err
 		}
-		if err := s.queries.ForgetAttempts(ctx, domain.Digest(link.user.Handle)); err != nil {
+		if err := s.forgetAttempts(ctx, link.user.Handle); err != nil {
 			return none, err
 		}
 		login, err := s.startLogin(ctx, link.user, from, userAgent)

@@ -48,16 +48,8 @@ func (s *Service) LogIn(ctx context.Context, request api.Login, userAgent string
 
 // verify counts the attempt before it looks, so that parallel guesses count too.
 func (s *Service) verify(ctx context.Context, handle, password, hash string) (bool, error) {
-	now, key := s.Clock.Now(), domain.Digest(handle)
-	count, err := s.queries.CountAttempt(ctx, sqlcgen.CountAttemptParams{
-		HandleSha256: key, Now: now, ExpiresAt: now.Add(s.Config.Auth.FailedLoginWindow),
-	})
-	if err != nil {
+	if err := s.countAttempt(ctx, handle); err != nil {
 		return false, err
-	}
-	if count.Attempts > int64(s.Config.Auth.FailedLoginMax) {
-		return false, errs.New(errs.RateLimited, "Too many wrong passwords for this handle. Wait, or ask an owner for a sign-in link.").
-			After(count.ExpiresAt.Sub(now))
 	}
 	if err := s.hashing.Acquire(ctx, 1); err != nil {
 		return false, err
@@ -67,7 +59,7 @@ func (s *Service) verify(ctx context.Context, handle, password, hash string) (bo
 	if !ok {
 		return false, nil
 	}
-	return true, s.queries.ForgetAttempts(ctx, key)
+	return true, s.forgetAttempts(ctx, handle)
 }
 
 func (s *Service) startLogin(ctx context.Context, user sqlcgen.Principal, from origin, userAgent string) (Login, error) {

@@ -74,7 +74,11 @@ func (s *server) chain(op *apispec.Operation, handle step) step {
 			return err
 		}
 		readBody := sync.OnceValues(func() ([]byte, error) { return s.readJSON(w, r) })
-		if err := serve(admitted, w, r, readBody); !authorize.Presumed(admitted) || !restsOnRights(err) {
+		err = serve(admitted, w, r, readBody)
+		if op.Public() {
+			s.countFailure(admitted, op, err)
+		}
+		if !authorize.Presumed(admitted) || !restsOnRights(err) {
 			return err
 		}
 		if admitted, err = s.authenticate(ctx, w, r); err != nil {

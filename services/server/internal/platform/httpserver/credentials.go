@@ -3,10 +3,12 @@ package httpserver
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"strings"
 
 	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/clientaddr"
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/platform/apispec"
 	"example.com/bothy/services/server/internal/platform/config"
@@ -24,7 +26,12 @@ func (s *server) admit(ctx context.Context, w http.ResponseWriter, r *http.Reque
 		}
 	}
 	if op.Public() {
-		return ctx, s.limits.take(anonymous, clientAddress(r, s.Config.HTTP.TrustedProxies))
+		// Many people share an address in an office, so only their failures have the strict rate.
+		caller := stranger{network: s.clientNetwork(r), purpose: op.ID}
+		if err := s.limits.check(anonymous, caller); err != nil {
+			return nil, err
+		}
+		return clientaddr.With(ctx, caller.network), s.limits.take(read, caller)
 	}
 	if op.ConfirmsRights && secret != "" {
 		// Whoever does not get through here is judged below, by the current version.
@@ -40,16 +47,30 @@ func (s *server) admit(ctx context.Context, w http.ResponseWriter, r *http.Reque
 	return ctx, s.limits.take(op.RateClass, actor.From(ctx).ID)
 }
 
+// countFailure charges a public operation that the caller got wrong to the address that admit has found.
+func (s *server) countFailure(admitted context.Context, op *apispec.Operation, err error) {
+	refusal, refused := errors.AsType[*errs.Error](err)
+	// Hanging up counts too, because the server may have hashed a password by then.
+	if refused && refusal.Code != errs.Unavailable || errors.Is(err, context.Canceled) {
+		s.limits.charge(anonymous, stranger{network: clientaddr.From(admitted), purpose: op.ID})
+	}
+}
+
 // authenticate finds the caller by the current permission version.
 func (s *server) authenticate(ctx context.Context, w http.ResponseWriter, r *http.Request) (_ context.Context, err error) {
+	class, purpose := anonymous, wrongCredential
 	if secret, _ := credential(r); secret == "" {
+		// Every browser asks once before it shows the sign-in form. That guesses nothing and costs no query.
+		class, purpose = read, withoutCredential
 		err = errs.New(errs.Unauthenticated, "Send a token in the header Authorization: Bearer <token>.")
+	} else if strings.ContainsAny(secret, `"'“”`) {
+		err = errs.New(errs.Unauthenticated, "Send the token without quotes around it.")
 	} else if ctx, err = s.Version.Pin(ctx); err == nil {
 		ctx, err = s.actAs(ctx, secret)
 	}
 	if errs.Is(err, errs.Unauthenticated) {
 		w.Header().Set("WWW-Authenticate", "Bearer")
-		return nil, cmp.Or(s.limits.take(anonymous, clientAddress(r, s.Config.HTTP.TrustedProxies)), err)
+		return nil, cmp.Or(s.limits.take(class, stranger{network: s.clientNetwork(r), purpose: purpose}), err)
 	}
 	return ctx, err
 }

@@ -1,10 +1,7 @@
 package httpserver
 
 import (
-	"net/http"
 	"net/netip"
-	"slices"
-	"strings"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -17,6 +14,7 @@ import (
 
 const (
 	anonymous = "anonymous"
+	read      = "read"
 	// bucketsPerClass bounds memory. Dropping an idle bucket only refills it.
 	bucketsPerClass = 16384
 )
@@ -32,13 +30,26 @@ type class struct {
 	buckets *lru.Cache[any, *rate.Limiter]
 }
 
+// stranger is a caller without a valid credential. Each purpose has its own bucket, so that the expired cookies of an
+// office do not use up its sign-ins.
+type stranger struct {
+	network netip.Prefix
+	// purpose is the id of an operation, or one of the constants below.
+	purpose string
+}
+
+const (
+	withoutCredential = "without credential"
+	wrongCredential   = "wrong credential"
+)
+
 func newLimits(cfg config.RateLimit, clock clock.Clock) *limits {
 	if !cfg.Enabled {
 		return nil
 	}
 	l := &limits{clock: clock, classes: map[string]class{}}
 	for name, r := range map[string]config.Rate{
-		"read": cfg.Read, "write": cfg.Write, "send": cfg.Send, "upload": cfg.Upload, "poll": cfg.Poll, anonymous: cfg.Anonymous,
+		read: cfg.Read, "write": cfg.Write, "send": cfg.Send, "upload": cfg.Upload, "poll": cfg.Poll, anonymous: cfg.Anonymous,
 	} {
 		buckets, _ := lru.New[any, *rate.Limiter](bucketsPerClass) // fails only for a size below 1
 		l.classes[name] = class{Rate: r, buckets: buckets}
@@ -51,6 +62,32 @@ func (l *limits) take(name string, caller any) error {
 	if l == nil {
 		return nil
 	}
+	if bucket := l.bucket(name, caller); !bucket.AllowN(l.clock.Now(), 1) {
+		return l.refusal(name, bucket)
+	}
+	return nil
+}
+
+// check is take without spending, for requests that count only if they fail.
+func (l *limits) check(name string, caller any) error {
+	if l == nil {
+		return nil
+	}
+	if bucket := l.bucket(name, caller); bucket.TokensAt(l.clock.Now()) < 1 {
+		return l.refusal(name, bucket)
+	}
+	return nil
+}
+
+// charge spends a request that check has let through. The bucket goes into debt if many passed at once, so that
+// sending guesses in parallel gains nothing over time.
+func (l *limits) charge(name string, caller any) {
+	if l != nil {
+		l.bucket(name, caller).ReserveN(l.clock.Now(), 1)
+	}
+}
+
+func (l *limits) bucket(name string, caller any) *rate.Limiter {
 	c := l.classes[name]
 	bucket, ok := c.buckets.Get(caller)
 	if !ok {
@@ -59,30 +96,11 @@ func (l *limits) take(name string, caller any) error {
 			bucket = earlier
 		}
 	}
-	now := l.clock.Now()
-	if bucket.AllowN(now, 1) {
-		return nil
-	}
-	wait := time.Duration((1 - bucket.TokensAt(now)) / c.PerSecond * float64(time.Second))
-	return errs.New(errs.RateLimited, "Too many requests for ratelimit.%s. Wait as Retry-After says.", name).
-		After(max(wait, time.Second))
+	return bucket
 }
 
-// clientAddress is the nearest address that is not one of our own proxies.
-// Whatever lies further left in X-Forwarded-For is the client's own claim.
-func clientAddress(r *http.Request, proxies []netip.Prefix) netip.Addr {
-	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
-	address := peer.Addr().Unmap()
-	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
-	for _, hop := range slices.Backward(hops) {
-		if !slices.ContainsFunc(proxies, func(p netip.Prefix) bool { return p.Contains(address) }) {
-			break
-		}
-		next, err := netip.ParseAddr(strings.TrimSpace(hop))
-		if err != nil {
-			break
-		}
-		address = next.Unmap()
-	}
-	return address
+func (l *limits) refusal(name string, bucket *rate.Limiter) error {
+	wait := time.Duration((1 - bucket.TokensAt(l.clock.Now())) / float64(bucket.Limit()) * float64(time.Second))
+	return errs.New(errs.RateLimited, "Too many requests for ratelimit.%s. Wait as Retry-After says.", name).
+		After(max(wait, time.Second))
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.opentelemetry.io/contrib/instrumentation/net/http/otelhttp"
 	"go.opentelemetry.io/otel/metric"
@@ -53,6 +54,8 @@ type server struct {
 	limits  *limits
 	origins *http.CrossOriginProtection
 	methods map[string][]string // by path pattern
+	// unknownProxy logs the first request with a forwarding header that is not believed.
+	unknownProxy sync.Once
 }
 
 // step is a handler that leaves the rendering of its error to the chain.
