@@ -14,7 +14,8 @@ services:
       BOTHY_DATABASE__URL: postgres://bothy@postgres/bothy?sslmode=disable
       PGPASSWORD: ${POSTGRES_PASSWORD:?put POSTGRES_PASSWORD into infra/.env}
       BOTHY_FILE__SCAN__CLAMD_ADDRESS: unix:///run/clamav/clamd.ctl
-      # Behind a TLS proxy, set these two in .env.
+      # Behind a TLS proxy, set these two in .env. A proxy on the host has the address of the gateway of the
+      # network bothy_default, such as 172.18.0.1.
       BOTHY_HTTP__PUBLIC_URL: ${PUBLIC_URL:-http://127.0.0.1:8080}
       BOTHY_HTTP__TRUSTED_PROXIES: ${TRUSTED_PROXIES:-}
     ports:
