@@ -279,3 +279,20 @@ func TestSignInNotice_TellsThePersonAndCannotBeHidden(t *testing.T) {
 
 	assert.Empty(t, notices(signUp(w, w.Robin)), "the browser that used an invitation knows of it")
 }
+
+func TestInvocationToken_EndsWithTheTokenThatReceivedIt(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	start := func(agent *h.Client) *h.Client {
+		return agent.As(agent.StartRun(w.Alex.RunFor(w.Alex.Say(w.Main, "@lotse go").ID).ID))
+	}
+	token, leaked := tokenFor(w.Owner, w.Lotse, 0)
+	_, brief := tokenFor(w.Owner, w.Lotse, time.Second)
+	ofLeaked, ofBrief, ofAnother := start(leaked), start(brief), start(w.Lotse)
+	requireWorking(ofLeaked, ofBrief)
+
+	w.Owner.Delete("/tokens/%s", token.ID).OK()
+	w.Time.Advance(time.Second)
+	requireEnded(ofLeaked, ofBrief)
+	requireWorking(ofAnother)
+}

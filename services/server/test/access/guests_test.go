@@ -143,6 +143,8 @@ func TestAccountEnd_BindsByTheClock(t *testing.T) {
 	run := w.Alex.RunFor(w.Alex.Say(w.Main, "@lotse go").ID)
 	model := w.Lotse.As(w.Lotse.StartRun(run.ID))
 	model.Get("/threads/%s/messages", w.Main).OK()
+	reporting := w.Alex.RunFor(w.Alex.Say(w.Main, "@lotse and this").ID)
+	w.Lotse.StartRun(reporting.ID)
 	socket := w.Alex.On(node).Listen()
 
 	w.Time.Advance(time.Second)
@@ -155,6 +157,7 @@ func TestAccountEnd_BindsByTheClock(t *testing.T) {
 	assert.Equal(t, 4012, code)
 	model.Get("/threads/%s/messages", w.Main).Missing()
 	assert.True(t, h.Decode[api.Principal](w.Sam.Get("/users/%s", w.Alex.ID)).Disabled)
+	w.Lotse.Post(api.RunProgress{}, "/runs/%s/progress", reporting.ID).Refused(http.StatusConflict, "run_not_active")
 
 	head := w.Head()
 	w.RunPeriodic("identity.disable_expired")

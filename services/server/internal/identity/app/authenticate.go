@@ -23,6 +23,7 @@ type Authenticator struct {
 	*Service
 	invocations identity.InvocationTokens
 	credentials *authorize.Cache[credentialKey, *credential]
+	tokens      *authorize.Cache[ids.ID, sqlcgen.Token]
 }
 
 // credentialKey holds the digest, so that no secret stays in memory.
@@ -40,20 +41,39 @@ type credential struct {
 
 // NewAuthenticator returns an Authenticator that leaves invocation tokens to invocations.
 func NewAuthenticator(s *Service, invocations identity.InvocationTokens) *Authenticator {
-	return &Authenticator{Service: s, invocations: invocations, credentials: authorize.NewCache(s.loadCredential)}
+	return &Authenticator{
+		Service: s, invocations: invocations,
+		credentials: authorize.NewCache(s.loadCredential), tokens: authorize.NewCache(s.queries.Token),
+	}
 }
 
 // Authenticate returns who secret belongs to. Whatever is wrong with it, the answer is the same 401.
 func (a *Authenticator) Authenticate(ctx context.Context, secret string) (actor.Actor, error) {
 	resolve := a.resolve
 	if strings.HasPrefix(secret, identity.InvocationTokenPrefix) {
-		resolve = a.invocations.Resolve
+		resolve = a.resolveInvocation
 	}
 	caller, ok, err := resolve(ctx, secret)
 	if err == nil && !ok {
 		err = errCredentialEnded()
 	}
 	return caller, err
+}
+
+// resolveInvocation accepts the token of a run for as long as the agent's token that received it holds.
+func (a *Authenticator) resolveInvocation(ctx context.Context, secret string) (actor.Actor, bool, error) {
+	caller, ok, err := a.invocations.Resolve(ctx, secret)
+	if err != nil || !ok || caller.Credential.ID == ids.None {
+		return caller, ok, err
+	}
+	receiver, err := a.tokens.Get(ctx, caller.Credential.ID)
+	if errors.Is(err, pgx.ErrNoRows) { // a restore has gone back to before that token
+		return actor.Actor{}, false, nil
+	} else if err != nil {
+		return actor.Actor{}, false, err
+	}
+	caller.Credential.ExpiresAt = receiver.ExpiresAt
+	return caller, receiver.RevokedAt.IsZero() && !caller.Credential.ExpiredAt(a.Clock.Now()), nil
 }
 
 func (a *Authenticator) resolve(ctx context.Context, secret string) (none actor.Actor, ok bool, err error) {

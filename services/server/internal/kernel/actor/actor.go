@@ -12,7 +12,7 @@ import (
 // which holds no right.
 type Actor struct {
 	api.PrincipalRef
-	// Credential is the token or login of the request. It is zero for an invocation token, which has RunID.
+	// Credential is the token or login of the request.
 	Credential Credential
 	// Scopes are those of the token. They limit only apps.
 	Scopes []api.Scope

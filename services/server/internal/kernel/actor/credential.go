@@ -13,6 +13,8 @@ type CredentialKind string
 const (
 	Login CredentialKind = "login"
 	Token CredentialKind = "token"
+	// Invocation is the token of a run. Its ID is that of the agent's token that received it, with which it ends.
+	Invocation CredentialKind = "invocation"
 )
 
 // Credential describes a browser's login or a token, without its secret.

@@ -86,7 +86,7 @@ func (s *Service) handOver(ctx context.Context, queued runs.Assignment) (token s
 				return err
 			}
 		}
-		token = domain.Token(key, r.ID)
+		token = domain.Token(key, r.ID, actor.From(ctx).Credential.ID)
 		return s.deferred.SetDelivered(ctx, sqlcgen.SetDeliveredParams{ID: r.ID, DeliveredAt: s.Clock.Now()})
 	})
 	return token, err

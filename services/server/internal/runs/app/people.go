@@ -36,7 +36,7 @@ func (s *Service) Resolve(ctx context.Context, token string) (none actor.Actor, 
 	if err != nil {
 		return none, false, err
 	}
-	runID := domain.RunOfToken(key, token)
+	runID, agentTokenID := domain.ParseToken(key, token)
 	if runID == ids.None {
 		return none, false, nil
 	}
@@ -50,5 +50,6 @@ func (s *Service) Resolve(ctx context.Context, token string) (none actor.Actor, 
 		return none, false, err
 	}
 	caller, err := s.actorOf(ctx, r)
+	caller.Credential = actor.Credential{Kind: actor.Invocation, ID: agentTokenID}
 	return caller, err == nil, err
 }

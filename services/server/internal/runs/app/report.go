@@ -54,10 +54,10 @@ func (s *Service) failAfterRollback(ctx context.Context, id ids.ID, reason strin
 func (s *Service) Start(ctx context.Context, id ids.ID, token string) (api.Run, error) {
 	return s.request(ctx, authorize.RunReport, id, func(ctx context.Context, r *run) error {
 		key, err := s.invocationKey(ctx)
-		switch {
+		switch runID, _ := domain.ParseToken(key, token); {
 		case err != nil:
 			return err
-		case domain.RunOfToken(key, token) != id:
+		case runID != id:
 			return errs.Invalid("/invocation_token", "invalid", "This is not the token that came with the invocation of this run.")
 		case !r.StartedAt.IsZero():
 			return errs.New(errs.AlreadyStarted, "Another copy of this agent has started the run. Do not execute it.")

@@ -1,6 +1,8 @@
 package domain_test
 
 import (
+	"crypto/hmac"
+	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"strings"
@@ -64,12 +66,23 @@ func TestMergeSteps(t *testing.T) {
 
 func TestToken(t *testing.T) {
 	key, run := []byte("key"), ids.New()
-	token := domain.Token(key, run)
-	assert.Equal(t, run, domain.RunOfToken(key, token))
+	agentToken := ids.New()
+	token := domain.Token(key, run, agentToken)
+	parse := func(token string) []ids.ID {
+		runID, agentTokenID := domain.ParseToken(key, token)
+		return []ids.ID{runID, agentTokenID}
+	}
+	assert.Equal(t, []ids.ID{run, agentToken}, parse(token))
+	mac := hmac.New(sha256.New, key)
+	mac.Write(run[:])
+	released := fmt.Sprintf("bothy_run_%x_%x", run[:], mac.Sum(nil))
+	assert.Equal(t, []ids.ID{run, ids.None}, parse(released), "a run that was active during an upgrade goes on")
 	other := ids.New()
 	for _, forged := range []string{
-		"", token[:len(token)-1], domain.Token([]byte("other"), run), strings.Replace(token, hex.EncodeToString(run[:]), hex.EncodeToString(other[:]), 1),
+		"", token[:len(token)-1], domain.Token([]byte("other"), run, agentToken),
+		strings.Replace(token, hex.EncodeToString(agentToken[:]), "", 1),
+		strings.Replace(token, hex.EncodeToString(run[:]), hex.EncodeToString(other[:]), 1),
 	} {
-		assert.Equal(t, ids.None, domain.RunOfToken(key, forged), forged)
+		assert.Equal(t, []ids.ID{ids.None, ids.None}, parse(forged), forged)
 	}
 }
