@@ -55,14 +55,18 @@ func (s Source) Write(ctx context.Context, w io.Writer) (Summary, error) {
 	if err := refuseUnfinished(ctx, conn); err != nil {
 		return Summary{}, err
 	}
+	var pause *pg.SessionLock
 	if !s.databaseOnly {
 		if err := pg.RequireCurrent(ctx, s.Pool); err != nil {
 			return Summary{}, err
 		}
 		// Before the snapshot: what is deleted from here on stays in the store.
-		if err := filesapp.PauseDeletion(ctx, conn); err != nil {
+		take := func(ctx context.Context, conn *pgx.Conn) error { return filesapp.PauseDeletion(ctx, conn) }
+		// Losing the pause does harm only if an object turns out to be missing, which saveObjects checks.
+		if pause, err = pg.HoldLock(ctx, s.Pool, take, func(error) {}); err != nil {
 			return Summary{}, err
 		}
+		defer pause.Release(ctx)
 	}
 
 	var archive *writer
@@ -86,7 +90,7 @@ func (s Source) Write(ctx context.Context, w io.Writer) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	if err := s.saveObjects(ctx, conn, archive, objects, &summary.End); err != nil {
+	if err := s.saveObjects(ctx, pause, archive, objects, &summary.End); err != nil {
 		return Summary{}, err
 	}
 	err = archive.finish(&summary.End)
@@ -103,7 +107,9 @@ func describe(ctx context.Context, tx pgx.Tx, header *Header) error {
 	return err
 }
 
-func (s Source) saveObjects(ctx context.Context, pausing *pgx.Conn, archive *writer, objects []filesapp.Object, end *End) error {
+func (s Source) saveObjects(
+	ctx context.Context, pause *pg.SessionLock, archive *writer, objects []filesapp.Object, end *End,
+) error {
 	store, err := openStore(s.Files)
 	if err != nil {
 		return err
@@ -119,7 +125,7 @@ func (s Source) saveObjects(ctx context.Context, pausing *pgx.Conn, archive *wri
 		err := store.save(ctx, archive, object)
 		if errors.Is(err, errLost) {
 			// The pause ends with its connection, and the file may have been deleted since.
-			if err := pausing.Ping(ctx); err != nil {
+			if err := pause.Check(ctx); err != nil {
 				return fmt.Errorf("the connection to the database broke during the backup: %w", err)
 			}
 		} else {

@@ -1,6 +1,7 @@
 package pg
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -12,7 +13,6 @@ import (
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
-	"golang.org/x/sync/errgroup"
 
 	"example.com/bothy/services/server/migrations"
 )
@@ -24,8 +24,6 @@ const (
 	// migrationLock is "bothy" in ASCII.
 	migrationLock     = 0x626f746879
 	migrationLockPoll = 50 * time.Millisecond
-	// migrationLockRenewal is well below the least database.silence_timeout.
-	migrationLockRenewal = time.Second
 )
 
 // Migrate applies River's pending migrations and then ours. Processes that
@@ -42,23 +40,18 @@ func migrate(ctx context.Context, callers *pgxpool.Pool) error {
 	if err != nil {
 		return err
 	}
-	defer pool.Close() // Ends the session that holds the lock.
-	holder, err := pool.Acquire(ctx)
+	defer pool.Close()
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	lock, err := HoldLock(ctx, pool, lockMigrations, func(err error) { abort(fmt.Errorf("keep the lock: %w", err)) })
 	if err != nil {
 		return err
 	}
-	defer holder.Release()
-	if err := lockMigrations(ctx, holder); err != nil {
-		return err
+	defer lock.Release(ctx)
+	if err := applyPending(ctx, pool); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
 	}
-	work, workCtx := errgroup.WithContext(ctx)
-	done := make(chan struct{})
-	work.Go(func() error { return keepMigrationLock(workCtx, holder, done) })
-	work.Go(func() error {
-		defer close(done)
-		return applyPending(workCtx, pool)
-	})
-	return work.Wait()
+	return nil
 }
 
 func applyPending(ctx context.Context, pool *pgxpool.Pool) error {
@@ -87,11 +80,11 @@ func applyPending(ctx context.Context, pool *pgxpool.Pool) error {
 	return err
 }
 
-// migrationPool has connections of its own, because the caller's pool may be
-// too small for the lock and the work, and its timeouts are meant for requests.
+// migrationPool has connections of its own, because the timeouts of the caller's
+// pool are meant for requests.
 func migrationPool(ctx context.Context, callers *pgxpool.Pool) (*pgxpool.Pool, error) {
 	config := callers.Config()
-	config.MinConns, config.MinIdleConns, config.MaxConns = 0, 0, 2
+	config.MinConns, config.MinIdleConns, config.MaxConns = 0, 0, 1
 	configure := config.AfterConnect
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		if err := configure(ctx, conn); err != nil {
@@ -105,13 +98,7 @@ func migrationPool(ctx context.Context, callers *pgxpool.Pool) (*pgxpool.Pool, e
 
 // lockMigrations polls, because a statement that waits for the lock would
 // deadlock with a CREATE INDEX CONCURRENTLY of the process that holds it.
-func lockMigrations(ctx context.Context, conn *pgxpool.Conn) error {
-	// A process that freezes with the lock would otherwise keep all others from starting.
-	if _, err := conn.Exec(ctx, `
-		SELECT set_config('idle_session_timeout', current_setting('idle_in_transaction_session_timeout'), false)`,
-	); err != nil {
-		return err
-	}
+func lockMigrations(ctx context.Context, conn *pgx.Conn) error {
 	for {
 		var locked bool
 		if err := conn.QueryRow(ctx, `SELECT pg_try_advisory_lock($1)`, migrationLock).Scan(&locked); err != nil || locked {
@@ -121,20 +108,6 @@ func lockMigrations(ctx context.Context, conn *pgxpool.Conn) error {
 		case <-time.After(migrationLockPoll):
 		case <-ctx.Done():
 			return fmt.Errorf("wait for another process to finish migrating: %w", ctx.Err())
-		}
-	}
-}
-
-// keepMigrationLock shows the server that the holder is alive, until done is closed.
-func keepMigrationLock(ctx context.Context, holder *pgxpool.Conn, done <-chan struct{}) error {
-	for {
-		select {
-		case <-done:
-			return nil
-		case <-time.After(migrationLockRenewal):
-		}
-		if err := holder.Ping(ctx); err != nil {
-			return fmt.Errorf("keep the lock: %w", err)
 		}
 	}
 }

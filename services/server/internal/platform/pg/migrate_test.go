@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
@@ -91,10 +92,15 @@ func TestNewerDatabaseIsRefused(t *testing.T) {
 func TestAFrozenProcessLosesTheMigrationLock(t *testing.T) {
 	t.Parallel()
 	pool := open(t, pg.Options{URL: pgtest.URL(t), SilenceTimeout: 6 * time.Second})
-	frozen, err := pool.Acquire(t.Context())
-	require.NoError(t, err)
-	defer frozen.Release()
-	require.NoError(t, pg.LockMigrations(t.Context(), frozen))
+	locked := make(chan error)
+	go func() {
+		_, _ = pg.HoldLock(t.Context(), pool, func(ctx context.Context, conn *pgx.Conn) error {
+			locked <- pg.LockMigrations(ctx, conn)
+			<-ctx.Done()
+			return ctx.Err()
+		}, nil)
+	}()
+	require.NoError(t, <-locked)
 
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
