@@ -4,7 +4,7 @@ import { api, call, inBackground } from '../api/client';
 import type { Message, RunAnswerCreate, RunInput } from '../api/types';
 import { Markdown } from '../markdown/Markdown';
 import { access, loadAccess, rightsIn } from '../state/access';
-import { myId, nameOf } from '../state/directory';
+import { displayName, myId, nameOf } from '../state/directory';
 import { runs } from '../state/runs';
 import { attempt } from '../ui/actions';
 import { Form } from '../ui/Form';
@@ -83,8 +83,7 @@ function Choices({ message, input }: Props) {
         </Form>
       )}
       <p class="card-foot">
-        {entitled.length > 0 &&
-          `${anyOf(entitled.map((who) => who.display_name))} can ${approval ? 'approve' : 'answer'}. `}
+        {entitled.length > 0 && `${anyOf(entitled.map(displayName))} can ${approval ? 'approve' : 'answer'}. `}
         {starterOnlyDenies && `${nameOf(starterId)} can deny. `}
         Open until {formatWhen(input.expires_at)}.
       </p>

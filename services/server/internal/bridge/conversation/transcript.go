@@ -55,6 +55,9 @@ func Transcript(c client.RunContext, places map[client.ID]string) string {
 // Byline says who wrote a message, and when.
 func Byline(m client.Message) string {
 	role := string(m.Author.Kind)
+	if m.Author.Guest {
+		role = "guest"
+	}
 	if m.Trust != "" {
 		role += ", " + string(m.Trust)
 	}
