@@ -125,3 +125,21 @@ test('a slow answer does not bring back a deleted tag or the rights of before', 
   await expect.soft(page.getByLabel('Tag').getByRole('option')).toHaveText(['All tags', 'Kept']);
   await expect(button(page, 'Channel settings')).toBeVisible();
 });
+
+test('signing out saves a draft first, and asks if it cannot', async ({ team, open }) => {
+  const page = await open(team.alex, team.channel.path);
+  const signOut = async () => {
+    await button(page, 'Account: Alex').click();
+    await button(page, 'Sign out').click();
+  };
+  await page.route(/\/draft$/, (route) => route.fulfill({ status: 400 }));
+  await composer(page).fill('Half a thought');
+
+  await signOut();
+  await expect(page.getByText('Signing out discards 1 unsent message.')).toBeVisible();
+  await button(page, 'Cancel').click();
+  await page.unroute(/\/draft$/);
+  await Promise.all([page.waitForEvent('load'), signOut()]);
+
+  await expect(composer(await open(team.alex, team.channel.path))).toHaveValue('Half a thought');
+});

@@ -1,7 +1,8 @@
 import { Pencil, Trash2 } from 'lucide-preact';
+import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { api, call, inBackground } from '../api/client';
-import type { Channel, ChannelUpdate } from '../api/types';
+import type { Channel, ChannelUpdate, Posting } from '../api/types';
 import { rightsIn } from '../state/access';
 import { channels, loadTags, me, tagsOf } from '../state/directory';
 import { IconButton, Row, Rows, Tabs } from '../ui/controls';
@@ -26,10 +27,12 @@ export function ChannelDialog({ channelId }: { channelId: string }) {
       </Dialog>
     );
 
-  const save = async (body: ChannelUpdate) => {
-    await call(api.PATCH('/channels/{channel_id}', { params: { path: { channel_id: channelId } }, body }));
+  const save = async (values: Values) => {
+    const params = { path: { channel_id: channelId } };
+    await call(api.PATCH('/channels/{channel_id}', { params, body: changesTo(channel, values) }));
     close();
   };
+  // Tabs are hidden and not removed, so that they keep what was entered. The first two are one form.
   return (
     <Dialog title={title} look="wide">
       <Tabs
@@ -38,37 +41,85 @@ export function ChannelDialog({ channelId }: { channelId: string }) {
         value={tab}
         onChange={setTab}
       />
-      {tab === 'General' && <General channel={channel} save={save} />}
-      {tab === 'Agents' && <AgentSettings channel={channel} save={save} />}
+      <div hidden={tab !== 'General' && tab !== 'Agents'}>
+        <Form submit="Save" onSubmit={save}>
+          <FormTab shown={tab === 'General'} show={() => setTab('General')}>
+            <General channel={channel} />
+          </FormTab>
+          <FormTab shown={tab === 'Agents'} show={() => setTab('Agents')}>
+            <AgentSettings channel={channel} />
+          </FormTab>
+        </Form>
+      </div>
       {tab === 'Access' && (
         <>
           <WhoCanSee channelId={channelId} />
           <Grants target={{ target_kind: 'channel', target_id: channelId }} />
         </>
       )}
-      {tab === 'Tags' && <Tags channelId={channelId} />}
+      {channel.kind === 'forum' && (
+        <div class="form" hidden={tab !== 'Tags'}>
+          <Tags channelId={channelId} />
+        </div>
+      )}
     </Dialog>
   );
 }
 
-interface Props {
-  channel: Channel;
-  save: (change: ChannelUpdate) => Promise<void>;
+/** A part of a form. It shows itself when one of its fields is invalid, so that the browser can point at that. */
+function FormTab({ shown, show, children }: { shown: boolean; show: () => void; children: ComponentChildren }) {
+  return (
+    <div
+      class="form"
+      hidden={!shown}
+      onInvalidCapture={(event) => {
+        event.currentTarget.hidden = false; // The browser looks before the next render.
+        show();
+      }}
+    >
+      {children}
+    </div>
+  );
 }
 
-function General({ channel, save }: Props) {
-  const submit = (values: Values) =>
-    save({
-      name: values.text('name'),
-      topic: values.text('topic'),
-      private: values.checked('private'),
-      read_only: values.checked('read_only'),
-      archived: values.checked('archived'),
-    });
+/** Returns only what differs, so that saving does not undo what someone else has changed at that moment. */
+function changesTo(channel: Channel, values: Values): ChannelUpdate {
+  const wanted = {
+    name: values.text('name'),
+    topic: values.text('topic'),
+    posting: values.text('posting') as Posting,
+    private: values.checked('private'),
+    read_only: values.checked('read_only'),
+    archived: values.checked('archived'),
+    prompt: values.text('prompt'),
+    require_mention: !values.checked('always'),
+    thread_require_mention: !values.checked('follow'),
+    auto_thread: values.checked('auto_thread'),
+  } satisfies ChannelUpdate;
+  const changed = Object.entries(wanted).filter(([key, value]) => channel[key as keyof typeof wanted] !== value);
+  const agent = values.text('agent');
+  const operatorChanged = me().owner && agent !== (channel.operator_agent_id ?? '');
+  return {
+    ...Object.fromEntries(changed),
+    ...(operatorChanged && (agent ? { operator_agent_id: agent } : { clear_operator: true })),
+  };
+}
+
+function General({ channel }: { channel: Channel }) {
   return (
-    <Form submit="Save" onSubmit={submit}>
+    <>
       <Field label="Name" name="name" initial={channel.name} />
       <Field label="Topic" name="topic" initial={channel.topic} optional />
+      <Select
+        label="Who can post"
+        name="posting"
+        initial={channel.posting}
+        options={[
+          ['writers', 'Everyone who can write'],
+          ['managers', 'Only those who manage it'],
+        ]}
+        hint="Everyone who can write can always react, and reply in threads."
+      />
       <Check label="Private" name="private" initial={channel.private} hint="Grants on the space do not reach it." />
       <Check label="Read-only" name="read_only" initial={channel.read_only} hint="Nobody can write, owners included." />
       <Check
@@ -77,25 +128,14 @@ function General({ channel, save }: Props) {
         initial={channel.archived}
         hint="Read-only and out of the sidebar. Search and the switcher still find it."
       />
-    </Form>
+    </>
   );
 }
 
-function AgentSettings({ channel, save }: Props) {
-  function submit(values: Values) {
-    const agent = values.text('agent');
-    const operatorChanged = me().owner && agent !== (channel.operator_agent_id ?? '');
-    return save({
-      prompt: values.text('prompt'),
-      require_mention: !values.checked('always'),
-      thread_require_mention: !values.checked('follow'),
-      auto_thread: values.checked('auto_thread'),
-      ...(operatorChanged && (agent ? { operator_agent_id: agent } : { clear_operator: true })),
-    });
-  }
+function AgentSettings({ channel }: { channel: Channel }) {
   const inherited = channel.private ? 'None' : 'The same as the space';
   return (
-    <Form submit="Save" onSubmit={submit}>
+    <>
       {me().owner && (
         <Select
           label="Default agent"
@@ -123,8 +163,13 @@ function AgentSettings({ channel, save }: Props) {
         name="follow"
         initial={!channel.thread_require_mention}
       />
-      <Check label="Answer in a thread under the request" name="auto_thread" initial={channel.auto_thread} />
-    </Form>
+      <Check
+        label="Answer in a thread under the request"
+        name="auto_thread"
+        initial={channel.auto_thread}
+        hint={channel.posting === 'managers' ? 'Where only managers post, it always does.' : undefined}
+      />
+    </>
   );
 }
 

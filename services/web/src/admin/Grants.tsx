@@ -1,14 +1,14 @@
 import { Plus } from 'lucide-preact';
 import { useState } from 'preact/hooks';
 import { all, api, call } from '../api/client';
-import type { Capability, Grant, GrantCreate, Level } from '../api/types';
+import type { AccessReason, Capability, Grant, GrantCreate, Level } from '../api/types';
 import { channels, me, nameOf, principal, spaces } from '../state/directory';
-import { Avatar } from '../ui/Avatar';
+import { Avatar, GuestLabel } from '../ui/Avatar';
 import { Row, Rows, Section } from '../ui/controls';
 import { confirmThen, FormDialog, openDialog } from '../ui/Dialog';
 import { Check, Field, Select, type Option, type Values } from '../ui/Form';
 import { formatMoment } from '../ui/format';
-import { Paged, Pending, useFresh } from '../ui/load';
+import { Paged, Pending, useFresh, useLoad } from '../ui/load';
 import { describeRights, levelOptions, subjectOf, useSubjects, type Subjects } from './subjects';
 
 export type Target = Pick<GrantCreate, 'target_kind' | 'target_id'>;
@@ -50,6 +50,7 @@ export function Grants({ target }: { target?: Target }) {
 
 function GrantRow({ item, subjects }: { item: Grant; subjects: Subjects }) {
   const who = subjects.name(item.subject_id) ?? `An ${item.subject_kind}`;
+  const holder = principal(item.subject_id);
   const facts = [
     describeRights(item),
     item.expires_at && `until ${formatMoment(item.expires_at)}`,
@@ -65,10 +66,10 @@ function GrantRow({ item, subjects }: { item: Grant; subjects: Subjects }) {
     );
   return (
     <Row
-      lead={<Avatar of={principal(item.subject_id) ?? subjects.apps.find(({ id }) => id === item.subject_id)} />}
+      lead={<Avatar of={holder ?? subjects.apps.find(({ id }) => id === item.subject_id)} />}
       title={
         <>
-          {who} <span class="muted">on {placeOf(item, subjects)}</span>
+          {who} {holder && <GuestLabel of={holder} />} <span class="muted">on {placeOf(item, subjects)}</span>
         </>
       }
       detail={facts.filter(Boolean).join(' · ')}
@@ -93,19 +94,27 @@ function targetOptions(): Option[] {
 
 function NewGrant({ subjects, target }: { subjects: Subjects; target?: Target }) {
   const [level, setLevel] = useState('write');
-  const submit = (values: Values) => {
+  const [draft, setDraft] = useState<GrantCreate>();
+  const requestFrom = (values: Values): GrantCreate => {
     const [target_kind, target_id] = values.text('target').split(':') as [Target['target_kind'], string?];
-    return grant({
+    return {
       ...subjectOf(values.text('subject')),
       ...(target ?? { target_kind, target_id }),
-      level: level as Level,
+      level: values.text('level') as Level,
       capabilities: values.all('capability') as Capability[],
       expires_at: values.endOfDay('until'),
       reason: values.text('reason') || undefined,
-    });
+    };
   };
   return (
-    <FormDialog title="Give access" submit="Give access" onSubmit={submit}>
+    <FormDialog
+      title="Give access"
+      submit="Give access"
+      onSubmit={(values) => grant(requestFrom(values))}
+      onChange={(values) =>
+        setDraft(values.text('subject') ? { ...requestFrom(values), reason: undefined } : undefined)
+      }
+    >
       <Select
         label="Who"
         name="subject"
@@ -129,7 +138,23 @@ function NewGrant({ subjects, target }: { subjects: Subjects; target?: Target })
       </fieldset>
       <Field label="Until" name="until" type="date" optional />
       <Field label="Reason" name="reason" optional />
+      {draft && <AlreadyHeld draft={draft} subjects={subjects} />}
     </FormDialog>
+  );
+}
+
+/** Warns if other rights make a grant pointless, or outlast its end. What the server refuses shows on submitting. */
+function AlreadyHeld({ draft, subjects }: { draft: GrantCreate; subjects: Subjects }) {
+  const preview = useLoad(() => call(api.POST('/grants/preview', { body: draft })), [JSON.stringify(draft)]).value;
+  if (!preview?.reasons.length || (!preview.redundant && !draft.expires_at)) return null;
+  const who = subjects.name(draft.subject_id) ?? `This ${draft.subject_kind}`;
+  return (
+    <p class="callout warn" role="status">
+      {preview.redundant
+        ? `This changes nothing, because ${who} has all of it already${draft.expires_at ? ', also after that date' : ''}.`
+        : `${who} can still read here after that date.`}{' '}
+      {explainReasons(preview.reasons, subjects)}.
+    </p>
   );
 }
 
@@ -140,17 +165,23 @@ const sources = {
   grant: 'Has a grant',
 };
 
+function explainGrant(given: Grant, names: Subjects): string {
+  const through =
+    given.subject_kind === 'group' ? `In the group ${names.name(given.subject_id) ?? ''}, which has` : 'Has';
+  return `${through} a grant on ${placeOf(given, names)}${given.expires_at ? ` until ${formatMoment(given.expires_at)}` : ''}`;
+}
+
+function explainReasons(reasons: AccessReason[], names: Subjects | undefined): string {
+  const lines = reasons.map((why) => (why.grant && names ? explainGrant(why.grant, names) : sources[why.source]));
+  return [...new Set(lines)].join(' · ');
+}
+
 /** Who can see a channel, and why. */
 export function WhoCanSee({ channelId: channel_id }: { channelId: string }) {
   const subjects = useSubjects().value;
   const loading = useFresh(() =>
     all((query) => api.GET('/channels/{channel_id}/access', { params: { path: { channel_id }, query } })),
   );
-  const explainGrant = (given: Grant, names: Subjects) => {
-    const through =
-      given.subject_kind === 'group' ? `In the group ${names.name(given.subject_id) ?? ''}, which has` : 'Has';
-    return `${through} a grant on ${placeOf(given, names)}${given.expires_at ? ` until ${formatMoment(given.expires_at)}` : ''}`;
-  };
   return (
     <Section title="Who can see this, and why">
       {loading.value ? (
@@ -161,16 +192,11 @@ export function WhoCanSee({ channelId: channel_id }: { channelId: string }) {
               lead={<Avatar of={entry.principal} />}
               title={
                 <>
-                  {entry.principal.display_name} <span class="muted">{describeRights(entry)}</span>
+                  {entry.principal.display_name} <GuestLabel of={entry.principal} />{' '}
+                  <span class="muted">{describeRights(entry)}</span>
                 </>
               }
-              detail={[
-                ...new Set(
-                  entry.reasons.map((why) =>
-                    why.grant && subjects ? explainGrant(why.grant, subjects) : sources[why.source],
-                  ),
-                ),
-              ].join(' · ')}
+              detail={explainReasons(entry.reasons, subjects)}
             />
           ))}
         </Rows>

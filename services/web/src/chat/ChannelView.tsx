@@ -102,6 +102,7 @@ function Intro({ channel }: { channel: Channel }) {
   const agent = access
     .get(channel.id)
     ?.find(({ principal, level }) => principal.kind === 'agent' && level !== 'read')?.principal;
+  const { post, trigger } = rightsIn(channel.id);
   return (
     <div class="intro">
       <span class="emblem">
@@ -112,13 +113,14 @@ function Intro({ channel }: { channel: Channel }) {
         {channel.kind === 'dm'
           ? 'Only the people in this conversation can read it.'
           : 'This is the start of the channel.'}{' '}
-        {agent && rightsIn(channel.id).trigger ? (
-          <>
-            Mention <span class="mention agent">@{agent.handle}</span> to put it to work.
-          </>
-        ) : (
-          'Write a message, or drop a file here.'
-        )}
+        {post &&
+          (agent && trigger ? (
+            <>
+              Mention <span class="mention agent">@{agent.handle}</span> to put it to work.
+            </>
+          ) : (
+            'Write a message, or drop a file here.'
+          ))}
       </p>
     </div>
   );

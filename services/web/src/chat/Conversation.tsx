@@ -3,7 +3,7 @@ import type { ComponentChildren } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { Channel } from '../api/types';
 import { address, openThreadId } from '../router';
-import { rightsIn, whyNotWritable } from '../state/access';
+import { rightsIn, whyNotWritable, writesIn } from '../state/access';
 import { openTimeline, timelineResets } from '../state/timeline';
 import { Composer, draftDestination } from './Composer';
 import { History } from './History';
@@ -21,7 +21,8 @@ interface Props {
 export function Conversation({ channel, threadId, prompt, intro }: Props) {
   const timeline = useMemo(() => openTimeline(threadId), [threadId, timelineResets.value]);
   const [dragging, setDragging] = useState(false);
-  const rights = rightsIn(channel.id);
+  const writes = writesIn(channel.id, threadId);
+  const uploads = writes && rightsIn(channel.id).upload;
   // ?at= names a message of the innermost thread in the address.
   const target = useMemo(() => {
     const seq = Number(address.value.searchParams.get('at'));
@@ -34,19 +35,19 @@ export function Conversation({ channel, threadId, prompt, intro }: Props) {
       onDragOver={(event) => {
         if (!event.dataTransfer?.types.includes('Files')) return;
         event.preventDefault();
-        event.dataTransfer.dropEffect = rights.upload ? 'copy' : 'none';
-        setDragging(rights.upload);
+        event.dataTransfer.dropEffect = uploads ? 'copy' : 'none';
+        setDragging(uploads);
       }}
       onDragLeave={() => setDragging(false)}
       onDrop={(event) => {
         setDragging(false);
         if (!event.dataTransfer?.files.length) return;
         event.preventDefault();
-        uploadAll([...event.dataTransfer.files], draftDestination(threadId, channel.id));
+        if (uploads) uploadAll([...event.dataTransfer.files], draftDestination(threadId, channel.id));
       }}
     >
       <History key={timeline} timeline={timeline} target={target} intro={intro} />
-      {rights.write ? (
+      {writes ? (
         <Composer threadId={threadId} channelId={channel.id} label={prompt} />
       ) : (
         <p class="callout no-composer">{whyNotWritable(channel)}</p>

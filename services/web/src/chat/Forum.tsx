@@ -16,7 +16,7 @@ import { ThreadList } from './ThreadList';
 import { AttachButton, Tray, uploadAll } from './Tray';
 
 export function Forum({ channel }: { channel: Channel }) {
-  const { write } = rightsIn(channel.id);
+  const { post } = rightsIn(channel.id);
   useEffect(() => inBackground(loadTags(channel.id)), [channel.id, timelineResets.value]);
   const newPost = (
     <button class="button primary" onClick={() => openDialog(<NewPost channelId={channel.id} />)}>
@@ -26,7 +26,7 @@ export function Forum({ channel }: { channel: Channel }) {
   return (
     <div class="scroll">
       <div class="page">
-        <Section title="Posts" about={write ? undefined : whyNotWritable(channel)} action={write && newPost}>
+        <Section title="Posts" about={post ? undefined : whyNotWritable(channel)} action={post && newPost}>
           <ThreadList channel={channel} />
         </Section>
       </div>

@@ -2,7 +2,7 @@ import { Copy, CornerUpLeft, Link, MessageSquareText, Pencil, Pin, PinOff, Trash
 import { api, ApiError, call } from '../api/client';
 import type { Message } from '../api/types';
 import { messagePath, navigate, threadPath } from '../router';
-import { rightsIn } from '../state/access';
+import { rightsIn, writesIn } from '../state/access';
 import { channels, isMainThread, myId, putThread, threads, threadUnder } from '../state/directory';
 import { attempt, copy, request } from '../ui/actions';
 import { IconButton } from '../ui/controls';
@@ -56,7 +56,9 @@ export function MessageActions({ message }: { message: Message }) {
       {rights.write && takesThread && (
         <IconButton icon={MessageSquareText} label="Reply in thread" onClick={() => attempt(replyInThread(message))} />
       )}
-      {rights.write && isText && <IconButton icon={CornerUpLeft} label="Quote" onClick={quote} />}
+      {writesIn(message.channel_id, message.thread_id) && isText && (
+        <IconButton icon={CornerUpLeft} label="Quote" onClick={quote} />
+      )}
       <Menu label="More actions">
         {own && isText && (
           <MenuItem icon={Pencil} onClick={() => (editing.value = message.id)}>

@@ -20,7 +20,7 @@ import type { Channel } from '../api/types';
 import { channelPath, navigate, openChannelId } from '../router';
 import { managesSpace } from '../state/access';
 import { channelName, channels, me, spaces } from '../state/directory';
-import { drafts, isEmpty } from '../state/drafts';
+import { drafts, isEmpty, saveDraftsNow } from '../state/drafts';
 import { askPermission, permission } from '../state/notifications';
 import { outbox } from '../state/outbox';
 import { activeRuns } from '../state/runs';
@@ -38,10 +38,10 @@ import { Switcher } from './Switcher';
 
 const closeDrawer = () => (drawerOpen.value = false);
 
-function leave(): void {
-  const unsent = outbox.value.length;
+async function leave(): Promise<void> {
+  const unsent = (await saveDraftsNow()) + outbox.value.length;
   if (unsent) confirmThen('Sign out?', `Signing out discards ${count(unsent, 'unsent message')}.`, 'Sign out', signOut);
-  else attempt(signOut());
+  else await signOut();
 }
 
 export function Sidebar() {
@@ -129,7 +129,7 @@ export function Sidebar() {
           <MenuItem icon={UserRound} onClick={() => navigate('/settings')}>
             Your settings
           </MenuItem>
-          <MenuItem icon={LogOut} onClick={leave}>
+          <MenuItem icon={LogOut} onClick={() => attempt(leave())}>
             Sign out
           </MenuItem>
         </Menu>

@@ -31,8 +31,11 @@ export function rightsIn(channelId: string) {
   const channel = channels.get(channelId);
   const open = !channel?.read_only && !channel?.archived;
   const has = (capability: Capability) => own?.capabilities.includes(capability) ?? false;
+  const write = open && own?.level !== 'read';
   return {
-    write: open && own?.level !== 'read',
+    write,
+    /** Whether one can write in the main thread, or open a post in a forum. */
+    post: write && (channel?.posting !== 'managers' || (own ? has('manage') : me().owner)),
     upload: open && (!own || has('upload')),
     trigger: own?.level === 'trigger',
     approve: has('approve_actions'),
@@ -41,10 +44,18 @@ export function rightsIn(channelId: string) {
   };
 }
 
-/** Says why one cannot write in a channel. */
+/** Whether one can write in a thread of a channel. */
+export function writesIn(channelId: string, threadId: string): boolean {
+  const { write, post } = rightsIn(channelId);
+  return threadId === channels.get(channelId)?.main_thread_id ? post : write;
+}
+
+/** Says why one cannot write or post in a channel. */
 export function whyNotWritable(channel: Channel): string {
   if (channel.archived) return 'This channel is archived. Someone who manages it can restore it.';
   if (channel.read_only) return 'This channel is read-only. Someone who manages it can open it again.';
+  if (rightsIn(channel.id).write)
+    return 'Only those who manage this channel post here. You can react, and reply in threads.';
   return 'You can read here but not write. Ask someone who manages this channel.';
 }
 

@@ -7,6 +7,9 @@ export type DraftText = Pick<Draft, 'thread_id' | 'content_md' | 'file_ids'>;
 
 const saveAfterMs = 800;
 
+/** How long a person who signs out waits for their drafts to be saved. */
+const lastSaveTimeoutMs = 5000;
+
 /** What each composer holds, by thread. */
 export const drafts = new Table<DraftText>();
 
@@ -57,14 +60,22 @@ async function save(threadId: string): Promise<void> {
   if (told && !unsaved.get(threadId)) receiveDraft(...told);
 }
 
-async function write(draft: DraftText): Promise<void> {
+/** Saves at once what is waiting to be saved, and returns how many drafts are then still only in this browser. */
+export async function saveDraftsNow(): Promise<number> {
+  const signal = AbortSignal.timeout(lastSaveTimeoutMs);
+  const waiting = unsaved.entries().map(([, draft]) => draft);
+  const results = await Promise.allSettled(waiting.map((draft) => write(draft, signal)));
+  return waiting.filter((draft, i) => results[i]?.status === 'rejected' && !isEmpty(draft)).length;
+}
+
+async function write(draft: DraftText, signal?: AbortSignal): Promise<void> {
   const { thread_id, content_md, file_ids } = draft;
   const params = { path: { thread_id } };
   if (isEmpty(draft)) {
-    await call(api.DELETE('/threads/{thread_id}/draft', { params }));
+    await call(api.DELETE('/threads/{thread_id}/draft', { params, signal }));
     return;
   }
-  const stored = await call(api.PUT('/threads/{thread_id}/draft', { params, body: { content_md, file_ids } }));
+  const stored = await call(api.PUT('/threads/{thread_id}/draft', { params, body: { content_md, file_ids }, signal }));
   serverTime.set(thread_id, Date.parse(stored.updated_at));
 }
 

@@ -3,8 +3,9 @@ import { X } from 'lucide-preact';
 import { createContext, type ComponentChildren } from 'preact';
 import { useContext, useLayoutEffect, useRef } from 'preact/hooks';
 import { IconButton } from './controls';
-import { Form, type FormProps } from './Form';
+import { Form, hasUnsavedChanges, type FormProps } from './Form';
 import { classes } from './format';
+import { isComposing } from './keys';
 
 const stack = signal<{ content: ComponentChildren }[]>([]);
 const Close = createContext<() => void>(() => undefined);
@@ -34,37 +35,91 @@ export function Dialogs() {
 
 interface DialogProps {
   title: string;
-  /** A palette has no heading. It and `wide` hold nothing that a stray click could lose, so a click outside closes them. */
+  /** A palette has no heading. A click outside closes it, and also a `wide` one. */
   look?: 'wide' | 'palette';
   children: ComponentChildren;
 }
 
-/** A modal dialog. The browser traps the focus, closes it on Escape and gives the focus back. */
+/**
+ * A modal dialog. The browser traps the focus and gives it back. If a form in it has been changed, closing the
+ * dialog or the page asks first.
+ */
 export function Dialog({ title, look, children }: DialogProps) {
   const element = useRef<HTMLDialogElement>(null);
   const close = useCloseDialog();
+  const changed = () => !!element.current && hasUnsavedChanges(element.current);
   useLayoutEffect(() => {
     const dialog = element.current;
+    const askBeforeUnload = (event: Event) => changed() && event.preventDefault();
     dialog?.showModal();
     dialog?.querySelector<HTMLElement>('input, textarea, select')?.focus();
-    return () => dialog?.close();
+    addEventListener('beforeunload', askBeforeUnload);
+    return () => {
+      removeEventListener('beforeunload', askBeforeUnload);
+      dialog?.close();
+    };
   }, []);
+
+  function requestClose() {
+    if (!changed()) {
+      close();
+      return;
+    }
+    // The back gesture of a phone has closed the element already.
+    if (!element.current?.open) element.current?.showModal();
+    openDialog(<Discard title={title} onDiscard={close} />);
+  }
+
+  // Left to the browser, a repeated Escape would close a dialog together with the question above it.
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== 'Escape' || event.defaultPrevented || isComposing(event)) return;
+    if (element.current?.querySelector(':popover-open')) return;
+    event.preventDefault();
+    requestClose();
+  }
+
   return (
     <dialog
       ref={element}
       class={classes('dialog', look)}
       aria-label={title}
-      onClose={(event) => event.currentTarget.isConnected && close()}
-      onMouseDown={(event) => look && event.target === element.current && close()}
+      onKeyDown={onKeyDown}
+      onClose={(event) => event.currentTarget.isConnected && requestClose()}
+      onMouseDown={(event) => {
+        if (!look || event.target !== element.current) return;
+        event.preventDefault(); // It would take the focus from the question.
+        requestClose();
+      }}
     >
       {look !== 'palette' && (
         <div class="dialog-head">
           <h2>{title}</h2>
-          <IconButton icon={X} label="Close" onClick={close} />
+          <IconButton icon={X} label="Close" onClick={requestClose} />
         </div>
       )}
       <div class="dialog-body">{children}</div>
     </dialog>
+  );
+}
+
+function Discard({ title, onDiscard }: { title: string; onDiscard: () => void }) {
+  const close = useCloseDialog();
+  const discard = () => {
+    close();
+    onDiscard();
+  };
+  return (
+    <Dialog title="Discard your changes?">
+      <p>What you changed in “{title}” is not saved.</p>
+      <div class="form-actions">
+        <button class="button" onClick={close}>
+          Keep editing
+        </button>
+        <button class="button danger" onClick={discard}>
+          Discard
+        </button>
+      </div>
+    </Dialog>
   );
 }
 

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { useId, useRef, useState } from 'preact/hooks';
+import { useEffect, useId, useRef, useState } from 'preact/hooks';
 import { explain } from '../api/client';
 import { changesMade } from './actions';
 import { classes } from './format';
@@ -26,18 +26,38 @@ export class Values {
   }
 }
 
+/** Whether a form in `scope` holds anything else than it was opened with. */
+export function hasUnsavedChanges(scope: Element): boolean {
+  return [...scope.querySelectorAll('form :is(input, textarea, select)')].some((control) => {
+    if (control instanceof HTMLSelectElement) return control.dataset.changed === 'true';
+    const field = control as HTMLInputElement;
+    if (field.type === 'checkbox') return field.checked !== field.defaultChecked;
+    // A field drops the line breaks that it cannot hold from its initial text.
+    return field.value !== field.defaultValue.replace(field.type === 'textarea' ? /\r/g : /[\r\n]/g, '');
+  });
+}
+
 export interface FormProps {
   submit: string;
   danger?: boolean;
   onSubmit: (values: Values, form: HTMLFormElement) => Promise<unknown>;
   onCancel?: () => void;
+  /** Is called with the values after each change. */
+  onChange?: (values: Values) => void;
   children?: ComponentChildren;
 }
 
 /** A form that submits once at a time, and shows a refusal while keeping what was typed. */
-export function Form({ submit, danger, onSubmit, onCancel, children }: FormProps) {
+export function Form({ submit, danger, onSubmit, onCancel, onChange, children }: FormProps) {
+  const element = useRef<HTMLFormElement>(null);
+  const [changes, setChanges] = useState(0);
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<string>();
+
+  // One change can add or remove other controls, so the values are read after the render.
+  useEffect(() => {
+    if (changes && element.current) onChange?.(new Values(new FormData(element.current)));
+  }, [changes]);
 
   async function run(form: HTMLFormElement) {
     setBusy(true);
@@ -53,7 +73,9 @@ export function Form({ submit, danger, onSubmit, onCancel, children }: FormProps
 
   return (
     <form
+      ref={element}
       class="form"
+      onChange={onChange && (() => setChanges((n) => n + 1))}
       onSubmit={(event) => {
         event.preventDefault();
         if (!busy) void run(event.currentTarget);
@@ -151,17 +173,21 @@ interface SelectProps extends FieldProps {
 export function Select(props: SelectProps) {
   const options: Option[] = props.placeholder ? [['', props.placeholder], ...props.options] : props.options;
   const id = useId();
-  const [value, setValue] = useState(props.initial ?? options[0]?.[0]);
+  const initial = props.initial ?? options[0]?.[0];
+  // Like the other controls, it follows its initial value until the person chooses.
+  const [chosen, setChosen] = useState<string>();
+  const value = chosen ?? initial;
   return (
     <Labelled {...props} id={id}>
       <select
         id={id}
         name={props.name}
         value={value}
+        data-changed={value !== initial}
         required={!!props.placeholder}
         aria-describedby={props.hint && `${id}-hint`}
         onChange={({ currentTarget }) => {
-          setValue(currentTarget.value);
+          setChosen(currentTarget.value);
           props.onChange?.(currentTarget.value);
         }}
       >

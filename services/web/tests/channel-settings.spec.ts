@@ -1,0 +1,127 @@
+import { ok } from './support/client';
+import { act, button, composer, dialog, expect, message, phone, test, thread, write } from './support/fixtures';
+import type { Team } from './support/team';
+
+const stored = (team: Team, channel_id = team.channel.id) =>
+  ok(team.owner.api.GET('/channels/{channel_id}', { params: { path: { channel_id } } }));
+
+test('changes to a channel are kept across tabs and saved together', async ({ team, open }) => {
+  const page = await open(team.owner, team.channel.path);
+  await button(page, 'Channel settings').click();
+
+  await dialog(page).getByLabel('Private').check();
+  await button(dialog(page), 'Agents').click();
+  await page.getByLabel('Instructions').fill('Be brief');
+  await button(page, 'Access').click();
+  await button(page, 'General').click();
+  await button(page, 'Save').click();
+
+  await expect(page.getByRole('dialog')).toHaveCount(0);
+  expect(await stored(team)).toMatchObject({ private: true, prompt: 'Be brief' });
+});
+
+test('saving shows a missing name on its tab, and keeps what someone else has changed', async ({ team, open }) => {
+  const page = await open(team.owner, team.channel.path);
+  await button(page, 'Channel settings').click();
+  await page.getByLabel('Name').fill('');
+  await button(dialog(page), 'Agents').click();
+
+  await button(page, 'Save').click();
+  await expect(page.getByLabel('Name')).toBeFocused();
+
+  const params = { path: { channel_id: team.channel.id } };
+  await ok(team.owner.api.PATCH('/channels/{channel_id}', { params, body: { private: true, posting: 'managers' } }));
+  await page.getByLabel('Name').fill('news');
+  await button(page, 'Save').click();
+  await expect(page.getByRole('dialog')).toHaveCount(0);
+  expect(await stored(team)).toMatchObject({ name: 'news', private: true, posting: 'managers' });
+});
+
+test('closing a dialog with changes asks, in every way', async ({ team, open }) => {
+  const page = await open(team.owner, team.channel.path);
+  const question = page.getByRole('dialog', { name: 'Discard your changes?' });
+  await button(page, 'Channel settings').click();
+  await page.keyboard.press('Escape');
+  await expect(page.getByRole('dialog')).toHaveCount(0);
+  await button(page, 'Channel settings').click();
+  await dialog(page).getByLabel('Private').check();
+  await button(page, 'Access').click();
+
+  const escape = () => page.keyboard.press('Escape');
+  for (const close of [escape, escape, escape, () => button(page, 'Close').click(), () => page.mouse.click(5, 5)]) {
+    await close();
+    await expect(question).toBeVisible();
+    await escape();
+    await expect(question).toHaveCount(0);
+  }
+  await button(page, 'General').click();
+  await expect(dialog(page).getByLabel('Private')).toBeChecked();
+  await escape();
+  await button(question, 'Discard').click();
+
+  await expect(page.getByRole('dialog')).toHaveCount(0);
+  expect((await stored(team)).private).toBe(false);
+});
+
+test('a forum post that is being written is not dropped by Escape or a reload', async ({ team, open }) => {
+  const forum = await team.addChannel({ name: 'ideas', kind: 'forum' });
+  const page = await open(team.sam, forum.path);
+  const text = page.getByRole('textbox', { name: 'What is it about?' });
+  await button(page, 'New post').click();
+  await text.click();
+  await text.fill('More cake');
+
+  await page.keyboard.press('Escape');
+  await button(page, 'Keep editing').click();
+  const [asked] = await Promise.all([
+    page.waitForEvent('dialog').then((prompt) => prompt.dismiss().then(() => prompt.type())),
+    page.evaluate(() => void setTimeout(() => location.reload())),
+  ]);
+
+  expect(asked).toBe('beforeunload');
+  await expect(text).toHaveValue('More cake');
+});
+
+test('where only managers post, others react and reply in threads', async ({ team, open }) => {
+  const forum = await team.addChannel({ name: 'releases', kind: 'forum', posting: 'managers' });
+  const sam = await open(team.sam, team.channel.path, phone);
+  const alex = await open(team.alex, team.channel.path);
+  const owner = await open(team.owner, team.channel.path);
+  await expect(composer(sam)).toBeVisible();
+
+  await button(owner, 'Channel settings').click();
+  await owner.getByLabel('Who can post').selectOption('managers');
+  await button(owner, 'Save').click();
+  await write(owner, 'We move on Monday');
+
+  await expect(sam.getByText('Only those who manage this channel post here.')).toBeVisible();
+  await expect(composer(sam)).toHaveCount(0);
+  const news = message(alex, 'We move on Monday');
+  await act(news);
+  await expect(button(news, 'Quote')).toHaveCount(0);
+  await act(news, 'Reply in thread');
+  await write(thread(alex), 'Where to?');
+  await expect(message(thread(alex), 'Where to?').locator('time')).toBeAttached();
+
+  await sam.goto(forum.path);
+  await expect(sam.getByText('Only those who manage this channel post here.')).toBeVisible();
+  await expect(button(sam, 'New post')).toHaveCount(0);
+});
+
+test('giving access warns when a wider grant makes it pointless', async ({ team, open }) => {
+  const page = await open(team.owner, team.channel.path);
+  await button(page, 'Channel settings').click();
+  await button(page, 'Access').click();
+  await button(page, 'Give access').click();
+  const form = dialog(page);
+  const warning = form.getByRole('status');
+
+  await form.getByLabel('Who', { exact: true }).selectOption(`Sam (@${team.sam.handle})`);
+  await expect(warning).toContainText('This changes nothing');
+  await expect(warning).toContainText(`Has a grant on ${team.space.name}`);
+
+  await form.getByLabel('Level').selectOption('trigger');
+  await expect(warning).toHaveCount(0);
+  await form.getByLabel('Until').fill('2099-01-31');
+  await expect(warning).toContainText('Sam can still read here after that date');
+});
