@@ -38,6 +38,9 @@ func nameSession(ctx context.Context, conn *pgconn.PgConn, givenName string) err
 // A prepared statement keeps its plan. One that was made while a table was
 // nearly empty would scan that table as it grows, so scans are a last resort.
 // Their high cost would then start the JIT compiler, which no query here repays.
+//
+// The details and the parameters of an error can quote what people wrote, so
+// they stay out of the server's log as far as the role may decide that.
 func configureSession(ctx context.Context, conn *pgx.Conn, options Options) error {
 	_, err := conn.Exec(ctx, `
 		SELECT set_config('lock_timeout', $1, false),
@@ -45,6 +48,9 @@ func configureSession(ctx context.Context, conn *pgx.Conn, options Options) erro
 		       set_config('TimeZone', 'UTC', false),
 		       set_config('enable_seqscan', 'off', false),
 		       set_config('jit', 'off', false),
+		       set_config('log_parameter_max_length_on_error', '0', false),
+		       CASE WHEN has_parameter_privilege('log_error_verbosity', 'SET')
+		            THEN set_config('log_error_verbosity', 'terse', false) END,
 		       set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false)`,
 		milliseconds(options.LockTimeout), milliseconds(options.SilenceTimeout))
 	return err
