@@ -18,7 +18,8 @@ import (
 func behindAProxy(t *testing.T, change func(*config.Config)) *h.World {
 	t.Parallel()
 	return h.New(t, h.Configure(func(c *config.Config) {
-		c.RateLimit, c.HTTP.TrustedProxies = config.Default().RateLimit, []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}
+		c.RateLimit = config.Default().RateLimit
+		c.HTTP.TrustedProxies = []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}
 		change(c)
 	}))
 }

@@ -57,5 +57,6 @@ func TestGivingAccessSaysWhenOtherGrantsMakeItPointless(t *testing.T) {
 	robin := request(w.Robin, w.Eskalation, api.LevelRead)
 	w.Alex.Post(robin, "/grants/preview").Is(http.StatusForbidden)
 	w.Grant(w.Alex, w.Eskalation, api.LevelRead, api.CapabilityManage)
-	assert.Equal(t, everyone.ID, harness.Decode[api.GrantPreview](w.Alex.Post(robin, "/grants/preview")).Reasons[0].Grant.ID)
+	preview := harness.Decode[api.GrantPreview](w.Alex.Post(robin, "/grants/preview"))
+	assert.Equal(t, everyone.ID, preview.Reasons[0].Grant.ID)
 }

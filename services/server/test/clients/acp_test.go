@@ -239,7 +239,8 @@ func TestACPSendsAttachmentsAsTheAgentTakesThem(t *testing.T) {
 	require.Len(t, plain, 4)
 	assert.Equal(t, []string{"resource_link", "resource_link", "resource_link"}, []string{plain[1].Type, plain[2].Type, plain[3].Type})
 	assert.Regexp(t, `^file:///.*/\.bothy/.*/b\.txt$`, plain[2].URI)
-	assert.Equal(t, "[4772fcdf65]", s.Reply(s.Mention(`sh od -An -tx1 .bothy/*/b.txt | tr -d " "`, attachments()...)).ContentMd)
+	dump := s.Mention(`sh od -An -tx1 .bothy/*/b.txt | tr -d " "`, attachments()...)
+	assert.Equal(t, "[4772fcdf65]", s.Reply(dump).ContentMd)
 }
 
 func TestACPRunsThatShareAFolderGoOneAtATime(t *testing.T) {

@@ -46,7 +46,9 @@ func TestATokenIsReadAsPeopleSaveIt(t *testing.T) {
 func TestAChannelIsFoundAsPeopleTypeIt(t *testing.T) {
 	s := newStage(t)
 
-	for _, to := range []string{"Support / Allgemein", "support /#allgemein", "Support\u00a0/\u00a0Allgemein", "# Allgemein"} {
+	for _, to := range []string{
+		"Support / Allgemein", "support /#allgemein", "Support\u00a0/\u00a0Allgemein", "# Allgemein",
+	} {
 		result := s.Bothy(s.Alex).Run("send", "--to", to, "hi")
 		assert.Zero(t, result.Code, result.Stderr)
 	}

@@ -62,7 +62,8 @@ func (s *Service) anyMemberOf(ctx context.Context, groupID ids.ID) (domain.Subje
 		return member, err
 	}
 	groupIDs := []ids.ID{groupID}
-	if !slices.ContainsFunc(all, func(m identity.Member) bool { return m.Guest && slices.Contains(m.GroupIDs, groupID) }) {
+	isGuestInGroup := func(m identity.Member) bool { return m.Guest && slices.Contains(m.GroupIDs, groupID) }
+	if !slices.ContainsFunc(all, isGuestInGroup) {
 		groupIDs = append(groupIDs, identity.Everyone)
 	}
 	rows, err := s.queries.GrantsTo(ctx, groupIDs)

@@ -66,14 +66,7 @@ func (b *Bridge) RemoveAbandoned() error {
 	delete(workDirs, "")
 	for dir := range workDirs {
 		// Another bridge that holds the lock has cleaned the folder when its run began.
-		unlock, err := folder.TryLock(dir)
-		if unlock != nil {
-			err = removeRunDirs(dir)
-			unlock()
-		}
-		if !errors.Is(err, fs.ErrNotExist) {
-			failure = errors.Join(failure, err)
-		}
+		failure = errors.Join(failure, folder.CleanIfAbandoned(dir, removeRunDirs))
 	}
 	return failure
 }

@@ -71,6 +71,7 @@ func (r *repository) worktree(ctx context.Context, task *client.Task, stateDir s
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
+	//nolint:gosec // Whoever can write to the git folder can run programs here anyway, through its hooks.
 	if _, err := os.Stat(filepath.Join(string(recorded), ".git")); err == nil && len(recorded) > 0 {
 		return string(recorded), nil
 	}
@@ -90,7 +91,7 @@ func (r *repository) worktree(ctx context.Context, task *client.Task, stateDir s
 	if err := os.MkdirAll(filepath.Dir(record), 0o700); err != nil {
 		return "", err
 	}
-	return dir, os.WriteFile(record, []byte(dir), 0o600) //nolint:gosec // The name is an id.
+	return dir, os.WriteFile(record, []byte(dir), 0o600)
 }
 
 // checkoutsOf returns the worktrees that bridges have made for a thread, and has git forget those that were deleted.

@@ -3,7 +3,6 @@ package execagent
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -48,14 +47,7 @@ func RemoveAbandoned() error {
 			continue
 		}
 		dir := filepath.Join(os.TempDir(), entry.Name())
-		unlock, err := folder.TryLock(dir)
-		if unlock != nil {
-			err = folder.Remove(dir)
-			unlock()
-		}
-		if !errors.Is(err, fs.ErrNotExist) {
-			failure = errors.Join(failure, err)
-		}
+		failure = errors.Join(failure, folder.CleanIfAbandoned(dir, folder.Remove))
 	}
 	return failure
 }

@@ -7,6 +7,7 @@ package folder
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -39,6 +40,18 @@ func Lock(ctx context.Context, dir string) (unlock func(), err error) {
 			return nil, context.Cause(ctx)
 		}
 	}
+}
+
+// CleanIfAbandoned calls clean with the lock on dir. It does nothing if dir is gone, or if a run holds its lock.
+func CleanIfAbandoned(dir string, clean func(dir string) error) error {
+	unlock, err := TryLock(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if unlock == nil {
+		return err
+	}
+	defer unlock()
+	return clean(dir)
 }
 
 // Remove deletes dir with all in it, also folders that a program has made read-only, as Go's module cache does.

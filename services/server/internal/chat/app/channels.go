@@ -172,7 +172,8 @@ func (s *Service) patchChannel(ctx context.Context, c api.Channel, request api.C
 	input.Patch(&c.AutoThread, request.AutoThread)
 	_, err := s.queries.UpdateChannel(ctx, sqlcgen.UpdateChannelParams{
 		ID: c.ID, Name: c.Name, NameKey: key, Private: c.Private, ReadOnly: c.ReadOnly, Archived: c.Archived,
-		Topic: c.Topic, Prompt: c.Prompt, OperatorAgentID: c.OperatorAgentID, Posting: cmp.Or(request.Posting, c.Posting),
+		Topic: c.Topic, Prompt: c.Prompt, OperatorAgentID: c.OperatorAgentID,
+		Posting:        cmp.Or(request.Posting, c.Posting),
 		RequireMention: c.RequireMention, ThreadRequireMention: c.ThreadRequireMention, AutoThread: c.AutoThread,
 	})
 	return err
@@ -188,6 +189,7 @@ func (s *Service) announceChannel(ctx context.Context, eventType string, c chat.
 func (s *Service) auditChannel(ctx context.Context, action string, c chat.Channel) error {
 	return s.Audit.Record(ctx, auditlog.Entry{Action: action, TargetKind: "channel", TargetID: c.ID, Details: map[string]string{
 		"private": strconv.FormatBool(c.Private), "read_only": strconv.FormatBool(c.ReadOnly),
-		"archived": strconv.FormatBool(c.Archived), "operator_agent_id": auditedID(c.Operator), "posting": string(c.Posting),
+		"archived": strconv.FormatBool(c.Archived), "operator_agent_id": auditedID(c.Operator),
+		"posting": string(c.Posting),
 	}})
 }

@@ -16,12 +16,12 @@ func TestASpaceThatIsNoneIsNamedWithItsLine(t *testing.T) {
 	inUTF16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("log:\r\n\u00a0 level: warn")
 	require.NoError(t, err)
 	for content, want := range map[string]string{
-		"log:\n\u00a0\u00a0level: warn":                ":2: has the character U+00A0 (no-break space)",
-		"log:\n  level:\u00a0warn":                     ":2: has the character U+00A0",
-		"log.level:\u00a0warn\nlog.format: text":       ":1: has the character U+00A0",
-		"# Limits\nhttp.max_body_bytes: 4\u202fMiB":    ":2: has the character U+202F (narrow no-break space)",
-		"\u200blog.level: warn":                        ":1: has the character U+200B (zero width space)",
-		"file.s3.secret_key: canary\u00a0# from Robin": ":1: has the character U+00A0",
+		"log:\n\u00a0\u00a0level: warn":             ":2: has the character U+00A0 (no-break space)",
+		"log:\n  level:\u00a0warn":                  ":2: has the character U+00A0",
+		"log.level:\u00a0warn\nlog.format: text":    ":1: has the character U+00A0",
+		"# Limits\nhttp.max_body_bytes: 4\u202fMiB": ":2: has the character U+202F (narrow no-break space)",
+		"\u200blog.level: warn":                     ":1: has the character U+200B (zero width space)",
+		"file.s3.bucket: canary\u00a0# from Robin":  ":1: has the character U+00A0",
 		inUTF16: ":2: has the character U+00A0",
 	} {
 		all := strings.Join(problems(t, content), "\n")

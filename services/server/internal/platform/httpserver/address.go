@@ -13,8 +13,9 @@ const ipv6ClientBits = 64
 // clientNetwork returns what limits count as one client: the nearest address that is not one of our own proxies.
 // Whatever lies further left in X-Forwarded-For is the client's own claim.
 func (s *server) clientNetwork(r *http.Request) netip.Prefix {
+	proxies := s.Config.HTTP.TrustedProxies
 	isProxy := func(address netip.Addr) bool {
-		return slices.ContainsFunc(s.Config.HTTP.TrustedProxies, func(p netip.Prefix) bool { return p.Contains(address) })
+		return slices.ContainsFunc(proxies, func(p netip.Prefix) bool { return p.Contains(address) })
 	}
 	address := parseHop(r.RemoteAddr)
 	forwarded := strings.Join(r.Header.Values("X-Forwarded-For"), ",")

@@ -58,10 +58,10 @@ func (s *server) countFailure(admitted context.Context, op *apispec.Operation, e
 
 // authenticate finds the caller by the current permission version.
 func (s *server) authenticate(ctx context.Context, w http.ResponseWriter, r *http.Request) (_ context.Context, err error) {
-	class, purpose := anonymous, wrongCredential
+	class, purpose := anonymous, unknownCaller
 	if secret, _ := credential(r); secret == "" {
 		// Every browser asks once before it shows the sign-in form. That guesses nothing and costs no query.
-		class, purpose = read, withoutCredential
+		class, purpose = read, signedOut
 		err = errs.New(errs.Unauthenticated, "Send a token in the header Authorization: Bearer <token>.")
 	} else if strings.ContainsAny(secret, `"'“”`) {
 		err = errs.New(errs.Unauthenticated, "Send the token without quotes around it.")

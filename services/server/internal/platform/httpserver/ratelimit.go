@@ -39,8 +39,9 @@ type stranger struct {
 }
 
 const (
-	withoutCredential = "without credential"
-	wrongCredential   = "wrong credential"
+	// signedOut requests have no credential, and those of an unknownCaller a wrong one.
+	signedOut     = "signed out"
+	unknownCaller = "unknown caller"
 )
 
 func newLimits(cfg config.RateLimit, clock clock.Clock) *limits {
@@ -49,7 +50,8 @@ func newLimits(cfg config.RateLimit, clock clock.Clock) *limits {
 	}
 	l := &limits{clock: clock, classes: map[string]class{}}
 	for name, r := range map[string]config.Rate{
-		read: cfg.Read, "write": cfg.Write, "send": cfg.Send, "upload": cfg.Upload, "poll": cfg.Poll, anonymous: cfg.Anonymous,
+		read: cfg.Read, "write": cfg.Write, "send": cfg.Send, "upload": cfg.Upload, "poll": cfg.Poll,
+		anonymous: cfg.Anonymous,
 	} {
 		buckets, _ := lru.New[any, *rate.Limiter](bucketsPerClass) // fails only for a size below 1
 		l.classes[name] = class{Rate: r, buckets: buckets}

@@ -25,7 +25,9 @@ func (h Handler) CreateGrant(ctx context.Context, r api.CreateGrantRequestObject
 }
 
 // PreviewGrant answers previewGrant.
-func (h Handler) PreviewGrant(ctx context.Context, r api.PreviewGrantRequestObject) (api.PreviewGrantResponseObject, error) {
+func (h Handler) PreviewGrant(
+	ctx context.Context, r api.PreviewGrantRequestObject,
+) (api.PreviewGrantResponseObject, error) {
 	result, err := h.Service.Preview(ctx, *r.Body)
 	return api.PreviewGrant200JSONResponse(result), err
 }
