@@ -187,18 +187,22 @@ func TestUpdateUser_LeavesAllButTheNameToOwners(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)
 	kim, tomorrow := w.AddGuest("kim"), new(w.Time.Now().Add(24*time.Hour))
-	for _, change := range []api.UserUpdate{{Guest: new(false)}, {Handle: new("x")}, {ExpiresAt: tomorrow}, {ClearExpiry: true}} {
+	for _, change := range []api.UserUpdate{
+		{Guest: new(false)}, {Handle: new("x")}, {ExpiresAt: tomorrow}, {ClearExpiry: true},
+	} {
 		kim.Patch(change, "/users/%s", kim.ID).Refused(http.StatusForbidden, "forbidden", "owner_only")
 	}
 	kim.Patch(api.UserUpdate{DisplayName: "Kim E."}, "/users/%s", kim.ID).OK()
 	kim.Patch(h.Object{"display_name": ""}, "/users/%s", kim.ID).Is(http.StatusBadRequest)
-	w.Owner.Patch(api.UserUpdate{ExpiresAt: tomorrow, ClearExpiry: true}, "/users/%s", kim.ID).Invalid("/expires_at", "invalid")
+	w.Owner.Patch(api.UserUpdate{ExpiresAt: tomorrow, ClearExpiry: true}, "/users/%s", kim.ID).
+		Invalid("/expires_at", "invalid")
 
 	w.Owner.Post(api.UserRef{UserID: kim.ID}, "/owners").Refused(http.StatusConflict, "conflict", "owner_unlimited")
 	for _, change := range []api.UserUpdate{{Guest: new(true)}, {ExpiresAt: tomorrow}} {
 		w.Owner.Patch(change, "/users/%s", w.Owner.ID).Refused(http.StatusConflict, "conflict", "owner_unlimited")
 	}
-	w.Owner.Post(api.PrincipalCreate{Handle: "ci", DisplayName: "CI", Guest: true}, "/apps").Invalid("/guest", "not_enabled")
+	w.Owner.Post(api.PrincipalCreate{Handle: "ci", DisplayName: "CI", Guest: true}, "/apps").
+		Invalid("/guest", "not_enabled")
 }
 
 func TestHandle_IsChangedByAnOwner(t *testing.T) {

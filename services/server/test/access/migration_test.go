@@ -18,8 +18,8 @@ import (
 	h "example.com/bothy/services/server/test/harness"
 )
 
-// releasedCredentials are rows of schema 16. Each person who is no owner has a link, and Alex has a login.
-const releasedCredentials = `
+// releasedRows are rows of schema 16. Each person who is no owner has a link, and Alex has a login.
+const releasedRows = `
 INSERT INTO principals (id, kind, handle, display_name, is_owner, disabled, created_at)
 SELECT md5(handle)::uuid, 'user', handle, handle, handle IN ('alex', 'robin', 'gone'), handle = 'gone', now()
 FROM unnest('{alex, robin, gone, sam, kim, noa, eli}'::text[]) handle;
@@ -45,7 +45,7 @@ func TestUpgrade_KeepsLoginsAndOnlyTheLinksThatAreStillGood(t *testing.T) {
 	_, err = released.UpTo(t.Context(), 16)
 	require.NoError(t, err)
 	require.NoError(t, released.Close())
-	_, err = pool.Exec(t.Context(), releasedCredentials)
+	_, err = pool.Exec(t.Context(), releasedRows)
 	require.NoError(t, err)
 	require.NoError(t, pg.Migrate(t.Context(), pool))
 	s := h.NewServer(t, h.Configure(func(c *config.Config) { c.Database.URL = url }))

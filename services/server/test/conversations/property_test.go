@@ -128,7 +128,8 @@ func (r *reference) compareGuestMarks() {
 	want := where(r.channels, func(c *api.Channel) (ids.ID, bool) {
 		return c.ID, slices.ContainsFunc(r.people(), func(p *h.Client) bool { return p.Guest && r.has(p, c, 1) })
 	})
-	require.ElementsMatch(r.T, want, h.Scalar[[]ids.ID](r.Server, "SELECT ARRAY(SELECT id FROM channels WHERE has_guests)"))
+	marked := h.Scalar[[]ids.ID](r.Server, "SELECT ARRAY(SELECT id FROM channels WHERE has_guests)")
+	require.ElementsMatch(r.T, want, marked)
 }
 
 // compareDirectory checks each route by which a person learns of others.

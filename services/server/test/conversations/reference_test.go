@@ -177,7 +177,8 @@ func (r *reference) changeRights() {
 	case n < 9:
 		r.Time.Advance(40 * time.Minute)
 	case n < 10:
-		*channel = r.SetChannel(*channel, pick(r, []h.Object{{"operator_agent_id": pick(r, r.agents()).ID}, {"clear_operator": true}}))
+		changes := []h.Object{{"operator_agent_id": pick(r, r.agents()).ID}, {"clear_operator": true}}
+		*channel = r.SetChannel(*channel, pick(r, changes))
 	default:
 		*channel = r.SetChannel(*channel, h.Object{"private": r.oneIn(2), "read_only": r.oneIn(5), "archived": r.oneIn(5)})
 	}

@@ -8,7 +8,7 @@ import { access, accessChanges, loadAccess, rightsIn } from '../state/access';
 import { channelName, channels, placeName } from '../state/directory';
 import { Stored } from '../state/stored';
 import { touch, wide } from '../state/view';
-import { ChannelIcon } from '../ui/Avatar';
+import { ChannelIcon, GuestsLabel } from '../ui/Avatar';
 import { Header, IconButton, Label, Rows, Screen } from '../ui/controls';
 import { Dialog, openDialog } from '../ui/Dialog';
 import { Empty, Paged } from '../ui/load';
@@ -80,6 +80,7 @@ function ChannelHeader({ channel }: { channel: Channel }) {
     <Header>
       <ChannelIcon channel={channel} />
       <h1>{channelName(channel)}</h1>
+      <GuestsLabel channel={channel} />
       {channel.archived && <Label>Archived</Label>}
       <p class="topic">{channel.topic}</p>
       <IconButton icon={Search} label="Search this channel" onClick={() => navigate(`/search?channel=${channel.id}`)} />

@@ -65,6 +65,7 @@ export async function tour(page: Page, scene: Scene, look: (name: string) => Pro
   await visit('search', '/search?q=order', 'never came');
   await visit('settings', '/settings', 'last used');
   await visit('people', '/admin/people', 'New sign-in link', 'Actions for Sam');
+  await visit('add-person', '/admin/people', 'Colleague or guest', 'Add a person');
   await visit('groups', '/admin/groups', 'On call');
   await visit('spaces', '/admin/spaces', 'Invoices and refunds');
   await visit('grants', '/admin/access', 'given by Robin');

@@ -154,7 +154,8 @@ func (s *Service) checkChangeable(ctx context.Context, id ids.ID, ifMatch string
 		return errs.OrMissing(err)
 	}
 	if group.BuiltIn {
-		return errs.New(errs.Conflict, "This group always holds all active people but guests, and cannot be changed.").Because("built_in_group")
+		return errs.New(errs.Conflict, "This group always holds all active people but guests, and cannot be changed.").
+			Because("built_in_group")
 	}
 	return input.IfMatch(ifMatch, group.Version)
 }

@@ -152,7 +152,8 @@ func (s *Service) useLink(ctx context.Context, request api.Redeem) (openLink, er
 		link.user, err = s.queries.Principal(ctx, owner.ID)
 		return link, err
 	case cmp.Or(request.Handle, request.DisplayName) != "":
-		return link, errs.Invalid("/handle", "not_enabled", "Only the link for the first owner takes a handle and a display name.")
+		return link, errs.Invalid("/handle", "not_enabled",
+			"Only the link for the first owner takes a handle and a display name.")
 	}
 	if err := s.queries.DeleteLinks(ctx, link.PrincipalID); err != nil {
 		return link, err

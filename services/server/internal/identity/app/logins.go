@@ -62,7 +62,9 @@ func (s *Service) verify(ctx context.Context, handle, password, hash string) (bo
 	return true, s.forgetAttempts(ctx, handle)
 }
 
-func (s *Service) startLogin(ctx context.Context, user sqlcgen.Principal, from origin, userAgent string) (Login, error) {
+func (s *Service) startLogin(
+	ctx context.Context, user sqlcgen.Principal, from origin, userAgent string,
+) (Login, error) {
 	login, now := Login{User: view(user), Secret: domain.NewSecret(domain.LoginPrefix), id: ids.New()}, s.Clock.Now()
 	stored, err := s.queries.CreateLogin(ctx, sqlcgen.CreateLoginParams{
 		ID: login.id, SecretSha256: domain.Digest(login.Secret), PrincipalID: user.ID, PasswordHash: user.PasswordHash,

@@ -36,7 +36,7 @@ func (s *Service) Notices(ctx context.Context, p page.Request) (list api.SignInN
 	}
 	caller := actor.From(ctx)
 	if caller.Credential.Kind == actor.Login {
-		// It could not dismiss them.
+		// A login that rests on a link alone could not dismiss them, so it is not shown any.
 		if from, err := s.callerOrigin(ctx); err != nil || from != (origin{}) {
 			return list, err
 		}
@@ -46,7 +46,8 @@ func (s *Service) Notices(ctx context.Context, p page.Request) (list api.SignInN
 	})
 	list.Items, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.SignInNotice) (api.SignInNotice, ids.ID) {
 		return api.SignInNotice{
-			ID: row.ID, LinkCreatedBy: row.LinkCreatedBy, PasswordSet: row.PasswordSet, UserAgent: row.UserAgent, UsedAt: row.UsedAt,
+			ID: row.ID, LinkCreatedBy: row.LinkCreatedBy, PasswordSet: row.PasswordSet,
+			UserAgent: row.UserAgent, UsedAt: row.UsedAt,
 		}, row.ID
 	})
 	return list, err
