@@ -6,7 +6,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"example.com/bothy/services/server/internal/platform/pg"
 	h "example.com/bothy/services/server/test/harness"
+	"example.com/bothy/services/server/test/outage"
 )
 
 func TestReadOnlyDatabase_Gives503AndRecovers(t *testing.T) {
@@ -56,4 +58,24 @@ func TestAStandbyIsNotUsedUntilItIsPromoted(t *testing.T) {
 	standby.Promote()
 	awaitReadiness(t, s.Server, http.StatusOK)
 	send(t, s.Alex, s.Main).OK()
+}
+
+func TestAURLWithSeveralHostsLeadsToThePrimary(t *testing.T) {
+	t.Parallel()
+	primary := outage.StartPostgres(t)
+	standby := primary.Standby()
+	first := outage.StartRelay(t, outage.AnyPort, nil, standby.Address())
+	second := outage.StartRelay(t, outage.AnyPort, nil, primary.Address())
+	pool, err := pg.Open(t.Context(), pg.Options{URL: "postgres://bothy@" + first.At + "," + second.At + "/bothy"})
+	require.NoError(t, err)
+	defer pool.Close()
+	_, err = pool.Exec(t.Context(), "CREATE TABLE written ()")
+	require.NoError(t, err)
+
+	primary.Stop()
+	standby.Promote()
+	require.Eventually(t, func() bool {
+		_, err := pool.Exec(t.Context(), "DROP TABLE written")
+		return err == nil
+	}, patience, poll)
 }
