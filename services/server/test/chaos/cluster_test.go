@@ -84,7 +84,8 @@ func startCluster(t *testing.T) *cluster {
 	c.host = program.New(t, settings...).With(
 		"BOTHY_DATABASE__URL="+databaseURL,
 		"BOTHY_FILE__SCAN__CLAMD_ADDRESS=tcp://"+c.toScanner.At,
-		"BOTHY_FILE__STORAGE__DRIVER=s3", "BOTHY_FILE__S3__ENDPOINT=http://"+c.toStore.At, "BOTHY_FILE__S3__BUCKET="+bucket.Bucket,
+		"BOTHY_FILE__STORAGE__DRIVER=s3", "BOTHY_FILE__S3__ENDPOINT=http://"+c.toStore.At,
+		"BOTHY_FILE__S3__BUCKET="+bucket.Bucket,
 		"BOTHY_FILE__S3__REGION="+bucket.Region, "BOTHY_FILE__S3__ACCESS_KEY="+bucket.AccessKey, "BOTHY_FILE__S3__SECRET_KEY="+bucket.SecretKey)
 	for range 2 {
 		c.apis, c.workers = append(c.apis, c.host.Serve("--role=api")), append(c.workers, c.host.Serve("--role=worker"))

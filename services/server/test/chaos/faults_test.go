@@ -104,7 +104,8 @@ func (c *cluster) freeze(server *program.Server) func() func() {
 			var locked bool
 			err := c.db.QueryRow(ctx, `
 				SELECT EXISTS (SELECT FROM pg_stat_activity
-				WHERE backend_xid IS NOT NULL AND state = 'idle in transaction' AND state_change < now() - $1::interval)`,
+				WHERE backend_xid IS NOT NULL AND state = 'idle in transaction'
+					AND state_change < now() - $1::interval)`,
 				settle).Scan(&locked)
 			cancel()
 			if locked {

@@ -88,8 +88,9 @@ func (r *reader) followSocket(ctx context.Context) {
 // readSocket returns an error only for what tells a client not to resume.
 func (r *reader) readSocket(ctx context.Context) error {
 	const closeRevoked = 4012
+	url := fmt.Sprintf("%s/api/v1/gateway?after=%d&epoch=%s", r.sam.URL(), r.cursor, r.epoch)
 	//nolint:bodyclose // The library closes it.
-	conn, response, err := websocket.Dial(ctx, fmt.Sprintf("%s/api/v1/gateway?after=%d&epoch=%s", r.sam.URL(), r.cursor, r.epoch),
+	conn, response, err := websocket.Dial(ctx, url,
 		&websocket.DialOptions{HTTPHeader: http.Header{"Authorization": {"Bearer " + r.samToken}}})
 	if err != nil {
 		if response != nil && response.StatusCode != http.StatusServiceUnavailable {

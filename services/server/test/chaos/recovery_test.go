@@ -30,7 +30,8 @@ func (m *team) expectRecovery(after string, limit time.Duration) {
 
 func (m *team) useEverything(ctx context.Context) error {
 	alex, word := m.alexOnSecond, "w"+strings.ReplaceAll(client.NewID().String(), "-", "")
-	group, upload := &client.CreateGroupParams{IdempotencyKey: client.NewKey()}, client.BytesUpload("a.txt", []byte(word))
+	group := &client.CreateGroupParams{IdempotencyKey: client.NewKey()}
+	upload := client.BytesUpload("a.txt", []byte(word))
 	upload.Key = word
 	request := client.MessageCreate{ClientMsgID: client.NewID(), ContentMd: word}
 	var file client.File

@@ -119,8 +119,8 @@ func missedEvents(t *testing.T, db querier, r *record) (broken []string) {
 			}
 			// The agent may have come online since the log was read.
 			if agreed < len(logged) || agreed < len(seen) && seen[agreed].Seq <= log[len(log)-1].Seq {
-				broken = append(broken,
-					fmt.Sprintf("%s saw %d of %d events, the first %d as logged", reader, len(seen), len(logged), agreed))
+				broken = append(broken, fmt.Sprintf("%s saw %d of %d events, the first %d as logged",
+					reader, len(seen), len(logged), agreed))
 			}
 		}
 	}
@@ -145,7 +145,7 @@ func wrongResyncs(_ *testing.T, _ querier, r *record) (broken []string) {
 			if last && ended {
 				broken = append(broken, fmt.Sprintf("%s has not resynced since %d", reader, s.from))
 			} else if !last && (!ended || segments[i+1].epoch == s.epoch) {
-				broken = append(broken, fmt.Sprintf("%s had to resync at %d without a failover", reader, segments[i+1].from))
+				broken = append(broken, fmt.Sprintf("%s had to resync without a failover after %d", reader, s.from))
 			}
 		}
 	}

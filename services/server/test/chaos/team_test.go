@@ -66,9 +66,11 @@ func newTeam(t *testing.T, c *cluster) *team {
 	return &team{
 		cluster: c,
 		record:  &record{segments: map[string][]segment{}, executions: map[client.ID]int{}, lost: map[string]bool{}},
-		alex:    alex, sam: alex.WithToken(samToken), samToken: samToken, lotse: alex.WithToken(c.host.Must("token", "create", "--handle", "lotse")),
+		alex:    alex, sam: alex.WithToken(samToken), samToken: samToken,
+		lotse:   alex.WithToken(c.host.Must("token", "create", "--handle", "lotse")),
 		channel: channel, threads: []client.ID{channel.MainThreadID, opened.Thread.ID}, start: snapshot,
-		robinID: robin.ID, robinOn: []*client.Conn{connect(c.apis[0].URL, robinToken), connect(c.apis[1].URL, robinToken)},
+		robinID:      robin.ID,
+		robinOn:      []*client.Conn{connect(c.apis[0].URL, robinToken), connect(c.apis[1].URL, robinToken)},
 		alexOnSecond: connect(c.apis[1].URL, alexToken),
 	}
 }

@@ -14,7 +14,8 @@ import (
 func TestAFrozenBackupLosesItsLock(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)
-	const locks = `pg_locks JOIN pg_stat_activity USING (pid) WHERE datname = current_database() AND locktype = 'advisory'`
+	const locks = `pg_locks JOIN pg_stat_activity USING (pid)
+		WHERE datname = current_database() AND locktype = 'advisory'`
 	release := w.Hold("LOCK TABLE messages")
 	backup := programOn(t, w.Config.Database.URL).
 		With("BOTHY_DATABASE__SILENCE_TIMEOUT="+silenceTimeout.String(), "BOTHY_FILE__FS__ROOT="+w.Config.File.FS.Root).

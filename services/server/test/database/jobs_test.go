@@ -20,7 +20,7 @@ func TestReindex_OutwaitsABackupAndClearsEarlierFailures(t *testing.T) {
 	before := h.Scalar[uint32](s, file)
 	conn, err := pgx.Connect(t.Context(), s.Config.Database.URL)
 	require.NoError(t, err)
-	defer conn.Close(t.Context())
+	defer func() { _ = conn.Close(t.Context()) }()
 	_, err = conn.Exec(t.Context(), "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SELECT FROM messages")
 	require.NoError(t, err)
 

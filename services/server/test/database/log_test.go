@@ -18,13 +18,15 @@ func TestErrorsLeaveNoTextInTheLogOfAnOutsideDatabase(t *testing.T) {
 	postgres.Ask("CREATE ROLE ordinary LOGIN")
 	postgres.Ask("CREATE ROLE as_in_the_manual LOGIN")
 	postgres.Ask("GRANT SET ON PARAMETER log_error_verbosity TO as_in_the_manual")
-	for role, want := range map[string]string{"bothy": "terse 0", "as_in_the_manual": "terse 0", "ordinary": "default 0"} {
+	wanted := map[string]string{"bothy": "terse 0", "as_in_the_manual": "terse 0", "ordinary": "default 0"}
+	for role, want := range wanted {
 		pool, err := pg.Open(t.Context(), pg.Options{URL: postgres.URL() + "&user=" + role})
 		require.NoError(t, err)
 		t.Cleanup(pool.Close)
 		var got string
 		require.NoError(t, pool.QueryRow(t.Context(), `
-			SELECT current_setting('log_error_verbosity') || ' ' || current_setting('log_parameter_max_length_on_error')`,
+			SELECT current_setting('log_error_verbosity') || ' '
+				|| current_setting('log_parameter_max_length_on_error')`,
 		).Scan(&got))
 		require.Equal(t, want, got, role)
 	}

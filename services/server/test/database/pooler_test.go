@@ -36,7 +36,8 @@ func TestPgBouncer_OtherModesAreRefusedAtTheStart(t *testing.T) {
 	t.Parallel()
 	postgres := outage.StartPostgres(t)
 	for _, settings := range []string{
-		"pool_mode = transaction", "pool_mode = transaction\nserver_round_robin = 1\nmin_pool_size = 3", "pool_mode = statement",
+		"pool_mode = transaction", "pool_mode = statement",
+		"pool_mode = transaction\nserver_round_robin = 1\nmin_pool_size = 3",
 	} {
 		url := postgres.PgBouncer(settings)
 		for _, parameters := range []string{"", "&default_query_exec_mode=exec"} {

@@ -17,8 +17,7 @@ func TestReadOnlyDatabase_Gives503AndRecovers(t *testing.T) {
 		"the server": func(s *site, value string) { s.postgres.Set("default_transaction_read_only", value) },
 		// A session keeps this setting for its whole life.
 		"new sessions": func(s *site, value string) {
-			s.postgres.Ask("DO $$ BEGIN SET LOCAL default_transaction_read_only = off; COMMIT; " +
-				"SET TRANSACTION READ WRITE; ALTER DATABASE bothy SET default_transaction_read_only = " + value + "; END $$")
+			s.postgres.Ask("ALTER ROLE ordinary SET default_transaction_read_only = " + value)
 			if value == "on" {
 				s.relay.Stop()()
 			}

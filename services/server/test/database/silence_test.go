@@ -95,7 +95,8 @@ func TestAFrozenNodeLosesItsLocks(t *testing.T) {
 			require.NoError(t, conn.Exec(t.Context(), lock).Close())
 		},
 		"within an answer": func(t *testing.T, s *site, conn *pgconn.PgConn) {
-			conn.Exec(context.WithoutCancel(t.Context()), lock+"; SELECT repeat('x', 1000) FROM generate_series(1, 50000)")
+			const longAnswer = "SELECT repeat('x', 1000) FROM generate_series(1, 50000)"
+			conn.Exec(context.WithoutCancel(t.Context()), lock+"; "+longAnswer)
 			s.postgres.Await("EXISTS (SELECT FROM pg_stat_activity WHERE wait_event = 'ClientWrite')")
 		},
 	} {

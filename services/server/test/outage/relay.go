@@ -38,7 +38,7 @@ type Relay struct {
 
 // link is one relayed connection.
 type link struct {
-	silent         atomic.Bool
+	silent atomic.Bool
 	// cut is closed when the relay hangs up on both sides.
 	cut    chan struct{}
 	hangUp func()

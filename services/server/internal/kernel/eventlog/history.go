@@ -53,6 +53,9 @@ type observed struct {
 	seq int64
 }
 
+// differsFrom reports whether the process has used a server before, and not this one.
+func (o observed) differsFrom(now server) bool { return o.server != server{} && o.server != now }
+
 // witness keeps what the process has observed.
 type witness struct {
 	mu sync.Mutex
@@ -87,9 +90,10 @@ func (l *Log) checkHistory(ctx context.Context, handle func(context.Context, Dis
 	if err != nil {
 		return err
 	}
-	moved := before.server != server{} && before.server != now
+	moved := before.differsFrom(now)
 	if moved || recorded != now || lastSeq < before.seq {
-		if err := l.db.Run(ctx, func(ctx context.Context) error { return l.adopt(ctx, before, now, handle) }); err != nil {
+		err := l.db.Run(ctx, func(ctx context.Context) error { return l.adopt(ctx, before, now, handle) })
+		if err != nil {
 			return err
 		}
 	} else if before.server == now {
@@ -119,7 +123,7 @@ func (l *Log) adopt(
 	if (server{row.Timeline, row.ServerStarted}) != now {
 		record.ResumedSeq, record.LossHandled = row.LastSeq, false
 	}
-	moved := before.server != server{} && before.server != now
+	moved := before.differsFrom(now)
 	lost := before.seq > row.LastSeq
 	if moved {
 		lost = before.seq > record.ResumedSeq && !record.LossHandled
