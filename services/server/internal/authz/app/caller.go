@@ -27,7 +27,7 @@ func (d *Decider) callerOf(ctx context.Context, a actor.Actor, asked authz.Place
 	var err error
 	if c.subject, err = d.subjects.Get(ctx, a.ID); err != nil {
 		return c, err
-	} else if c.subject.Disabled {
+	} else if c.subject.DisabledAt(c.now) {
 		return c, errs.Missing()
 	}
 	if a.RunID == ids.None {
