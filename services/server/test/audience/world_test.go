@@ -159,7 +159,7 @@ func (w *world) holders(c *api.Channel, level int, capabilities ...api.Capabilit
 
 // changeRights takes one random step that can change who holds what.
 func (w *world) changeRights() {
-	switch n := w.random.IntN(10); {
+	switch n := w.random.IntN(11); {
 	case n < 4:
 		w.grant()
 	case n < 7:
@@ -177,9 +177,9 @@ func (w *world) changeRights() {
 			w.Owner.Post(api.UserRef{UserID: p.ID}, "/groups/%s/members", w.Leser.ID).OK()
 			w.members[w.Leser.ID] = append(members, p)
 		}
-	case n < 9:
+	case n < 10:
 		// No job runs, so only the clock can tell the server that grants have expired.
-		w.Time.Advance(40 * time.Minute)
+		w.Time.Advance(time.Hour)
 	default:
 		channel := pick(w, w.channels)
 		*channel = w.SetChannel(*channel, h.Object{"private": !channel.Private})
@@ -201,7 +201,7 @@ func (w *world) grant() {
 		h.GrantRequest(subject, target, api.LevelTrigger, api.CapabilityApproveActions),
 		h.GrantRequest(subject, target, api.LevelTrigger, api.CapabilityUpload, api.CapabilityManage),
 	})
-	if w.oneIn(3) {
+	if w.oneIn(2) {
 		request.ExpiresAt = new(w.Clock.Now().Add(time.Hour))
 	}
 	w.grants = append(w.grants, h.Decode[api.Grant](w.Owner.Post(request, "/grants")))
