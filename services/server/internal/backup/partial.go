@@ -47,10 +47,11 @@ func writeAtomically(path string, write func(io.Writer) error) (err error) {
 func removeAbandoned(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if !entry.Type().IsRegular() || !strings.HasPrefix(entry.Name(), ".") || !strings.Contains(entry.Name(), partialMark) {
+		name := entry.Name()
+		if !entry.Type().IsRegular() || !strings.HasPrefix(name, ".") || !strings.Contains(name, partialMark) {
 			continue
 		}
-		file, err := os.OpenFile(filepath.Join(dir, entry.Name()), os.O_WRONLY, 0) //nolint:gosec // The operator's folder.
+		file, err := os.OpenFile(filepath.Join(dir, name), os.O_WRONLY, 0) //nolint:gosec // The operator's folder.
 		if err != nil {
 			continue
 		}

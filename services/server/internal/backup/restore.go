@@ -77,7 +77,8 @@ func (a *Archive) Restore(ctx context.Context, to Target) error {
 	if err := migrateTo(ctx, to.Pool, a.Schema); err != nil {
 		return err
 	}
-	if err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return a.load(ctx, tx, store, to.Progress) }); err != nil {
+	load := func(tx pgx.Tx) error { return a.load(ctx, tx, store, to.Progress) }
+	if err := pgx.BeginFunc(ctx, conn, load); err != nil {
 		return err
 	}
 	if err := pg.Migrate(ctx, to.Pool); err != nil {

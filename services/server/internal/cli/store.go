@@ -10,8 +10,8 @@ import (
 )
 
 type storeCommand struct {
-	Survey   surveyCommand   `cmd:"" help:"List the files that the store has lost, and the objects that belong to no file."`
-	TakeOver takeOverCommand `cmd:"" help:"Make this instance the owner of its store. The previous owner stops deleting."`
+	Survey   surveyCommand   `cmd:"" help:"List lost files, and objects that belong to no file."`
+	TakeOver takeOverCommand `cmd:"" help:"Make this instance the only one that deletes from its store."`
 }
 
 type surveyCommand struct{}

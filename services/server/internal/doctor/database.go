@@ -12,7 +12,9 @@ import (
 )
 
 // checkDatabase calls use while the instance is open, and reports whether it did.
-func checkDatabase(ctx context.Context, cfg config.Config, logger *slog.Logger, p part, use func(*wire.App)) (opened bool) {
+func checkDatabase(
+	ctx context.Context, cfg config.Config, logger *slog.Logger, p part, use func(*wire.App),
+) (opened bool) {
 	where, fix := "private, in "+cfg.DataDir, "Run this as the user who runs the server, or with sudo, and do what the message says."
 	if cfg.Database.URL != "" {
 		where, fix = "at database.url", "Check that PostgreSQL runs and admits this host, and correct database.url."

@@ -16,7 +16,7 @@ func TestDoctorTriesEveryCallToS3(t *testing.T) {
 		"begin":           {http.MethodPost, "uploads", `FAIL +store +begin a multipart upload`},
 		"part":            {http.MethodPut, "uploadId", `FAIL +store +upload a part`},
 		"complete":        {http.MethodPost, "uploadId", `FAIL +store +complete a multipart upload`},
-		"abort":           {http.MethodDelete, "uploadId", `warn +store +abort a multipart upload.*\n +fix .*AbortMultipartUpload`},
+		"abort":           {http.MethodDelete, "uploadId", `warn +store +abort .*\n +fix .*AbortMultipartUpload`},
 		"list":            {http.MethodGet, "list-type", `FAIL +store +.*list`},
 		"list versions":   {http.MethodGet, "versions", `FAIL +store .*old versions.*\n +fix .*ListBucketVersions`},
 		"delete versions": {http.MethodDelete, "versionId", `FAIL +store .*old versions.*\n +fix .*DeleteObjectVersion`},

@@ -62,7 +62,8 @@ func TestARestoreIntoAUsedStoreNeedsTakeOver(t *testing.T) {
 			node.CleanFiles(w.Config.File.DeletedRowTTL / 2)
 			assert.Equal(t, "kept", string(w.Alex.On(twin).Download(first.ID).OK().Body))
 			assert.Equal(t, "foreign", storeState(w.Owner))
-			assert.Regexp(t, `FAIL +store .*another instance.*\n +fix .*take-over`, host(t, w.Config).Run("doctor").Stdout)
+			assert.Regexp(t, `FAIL +store .*another instance.*\n +fix .*take-over`,
+				host(t, w.Config).Run("doctor").Stdout)
 
 			w.Alex.On(twin).Delete("/files/%s", second.ID).OK()
 			twin.RunJobs()
@@ -132,7 +133,7 @@ func TestAStoreFromBeforeMarksIsProtected(t *testing.T) {
 
 	s.CleanFiles(0)
 	assert.FileExists(t, filepath.Join(root, "owner.json"))
-	assert.Regexp(t, `ok +store +the store belongs to this instance(?s:.*)warn +store +objects that belong to no file: 1`,
+	assert.Regexp(t, `ok +store +the store belongs(?s:.*)warn +store +objects that belong to no file: 1`,
 		host(t, s.Config).Run("doctor").Stdout)
 	assert.FileExists(t, stray)
 }

@@ -37,7 +37,8 @@ func (s *Service) Purge(ctx context.Context) error {
 	}
 	refusedBefore := s.Clock.Now().Add(-s.settings.RefusedPurgeInterval)
 	return forEach(func(after ids.ID) ([]ids.ID, error) {
-		return s.queries.DueForPurge(ctx, sqlcgen.DueForPurgeParams{RefusedBefore: refusedBefore, After: after, Max: batch})
+		page := sqlcgen.DueForPurgeParams{RefusedBefore: refusedBefore, After: after, Max: batch}
+		return s.queries.DueForPurge(ctx, page)
 	}, func(fileID ids.ID) error { return s.purge(ctx, fileID) })
 }
 

@@ -25,7 +25,8 @@ func (s *Service) Storage(ctx context.Context) (api.Storage, error) {
 	if err != nil {
 		return api.Storage{}, err
 	}
-	storage.StoreState, storage.LostCount, storage.UndeletedCount = s.storeState(ctx), faults.LostCount, faults.UndeletedCount
+	storage.StoreState = s.storeState(ctx)
+	storage.LostCount, storage.UndeletedCount = faults.LostCount, faults.UndeletedCount
 	if storage.PendingCount, err = s.queries.Backlog(ctx); err != nil || s.FreeBytes == nil {
 		return storage, err
 	}

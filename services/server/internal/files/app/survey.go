@@ -184,7 +184,8 @@ func (s *Service) setLost(ctx context.Context, file record, lost bool) error {
 }
 
 // withoutRow returns the objects whose file this instance does not know.
-func (s *Service) withoutRow(ctx context.Context, objects []domain.StoredObject) (strays []domain.StoredObject, _ error) {
+func (s *Service) withoutRow(ctx context.Context, objects []domain.StoredObject) ([]domain.StoredObject, error) {
+	var strays []domain.StoredObject
 	for page := range slices.Chunk(objects, batch) {
 		var fileIDs []ids.ID
 		for _, object := range page {

@@ -16,7 +16,8 @@ import (
 func TestAddressingPlacesTheBucket(t *testing.T) {
 	t.Parallel()
 	for addressing, want := range map[string]string{
-		"auto": "s3.example.com/bothy/key", "path": "s3.example.com/bothy/key", "virtual_host": "bothy.s3.example.com/key",
+		"auto": "s3.example.com/bothy/key", "path": "s3.example.com/bothy/key",
+		"virtual_host": "bothy.s3.example.com/key",
 	} {
 		asked := make(chan string, 1)
 		service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -17,13 +17,14 @@ import (
 func (s *Store) retry(ctx context.Context, call func() error) error {
 	delays := backoff.NewExponentialBackOff()
 	delays.InitialInterval, delays.Multiplier = s.settings.RetryDelay, 2
+	tries := uint(max(s.settings.AttemptsMax, 1))
 	var last error
 	_, stopped := backoff.Retry(ctx, func() (struct{}, error) {
 		if last = call(); last != nil && transient(last) {
 			return struct{}{}, last
 		}
 		return struct{}{}, nil
-	}, backoff.WithBackOff(delays), backoff.WithMaxTries(uint(max(s.settings.AttemptsMax, 1))), backoff.WithMaxElapsedTime(0))
+	}, backoff.WithBackOff(delays), backoff.WithMaxTries(tries), backoff.WithMaxElapsedTime(0))
 	if stopped != nil {
 		return stopped
 	}

@@ -109,7 +109,9 @@ func (s *Store) List(ctx context.Context, prefix string) (stored []domain.Stored
 	}
 	for _, object := range objects {
 		if domain.FileOf(object.Key) != ids.None {
-			stored = append(stored, domain.StoredObject{Key: object.Key, Size: object.Size, Hidden: object.IsDeleteMarker})
+			stored = append(stored, domain.StoredObject{
+				Key: object.Key, Size: object.Size, Hidden: object.IsDeleteMarker,
+			})
 		}
 	}
 	return stored, nil
@@ -133,7 +135,8 @@ func (s *Store) list(ctx context.Context, options minio.ListObjectsOptions) (obj
 
 // BeginParts implements app.Store.
 func (s *Store) BeginParts(ctx context.Context, fileID ids.ID) (string, error) {
-	uploadID, err := s.core.NewMultipartUpload(ctx, s.settings.Bucket, domain.OriginalKey(fileID), minio.PutObjectOptions{})
+	key := domain.OriginalKey(fileID)
+	uploadID, err := s.core.NewMultipartUpload(ctx, s.settings.Bucket, key, minio.PutObjectOptions{})
 	return uploadID, translate(err)
 }
 
@@ -141,7 +144,8 @@ func (s *Store) BeginParts(ctx context.Context, fileID ids.ID) (string, error) {
 func (s *Store) PutPart(ctx context.Context, upload domain.Upload, part domain.Part, body io.Reader) (string, error) {
 	// With the digest in the signature the service checks the part too, and the body goes out as it is.
 	options := minio.PutObjectPartOptions{Sha256Hex: hex.EncodeToString(part.SHA256), DisableContentSha256: true}
-	stored, err := s.core.PutObjectPart(ctx, s.settings.Bucket, domain.OriginalKey(upload.FileID), upload.StoreID, int(part.Number), body, part.Size, options)
+	key, number := domain.OriginalKey(upload.FileID), int(part.Number)
+	stored, err := s.core.PutObjectPart(ctx, s.settings.Bucket, key, upload.StoreID, number, body, part.Size, options)
 	return stored.ETag, translate(err)
 }
 
@@ -159,7 +163,8 @@ func (s *Store) Join(ctx context.Context, upload domain.Upload, parts []domain.P
 		listed[i] = minio.CompletePart{PartNumber: int(part.Number), ETag: part.StoreETag}
 	}
 	err := s.retry(ctx, func() error {
-		_, err := s.core.CompleteMultipartUpload(ctx, s.settings.Bucket, key, upload.StoreID, listed, minio.PutObjectOptions{})
+		var options minio.PutObjectOptions
+		_, err := s.core.CompleteMultipartUpload(ctx, s.settings.Bucket, key, upload.StoreID, listed, options)
 		return err
 	})
 	lost := slices.Contains([]string{minio.NoSuchUpload, minio.InvalidPart}, minio.ToErrorResponse(err).Code)

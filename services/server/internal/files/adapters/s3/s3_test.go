@@ -37,7 +37,9 @@ func TestEveryCallEndsOnASilentConnection(t *testing.T) {
 	key, part := domain.OriginalKey(upload.FileID), domain.Part{Number: 1, Size: int64(len(body))}
 	second := func(_ any, err error) error { return err }
 	for name, call := range map[string]func(context.Context) error{
-		"Put":          func(ctx context.Context) error { return store.Put(ctx, key, strings.NewReader(body), part.Size) },
+		"Put": func(ctx context.Context) error {
+			return store.Put(ctx, key, strings.NewReader(body), part.Size)
+		},
 		"Open":         func(ctx context.Context) error { return second(store.Open(ctx, key)) },
 		"DeleteExcept": func(ctx context.Context) error { return store.DeleteExcept(ctx, upload.FileID, nil) },
 		"BeginParts":   func(ctx context.Context) error { return second(store.BeginParts(ctx, upload.FileID)) },
