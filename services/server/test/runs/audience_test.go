@@ -205,3 +205,23 @@ func TestPeople_ARetryIsLimitedByWhoeverAskedForItAndAudited(t *testing.T) {
 	fourth := retry(third, w.Owner)
 	fourth.model.Get("/runs/%s/context", fourth.ID).OK()
 }
+
+func TestPeople_OneWhoHasLeftStopsAQueuedRunButNotItsRetry(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	robins := w.Grant(w.Robin, w.Allgemein, api.LevelTrigger)
+	s := start(w)
+	w.Robin.Say(s.ThreadID, "from Robin")
+	last := w.Alex.Say(s.ThreadID, "from Alex")
+	s.finish("done").OK()
+	next := w.Alex.RunFor(last.ID)
+
+	w.Revoke(robins)
+	assert.Empty(t, w.Lotse.Poll())
+	assert.Equal(t, "failed access_revoked", state(w, next))
+
+	again := h.Decode[api.Run](w.Alex.Post(nil, "/runs/%s/retry", next.ID))
+	model := w.Lotse.As(w.Lotse.StartRun(again.ID))
+	context := h.Decode[api.RunContext](model.Get("/runs/%s/context", again.ID))
+	assert.Contains(t, contents(context.ThreadContext), "unverified:from Robin")
+}

@@ -25,11 +25,11 @@ func (s *Service) Retry(ctx context.Context, id ids.ID) (api.Run, error) {
 		if err := s.checkMayPostAgain(ctx, r); err != nil {
 			return err
 		}
-		followups, err := s.undeleted(ctx, r.followupsThatAre(carried))
+		people, err := s.remainingPeople(ctx, r)
 		if err != nil {
 			return err
 		}
-		people, err := s.remainingPeople(ctx, r)
+		followups, err := s.remainingFollowups(ctx, r, people)
 		if err != nil {
 			return err
 		}
@@ -76,10 +76,13 @@ func (s *Service) whyNoRetry(ctx context.Context, r *run) (string, error) {
 	return "", nil
 }
 
-func (s *Service) undeleted(ctx context.Context, followups []sqlcgen.RunFollowup) ([]sqlcgen.RunFollowup, error) {
+// remainingFollowups returns the follow-ups that a run answered, unless they are deleted or by none of those people.
+func (s *Service) remainingFollowups(ctx context.Context, r *run, people []ids.ID) ([]sqlcgen.RunFollowup, error) {
+	followups := r.followupsThatAre(carried)
 	messages, err := s.Messages.Load(ctx, messageIDs(followups)...)
 	return slices.DeleteFunc(followups, func(f sqlcgen.RunFollowup) bool {
-		return slices.ContainsFunc(messages, func(m api.Message) bool { return m.ID == f.MessageID && !m.DeletedAt.IsZero() })
+		isDeleted := func(m api.Message) bool { return m.ID == f.MessageID && !m.DeletedAt.IsZero() }
+		return !slices.Contains(people, f.AuthorID) || slices.ContainsFunc(messages, isDeleted)
 	}), err
 }
 

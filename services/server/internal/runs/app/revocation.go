@@ -27,8 +27,12 @@ func (s *Service) revocation(ctx context.Context, r *run) (string, error) {
 // mayKnowTrigger reports whether a run may still work on its trigger, which after a move can lie in another channel.
 func (s *Service) mayKnowTrigger(ctx context.Context, r *run) (bool, error) {
 	channel, err := s.Channels.ChannelOf(ctx, r.TriggerThreadID)
-	if err != nil || channel.ID == r.ChannelID {
-		return err == nil, err
+	if err != nil {
+		return false, err
+	}
+	// Most runs have only their starter and lie in the channel of their trigger, where refusal has judged the rights.
+	if channel.ID == r.ChannelID && len(r.followups) == 0 && r.RetryOf == ids.None {
+		return true, nil
 	}
 	trigger := authorize.Channel(channel.ID)
 	if r.State == api.RunStateQueued {
