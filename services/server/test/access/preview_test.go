@@ -60,3 +60,14 @@ func TestGivingAccessSaysWhenOtherGrantsMakeItPointless(t *testing.T) {
 	preview := harness.Decode[api.GrantPreview](w.Alex.Post(robin, "/grants/preview"))
 	assert.Equal(t, everyone.ID, preview.Reasons[0].Grant.ID)
 }
+
+func TestGivingAccessTellsAGuestNothingOfOtherGrants(t *testing.T) {
+	t.Parallel()
+	w := harness.New(t)
+	guest := w.AddGuest("guest")
+	w.Grant(guest, w.Allgemein, api.LevelWrite, api.CapabilityManage)
+	request := harness.GrantRequest(w.Sam, w.Allgemein, api.LevelRead)
+	preview := harness.Decode[api.GrantPreview](guest.Post(request, "/grants/preview"))
+	assert.True(t, preview.Redundant)
+	assert.Empty(t, preview.Reasons)
+}

@@ -8,6 +8,7 @@ import (
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/authz/domain"
 	"example.com/bothy/services/server/internal/identity"
+	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/ids"
 )
@@ -48,10 +49,13 @@ func (s *Service) heldAnyway(
 	if expiry.IsZero() {
 		expiry = domain.Forever
 	}
-	return api.GrantPreview{
-		Redundant: subject.HoldsUntil(domain.RightsOf(request.Level, request.Capabilities), place, expiry),
-		Reasons:   subject.Explain(place, expiry.Add(-time.Microsecond)),
-	}, nil
+	rights := domain.RightsOf(request.Level, request.Capabilities)
+	preview := api.GrantPreview{Redundant: subject.HoldsUntil(rights, place, expiry)}
+	// The grants of others name groups and people that a guest does not know.
+	if !actor.From(ctx).Guest {
+		preview.Reasons = subject.Explain(place, expiry.Add(-time.Microsecond))
+	}
+	return preview, nil
 }
 
 // anyMemberOf returns a person who holds just what all members of a group do by being in it or in everyone.
