@@ -396,7 +396,8 @@ paths:
         `auth.link_ttl`. It replaces their earlier links and is audited, and the
         person is told when it is used. It ends with the token that made it and
         with its maker's ownership. 403 with reason `login_required` if a token
-        with an end asks for a link for its own holder.
+        with an end asks for a link for an owner, or if a login from another
+        owner's link asks for one for someone else.
       x-action: user.manage
       x-rate-class: write
       x-secret: true

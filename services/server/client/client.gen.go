@@ -4807,7 +4807,7 @@ type ClientInterface interface {
 
 	// CreateSignInLink Make a sign-in link for a person
 	//
-	// Whoever has the link can sign in as the person once, within `auth.link_ttl`. It replaces their earlier links and is audited, and the person is told when it is used. It ends with the token that made it and with its maker's ownership. 403 with reason `login_required` if a token with an end asks for a link for its own holder.
+	// Whoever has the link can sign in as the person once, within `auth.link_ttl`. It replaces their earlier links and is audited, and the person is told when it is used. It ends with the token that made it and with its maker's ownership. 403 with reason `login_required` if a token with an end asks for a link for an owner, or if a login from another owner's link asks for one for someone else.
 	//
 	// Corresponds with POST /users/{user_id}/sign-in-links (the `CreateSignInLink` operationId).
 	CreateSignInLink(ctx context.Context, userID UserIDPath, params *CreateSignInLinkParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -7450,7 +7450,7 @@ func (c *Client) EnableUser(ctx context.Context, userID UserIDPath, params *Enab
 
 // CreateSignInLink Make a sign-in link for a person
 //
-// Whoever has the link can sign in as the person once, within `auth.link_ttl`. It replaces their earlier links and is audited, and the person is told when it is used. It ends with the token that made it and with its maker's ownership. 403 with reason `login_required` if a token with an end asks for a link for its own holder.
+// Whoever has the link can sign in as the person once, within `auth.link_ttl`. It replaces their earlier links and is audited, and the person is told when it is used. It ends with the token that made it and with its maker's ownership. 403 with reason `login_required` if a token with an end asks for a link for an owner, or if a login from another owner's link asks for one for someone else.
 //
 // Corresponds with POST /users/{user_id}/sign-in-links (the `CreateSignInLink` operationId).
 func (c *Client) CreateSignInLink(ctx context.Context, userID UserIDPath, params *CreateSignInLinkParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -15052,7 +15052,7 @@ type ClientWithResponsesInterface interface {
 
 	// CreateSignInLinkWithResponse Make a sign-in link for a person
 	//
-	// Whoever has the link can sign in as the person once, within `auth.link_ttl`. It replaces their earlier links and is audited, and the person is told when it is used. It ends with the token that made it and with its maker's ownership. 403 with reason `login_required` if a token with an end asks for a link for its own holder.
+	// Whoever has the link can sign in as the person once, within `auth.link_ttl`. It replaces their earlier links and is audited, and the person is told when it is used. It ends with the token that made it and with its maker's ownership. 403 with reason `login_required` if a token with an end asks for a link for an owner, or if a login from another owner's link asks for one for someone else.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -22552,7 +22552,7 @@ func (c *ClientWithResponses) EnableUserWithResponse(ctx context.Context, userID
 
 // CreateSignInLinkWithResponse Make a sign-in link for a person
 //
-// Whoever has the link can sign in as the person once, within `auth.link_ttl`. It replaces their earlier links and is audited, and the person is told when it is used. It ends with the token that made it and with its maker's ownership. 403 with reason `login_required` if a token with an end asks for a link for its own holder.
+// Whoever has the link can sign in as the person once, within `auth.link_ttl`. It replaces their earlier links and is audited, and the person is told when it is used. It ends with the token that made it and with its maker's ownership. 403 with reason `login_required` if a token with an end asks for a link for an owner, or if a login from another owner's link asks for one for someone else.
 //
 // Returns a wrapper object for the known response body format(s).
 //

@@ -101,9 +101,27 @@ func TestToken_SetsNoPassword(t *testing.T) {
 	w.Sam.Put(api.PasswordChange{CurrentPassword: password, NewPassword: "another password"}, "/me/password").
 		Refused(http.StatusForbidden, "forbidden", "login_required")
 
-	// A link for oneself would be a detour to the same password.
+	// A link for oneself or for another owner would be a detour to a password with the same power.
+	w.Owner.Post(api.UserRef{UserID: w.Alex.ID}, "/owners").OK()
 	_, brief = tokenFor(w.Owner, w.Owner, time.Hour)
-	brief.Post(nil, "/users/%s/sign-in-links", w.Owner.ID).Refused(http.StatusForbidden, "forbidden", "login_required")
+	for _, owner := range []*h.Client{w.Owner, w.Alex} {
+		brief.Post(nil, "/users/%s/sign-in-links", owner.ID).Refused(http.StatusForbidden, "forbidden", "login_required")
+	}
+	linkBy(brief, w.Robin)
+}
+
+// A link depends on one owner. Made from a login that another owner has let in, it would outlive one of the two.
+func TestLinks_AreNotMadeFromALoginThatRestsOnAnotherOwner(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	w.Owner.Post(api.UserRef{UserID: w.Alex.ID}, "/owners").OK()
+	letIn := browser(w.Server, redeem(w, link(w, w.Alex), ""))
+	letIn.Post(nil, "/users/%s/sign-in-links", w.Sam.ID).Refused(http.StatusForbidden, "forbidden", "login_required")
+
+	letIn.Put(api.PasswordChange{NewPassword: password}, "/me/password").OK()
+	asSam := browser(w.Server, redeem(w, linkBy(letIn, w.Sam).Token, ""))
+	w.Owner.Post(nil, "/users/%s/disable", w.Alex.ID).OK()
+	requireEnded(asSam)
 }
 
 func TestPasswordChange_VoidsUnusedLinks(t *testing.T) {

@@ -324,7 +324,7 @@ export interface paths {
         put?: never;
         /**
          * Make a sign-in link for a person
-         * @description Whoever has the link can sign in as the person once, within `auth.link_ttl`. It replaces their earlier links and is audited, and the person is told when it is used. It ends with the token that made it and with its maker's ownership. 403 with reason `login_required` if a token with an end asks for a link for its own holder.
+         * @description Whoever has the link can sign in as the person once, within `auth.link_ttl`. It replaces their earlier links and is audited, and the person is told when it is used. It ends with the token that made it and with its maker's ownership. 403 with reason `login_required` if a token with an end asks for a link for an owner, or if a login from another owner's link asks for one for someone else.
          */
         post: operations["createSignInLink"];
         delete?: never;

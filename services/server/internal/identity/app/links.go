@@ -30,11 +30,17 @@ func (s *Service) CreateLink(ctx context.Context, userID ids.ID) (api.SignInLink
 		if err != nil {
 			return api.SignInLink{}, err
 		}
-		if ownerID := actor.From(ctx).ID; ownerID != userID {
-			from.vouchedBy = cmp.Or(from.vouchedBy, ownerID)
-		} else if !from.tokenEnd.IsZero() {
+		if user.IsOwner && !from.tokenEnd.IsZero() {
 			return api.SignInLink{}, errLoginRequired(
-				"A token with an end cannot make a link for its own holder, because the link could set a password.")
+				"A token with an end cannot make a link for an owner, because the link could set a password.")
+		}
+		if ownerID := actor.From(ctx).ID; ownerID != userID {
+			// A link records one owner, so it could not end with both of two.
+			if from.vouchedBy != ids.None {
+				return api.SignInLink{}, errLoginRequired(
+					"This login comes from another owner's link. Sign in with your password to make links for others.")
+			}
+			from.vouchedBy = ownerID
 		}
 		return s.linkFor(ctx, user, from)
 	})
