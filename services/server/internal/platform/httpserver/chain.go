@@ -64,8 +64,7 @@ func (s *server) chain(op *apispec.Operation, handle step) step {
 		ctx, cancel := context.WithTimeout(r.Context(), timeout)
 		defer cancel()
 		deadline, _ := ctx.Deadline()
-		connection := http.NewResponseController(w)
-		if err := errors.Join(connection.SetReadDeadline(deadline), connection.SetWriteDeadline(deadline.Add(answerMargin))); err != nil {
+		if err := limitConnection(w, r, deadline); err != nil {
 			return err
 		}
 
@@ -86,6 +85,21 @@ func (s *server) chain(op *apispec.Operation, handle step) step {
 		}
 		return serve(admitted, w, r, readBody)
 	}
+}
+
+// limitConnection keeps a client that stops sending or reading from holding a request beyond its deadline.
+//
+// Once no body is left to read, net/http reads on by itself to notice a client that has gone. A deadline on that read
+// would look like one, and cancel every later request on the connection. net/http lifts the deadline at the end of a
+// body, but for a request without one that moment has passed.
+func limitConnection(w http.ResponseWriter, r *http.Request, deadline time.Time) error {
+	connection := http.NewResponseController(w)
+	if r.ContentLength != 0 {
+		if err := connection.SetReadDeadline(deadline); err != nil {
+			return err
+		}
+	}
+	return connection.SetWriteDeadline(deadline.Add(answerMargin))
 }
 
 // restsOnRights reports whether other rights could have led to another answer.
