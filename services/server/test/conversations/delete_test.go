@@ -3,9 +3,7 @@ package conversations_test
 import (
 	"bytes"
 	"context"
-	"io/fs"
 	"net/http"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -32,16 +30,6 @@ func assertForgotten(w *h.World) {
 	if at := strings.Index(dump, secret); at >= 0 {
 		w.T.Errorf("deleted content is left in: %s", dump[max(at-600, 0):min(at+200, len(dump))])
 	}
-}
-
-func storedObjects(w *h.World) (paths []string) {
-	require.NoError(w.T, filepath.WalkDir(w.Config.File.FS.Root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			paths = append(paths, path)
-		}
-		return err
-	}))
-	return paths
 }
 
 func TestDeleteLeavesATombstone(t *testing.T) {
@@ -126,7 +114,7 @@ func TestDeleteTakesTheFileAlong(t *testing.T) {
 	for _, path := range paths {
 		w.Sam.Get("/files/%s%s", file.ID, path).OK()
 	}
-	require.NotEmpty(t, storedObjects(w))
+	require.NotEmpty(t, w.Stored())
 
 	w.Alex.Delete("/messages/%s", m.ID).OK()
 	for _, path := range paths {
@@ -137,7 +125,7 @@ func TestDeleteTakesTheFileAlong(t *testing.T) {
 	assertForgotten(w)
 	w.Pass(5 * time.Minute)
 	w.RunPeriodic("files.purge_objects")
-	assert.Empty(t, storedObjects(w))
+	assert.Empty(t, w.Stored())
 }
 
 // gate stops whoever passes it until it is opened.
@@ -224,6 +212,6 @@ func TestDeleteRaces(t *testing.T) {
 		assertForgotten(w)
 		w.Pass(5 * time.Minute)
 		w.RunPeriodic("files.purge_objects")
-		assert.Empty(t, storedObjects(w))
+		assert.Empty(t, w.Stored())
 	})
 }
