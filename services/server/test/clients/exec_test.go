@@ -85,6 +85,17 @@ func TestExecGivesTheConversationAsDataAndSaysWhichFilesAreMissing(t *testing.T)
 	assert.True(t, strings.HasSuffix(transcript, "\n\n./unverified/Makefile\n"), transcript)
 }
 
+func TestExecGoesOnWithoutAFileThatTheStoreHasLost(t *testing.T) {
+	s := newStage(t, func(c *config.Config) { c.File.Storage.Driver = config.DriverFS })
+	s.Alex.Say(s.Main, "", s.Uploaded(s.Alex, "report.txt", "numbers"))
+	for _, key := range s.Stored() {
+		require.NoError(t, os.Remove(filepath.Join(s.Config.File.FS.Root, key)))
+	}
+	s.Script("cat")
+
+	assert.Regexp(t, `File "report.txt" .*: lost`, s.Reply(s.Mention("hello")).ContentMd)
+}
+
 func TestExecTakesFilesInAndOut(t *testing.T) {
 	s := newStage(t)
 	secret := writeFile(t, t.TempDir(), "secret", "secret")

@@ -65,8 +65,10 @@ func Fetch(ctx context.Context, api *client.Conn, c client.RunContext, dir strin
 			switch err := download(ctx, api, file.ID, filepath.Join(dir, path)); {
 			case client.Is(err, "not_found"):
 				inbox.skipped[file.ID] = "not available any more"
+			case client.Is(err, "file_lost"):
+				inbox.skipped[file.ID] = "lost, not available: the server no longer has its content"
 			case err != nil:
-				return inbox, fmt.Errorf("cannot download an attachment: %w", err)
+				return inbox, fmt.Errorf("cannot download %q: %w", file.OriginalName, err)
 			default:
 				inbox.Files = append(inbox.Files, Saved{File: file, Path: path, Trust: message.Trust})
 				if !requested {
