@@ -8,6 +8,7 @@ import (
 	"example.com/bothy/services/server/internal/instance"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/pg"
+	"example.com/bothy/services/server/internal/platform/privatepg"
 	"example.com/bothy/services/server/internal/wire"
 )
 
@@ -43,6 +44,8 @@ func checkDatabase(
 		p.fail(err.Error(), "Give doctor the configuration of the server with --config or sudo, or start `bothy serve`.")
 	case errors.Is(err, pg.ErrPending), errors.Is(err, pg.ErrNewer):
 		p.fail(err.Error(), "Use one release for the server and the commands. `bothy migrate status` shows the difference.")
+	case errors.Is(err, privatepg.ErrNoAnswer):
+		p.fail(err.Error(), "Restart `bothy serve`. If that does not help, check the disk and the load of this machine.")
 	case err != nil:
 		p.fail(err.Error(), fix)
 	}

@@ -21,6 +21,7 @@ import (
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/pgtest"
 	"example.com/bothy/services/server/internal/platform/supervise/supervisetest"
+	"example.com/bothy/services/server/test/outage"
 	"example.com/bothy/services/server/test/program"
 )
 
@@ -59,6 +60,22 @@ func TestDoctor_NamesEachFaultWithItsFix(t *testing.T) {
 		assert.Regexp(t, finding, result.Stdout, env)
 		assert.Equal(t, strings.HasPrefix(finding, "FAIL"), result.Code == 1, env)
 	}
+}
+
+func TestDoctor_SaysThatAFrozenPrivateDatabaseDoesNotAnswer(t *testing.T) {
+	t.Parallel()
+	bothy := program.New(t, "BOTHY_FILE__SCAN__MODE=off")
+	bothy.Serve()
+	pidFile, err := os.ReadFile(filepath.Join(bothy.DataDir, "postgres", "data", "postmaster.pid"))
+	require.NoError(t, err)
+	var postmaster int
+	_, err = fmt.Sscan(string(pidFile), &postmaster)
+	require.NoError(t, err)
+	outage.Freeze(t, postmaster)
+
+	result := bothy.Run("doctor")
+	assert.Equal(t, 1, result.Code)
+	assert.Regexp(t, `FAIL +database +the private PostgreSQL does not answer.*\n +fix +Restart`, result.Stdout)
 }
 
 func TestDoctor_CreatesNoInstance(t *testing.T) {

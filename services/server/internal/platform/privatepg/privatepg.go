@@ -35,6 +35,9 @@ const (
 // ErrInUse means that another `bothy serve` runs on the data folder.
 var ErrInUse = errors.New("another `bothy serve` is running")
 
+// ErrNoAnswer means that the server of another Bothy process runs, but hangs.
+var ErrNoAnswer = errors.New("the private PostgreSQL does not answer")
+
 // Options says where the instance lives.
 type Options struct {
 	DataDir string
@@ -148,8 +151,12 @@ func (s *Server) acquire(ctx context.Context) (err error) {
 			return s.run(ctx)
 		}
 		if !s.serving {
-			if name, err := s.clusterName(ctx); err == nil && name == serveCluster {
+			// A server that starts or stops refuses at once, so only one that hangs runs into the time limit.
+			switch name, err := s.clusterName(ctx); {
+			case err == nil && name == serveCluster:
 				return nil
+			case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
+				return fmt.Errorf("%w within %s", ErrNoAnswer, answerTimeout)
 			}
 		}
 		if attempt == 0 {
