@@ -1142,6 +1142,9 @@ type File struct {
 	Height        int           `json:"height,omitzero"`
 	ID            ID            `json:"id"`
 
+	// Lost The store has lost its bytes or a thumbnail, as far as the last download or survey found.
+	Lost bool `json:"lost,omitzero"`
+
 	// MessageID The message that it is attached to. Only in listFiles.
 	MessageID ID `json:"message_id,omitzero"`
 

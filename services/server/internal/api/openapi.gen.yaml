@@ -3588,6 +3588,9 @@ components:
           description: Of an image, upright.
           type: integer
         height: {type: integer}
+        lost:
+          description: The store has lost its bytes or a thumbnail, as far as the last download or survey found.
+          type: boolean
         metadata_removed:
           description: >-
             Location and camera metadata were removed; `sha256` and `size_bytes`

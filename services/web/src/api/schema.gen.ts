@@ -2501,6 +2501,8 @@ export interface components {
             /** @description Of an image, upright. */
             width?: number;
             height?: number;
+            /** @description The store has lost its bytes or a thumbnail, as far as the last download or survey found. */
+            lost?: boolean;
             /** @description Location and camera metadata were removed; `sha256` and `size_bytes` describe the stored bytes. */
             metadata_removed?: boolean;
             /** @description The message that it is attached to. Only in listFiles. */

@@ -118,6 +118,7 @@ func (r record) view() api.File {
 		UploadedBy: r.UploadedBy, Purpose: r.Purpose, UploadState: r.UploadState, ScanStatus: r.ScanStatus,
 		FailureReason: api.FailureReason(r.FailureReason), WaitReason: string(r.WaitReason),
 		Width: int(r.Width), Height: int(r.Height), MetadataRemoved: r.MetadataRemoved, CreatedAt: r.CreatedAt,
+		Lost: !r.LostAt.IsZero(),
 	}
 	// After a move it would name a channel that a reader of the message may not see.
 	if !r.attached() {
