@@ -4,13 +4,14 @@ import { startRouter } from './router';
 import { App } from './shell/App';
 import { runSession } from './state/session';
 import './styles/index.css';
+import { mayCloseDialogs } from './ui/Dialog';
 
 const root = document.getElementById('app') ?? document.body;
 
 if (location.pathname === '/sign-in' && location.hash) {
   render(<SignInLink token={location.hash.slice(1)} demo={new URLSearchParams(location.search).has('demo')} />, root);
 } else {
-  startRouter();
+  startRouter(mayCloseDialogs);
   render(<App />, root);
   void runSession();
 }

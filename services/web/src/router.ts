@@ -21,9 +21,16 @@ export const threadPath = (thread: Pick<Thread, 'id' | 'channel_id'>) => `/c/${t
 /** Holds only the message's id, so that it outlives a move of the thread. */
 export const messagePath = (messageId: string) => `/m/${messageId}`;
 
-/** Makes the back button and plain clicks on links without a target change the view instead of loading a page. */
-export function startRouter(): void {
-  addEventListener('popstate', () => (address.value = new URL(location.href)));
+/**
+ * Makes the back button and plain clicks on links without a target change the view instead of loading a page.
+ * `mayLeave` can hold the back button up, and let it go on later.
+ */
+export function startRouter(mayLeave: (goOn: () => void) => boolean): void {
+  addEventListener('popstate', () => {
+    if (mayLeave(() => history.back())) address.value = new URL(location.href);
+    // The browser has moved already and cannot be stopped, so the address that is shown is put on top again.
+    else history.pushState(null, '', address.value);
+  });
   document.addEventListener('click', (event) => {
     const link = event.target instanceof Element ? event.target.closest('a') : null;
     if (!link || link.target || link.hasAttribute('download') || link.origin !== location.origin) return;

@@ -125,3 +125,53 @@ test('giving access warns when a wider grant makes it pointless', async ({ team,
   await form.getByLabel('Until').fill('2099-01-31');
   await expect(warning).toContainText('Sam can still read here after that date');
 });
+
+test('the Access tab and its warning tell of an unsaved Private, which can be saved there', async ({ team, open }) => {
+  const page = await open(team.owner, team.channel.path);
+  await button(page, 'Channel settings').click();
+  await dialog(page).getByLabel('Private').check();
+  await button(page, 'Access').click();
+  await button(page, 'Give access').click();
+
+  await dialog(page).getByLabel('Who', { exact: true }).selectOption(`Sam (@${team.sam.handle})`);
+  await expect(dialog(page).getByRole('status')).toContainText('private once you save');
+  await button(dialog(page), 'Give access').click();
+  await expect(page.getByRole('dialog')).toHaveCount(1);
+  const alex = dialog(page).getByRole('listitem').filter({ hasText: 'Alex' });
+  await expect(alex).toBeVisible();
+  await expect(dialog(page).getByText('Your changes are not saved')).toContainText('private once you save');
+
+  await button(page, 'Save').click();
+  await expect(alex).toHaveCount(0);
+  await expect(dialog(page).getByText('Your changes are not saved')).toHaveCount(0);
+  await expect(dialog(page).getByRole('listitem').filter({ hasText: 'Sam' }).first()).toBeVisible();
+  expect((await stored(team)).private).toBe(true);
+  await button(page, 'Close').click();
+  await expect(page.getByRole('dialog')).toHaveCount(0);
+});
+
+test('the Back button asks before it drops the changes in a dialog', async ({ team, open }) => {
+  const page = await open(team.owner, '/inbox');
+  const question = page.getByRole('dialog', { name: 'Discard your changes?' });
+  await page.locator(`nav a[href="${team.channel.path}"]`).click();
+  await button(page, 'Channel settings').click();
+  await dialog(page).getByLabel('Private').check();
+
+  await page.goBack();
+  await expect(question).toBeVisible();
+  await page.goBack();
+  await button(question, 'Keep editing').click();
+  await expect(dialog(page).getByLabel('Private')).toBeChecked();
+  await expect(page).toHaveURL(team.channel.path);
+
+  await page.goBack();
+  await button(question, 'Discard').click();
+  await expect(page).toHaveURL('/inbox');
+  await expect(page.getByRole('dialog')).toHaveCount(0);
+});
+
+test('the order of the sidebar does not depend on the channel that is loaded', async ({ team, open }) => {
+  const news = await team.addChannel({ name: 'news' });
+  const page = await open(team.sam, news.path);
+  await expect(page.getByRole('region', { name: team.space.name }).getByRole('link')).toHaveText(['general', 'news']);
+});

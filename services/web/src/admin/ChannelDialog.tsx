@@ -1,14 +1,14 @@
 import { Pencil, Trash2 } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { api, call, inBackground } from '../api/client';
 import type { Channel, ChannelUpdate, Posting } from '../api/types';
 import { rightsIn } from '../state/access';
 import { channels, loadTags, me, tagsOf } from '../state/directory';
 import { IconButton, Row, Rows, Tabs } from '../ui/controls';
 import { confirmThen, Dialog, useCloseDialog } from '../ui/Dialog';
-import { Check, Field, Form, Select, type Values } from '../ui/Form';
-import { Grants, WhoCanSee } from './Grants';
+import { Check, Field, Form, hasUnsavedChanges, Select, Values } from '../ui/Form';
+import { Grants, pendingPrivacy, WhoCanSee } from './Grants';
 import { askForName } from './People';
 import { agentOptions } from './subjects';
 
@@ -16,7 +16,16 @@ import { agentOptions } from './subjects';
 export function ChannelDialog({ channelId }: { channelId: string }) {
   const channel = channels.get(channelId);
   const [tab, setTab] = useState('General');
+  const settings = useRef<HTMLDivElement>(null);
+  const [unsaved, setUnsaved] = useState<ChannelUpdate>();
+  const [saves, setSaves] = useState(0);
   const close = useCloseDialog();
+  // The Access tab shows what is saved, so it has to tell of what the other tabs would change.
+  useLayoutEffect(() => {
+    const form = settings.current?.querySelector('form');
+    const changed = tab === 'Access' && channel && form && hasUnsavedChanges(form);
+    setUnsaved(changed ? changesTo(channel, new Values(new FormData(form))) : undefined);
+  }, [tab, channel, saves]);
   useEffect(() => (channel ? undefined : close()), [!channel]);
   if (!channel) return null;
   const title = `#${channel.name}`;
@@ -29,8 +38,10 @@ export function ChannelDialog({ channelId }: { channelId: string }) {
 
   const save = async (values: Values) => {
     const params = { path: { channel_id: channelId } };
-    await call(api.PATCH('/channels/{channel_id}', { params, body: changesTo(channel, values) }));
-    close();
+    channels.put(await call(api.PATCH('/channels/{channel_id}', { params, body: changesTo(channel, values) })));
+    // The Access tab stays open to show the result, and the form starts again from what is saved.
+    if (tab === 'Access') setSaves(saves + 1);
+    else close();
   };
   // Tabs are hidden and not removed, so that they keep what was entered. The first two are one form.
   return (
@@ -41,20 +52,26 @@ export function ChannelDialog({ channelId }: { channelId: string }) {
         value={tab}
         onChange={setTab}
       />
-      <div hidden={tab !== 'General' && tab !== 'Agents'}>
-        <Form submit="Save" onSubmit={save}>
+      <div ref={settings} hidden={tab !== 'General' && tab !== 'Agents' && !unsaved}>
+        <Form key={saves} submit="Save" onSubmit={save}>
           <FormTab shown={tab === 'General'} show={() => setTab('General')}>
             <General channel={channel} />
           </FormTab>
           <FormTab shown={tab === 'Agents'} show={() => setTab('Agents')}>
             <AgentSettings channel={channel} />
           </FormTab>
+          {unsaved && (
+            <p class="callout warn" role="status">
+              Your changes are not saved, and the lists below do not include them.{' '}
+              {unsaved.private !== undefined && pendingPrivacy(unsaved.private)}
+            </p>
+          )}
         </Form>
       </div>
       {tab === 'Access' && (
         <>
           <WhoCanSee channelId={channelId} />
-          <Grants target={{ target_kind: 'channel', target_id: channelId }} />
+          <Grants target={{ target_kind: 'channel', target_id: channelId }} willBePrivate={unsaved?.private} />
         </>
       )}
       {channel.kind === 'forum' && (

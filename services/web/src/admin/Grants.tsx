@@ -20,8 +20,20 @@ const placeOf = ({ target_kind, target_id }: Target, subjects: Subjects) =>
 
 export const AllGrants = () => <Grants />;
 
+/** Says what an unsaved change of a channel's Private setting will do. */
+export const pendingPrivacy = (willBePrivate: boolean) =>
+  willBePrivate
+    ? 'This channel becomes private once you save. Grants on its space, or on all spaces, then no longer reach it.'
+    : 'This channel stops being private once you save. Grants on its space, or on all spaces, then reach it too.';
+
+interface GrantsProps {
+  target?: Target;
+  /** Is set while the target's Private setting has been changed and not saved. */
+  willBePrivate?: boolean;
+}
+
 /** The grants on one space or channel, or without a target all of them. */
-export function Grants({ target }: { target?: Target }) {
+export function Grants({ target, willBePrivate }: GrantsProps) {
   const loading = useSubjects();
   const subjects = loading.value;
   if (!subjects) return <Pending of={loading} />;
@@ -30,7 +42,10 @@ export function Grants({ target }: { target?: Target }) {
       title="Grants"
       about="Rights add up from all spaces, to a space, to a channel. A private channel counts only its own grants."
       action={
-        <button class="button primary" onClick={() => openDialog(<NewGrant subjects={subjects} target={target} />)}>
+        <button
+          class="button primary"
+          onClick={() => openDialog(<NewGrant subjects={subjects} target={target} willBePrivate={willBePrivate} />)}
+        >
           <Plus /> Give access
         </button>
       }
@@ -92,7 +107,7 @@ function targetOptions(): Option[] {
   return [...inSpaces, ['instance', 'All spaces']];
 }
 
-function NewGrant({ subjects, target }: { subjects: Subjects; target?: Target }) {
+function NewGrant({ subjects, target, willBePrivate }: GrantsProps & { subjects: Subjects }) {
   const [level, setLevel] = useState('write');
   const [draft, setDraft] = useState<GrantCreate>();
   const requestFrom = (values: Values): GrantCreate => {
@@ -138,7 +153,14 @@ function NewGrant({ subjects, target }: { subjects: Subjects; target?: Target })
       </fieldset>
       <Field label="Until" name="until" type="date" optional />
       <Field label="Reason" name="reason" optional />
-      {draft && <AlreadyHeld draft={draft} subjects={subjects} />}
+      {/* The server judges a grant by the saved settings, so its preview would mislead while they are about to change. */}
+      {willBePrivate === undefined ? (
+        draft && <AlreadyHeld draft={draft} subjects={subjects} />
+      ) : (
+        <p class="callout warn" role="status">
+          {pendingPrivacy(willBePrivate)}
+        </p>
+      )}
     </FormDialog>
   );
 }

@@ -55,6 +55,11 @@ export class Table<T> {
 
 /** A table of resources that answers and events may bring in any order. */
 export class VersionedTable<T extends { id: string; version: number }> extends Table<T> {
+  /** Oldest first, as the server lists them. The order of the cells would depend on which was asked for first. */
+  override values(): T[] {
+    return super.values().sort((a, b) => (a.id < b.id ? -1 : 1));
+  }
+
   /** Keeps a resource unless a later version is held. */
   put(value: T): void {
     if (value.version >= (this.peek(value.id)?.version ?? 0)) this.set(value.id, value);

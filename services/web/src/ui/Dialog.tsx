@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals';
 import { X } from 'lucide-preact';
-import { createContext, type ComponentChildren } from 'preact';
+import { createContext, isValidElement, type ComponentChildren } from 'preact';
 import { useContext, useLayoutEffect, useRef } from 'preact/hooks';
 import { IconButton } from './controls';
 import { Form, hasUnsavedChanges, type FormProps } from './Form';
@@ -17,6 +17,19 @@ export function openDialog(content: ComponentChildren): void {
 
 export function closeDialogs(): void {
   stack.value = [];
+}
+
+/** Whether the dialogs can be closed without a loss. If not, it asks, and calls `onDiscard` if they are given up. */
+export function mayCloseDialogs(onDiscard: () => void): boolean {
+  const changed = [...document.querySelectorAll('dialog')].filter(hasUnsavedChanges).at(-1);
+  if (!changed) return true;
+  const discard = () => {
+    closeDialogs();
+    onDiscard();
+  };
+  const asking = stack.value.some(({ content }) => isValidElement(content) && content.type === Discard);
+  if (!asking) openDialog(<Discard title={changed.ariaLabel ?? ''} onDiscard={discard} />);
+  return false;
 }
 
 export const useCloseDialog = () => useContext(Close);
@@ -42,7 +55,7 @@ interface DialogProps {
 
 /**
  * A modal dialog. The browser traps the focus and gives it back. If a form in it has been changed, closing the
- * dialog or the page asks first.
+ * dialog or the page, or going back, asks first.
  */
 export function Dialog({ title, look, children }: DialogProps) {
   const element = useRef<HTMLDialogElement>(null);

@@ -26,7 +26,7 @@ export class Values {
   }
 }
 
-/** Whether a form in `scope` holds anything else than it was opened with. */
+/** Whether `scope`, or a form in it, holds anything else than it was opened with. */
 export function hasUnsavedChanges(scope: Element): boolean {
   return [...scope.querySelectorAll('form :is(input, textarea, select)')].some((control) => {
     if (control instanceof HTMLSelectElement) return control.dataset.changed === 'true';
@@ -82,20 +82,22 @@ export function Form({ submit, danger, onSubmit, onCancel, onChange, children }:
       }}
     >
       {children}
-      {error && (
-        <p class="callout bad" role="alert">
-          {error}
-        </p>
-      )}
-      <div class="form-actions">
-        {onCancel && (
-          <button type="button" class="button" onClick={onCancel}>
-            Cancel
-          </button>
+      <div class="form-foot">
+        {error && (
+          <p class="callout bad" role="alert">
+            {error}
+          </p>
         )}
-        <button class={classes('button', danger ? 'danger' : 'primary')} aria-disabled={busy}>
-          {submit}
-        </button>
+        <div class="form-actions">
+          {onCancel && (
+            <button type="button" class="button" onClick={onCancel}>
+              Cancel
+            </button>
+          )}
+          <button class={classes('button', danger ? 'danger' : 'primary')} aria-disabled={busy}>
+            {submit}
+          </button>
+        </div>
       </div>
     </form>
   );
