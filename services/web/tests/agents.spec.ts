@@ -104,3 +104,34 @@ test('while the scanner is away, the run and the file say that they wait for it'
     await server.stop();
   }
 });
+
+test('a double click on Stop or Retry asks once', async ({ team, open }) => {
+  const page = await open(team.alex, team.channel.path);
+  await write(page, `@${team.scout.handle} clean up`);
+  const run = await team.scout.takeRun();
+  const asked: string[] = [];
+  // The requests wait until both clicks are made, so that no answer takes the button away between them.
+  let clicked = Promise.resolve();
+  await page.route(/\/(cancel|retry)$/, async (route) => {
+    asked.push(route.request().url().replace(/.*\//, ''));
+    await clicked;
+    await route.continue();
+  });
+
+  await (clicked = button(page, 'Stop').dblclick());
+  await expect(thread(page).getByText('Stopping')).toBeVisible();
+  await run.finish({ state: 'cancelled' });
+  await (clicked = button(page, 'Retry').dblclick());
+  await expect(thread(page).getByRole('group', { name: 'Agent run' })).toHaveCount(2);
+  expect(asked).toEqual(['cancel', 'retry']);
+});
+
+test('a retry that is refused says why in a sentence', async ({ team, open }) => {
+  await team.alex.say(team.channel.threadId, `@${team.scout.handle} clean up`);
+  const run = await team.scout.takeRun();
+  await run.finish({ state: 'failed', reason: 'No luck.' });
+  await team.alex.say(run.threadId, `@${team.scout.handle} try something else`);
+  const page = await open(team.alex, `${team.channel.path}/t/${run.threadId}`);
+  await button(page, 'Retry').click();
+  await expect(page.getByText('An agent is working in this thread. Wait for it or stop it, then retry.')).toBeVisible();
+});

@@ -1,17 +1,35 @@
 import { RotateCcw, Square } from 'lucide-preact';
-import { api, call } from '../api/client';
+import { useRef } from 'preact/hooks';
+import { api, ApiError, call } from '../api/client';
 import type { Run } from '../api/types';
 import { rightsIn } from '../state/access';
 import { me } from '../state/directory';
 import { isActive, putRun, runs } from '../state/runs';
 import { attempt } from '../ui/actions';
+import { retryRefusals } from './wording';
+
+function rewordRefusal(error: unknown): never {
+  const sentence = error instanceof ApiError && retryRefusals.get(error.reason ?? '');
+  throw sentence ? new Error(sentence) : error;
+}
 
 /** Stop or Retry, for the person who started a run and for those who manage its channel. */
 export function RunControls({ run }: { run: Run }) {
+  const busy = useRef(false);
+  // A quick answer turns Stop into Retry under the pointer, so the second click of a double click never counts.
+  const once = (send: () => Promise<Run>) => (click: MouseEvent) => {
+    if (busy.current || click.detail > 1) return;
+    busy.current = true;
+    attempt(
+      send()
+        .then(putRun)
+        .finally(() => (busy.current = false)),
+    );
+  };
   if (run.triggered_by !== me().id && !me().owner && !rightsIn(run.channel_id).manage) return null;
   const params = { path: { run_id: run.id } };
   if (isActive(run)) {
-    const stop = () => attempt(call(api.POST('/runs/{run_id}/cancel', { params })).then(putRun));
+    const stop = once(() => call(api.POST('/runs/{run_id}/cancel', { params })));
     return run.cancel_requested_at ? null : (
       <button class="button small" onClick={stop}>
         <Square fill="currentColor" /> Stop
@@ -20,7 +38,7 @@ export function RunControls({ run }: { run: Run }) {
   }
   const retried = runs.values().some((other) => other.retry_of === run.id);
   if (run.state === 'completed' || run.state_reason === 'trigger_deleted' || retried) return null;
-  const retry = () => attempt(call(api.POST('/runs/{run_id}/retry', { params })).then(putRun));
+  const retry = once(() => call(api.POST('/runs/{run_id}/retry', { params })).catch(rewordRefusal));
   return (
     <button class="button small" onClick={retry}>
       <RotateCcw /> Retry
