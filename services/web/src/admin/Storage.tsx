@@ -135,7 +135,7 @@ function FileRow({ file, children }: { file: StoredFile; children: ComponentChil
   const facts = [
     principal(file.uploaded_by)?.display_name,
     formatMoment(file.created_at),
-    file.failure_reason && fileState(file),
+    (!!file.lost || file.failure_reason) && fileState(file),
   ];
   return (
     <Row

@@ -1,7 +1,8 @@
-import { Download, FileText, ShieldAlert } from 'lucide-preact';
-import { base } from '../api/client';
+import { Download, FileText, FileX, ShieldAlert } from 'lucide-preact';
+import { api, ApiError, base, call, explain } from '../api/client';
 import type { FailureReason, StoredFile } from '../api/types';
-import { currentFile, isServable } from '../state/files';
+import { currentFile, fileChanged, isServable } from '../state/files';
+import { toast } from '../ui/actions';
 import { Dialog, openDialog } from '../ui/Dialog';
 import { classes, formatBytes } from '../ui/format';
 import { Spinner } from '../ui/load';
@@ -20,8 +21,9 @@ const blockedBecause: Record<FailureReason, string> = {
   scan_failed: 'the check failed. An owner can release it.',
 };
 
-/** Checking, ready, or blocked and why. */
+/** Checking, ready, lost, or blocked and why. */
 export function fileState(file: StoredFile): string {
+  if (file.lost) return `Lost: the file store no longer has it${file.thumbnails.length ? ', or its preview' : ''}.`;
   if (isServable(file))
     return `${formatBytes(file.size_bytes)} · ${file.scan_status === 'clean' ? 'Ready' : 'Ready, not scanned'}`;
   if (file.failure_reason) return `Blocked: ${blockedBecause[file.failure_reason]}`;
@@ -30,15 +32,36 @@ export function fileState(file: StoredFile): string {
 
 const contentUrl = (file: StoredFile) => `${base}/files/${file.id}/content`;
 
+/** A browser tells the page nothing of a download that fails, so a click also asks for the first byte. */
+function reportFailedDownload(file: StoredFile): void {
+  const params = { path: { file_id: file.id } };
+  call(
+    api.GET('/files/{file_id}/content', {
+      params,
+      headers: { Range: 'bytes=0-0' },
+      parseAs: 'stream',
+      cache: 'no-store',
+    }),
+  ).then(
+    (body) => body?.cancel(),
+    (error: unknown) => {
+      if (error instanceof ApiError && error.reason === 'file_lost') fileChanged({ ...file, lost: true });
+      toast(explain(error));
+    },
+  );
+}
+
 export function FileFace({ file }: { file: StoredFile }) {
-  const blocked = !isServable(file) && file.failure_reason && 'bad';
-  const thumbnail = isServable(file) && file.thumbnails.find(({ size }) => size === 'small');
+  const faulty = (!!file.lost || (!isServable(file) && file.failure_reason)) && 'bad';
+  const thumbnail = isServable(file) && !file.lost && file.thumbnails.find(({ size }) => size === 'small');
   return (
     <>
-      <span class={classes('file-icon', blocked)}>
+      <span class={classes('file-icon', faulty)}>
         {thumbnail ? (
           <img src={thumbnail.url} alt="" />
-        ) : blocked ? (
+        ) : file.lost ? (
+          <FileX />
+        ) : faulty ? (
           <ShieldAlert />
         ) : isServable(file) ? (
           <FileText />
@@ -48,7 +71,7 @@ export function FileFace({ file }: { file: StoredFile }) {
       </span>
       <span class="file-text">
         <b>{file.original_name}</b>
-        <small class={classes(blocked)}>{fileState(file)}</small>
+        <small class={classes(faulty)}>{fileState(file)}</small>
       </span>
     </>
   );
@@ -73,11 +96,12 @@ function Attachment({ file }: { file: StoredFile }) {
       </div>
     );
   const large = file.thumbnails.find(({ size }) => size === 'large');
-  if (!large) {
+  // A lost file stays a link, because it may have been put back since, or only its preview may be gone.
+  if (!large || file.lost) {
     return (
-      <a class="file" href={contentUrl(file)} download={file.original_name}>
+      <a class="file" href={contentUrl(file)} download={file.original_name} onClick={() => reportFailedDownload(file)}>
         <FileFace file={file} />
-        <Download />
+        {!file.lost && <Download />}
       </a>
     );
   }
@@ -101,7 +125,12 @@ function ImageDialog({ file }: { file: StoredFile }) {
     <Dialog title={file.original_name} look="wide">
       <img class="full-image" src={contentUrl(file)} alt={file.original_name} />
       <div class="form-actions">
-        <a class="button" href={contentUrl(file)} download={file.original_name}>
+        <a
+          class="button"
+          href={contentUrl(file)}
+          download={file.original_name}
+          onClick={() => reportFailedDownload(file)}
+        >
           <Download /> Download, {formatBytes(file.size_bytes)}
         </a>
       </div>

@@ -27,5 +27,6 @@ export function fileChanged(file: StoredFile): void {
 /** The later of a file as a message holds it and as events have told of it. */
 export function currentFile(file: StoredFile): StoredFile {
   const told = files.get(file.id);
-  return told && stage(told) >= stage(file) ? told : file;
+  // No event tells of a loss, so either of the two may be the one that knows of it.
+  return told && stage(told) >= stage(file) ? { ...told, lost: !!told.lost || file.lost } : file;
 }
