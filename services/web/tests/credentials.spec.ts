@@ -33,7 +33,7 @@ test('a person is told that a link was used, and signs that browser out', async 
   await expect(login).toHaveCount(0);
 
   await Promise.all([caughtUp(laptop), laptop.reload()]);
-  await button(notice(laptop), 'That was me').click();
+  await button(notice(laptop), 'Dismiss').click();
   await expect(notice(mobile)).toHaveCount(0);
   await expect(notice(laptop)).toHaveCount(0);
 });
@@ -43,7 +43,7 @@ test('revoking a token names what ends with it, and a new password can revoke th
   await ok(team.alex.api.POST('/principals/{principal_id}/tokens', { params, body: { name: 'Nightly' } }));
   const alex = await open(team.alex, '/settings');
   await button(alex.getByRole('listitem').filter({ hasText: /^command line/ }), 'Revoke').click();
-  await expect(dialog(alex)).toContainText('such as Nightly of Alex');
+  await expect(dialog(alex)).toContainText('That includes the token “Nightly”, which Alex holds.');
   await button(alex, 'Cancel').click();
 
   await alex.getByLabel('New password').fill(password);

@@ -107,3 +107,26 @@ test('a colleague becomes a guest with a new handle, and an ended account is ren
   await expect(personRow(owner, handle)).toContainText('until 31 Jan 2999');
   await expect(personRow(owner, handle)).not.toContainText('Disabled');
 });
+
+test('the buttons of a long form stay in view, and a past day is refused in plain words', async ({ team, open }) => {
+  for (const name of ['one', 'two', 'three']) await team.addChannel({ name });
+  const page = await open(team.owner, '/admin/people', { viewport: { width: 1200, height: 780 } });
+  await button(page, 'Add a person').click();
+  await dialog(page).getByLabel('Name').fill('Kim');
+  await dialog(page).getByLabel('Handle').fill(`late-${team.alex.handle}`);
+  await dialog(page).getByLabel('Colleague or guest').selectOption('guest');
+  await expect(dialog(page).getByRole('status')).toContainText('no channel and nobody');
+  await expect.soft(button(page, 'Add and get a link')).toBeInViewport({ ratio: 1 });
+
+  await dialog(page).getByLabel('Until').fill('2020-01-31');
+  await dialog(page).getByLabel('Name').focus();
+  await page.keyboard.press('Enter');
+  await expect(dialog(page).getByText('This date has passed.')).toBeInViewport();
+});
+
+test('a person sees the end of their account in their settings', async ({ team, open }) => {
+  const params = { path: { user_id: team.sam.id } };
+  await ok(team.owner.api.PATCH('/users/{user_id}', { params, body: { expires_at: '2999-01-15T12:00:00Z' } }));
+  const page = await open(team.sam, '/settings');
+  await expect(page.getByText(/Your account ends on 1\d Jan 2999/)).toBeVisible();
+});

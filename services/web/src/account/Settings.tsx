@@ -10,6 +10,7 @@ import { attempt, request, toast } from '../ui/actions';
 import { Avatar } from '../ui/Avatar';
 import { Screen, Section } from '../ui/controls';
 import { Field, Form, Select, type Values } from '../ui/Form';
+import { formatMoment } from '../ui/format';
 import { Logins } from './Logins';
 import { RevokeTokens } from './SignIn';
 
@@ -46,6 +47,8 @@ async function changePassword(values: Values, form: HTMLFormElement): Promise<vo
 }
 
 export function Settings() {
+  const { handle, expires_at: end } = me();
+  const ending = end ? ` Your account ends on ${formatMoment(end)}. An owner can change that.` : '';
   const turnOn = (
     <button class="button" onClick={() => attempt(askPermission())}>
       Turn on
@@ -53,7 +56,7 @@ export function Settings() {
   );
   return (
     <Screen title="Your settings">
-      <Section title="Profile" about={`You are @${me().handle}.`}>
+      <Section title="Profile" about={`You are @${handle}.${ending}`}>
         <div class="panel">
           <Picture />
           <Form submit="Save name" onSubmit={rename}>
@@ -84,7 +87,7 @@ export function Settings() {
       <Section title="Password" about="Changing it signs you out everywhere else, and voids unused sign-in links.">
         <div class="panel">
           <Form submit="Change password" onSubmit={changePassword}>
-            <input hidden autocomplete="username" value={me().handle} />
+            <input hidden autocomplete="username" value={handle} />
             <Field
               label="Current password"
               name="current"

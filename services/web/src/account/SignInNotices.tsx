@@ -27,7 +27,7 @@ export function SignInNotices() {
         Check logins
       </a>
       <button class="button small" onClick={(event) => event.detail < 2 && attempt(dismiss(notice.id))}>
-        That was me
+        Dismiss
       </button>
     </div>
   );

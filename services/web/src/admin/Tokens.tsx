@@ -99,12 +99,12 @@ function WhatEndsWith({ token }: { token: Token }) {
       : all((query) => api.GET('/principals/{principal_id}/tokens', { params: { path, query } })),
   ).value;
   const names = madeWith([token], tokens ?? []).map(
-    ({ name, principal_id }) => `${name} of ${subjects?.name(principal_id) ?? 'someone'}`,
+    ({ name, principal_id }) => `the token “${name}”, which ${subjects?.name(principal_id) ?? 'someone'} holds`,
   );
   return (
     <>
-      Whatever uses it stops working at once, and so does every token and sign-in link that was made with it
-      {names.length > 0 && `, such as ${allOf(names)}`}.
+      Whatever uses it stops working at once, and so does every token and sign-in link that was made with it.
+      {names.length > 0 && ` That includes ${allOf(names)}.`}
     </>
   );
 }

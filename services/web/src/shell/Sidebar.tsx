@@ -1,7 +1,7 @@
 import {
   Bell,
   ChevronsUpDown,
-  Globe,
+  Handshake,
   Inbox,
   ListChecks,
   LogOut,
@@ -155,7 +155,11 @@ function ChannelLink({ channel }: { channel: Channel }) {
     <NavLink href={channelPath(channel.id)} class={classes('nav-item', badge?.unread && 'unread')}>
       <ChannelIcon channel={channel} />
       <span class="grow">{channelName(channel)}</span>
-      {showsGuests(channel) && <Globe role="img" aria-label="Has guests" class="hint" />}
+      {showsGuests(channel) && (
+        <Handshake role="img" aria-label="Has guests" class="hint">
+          <title>Has guests</title>
+        </Handshake>
+      )}
       {draft && !isEmpty(draft) && <Pencil role="img" aria-label="Draft" class="hint" />}
       {working && <Sparkles role="img" aria-label="An agent is at work" class="hint working" />}
       {badge?.unread && !badge.count && <span class="dot" role="img" aria-label="Unread" />}

@@ -25,7 +25,8 @@ type Login struct {
 }
 
 func errWrongPassword() error {
-	return errs.New(errs.Unauthenticated, "The handle or the password is wrong. An owner can make you a new sign-in link.")
+	return errs.New(errs.Unauthenticated, "The handle or the password is wrong, or the account has ended or is "+
+		"disabled. An owner can tell which, and make you a new sign-in link.")
 }
 
 // LogIn checks a password. It answers and takes the same for an unknown handle.

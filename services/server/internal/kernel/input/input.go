@@ -48,9 +48,12 @@ func Expiry(pointer string, at *time.Time, now time.Time) (time.Time, error) {
 		return time.Time{}, nil
 	}
 	expiry := at.UTC().Truncate(time.Microsecond)
+	if !expiry.After(now) {
+		return time.Time{}, errs.Invalid(pointer, "out_of_range", "This date has passed. Choose one in the future.")
+	}
 	// An offset can push the last day of 9999 past what RFC 3339 can write.
-	if !expiry.After(now) || expiry.Year() > 9999 {
-		return time.Time{}, errs.Invalid(pointer, "out_of_range", "Must lie in the future, before the year 10000.")
+	if expiry.Year() > 9999 {
+		return time.Time{}, errs.Invalid(pointer, "out_of_range", "Choose a date before the year 10000.")
 	}
 	return expiry, nil
 }
