@@ -86,3 +86,9 @@ func TestAMissingBucketIsAnOutage(t *testing.T) {
 	w.Alex.Download(file.ID).Refused(http.StatusServiceUnavailable, "unavailable", "storage_unavailable")
 	require.Equal(t, "unreachable", storage(w)["store_state"])
 }
+
+func TestSurveysTakeNoWorkerFromOtherJobs(t *testing.T) {
+	w := newWorld(t)
+	w.RunPeriodic("files.schedule_survey")
+	require.Equal(t, 1, w.Count("river_job WHERE kind = 'files.survey' AND queue NOT IN ('default', 'files')"))
+}

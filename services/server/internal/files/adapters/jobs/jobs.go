@@ -20,5 +20,5 @@ func Register(runner *jobs.Runner, service *app.Service, settings config.File) {
 	jobs.Every[app.CleanupJob](runner, settings.CleanupInterval, service.Cleanup)
 	jobs.Every[app.PurgeJob](runner, settings.CleanupInterval, service.Purge)
 	jobs.Every[app.ScheduleSurveyJob](runner, settings.SurveyInterval, service.ScheduleSurvey)
-	jobs.Handle(runner, jobs.Options{Timeout: settings.SurveyInterval}, service.Survey)
+	jobs.Handle(runner, jobs.Options{Queue: "surveys", Workers: 1, Timeout: settings.SurveyInterval}, service.Survey)
 }
