@@ -43,7 +43,8 @@ func (s store) save(ctx context.Context, archive *writer, object filesapp.Object
 		entry := &lateEntry{archive: archive, name: filesFolder + object.Key, size: object.Size}
 		err := s.sendUpload(ctx, *object.Upload, object.Parts, entry)
 		if !entry.begun && (errors.Is(err, os.ErrNotExist) || errors.Is(err, domain.ErrPartsLost)) {
-			return errLost
+			// After a failover, an image can be pending again with only its cleaned copy, which its check adopts.
+			return s.save(ctx, archive, filesapp.Object{Key: domain.CleanedKey(object.Upload.FileID)})
 		}
 		return err
 	}

@@ -46,13 +46,14 @@ func (a *Archive) refuseUsedStore(ctx context.Context, store store, to Target, i
 		return err
 	}
 	mark, marked, err := filesapp.ReadMark(ctx, store)
-	rollback := !a.WithFiles && to.Config.Database.URL == ""
+	// Without a mark, an upgrade dump or a store inside data_dir shows that the previous private database is replaced.
+	replaces := to.Config.Database.URL == "" && (!a.WithFiles || filesapp.StoreInDataDir(to.Config))
 	switch {
 	case err != nil:
 		return err
 	case marked && !mark.Admits(own):
 		return ErrStoreInUse
-	case marked || rollback:
+	case marked || replaces:
 		return nil
 	}
 	// A store of a release without marks shows its use only by what it holds.

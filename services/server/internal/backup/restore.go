@@ -89,7 +89,7 @@ func (a *Archive) Restore(ctx context.Context, to Target) error {
 			return err
 		}
 	}
-	if err := filesapp.SetInstanceID(ctx, conn, instanceID); err != nil {
+	if err := filesapp.SetStoreOwner(ctx, conn, to.Config.File, instanceID); err != nil {
 		return err
 	}
 	if err := filesapp.HandOverStore(to.Config); err != nil {

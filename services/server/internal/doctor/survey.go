@@ -21,8 +21,8 @@ func checkContent(ctx context.Context, host files.Host, p part) {
 	}
 	switch report.State {
 	case api.StoreStateAbsent:
-		p.fail("the store has neither a mark nor the files of this instance, so nothing is deleted from it",
-			"Mount its disk, or correct file.fs.root or file.s3.bucket. If the files are gone for good, "+
+		p.fail("the store lacks the mark of this instance, so nothing is written to it or deleted from it",
+			"Mount its disk, or correct file.fs.root or file.s3.bucket. If this is the right store, "+
 				"run `bothy store take-over`.")
 	case api.StoreStateForeign:
 		p.fail("the store belongs to another instance, which may delete files of this one, while this one deletes none",

@@ -125,6 +125,7 @@ func TestAStoreFromBeforeMarksIsProtected(t *testing.T) {
 	s := restored(t, archive, blank(t))
 	root := s.Config.File.FS.Root
 	require.NoError(t, os.RemoveAll(filepath.Join(root, "owner.json")))
+	s.Exec(`UPDATE file_store_owner SET marked_store = ''`)
 	// Such a store may hold objects without a row, for example after a rollback.
 	stray := filepath.Join(root, domain.OriginalKey(ids.New()))
 	require.NoError(t, os.MkdirAll(filepath.Dir(stray), 0o700))

@@ -87,12 +87,16 @@ func (m *team) failOverLagging() (heal func()) {
 	reconnect := c.toDatabase.Stop()
 	defer reconnect()
 	written := find(c.t, c.db, `SELECT id::text FROM messages UNION ALL SELECT id::text FROM files`)
+	infected := find(c.t, c.db, `SELECT id::text FROM files WHERE scan_status = 'infected'`)
 	primary.Stop()
 	m.promote(standby)
-	// The check of a file that is pending again may already have moved or deleted its bytes.
+	// A file is lost with the completion of its upload. One that is only pending again must pass its check again,
+	// unless the first check has found malware and deleted the bytes.
 	lost := find(c.t, c.db, `
 		SELECT unnest($1::text[]) EXCEPT SELECT id::text FROM messages
-		EXCEPT SELECT id::text FROM files WHERE upload_state <> 'pending'`, written)
+		EXCEPT SELECT id::text FROM files JOIN file_upload_sessions s ON s.file_id = id
+		WHERE upload_state <> 'pending' OR (s.state = 'completed' AND id::text <> ALL(coalesce($2::text[], '{}')))`,
+		written, infected)
 	r.forget(lost)
 	r.rewinds.Add(1)
 	c.toDatabase.Point(standby.Address())

@@ -6,6 +6,7 @@ import (
 	"example.com/bothy/services/server/internal/files/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/files/domain"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/platform/config"
 )
 
 // Object is something in the store that a backup must hold.
@@ -69,7 +70,9 @@ func InstanceID(ctx context.Context, db sqlcgen.DBTX) (ids.ID, error) {
 	return owner.InstanceID, err
 }
 
-// SetInstanceID makes restored rows another instance than the one that was saved, which may still be running.
-func SetInstanceID(ctx context.Context, db sqlcgen.DBTX, instanceID ids.ID) error {
-	return sqlcgen.New(db).SetInstanceID(ctx, instanceID)
+// SetStoreOwner makes db the instance that WriteMark has named in the store of the settings. Restored rows so
+// become another instance than the one that was saved, which may still be running.
+func SetStoreOwner(ctx context.Context, db sqlcgen.DBTX, settings config.File, instanceID ids.ID) error {
+	owner := sqlcgen.SetStoreOwnerParams{InstanceID: instanceID, MarkedStore: storeAddress(settings)}
+	return sqlcgen.New(db).SetStoreOwner(ctx, owner)
 }

@@ -28,19 +28,40 @@ func (s *Service) examine(ctx context.Context, file record) (outcome, error) {
 	if s.settings.Scan.Mode != config.ScanOff {
 		problem = s.scannerProblem(ctx)
 	}
-	away := outcome{wait: problem, scannerAway: true}
 	// The first round reads the file even without a scanner, so that the uploader
 	// learns of a wrong checksum at once.
 	if problem != "" && file.session.CheckRound > 1 {
-		return away, nil
+		return outcome{wait: problem, scannerAway: true}, nil
 	}
 	parts, err := s.parts(ctx, file.ID)
 	if err != nil {
 		return outcome{}, err
 	}
+	join := func(w io.Writer) error { return s.Store.Join(ctx, file.upload(), parts, w) }
+	end, joinErr := s.judge(ctx, file, problem, join)
+	if joinErr == nil {
+		return end, nil
+	}
+	adopted, found, err := s.withCleanedCopy(ctx, file)
+	switch {
+	case found:
+		return s.judge(ctx, adopted, problem, func(w io.Writer) error {
+			_, err := s.copyObject(ctx, w, adopted.ObjectKey)
+			return err
+		})
+	case err == nil && errors.Is(joinErr, domain.ErrPartsLost):
+		// Bytes that are missing from an absent store will be back.
+		return outcome{failure: api.FailureReasonChecksumMismatch}, s.requireStore(ctx)
+	}
+	return outcome{}, errors.Join(joinErr, err)
+}
+
+// judge verifies and scans the bytes that send writes. problem is why there is no scanner, if there is none.
+func (s *Service) judge(ctx context.Context, file record, problem string, send func(io.Writer) error) (outcome, error) {
 	seen := &inspection{hash: sha256.New()}
-	read := func(w io.Writer) error { return s.Store.Join(ctx, file.upload(), parts, io.MultiWriter(seen, w)) }
+	read := func(w io.Writer) error { return send(io.MultiWriter(seen, w)) }
 	var verdict domain.Verdict
+	var err error
 	switch {
 	case s.settings.Scan.Mode == config.ScanOff:
 		verdict.Finding, err = domain.Skipped, read(io.Discard)
@@ -50,7 +71,7 @@ func (s *Service) examine(ctx context.Context, file record) (outcome, error) {
 		// The scanner has just passed its probes again, so the fault lies with this file.
 		verdict.Finding, err = domain.Failed, read(io.Discard)
 	default:
-		verdict, err = s.scan(ctx, file.session.DeclaredSizeBytes, read)
+		verdict, err = s.scan(ctx, file.SizeBytes, read)
 		if err == nil && (verdict.Finding == domain.NoAnswer || verdict.Finding == domain.Failed) {
 			s.Logger.WarnContext(ctx, "the scanner gave no verdict", "file_id", file.ID, "cause", verdict.Detail)
 			return outcome{wait: waitsForVerdict, scannerFailed: verdict.Finding == domain.Failed}, nil
@@ -58,18 +79,16 @@ func (s *Service) examine(ctx context.Context, file record) (outcome, error) {
 	}
 	mediaType := domain.DetectType(seen.head)
 	switch {
-	case errors.Is(err, domain.ErrPartsLost):
-		return outcome{failure: api.FailureReasonChecksumMismatch}, nil
 	case err != nil:
 		return outcome{}, err
-	case seen.size != file.session.DeclaredSizeBytes:
+	case seen.size != file.SizeBytes:
 		return outcome{failure: api.FailureReasonSizeMismatch}, nil
-	case !bytes.Equal(seen.hash.Sum(nil), file.session.DeclaredSha256):
+	case !bytes.Equal(seen.hash.Sum(nil), file.Sha256):
 		return outcome{failure: api.FailureReasonChecksumMismatch}, nil
 	case domain.DeniedType(s.settings.DeniedMIMETypes, mediaType) && verdict.Finding != domain.Infected:
 		return outcome{failure: api.FailureReasonFileTypeDenied}, nil
 	case problem != "":
-		return away, nil
+		return outcome{wait: problem, scannerAway: true}, nil
 	}
 	return s.conclude(ctx, file, mediaType, verdict)
 }

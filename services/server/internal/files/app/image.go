@@ -17,7 +17,7 @@ import (
 // prepareImage stores the cleaned copy and the thumbnails of an image, and
 // enters them in file. Whatever a damaged image does not allow is left out.
 func (s *Service) prepareImage(ctx context.Context, file *record) error {
-	original, err := s.Store.Open(ctx, domain.OriginalKey(file.ID))
+	original, err := s.Store.Open(ctx, file.ObjectKey)
 	if err != nil {
 		return err
 	}
@@ -34,8 +34,10 @@ func (s *Service) prepareImage(ctx context.Context, file *record) error {
 	if err := cmp.Or(err, cleaned.seal()); err != nil {
 		return err
 	}
-	file.MetadataRemoved = s.settings.Image.StripMetadata
-	if file.MetadataRemoved && !bytes.Equal(cleaned.sha256, file.Sha256) {
+	// An adopted copy has been cleaned already, and is not written again.
+	strip := s.settings.Image.StripMetadata && !file.MetadataRemoved
+	file.MetadataRemoved = file.MetadataRemoved || strip
+	if strip && !bytes.Equal(cleaned.sha256, file.Sha256) {
 		file.ObjectKey, file.Sha256, file.SizeBytes = domain.CleanedKey(file.ID), cleaned.sha256, cleaned.size
 		if err := s.Store.Put(ctx, file.ObjectKey, cleaned.content(), cleaned.size); err != nil {
 			return err

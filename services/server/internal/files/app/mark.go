@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 
 	"github.com/go-json-experiment/json"
-	"github.com/google/renameio/v2"
 
 	"example.com/bothy/services/server/internal/files/domain"
 	"example.com/bothy/services/server/internal/kernel/ids"
@@ -20,9 +19,6 @@ import (
 
 // maxMarkBytes is far above any real mark.
 const maxMarkBytes = 4 << 10
-
-// dataDirIDFile lies in data_dir beside the private database, so it stays when that is moved aside.
-const dataDirIDFile = "data-dir-id"
 
 // ReadMark returns the mark of a store, if it has one. A mark that makes no sense admits nobody.
 func ReadMark(ctx context.Context, store Store) (mark domain.Mark, marked bool, err error) {
@@ -50,29 +46,26 @@ func OwnMark(cfg config.Config, instanceID ids.ID) (domain.Mark, error) {
 	if cfg.Database.URL != "" {
 		return mark, nil
 	}
-	content, err := os.ReadFile(filepath.Join(cfg.DataDir, dataDirIDFile))
+	id, err := dataDirID(cfg.DataDir, filepath.Join(cfg.DataDir, dataDirIDFile))
 	if errors.Is(err, os.ErrNotExist) {
 		return mark, nil
-	} else if err != nil {
-		return mark, err
 	}
-	if err := mark.DataDirID.UnmarshalText(bytes.TrimSpace(content)); err != nil {
-		return mark, fmt.Errorf("%s in data_dir is damaged, and can be deleted: %w", dataDirIDFile, err)
-	}
-	return mark, nil
+	mark.DataDirID = id
+	return mark, err
 }
 
-// WriteMark makes an instance that runs with cfg the owner of the store, whoever owned it before.
+// WriteMark makes an instance that runs with cfg the owner of the store, whoever owned it before. Its data_dir
+// gets a new id, so that not even an exact image of that folder is admitted any longer.
 func WriteMark(ctx context.Context, store Store, cfg config.Config, instanceID ids.ID) error {
-	mark, err := OwnMark(cfg, instanceID)
-	if err != nil {
-		return err
+	if cfg.Database.URL != "" {
+		return putMark(ctx, store, domain.Mark{InstanceID: instanceID})
 	}
-	if cfg.Database.URL == "" && mark.DataDirID == ids.None {
-		if mark.DataDirID, err = newDataDirID(cfg.DataDir); err != nil {
-			return err
-		}
-	}
+	return renewDataDirID(cfg.DataDir, func(id string) error {
+		return putMark(ctx, store, domain.Mark{InstanceID: instanceID, DataDirID: id})
+	})
+}
+
+func putMark(ctx context.Context, store Store, mark domain.Mark) error {
 	content, err := json.Marshal(mark)
 	if err != nil {
 		return err
@@ -83,12 +76,12 @@ func WriteMark(ctx context.Context, store Store, cfg config.Config, instanceID i
 	return nil
 }
 
-func newDataDirID(dataDir string) (ids.ID, error) {
-	id, path := ids.New(), filepath.Join(dataDir, dataDirIDFile)
-	if err := renameio.WriteFile(path, []byte(id.String()+"\n"), 0o600, renameio.WithTempDir(dataDir)); err != nil {
-		return ids.None, err
+// storeAddress names the folder or bucket of the settings.
+func storeAddress(settings config.File) string {
+	if settings.Storage.Driver == config.DriverS3 {
+		return fmt.Sprintf("%q %q", settings.S3.Endpoint, settings.S3.Bucket)
 	}
-	return id, supervise.HandOver(path, dataDir)
+	return fmt.Sprintf("%q", filepath.Clean(settings.FS.Root))
 }
 
 // HandOverStore gives a store on disk to the user of the service, after a command under sudo has written to it.

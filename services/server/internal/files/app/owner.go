@@ -7,12 +7,16 @@ import (
 	"slices"
 
 	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/files/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/files/domain"
 	"example.com/bothy/services/server/internal/kernel/ids"
 )
 
-// sampleSize is how many of the oldest files a store without a mark must lack to count as absent.
+// sampleSize is how many of the oldest files, and of the newest, are sought in a store that was never marked.
 const sampleSize = 20
+
+// errStoreAbsent is why nothing is written to an absent store, where it would be gone once the right one is back.
+var errStoreAbsent = errors.New("the store lacks the mark of this instance: is its disk mounted? Run bothy doctor")
 
 // ownership is how this instance stands to its store.
 type ownership struct {
@@ -20,6 +24,8 @@ type ownership struct {
 	instanceID ids.ID
 	// markStale means that the instance owns the store, but the mark is missing or names an earlier place or id.
 	markStale bool
+	// markedStore is the storeAddress at which the database last knew its mark to be.
+	markedStore string
 }
 
 // readOwnership asks the store every time, so that a take-over binds every process at once. It writes nothing.
@@ -36,24 +42,24 @@ func (s *Service) readOwnership(ctx context.Context) (ownership, error) {
 	if err != nil {
 		return ownership{}, err
 	}
-	found := ownership{state: api.StoreStateForeign, instanceID: owner.InstanceID}
+	found := ownership{state: api.StoreStateForeign, instanceID: owner.InstanceID, markedStore: owner.MarkedStore}
 	if !marked {
-		found.state, err = s.stateWithoutMark(ctx, owner.PredatesMarks)
+		found.state, err = s.stateWithoutMark(ctx, owner)
 	} else if mark.Admits(own) {
 		found.state = api.StoreStateOwned
 	}
-	lacksDataDirID := s.Config.Database.URL == "" && own.DataDirID == ids.None
+	lacksDataDirID := s.Config.Database.URL == "" && own.DataDirID == ""
 	found.markStale = found.state == api.StoreStateOwned && (mark != own || lacksDataDirID)
 	return found, err
 }
 
 // stateWithoutMark judges a store by what it holds.
-func (s *Service) stateWithoutMark(ctx context.Context, predatesMarks bool) (api.StoreState, error) {
+func (s *Service) stateWithoutMark(ctx context.Context, owner sqlcgen.StoreOwnerRow) (api.StoreState, error) {
 	// An empty mount point must not be claimed: deletions would succeed there, and the bytes on the disk would stay.
-	if absent, err := s.lacksOldestFiles(ctx); err != nil || absent {
+	if absent, err := s.absentWithoutMark(ctx, owner.MarkedStore); err != nil || absent {
 		return api.StoreStateAbsent, err
 	}
-	if predatesMarks {
+	if owner.PredatesMarks {
 		return api.StoreStateOwned, nil
 	}
 	for _, prefix := range domain.Shards() {
@@ -72,20 +78,50 @@ func (s *Service) stateWithoutMark(ctx context.Context, predatesMarks bool) (api
 	return api.StoreStateOwned, nil
 }
 
-func (s *Service) lacksOldestFiles(ctx context.Context) (bool, error) {
-	keys, err := s.queries.OldestObjectKeys(ctx, sampleSize)
+// absentWithoutMark reports whether a store that has no mark stands in for the one that the instance needs.
+func (s *Service) absentWithoutMark(ctx context.Context, markedStore string) (bool, error) {
+	if markedStore == storeAddress(s.settings) {
+		return true, nil
+	}
+	if markedStore != "" {
+		// The settings name another store now, which is fine for as long as nothing is in the old one.
+		return s.queries.HasFiles(ctx)
+	}
+	keys, err := s.queries.SampleObjectKeys(ctx, sampleSize)
 	if err != nil {
 		return false, err
 	}
 	for _, key := range keys {
-		content, err := s.Store.Open(ctx, key)
-		if err == nil {
-			return false, content.Close()
-		} else if !errors.Is(err, os.ErrNotExist) {
+		if held, err := s.holds(ctx, key); err != nil || held {
 			return false, err
 		}
 	}
 	return len(keys) > 0, nil
+}
+
+func (s *Service) holds(ctx context.Context, key string) (bool, error) {
+	content, err := s.Store.Open(ctx, key)
+	if errors.Is(err, os.ErrNotExist) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	return true, content.Close()
+}
+
+// requireStore fails if the store is absent or does not answer.
+func (s *Service) requireStore(ctx context.Context) error {
+	owner, err := s.queries.StoreOwner(ctx)
+	if err != nil {
+		return err
+	}
+	if marked, err := s.holds(ctx, domain.MarkKey); err != nil || marked {
+		return err
+	}
+	if absent, err := s.absentWithoutMark(ctx, owner.MarkedStore); err != nil || !absent {
+		return err
+	}
+	return errStoreAbsent
 }
 
 // claimStore marks a store that is this instance's, and returns errPaused for any other.
@@ -103,18 +139,23 @@ func (s *Service) claimStore(ctx context.Context) error {
 		return errPaused
 	}
 	if found.markStale {
-		return WriteMark(ctx, s.Store, s.Config, found.instanceID)
+		if err := WriteMark(ctx, s.Store, s.Config, found.instanceID); err != nil {
+			return err
+		}
+	}
+	if address := storeAddress(s.settings); address != found.markedStore {
+		return s.queries.SetMarkedStore(ctx, address)
 	}
 	return nil
 }
 
-// TakeOverStore implements files.Host.
+// TakeOverStore implements files.Host. The instance gets a new id, because the previous owner may be a copy of it.
 func (s *Service) TakeOverStore(ctx context.Context) error {
-	owner, err := s.queries.StoreOwner(ctx)
-	if err != nil {
+	instanceID := ids.New()
+	if err := WriteMark(ctx, s.Store, s.Config, instanceID); err != nil {
 		return err
 	}
-	if err := WriteMark(ctx, s.Store, s.Config, owner.InstanceID); err != nil {
+	if err := SetStoreOwner(ctx, s.DB, s.settings, instanceID); err != nil {
 		return err
 	}
 	return HandOverStore(s.Config)

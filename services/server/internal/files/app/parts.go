@@ -64,6 +64,9 @@ func (s *Service) PutPart(ctx context.Context, fileID ids.ID, number int, digest
 // storePart begins the multipart upload of the store with the first part,
 // because createUpload may run inside a unit of work.
 func (s *Service) storePart(ctx context.Context, upload domain.Upload, part domain.Part, body io.Reader) (string, error) {
+	if err := s.requireStore(ctx); err != nil {
+		return "", err
+	}
 	if upload.StoreID == "" {
 		offered, err := s.Store.BeginParts(ctx, upload.FileID)
 		if err != nil {

@@ -95,11 +95,12 @@ func TestS3PartStrategy(t *testing.T) {
 	// Two first parts at once: the one that loses gives up its multipart upload.
 	f.spy.before("BeginParts", func() { f.part(fileID, 2, "efgh") })
 	first := f.part(fileID, 1, "abcd")
-	require.Equal(t, []string{"BeginParts", "BeginParts", "PutPart", "DiscardParts", "PutPart"}, f.spy.drain())
+	require.Equal(t, []string{"Open", "BeginParts", "Open", "BeginParts", "PutPart", "DiscardParts", "PutPart"},
+		f.spy.drain(), "each part opens the mark first")
 	require.Equal(t, `"e2fc714c4727ee9395f324cd2e7f331f"`, first.Etag, "the MD5 that S3 answered")
 	f.part(fileID, 3, "i")
 	f.complete(fileID)
-	require.Equal(t, []string{"PutPart"}, f.spy.drain())
+	require.Equal(t, []string{"Open", "PutPart"}, f.spy.drain())
 	f.check(fileID)
 	require.Equal(t, "abcdefghi", f.download(fileID))
 

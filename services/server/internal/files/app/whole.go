@@ -132,6 +132,9 @@ func errBodyBrokeOff() error {
 // comes first, so that cleanup finds whatever a crash leaves in the store.
 func (s *Service) storeWhole(ctx context.Context, a announcement, received *spool) (ids.ID, error) {
 	a.size, a.sha256 = received.size, received.sha256
+	if err := s.requireStore(ctx); err != nil {
+		return ids.None, s.storeFailure(ctx, ids.None, err)
+	}
 	session, err := s.open(ctx, a)
 	if err != nil {
 		return ids.None, err

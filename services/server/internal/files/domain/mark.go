@@ -8,8 +8,8 @@ const MarkKey = "owner.json"
 // Mark names the one instance that may delete from a store.
 type Mark struct {
 	InstanceID ids.ID `json:"instance_id"`
-	// DataDirID is set if the instance has a private database, and names its data_dir.
-	DataDirID ids.ID `json:"data_dir_id,omitzero"`
+	// DataDirID is set if the instance has a private database, and names its data_dir but no copy of that.
+	DataDirID string `json:"data_dir_id,omitzero"`
 }
 
 // Admits reports whether the instance that would write the other mark owns the store.
@@ -18,6 +18,6 @@ type Mark struct {
 // as it does in a rollback, and cannot be a second user of the store.
 func (m Mark) Admits(other Mark) bool {
 	sameInstance := m.InstanceID != ids.None && m.InstanceID == other.InstanceID
-	sameDataDir := m.DataDirID != ids.None && m.DataDirID == other.DataDirID
+	sameDataDir := m.DataDirID != "" && m.DataDirID == other.DataDirID
 	return sameInstance || sameDataDir
 }

@@ -1,14 +1,25 @@
 -- name: StoreOwner :one
-SELECT instance_id, predates_marks FROM file_store_owner;
+SELECT instance_id, predates_marks, marked_store FROM file_store_owner;
 
--- name: SetInstanceID :exec
-UPDATE file_store_owner SET instance_id = $1;
+-- name: SetStoreOwner :exec
+UPDATE file_store_owner SET instance_id = $1, marked_store = $2;
 
--- name: OldestObjectKeys :many
+-- name: SetMarkedStore :exec
+UPDATE file_store_owner SET marked_store = $1;
+
+-- name: HasFiles :one
+-- visibility: for the check of the store; no content.
+SELECT EXISTS (SELECT FROM files WHERE purge_due OR (deleted_at IS NULL AND upload_state <> 'failed'));
+
+-- name: SampleObjectKeys :many
 -- visibility: for the check of the store; keys only.
-SELECT object_key FROM files
-WHERE deleted_at IS NULL AND upload_state = 'complete' AND scan_status <> 'infected'
-ORDER BY id LIMIT sqlc.arg(max)::bigint;
+WITH stored AS NOT MATERIALIZED (
+    SELECT id, object_key FROM files
+    WHERE (deleted_at IS NULL OR purge_due) AND upload_state = 'complete' AND scan_status <> 'infected'
+)
+(SELECT object_key FROM stored ORDER BY id LIMIT sqlc.arg(max)::bigint)
+UNION
+(SELECT object_key FROM stored ORDER BY id DESC LIMIT sqlc.arg(max)::bigint);
 
 -- name: FilesUnder :many
 -- visibility: for the check of the store; ids only.

@@ -43,15 +43,31 @@ func (q *Queries) FilesUnder(ctx context.Context, arg FilesUnderParams) ([]uuid.
 	return items, nil
 }
 
-const oldestObjectKeys = `-- name: OldestObjectKeys :many
-SELECT object_key FROM files
-WHERE deleted_at IS NULL AND upload_state = 'complete' AND scan_status <> 'infected'
-ORDER BY id LIMIT $1::bigint
+const hasFiles = `-- name: HasFiles :one
+SELECT EXISTS (SELECT FROM files WHERE purge_due OR (deleted_at IS NULL AND upload_state <> 'failed'))
+`
+
+// visibility: for the check of the store; no content.
+func (q *Queries) HasFiles(ctx context.Context) (bool, error) {
+	row := q.db.QueryRow(ctx, hasFiles)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const sampleObjectKeys = `-- name: SampleObjectKeys :many
+WITH stored AS NOT MATERIALIZED (
+    SELECT id, object_key FROM files
+    WHERE (deleted_at IS NULL OR purge_due) AND upload_state = 'complete' AND scan_status <> 'infected'
+)
+(SELECT object_key FROM stored ORDER BY id LIMIT $1::bigint)
+UNION
+(SELECT object_key FROM stored ORDER BY id DESC LIMIT $1::bigint)
 `
 
 // visibility: for the check of the store; keys only.
-func (q *Queries) OldestObjectKeys(ctx context.Context, max int64) ([]string, error) {
-	rows, err := q.db.Query(ctx, oldestObjectKeys, max)
+func (q *Queries) SampleObjectKeys(ctx context.Context, max int64) ([]string, error) {
+	rows, err := q.db.Query(ctx, sampleObjectKeys, max)
 	if err != nil {
 		return nil, err
 	}
@@ -70,15 +86,6 @@ func (q *Queries) OldestObjectKeys(ctx context.Context, max int64) ([]string, er
 	return items, nil
 }
 
-const setInstanceID = `-- name: SetInstanceID :exec
-UPDATE file_store_owner SET instance_id = $1
-`
-
-func (q *Queries) SetInstanceID(ctx context.Context, instanceID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, setInstanceID, instanceID)
-	return err
-}
-
 const setLost = `-- name: SetLost :exec
 UPDATE files SET lost_at = $2 WHERE id = $1
 `
@@ -90,6 +97,29 @@ type SetLostParams struct {
 
 func (q *Queries) SetLost(ctx context.Context, arg SetLostParams) error {
 	_, err := q.db.Exec(ctx, setLost, arg.ID, arg.LostAt)
+	return err
+}
+
+const setMarkedStore = `-- name: SetMarkedStore :exec
+UPDATE file_store_owner SET marked_store = $1
+`
+
+func (q *Queries) SetMarkedStore(ctx context.Context, markedStore string) error {
+	_, err := q.db.Exec(ctx, setMarkedStore, markedStore)
+	return err
+}
+
+const setStoreOwner = `-- name: SetStoreOwner :exec
+UPDATE file_store_owner SET instance_id = $1, marked_store = $2
+`
+
+type SetStoreOwnerParams struct {
+	InstanceID  uuid.UUID
+	MarkedStore string
+}
+
+func (q *Queries) SetStoreOwner(ctx context.Context, arg SetStoreOwnerParams) error {
+	_, err := q.db.Exec(ctx, setStoreOwner, arg.InstanceID, arg.MarkedStore)
 	return err
 }
 
@@ -112,17 +142,18 @@ func (q *Queries) StoreFaults(ctx context.Context) (StoreFaultsRow, error) {
 }
 
 const storeOwner = `-- name: StoreOwner :one
-SELECT instance_id, predates_marks FROM file_store_owner
+SELECT instance_id, predates_marks, marked_store FROM file_store_owner
 `
 
 type StoreOwnerRow struct {
 	InstanceID    uuid.UUID
 	PredatesMarks bool
+	MarkedStore   string
 }
 
 func (q *Queries) StoreOwner(ctx context.Context) (StoreOwnerRow, error) {
 	row := q.db.QueryRow(ctx, storeOwner)
 	var i StoreOwnerRow
-	err := row.Scan(&i.InstanceID, &i.PredatesMarks)
+	err := row.Scan(&i.InstanceID, &i.PredatesMarks, &i.MarkedStore)
 	return i, err
 }
