@@ -3654,8 +3654,8 @@ components:
     StoreState:
       description: >-
         Only an `owned` store is deleted from. A `foreign` one belongs to
-        another instance. An `absent` one has neither a mark nor this
-        instance's files, like a disk that is not mounted.
+        another instance. An `absent` one lacks this instance's mark, like a
+        disk that is not mounted, and takes no uploads.
       type: string
       enum: [owned, foreign, absent, unreachable]
     UploadCreate:

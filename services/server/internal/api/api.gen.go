@@ -2006,7 +2006,7 @@ type Storage struct {
 	PendingCount int64   `json:"pending_count"`
 	Scanner      Scanner `json:"scanner"`
 
-	// StoreState Only an `owned` store is deleted from. A `foreign` one belongs to another instance. An `absent` one has neither a mark nor this instance's files, like a disk that is not mounted.
+	// StoreState Only an `owned` store is deleted from. A `foreign` one belongs to another instance. An `absent` one lacks this instance's mark, like a disk that is not mounted, and takes no uploads.
 	StoreState StoreState `json:"store_state"`
 
 	// UndeletedCount Files of which the store refuses to delete bytes, such as old versions in a bucket.
@@ -2014,7 +2014,7 @@ type Storage struct {
 	UsedBytes      int64 `json:"used_bytes"`
 }
 
-// StoreState Only an `owned` store is deleted from. A `foreign` one belongs to another instance. An `absent` one has neither a mark nor this instance's files, like a disk that is not mounted.
+// StoreState Only an `owned` store is deleted from. A `foreign` one belongs to another instance. An `absent` one lacks this instance's mark, like a disk that is not mounted, and takes no uploads.
 type StoreState string
 
 // SubjectKind defines model for SubjectKind.

@@ -100,8 +100,8 @@ const storeStates: Record<Exclude<StorageState['store_state'], 'owned'>, string>
     'The file store belongs to another instance. Deleted files stay in it, and the other instance may delete ' +
     'files that are still needed here. Run bothy doctor on the server.',
   absent:
-    'The file store is empty or not the right one: its disk may not be mounted. Files cannot be downloaded or ' +
-    'erased. Run bothy doctor on the server.',
+    'The file store is empty or not the right one: its disk may not be mounted. Files cannot be uploaded, ' +
+    'downloaded or erased. Run bothy doctor on the server.',
   unreachable: 'The file store does not answer. Run bothy doctor on the server.',
 };
 

@@ -2555,7 +2555,7 @@ export interface components {
             scanner: components["schemas"]["Scanner"];
         };
         /**
-         * @description Only an `owned` store is deleted from. A `foreign` one belongs to another instance. An `absent` one has neither a mark nor this instance's files, like a disk that is not mounted.
+         * @description Only an `owned` store is deleted from. A `foreign` one belongs to another instance. An `absent` one lacks this instance's mark, like a disk that is not mounted, and takes no uploads.
          * @enum {string}
          */
         StoreState: "owned" | "foreign" | "absent" | "unreachable";
