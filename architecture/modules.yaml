@@ -5,7 +5,7 @@
 root: services/server
 go_module: example.com/bothy/services/server
 
-# A module lives in internal/<name> and has a README.md. Of another module it imports
+# A module lives in internal/modules/<name> and has a README.md. Of another module it imports
 # only the root package, its port. Its queries name only its own tables.
 modules:
   audit:
@@ -62,7 +62,7 @@ folders:
   internal/api: {}
   internal/backup:
     imports: [internal/platform, internal/kernel, internal/api, migrations,
-              internal/files/app, internal/files/domain, internal/files/adapters/fs, internal/files/adapters/s3]
+              internal/modules/files/app, internal/modules/files/domain, internal/modules/files/adapters/fs, internal/modules/files/adapters/s3]
     modules: ports
   internal/bridge:
     imports: [client]
@@ -71,11 +71,11 @@ folders:
               internal/platform, internal/kernel, internal/api, client]
     modules: ports
   internal/demo:
-    imports: [internal/instance, internal/wire, internal/platform, internal/kernel, internal/api, client, internal/files/adapters/clamd]
+    imports: [internal/instance, internal/wire, internal/platform, internal/kernel, internal/api, client, internal/modules/files/adapters/clamd]
     modules: ports
   internal/doctor:
     imports: [internal/instance, internal/wire, internal/platform, internal/kernel, internal/api,
-              internal/files/domain, internal/files/adapters/clamd, internal/files/adapters/s3]
+              internal/modules/files/domain, internal/modules/files/adapters/clamd, internal/modules/files/adapters/s3]
     modules: ports
   internal/instance:
     imports: [internal/backup, internal/wire, internal/platform, internal/kernel, internal/api]

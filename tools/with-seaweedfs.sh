@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs a command beside a real S3, so that the store tests also run against one:
 #
-#   tools/with-seaweedfs.sh go test -p 1 -parallel 1 ./services/server/internal/files/... ./services/server/test/files
+#   tools/with-seaweedfs.sh go test -p 1 -parallel 1 ./services/server/internal/modules/files/... ./services/server/test/files
 #
 # Run the tests one at a time. Some cut an upload off on purpose, and SeaweedFS can then close
 # an inner connection that all uploads share, so that it answers another test's upload with 500.

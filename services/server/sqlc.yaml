@@ -18,35 +18,35 @@ sql:
     queries: internal/platform/idempotency/queries
     gen: {go: {<<: *go, out: internal/platform/idempotency/sqlcgen}}
   - <<: *owner
-    queries: internal/audit/adapters/postgres/queries
-    gen: {go: {<<: *go, out: internal/audit/adapters/postgres/sqlcgen}}
+    queries: internal/modules/audit/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/modules/audit/adapters/postgres/sqlcgen}}
   - <<: *owner
-    queries: internal/identity/adapters/postgres/queries
-    gen: {go: {<<: *go, out: internal/identity/adapters/postgres/sqlcgen}}
+    queries: internal/modules/identity/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/modules/identity/adapters/postgres/sqlcgen}}
   - <<: *owner
-    queries: internal/authz/adapters/postgres/queries
-    gen: {go: {<<: *go, out: internal/authz/adapters/postgres/sqlcgen}}
+    queries: internal/modules/authz/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/modules/authz/adapters/postgres/sqlcgen}}
   - <<: *owner
-    queries: internal/chat/adapters/postgres/queries
-    gen: {go: {<<: *go, out: internal/chat/adapters/postgres/sqlcgen}}
+    queries: internal/modules/chat/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/modules/chat/adapters/postgres/sqlcgen}}
   - <<: *owner
-    queries: internal/agents/adapters/postgres/queries
-    gen: {go: {<<: *go, out: internal/agents/adapters/postgres/sqlcgen}}
+    queries: internal/modules/agents/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/modules/agents/adapters/postgres/sqlcgen}}
   - <<: *owner
-    queries: internal/messaging/adapters/postgres/queries
-    gen: {go: {<<: *go, out: internal/messaging/adapters/postgres/sqlcgen}}
+    queries: internal/modules/messaging/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/modules/messaging/adapters/postgres/sqlcgen}}
   - <<: *owner
-    queries: internal/runs/adapters/postgres/queries
-    gen: {go: {<<: *go, out: internal/runs/adapters/postgres/sqlcgen}}
+    queries: internal/modules/runs/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/modules/runs/adapters/postgres/sqlcgen}}
   - <<: *owner
-    queries: internal/sync/adapters/postgres/queries
-    gen: {go: {<<: *go, out: internal/sync/adapters/postgres/sqlcgen}}
+    queries: internal/modules/sync/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/modules/sync/adapters/postgres/sqlcgen}}
   - <<: *owner
-    queries: internal/files/adapters/postgres/queries
-    gen: {go: {<<: *go, out: internal/files/adapters/postgres/sqlcgen}}
+    queries: internal/modules/files/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/modules/files/adapters/postgres/sqlcgen}}
   - <<: *owner
-    queries: internal/search/adapters/postgres/queries
-    gen: {go: {<<: *go, out: internal/search/adapters/postgres/sqlcgen}}
+    queries: internal/modules/search/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/modules/search/adapters/postgres/sqlcgen}}
 
 overrides:
   go:

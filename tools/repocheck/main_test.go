@@ -22,32 +22,32 @@ func TestCleanTreePasses(t *testing.T) {
 func TestPlantedViolations(t *testing.T) {
 	t.Parallel()
 	const (
-		chat    = server + "internal/chat/"
+		chat    = server + "internal/modules/chat/"
 		queries = chat + "adapters/postgres/queries/x.sql"
 		name    = "-- name: X :many\n"
 	)
 	for _, tc := range []struct{ name, path, content, want string }{
-		{"unlisted module", chat + "app/x.go", goFile("@internal/runs"), "x.go:2: imports example.com/bothy/services/server/internal/runs: not listed for module chat"},
-		{"below a port", chat + "app/x.go", goFile("@internal/identity/app"), "only the root package of identity"},
+		{"unlisted module", chat + "app/x.go", goFile("@internal/modules/runs"), "x.go:2: imports example.com/bothy/services/server/internal/modules/runs: not listed for module chat"},
+		{"below a port", chat + "app/x.go", goFile("@internal/modules/identity/app"), "only the root package of identity"},
 		{"module to wire", chat + "app/x.go", goFile("@internal/wire"), "not listed for module chat"},
-		{"port to app", chat + "x.go", goFile("@internal/chat/app"), "do not depend on its app"},
-		{"domain to adapter", chat + "domain/x.go", goFile("@internal/chat/adapters/postgres"), "do not depend on its app"},
+		{"port to app", chat + "x.go", goFile("@internal/modules/chat/app"), "do not depend on its app"},
+		{"domain to adapter", chat + "domain/x.go", goFile("@internal/modules/chat/adapters/postgres"), "do not depend on its app"},
 		{"domain to database", chat + "domain/x.go", goFile("github.com/jackc/pgx/v5"), "domain code is pure"},
 		{"domain to HTTP", chat + "domain/x.go", goFile("net/http"), "domain code is pure"},
 		{"domain to platform", chat + "domain/x.go", goFile("@internal/platform/config"), "domain code is pure"},
 		{"kernel to platform", server + "internal/kernel/ids/x.go", goFile("@internal/platform/pg"), "not listed for internal/kernel"},
-		{"kernel to module", server + "internal/kernel/ids/x.go", goFile("@internal/chat"), "not listed for internal/kernel"},
-		{"platform to module", server + "internal/platform/pg/x.go", goFile("@internal/chat"), "not listed for internal/platform"},
-		{"cli below a port", server + "internal/cli/x.go", goFile("@internal/chat/app"), "not listed for internal/cli"},
+		{"kernel to module", server + "internal/kernel/ids/x.go", goFile("@internal/modules/chat"), "not listed for internal/kernel"},
+		{"platform to module", server + "internal/platform/pg/x.go", goFile("@internal/modules/chat"), "not listed for internal/platform"},
+		{"cli below a port", server + "internal/cli/x.go", goFile("@internal/modules/chat/app"), "not listed for internal/cli"},
 		{"client to internal", server + "client/x.go", goFile("@internal/api"), "not listed for client"},
 		{"cmd to wire", server + "cmd/bothy/x.go", goFile("@internal/wire"), "not listed for cmd/bothy"},
 		{"cmd to library", server + "cmd/bothy/x.go", goFile("github.com/alecthomas/kong"), "uses no libraries"},
 		{"undeclared folder", server + "internal/util/x.go", goFile(""), "internal/util is not declared"},
 		{"no README", chat + "README.md", "", "needs a README"},
 
-		{"foreign table", queries, "\n" + name + "SELECT 1 FROM principals a, principals b;", "x.sql:2: names table principals, which belongs to internal/identity"},
+		{"foreign table", queries, "\n" + name + "SELECT 1 FROM principals a, principals b;", "x.sql:2: names table principals, which belongs to internal/modules/identity"},
 		{"unknown table", queries, name + "DELETE FROM river_job;", "river_job, which has no owner"},
-		{"query of no owner", server + "internal/wire/x.sql", "DELETE FROM tokens;", "belongs to internal/identity"},
+		{"query of no owner", server + "internal/wire/x.sql", "DELETE FROM tokens;", "belongs to internal/modules/identity"},
 		{"SQL in Go", chat + "app/x.go", "package p\nvar q = `select id\nfrom threads`", "x.go:2: SQL in a Go string names table threads"},
 		{"SQL in pieces", chat + "app/x.go", `package p; var q = "SELECT " + columns + " FROM " + "tokens"`, "names table tokens"},
 		{"SQL fragment", chat + "app/x.go", `package p; var q = "FROM tokens WHERE "`, "names table tokens"},

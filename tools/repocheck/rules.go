@@ -49,7 +49,7 @@ func readRules(tree fs.FS) (rules, error) {
 	}
 	for _, name := range sortedKeys(rs.Modules) {
 		for _, table := range rs.Modules[name].Tables {
-			rs.owners[table] = append(rs.owners[table], "internal/"+name)
+			rs.owners[table] = append(rs.owners[table], "internal/modules/"+name)
 		}
 	}
 	for _, owner := range sortedKeys(rs.OtherTables) {
@@ -63,7 +63,7 @@ func readRules(tree fs.FS) (rules, error) {
 // checkRules catches slips in the rules file that would switch a check off.
 func (r *repo) checkRules() {
 	for _, name := range sortedKeys(r.rules.Modules) {
-		if readme := path.Join(r.rules.Root, "internal", name, "README.md"); r.content[readme] == "" {
+		if readme := path.Join(r.rules.Root, "internal/modules", name, "README.md"); r.content[readme] == "" {
 			r.reportf(readme, 0, "every module needs a README")
 		}
 		for _, imported := range r.rules.Modules[name].Imports {
@@ -89,10 +89,10 @@ func (rs rules) dirOf(file string) string {
 	return path.Dir(strings.TrimPrefix(file, rs.Root+"/"))
 }
 
-// moduleOf splits "internal/files/app" into "files" and "app". The name is empty
+// moduleOf splits "internal/modules/files/app" into "files" and "app". The name is empty
 // for a folder outside the modules.
 func (rs rules) moduleOf(dir string) (name, below string) {
-	rest, internal := strings.CutPrefix(dir, "internal/")
+	rest, internal := strings.CutPrefix(dir, "internal/modules/")
 	name, below, _ = strings.Cut(rest, "/")
 	if _, declared := rs.Modules[name]; !internal || !declared {
 		return "", ""

@@ -8,10 +8,10 @@ import (
 	"io"
 	"os"
 
-	filestore "example.com/bothy/services/server/internal/files/adapters/fs"
-	"example.com/bothy/services/server/internal/files/adapters/s3"
-	filesapp "example.com/bothy/services/server/internal/files/app"
-	"example.com/bothy/services/server/internal/files/domain"
+	filestore "example.com/bothy/services/server/internal/modules/files/adapters/fs"
+	"example.com/bothy/services/server/internal/modules/files/adapters/s3"
+	filesapp "example.com/bothy/services/server/internal/modules/files/app"
+	"example.com/bothy/services/server/internal/modules/files/domain"
 	"example.com/bothy/services/server/internal/platform/config"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	filesapp "example.com/bothy/services/server/internal/files/app"
-	"example.com/bothy/services/server/internal/files/domain"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	filesapp "example.com/bothy/services/server/internal/modules/files/app"
+	"example.com/bothy/services/server/internal/modules/files/domain"
 )
 
 // ErrStoreInUse refuses a restore whose instance would delete the files of another.

@@ -10,8 +10,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	filesapp "example.com/bothy/services/server/internal/files/app"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	filesapp "example.com/bothy/services/server/internal/modules/files/app"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/pg"
 )

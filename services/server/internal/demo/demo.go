@@ -13,8 +13,8 @@ import (
 	"sync"
 
 	"example.com/bothy/services/server/client"
-	"example.com/bothy/services/server/internal/files/adapters/clamd"
 	"example.com/bothy/services/server/internal/instance"
+	"example.com/bothy/services/server/internal/modules/files/adapters/clamd"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/supervise"
 	"example.com/bothy/services/server/internal/platform/telemetry"

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"example.com/bothy/services/server/client"
-	"example.com/bothy/services/server/internal/files/adapters/clamd"
+	"example.com/bothy/services/server/internal/modules/files/adapters/clamd"
 )
 
 const (

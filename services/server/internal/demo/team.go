@@ -6,7 +6,7 @@ import (
 
 	"example.com/bothy/services/server/client"
 	"example.com/bothy/services/server/internal/api"
-	"example.com/bothy/services/server/internal/identity"
+	"example.com/bothy/services/server/internal/modules/identity"
 )
 
 type team struct {

@@ -8,9 +8,9 @@ import (
 	"io"
 	"strings"
 
-	"example.com/bothy/services/server/internal/files/adapters/s3"
-	"example.com/bothy/services/server/internal/files/domain"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/files/adapters/s3"
+	"example.com/bothy/services/server/internal/modules/files/domain"
 	"example.com/bothy/services/server/internal/platform/config"
 )
 

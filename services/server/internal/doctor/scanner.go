@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"example.com/bothy/services/server/internal/api"
-	"example.com/bothy/services/server/internal/files/adapters/clamd"
 	"example.com/bothy/services/server/internal/kernel/clock"
+	"example.com/bothy/services/server/internal/modules/files/adapters/clamd"
 	"example.com/bothy/services/server/internal/platform/config"
 )
 

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"example.com/bothy/services/server/internal/files"
 	"example.com/bothy/services/server/internal/instance"
+	"example.com/bothy/services/server/internal/modules/files"
 	"example.com/bothy/services/server/internal/platform/config"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"example.com/bothy/services/server/internal/api"
-	"example.com/bothy/services/server/internal/files"
+	"example.com/bothy/services/server/internal/modules/files"
 )
 
 // examples is how many lost files or stray objects a finding names.

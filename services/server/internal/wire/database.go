@@ -5,9 +5,9 @@ import (
 	"errors"
 	"time"
 
-	authzapp "example.com/bothy/services/server/internal/authz/app"
 	"example.com/bothy/services/server/internal/kernel/eventlog"
 	"example.com/bothy/services/server/internal/kernel/txn"
+	authzapp "example.com/bothy/services/server/internal/modules/authz/app"
 	"example.com/bothy/services/server/internal/platform/pg"
 )
 

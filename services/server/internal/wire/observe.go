@@ -6,9 +6,9 @@ import (
 
 	"go.opentelemetry.io/otel/metric"
 
-	messagingapp "example.com/bothy/services/server/internal/messaging/app"
+	messagingapp "example.com/bothy/services/server/internal/modules/messaging/app"
+	runsapp "example.com/bothy/services/server/internal/modules/runs/app"
 	"example.com/bothy/services/server/internal/platform/core"
-	runsapp "example.com/bothy/services/server/internal/runs/app"
 )
 
 // observe registers the metrics that are read only when someone asks for them.

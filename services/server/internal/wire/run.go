@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
+	syncapp "example.com/bothy/services/server/internal/modules/sync/app"
 	"example.com/bothy/services/server/internal/platform/pg"
-	syncapp "example.com/bothy/services/server/internal/sync/app"
 )
 
 // Serve does what the role API needs besides its Handler, until ctx ends. It

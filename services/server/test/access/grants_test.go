@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/api"
-	"example.com/bothy/services/server/internal/identity"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/identity"
 	h "example.com/bothy/services/server/test/harness"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/api"
-	"example.com/bothy/services/server/internal/identity"
+	"example.com/bothy/services/server/internal/modules/identity"
 	"example.com/bothy/services/server/test/harness"
 )
 

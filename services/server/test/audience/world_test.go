@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"example.com/bothy/services/server/internal/api"
-	"example.com/bothy/services/server/internal/identity"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/identity"
 	"example.com/bothy/services/server/internal/platform/config"
 	h "example.com/bothy/services/server/test/harness"
 )

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/backup"
-	"example.com/bothy/services/server/internal/files/domain"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/files/domain"
 	h "example.com/bothy/services/server/test/harness"
 	"example.com/bothy/services/server/test/program"
 )

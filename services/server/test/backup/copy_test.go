@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/bothy/services/server/internal/files/domain"
+	"example.com/bothy/services/server/internal/modules/files/domain"
 	"example.com/bothy/services/server/internal/platform/pgtest"
 	h "example.com/bothy/services/server/test/harness"
 	"example.com/bothy/services/server/test/program"

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"example.com/bothy/services/server/internal/files/adapters/s3/s3test"
+	"example.com/bothy/services/server/internal/modules/files/adapters/s3/s3test"
 	h "example.com/bothy/services/server/test/harness"
 )
 

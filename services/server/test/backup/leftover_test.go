@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/bothy/services/server/internal/files/adapters/s3/s3test"
+	"example.com/bothy/services/server/internal/modules/files/adapters/s3/s3test"
 	"example.com/bothy/services/server/internal/platform/pgtest"
 	h "example.com/bothy/services/server/test/harness"
 	"example.com/bothy/services/server/test/program"

@@ -11,10 +11,10 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"example.com/bothy/services/server/internal/api"
-	"example.com/bothy/services/server/internal/files/adapters/clamd"
-	files "example.com/bothy/services/server/internal/files/domain"
 	"example.com/bothy/services/server/internal/kernel/clock"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/files/adapters/clamd"
+	files "example.com/bothy/services/server/internal/modules/files/domain"
 	"example.com/bothy/services/server/internal/platform/config"
 )
 

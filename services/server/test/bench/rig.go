@@ -14,7 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"example.com/bothy/services/server/internal/files/adapters/clamd"
+	"example.com/bothy/services/server/internal/modules/files/adapters/clamd"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/privatepg"
 	"example.com/bothy/services/server/internal/platform/supervise"

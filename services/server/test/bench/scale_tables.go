@@ -15,7 +15,7 @@ import (
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/ids"
-	search "example.com/bothy/services/server/internal/search/domain"
+	search "example.com/bothy/services/server/internal/modules/search/domain"
 )
 
 // copyRows takes the columns separated by spaces.

@@ -12,8 +12,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"example.com/bothy/services/server/internal/api"
-	identity "example.com/bothy/services/server/internal/identity/domain"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	identity "example.com/bothy/services/server/internal/modules/identity/domain"
 )
 
 // site is one instance of Bothy, with a database and a folder of its own.

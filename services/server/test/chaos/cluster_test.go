@@ -13,8 +13,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
-	"example.com/bothy/services/server/internal/files/adapters/clamd/clamdtest"
-	"example.com/bothy/services/server/internal/files/adapters/s3/s3test"
+	"example.com/bothy/services/server/internal/modules/files/adapters/clamd/clamdtest"
+	"example.com/bothy/services/server/internal/modules/files/adapters/s3/s3test"
 	"example.com/bothy/services/server/internal/platform/pg"
 	"example.com/bothy/services/server/test/outage"
 	"example.com/bothy/services/server/test/program"

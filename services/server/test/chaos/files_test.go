@@ -10,7 +10,7 @@ import (
 	"net/http"
 
 	"example.com/bothy/services/server/client"
-	"example.com/bothy/services/server/internal/files/adapters/clamd"
+	"example.com/bothy/services/server/internal/modules/files/adapters/clamd"
 )
 
 const (

@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/bothy/services/server/internal/files/adapters/clamd"
-	"example.com/bothy/services/server/internal/files/adapters/clamd/clamdtest"
 	"example.com/bothy/services/server/internal/instance"
+	"example.com/bothy/services/server/internal/modules/files/adapters/clamd"
+	"example.com/bothy/services/server/internal/modules/files/adapters/clamd/clamdtest"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/pgtest"
 	"example.com/bothy/services/server/internal/platform/supervise/supervisetest"

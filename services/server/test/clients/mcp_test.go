@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/api"
-	"example.com/bothy/services/server/internal/files/adapters/clamd"
+	"example.com/bothy/services/server/internal/modules/files/adapters/clamd"
 	"example.com/bothy/services/server/test/harness"
 	"example.com/bothy/services/server/test/program"
 )

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"example.com/bothy/services/server/internal/files/domain/picture/picturetest"
+	"example.com/bothy/services/server/internal/modules/files/domain/picture/picturetest"
 )
 
 func TestRewind_APhotoThatIsPendingAgainIsKept(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"example.com/bothy/services/server/internal/files/domain"
+	"example.com/bothy/services/server/internal/modules/files/domain"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/test/harness"
 )

@@ -8,9 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"example.com/bothy/services/server/internal/files/domain"
-	"example.com/bothy/services/server/internal/files/domain/picture/picturetest"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/files/domain"
+	"example.com/bothy/services/server/internal/modules/files/domain/picture/picturetest"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/test/harness"
 )

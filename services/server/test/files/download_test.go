@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/bothy/services/server/internal/files/domain/picture/picturetest"
+	"example.com/bothy/services/server/internal/modules/files/domain/picture/picturetest"
 	"example.com/bothy/services/server/test/harness"
 )
 

@@ -7,10 +7,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"example.com/bothy/services/server/internal/files/adapters/s3/s3test"
-	"example.com/bothy/services/server/internal/files/domain"
-	"example.com/bothy/services/server/internal/files/domain/picture/picturetest"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/files/adapters/s3/s3test"
+	"example.com/bothy/services/server/internal/modules/files/domain"
+	"example.com/bothy/services/server/internal/modules/files/domain/picture/picturetest"
 	"example.com/bothy/services/server/test/harness"
 )
 

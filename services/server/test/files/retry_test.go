@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"example.com/bothy/services/server/internal/files/adapters/s3/s3test"
+	"example.com/bothy/services/server/internal/modules/files/adapters/s3/s3test"
 )
 
 func TestPassingFaultsOfS3AreNotNoticed(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 
 	"example.com/bothy/services/server/internal/api"
-	"example.com/bothy/services/server/internal/files/adapters/clamd"
+	"example.com/bothy/services/server/internal/modules/files/adapters/clamd"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/telemetry"
 	"example.com/bothy/services/server/internal/wire"

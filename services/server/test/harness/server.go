@@ -15,9 +15,9 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
-	"example.com/bothy/services/server/internal/files/adapters/clamd/clamdtest"
 	"example.com/bothy/services/server/internal/kernel/clock"
 	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/modules/files/adapters/clamd/clamdtest"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/pg"
 	"example.com/bothy/services/server/internal/platform/pgtest"

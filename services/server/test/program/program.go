@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"example.com/bothy/services/server/internal/files/adapters/clamd/clamdtest"
+	"example.com/bothy/services/server/internal/modules/files/adapters/clamd/clamdtest"
 	"example.com/bothy/services/server/internal/platform/pgtest"
 	"example.com/bothy/services/server/internal/platform/supervise/supervisetest"
 )

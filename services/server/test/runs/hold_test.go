@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/api"
-	"example.com/bothy/services/server/internal/files"
-	"example.com/bothy/services/server/internal/files/adapters/clamd"
-	"example.com/bothy/services/server/internal/files/adapters/clamd/clamdtest"
+	"example.com/bothy/services/server/internal/modules/files"
+	"example.com/bothy/services/server/internal/modules/files/adapters/clamd"
+	"example.com/bothy/services/server/internal/modules/files/adapters/clamd/clamdtest"
 	"example.com/bothy/services/server/internal/platform/config"
 	h "example.com/bothy/services/server/test/harness"
 )

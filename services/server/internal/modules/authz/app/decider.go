@@ -1,0 +1,153 @@
+// Package app holds the decision function and the use cases for grants.
+package app
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/auditlog"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/clock"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/modules/authz"
+	"example.com/bothy/services/server/internal/modules/authz/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/authz/domain"
+	"example.com/bothy/services/server/internal/modules/identity"
+)
+
+// Decider implements authorize.Authorizer.
+type Decider struct {
+	queries   *sqlcgen.Queries
+	directory identity.Directory
+	structure authz.Structure
+	audit     auditlog.Recorder
+	clock     clock.Clock
+	logger    *slog.Logger
+	subjects  *authorize.Cache[ids.ID, domain.Subject]
+	// readership has one entry, for the whole instance.
+	readership *authorize.Cache[struct{}, *domain.Readership]
+}
+
+// NewDecider returns the decision function.
+func NewDecider(
+	db *txn.DB, directory identity.Directory, structure authz.Structure, audit auditlog.Recorder, clock clock.Clock, logger *slog.Logger,
+) *Decider {
+	d := &Decider{queries: sqlcgen.New(db), directory: directory, structure: structure, audit: audit, clock: clock, logger: logger}
+	d.subjects = authorize.NewCache(d.loadSubject)
+	d.readership = authorize.NewCache(d.loadReadership)
+	return d
+}
+
+// loadSubject keeps grants that have expired or will: each decision judges
+// them by the clock, so a cached subject never outlives an expiry.
+func (d *Decider) loadSubject(ctx context.Context, id ids.ID) (domain.Subject, error) {
+	member, err := d.directory.Principal(ctx, id)
+	if err != nil {
+		return domain.Subject{}, err
+	}
+	rows, err := d.queries.GrantsTo(ctx, append([]ids.ID{id}, member.GroupIDs...))
+	subject := domain.Subject{Principal: member.Principal}
+	for _, row := range rows {
+		subject.Grants = append(subject.Grants, view(row))
+	}
+	return subject, err
+}
+
+// Require implements authorize.Authorizer. A denial on a presumed version is
+// not audited, because the request is decided again.
+func (d *Decider) Require(ctx context.Context, action authorize.Action, resource authorize.Resource) error {
+	err := d.decide(ctx, actor.From(ctx), action, resource)
+	if err == nil {
+		authorize.Passed(ctx, authorize.Check{Action: action, Resource: resource})
+	} else if refusal, ok := errors.AsType[*errs.Error](err); ok && refusal.Code != errs.NotFound && !authorize.Presumed(ctx) {
+		entry := auditlog.Entry{
+			Action: "access.denied", TargetKind: string(resource.Kind), TargetID: resource.ID,
+			Details: map[string]string{"action": string(action), "code": string(refusal.Code), "reason": refusal.Reason},
+		}
+		txn.Outside(ctx, func(ctx context.Context) {
+			if err := d.audit.Record(ctx, entry); err != nil {
+				d.logger.ErrorContext(ctx, "cannot audit a denial", "error", err)
+			}
+		})
+	}
+	return err
+}
+
+// Allows implements authorize.Authorizer.
+func (d *Decider) Allows(ctx context.Context, action authorize.Action, resource authorize.Resource) (bool, error) {
+	return verdict(d.decide(ctx, actor.From(ctx), action, resource))
+}
+
+// AllowsFor implements authorize.Authorizer.
+func (d *Decider) AllowsFor(ctx context.Context, principalID ids.ID, action authorize.Action, resource authorize.Resource) (bool, error) {
+	var other actor.Actor
+	other.ID = principalID
+	return verdict(d.decide(ctx, other, action, resource))
+}
+
+func verdict(err error) (bool, error) {
+	if _, refused := errors.AsType[*errs.Error](err); refused {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// VisibleChannels implements authorize.Authorizer. The list is never nil.
+func (d *Decider) VisibleChannels(ctx context.Context) ([]ids.ID, error) {
+	c, err := d.callerOf(ctx, actor.From(ctx), authz.Place{})
+	if err != nil {
+		return nil, err
+	}
+	places, err := d.structure.Places(ctx, c.ID)
+	visible := []ids.ID{}
+	for _, place := range places {
+		if c.rightsAt(place).Has(domain.Read) {
+			visible = append(visible, place.ChannelID)
+		}
+	}
+	return visible, err
+}
+
+func (d *Decider) decide(ctx context.Context, a actor.Actor, action authorize.Action, resource authorize.Resource) error {
+	place, err := d.placeOf(ctx, resource)
+	if err != nil {
+		return err
+	}
+	c, err := d.callerOf(ctx, a, place)
+	if err != nil {
+		return err
+	}
+	q := domain.Question{
+		Action: action, Resource: resource, Caller: c.subject.Principal, Scopes: a.Scopes,
+		Place: place, Rights: c.rightsAt(place),
+	}
+	if c.audience != nil {
+		q.InRun, q.ReadBeyondAudience = true, c.audience.othersRead(place)
+	}
+	if visible, err := d.sees(ctx, c, &q); err != nil {
+		return err
+	} else if !visible {
+		return errs.Missing()
+	}
+	if refusal := domain.Decide(q); refusal != nil {
+		return refusal
+	}
+	return nil
+}
+
+func (d *Decider) placeOf(ctx context.Context, resource authorize.Resource) (authz.Place, error) {
+	switch {
+	case resource.ThreadID != ids.None:
+		return d.structure.ThreadPlace(ctx, resource.ThreadID)
+	case resource.ChannelID != ids.None:
+		return d.structure.ChannelPlace(ctx, resource.ChannelID)
+	case resource.Kind == authorize.KindSpace:
+		return d.structure.SpacePlace(ctx, resource.ID)
+	default:
+		return authz.Place{}, nil
+	}
+}

@@ -1,0 +1,137 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/authz"
+	"example.com/bothy/services/server/internal/modules/authz/domain"
+)
+
+// sees reports whether the resource of q exists for the caller. For a
+// principal it also fills in q.TargetKind.
+func (d *Decider) sees(ctx context.Context, c caller, q *domain.Question) (bool, error) {
+	resource := q.Resource
+	// Rights on the instance must not make a channel or thread with the zero id readable.
+	reads := q.Rights.Has(domain.Read) && (q.Place.ChannelID != ids.None || q.Place.SpaceID != ids.None)
+	switch resource.Kind {
+	case authorize.KindInstance:
+		return true, nil
+	case authorize.KindAvatar:
+		if !c.subject.Guest && c.audience == nil {
+			return true, nil
+		}
+		person, err := d.subjects.Get(ctx, resource.OwnerID)
+		if err != nil {
+			return false, err
+		}
+		if c.audience != nil {
+			// The audience of a run may hold guests, and they all see the readers of a channel that the run reads.
+			return d.readsAny(ctx, c, func(place authz.Place) bool { return person.RightsAt(place, c.now).Has(domain.Read) })
+		}
+		return d.seesPrincipal(ctx, c, person)
+	case authorize.KindChannel, authorize.KindThread:
+		return reads, nil
+	case authorize.KindFile:
+		if resource.ThreadID != ids.None {
+			return reads, nil
+		}
+		return resource.OwnerID == c.ID && c.Reaches(resource.RunID) && (reads || resource.ChannelID == ids.None), nil
+	case authorize.KindRun:
+		if !c.Reaches(resource.ID) {
+			return false, nil
+		}
+		// An agent that has lost the channel must still learn that its run has ended.
+		return reads || resource.AgentID == c.ID && q.Action == authorize.RunReport, nil
+	case authorize.KindSpace:
+		if reads {
+			return true, nil
+		}
+		return d.readsAny(ctx, c, func(place authz.Place) bool { return place.SpaceID == resource.ID })
+	case authorize.KindPrincipal:
+		target, err := d.subjects.Get(ctx, resource.ID)
+		if err != nil {
+			return false, err
+		}
+		q.TargetKind = target.Kind
+		return d.seesPrincipal(ctx, c, target)
+	default:
+		return false, nil
+	}
+}
+
+func (d *Decider) seesPrincipal(ctx context.Context, c caller, target domain.Subject) (bool, error) {
+	switch {
+	case target.ID == c.ID || c.subject.Owner:
+		return true, nil
+	case target.Kind == api.PrincipalKindUser:
+		sees, err := d.peopleFilter(ctx, c)
+		return err == nil && sees(target), err
+	case target.Kind == api.PrincipalKindAgent:
+		target.Disabled = false // those who work with an agent must be able to see that it is disabled
+		return d.readsAny(ctx, c, func(place authz.Place) bool { return target.RightsAt(place, c.now).Has(domain.Write) })
+	default:
+		return false, nil
+	}
+}
+
+// peopleFilter returns the rule for which people the caller sees. A guest sees those who read one of the guest's
+// channels. A direct conversation counts, and keeps its members when they are disabled, because they are its name.
+func (d *Decider) peopleFilter(ctx context.Context, c caller) (func(person domain.Subject) bool, error) {
+	if !c.subject.Guest {
+		seesAll := c.subject.Kind == api.PrincipalKindUser || slices.Contains(c.Scopes, api.ScopeUsersRead)
+		return func(domain.Subject) bool { return seesAll }, nil
+	}
+	places, err := d.structure.Places(ctx, c.ID)
+	var own []authz.Place
+	for _, place := range places {
+		if c.subject.RightsAt(place, c.now).Has(domain.Read) {
+			own = append(own, place)
+		}
+	}
+	return func(person domain.Subject) bool {
+		return person.ID == c.ID || slices.ContainsFunc(own, func(place authz.Place) bool {
+			return slices.Contains(place.MemberIDs, person.ID) || person.RightsAt(place, c.now).Has(domain.Read)
+		})
+	}, err
+}
+
+// VisiblePeople implements authorize.Authorizer.
+func (d *Decider) VisiblePeople(ctx context.Context) ([]ids.ID, error) {
+	c, err := d.callerOf(ctx, actor.From(ctx), authz.Place{})
+	if err != nil {
+		return nil, err
+	}
+	sees, err := d.peopleFilter(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	members, err := d.directory.All(ctx)
+	if err != nil {
+		return nil, err
+	}
+	subjects := withGrants(members, nil)
+	if c.subject.Guest { // only their view depends on what the others hold
+		if subjects, err = d.subjectsOf(ctx, members); err != nil {
+			return nil, err
+		}
+	}
+	var visible []ids.ID
+	for _, subject := range subjects {
+		if subject.Kind == api.PrincipalKindUser && sees(subject) {
+			visible = append(visible, subject.ID)
+		}
+	}
+	return visible, nil
+}
+
+func (d *Decider) readsAny(ctx context.Context, c caller, match func(authz.Place) bool) (bool, error) {
+	places, err := d.structure.Places(ctx, c.ID)
+	return slices.ContainsFunc(places, func(place authz.Place) bool {
+		return match(place) && c.rightsAt(place).Has(domain.Read)
+	}), err
+}

@@ -1,0 +1,135 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/modules/authz"
+	"example.com/bothy/services/server/internal/modules/chat"
+	"example.com/bothy/services/server/internal/modules/chat/adapters/postgres/sqlcgen"
+)
+
+// Directory implements authz.Structure and the lookups of chat.Directory. It
+// needs no authorizer, because the authorizer is built on it.
+type Directory struct {
+	queries        *sqlcgen.Queries
+	spaces         *authorize.Cache[ids.ID, sqlcgen.Space]
+	channels       *authorize.Cache[ids.ID, chat.Channel]
+	threadChannels *authorize.Cache[ids.ID, ids.ID]
+	inSpaces       *authorize.Cache[struct{}, listing]
+	dms            *authorize.Cache[ids.ID, listing]
+}
+
+// listing holds channels, oldest first, in both forms that callers ask for.
+type listing struct {
+	channels []api.Channel
+	places   []authz.Place
+}
+
+func (l *listing) add(c chat.Channel) {
+	l.channels, l.places = append(l.channels, c.Channel), append(l.places, placeOf(c))
+}
+
+// NewDirectory returns the directory in db.
+func NewDirectory(db *txn.DB) *Directory {
+	d := &Directory{queries: sqlcgen.New(db)}
+	d.spaces = authorize.NewCache(func(ctx context.Context, id ids.ID) (sqlcgen.Space, error) {
+		space, err := d.queries.Space(ctx, id)
+		return space, errs.OrMissing(err)
+	})
+	d.channels = authorize.NewCache(func(ctx context.Context, id ids.ID) (chat.Channel, error) {
+		row, err := d.queries.Channel(ctx, id)
+		if err != nil || row.SpaceID == ids.None {
+			return channelView(row, ids.None), errs.OrMissing(err)
+		}
+		space, err := d.spaces.Get(ctx, row.SpaceID)
+		return channelView(row, space.DefaultOperatorAgentID), err
+	})
+	d.threadChannels = authorize.NewCache(func(ctx context.Context, id ids.ID) (ids.ID, error) {
+		thread, err := d.queries.Thread(ctx, id)
+		return thread.ChannelID, errs.OrMissing(err)
+	})
+	d.inSpaces = authorize.NewCache(func(ctx context.Context, _ struct{}) (l listing, err error) {
+		rows, err := d.queries.SpaceChannels(ctx)
+		for _, row := range rows {
+			l.add(channelView(row.Channel, row.DefaultOperatorAgentID))
+		}
+		return l, err
+	})
+	d.dms = authorize.NewCache(func(ctx context.Context, principalID ids.ID) (l listing, err error) {
+		rows, err := d.queries.DMsOf(ctx, principalID)
+		for _, row := range rows {
+			l.add(channelView(row, ids.None))
+		}
+		return l, err
+	})
+	return d
+}
+
+// Channel implements chat.Directory.
+func (d *Directory) Channel(ctx context.Context, id ids.ID) (chat.Channel, error) {
+	return d.channels.Get(ctx, id)
+}
+
+// ChannelOf implements chat.Directory.
+func (d *Directory) ChannelOf(ctx context.Context, threadID ids.ID) (chat.Channel, error) {
+	id, err := d.threadChannels.Get(ctx, threadID)
+	if err != nil {
+		return chat.Channel{}, err
+	}
+	return d.Channel(ctx, id)
+}
+
+// SpacePlace implements authz.Structure.
+func (d *Directory) SpacePlace(ctx context.Context, id ids.ID) (authz.Place, error) {
+	_, err := d.spaces.Get(ctx, id)
+	return authz.Place{SpaceID: id}, err
+}
+
+// ChannelPlace implements authz.Structure.
+func (d *Directory) ChannelPlace(ctx context.Context, id ids.ID) (authz.Place, error) {
+	channel, err := d.Channel(ctx, id)
+	return placeOf(channel), err
+}
+
+// ThreadPlace implements authz.Structure.
+func (d *Directory) ThreadPlace(ctx context.Context, id ids.ID) (authz.Place, error) {
+	channel, err := d.ChannelOf(ctx, id)
+	return placeOf(channel), err
+}
+
+// Places implements authz.Structure.
+func (d *Directory) Places(ctx context.Context, principalID ids.ID) ([]authz.Place, error) {
+	inSpaces, err := d.inSpaces.Get(ctx, struct{}{})
+	if err != nil {
+		return nil, err
+	}
+	dms, err := d.dms.Get(ctx, principalID)
+	return append(slices.Clip(inSpaces.places), dms.places...), err
+}
+
+func placeOf(c chat.Channel) authz.Place {
+	return authz.Place{
+		SpaceID: c.SpaceID, ChannelID: c.ID, Private: c.Private, ReadOnly: c.ReadOnly, Archived: c.Archived,
+		Operator: c.Operator, MemberIDs: c.MemberIDs, OnlyManagersPost: c.Posting == api.PostingManagers,
+	}
+}
+
+func channelView(c sqlcgen.Channel, spaceOperator ids.ID) chat.Channel {
+	operator := c.OperatorAgentID
+	if operator == ids.None && !c.Private {
+		operator = spaceOperator
+	}
+	return chat.Channel{Operator: operator, Channel: api.Channel{
+		ID: c.ID, SpaceID: c.SpaceID, Name: c.Name, Kind: c.Kind, MemberIDs: c.MemberIDs, HasGuests: c.HasGuests,
+		Private: c.Private, ReadOnly: c.ReadOnly, Archived: c.Archived, Topic: c.Topic, Prompt: c.Prompt,
+		Posting: c.Posting, MainThreadID: c.MainThreadID, OperatorAgentID: c.OperatorAgentID,
+		RequireMention: c.RequireMention, ThreadRequireMention: c.ThreadRequireMention, AutoThread: c.AutoThread,
+		Version: c.Version, CreatedAt: c.CreatedAt,
+	}}
+}

@@ -1,0 +1,95 @@
+// Package app holds the use cases of chat.
+package app
+
+import (
+	"context"
+	"slices"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/modules/authz"
+	"example.com/bothy/services/server/internal/modules/chat"
+	"example.com/bothy/services/server/internal/modules/chat/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/identity"
+	"example.com/bothy/services/server/internal/platform/core"
+)
+
+// Service implements chat.Directory and chat.Threads, and serves the API.
+type Service struct {
+	core.Services
+	*Directory
+	deferred *sqlcgen.Queries
+	people   identity.Directory
+	rights   authz.Changes
+	memory   *threadMemory
+}
+
+var (
+	_ chat.Directory = (*Service)(nil)
+	_ chat.Threads   = (*Service)(nil)
+)
+
+// New returns the service.
+func New(services core.Services, directory *Directory, people identity.Directory, rights authz.Changes) *Service {
+	return &Service{
+		Services: services, Directory: directory, deferred: sqlcgen.New(txn.Deferred{DB: services.DB}), people: people, rights: rights,
+		memory: newThreadMemory(),
+	}
+}
+
+// Overview implements chat.Directory.
+func (s *Service) Overview(ctx context.Context) ([]api.Space, []api.Channel, error) {
+	spaces, err := s.visibleSpaces(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	channels, err := s.visibleChannels(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	dms, err := s.dms.Get(ctx, actor.From(ctx).ID)
+	return spaces, append(channels, dms.channels...), err
+}
+
+func (s *Service) visibleChannels(ctx context.Context) ([]api.Channel, error) {
+	all, err := s.inSpaces.Get(ctx, struct{}{})
+	if err != nil {
+		return nil, err
+	}
+	visible, err := s.Authorizer.VisibleChannels(ctx)
+	slices.SortFunc(visible, ids.Compare)
+	return slices.DeleteFunc(slices.Clone(all.channels), func(c api.Channel) bool {
+		_, found := slices.BinarySearchFunc(visible, c.ID, ids.Compare)
+		return !found
+	}), err
+}
+
+// patchOperator applies the two members with which a request sets or clears an operator.
+func (s *Service) patchOperator(ctx context.Context, pointer string, field *ids.ID, agentID ids.ID, remove bool) error {
+	switch {
+	case agentID == ids.None && !remove:
+		return nil
+	case agentID != ids.None && remove:
+		return errs.Invalid(pointer, "invalid", "Either set the operator or clear it, not both.")
+	}
+	if err := s.Authorizer.Require(ctx, authorize.OperatorAssign, authorize.Instance()); err != nil {
+		return err
+	}
+	*field = agentID
+	if remove {
+		return nil
+	}
+	agent, err := s.people.Principal(ctx, agentID)
+	if errs.Is(err, errs.NotFound) || err == nil && agent.Kind != api.PrincipalKindAgent {
+		return errs.Invalid(pointer, "not_found", "There is no agent with this id.")
+	}
+	return err
+}
+
+func errNameTaken(what string) error {
+	return errs.New(errs.Conflict, "Another %s already has this name.", what).Because("name_taken")
+}

@@ -1,0 +1,134 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/auditlog"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/eventlog"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/input"
+	"example.com/bothy/services/server/internal/kernel/page"
+	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/modules/chat/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/platform/core"
+)
+
+func spaceView(s sqlcgen.Space) api.Space {
+	return api.Space{ID: s.ID, Name: s.Name, DefaultOperatorAgentID: s.DefaultOperatorAgentID, Version: s.Version, CreatedAt: s.CreatedAt}
+}
+
+// Spaces lists the spaces that the caller can see.
+func (s *Service) Spaces(ctx context.Context, p page.Request) (list api.SpaceList, err error) {
+	if err := s.Authorizer.Require(ctx, authorize.SpaceList, authorize.Instance()); err != nil {
+		return list, err
+	}
+	spaces, err := s.visibleSpaces(ctx)
+	list.Items, list.NextCursor = page.Of(p, spaces, func(space api.Space) ids.ID { return space.ID })
+	return list, err
+}
+
+func (s *Service) visibleSpaces(ctx context.Context) (spaces []api.Space, err error) {
+	rows, err := s.queries.Spaces(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range rows {
+		if visible, err := s.Authorizer.Allows(ctx, authorize.SpaceRead, authorize.Space(row.ID)); err != nil {
+			return nil, err
+		} else if visible {
+			spaces = append(spaces, spaceView(row))
+		}
+	}
+	return spaces, nil
+}
+
+// Space returns a space.
+func (s *Service) Space(ctx context.Context, id ids.ID) (api.Space, error) {
+	if err := s.Authorizer.Require(ctx, authorize.SpaceRead, authorize.Space(id)); err != nil {
+		return api.Space{}, err
+	}
+	row, err := s.spaces.Get(ctx, id)
+	return spaceView(row), err
+}
+
+// CreateSpace adds a space.
+func (s *Service) CreateSpace(ctx context.Context, request api.SpaceCreate) (api.Space, error) {
+	return core.Administer(ctx, s.Services, authorize.SpaceManage, authorize.Instance(), func(ctx context.Context) (none api.Space, err error) {
+		p := sqlcgen.CreateSpaceParams{ID: ids.New(), CreatedAt: s.Clock.Now()}
+		if p.Name, err = input.Label("/name", request.Name); err != nil {
+			return none, err
+		}
+		p.NameKey = input.NameKey(p.Name)
+		if err := s.patchOperator(ctx, "/default_operator_agent_id", &p.DefaultOperatorAgentID, request.DefaultOperatorAgentID, false); err != nil {
+			return none, err
+		}
+		row, err := s.queries.CreateSpace(ctx, p)
+		if err != nil {
+			return none, spaceFault(err)
+		}
+		return spaceView(row), s.recordSpace(ctx, "space.created", row, ids.None)
+	})
+}
+
+// UpdateSpace changes a space.
+func (s *Service) UpdateSpace(ctx context.Context, id ids.ID, ifMatch string, request api.SpaceUpdate) (api.Space, error) {
+	return core.Administer(ctx, s.Services, authorize.SpaceManage, authorize.Space(id), func(ctx context.Context) (none api.Space, err error) {
+		before, err := s.spaces.Get(ctx, id)
+		if err != nil {
+			return none, err
+		}
+		if err := input.IfMatch(ifMatch, before.Version); err != nil {
+			return none, err
+		}
+		p := sqlcgen.UpdateSpaceParams{ID: id, Name: before.Name, DefaultOperatorAgentID: before.DefaultOperatorAgentID}
+		if err := input.PatchLabel("/name", &p.Name, request.Name); err != nil {
+			return none, err
+		}
+		p.NameKey = input.NameKey(p.Name)
+		if err := s.patchOperator(ctx, "/default_operator_agent_id", &p.DefaultOperatorAgentID,
+			request.DefaultOperatorAgentID, request.ClearDefaultOperator); err != nil {
+			return none, err
+		}
+		row, err := s.queries.UpdateSpace(ctx, p)
+		if err != nil {
+			return none, spaceFault(err)
+		}
+		return spaceView(row), s.recordSpace(ctx, "space.updated", row, before.DefaultOperatorAgentID)
+	})
+}
+
+func spaceFault(err error) error {
+	if txn.Violates(err, "spaces_name_key_key") {
+		return errNameTaken("space")
+	}
+	return err
+}
+
+func (s *Service) recordSpace(ctx context.Context, eventType string, space sqlcgen.Space, operatorBefore ids.ID) error {
+	if err := s.Events.Append(ctx, eventlog.Event{
+		Type: eventType, Scope: api.EventScope{SpaceID: space.ID}, Resource: api.EventResource{Kind: "space", ID: space.ID, Version: space.Version},
+		Receive: authorize.SpaceRead, Payload: api.SpacePayload{Space: spaceView(space)},
+	}); err != nil {
+		return err
+	}
+	entry := auditlog.Entry{Action: eventType, TargetKind: "space", TargetID: space.ID}
+	if space.DefaultOperatorAgentID == operatorBefore {
+		return s.Audit.Record(ctx, entry)
+	}
+	entry.Details = map[string]string{"operator_agent_id": auditedID(space.DefaultOperatorAgentID)}
+	if err := s.Audit.Record(ctx, entry); err != nil {
+		return err
+	}
+	operators := slices.DeleteFunc([]ids.ID{operatorBefore, space.DefaultOperatorAgentID}, func(id ids.ID) bool { return id == ids.None })
+	return txn.Publish(ctx, authorize.RightsChanged{PrincipalIDs: operators})
+}
+
+func auditedID(id ids.ID) string {
+	if id == ids.None {
+		return "none"
+	}
+	return id.String()
+}

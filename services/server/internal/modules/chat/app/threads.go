@@ -1,0 +1,206 @@
+package app
+
+import (
+	"context"
+	"strings"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/eventlog"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/input"
+	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/modules/chat"
+	"example.com/bothy/services/server/internal/modules/chat/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/chat/domain"
+)
+
+func threadView(t sqlcgen.Thread) chat.Thread {
+	return chat.Thread{TitleMessageID: t.TitleMessageID, LastAgentID: t.LastAgentID, Thread: api.Thread{
+		ID: t.ID, ChannelID: t.ChannelID, Kind: t.Kind, State: t.State, Title: t.Title, TitleSource: t.TitleSource,
+		ParentMessageID: t.ParentMessageID, TagIDs: t.TagIDs, OperatorAgentID: t.OperatorAgentID,
+		LastSeq: t.LastSeq, LastMessageAt: t.LastMessageAt, CreatedBy: t.CreatedBy, Version: t.Version, CreatedAt: t.CreatedAt,
+	}}
+}
+
+// Thread implements chat.Threads.
+func (s *Service) Thread(ctx context.Context, id ids.ID) (chat.Thread, error) {
+	if txn.InUnit(ctx) {
+		if thread := s.heldBy(ctx).threads[id]; thread != nil {
+			return *thread, nil
+		}
+	}
+	row, err := s.queries.Thread(ctx, id)
+	return threadView(row), errs.OrMissing(err)
+}
+
+// Visible implements chat.Threads.
+func (s *Service) Visible(ctx context.Context, threadIDs []ids.ID) ([]api.Thread, error) {
+	visible, err := s.Authorizer.VisibleChannels(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.queries.VisibleThreads(ctx, sqlcgen.VisibleThreadsParams{IDs: ids.Set(threadIDs), VisibleChannelIDs: visible})
+	threads := make([]api.Thread, len(rows))
+	for i, row := range rows {
+		threads[i] = threadView(row).Thread
+	}
+	return threads, err
+}
+
+// Under implements chat.Threads.
+func (s *Service) Under(ctx context.Context, parentIDs []ids.ID) (threads []api.Thread, err error) {
+	rows, err := s.queries.ThreadsUnder(ctx, parentIDs)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range rows {
+		if readable, err := s.Authorizer.Allows(ctx, authorize.ThreadRead, authorize.Channel(row.ChannelID)); err != nil {
+			return nil, err
+		} else if readable {
+			threads = append(threads, threadView(row).Thread)
+		}
+	}
+	return threads, nil
+}
+
+// ForWriter implements chat.Threads.
+func (s *Service) ForWriter(ctx context.Context, thread api.Thread) (api.Thread, error) {
+	reads, err := s.Authorizer.Allows(ctx, authorize.ThreadRead, authorize.Channel(thread.ChannelID))
+	if !reads && thread.TitleSource == api.TitleSourceDerived {
+		thread.Title = ""
+	}
+	return thread, err
+}
+
+// Newest implements chat.Threads.
+func (s *Service) Newest(ctx context.Context, channelIDs []ids.ID, perChannel int) ([]ids.ID, error) {
+	return s.queries.NewestThreads(ctx, sqlcgen.NewestThreadsParams{VisibleChannelIDs: channelIDs, PerChannel: int64(perChannel)})
+}
+
+// Create implements chat.Threads.
+func (s *Service) Create(ctx context.Context, request chat.NewThread) (*chat.Thread, error) {
+	channel, err := s.Channel(ctx, request.ChannelID)
+	switch {
+	case err != nil:
+		return nil, err
+	case request.Parent == ids.None && channel.Kind != api.ChannelKindForum:
+		return nil, errs.Invalid("/parent_message_id", "required", "Outside a forum, a thread needs the message that it hangs under.")
+	case request.Parent != ids.None && request.ParentThreadID != channel.MainThreadID:
+		return nil, chat.ErrParent()
+	}
+	p := sqlcgen.CreateThreadParams{
+		ID: ids.New(), ChannelID: channel.ID, Kind: api.ThreadKindThread, ParentMessageID: request.Parent,
+		OperatorAgentID: channel.Operator, LastAgentID: request.AgentID, CreatedBy: actor.From(ctx).ID, CreatedAt: s.Clock.Now(),
+	}
+	if p.TagIDs, err = s.holdTags(ctx, channel, request.TagIDs); err != nil {
+		return nil, err
+	}
+	if strings.TrimSpace(request.Title) == "" {
+		p.TitleSource, p.TitleMessageID = api.TitleSourceDerived, request.Quoted
+		p.Title = domain.DeriveTitle(request.QuotedText, s.Config.Message.DerivedTitleMaxChars)
+	} else if p.Title, err = input.Label("/title", request.Title); err != nil {
+		return nil, err
+	} else {
+		p.TitleSource = api.TitleSourceUser
+	}
+	queries := s.queries
+	if request.AgentID != ids.None {
+		queries = s.deferred // nobody else can know the parent yet
+		// An update of a row in the unit that inserted it would check all its foreign keys again.
+		p.LastSeq, p.LastMessageAt = 1, p.CreatedAt
+		s.heldBy(ctx).firstCounted = p.ID
+	}
+	err = queries.CreateThread(ctx, p)
+	if txn.Violates(err, "threads_parent_message_id_key") {
+		return nil, errs.New(errs.Conflict, "This message already has a thread.").Because("thread_exists")
+	} else if err != nil {
+		return nil, err
+	}
+	thread := new(threadView(sqlcgen.Thread{
+		ID: p.ID, ChannelID: p.ChannelID, Kind: p.Kind, State: api.ThreadStateOpen, Title: p.Title, TitleSource: p.TitleSource,
+		TitleMessageID: p.TitleMessageID, ParentMessageID: p.ParentMessageID, TagIDs: p.TagIDs, OperatorAgentID: p.OperatorAgentID,
+		LastAgentID: p.LastAgentID, CreatedBy: p.CreatedBy, Version: 1, CreatedAt: p.CreatedAt,
+	}))
+	s.heldBy(ctx).threads[thread.ID] = thread
+	return thread, s.announceThread(ctx, "thread.created", thread)
+}
+
+// Reopen implements chat.Threads.
+func (s *Service) Reopen(ctx context.Context, thread *chat.Thread) error {
+	thread.State = api.ThreadStateOpen
+	return s.save(ctx, "thread.reopened", thread)
+}
+
+// SetLastAgent implements chat.Threads.
+func (s *Service) SetLastAgent(ctx context.Context, thread *chat.Thread, agentID ids.ID) error {
+	if thread.LastAgentID == agentID {
+		return nil
+	}
+	thread.LastAgentID = agentID
+	return s.deferred.SetLastAgent(ctx, sqlcgen.SetLastAgentParams{ID: thread.ID, LastAgentID: agentID})
+}
+
+// QuotingThreads implements chat.Threads.
+func (s *Service) QuotingThreads(ctx context.Context, messageID ids.ID) ([]ids.ID, error) {
+	return s.queries.QuotingThreads(ctx, messageID)
+}
+
+// Requote implements chat.Threads.
+func (s *Service) Requote(ctx context.Context, message api.Message) error {
+	quoting, err := s.QuotingThreads(ctx, message.ID)
+	if err != nil {
+		return err
+	}
+	threads, err := s.Lock(ctx, quoting...)
+	if err != nil {
+		return err
+	}
+	title, deleted := domain.DeriveTitle(message.ContentMd, s.Config.Message.DerivedTitleMaxChars), !message.DeletedAt.IsZero()
+	for _, thread := range threads {
+		if !deleted && thread.ChannelID != message.ChannelID {
+			continue // it has moved away from its parent, whose new text its readers may not see
+		}
+		if thread.TitleSource == api.TitleSourceDerived && title != thread.Title {
+			thread.Title = title
+			if err := s.save(ctx, "thread.updated", thread); err != nil {
+				return err
+			}
+		}
+		if !deleted {
+			continue
+		}
+		// Even if a person has set a title since, older events hold the derived one.
+		if err := s.Events.Redact(ctx, eventlog.Redaction{Kind: "thread", ID: thread.ID, Payload: api.ThreadPayload{Thread: thread.Thread}}); err != nil {
+			return err
+		}
+		if err := s.Keys.Redact(ctx, thread.ID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// save writes a change to the settings of a locked thread.
+func (s *Service) save(ctx context.Context, eventType string, t *chat.Thread) error {
+	t.Version++
+	if err := s.deferred.UpdateThread(ctx, sqlcgen.UpdateThreadParams{
+		ID: t.ID, ChannelID: t.ChannelID, State: t.State, Title: t.Title, TitleSource: t.TitleSource, TagIDs: t.TagIDs, Version: t.Version,
+	}); err != nil {
+		return err
+	}
+	return s.announceThread(ctx, eventType, t)
+}
+
+func (s *Service) announceThread(ctx context.Context, eventType string, t *chat.Thread) error {
+	channel, err := s.Channel(ctx, t.ChannelID)
+	if err != nil {
+		return err
+	}
+	return s.Events.Append(ctx, eventlog.Event{
+		Type: eventType, Scope: channel.Scope(t.ID), Resource: api.EventResource{Kind: "thread", ID: t.ID, Version: t.Version},
+		Receive: authorize.ThreadRead, Payload: api.ThreadPayload{Thread: t.Thread},
+	})
+}

@@ -1,0 +1,24 @@
+// Package jobs registers the background work of the files module.
+package jobs
+
+import (
+	"time"
+
+	"example.com/bothy/services/server/internal/modules/files/app"
+	"example.com/bothy/services/server/internal/platform/config"
+	"example.com/bothy/services/server/internal/platform/jobs"
+)
+
+// checkTimeout is no limit on a check, whose steps have their own. River needs
+// one to ever clear away the job of a process that was killed.
+const checkTimeout = 24 * time.Hour
+
+// Register adds the jobs of service to runner.
+func Register(runner *jobs.Runner, service *app.Service, settings config.File) {
+	jobs.Handle(runner, jobs.Options{Queue: "files", Workers: settings.Scan.Workers, Timeout: checkTimeout}, service.Check)
+	jobs.Every[app.SweepJob](runner, settings.Scan.SweepInterval, service.Sweep)
+	jobs.Every[app.CleanupJob](runner, settings.CleanupInterval, service.Cleanup)
+	jobs.Every[app.PurgeJob](runner, settings.CleanupInterval, service.Purge)
+	jobs.Every[app.ScheduleSurveyJob](runner, settings.SurveyInterval, service.ScheduleSurvey)
+	jobs.Handle(runner, jobs.Options{Queue: "surveys", Workers: 1, Timeout: settings.SurveyInterval}, service.Survey)
+}

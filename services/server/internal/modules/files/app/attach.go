@@ -1,0 +1,96 @@
+package app
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/chat"
+	"example.com/bothy/services/server/internal/modules/files"
+	"example.com/bothy/services/server/internal/modules/files/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/files/domain"
+)
+
+var _ files.Attachments = (*Service)(nil)
+
+// Attach implements files.Attachments.
+func (s *Service) Attach(ctx context.Context, cmd files.AttachCmd) ([]api.Attachment, error) {
+	locked, err := s.lockAll(ctx, cmd.FileIDs...)
+	if err != nil {
+		return nil, err
+	}
+	byID := map[ids.ID]record{}
+	for _, file := range locked {
+		byID[file.ID] = file
+	}
+	attachments := make([]api.Attachment, len(cmd.FileIDs))
+	for i, fileID := range cmd.FileIDs {
+		file := byID[fileID]
+		facts := domain.AttachFacts{
+			State: file.state(), Purpose: file.Purpose, Session: file.sessionState(),
+			UploadedBy: file.UploadedBy, ScopeChannelID: file.ScopeChannelID, Attached: file.attached(),
+		}
+		if !domain.Attachable(facts, cmd.AuthorID, cmd.ChannelID) || !actor.From(ctx).Reaches(file.RunID) {
+			return nil, errs.New(errs.Conflict, "%s/%d", cmd.Pointer, i).Because("file_not_attachable")
+		}
+		// A second mention in the list then finds it attached.
+		file.messageID = cmd.MessageID
+		byID[fileID] = file
+		attachments[i] = api.Attachment{Position: i + 1, File: file.view()}
+	}
+	return attachments, s.queries.InsertAttachments(ctx, sqlcgen.InsertAttachmentsParams{
+		MessageID: cmd.MessageID, ThreadID: cmd.ThreadID, ChannelID: cmd.ChannelID, FileIDs: cmd.FileIDs,
+	})
+}
+
+// ForMessages implements files.Attachments.
+func (s *Service) ForMessages(ctx context.Context, messageIDs []ids.ID) (map[ids.ID][]api.Attachment, error) {
+	rows, err := s.queries.AttachmentsOf(ctx, messageIDs)
+	attachments := map[ids.ID][]api.Attachment{}
+	for _, row := range rows {
+		file := record{File: row.File, messageID: row.MessageID}
+		attachments[row.MessageID] = append(attachments[row.MessageID], api.Attachment{Position: int(row.Position), File: file.view()})
+	}
+	return attachments, err
+}
+
+// DeleteForMessage implements files.Attachments.
+func (s *Service) DeleteForMessage(ctx context.Context, messageID ids.ID) error {
+	fileIDs, err := s.queries.AttachedFileIDs(ctx, []ids.ID{messageID})
+	if err != nil {
+		return err
+	}
+	if err := s.lockAndRemove(ctx, fileIDs...); err != nil {
+		return err
+	}
+	return s.queries.DeleteAttachments(ctx, messageID)
+}
+
+// MessageOf implements files.Attachments.
+func (s *Service) MessageOf(ctx context.Context, fileID ids.ID) (ids.ID, error) {
+	messageID, err := s.queries.MessageOf(ctx, fileID)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return ids.None, nil
+	}
+	return messageID, err
+}
+
+// Pending implements files.Attachments.
+func (s *Service) Pending(ctx context.Context, messageIDs []ids.ID) (bool, error) {
+	return s.queries.AnyPending(ctx, messageIDs)
+}
+
+// Hold implements files.Attachments.
+func (s *Service) Hold(ctx context.Context, messageIDs []ids.ID) error {
+	return s.deferred.LockAttachedFiles(ctx, messageIDs)
+}
+
+// OnThreadMoved moves the attachments of a thread with it.
+func (s *Service) OnThreadMoved(ctx context.Context, moved chat.ThreadMoved) error {
+	return s.queries.MoveAttachments(ctx, sqlcgen.MoveAttachmentsParams{ThreadID: moved.ThreadID, ChannelID: moved.ToChannelID})
+}

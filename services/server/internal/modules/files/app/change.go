@@ -1,0 +1,124 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/eventlog"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/modules/files"
+	"example.com/bothy/services/server/internal/modules/files/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/files/domain"
+)
+
+// resourceKind names files in events and audit entries.
+const resourceKind = "file"
+
+// change stores the new state of a locked file. It is the only writer of
+// file.updated and files.FileFinalized, so each transition is announced once.
+func (s *Service) change(ctx context.Context, before, after record) error {
+	finalized := domain.BecameFinal(before.state(), after.state())
+	if finalized {
+		after.WaitReason, after.PurgeDue = "", true
+	}
+	err := s.deferred.SaveFile(ctx, sqlcgen.SaveFileParams{
+		ID: after.ID, ObjectKey: after.ObjectKey, Sha256: after.Sha256, SizeBytes: after.SizeBytes, MimeType: after.MimeType,
+		UploadState: after.UploadState, ScanStatus: after.ScanStatus, FailureReason: after.FailureReason,
+		WaitReason: after.WaitReason, Width: after.Width, Height: after.Height,
+		MetadataRemoved: after.MetadataRemoved, Thumbnails: after.Thumbnails, PurgeDue: after.PurgeDue,
+	})
+	if err != nil {
+		return err
+	}
+	if err := s.announce(ctx, after); err != nil || !finalized {
+		return err
+	}
+	txn.AfterCommit(ctx, func(ctx context.Context) { s.tryPurge(ctx, after.ID) })
+	return txn.Publish(ctx, files.FileFinalized{FileID: after.ID})
+}
+
+func (s *Service) announce(ctx context.Context, file record) error {
+	target := domain.EventTarget(file.UploadedBy, file.ScopeChannelID, file.place)
+	event := eventlog.Event{
+		Type: "file.updated", Resource: api.EventResource{Kind: resourceKind, ID: file.ID},
+		Receive: authorize.FileRead, Audience: target.Audience, Payload: api.FilePayload{File: file.view()},
+	}
+	if target.ChannelID == ids.None {
+		event.Receive = authorize.SelfRead
+		return s.Events.Append(ctx, event)
+	}
+	channel, err := s.Chat.Channel(ctx, target.ChannelID)
+	if err != nil {
+		return err
+	}
+	event.Scope = channel.Scope(target.ThreadID)
+	return s.Events.Append(ctx, event)
+}
+
+// fail ends a locked file that will never be complete, and its session.
+func (s *Service) fail(ctx context.Context, file record, session domain.SessionState, reason api.FailureReason) error {
+	if err := s.endSession(ctx, file.ID, session, s.Clock.Now().Add(s.settings.FailedRowTTL)); err != nil {
+		return err
+	}
+	failed := file
+	failed.UploadState, failed.FailureReason = api.FileUploadStateFailed, zeronull.Text(reason)
+	return s.change(ctx, file, failed)
+}
+
+// endSession stops a locked file from waiting for parts or for its check. The
+// parts of a completed session stay listed, so that a repeated one is still answered.
+func (s *Service) endSession(ctx context.Context, fileID ids.ID, state domain.SessionState, reviewAt time.Time) error {
+	err := s.deferred.EndSession(ctx, sqlcgen.EndSessionParams{FileID: fileID, State: string(state), ReviewAt: reviewAt})
+	if err != nil || state == domain.SessionCompleted {
+		return err
+	}
+	return s.queries.DeleteParts(ctx, fileID)
+}
+
+// remove deletes locked files, and their names from every place that holds
+// them. It is the only writer of deleted_at. The bytes follow in a job.
+func (s *Service) remove(ctx context.Context, locked ...record) error {
+	var removed []ids.ID
+	for _, file := range locked {
+		if file.state().Deleted {
+			continue
+		}
+		session := file.sessionState()
+		if session.CanBecome(domain.SessionAborted) {
+			session = domain.SessionAborted
+		}
+		if err := s.endSession(ctx, file.ID, session, time.Time{}); err != nil {
+			return err
+		}
+		file.OriginalName, file.DeletedAt = "", s.Clock.Now()
+		if err := s.queries.MarkDeleted(ctx, sqlcgen.MarkDeletedParams{ID: file.ID, DeletedAt: file.DeletedAt}); err != nil {
+			return err
+		}
+		err := s.Events.Redact(ctx, eventlog.Redaction{Kind: resourceKind, ID: file.ID, Payload: api.FilePayload{File: file.view()}})
+		if err != nil {
+			return err
+		}
+		removed = append(removed, file.ID)
+	}
+	if len(removed) == 0 {
+		return nil
+	}
+	if err := s.Keys.Redact(ctx, removed...); err != nil {
+		return err
+	}
+	return s.Jobs.Insert(ctx, PurgeJob{}, time.Time{})
+}
+
+// lockAndRemove is remove for files that are not locked yet.
+func (s *Service) lockAndRemove(ctx context.Context, fileIDs ...ids.ID) error {
+	locked, err := s.lockAll(ctx, fileIDs...)
+	if err != nil {
+		return err
+	}
+	return s.remove(ctx, locked...)
+}

@@ -1,0 +1,183 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/auditlog"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/files/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/files/domain"
+)
+
+// CheckJob joins, verifies, scans and prepares one completed upload.
+type CheckJob struct {
+	FileID ids.ID `json:"file_id"`
+}
+
+// Kind implements jobs.Args.
+func (CheckJob) Kind() string { return "files.scan" }
+
+// The values of file_upload_sessions.check_state that Go code sets or compares.
+const (
+	checkRunning     = "running"
+	checkDelayed     = "delayed"
+	checkScannerAway = "scanner_away"
+)
+
+// Why a file waits although the scanner passes its probes.
+const (
+	waitsForVerdict = "The virus scanner gave no verdict on this file. The check will be repeated."
+	waitsForStore   = "The file store or the disk failed during the check. The check will be repeated."
+)
+
+// outcome is how one round of a check ends: with wait, with failure, or else with result.
+type outcome struct {
+	// wait says why the file stays pending.
+	wait string
+	// scannerAway makes it wait for the scanner instead of for a delay.
+	scannerAway bool
+	// scannerFailed counts the round against file.scan.attempts_max.
+	scannerFailed bool
+
+	failure api.FailureReason
+
+	result    record
+	signature string
+}
+
+// Check runs one round of the check of a file, if one is queued. It may be cut
+// off at any point: the sweep queues it again once its lease has lapsed.
+func (s *Service) Check(ctx context.Context, job CheckJob) error {
+	round, err := s.queries.ClaimCheck(ctx, sqlcgen.ClaimCheckParams{FileID: job.FileID, CheckDueAt: s.leaseEnd()})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	err = s.runRound(ctx, job.FileID, round)
+	if errs.Is(err, errs.NotFound) {
+		// The file was deleted or another round took over. What this one stored may be left over.
+		s.tryPurge(context.WithoutCancel(ctx), job.FileID)
+		return nil
+	}
+	return err
+}
+
+func (s *Service) runRound(ctx context.Context, fileID ids.ID, round int64) error {
+	file, err := s.load(ctx, fileID)
+	if err != nil {
+		return err
+	}
+	leased, release := s.holdLease(ctx, fileID, round)
+	defer release()
+	end, err := s.examine(leased, file)
+	switch {
+	case err != nil && leased.Err() != nil:
+		end = outcome{wait: "The check was interrupted. It will be repeated."}
+	case err != nil:
+		s.Logger.WarnContext(ctx, "the check of a file broke off", "file_id", fileID, "error", err)
+		end = outcome{wait: waitsForStore}
+	}
+	// Also during a shutdown, which spares the next process the wait for the lease.
+	return s.DB.Run(context.WithoutCancel(ctx), func(ctx context.Context) error { return s.settle(ctx, fileID, round, end) })
+}
+
+func (s *Service) leaseEnd() time.Time { return s.Clock.Now().Add(s.settings.Scan.Lease) }
+
+// holdLease renews the lease until release is called. The context ends if the lease is lost.
+func (s *Service) holdLease(ctx context.Context, fileID ids.ID, round int64) (leased context.Context, release func()) {
+	leased, cancel := context.WithCancel(ctx)
+	var renewing sync.WaitGroup
+	renewing.Go(func() {
+		defer cancel()
+		for {
+			select {
+			case <-leased.Done():
+				return
+			case <-time.After(s.settings.Scan.Lease / 3): // Two renewals may fail.
+			}
+			renewed, err := s.queries.RenewCheck(ctx, sqlcgen.RenewCheckParams{FileID: fileID, CheckRound: round, CheckDueAt: s.leaseEnd()})
+			if err == nil && renewed == 0 {
+				return
+			}
+		}
+	})
+	return leased, func() {
+		cancel()
+		renewing.Wait()
+	}
+}
+
+// settle writes the outcome of a round. It returns errs.Missing if the round no longer counts.
+func (s *Service) settle(ctx context.Context, fileID ids.ID, round int64, end outcome) error {
+	replacedAvatar := ids.None
+	if end.result.isAvatar() {
+		var err error
+		if replacedAvatar, err = s.Principals.SetAvatar(ctx, end.result.UploadedBy, fileID); err != nil {
+			return err
+		}
+	}
+	file, err := s.lock(ctx, fileID)
+	if err != nil {
+		return err
+	}
+	session, err := s.queries.LockSession(ctx, fileID)
+	if err != nil {
+		return err
+	}
+	if session.CheckState != checkRunning || session.CheckRound != round {
+		return errs.Missing()
+	}
+	switch {
+	case end.wait != "":
+		return s.postpone(ctx, file, end)
+	case end.failure != "":
+		return s.fail(ctx, file, domain.SessionCompleted, end.failure)
+	}
+	if err := s.endSession(ctx, fileID, domain.SessionCompleted, session.ReviewAt); err != nil {
+		return err
+	}
+	if replacedAvatar != ids.None {
+		if err := s.lockAndRemove(ctx, replacedAvatar); err != nil {
+			return err
+		}
+	}
+	if end.result.ScanStatus == api.ScanStatusInfected {
+		err := s.Audit.Record(ctx, auditlog.Entry{
+			Action: "file.malware_detected", TargetKind: resourceKind, TargetID: fileID,
+			Details: map[string]string{"signature": end.signature, "uploaded_by": file.UploadedBy.String()},
+		})
+		if err != nil {
+			return err
+		}
+	}
+	// The file may have been attached during the round. Nothing else of a pending file changes.
+	checked := file
+	checked.File = end.result.File
+	return s.change(ctx, file, checked)
+}
+
+func (s *Service) postpone(ctx context.Context, file record, end outcome) error {
+	next := sqlcgen.PostponeCheckParams{FileID: file.ID, CheckState: checkScannerAway, CheckFailures: file.session.CheckFailures}
+	if !end.scannerAway {
+		delay := domain.RetryDelay(file.session.CheckRound, s.settings.Scan.RetryDelay, s.settings.Scan.RetryMaxDelay)
+		next.CheckState, next.CheckDueAt = checkDelayed, s.Clock.Now().Add(delay)
+	}
+	if end.scannerFailed {
+		next.CheckFailures++
+	}
+	if err := s.queries.PostponeCheck(ctx, next); err != nil || string(file.WaitReason) == end.wait {
+		return err
+	}
+	waiting := file
+	waiting.WaitReason = zeronull.Text(end.wait)
+	return s.change(ctx, file, waiting)
+}

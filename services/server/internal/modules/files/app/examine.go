@@ -1,0 +1,158 @@
+package app
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"hash"
+	"io"
+
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+	"golang.org/x/sync/errgroup"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/modules/files/domain"
+	"example.com/bothy/services/server/internal/modules/files/domain/picture"
+	"example.com/bothy/services/server/internal/platform/config"
+)
+
+// feedBytes is the most that one write hands to the scanner.
+const feedBytes = 256 << 10
+
+// examine does the work of one round outside any unit of work. An error is one
+// of the store, the disk or the database.
+func (s *Service) examine(ctx context.Context, file record) (outcome, error) {
+	var problem string
+	if s.settings.Scan.Mode != config.ScanOff {
+		problem = s.scannerProblem(ctx)
+	}
+	// The first round reads the file even without a scanner, so that the uploader
+	// learns of a wrong checksum at once.
+	if problem != "" && file.session.CheckRound > 1 {
+		return outcome{wait: problem, scannerAway: true}, nil
+	}
+	parts, err := s.parts(ctx, file.ID)
+	if err != nil {
+		return outcome{}, err
+	}
+	join := func(w io.Writer) error { return s.Store.Join(ctx, file.upload(), parts, w) }
+	end, joinErr := s.judge(ctx, file, problem, join)
+	if joinErr == nil {
+		return end, nil
+	}
+	adopted, found, err := s.withCleanedCopy(ctx, file)
+	switch {
+	case found:
+		return s.judge(ctx, adopted, problem, func(w io.Writer) error {
+			_, err := s.copyObject(ctx, w, adopted.ObjectKey)
+			return err
+		})
+	case err == nil && errors.Is(joinErr, domain.ErrPartsLost):
+		// Bytes that are missing from an absent store will be back.
+		return outcome{failure: api.FailureReasonChecksumMismatch}, s.requireStore(ctx)
+	}
+	return outcome{}, errors.Join(joinErr, err)
+}
+
+// judge verifies and scans the bytes that send writes. problem is why there is no scanner, if there is none.
+func (s *Service) judge(ctx context.Context, file record, problem string, send func(io.Writer) error) (outcome, error) {
+	seen := &inspection{hash: sha256.New()}
+	read := func(w io.Writer) error { return send(io.MultiWriter(seen, w)) }
+	var verdict domain.Verdict
+	var err error
+	switch {
+	case s.settings.Scan.Mode == config.ScanOff:
+		verdict.Finding, err = domain.Skipped, read(io.Discard)
+	case problem != "":
+		err = read(io.Discard)
+	case file.session.CheckFailures >= int64(s.settings.Scan.AttemptsMax):
+		// The scanner has just passed its probes again, so the fault lies with this file.
+		verdict.Finding, err = domain.Failed, read(io.Discard)
+	default:
+		verdict, err = s.scan(ctx, file.SizeBytes, read)
+		if err == nil && (verdict.Finding == domain.NoAnswer || verdict.Finding == domain.Failed) {
+			s.Logger.WarnContext(ctx, "the scanner gave no verdict", "file_id", file.ID, "cause", verdict.Detail)
+			return outcome{wait: waitsForVerdict, scannerFailed: verdict.Finding == domain.Failed}, nil
+		}
+	}
+	mediaType := domain.DetectType(seen.head)
+	switch {
+	case err != nil:
+		return outcome{}, err
+	case seen.size != file.SizeBytes:
+		return outcome{failure: api.FailureReasonSizeMismatch}, nil
+	case !bytes.Equal(seen.hash.Sum(nil), file.Sha256):
+		return outcome{failure: api.FailureReasonChecksumMismatch}, nil
+	case domain.DeniedType(s.settings.DeniedMIMETypes, mediaType) && verdict.Finding != domain.Infected:
+		return outcome{failure: api.FailureReasonFileTypeDenied}, nil
+	case problem != "":
+		return outcome{wait: problem, scannerAway: true}, nil
+	}
+	return s.conclude(ctx, file, mediaType, verdict)
+}
+
+// scan asks for the verdict as soon as size bytes have passed, so that the scanner
+// works while the store makes them durable. It returns once read has, with its
+// error. The verdict counts only if read wrote exactly that many bytes.
+func (s *Service) scan(ctx context.Context, size int64, read func(io.Writer) error) (domain.Verdict, error) {
+	joined, joining := io.Pipe()
+	var reading errgroup.Group
+	verdict, err := s.Scanner.Scan(ctx, func(scanner io.Writer) error {
+		reading.Go(func() error {
+			return cmp.Or(read(joining), joining.Close())
+		})
+		sent, _ := io.CopyBuffer(scanner, io.LimitReader(joined, size), make([]byte, feedBytes)) // Neither side can fail.
+		// An object that is too long must not leave read stuck.
+		reading.Go(func() error {
+			_, err := io.Copy(io.Discard, joined)
+			return err
+		})
+		if sent < size {
+			return reading.Wait()
+		}
+		return nil
+	})
+	return verdict, cmp.Or(err, reading.Wait())
+}
+
+func (s *Service) scannerProblem(ctx context.Context) string {
+	if s.Scanner == nil {
+		return noWorker
+	}
+	return s.Scanner.State(ctx).Problem
+}
+
+// conclude completes a file whose bytes are those that were announced.
+func (s *Service) conclude(ctx context.Context, file record, mediaType string, verdict domain.Verdict) (outcome, error) {
+	status, reason := verdict.Finding.Status()
+	file.UploadState, file.MimeType = api.FileUploadStateComplete, mediaType
+	file.ScanStatus, file.FailureReason = status, zeronull.Text(reason)
+	if verdict.Finding == domain.Infected {
+		return outcome{result: file, signature: verdict.Detail}, nil
+	}
+	// Also in quarantine, so that a release serves no location.
+	if picture.Supported(mediaType) {
+		if err := s.prepareImage(ctx, &file); err != nil {
+			return outcome{}, err
+		}
+	}
+	if file.isAvatar() && len(file.Thumbnails) == 0 {
+		return outcome{failure: api.FailureReasonFileTypeDenied}, nil
+	}
+	return outcome{result: file}, nil
+}
+
+// inspection is what passing bytes show about a file.
+type inspection struct {
+	size int64
+	hash hash.Hash
+	head []byte
+}
+
+func (i *inspection) Write(p []byte) (int, error) {
+	i.size += int64(len(p))
+	i.head = append(i.head, p[:min(len(p), domain.HeadBytes-len(i.head))]...)
+	return i.hash.Write(p)
+}

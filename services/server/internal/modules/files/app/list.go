@@ -1,0 +1,93 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/text/unicode/norm"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/input"
+	"example.com/bothy/services/server/internal/kernel/page"
+	"example.com/bothy/services/server/internal/modules/files/adapters/postgres/sqlcgen"
+)
+
+// ListFiles returns one page of the files on messages that the actor can read,
+// and of the actor's own completed uploads.
+func (s *Service) ListFiles(ctx context.Context, params api.ListFilesParams) (api.FileList, error) {
+	if err := s.Authorizer.Require(ctx, authorize.FileList, authorize.Instance()); err != nil {
+		return api.FileList{}, err
+	}
+	channelIDs, err := s.Authorizer.VisibleChannels(ctx)
+	if err != nil {
+		return api.FileList{}, err
+	}
+	if params.ChannelID != ids.None {
+		if !slices.Contains(channelIDs, params.ChannelID) {
+			return api.FileList{}, errs.Missing()
+		}
+		channelIDs = []ids.ID{params.ChannelID}
+	}
+	wanted := page.Request{Cursor: params.Cursor, Limit: params.Limit}
+	filter := sqlcgen.NewestFilesParams{
+		VisibleChannelIDs: channelIDs, Reader: actor.From(ctx).ID, NamePart: input.NameKey(norm.NFC.String(params.Q)),
+		ScanStatus: string(params.ScanStatus), Cursor: wanted.Cursor, Max: wanted.Fetch(),
+	}
+	// What an agent has uploaded and not sent may be meant for another run.
+	if actor.From(ctx).RunID != ids.None {
+		filter.Reader = ids.None
+	}
+	fetch := s.queries.NewestFiles
+	if params.Sort == api.FileOrderSize {
+		fetch = s.largestFiles
+	}
+	rows, err := fetch(ctx, filter)
+	items, next := page.Cut(wanted, rows, func(row sqlcgen.NewestFilesRow) (api.File, ids.ID) {
+		file := record{File: row.File, messageID: row.MessageID}.view()
+		file.MessageID = row.MessageID
+		return file, file.ID
+	})
+	return api.FileList{Items: items, NextCursor: next}, err
+}
+
+func (s *Service) largestFiles(ctx context.Context, filter sqlcgen.NewestFilesParams) ([]sqlcgen.NewestFilesRow, error) {
+	cursorSize, err := s.sizeAt(ctx, filter.Cursor)
+	if err != nil {
+		return nil, err
+	}
+	largest, err := s.queries.LargestFiles(ctx, sqlcgen.LargestFilesParams{
+		VisibleChannelIDs: filter.VisibleChannelIDs, Reader: filter.Reader, NamePart: filter.NamePart,
+		ScanStatus: filter.ScanStatus, Cursor: filter.Cursor, CursorSize: cursorSize, Max: filter.Max,
+	})
+	rows := make([]sqlcgen.NewestFilesRow, len(largest))
+	for i, row := range largest {
+		rows[i] = sqlcgen.NewestFilesRow(row)
+	}
+	return rows, err
+}
+
+// sizeAt returns the size of the file that a cursor names. It may be deleted,
+// as that is what people do with this list, but not hidden from the actor.
+func (s *Service) sizeAt(ctx context.Context, cursor ids.ID) (int64, error) {
+	if cursor == ids.None {
+		return 0, nil
+	}
+	found, err := s.records(ctx, cursor)
+	if err != nil {
+		return 0, err
+	}
+	for _, file := range found {
+		resource := file.resource()
+		if file.state().Deleted {
+			resource = authorize.UnattachedFile(file.ID, file.ScopeChannelID, actor.From(ctx).ID, ids.None)
+		}
+		if visible, err := s.Authorizer.Allows(ctx, authorize.FileRead, resource); err != nil || visible {
+			return file.SizeBytes, err
+		}
+	}
+	return 0, errs.Invalid("#query/cursor", "invalid", "This cursor no longer leads anywhere. Start at the first page.")
+}

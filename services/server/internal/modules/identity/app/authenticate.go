@@ -1,0 +1,127 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/identity"
+	"example.com/bothy/services/server/internal/modules/identity/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/identity/domain"
+)
+
+// Authenticator turns a token or the secret of a login into an actor.
+type Authenticator struct {
+	*Service
+	invocations identity.InvocationTokens
+	credentials *authorize.Cache[credentialKey, *credential]
+	tokens      *authorize.Cache[ids.ID, sqlcgen.Token]
+}
+
+// credentialKey holds the digest, so that no secret stays in memory.
+type credentialKey struct {
+	login  bool
+	digest string
+}
+
+type credential struct {
+	actor.Credential
+	principalID    ids.ID
+	scopes         []api.Scope
+	lastUsedMicros atomic.Int64
+}
+
+// NewAuthenticator returns an Authenticator that leaves invocation tokens to invocations.
+func NewAuthenticator(s *Service, invocations identity.InvocationTokens) *Authenticator {
+	return &Authenticator{
+		Service: s, invocations: invocations,
+		credentials: authorize.NewCache(s.loadCredential), tokens: authorize.NewCache(s.queries.Token),
+	}
+}
+
+// Authenticate returns who secret belongs to. Whatever is wrong with it, the answer is the same 401.
+func (a *Authenticator) Authenticate(ctx context.Context, secret string) (actor.Actor, error) {
+	resolve := a.resolve
+	if strings.HasPrefix(secret, identity.InvocationTokenPrefix) {
+		resolve = a.resolveInvocation
+	}
+	caller, ok, err := resolve(ctx, secret)
+	if err == nil && !ok {
+		err = errCredentialEnded()
+	}
+	return caller, err
+}
+
+// resolveInvocation accepts the token of a run for as long as the agent's token that received it holds.
+func (a *Authenticator) resolveInvocation(ctx context.Context, secret string) (actor.Actor, bool, error) {
+	caller, ok, err := a.invocations.Resolve(ctx, secret)
+	if err != nil || !ok || caller.Credential.ID == ids.None {
+		return caller, ok, err
+	}
+	receiver, err := a.tokens.Get(ctx, caller.Credential.ID)
+	if errors.Is(err, pgx.ErrNoRows) { // a restore has gone back to before that token
+		return actor.Actor{}, false, nil
+	} else if err != nil {
+		return actor.Actor{}, false, err
+	}
+	caller.Credential.ExpiresAt = receiver.ExpiresAt
+	return caller, receiver.RevokedAt.IsZero() && !caller.Credential.ExpiredAt(a.Clock.Now()), nil
+}
+
+func (a *Authenticator) resolve(ctx context.Context, secret string) (none actor.Actor, ok bool, err error) {
+	c, err := a.credentials.Get(ctx, credentialKey{strings.HasPrefix(secret, domain.LoginPrefix), string(domain.Digest(secret))})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return none, false, nil
+	} else if err != nil {
+		return none, false, err
+	}
+	holder, err := a.directory.Principal(ctx, c.principalID)
+	now := a.Clock.Now()
+	if err != nil || holder.DisabledAt(now) || c.ExpiredAt(now) {
+		return none, false, err
+	}
+	last := c.lastUsedMicros.Load()
+	record := now.Sub(time.UnixMicro(last)) >= a.Config.Auth.LastUsedInterval
+	if record && authorize.Presumed(ctx) {
+		return none, false, authorize.ErrOutdated // a token that is revoked must not show as used
+	}
+	if record && c.lastUsedMicros.CompareAndSwap(last, now.UnixMicro()) {
+		// Reading must go on working while the database cannot write.
+		if err := a.recordUse(ctx, c.Credential, now); err != nil {
+			a.Logger.WarnContext(ctx, "cannot record the use of a token or login", "error", err)
+		}
+	}
+	return actor.Actor{PrincipalRef: holder.Ref(), Credential: c.Credential, Scopes: c.scopes}, true, nil
+}
+
+func (s *Service) recordUse(ctx context.Context, c actor.Credential, now time.Time) error {
+	if c.Kind == actor.Login {
+		return s.queries.TouchLogin(ctx, sqlcgen.TouchLoginParams{ID: c.ID, Now: now})
+	}
+	return s.queries.TouchToken(ctx, sqlcgen.TouchTokenParams{ID: c.ID, Now: now})
+}
+
+func (s *Service) loadCredential(ctx context.Context, key credentialKey) (*credential, error) {
+	if key.login {
+		login, err := s.queries.LoginBySecret(ctx, []byte(key.digest))
+		c := &credential{principalID: login.PrincipalID, Credential: actor.Credential{
+			Kind: actor.Login, ID: login.ID, ProvenAt: login.CreatedAt, ExpiresAt: login.ExpiresAt,
+		}}
+		c.lastUsedMicros.Store(login.LastUsedAt.UnixMicro())
+		return c, err
+	}
+	token, err := s.queries.TokenBySecret(ctx, []byte(key.digest))
+	c := &credential{principalID: token.PrincipalID, scopes: token.Scopes, Credential: actor.Credential{
+		Kind: actor.Token, ID: token.ID, ProvenAt: token.CreatedAt, ExpiresAt: token.ExpiresAt,
+	}}
+	c.lastUsedMicros.Store(token.LastUsedAt.UnixMicro())
+	return c, err
+}

@@ -1,0 +1,118 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/modules/identity"
+	"example.com/bothy/services/server/internal/modules/identity/adapters/postgres/sqlcgen"
+)
+
+// Directory implements identity.Directory. It needs no authorizer, because the
+// authorizer is built on it.
+type Directory struct {
+	queries  *sqlcgen.Queries
+	byID     *authorize.Cache[ids.ID, identity.Member]
+	byHandle *authorize.Cache[handleKey, []identity.Member]
+	all      *authorize.Cache[struct{}, []identity.Member]
+}
+
+// NewDirectory returns the directory in db.
+func NewDirectory(db *txn.DB) *Directory {
+	d := &Directory{queries: sqlcgen.New(db)}
+	d.byID = authorize.NewCache(func(ctx context.Context, id ids.ID) (identity.Member, error) {
+		found, err := members(d.queries.MemberByID(ctx, id))
+		if err != nil {
+			return identity.Member{}, err
+		} else if len(found) == 0 {
+			return identity.Member{}, errs.Missing()
+		}
+		return found[0], nil
+	})
+	d.byHandle = authorize.NewCache(func(ctx context.Context, key handleKey) ([]identity.Member, error) {
+		return members(d.queries.MembersByHandles(ctx, []string{key.handle}))
+	})
+	d.all = authorize.NewCache(func(ctx context.Context, _ struct{}) ([]identity.Member, error) {
+		return members(d.queries.AllMembers(ctx))
+	})
+	return d
+}
+
+// Principal implements identity.Directory.
+func (d *Directory) Principal(ctx context.Context, id ids.ID) (identity.Member, error) {
+	return d.byID.Get(ctx, id)
+}
+
+// ByHandles implements identity.Directory. It caches the usual case of one handle.
+func (d *Directory) ByHandles(ctx context.Context, handles []string) ([]identity.Member, error) {
+	const longestHandle = 64
+	if len(handles) == 1 && len(handles[0]) <= longestHandle {
+		// As a part of a long text, the handle would keep all of it in memory.
+		return d.byHandle.Get(ctx, handleKey{actor.From(ctx).ID, strings.Clone(handles[0])})
+	}
+	return members(d.queries.MembersByHandles(ctx, handles))
+}
+
+// handleKey names who asks, so that a quick answer does not reveal whom others mention.
+type handleKey struct {
+	askerID ids.ID
+	handle  string
+}
+
+// All implements identity.Directory.
+func (d *Directory) All(ctx context.Context) ([]identity.Member, error) {
+	return d.all.Get(ctx, struct{}{})
+}
+
+// Guests implements identity.Directory. It is not cached, because only changes of rights need it.
+func (d *Directory) Guests(ctx context.Context) ([]identity.Member, error) {
+	return members(d.queries.GuestMembers(ctx))
+}
+
+// Expand implements identity.Directory.
+func (d *Directory) Expand(ctx context.Context, subjectID ids.ID) ([]ids.ID, error) {
+	return d.queries.Expand(ctx, subjectID)
+}
+
+// GroupExists implements identity.Directory.
+func (d *Directory) GroupExists(ctx context.Context, id ids.ID) (bool, error) {
+	_, err := d.queries.Group(ctx, id)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+type memberRow = struct {
+	Principal sqlcgen.Principal
+	GroupIDs  []ids.ID
+}
+
+func members[Row ~memberRow](rows []Row, err error) ([]identity.Member, error) {
+	list := make([]identity.Member, len(rows))
+	for i := range rows {
+		row := memberRow(rows[i])
+		list[i] = identity.Member{Principal: view(row.Principal), GroupIDs: row.GroupIDs}
+		if row.Principal.Kind == api.PrincipalKindUser && !row.Principal.IsGuest {
+			list[i].GroupIDs = append(list[i].GroupIDs, identity.Everyone)
+		}
+	}
+	return list, err
+}
+
+func view(p sqlcgen.Principal) api.Principal {
+	return api.Principal{
+		ID: p.ID, Kind: p.Kind, Handle: p.Handle, DisplayName: p.DisplayName, AvatarFileID: p.AvatarFileID,
+		Owner: p.IsOwner, Guest: p.IsGuest, Disabled: p.Disabled, ExpiresAt: p.ExpiresAt,
+		Version: p.Version, CreatedAt: p.CreatedAt,
+	}
+}

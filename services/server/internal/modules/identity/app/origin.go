@@ -1,0 +1,109 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/identity/adapters/postgres/sqlcgen"
+)
+
+// origin is what a token, a link or a login depends on, and passes on to whatever it makes. The host and a
+// login with a password have the zero origin, which is why signing out ends no token.
+type origin struct {
+	// tokenID is the token whose revocation ends the credential, and tokenEnd is when that token expires.
+	tokenID  ids.ID
+	tokenEnd time.Time
+	// vouchedBy is the owner who let the holder in with a link. The credential ends with their ownership.
+	vouchedBy ids.ID
+}
+
+// limit returns the earlier of a time and the end of the token. The zero time stands for no end.
+func (o origin) limit(end time.Time) time.Time {
+	if end.IsZero() || !o.tokenEnd.IsZero() && o.tokenEnd.Before(end) {
+		return o.tokenEnd
+	}
+	return end
+}
+
+func errCredentialEnded() error {
+	return errs.New(errs.Unauthenticated, "This token or login is unknown, has expired or was revoked.")
+}
+
+func errLoginRequired(detail string) error {
+	return errs.New(errs.Forbidden, "%s", detail).Because("login_required")
+}
+
+// callerOrigin returns the origin of what the caller makes. It reads the caller's credential again, so under the
+// lock of the permission version a request that a revocation has overtaken makes nothing.
+func (s *Service) callerOrigin(ctx context.Context) (origin, error) {
+	credential := actor.From(ctx).Credential
+	if credential.ExpiredAt(s.Clock.Now()) {
+		return origin{}, errCredentialEnded()
+	}
+	if credential.Kind == actor.Token {
+		return s.originOf(ctx, credential.ID, ids.None)
+	}
+	login, err := s.queries.Login(ctx, credential.ID)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return origin{}, errCredentialEnded()
+	} else if err != nil {
+		return origin{}, err
+	}
+	return s.originOf(ctx, login.ParentTokenID, login.VouchedBy)
+}
+
+func (s *Service) originOf(ctx context.Context, tokenID, vouchedBy ids.ID) (origin, error) {
+	if tokenID == ids.None {
+		return origin{vouchedBy: vouchedBy}, nil
+	}
+	token, err := s.queries.Token(ctx, tokenID)
+	if err != nil {
+		return origin{}, err
+	} else if !token.RevokedAt.IsZero() {
+		return origin{}, errCredentialEnded()
+	}
+	return origin{tokenID: tokenID, tokenEnd: token.ExpiresAt, vouchedBy: vouchedBy}, nil
+}
+
+// revoke ends the tokens that match, and every token, link and login that depends on them or on which.VouchedBy.
+func (s *Service) revoke(ctx context.Context, which sqlcgen.RevokeTokensParams) error {
+	which.Now = s.Clock.Now()
+	revoked, err := s.queries.RevokeTokens(ctx, which)
+	if err != nil {
+		return err
+	}
+	dependents := sqlcgen.DeleteDependentsParams{VouchedBy: which.VouchedBy}
+	for _, token := range revoked {
+		dependents.IDs = append(dependents.IDs, token.ID)
+		details := map[string]string{"principal_id": token.PrincipalID.String()}
+		if err := s.audit(ctx, "token.revoked", "token", token.ID, details); err != nil {
+			return err
+		}
+	}
+	return s.queries.DeleteDependents(ctx, dependents)
+}
+
+// endCredentials ends all with which a principal can get in.
+func (s *Service) endCredentials(ctx context.Context, id ids.ID) error {
+	if err := s.revoke(ctx, sqlcgen.RevokeTokensParams{PrincipalID: id}); err != nil {
+		return err
+	}
+	if err := s.queries.DeleteLogins(ctx, sqlcgen.DeleteLoginsParams{PrincipalID: id}); err != nil {
+		return err
+	}
+	return s.queries.DeleteLinks(ctx, id)
+}
+
+// endVouching voids the links that an owner made for others, and ends what rests on such a link alone.
+func (s *Service) endVouching(ctx context.Context, ownerID ids.ID) error {
+	if err := s.queries.DeleteLinksMadeForOthers(ctx, ownerID); err != nil {
+		return err
+	}
+	return s.revoke(ctx, sqlcgen.RevokeTokensParams{VouchedBy: ownerID})
+}

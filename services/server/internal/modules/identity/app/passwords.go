@@ -1,0 +1,98 @@
+package app
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/identity/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/identity/domain"
+	"example.com/bothy/services/server/internal/platform/core"
+)
+
+// SetPassword changes the password of a caller who is signed in with a browser.
+func (s *Service) SetPassword(ctx context.Context, request api.PasswordChange) error {
+	if err := s.Authorizer.Require(ctx, authorize.SelfUpdate, authorize.Instance()); err != nil {
+		return err
+	}
+	caller := actor.From(ctx)
+	if err := s.checkMaySetPassword(ctx, caller, request.CurrentPassword); err != nil {
+		return err
+	}
+	hash, err := s.hashNew(ctx, "/new_password", request.NewPassword)
+	if err != nil {
+		return err
+	}
+	return core.Apply(ctx, s.Services, authorize.SelfUpdate, authorize.Instance(), func(ctx context.Context) error {
+		// Another browser may have changed the password, and so ended this login, while the hash was computed.
+		if _, err := s.callerOrigin(ctx); err != nil {
+			return err
+		}
+		// From now on the login rests on the password, and no longer on a link that it may have come from.
+		if err := s.queries.DetachLogin(ctx, caller.Credential.ID); err != nil {
+			return err
+		}
+		return s.storePassword(ctx, caller.ID, hash, caller.Credential.ID, request.RevokeTokens)
+	})
+}
+
+// checkMaySetPassword asks for a fresh proof, because a password outlives whatever has set it.
+func (s *Service) checkMaySetPassword(ctx context.Context, caller actor.Actor, currentPassword string) error {
+	if caller.Credential.Kind != actor.Login {
+		return errLoginRequired("A token cannot set a password. Sign in with a browser, or use a sign-in link.")
+	}
+	user, err := s.queries.Principal(ctx, caller.ID)
+	if err != nil {
+		return err
+	}
+	if user.PasswordHash == "" {
+		if s.Clock.Now().Sub(caller.Credential.ProvenAt) >= s.Config.Auth.LinkTTL {
+			return errLoginRequired("This login is too old to choose a first password. Ask an owner for a sign-in link.")
+		}
+		return nil
+	}
+	ok, err := s.verify(ctx, user.Handle, currentPassword, string(user.PasswordHash))
+	if err == nil && !ok {
+		return errs.Invalid("/current_password", "invalid", "This is not your current password.")
+	}
+	return err
+}
+
+func (s *Service) hashNew(ctx context.Context, pointer, password string) (zeronull.Text, error) {
+	if err := domain.CheckPassword(pointer, password, s.Config.Auth.PasswordMinChars); err != nil {
+		return "", err
+	}
+	if err := s.hashing.Acquire(ctx, 1); err != nil {
+		return "", err
+	}
+	defer s.hashing.Release(1)
+	return zeronull.Text(domain.HashPassword(password)), nil
+}
+
+// storePassword replaces a password, and ends the person's unused links and each of their logins but one.
+// With revokeTokens it also ends what an intruder could have made: their tokens, and their links for others.
+func (s *Service) storePassword(
+	ctx context.Context, id ids.ID, hash zeronull.Text, keepLoginID ids.ID, revokeTokens bool,
+) error {
+	if err := s.queries.SetPassword(ctx, sqlcgen.SetPasswordParams{ID: id, PasswordHash: hash}); err != nil {
+		return err
+	}
+	if err := s.queries.DeleteLogins(ctx, sqlcgen.DeleteLoginsParams{PrincipalID: id, Keep: keepLoginID}); err != nil {
+		return err
+	}
+	if err := s.queries.DeleteLinks(ctx, id); err != nil {
+		return err
+	}
+	if err := s.audit(ctx, "user.password_set", "principal", id, nil); err != nil || !revokeTokens {
+		return err
+	}
+	if err := s.revoke(ctx, sqlcgen.RevokeTokensParams{PrincipalID: id}); err != nil {
+		return err
+	}
+	return s.endVouching(ctx, id)
+}

@@ -1,0 +1,224 @@
+package app
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/eventlog"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/input"
+	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/modules/identity"
+	"example.com/bothy/services/server/internal/modules/identity/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/identity/domain"
+)
+
+// Create implements identity.Principals.
+func (s *Service) Create(ctx context.Context, kind api.PrincipalKind, request api.PrincipalCreate) (none api.Principal, err error) {
+	handle, err := domain.NewHandle(request.Handle)
+	if err != nil {
+		return none, err
+	}
+	name, err := input.Label("/display_name", request.DisplayName)
+	if err != nil {
+		return none, err
+	}
+	switch {
+	case kind != api.PrincipalKindUser && request.Guest:
+		return none, errs.Invalid("/guest", "not_enabled", "Only a person can be a guest.")
+	case kind != api.PrincipalKindUser && request.ExpiresAt != nil:
+		return none, errs.Invalid("/expires_at", "not_enabled", "Only a person's account ends. Give the token an end.")
+	}
+	expiry, err := input.Expiry("/expires_at", request.ExpiresAt, s.Clock.Now())
+	if err != nil {
+		return none, err
+	}
+	if err := s.Permissions.Raise(ctx); err != nil {
+		return none, err
+	}
+	row, err := s.queries.CreatePrincipal(ctx, sqlcgen.CreatePrincipalParams{
+		ID: ids.New(), Kind: kind, Handle: handle, DisplayName: name, IsGuest: request.Guest, ExpiresAt: expiry,
+		CreatedAt: s.Clock.Now(),
+	})
+	if err != nil {
+		return none, orHandleTaken(err)
+	}
+	if err := s.audit(ctx, string(kind)+".created", "principal", row.ID, terms(row)); err != nil {
+		return none, err
+	}
+	return view(row), s.announce(ctx, view(row))
+}
+
+func orHandleTaken(err error) error {
+	if txn.Violates(err, "principals_handle_key") {
+		return errs.New(errs.Conflict, "A person, agent or app already has this handle.").Because("handle_taken")
+	}
+	return err
+}
+
+// terms describes for the audit log whether a person is a guest and when their account ends.
+func terms(p sqlcgen.Principal) map[string]string {
+	details := map[string]string{}
+	if p.Kind == api.PrincipalKindUser {
+		details["guest"] = strconv.FormatBool(p.IsGuest)
+	}
+	if !p.ExpiresAt.IsZero() {
+		details["expires_at"] = p.ExpiresAt.Format(time.RFC3339)
+	}
+	return details
+}
+
+// Update implements identity.Principals.
+func (s *Service) Update(ctx context.Context, kind api.PrincipalKind, id ids.ID, change identity.Change) (none api.Principal, err error) {
+	before, err := s.lock(ctx, kind, id)
+	if err != nil {
+		return none, err
+	}
+	if err := input.IfMatch(change.IfMatch, before.Version); err != nil {
+		return none, err
+	}
+	after, err := s.patch(before, change)
+	if err != nil {
+		return none, err
+	}
+	updated, err := s.save(ctx, after)
+	if err != nil {
+		return none, err
+	}
+	if err := s.auditChanges(ctx, before, after); err != nil {
+		return none, err
+	}
+	return updated, s.settleRights(ctx, before, after)
+}
+
+// patch returns p with a change applied, or the reason why that is refused.
+func (s *Service) patch(p sqlcgen.Principal, change identity.Change) (_ sqlcgen.Principal, err error) {
+	// An account that has ended is disabled first, so that a later end never brings its tokens back.
+	p.Disabled = s.disabled(p)
+	input.Patch(&p.Disabled, change.Disabled)
+	input.Patch(&p.IsOwner, change.Owner)
+	input.Patch(&p.IsGuest, change.Guest)
+	if err := input.PatchLabel("/display_name", &p.DisplayName, change.DisplayName); err != nil {
+		return p, err
+	}
+	if change.Handle != nil {
+		if p.Handle, err = domain.NewHandle(*change.Handle); err != nil {
+			return p, err
+		}
+	}
+	if change.ExpiresAt != nil && change.ClearExpiry {
+		return p, errs.Invalid("/expires_at", "invalid", "Either set the end or clear it, not both.")
+	} else if change.ExpiresAt != nil || change.ClearExpiry {
+		if p.ExpiresAt, err = input.Expiry("/expires_at", change.ExpiresAt, s.Clock.Now()); err != nil {
+			return p, err
+		}
+	}
+	switch {
+	case p.IsOwner && (p.IsGuest || !p.ExpiresAt.IsZero()):
+		// An owner reads everything, and the last one must not vanish on a date.
+		return p, errs.New(errs.Conflict, "An owner cannot be a guest, and an owner's account cannot have an end.").
+			Because("owner_unlimited")
+	case !p.Disabled && s.disabled(p):
+		return p, errs.New(errs.InvalidStateTransition, "This account has ended. Move or clear its end first.").
+			Because("expired")
+	}
+	return p, nil
+}
+
+// SetAvatar implements identity.Principals.
+func (s *Service) SetAvatar(ctx context.Context, id, fileID ids.ID) (ids.ID, error) {
+	row, err := s.lock(ctx, api.PrincipalKindUser, id)
+	if err != nil {
+		return ids.None, err
+	}
+	replaced := row.AvatarFileID
+	row.AvatarFileID = fileID
+	_, err = s.save(ctx, row)
+	return replaced, err
+}
+
+// lock needs no row lock: whoever changes a principal holds the permission version.
+func (s *Service) lock(ctx context.Context, kind api.PrincipalKind, id ids.ID) (sqlcgen.Principal, error) {
+	if err := s.Permissions.Raise(ctx); err != nil {
+		return sqlcgen.Principal{}, err
+	}
+	row, err := s.queries.Principal(ctx, id)
+	if err == nil && row.Kind != kind {
+		err = errs.Missing()
+	}
+	return row, errs.OrMissing(err)
+}
+
+func (s *Service) save(ctx context.Context, p sqlcgen.Principal) (api.Principal, error) {
+	row, err := s.queries.UpdatePrincipal(ctx, sqlcgen.UpdatePrincipalParams{
+		ID: p.ID, Handle: p.Handle, DisplayName: p.DisplayName, AvatarFileID: p.AvatarFileID,
+		Disabled: p.Disabled, IsOwner: p.IsOwner, IsGuest: p.IsGuest, ExpiresAt: p.ExpiresAt,
+	})
+	if err != nil {
+		return api.Principal{}, orHandleTaken(err)
+	}
+	return view(row), s.announce(ctx, view(row))
+}
+
+// announce covers people only. Agents have an event of their own, and apps none.
+func (s *Service) announce(ctx context.Context, p api.Principal) error {
+	if p.Kind != api.PrincipalKindUser {
+		return nil
+	}
+	return s.Events.Append(ctx, eventlog.Event{
+		Type: "user.updated", Resource: api.EventResource{Kind: "user", ID: p.ID, Version: p.Version},
+		Receive: authorize.UserRead, Payload: api.UserPayload{User: p},
+	})
+}
+
+// auditChanges records each change that bears on who a principal is or what it may do.
+func (s *Service) auditChanges(ctx context.Context, before, after sqlcgen.Principal) error {
+	kind := string(after.Kind)
+	for _, change := range []struct {
+		action   string
+		happened bool
+	}{
+		{kind + ".disabled", after.Disabled && !before.Disabled},
+		{kind + ".enabled", before.Disabled && !after.Disabled},
+		{"owner.added", after.IsOwner && !before.IsOwner},
+		{"owner.removed", before.IsOwner && !after.IsOwner},
+		{"user.guest_changed", before.IsGuest != after.IsGuest},
+		{"user.expiry_changed", !before.ExpiresAt.Equal(after.ExpiresAt)},
+		{"user.handle_changed", before.Handle != after.Handle},
+	} {
+		if !change.happened {
+			continue
+		}
+		if err := s.audit(ctx, change.action, "principal", after.ID, terms(after)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settleRights follows up on a change of being an owner, a guest or disabled.
+func (s *Service) settleRights(ctx context.Context, before, after sqlcgen.Principal) error {
+	if before.Disabled == after.Disabled && before.IsOwner == after.IsOwner && before.IsGuest == after.IsGuest {
+		return nil
+	}
+	if before.IsOwner {
+		if left, err := s.queries.HasActiveOwner(ctx); err != nil {
+			return err
+		} else if !left {
+			return errs.New(errs.LastOwner, "This is the last active owner. Make someone else an owner first.")
+		}
+		if err := s.endVouching(ctx, after.ID); err != nil {
+			return err
+		}
+	}
+	if after.Disabled && !before.Disabled {
+		if err := s.endCredentials(ctx, after.ID); err != nil {
+			return err
+		}
+	}
+	return rightsChanged(ctx, after.ID)
+}

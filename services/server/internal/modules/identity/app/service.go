@@ -1,0 +1,53 @@
+// Package app holds the use cases of identity.
+package app
+
+import (
+	"context"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"example.com/bothy/services/server/internal/kernel/auditlog"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/modules/identity"
+	"example.com/bothy/services/server/internal/modules/identity/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/platform/core"
+	"example.com/bothy/services/server/internal/platform/jobs"
+)
+
+// concurrentHashes bounds the memory that a flood of logins can take.
+const concurrentHashes = 2
+
+// Service implements identity.Principals and identity.Host, and serves the API.
+type Service struct {
+	core.Services
+	queries   *sqlcgen.Queries
+	directory *Directory
+	hashing   *semaphore.Weighted
+}
+
+type purgeExpired struct{}
+
+func (purgeExpired) Kind() string { return "identity.purge_expired" }
+
+// New returns the service and registers its jobs.
+func New(services core.Services, directory *Directory) *Service {
+	s := &Service{Services: services, queries: sqlcgen.New(services.DB), directory: directory, hashing: semaphore.NewWeighted(concurrentHashes)}
+	jobs.Every[purgeExpired](s.Jobs, time.Hour, func(ctx context.Context) error {
+		return s.queries.DeleteExpired(ctx, s.Clock.Now())
+	})
+	jobs.Every[disableExpired](s.Jobs, expiryInterval, s.disableExpired)
+	return s
+}
+
+var _ identity.Principals = (*Service)(nil)
+
+func (s *Service) audit(ctx context.Context, action, kind string, id ids.ID, details map[string]string) error {
+	return s.Audit.Record(ctx, auditlog.Entry{Action: action, TargetKind: kind, TargetID: id, Details: details})
+}
+
+func rightsChanged(ctx context.Context, principalIDs ...ids.ID) error {
+	return txn.Publish(ctx, authorize.RightsChanged{PrincipalIDs: principalIDs})
+}

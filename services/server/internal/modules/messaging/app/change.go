@@ -1,0 +1,155 @@
+package app
+
+import (
+	"cmp"
+	"context"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/eventlog"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/input"
+	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/modules/messaging"
+	"example.com/bothy/services/server/internal/modules/messaging/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/messaging/domain"
+)
+
+// change runs fn on a message under the lock of its thread, which everyone who
+// writes a message holds.
+func (s *Service) change(ctx context.Context, action authorize.Action, id ids.ID, fn func(context.Context, sqlcgen.Message) error) error {
+	return s.DB.Run(ctx, func(ctx context.Context) error {
+		m, err := s.row(ctx, id)
+		if err != nil {
+			return err
+		}
+		resource := authorize.Thread(m.ThreadID)
+		if m.Kind == api.MessageKindText {
+			resource.OwnerID = m.AuthorPrincipalID // what the server wrote in someone's name is not theirs to change
+		}
+		quoting, err := s.Threads.QuotingThreads(ctx, id)
+		if err != nil {
+			return err
+		}
+		if _, err := s.Threads.LockFor(ctx, action, resource, quoting...); err != nil {
+			return err
+		}
+		if m, err = s.row(ctx, id); err != nil {
+			return err
+		}
+		return fn(ctx, m)
+	})
+}
+
+func errDeleted() error {
+	return errs.New(errs.InvalidStateTransition, "This message has been deleted.")
+}
+
+// Edit replaces the text of a message and keeps the old one as a revision.
+func (s *Service) Edit(ctx context.Context, id ids.ID, ifMatch string, request api.MessageEdit) (edited api.Message, err error) {
+	err = s.change(ctx, authorize.MessageEdit, id, func(ctx context.Context, m sqlcgen.Message) error {
+		if !m.DeletedAt.IsZero() {
+			return errDeleted()
+		}
+		if err := cmp.Or(input.IfMatch(ifMatch, m.Version), domain.CheckContent(request.ContentMd, "", m.HasAttachments, s.limits)); err != nil {
+			return err
+		}
+		if request.ContentMd != m.ContentMd {
+			if err := s.replaceText(ctx, m, request); err != nil {
+				return err
+			}
+		}
+		edited, err = s.loadOwn(ctx, id)
+		return err
+	})
+	return edited, err
+}
+
+func (s *Service) replaceText(ctx context.Context, m sqlcgen.Message, request api.MessageEdit) error {
+	found, err := s.resolveMentions(ctx, m.ChannelID, request.ContentMd, request.MentionIDs, "")
+	if err != nil {
+		return err
+	}
+	now := s.Clock.Now()
+	edited := view(m, api.PrincipalRef{ID: m.AuthorPrincipalID})
+	edited.ContentMd, edited.MentionIDs = request.ContentMd, found.principalIDs
+	if err := cmp.Or(
+		s.deferred.AddRevision(ctx, sqlcgen.AddRevisionParams{
+			ID: ids.New(), MessageID: m.ID, ContentMd: m.ContentMd, CreatedAt: cmp.Or(m.EditedAt, m.CreatedAt), ReplacedAt: now,
+		}),
+		s.deferred.DeleteMentions(ctx, m.ID),
+		s.insertMentions(ctx, &edited),
+	); err != nil {
+		return err
+	}
+	if err := s.update(ctx, m.ID, func(ctx context.Context) ([]sqlcgen.Message, error) {
+		return s.queries.EditMessage(ctx, sqlcgen.EditMessageParams{ID: m.ID, ContentMd: request.ContentMd, EditedAt: now})
+	}); err != nil {
+		return err
+	}
+	return s.Threads.Requote(ctx, edited)
+}
+
+// update runs a statement on one message, and appends message.updated if it returns the row.
+func (s *Service) update(ctx context.Context, id ids.ID, statement func(context.Context) ([]sqlcgen.Message, error)) error {
+	messages, err := s.fetchViews(ctx, ids.None, []ids.ID{id}, func(ctx context.Context) ([]sqlcgen.Message, error) {
+		rows, err := statement(ctx)
+		if err == nil && len(rows) > 0 && rows[0].HasAttachments {
+			// Else this event could show a file as pending after file.updated has shown it final.
+			err = s.Attachments.Hold(ctx, []ids.ID{id})
+		}
+		return rows, err
+	})
+	if err != nil || len(messages) == 0 {
+		return err
+	}
+	return s.appendWith(ctx, "message.updated", messages[0])
+}
+
+func (s *Service) appendWith(ctx context.Context, eventType string, m api.Message) error {
+	event, err := s.eventWith(ctx, eventType, m)
+	if err != nil {
+		return err
+	}
+	return s.Events.Append(ctx, event)
+}
+
+// Delete leaves a tombstone and removes the content from every place that holds it.
+func (s *Service) Delete(ctx context.Context, id ids.ID, ifMatch string) error {
+	return s.change(ctx, authorize.MessageDelete, id, func(ctx context.Context, m sqlcgen.Message) error {
+		if !m.DeletedAt.IsZero() {
+			return nil
+		}
+		if err := cmp.Or(input.IfMatch(ifMatch, m.Version), s.deferred.DeleteDependents(ctx, id)); err != nil {
+			return err
+		}
+		rows, err := s.queries.DeleteMessage(ctx, sqlcgen.DeleteMessageParams{ID: id, DeletedAt: s.Clock.Now()})
+		if err != nil {
+			return err
+		}
+		if m.HasAttachments {
+			if err := s.Attachments.DeleteForMessage(ctx, id); err != nil {
+				return err
+			}
+		}
+		tombstones, err := s.views(ctx, ids.None, rows)
+		if err != nil {
+			return err
+		}
+		if err := s.appendWith(ctx, "message.deleted", tombstones[0]); err != nil {
+			return err
+		}
+		if err := s.Threads.Requote(ctx, tombstones[0]); err != nil {
+			return err
+		}
+		if err := txn.Publish(ctx, messaging.MessageDeleted{MessageID: id, ThreadID: m.ThreadID}); err != nil {
+			return err
+		}
+		// Last, because subscribers have waited for those who were still storing an answer that quotes it.
+		if err := s.Keys.Redact(ctx, id); err != nil {
+			return err
+		}
+		return s.Events.Redact(ctx, eventlog.Redaction{Kind: "message", ID: id, Payload: api.MessagePayload{Message: tombstones[0]}})
+	})
+}

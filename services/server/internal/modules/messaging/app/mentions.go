@@ -1,0 +1,81 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/identity"
+	"example.com/bothy/services/server/internal/modules/messaging/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/messaging/domain"
+)
+
+// mentioned is what the handles in a text resolve to.
+type mentioned struct {
+	principalIDs, agentIDs []ids.ID
+}
+
+// resolveMentions finds who a text in that channel mentions, and compares it
+// with what the client expects, if it says.
+func (s *Service) resolveMentions(ctx context.Context, channelID ids.ID, content string, expected []ids.ID, pointer string) (found mentioned, err error) {
+	handles := domain.Mentions(content)
+	if limit := s.Config.Message.MaxMentions; len(handles) > limit {
+		return found, errs.Invalid(pointer+"/content_md", "too_many_mentions",
+			"At most %d different handles (message.max_mentions). Put a pasted list into a code block.", limit)
+	}
+	var members []identity.Member
+	if len(handles) > 0 {
+		if members, err = s.People.ByHandles(ctx, handles); err != nil {
+			return found, err
+		}
+	}
+	for _, member := range members {
+		if known, err := s.authorKnows(ctx, member.Principal, channelID); err != nil {
+			return found, err
+		} else if !known {
+			continue
+		}
+		if member.Kind == api.PrincipalKindAgent {
+			found.agentIDs = append(found.agentIDs, member.ID)
+		}
+		if !member.DisabledAt(s.Clock.Now()) {
+			found.principalIDs = append(found.principalIDs, member.ID)
+		}
+	}
+	if expected != nil && !slices.Equal(ids.Set(expected), found.principalIDs) {
+		return found, errs.Invalid(pointer+"/mention_ids", "mention_mismatch", "Must be exactly those whom the text mentions, or be left out.")
+	}
+	return found, nil
+}
+
+// authorKnows keeps a mention from revealing that a handle exists.
+func (s *Service) authorKnows(ctx context.Context, p api.Principal, channelID ids.ID) (bool, error) {
+	switch p.Kind {
+	case api.PrincipalKindAgent:
+		return s.Authorizer.Allows(ctx, authorize.AgentRead, authorize.Principal(p.ID))
+	case api.PrincipalKindUser:
+		if known, err := s.Authorizer.Allows(ctx, authorize.UserRead, authorize.Principal(p.ID)); known || err != nil {
+			return known, err
+		}
+		return s.Authorizer.AllowsFor(ctx, p.ID, authorize.ThreadRead, authorize.Channel(channelID))
+	default:
+		return false, nil
+	}
+}
+
+func (s *Service) insertMentions(ctx context.Context, messages ...*api.Message) error {
+	var p sqlcgen.InsertMentionsParams
+	for _, m := range messages {
+		for _, id := range m.MentionIDs {
+			p.MessageIDs, p.PrincipalIDs = append(p.MessageIDs, m.ID), append(p.PrincipalIDs, id)
+			p.ThreadIDs, p.Seqs, p.BySelf = append(p.ThreadIDs, m.ThreadID), append(p.Seqs, m.ThreadSeq), append(p.BySelf, id == m.Author.ID)
+		}
+	}
+	if len(p.MessageIDs) == 0 {
+		return nil
+	}
+	return s.deferred.InsertMentions(ctx, p)
+}

@@ -1,0 +1,76 @@
+// Package app holds the use cases of messaging.
+package app
+
+import (
+	"context"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/eventlog"
+	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/modules/chat"
+	"example.com/bothy/services/server/internal/modules/files"
+	"example.com/bothy/services/server/internal/modules/identity"
+	"example.com/bothy/services/server/internal/modules/messaging"
+	"example.com/bothy/services/server/internal/modules/messaging/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/messaging/domain"
+	"example.com/bothy/services/server/internal/platform/core"
+)
+
+// Ports are the modules that messaging uses.
+type Ports struct {
+	People      identity.Directory
+	Channels    chat.Directory
+	Threads     chat.Threads
+	Attachments files.Attachments
+}
+
+// Service implements messaging.Reader and messaging.Writer, and serves the API.
+type Service struct {
+	core.Services
+	Ports
+	queries  *sqlcgen.Queries
+	deferred *sqlcgen.Queries
+	limits   domain.Limits
+	queue    *queue
+}
+
+var (
+	_ messaging.Reader = (*Service)(nil)
+	_ messaging.Writer = (*Service)(nil)
+)
+
+// New returns the service.
+func New(services core.Services, ports Ports) *Service {
+	cfg := services.Config.Message
+	s := &Service{
+		Services: services, Ports: ports,
+		queries: sqlcgen.New(services.DB), deferred: sqlcgen.New(txn.Deferred{DB: services.DB}),
+		limits: domain.Limits{ContentBytes: cfg.MaxContentBytes, Attachments: cfg.MaxAttachments},
+	}
+	s.queue = newQueue(cfg.SendQueueMax, cfg.SendGroupMax, s.commit)
+	return s
+}
+
+// OnThreadMoved moves the messages' copies of their channel.
+func (s *Service) OnThreadMoved(ctx context.Context, event chat.ThreadMoved) error {
+	return s.queries.MoveMessages(ctx, sqlcgen.MoveMessagesParams{ThreadID: event.ThreadID, ChannelID: event.ToChannelID})
+}
+
+// event returns an event about a message, still without its payload.
+func (s *Service) event(ctx context.Context, eventType string, m api.Message) (eventlog.Event, error) {
+	channel, err := s.Channels.Channel(ctx, m.ChannelID)
+	return eventlog.Event{
+		Type: eventType, Scope: channel.Scope(m.ThreadID), Resource: api.EventResource{Kind: "message", ID: m.ID, Version: m.Version},
+		Receive: authorize.MessageRead,
+	}, err
+}
+
+// eventWith returns an event that carries the message.
+func (s *Service) eventWith(ctx context.Context, eventType string, m api.Message) (eventlog.Event, error) {
+	event, err := s.event(ctx, eventType, m)
+	if err == nil {
+		event.Payload, event.Truncated, err = domain.EventPayload(m, int(s.Config.Sync.EventPayloadMaxBytes))
+	}
+	return event, err
+}

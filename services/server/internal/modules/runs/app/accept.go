@@ -1,0 +1,166 @@
+package app
+
+import (
+	"context"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/chat"
+	"example.com/bothy/services/server/internal/modules/messaging"
+	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/runs/domain"
+)
+
+// OnMessagePosted decides whether a new message is for an agent. A message
+// that is not costs no statement.
+func (s *Service) OnMessagePosted(ctx context.Context, e messaging.MessagePosted) error {
+	if e.Origin == api.OriginAgent && e.HasAttachments {
+		return s.checkFilesOut(ctx, e.AuthorID)
+	}
+	// Only people trigger, so agents cannot call each other in a loop.
+	if e.Origin != api.OriginHuman || e.SpaceID == ids.None {
+		return nil
+	}
+	refuse := func(reason string) error {
+		return s.Writer.SetTriggerState(ctx, e.MessageID, api.TriggerStateFailed, reason)
+	}
+	if len(e.NamedAgentIDs) > 1 {
+		return refuse(domain.MultipleAgentsMentioned)
+	}
+	threads, err := s.Threads.Lock(ctx, e.ThreadID)
+	if err != nil {
+		return err
+	}
+	thread := threads[e.ThreadID]
+	agentID, err := s.candidate(ctx, e, thread)
+	if err != nil || agentID == ids.None {
+		return err
+	}
+	if len(e.NamedAgentIDs) == 0 {
+		// Someone who cannot start agents is just talking.
+		if may, err := s.Authorizer.Allows(ctx, authorize.AgentInvoke, authorize.Channel(e.ChannelID)); err != nil || !may {
+			return err
+		}
+	}
+	if reason, err := s.refusal(ctx, agentID, e.AuthorID, e.ChannelID); err != nil {
+		return err
+	} else if reason != "" {
+		return refuse(reason)
+	}
+	if thread.LastAgentID == ids.None { // no run has ever lived here, as in most main threads
+		return s.openFor(ctx, e, thread, agentID)
+	}
+	active, err := s.queries.ActiveRunsIn(ctx, []ids.ID{thread.ID})
+	switch {
+	case err != nil:
+		return err
+	case len(active) == 0:
+		return s.openFor(ctx, e, thread, agentID)
+	case active[0].AgentID == agentID:
+		return s.followUp(ctx, active[0].ID, e)
+	default:
+		return refuse(domain.RunActiveOtherAgent)
+	}
+}
+
+func (s *Service) checkFilesOut(ctx context.Context, agentID ids.ID) error {
+	allowed, err := s.Agents.MaySendFiles(ctx, agentID)
+	if err == nil && !allowed {
+		return errs.New(errs.FeatureDisabled, "An owner has turned off supports_files_out for this agent.")
+	}
+	return err
+}
+
+// candidate returns the agent that a message is meant for, or ids.None.
+func (s *Service) candidate(ctx context.Context, e messaging.MessagePosted, thread *chat.Thread) (ids.ID, error) {
+	channel, err := s.Channels.Channel(ctx, e.ChannelID)
+	switch {
+	case err != nil:
+		return ids.None, err
+	case len(e.NamedAgentIDs) == 1:
+		return e.NamedAgentIDs[0], nil
+	case len(e.MentionedIDs) > 0:
+		return ids.None, nil
+	case thread.LastAgentID != ids.None && thread.Kind != api.ThreadKindMain && !channel.ThreadRequireMention:
+		return thread.LastAgentID, nil
+	case channel.RequireMention:
+		return ids.None, nil
+	}
+	if writes, err := s.Authorizer.AllowsFor(ctx, thread.OperatorAgentID, authorize.MessageCreate, authorize.Channel(channel.ID)); err != nil || writes {
+		return thread.OperatorAgentID, err
+	}
+	return channel.Operator, nil
+}
+
+// refusal returns why a person cannot have an agent run in a channel, or "".
+func (s *Service) refusal(ctx context.Context, agentID, personID, channelID ids.ID) (string, error) {
+	if agent, err := s.People.Principal(ctx, agentID); err != nil || agent.Disabled {
+		return domain.AgentDisabled, err
+	}
+	channel := authorize.Channel(channelID)
+	if writes, err := s.Authorizer.AllowsFor(ctx, agentID, authorize.MessageCreate, channel); err != nil || !writes {
+		return domain.AgentNotAllowedHere, err
+	}
+	if may, err := s.Authorizer.AllowsFor(ctx, personID, authorize.AgentInvoke, channel); err != nil || !may {
+		return domain.NoTriggerRight, err
+	}
+	return "", nil
+}
+
+func (s *Service) openFor(ctx context.Context, e messaging.MessagePosted, thread *chat.Thread, agentID ids.ID) error {
+	channel, err := s.Channels.Channel(ctx, e.ChannelID)
+	if err != nil {
+		return err
+	}
+	if thread.Kind == api.ThreadKindMain && (channel.AutoThread || channel.Posting == api.PostingManagers) {
+		trigger, err := s.Messages.Load(ctx, e.MessageID)
+		if err != nil {
+			return err
+		}
+		if thread, err = s.Threads.Create(ctx, chat.NewThread{
+			ChannelID: e.ChannelID, Parent: e.MessageID, ParentThreadID: e.ThreadID, Quoted: e.MessageID, QuotedText: trigger[0].ContentMd,
+			AgentID: agentID,
+		}); err != nil {
+			return err
+		}
+	}
+	return s.open(ctx, e.HasAttachments, &run{thread: thread, Run: sqlcgen.Run{
+		Cause: api.RunCauseMessage, AgentID: agentID, TriggeredBy: e.AuthorID,
+		TriggeringMessageID: e.MessageID, TriggerThreadID: e.ThreadID,
+	}})
+}
+
+// followUp gives a message to the active run of its thread. It is never held:
+// the download of its files has its own check.
+func (s *Service) followUp(ctx context.Context, runID ids.ID, e messaging.MessagePosted) error {
+	r, err := s.lockRow(ctx, runID)
+	if err != nil {
+		return err
+	}
+	card, err := s.openCard(ctx, r)
+	if err != nil {
+		return err
+	}
+	followup := sqlcgen.SaveFollowupParams{RunID: r.ID, MessageID: e.MessageID, AuthorID: e.AuthorID, ThreadSeq: e.ThreadSeq, Status: waiting}
+	state, answers := api.TriggerStateReceived, card != nil && card.Kind == api.RunInputKindQuestion
+	if answers {
+		followup.Status, state = absorbed, api.TriggerStateFollowupDelivered
+	}
+	if err := s.deferred.SaveFollowup(ctx, followup); err != nil {
+		return err
+	}
+	if err := s.addPeople(ctx, r.ID, e.AuthorID); err != nil {
+		return err
+	}
+	if err := s.Writer.SetTriggerState(ctx, e.MessageID, state, ""); err != nil {
+		return err
+	}
+	if answers {
+		return s.resume(ctx, r, card, api.RunInputStateAnswered, api.RunAnswer{MessageID: e.MessageID, AnsweredBy: e.AuthorID})
+	}
+	return s.tellAgent(ctx, r, "agent.followup", api.AgentFollowupPayload{
+		RunID: r.ID, ThreadID: r.ThreadID, ChannelID: r.ChannelID, MessageID: e.MessageID, AuthorID: e.AuthorID,
+	})
+}

@@ -1,0 +1,150 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
+)
+
+// contextBatch is how many messages are read at a time until the budget is spent.
+const contextBatch = 50
+
+// Context returns the conversation that a run answers.
+func (s *Service) Context(ctx context.Context, id ids.ID) (result api.RunContext, err error) {
+	r, err := s.get(ctx, id)
+	if err != nil {
+		return result, err
+	}
+	if err := s.Authorizer.Require(ctx, authorize.RunReport, r.resource()); err != nil {
+		return result, err
+	}
+	if err := s.requireActive(ctx, r); err != nil {
+		return result, err
+	}
+	if !r.InvocationHeldUntil.IsZero() {
+		return result, errs.New(errs.InvalidStateTransition, "This run is waiting for the check of its files. Wait for its invocation.").Because("held")
+	}
+	// The context is meant for the model, so it holds what the invocation token may read, whichever token asks.
+	token, err := s.actorOf(ctx, r)
+	if err != nil {
+		return result, err
+	}
+	ctx = actor.With(ctx, token)
+	if err := s.Authorizer.Require(ctx, authorize.MessageRead, authorize.Thread(r.TriggerThreadID)); err != nil {
+		return result, err
+	}
+	channel, err := s.Channels.Channel(ctx, r.ChannelID)
+	if err != nil {
+		return result, err
+	}
+	trigger, err := s.Messages.Load(ctx, r.TriggeringMessageID)
+	if err != nil {
+		return result, err
+	}
+	result = api.RunContext{RunID: id, TriggerMessage: trigger[0], Prompt: channel.Prompt}
+	result.TriggerMessage.Trust = api.TrustTrigger
+
+	budget := s.Config.Run.ContextMaxBytes - int64(len(result.TriggerMessage.ContentMd))
+	// The run is taken to have answered these, so no budget may leave one out.
+	if r.followups, err = s.queries.Followups(ctx, id); err != nil {
+		return result, err
+	}
+	owed, err := s.withTrust(ctx, r, r.followupsThatAre(carried))
+	if err != nil {
+		return result, err
+	}
+	for _, m := range owed {
+		budget -= int64(len(m.ContentMd))
+	}
+	// Up to the anchor, not the trigger: a follow-on run must see the reply that came after its trigger.
+	if result.ThreadContext, err = s.upTo(ctx, r, r.AnchorMessageID, &budget); err != nil {
+		return result, err
+	}
+	result.ThreadContext = append(result.ThreadContext, owed...)
+	slices.SortFunc(result.ThreadContext, bySeq)
+	thread, err := s.Threads.Thread(ctx, r.ThreadID)
+	if err == nil && thread.ParentMessageID != ids.None {
+		result.ChannelContext, err = s.upTo(ctx, r, thread.ParentMessageID, &budget)
+	}
+	return result, err
+}
+
+// upTo returns a message and as many before it as fit the budget, ascending,
+// if the caller can read their thread. It leaves out those that the run answers.
+func (s *Service) upTo(ctx context.Context, r *run, lastID ids.ID, budget *int64) (kept []api.Message, err error) {
+	last, err := s.Messages.Load(ctx, lastID)
+	if err != nil {
+		return nil, err
+	}
+	threadID := last[0].ThreadID
+	if readable, err := s.Authorizer.Allows(ctx, authorize.MessageRead, authorize.Thread(threadID)); err != nil || !readable {
+		return nil, err
+	}
+	answered := r.answered()
+	for seq := last[0].ThreadSeq; seq > 0 && *budget > 0; seq -= contextBatch {
+		batch, err := s.Messages.Range(ctx, threadID, seq-contextBatch+1, seq)
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range slices.Backward(batch) {
+			if slices.Contains(answered, m.ID) {
+				continue
+			}
+			if m.Trust, err = s.trustIn(ctx, r, m); err != nil {
+				return nil, err
+			}
+			encoded, err := json.Marshal(m)
+			if err != nil {
+				return nil, err
+			}
+			if *budget -= int64(len(encoded)); *budget < 0 {
+				break
+			}
+			if m.DeletedAt.IsZero() && m.Kind != api.MessageKindRun {
+				kept = append(kept, m)
+			}
+		}
+	}
+	slices.Reverse(kept)
+	return kept, nil
+}
+
+func bySeq(a, b api.Message) int { return cmp.Compare(a.ThreadSeq, b.ThreadSeq) }
+
+// withTrust returns the messages of follow-ups, ascending. Their trust is that
+// of now, because an author who may no longer trigger can still edit.
+func (s *Service) withTrust(ctx context.Context, r *run, followups []sqlcgen.RunFollowup) ([]api.Message, error) {
+	messages, err := s.Messages.Load(ctx, messageIDs(followups)...)
+	if err != nil {
+		return nil, err
+	}
+	for i, m := range messages {
+		if messages[i].Trust, err = s.trustIn(ctx, r, m); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortFunc(messages, bySeq)
+	return messages, nil
+}
+
+func (s *Service) trustIn(ctx context.Context, r *run, m api.Message) (api.Trust, error) {
+	switch {
+	case m.Origin == api.OriginSystem:
+		return api.TrustSystem, nil
+	case m.Author.ID == r.AgentID:
+		return api.TrustSelf, nil
+	}
+	if may, err := s.Authorizer.AllowsFor(ctx, m.Author.ID, authorize.AgentInvoke, authorize.Channel(r.ChannelID)); err != nil || !may {
+		return api.TrustUnverified, err
+	}
+	return api.TrustAuthorized, nil
+}

@@ -1,0 +1,89 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/files"
+	"example.com/bothy/services/server/internal/modules/runs/domain"
+)
+
+const invocation = "agent.invocation"
+
+// invoke writes the one invocation of a run.
+func (s *Service) invoke(ctx context.Context, r *run) error {
+	channel, err := s.Channels.Channel(ctx, r.ChannelID)
+	if err != nil {
+		return err
+	}
+	return s.tellAgent(ctx, r, invocation, api.AgentInvocationPayload{
+		RunID: r.ID, ThreadID: r.ThreadID, ChannelID: r.ChannelID, MessageID: r.TriggeringMessageID,
+		TriggeredBy: r.TriggeredBy, SettingsVersion: channel.Version,
+	})
+}
+
+// OnFileFinalized releases a run whose last pending attachment this was, in
+// the transaction that makes the file final.
+func (s *Service) OnFileFinalized(ctx context.Context, event files.FileFinalized) error {
+	messageID, err := s.Attachments.MessageOf(ctx, event.FileID)
+	if err != nil || messageID == ids.None {
+		return err
+	}
+	held, err := s.queries.RunsHeldFor(ctx, messageID)
+	if err != nil {
+		return err
+	}
+	for _, id := range held {
+		r, err := s.lockRow(ctx, id)
+		if err != nil {
+			return err
+		}
+		if err := s.release(ctx, r, domain.ReleaseFinal); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// release needs the run locked. All causes meet at that lock and the first
+// clears the hold, so there is exactly one invocation. The files are read only
+// now, so that of two which become final together, the second sees the first.
+func (s *Service) release(ctx context.Context, r *run, cause domain.ReleaseCause) error {
+	pending, err := s.Attachments.Pending(ctx, r.answered())
+	if err != nil || !domain.ReleaseVerdict(r.State, r.InvocationHeldUntil, cause, pending) {
+		return err
+	}
+	if cause == domain.ReleaseTimeout {
+		s.Logger.InfoContext(ctx, "invoking an agent before its files were checked", "run_id", r.ID)
+	}
+	r.InvocationHeldUntil = time.Time{}
+	r.Version++
+	if err := s.save(ctx, r); err != nil {
+		return err
+	}
+	if err := s.tellWatchers(ctx, r); err != nil {
+		return err
+	}
+	return s.invoke(ctx, r)
+}
+
+type holdTimeout struct {
+	RunID ids.ID `json:"run_id"`
+}
+
+func (holdTimeout) Kind() string { return "runs.invocation_hold_timeout" }
+
+func (s *Service) holdTimedOut(ctx context.Context, job holdTimeout) error {
+	return s.DB.Run(ctx, func(ctx context.Context) error {
+		r, err := s.lockRow(ctx, job.RunID)
+		if err != nil {
+			return err
+		}
+		if r.State == api.RunStateQueued && s.Clock.Now().Before(r.InvocationHeldUntil) {
+			return s.Jobs.Insert(ctx, job, r.InvocationHeldUntil) // this node's clock is behind
+		}
+		return s.release(ctx, r, domain.ReleaseTimeout)
+	})
+}

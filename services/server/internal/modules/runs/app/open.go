@@ -1,0 +1,73 @@
+package app
+
+import (
+	"context"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/messaging"
+	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/runs/domain"
+)
+
+// open is the one way in which a run begins. It queues r in its locked thread, posts its anchor, and invokes or holds
+// it. The caller has set the cause, the agent, the starter, the trigger, and where they apply the follow-ups that it
+// carries and the runs that it descends from. The starter and the authors of those follow-ups become its people, and
+// so do those in inherited.
+func (s *Service) open(ctx context.Context, mayHaveFiles bool, r *run, inherited ...ids.ID) (err error) {
+	var pending bool
+	if mayHaveFiles {
+		// No file may become final before it is committed that the run waits for it.
+		if err := s.Attachments.Hold(ctx, r.answered()); err != nil {
+			return err
+		}
+		if pending, err = s.Attachments.Pending(ctx, r.answered()); err != nil {
+			return err
+		}
+	}
+	now := s.Clock.Now()
+	r.ID, r.AnchorMessageID, r.ThreadID, r.ChannelID = ids.New(), ids.New(), r.thread.ID, r.thread.ChannelID
+	r.State, r.Version, r.QueuedAt, r.Deadline = api.RunStateQueued, 1, now, now.Add(s.Config.Run.QueuedMaxAge)
+	r.InvocationHeldUntil = domain.HoldUntil(now, pending, s.Config.File.InvocationHoldMax)
+	if err := s.insert(ctx, r, inherited); err != nil {
+		return err
+	}
+	if err := s.Threads.SetLastAgent(ctx, r.thread, r.AgentID); err != nil {
+		return err
+	}
+	if err := s.mark(ctx, r.answered(), api.TriggerStateReceived, ""); err != nil {
+		return err
+	}
+	if err := s.announce(ctx, r); err != nil {
+		return err
+	}
+	anchor := messaging.RunPost{ID: r.AnchorMessageID, AgentID: r.AgentID, RunID: r.ID}
+	if err := s.Writer.PostForRun(ctx, r.thread, anchor); err != nil {
+		return err
+	}
+	if pending {
+		return s.Jobs.Insert(ctx, holdTimeout{RunID: r.ID}, r.InvocationHeldUntil)
+	}
+	return s.invoke(ctx, r)
+}
+
+// insert stores a new run with its follow-ups and its people.
+func (s *Service) insert(ctx context.Context, r *run, inherited []ids.ID) error {
+	if err := s.deferred.InsertRun(ctx, sqlcgen.InsertRunParams{
+		ID: r.ID, ThreadID: r.ThreadID, ChannelID: r.ChannelID, AgentID: r.AgentID, TriggeredBy: r.TriggeredBy,
+		TriggeringMessageID: r.TriggeringMessageID, TriggerThreadID: r.TriggerThreadID, AnchorMessageID: r.AnchorMessageID,
+		RetryOf: r.RetryOf, Cause: r.Cause, ParentRunID: r.ParentRunID, RootRunID: r.RootRunID,
+		InvocationHeldUntil: r.InvocationHeldUntil, Deadline: r.Deadline, QueuedAt: r.QueuedAt,
+	}); err != nil {
+		return err
+	}
+	people := append([]ids.ID{r.TriggeredBy}, inherited...)
+	for i := range r.followups {
+		r.followups[i].RunID = r.ID
+		people = append(people, r.followups[i].AuthorID)
+		if err := s.deferred.SaveFollowup(ctx, sqlcgen.SaveFollowupParams(r.followups[i])); err != nil {
+			return err
+		}
+	}
+	return s.addPeople(ctx, r.ID, people...)
+}

@@ -1,0 +1,184 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/input"
+	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/runs/domain"
+)
+
+func errNotActive(reason string) error {
+	return errs.New(errs.RunNotActive, "This run has ended. Stop working on it.").Because(reason)
+}
+
+// requireActive refuses a report for a run that has ended or has lost its rights.
+func (s *Service) requireActive(ctx context.Context, r *run) error {
+	if !r.active() {
+		return errNotActive(string(r.State))
+	}
+	reason, err := s.revocation(ctx, r)
+	if err != nil || reason == "" {
+		return err
+	}
+	s.failAfterRollback(ctx, r.ID, reason)
+	return errNotActive(string(api.RunStateFailed))
+}
+
+func (s *Service) requireStarted(ctx context.Context, r *run) error {
+	if r.State == api.RunStateQueued {
+		return errs.New(errs.InvalidStateTransition, "Start this run first.").Because("not_started")
+	}
+	return s.requireActive(ctx, r)
+}
+
+// failAfterRollback fails a run although the request that found the cause is
+// refused. If that does not work either, the run's deadline ends it.
+func (s *Service) failAfterRollback(ctx context.Context, id ids.ID, reason string) {
+	txn.Outside(ctx, func(ctx context.Context) {
+		if err := s.within(ctx, id, func(ctx context.Context, r *run) error { return s.end(ctx, r, api.RunStateFailed, reason) }); err != nil {
+			s.Logger.ErrorContext(ctx, "cannot fail a run", "run_id", id, "error", err)
+		}
+	})
+}
+
+// Start moves a queued run to running, once.
+func (s *Service) Start(ctx context.Context, id ids.ID, token string) (api.Run, error) {
+	return s.request(ctx, authorize.RunReport, id, func(ctx context.Context, r *run) error {
+		key, err := s.invocationKey(ctx)
+		switch runID, _ := domain.ParseToken(key, token); {
+		case err != nil:
+			return err
+		case runID != id:
+			return errs.Invalid("/invocation_token", "invalid", "This is not the token that came with the invocation of this run.")
+		case !r.StartedAt.IsZero():
+			return errs.New(errs.AlreadyStarted, "Another copy of this agent has started the run. Do not execute it.")
+		}
+		if err := s.requireActive(ctx, r); err != nil {
+			return err
+		}
+		r.StartedAt = s.Clock.Now()
+		r.Deadline = r.StartedAt.Add(s.Config.Run.OrphanTimeout)
+		if err := s.moveTo(ctx, r, api.RunStateRunning); err != nil {
+			return err
+		}
+		return s.mark(ctx, r.answered(), api.TriggerStateWorking, "")
+	})
+}
+
+// Progress records what an agent reports. It is frequent, so unless it absorbs
+// follow-ups it locks no thread and never delays a send.
+func (s *Service) Progress(ctx context.Context, id ids.ID, report api.RunProgress) (api.Run, error) {
+	if len(report.AbsorbedMessageIDs) > 0 {
+		return s.request(ctx, authorize.RunReport, id, func(ctx context.Context, r *run) error { return s.progress(ctx, r, report) })
+	}
+	return txn.Result(ctx, s.DB, func(ctx context.Context) (none api.Run, err error) {
+		r, err := s.lockRow(ctx, id)
+		if err != nil {
+			return none, err
+		}
+		if err := s.Authorizer.Require(ctx, authorize.RunReport, r.resource()); err != nil {
+			return none, err
+		}
+		if err := s.progress(ctx, r, report); err != nil {
+			return none, err
+		}
+		return s.detailed(ctx, r)
+	})
+}
+
+func (s *Service) progress(ctx context.Context, r *run, report api.RunProgress) error {
+	if err := s.requireStarted(ctx, r); err != nil {
+		return err
+	}
+	if err := s.absorb(ctx, r, report.AbsorbedMessageIDs); err != nil {
+		return err
+	}
+	text, err := domain.Text{Kept: r.ReplyText, Reported: r.ReplyTextBytes}.Append(report.TextDelta, report.TextOffset, s.Config.Message.MaxContentBytes)
+	if err != nil {
+		return err
+	}
+	if r.State == api.RunStateRunning {
+		r.Deadline = s.Clock.Now().Add(s.Config.Run.OrphanTimeout)
+	}
+	if err := s.save(ctx, r); err != nil || report.StatusLine == nil && len(report.Steps) == 0 && text.Reported == r.ReplyTextBytes {
+		return err
+	}
+	input.Patch(&r.StatusLine, report.StatusLine)
+	r.ReplyText, r.ReplyTextBytes, r.Steps = text.Kept, text.Reported, domain.MergeSteps(r.Steps, report.Steps, s.Config.Run.MaxSteps)
+	return s.saveProgress(ctx, r)
+}
+
+func (s *Service) saveProgress(ctx context.Context, r *run) error {
+	r.Version++
+	if err := s.deferred.UpdateProgress(ctx, sqlcgen.UpdateProgressParams{
+		ID: r.ID, StatusLine: r.StatusLine, ReplyText: r.ReplyText, ReplyTextBytes: r.ReplyTextBytes, Steps: r.Steps, Version: r.Version,
+	}); err != nil {
+		return err
+	}
+	return s.tellWatchers(ctx, r)
+}
+
+// absorb ignores ids that are no waiting follow-ups, so a report can be repeated.
+func (s *Service) absorb(ctx context.Context, r *run, messages []ids.ID) error {
+	for i := range r.followups {
+		f := &r.followups[i]
+		if f.Status != waiting || !slices.Contains(messages, f.MessageID) {
+			continue
+		}
+		f.Status = absorbed
+		if err := s.deferred.SaveFollowup(ctx, sqlcgen.SaveFollowupParams(*f)); err != nil {
+			return err
+		}
+		if err := s.Writer.SetTriggerState(ctx, f.MessageID, api.TriggerStateFollowupDelivered, ""); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Finish stores the reply, the usage and the end state together.
+func (s *Service) Finish(ctx context.Context, id ids.ID, report api.RunFinish) (api.Run, error) {
+	return s.request(ctx, authorize.RunReport, id, func(ctx context.Context, r *run) error {
+		if r.FinishedByAgent {
+			return nil
+		}
+		if err := s.requireStarted(ctx, r); err != nil {
+			return err
+		}
+		if err := s.absorb(ctx, r, report.AbsorbedMessageIDs); err != nil {
+			return err
+		}
+		if report.Reply != nil {
+			if err := s.reply(ctx, r, api.MessageCreate(*report.Reply)); err != nil {
+				return err
+			}
+		}
+		if report.Usage != (api.RunUsage{}) {
+			r.Usage = &report.Usage
+		}
+		r.FinishedByAgent, r.Detail = true, report.Reason
+		state := api.RunState(report.State)
+		return s.end(ctx, r, state, domain.FinishReason(state, !r.CancelRequestedAt.IsZero()))
+	})
+}
+
+// reply posts the answer. One that is merely malformed leaves the run active,
+// so the agent can mend it; any other refusal fails the run where people see it.
+func (s *Service) reply(ctx context.Context, r *run, request api.MessageCreate) error {
+	request.ClientMsgID = cmp.Or(request.ClientMsgID, ids.New())
+	m, err := s.Writer.Reply(ctx, r.ThreadID, request, "/reply")
+	if refusal, refused := errors.AsType[*errs.Error](err); refused && refusal.Code != errs.ValidationFailed && refusal.Code != errs.PayloadTooLarge {
+		s.failAfterRollback(ctx, r.ID, domain.ReplyRefused)
+	}
+	r.ReplyMessageID = m.ID
+	return err
+}

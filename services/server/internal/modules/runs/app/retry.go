@@ -1,0 +1,118 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/auditlog"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/runs/domain"
+)
+
+// Retry queues a new run for the messages of one that failed or was cancelled.
+func (s *Service) Retry(ctx context.Context, id ids.ID) (api.Run, error) {
+	return s.request(ctx, authorize.RunControl, id, func(ctx context.Context, r *run) error {
+		if reason, err := s.whyNoRetry(ctx, r); err != nil {
+			return err
+		} else if reason != "" {
+			return errNoRetry(reason)
+		}
+		if err := s.checkMayPostAgain(ctx, r); err != nil {
+			return err
+		}
+		people, err := s.remainingPeople(ctx, r)
+		if err != nil {
+			return err
+		}
+		followups, err := s.remainingFollowups(ctx, r, people)
+		if err != nil {
+			return err
+		}
+		// The request answers with r, which from here on is the new run.
+		*r = run{thread: r.thread, followups: followups, Run: sqlcgen.Run{
+			Cause: r.Cause, ParentRunID: r.ParentRunID, RootRunID: r.RootRunID, RetryOf: r.ID, AgentID: r.AgentID,
+			TriggeredBy: r.TriggeredBy, TriggeringMessageID: r.TriggeringMessageID, TriggerThreadID: r.TriggerThreadID,
+		}}
+		// Whoever retries may have changed the channel's prompt or written in the thread before.
+		if err := s.open(ctx, true, r, append(people, actor.From(ctx).ID)...); err != nil {
+			return err
+		}
+		// Only now that the run has its people can its rights be judged. A refusal rolls it back.
+		if reason, err := s.revocation(ctx, r); err != nil {
+			return err
+		} else if reason != "" {
+			return errNoRetry(reason)
+		}
+		return s.Audit.Record(ctx, auditlog.Entry{
+			Action: "run.retried", TargetKind: "run", TargetID: r.ID,
+			Details: map[string]string{"retry_of": id.String(), "triggered_by": r.TriggeredBy.String()},
+		})
+	})
+}
+
+func errNoRetry(reason string) error {
+	return errs.New(errs.InvalidStateTransition, "This run cannot be retried: %s.", reason).Because(reason)
+}
+
+// whyNoRetry returns what forbids a retry, apart from rights, or "".
+func (s *Service) whyNoRetry(ctx context.Context, r *run) (string, error) {
+	if r.State != api.RunStateFailed && r.State != api.RunStateCancelled {
+		return "run_" + string(r.State), nil
+	}
+	if retried, err := s.queries.WasRetried(ctx, r.ID); err != nil || retried {
+		return "already_retried", err
+	}
+	if active, err := s.queries.ActiveRunsIn(ctx, []ids.ID{r.ThreadID}); err != nil || len(active) > 0 {
+		return "another_run_active", err
+	}
+	if trigger, err := s.Messages.Load(ctx, r.TriggeringMessageID); err != nil || !trigger[0].DeletedAt.IsZero() {
+		return domain.TriggerDeleted, err
+	}
+	return "", nil
+}
+
+// remainingFollowups returns the follow-ups that a run answered, unless they are deleted or by none of those people.
+func (s *Service) remainingFollowups(ctx context.Context, r *run, people []ids.ID) ([]sqlcgen.RunFollowup, error) {
+	followups := r.followupsThatAre(carried)
+	messages, err := s.Messages.Load(ctx, messageIDs(followups)...)
+	return slices.DeleteFunc(followups, func(f sqlcgen.RunFollowup) bool {
+		isDeleted := func(m api.Message) bool { return m.ID == f.MessageID && !m.DeletedAt.IsZero() }
+		return !slices.Contains(people, f.AuthorID) || slices.ContainsFunc(messages, isDeleted)
+	}), err
+}
+
+// remainingPeople returns the people of a run who can still read its thread. Their words stay in the context of a
+// retry, so they limit it too. Someone who has left is dropped: they will not see the answer, and would leave the new
+// run without any right.
+func (s *Service) remainingPeople(ctx context.Context, r *run) (remaining []ids.ID, err error) {
+	people, err := s.queries.People(ctx, r.ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range people {
+		reads, err := s.Authorizer.AllowsFor(ctx, id, authorize.MessageRead, authorize.Thread(r.ThreadID))
+		if err != nil {
+			return nil, err
+		}
+		if reads {
+			remaining = append(remaining, id)
+		}
+	}
+	return remaining, nil
+}
+
+// checkMayPostAgain keeps a retry from putting new messages into a main thread where by now only managers post.
+func (s *Service) checkMayPostAgain(ctx context.Context, r *run) error {
+	channel, err := s.Channels.Channel(ctx, r.ChannelID)
+	if err != nil || r.ThreadID != channel.MainThreadID || channel.Posting != api.PostingManagers {
+		return err
+	}
+	mainThread := authorize.Channel(channel.ID)
+	mainThread.TopLevel = true
+	return s.Authorizer.Require(ctx, authorize.MessageCreate, mainThread)
+}

@@ -1,0 +1,50 @@
+// Package app holds the use cases of runs.
+package app
+
+import (
+	"sync/atomic"
+
+	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/modules/agents"
+	"example.com/bothy/services/server/internal/modules/chat"
+	"example.com/bothy/services/server/internal/modules/files"
+	"example.com/bothy/services/server/internal/modules/identity"
+	"example.com/bothy/services/server/internal/modules/messaging"
+	"example.com/bothy/services/server/internal/modules/runs"
+	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/platform/core"
+	"example.com/bothy/services/server/internal/platform/jobs"
+)
+
+// Ports are the modules that runs uses.
+type Ports struct {
+	People      identity.Directory
+	Agents      agents.Agents
+	Channels    chat.Directory
+	Threads     chat.Threads
+	Attachments files.Attachments
+	Messages    messaging.Reader
+	Writer      messaging.Writer
+}
+
+// Service implements runs.Runs and identity.InvocationTokens, and serves the API.
+type Service struct {
+	core.Services
+	Ports
+	queries  *sqlcgen.Queries
+	deferred *sqlcgen.Queries
+	key      atomic.Pointer[[]byte]
+}
+
+var (
+	_ runs.Runs                 = (*Service)(nil)
+	_ identity.InvocationTokens = (*Service)(nil)
+)
+
+// New returns the service and registers its jobs.
+func New(services core.Services, ports Ports) *Service {
+	s := &Service{Services: services, Ports: ports, queries: sqlcgen.New(services.DB), deferred: sqlcgen.New(txn.Deferred{DB: services.DB})}
+	jobs.Handle(s.Jobs, jobs.Options{}, s.holdTimedOut)
+	jobs.Every[sweep](s.Jobs, s.Config.Run.SweepInterval, s.sweep)
+	return s
+}

@@ -1,0 +1,128 @@
+package app
+
+import (
+	"context"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/chat"
+	"example.com/bothy/services/server/internal/modules/messaging"
+	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/runs/domain"
+)
+
+// OnRightsChanged ends the runs that the principals may no longer have.
+func (s *Service) OnRightsChanged(ctx context.Context, event authorize.RightsChanged) error {
+	return s.recheck(ctx, sqlcgen.ActiveRunsInvolvingParams{PrincipalIDs: event.PrincipalIDs})
+}
+
+// OnThreadMoved takes the runs of a thread along, and ends one that may not go on there.
+func (s *Service) OnThreadMoved(ctx context.Context, event chat.ThreadMoved) error {
+	// Locking it first takes its files before its row, as a finishing check does.
+	active, err := s.queries.ActiveRunsIn(ctx, []ids.ID{event.ThreadID})
+	if err == nil && len(active) > 0 {
+		_, err = s.lock(ctx, &run{Run: active[0]})
+	}
+	if err != nil {
+		return err
+	}
+	if err := s.queries.MoveRuns(ctx, sqlcgen.MoveRunsParams{ThreadID: event.ThreadID, ChannelID: event.ToChannelID}); err != nil {
+		return err
+	}
+	return s.recheck(ctx, sqlcgen.ActiveRunsInvolvingParams{ThreadID: event.ThreadID})
+}
+
+func (s *Service) recheck(ctx context.Context, involving sqlcgen.ActiveRunsInvolvingParams) error {
+	rows, err := s.queries.ActiveRunsInvolving(ctx, involving)
+	if err != nil {
+		return err
+	}
+	var revoked, threadIDs []ids.ID
+	for _, row := range rows {
+		// Most changes take nothing from a run, and then its threads stay unlocked.
+		if reason, err := s.revocation(ctx, &run{Run: row}); err != nil {
+			return err
+		} else if reason != "" {
+			revoked, threadIDs = append(revoked, row.ID), append(threadIDs, row.ThreadID, row.TriggerThreadID)
+		}
+	}
+	// All at once, because runs that share a main thread would take it out of order.
+	if _, err := s.Threads.Lock(ctx, threadIDs...); err != nil {
+		return err
+	}
+	for _, id := range revoked {
+		if err := s.within(ctx, id, s.endIfRevoked); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// OnMessageDeleted ends a run that has lost its trigger, and removes what a
+// run holds of the message.
+func (s *Service) OnMessageDeleted(ctx context.Context, event messaging.MessageDeleted) error {
+	touched, err := s.queries.RunsTouching(ctx, sqlcgen.RunsTouchingParams{MessageID: event.MessageID, ThreadID: event.ThreadID})
+	if err != nil {
+		return err
+	}
+	for _, id := range touched {
+		if err := s.within(ctx, id, func(ctx context.Context, r *run) error { return s.forget(ctx, r, event.MessageID) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Service) forget(ctx context.Context, r *run, messageID ids.ID) error {
+	switch messageID {
+	case r.TriggeringMessageID:
+		if err := s.eraseDetail(ctx, r); err != nil {
+			return err
+		}
+		return s.end(ctx, r, api.RunStateCancelled, domain.TriggerDeleted)
+	case r.ReplyMessageID, r.AnchorMessageID:
+		if err := s.eraseDetail(ctx, r); err != nil {
+			return err
+		}
+		r.StatusLine, r.ReplyText, r.Steps = "", "", []api.RunStep{}
+		if err := s.saveProgress(ctx, r); err != nil {
+			return err
+		}
+		if err := s.Keys.Redact(ctx, r.ID); err != nil {
+			return err
+		}
+		return s.end(ctx, r, api.RunStateCancelled, domain.AnchorDeleted)
+	case r.InputMessageID:
+		if r.State == api.RunStateWaitingInput {
+			return s.resumeUnanswered(ctx, r, api.RunInputStateWithdrawn)
+		}
+	}
+	for i := range r.followups {
+		if f := &r.followups[i]; f.MessageID == messageID && f.Status != absorbed {
+			f.Status = absorbed
+			if err := s.deferred.SaveFollowup(ctx, sqlcgen.SaveFollowupParams(*f)); err != nil {
+				return err
+			}
+			if err := s.Writer.SetTriggerState(ctx, messageID, api.TriggerStateCancelled, domain.TriggerDeleted); err != nil {
+				return err
+			}
+			// Its files may have been the last ones that the run was waiting for.
+			return s.release(ctx, r, domain.ReleaseFinal)
+		}
+	}
+	return nil
+}
+
+// eraseDetail removes what the agent said about the end of a run, also from the answers that are kept for replay.
+func (s *Service) eraseDetail(ctx context.Context, r *run) error {
+	if r.Detail == "" {
+		return nil
+	}
+	r.Detail = ""
+	r.Version++
+	if err := s.save(ctx, r); err != nil {
+		return err
+	}
+	return s.Keys.Redact(ctx, r.ID)
+}

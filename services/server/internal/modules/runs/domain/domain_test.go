@@ -1,0 +1,88 @@
+package domain_test
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/runs/domain"
+)
+
+func TestHoldUntil(t *testing.T) {
+	now := time.Now()
+	assert.Zero(t, domain.HoldUntil(now, false, time.Minute))
+	assert.Equal(t, now.Add(time.Minute), domain.HoldUntil(now, true, time.Minute))
+}
+
+func TestReleaseVerdict(t *testing.T) {
+	var released []string
+	for _, state := range []api.RunState{api.RunStateQueued, api.RunStateRunning, api.RunStateFailed, api.RunStateCancelled} {
+		for held, until := range map[bool]time.Time{true: time.Now(), false: {}} {
+			for name, cause := range map[string]domain.ReleaseCause{"final": domain.ReleaseFinal, "timeout": domain.ReleaseTimeout} {
+				for _, pending := range []bool{true, false} {
+					if domain.ReleaseVerdict(state, until, cause, pending) {
+						released = append(released, fmt.Sprintf("%s held=%t %s pending=%t", state, held, name, pending))
+					}
+				}
+			}
+		}
+	}
+	assert.ElementsMatch(t, []string{
+		"queued held=true final pending=false", "queued held=true timeout pending=false", "queued held=true timeout pending=true",
+	}, released)
+}
+
+func TestTextAppend(t *testing.T) {
+	var text domain.Text
+	add := func(delta string, offset int64) (err error) {
+		text, err = text.Append(delta, &offset, 7)
+		return err
+	}
+	require.NoError(t, add("aä", 0))
+	require.NoError(t, add("aä", 0), "a repeat")
+	require.NoError(t, add("äb", 1), "an overlap")
+	require.Error(t, add("x", 5), "a gap")
+	require.Error(t, add("ää", 3), "the middle of a character")
+	assert.Equal(t, domain.Text{Kept: "aäb", Reported: 4}, text)
+
+	require.NoError(t, add("c🙂", 4))
+	require.NoError(t, add("d", 9))
+	assert.Equal(t, domain.Text{Kept: "aäbc", Reported: 10}, text, "nothing may follow the cut")
+}
+
+func TestMergeSteps(t *testing.T) {
+	steps := domain.MergeSteps([]api.RunStep{{ID: "a"}, {ID: "b"}}, []api.RunStep{{ID: "c"}, {ID: "b", Title: "again"}}, 2)
+	assert.Equal(t, []api.RunStep{{ID: "b", Title: "again"}, {ID: "c"}}, steps)
+}
+
+func TestToken(t *testing.T) {
+	key, run := []byte("key"), ids.New()
+	agentToken := ids.New()
+	token := domain.Token(key, run, agentToken)
+	parse := func(token string) []ids.ID {
+		runID, agentTokenID := domain.ParseToken(key, token)
+		return []ids.ID{runID, agentTokenID}
+	}
+	assert.Equal(t, []ids.ID{run, agentToken}, parse(token))
+	mac := hmac.New(sha256.New, key)
+	mac.Write(run[:])
+	released := fmt.Sprintf("bothy_run_%x_%x", run[:], mac.Sum(nil))
+	assert.Equal(t, []ids.ID{run, ids.None}, parse(released), "a run that was active during an upgrade goes on")
+	other := ids.New()
+	for _, forged := range []string{
+		"", token[:len(token)-1], domain.Token([]byte("other"), run, agentToken),
+		strings.Replace(token, hex.EncodeToString(agentToken[:]), "", 1),
+		strings.Replace(token, hex.EncodeToString(run[:]), hex.EncodeToString(other[:]), 1),
+	} {
+		assert.Equal(t, []ids.ID{ids.None, ids.None}, parse(forged), forged)
+	}
+}

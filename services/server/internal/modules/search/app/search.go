@@ -1,0 +1,104 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/page"
+	"example.com/bothy/services/server/internal/modules/search/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/search/domain"
+)
+
+// These stand for "no bound", because a zero time is sent as NULL.
+var (
+	beginningOfTime = time.Unix(0, 0)
+	endOfTime       = time.Date(9999, time.December, 31, 0, 0, 0, 0, time.UTC)
+)
+
+// Search returns one page of the readable messages that hold the query, newest first.
+func (s *Service) Search(ctx context.Context, p api.SearchParams) (result api.SearchResult, err error) {
+	channelIDs, err := s.scope(ctx, p.ChannelID)
+	query := domain.Parse(p.Q)
+	if err != nil || len(query) == 0 || len(channelIDs) == 0 {
+		return result, err
+	}
+	request := page.Request{Cursor: p.Cursor, Limit: p.Limit}
+	wanted := sqlcgen.LookUpParams{
+		Keys: query.Keys(), Patterns: query.Patterns(), VisibleChannelIDs: channelIDs, AuthorID: p.AuthorID, HasFile: []bool{false, true},
+		After: cmp.Or(p.After, beginningOfTime), Before: cmp.Or(p.Before, endOfTime), BeforeID: lowestID, Fetch: request.Fetch(),
+	}
+	if p.HasFile != nil {
+		wanted.HasFile = []bool{*p.HasFile}
+	}
+	if p.Cursor != ids.None {
+		sentAt, err := s.sentAt(ctx, p.Cursor)
+		if err != nil {
+			return result, err
+		} else if sentAt.Before(wanted.Before) {
+			wanted.Before, wanted.BeforeID = sentAt, p.Cursor
+		}
+	}
+	found, err := s.find(ctx, wanted)
+	if err != nil {
+		return result, err
+	}
+	found, result.NextCursor = page.Cut(request, found, func(id ids.ID) (ids.ID, ids.ID) { return id, id })
+	result.Items, err = s.hits(ctx, query, found)
+	return result, err
+}
+
+// lowestID sorts before every real id. The zero id would be sent as NULL.
+var lowestID = ids.ID{15: 1}
+
+// scope returns the channels to search. One that the caller cannot read is
+// left out, so that it looks like one that does not exist.
+func (s *Service) scope(ctx context.Context, only ids.ID) ([]ids.ID, error) {
+	if err := s.Authorizer.Require(ctx, authorize.MessageList, authorize.Instance()); err != nil {
+		return nil, err
+	}
+	visible, err := s.Authorizer.VisibleChannels(ctx)
+	switch {
+	case err != nil || only == ids.None:
+		return visible, err
+	case slices.Contains(visible, only):
+		return []ids.ID{only}, nil
+	default:
+		return nil, nil
+	}
+}
+
+// sentAt returns the place of a cursor in time. For an unknown one that is the
+// time inside the id, so that it pages like a message that the caller cannot read.
+func (s *Service) sentAt(ctx context.Context, messageID ids.ID) (time.Time, error) {
+	messages, err := s.messages.Load(ctx, messageID)
+	if err != nil || len(messages) == 0 {
+		return time.Unix(messageID.Time().UnixTime()), err
+	}
+	return messages[0].CreatedAt, nil
+}
+
+// hits loads what the index has found, and leaves out what has been deleted,
+// moved away or edited beyond recognition since.
+func (s *Service) hits(ctx context.Context, query domain.Query, found []ids.ID) (hits []api.SearchHit, err error) {
+	messages, err := s.messages.LoadAsCaller(ctx, found...)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(messages, func(a, b api.Message) int { return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), ids.Compare(b.ID, a.ID)) })
+	for _, m := range messages {
+		readable, err := s.Authorizer.Allows(ctx, authorize.MessageRead, authorize.Channel(m.ChannelID))
+		// Snippets of long messages take time, which a caller who has left should not cost.
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		if snippet, matches := query.Snippet(texts(m)); readable && len(matches) > 0 {
+			hits = append(hits, api.SearchHit{Message: m, Snippet: snippet, Matches: matches})
+		}
+	}
+	return hits, nil
+}

@@ -1,0 +1,66 @@
+// Package httpapi connects the operations of sync to its use cases.
+package httpapi
+
+import (
+	"context"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/page"
+	"example.com/bothy/services/server/internal/modules/sync/app"
+	"example.com/bothy/services/server/internal/platform/httpserver"
+)
+
+// Handler is this module's part of api.StrictServerInterface.
+type Handler struct{ Service *app.Service }
+
+// ListEvents answers listEvents.
+func (h Handler) ListEvents(ctx context.Context, r api.ListEventsRequestObject) (api.ListEventsResponseObject, error) {
+	result, err := h.Service.CatchUp(ctx, r.Params)
+	return api.ListEvents200JSONResponse(result), err
+}
+
+// GetSnapshot answers getSnapshot.
+func (h Handler) GetSnapshot(ctx context.Context, _ api.GetSnapshotRequestObject) (api.GetSnapshotResponseObject, error) {
+	result, err := h.Service.Snapshot(ctx)
+	return api.GetSnapshot200JSONResponse(result), err
+}
+
+// PollAgentEvents answers pollAgentEvents.
+func (h Handler) PollAgentEvents(ctx context.Context, r api.PollAgentEventsRequestObject) (api.PollAgentEventsResponseObject, error) {
+	result, err := h.Service.Poll(ctx, httpserver.Credential(ctx), r.Consumer, r.Params)
+	return api.PollAgentEvents200JSONResponse(result), err
+}
+
+// AckAgentEvents answers ackAgentEvents.
+func (h Handler) AckAgentEvents(ctx context.Context, r api.AckAgentEventsRequestObject) (api.AckAgentEventsResponseObject, error) {
+	return api.AckAgentEvents204Response{}, h.Service.Acknowledge(ctx, r.Consumer, r.Body.Seq)
+}
+
+// PutDraft answers putDraft.
+func (h Handler) PutDraft(ctx context.Context, r api.PutDraftRequestObject) (api.PutDraftResponseObject, error) {
+	result, err := h.Service.PutDraft(ctx, r.ThreadID, *r.Body)
+	return api.PutDraft200JSONResponse(result), err
+}
+
+// DeleteDraft answers deleteDraft.
+func (h Handler) DeleteDraft(ctx context.Context, r api.DeleteDraftRequestObject) (api.DeleteDraftResponseObject, error) {
+	return api.DeleteDraft204Response{}, h.Service.DeleteDraft(ctx, r.ThreadID)
+}
+
+// ListDrafts answers listDrafts.
+func (h Handler) ListDrafts(ctx context.Context, r api.ListDraftsRequestObject) (api.ListDraftsResponseObject, error) {
+	result, err := h.Service.Drafts(ctx, page.Request{Cursor: r.Params.Cursor, Limit: r.Params.Limit})
+	return api.ListDrafts200JSONResponse(result), err
+}
+
+// GetReadState answers getReadState.
+func (h Handler) GetReadState(ctx context.Context, r api.GetReadStateRequestObject) (api.GetReadStateResponseObject, error) {
+	result, err := h.Service.ReadState(ctx, r.ThreadID)
+	return api.GetReadState200JSONResponse(result), err
+}
+
+// PutReadState answers putReadState.
+func (h Handler) PutReadState(ctx context.Context, r api.PutReadStateRequestObject) (api.PutReadStateResponseObject, error) {
+	result, err := h.Service.PutReadState(ctx, r.ThreadID, *r.Body)
+	return api.PutReadState200JSONResponse(result), err
+}

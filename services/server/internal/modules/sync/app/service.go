@@ -1,0 +1,59 @@
+// Package app holds the use cases of sync: following the log, and what each
+// person keeps for themselves.
+package app
+
+import (
+	"context"
+	"time"
+
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/modules/agents"
+	"example.com/bothy/services/server/internal/modules/chat"
+	"example.com/bothy/services/server/internal/modules/identity"
+	"example.com/bothy/services/server/internal/modules/messaging"
+	"example.com/bothy/services/server/internal/modules/runs"
+	"example.com/bothy/services/server/internal/modules/sync/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/platform/core"
+	"example.com/bothy/services/server/internal/platform/jobs"
+)
+
+// Ports are the modules that sync uses.
+type Ports struct {
+	People   identity.Directory
+	Agents   agents.Agents
+	Channels chat.Directory
+	Threads  chat.Threads
+	Messages messaging.Reader
+	Runs     runs.Runs
+	// Authenticate is asked again while a poll or a socket stays open.
+	Authenticate func(ctx context.Context, secret string) (actor.Actor, error)
+}
+
+// Service serves the API of sync.
+type Service struct {
+	core.Services
+	Ports
+	// Tail must run for sockets to get events and for long polls to wake.
+	Tail    *Tail
+	queries *sqlcgen.Queries
+}
+
+type pruneEvents struct{}
+
+func (pruneEvents) Kind() string { return "sync.prune_events" }
+
+// New returns the service and registers its job.
+func New(services core.Services, ports Ports) *Service {
+	s := &Service{Services: services, Ports: ports, queries: sqlcgen.New(services.DB)}
+	s.Tail = newTail(s)
+	jobs.Every[pruneEvents](s.Jobs, 10*time.Minute, func(ctx context.Context) error {
+		return s.Events.Prune(ctx, s.Clock.Now().Add(-s.Config.Sync.EventRetention))
+	})
+	return s
+}
+
+// as returns ctx acting as the holder of a credential, if that is still valid.
+func (s *Service) as(ctx context.Context, secret string) (context.Context, error) {
+	caller, err := s.Authenticate(ctx, secret)
+	return actor.With(ctx, caller), err
+}
