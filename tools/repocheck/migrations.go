@@ -101,5 +101,6 @@ func (r *repo) lockMigrations() error {
 			text += r.hash(file) + "  " + path.Base(file) + "\n"
 		}
 	}
-	return os.WriteFile(filepath.Join(r.dir, r.lockPath()), []byte(text), 0o644) //nolint:gosec // a source file, for all to read
+	//nolint:gosec // a source file, for all to read
+	return os.WriteFile(filepath.Join(r.dir, r.lockPath()), []byte(text), 0o644)
 }

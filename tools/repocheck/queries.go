@@ -75,7 +75,8 @@ func (r *repo) checkLiterals(path string, positions *token.FileSet, file *ast.Fi
 		uses, _ := scanTables(tokenize("select; " + text))
 		for _, use := range uses {
 			if r.rules.owners[use.name] != nil {
-				r.reportf(path, positions.Position(node.Pos()).Line, "SQL in a Go string names table %s; make it a sqlc query", use.name)
+				r.reportf(path, positions.Position(node.Pos()).Line,
+					"SQL in a Go string names table %s; make it a sqlc query", use.name)
 				return false
 			}
 		}

@@ -75,7 +75,8 @@ func (r *repo) list(ctx context.Context) ([]string, error) {
 
 func (r *repo) git(ctx context.Context, args ...string) (string, error) {
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "git", args...) //nolint:gosec // the arguments come from this program and its rules file
+	//nolint:gosec // the arguments come from this program and its rules file
+	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir, cmd.Stderr = r.dir, &stderr
 	// A hook's GIT_DIR or GIT_INDEX_FILE would point git away from r.dir.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
@@ -99,7 +100,8 @@ func (r *repo) reportf(path string, line int, format string, args ...any) {
 // sources lists the server's files with the given extension, without test data.
 func (r *repo) sources(extension string) []string {
 	return slices.DeleteFunc(slices.Clone(r.paths), func(path string) bool {
-		return !within(path, r.rules.Root) || !strings.HasSuffix(path, extension) || strings.Contains(path, "/testdata/")
+		return !within(path, r.rules.Root) || !strings.HasSuffix(path, extension) ||
+			strings.Contains(path, "/testdata/")
 	})
 }
 

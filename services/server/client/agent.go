@@ -88,7 +88,9 @@ type agent struct {
 // poll goes on while all slots are taken, because events also say that a run
 // in progress was cancelled or answered.
 func (a *agent) poll(ctx, runCtx context.Context) error {
-	page, err := OK(a.api.PollAgentEventsWithResponse(ctx, a.Consumer, &PollAgentEventsParams{Wait: new(int(pollWait.Seconds()))}))
+	page, err := OK(
+		a.api.PollAgentEventsWithResponse(ctx, a.Consumer, &PollAgentEventsParams{Wait: new(int(pollWait.Seconds()))}),
+	)
 	if err != nil {
 		return err
 	} else if len(page.Events) == 0 {
@@ -126,7 +128,9 @@ func (a *agent) execute(ctx context.Context, runID ID, task *Task) {
 	defer giveUp()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(shutdownGrace, giveUp) })()
 
-	run, err := OK(a.api.StartRunWithResponse(closing, runID, &StartRunParams{IdempotencyKey: NewKey()}, RunStart{InvocationToken: task.Token}))
+	run, err := OK(a.api.StartRunWithResponse(closing, runID, &StartRunParams{IdempotencyKey: NewKey()}, RunStart{
+		InvocationToken: task.Token,
+	}))
 	if Is(err, "already_started") || Is(err, "run_not_active") {
 		return
 	} else if err != nil {

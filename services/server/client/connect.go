@@ -31,7 +31,9 @@ type Conn struct {
 // https://chat.example.com. A request keeps trying for two minutes.
 func New(serverURL, token string) (*Conn, error) {
 	base, err := url.Parse(strings.TrimSpace(serverURL))
-	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" || base.User != nil || base.RawQuery != "" || base.Fragment != "" {
+	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" || base.User != nil ||
+		base.RawQuery != "" ||
+		base.Fragment != "" {
 		return nil, errors.New("the server's URL must look like https://chat.example.com")
 	}
 	token = strings.TrimSpace(token)
@@ -39,7 +41,9 @@ func New(serverURL, token string) (*Conn, error) {
 		return nil, errors.New("the token must be one word that starts with bothy_")
 	}
 	root := strings.TrimSuffix(strings.TrimRight(base.String(), "/")+"/", basePath)
-	return connect(strings.TrimSuffix(root, "/"), token, retrier{Retry: Retry{For: 2 * time.Minute}, http: newHTTPClient(), reached: new(atomic.Bool)}), nil
+	return connect(strings.TrimSuffix(root, "/"), token, retrier{
+		Retry: Retry{For: 2 * time.Minute}, http: newHTTPClient(), reached: new(atomic.Bool),
+	}), nil
 }
 
 func connect(serverURL, token string, r retrier) *Conn {
@@ -125,7 +129,12 @@ func (c *Conn) Send(ctx context.Context, threadID ID, message MessageCreate) (Me
 
 // OpenThread opens a thread or a forum post with its first message, and returns
 // that. Like Send, it does so exactly once.
-func (c *Conn) OpenThread(ctx context.Context, channelID ID, thread ThreadCreate, first MessageCreate) (Message, error) {
+func (c *Conn) OpenThread(
+	ctx context.Context,
+	channelID ID,
+	thread ThreadCreate,
+	first MessageCreate,
+) (Message, error) {
 	first.ClientMsgID = cmp.Or(first.ClientMsgID, NewID())
 	thread.FirstMessage = &first
 	created, err := Stored(c.CreateThreadWithResponse(ctx, channelID, nil, thread, Repeatable))

@@ -10,7 +10,8 @@ import (
 
 // Servable reports whether the bytes of the file can be downloaded.
 func (f File) Servable() bool {
-	return f.UploadState == FileUploadStateComplete && (f.ScanStatus == ScanStatusClean || f.ScanStatus == ScanStatusSkipped)
+	return f.UploadState == FileUploadStateComplete &&
+		(f.ScanStatus == ScanStatusClean || f.ScanStatus == ScanStatusSkipped)
 }
 
 // Download writes the bytes of a servable file to w. After a lost connection

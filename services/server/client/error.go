@@ -29,7 +29,11 @@ func (e *Error) Error() string {
 	for _, field := range e.Errors {
 		words = append(words, field.Pointer+": "+field.Detail)
 	}
-	return fmt.Sprintf("%s (%s)", strings.Join(words, " "), strings.Join(strings.Fields(fmt.Sprint(e.Status, " ", e.Code, " ", e.Reason)), " "))
+	return fmt.Sprintf(
+		"%s (%s)",
+		strings.Join(words, " "),
+		strings.Join(strings.Fields(fmt.Sprint(e.Status, " ", e.Code, " ", e.Reason)), " "),
+	)
 }
 
 // Status returns the HTTP status in err, or 0 if err is not an answer.
@@ -54,10 +58,14 @@ func blames(err error, pointer string) bool {
 
 func errorOf(response *http.Response) *Error {
 	refusal := &Error{}
-	if json.NewDecoder(io.LimitReader(response.Body, maxProblemBytes)).Decode(&refusal.Problem) != nil || refusal.Code == "" {
-		refusal.Problem = Problem{Title: response.Request.URL.Host + " answered: " + http.StatusText(response.StatusCode)}
+	if json.NewDecoder(io.LimitReader(response.Body, maxProblemBytes)).Decode(&refusal.Problem) != nil ||
+		refusal.Code == "" {
+		refusal.Problem = Problem{
+			Title: response.Request.URL.Host + " answered: " + http.StatusText(response.StatusCode),
+		}
 		if target, err := response.Location(); err == nil {
-			refusal.Detail = fmt.Sprintf("The server redirects to %s://%s. Use its final URL.", target.Scheme, target.Host)
+			refusal.Detail = fmt.Sprintf("The server redirects to %s://%s. Use its final URL.",
+				target.Scheme, target.Host)
 		}
 	}
 	refusal.Status = response.StatusCode

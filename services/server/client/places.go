@@ -97,11 +97,14 @@ func (c *Conn) find(ctx context.Context, name, what string, wanted func(Place) b
 	case len(full) == 1:
 		return full[0], nil
 	case len(full) > 1:
-		return Place{}, fmt.Errorf("%q can mean %s", name, list(full, func(p Place) string { return fmt.Sprintf("%q (id %s)", p, p.Channel.ID) }))
+		return Place{}, fmt.Errorf("%q can mean %s", name, list(full, func(p Place) string {
+			return fmt.Sprintf("%q (id %s)", p, p.Channel.ID)
+		}))
 	case len(all) == 0:
 		return Place{}, fmt.Errorf("this token can read no %s; an owner has to grant it access", what)
 	}
-	return Place{}, fmt.Errorf("this token can read no %s %q; it can read %s", what, name, list(all, func(p Place) string { return fmt.Sprintf("%q", p) }))
+	return Place{}, fmt.Errorf("this token can read no %s %q; it can read %s",
+		what, name, list(all, func(p Place) string { return fmt.Sprintf("%q", p) }))
 }
 
 // separator matches what people put between a space and a channel, or before a channel.

@@ -57,7 +57,9 @@ func newHTTPClient() *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.ResponseHeaderTimeout, transport.MaxIdleConnsPerHost = answerTimeout, 16
 	// Following a redirect would turn a POST into a GET.
-	return &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error {
+		return http.ErrUseLastResponse
+	}}
 }
 
 type retrier struct {
@@ -85,7 +87,12 @@ func (r retrier) Do(request *http.Request) (response *http.Response, err error) 
 
 // repeat calls try until it succeeds, says not to go on, or the time is up.
 func (r Retry) repeat(ctx context.Context, try func() (again bool, err error)) error {
-	pauses := &backoff.ExponentialBackOff{InitialInterval: firstPause, MaxInterval: longestPause, Multiplier: 1.6, RandomizationFactor: 0.3}
+	pauses := &backoff.ExponentialBackOff{
+		InitialInterval:     firstPause,
+		MaxInterval:         longestPause,
+		Multiplier:          1.6,
+		RandomizationFactor: 0.3,
+	}
 	var failingSince time.Time
 	for {
 		again, err := try()

@@ -75,7 +75,11 @@ func TestOnlyWhatCannotHappenTwiceIsRepeated(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			conn, requests := refusing(t, 1, c.status, "")
-			_, err := conn.CreateSpaceWithResponse(t.Context(), &CreateSpaceParams{IdempotencyKey: c.key}, SpaceCreate{Name: "Support"}, c.editors...)
+			_, err := conn.CreateSpaceWithResponse(
+				t.Context(),
+				&CreateSpaceParams{IdempotencyKey: c.key},
+				SpaceCreate{Name: "Support"},
+				c.editors...)
 			assert.Equal(t, c.requests, requests.Load(), c)
 			assert.Equal(t, c.requests == 1, Status(err) == c.status, c)
 		})
@@ -124,7 +128,9 @@ func TestAnotherKindOfServerIsNamed(t *testing.T) {
 	_, err := OK(conn.GetMeWithResponse(t.Context()))
 	assert.ErrorContains(t, err, "redirects to https://www.example.com")
 
-	conn.retrier.http.Transport = scripted(func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Type", "text/html") })
+	conn.retrier.http.Transport = scripted(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/html")
+	})
 	_, err = OK(conn.GetMeWithResponse(t.Context()))
 	assert.ErrorIs(t, err, errNotBothy)
 }

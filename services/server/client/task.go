@@ -79,7 +79,9 @@ func (t *Task) perform(ctx, closing context.Context, run Run) (Run, error) {
 	t.Run, t.latest = run, run
 	ctx, t.stop = context.WithCancelCause(ctx)
 	defer t.stop(nil)
-	t.limit = startStopwatch(t.agent.TimeLimit, func() { t.stop(fmt.Errorf("%w of %s", ErrTimeLimit, t.agent.TimeLimit)) })
+	t.limit = startStopwatch(t.agent.TimeLimit, func() {
+		t.stop(fmt.Errorf("%w of %s", ErrTimeLimit, t.agent.TimeLimit))
+	})
 
 	reporting, stopReporting := context.WithCancel(closing)
 	var reporter sync.WaitGroup

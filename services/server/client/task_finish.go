@@ -89,7 +89,11 @@ func (t *Task) ending(request RunFinish, failure error, content []byte, fileIDs 
 		request.State, request.Reason = RunEndStateFailed, Clip(failure.Error(), maxLine)
 	}
 	if len(bytes.TrimSpace(content)) > 0 || len(fileIDs) > 0 {
-		request.Reply = &RunReply{ClientMsgID: t.ReplyClientMsgID, ContentMd: string(content), AttachmentFileIDs: fileIDs}
+		request.Reply = &RunReply{
+			ClientMsgID:       t.ReplyClientMsgID,
+			ContentMd:         string(content),
+			AttachmentFileIDs: fileIDs,
+		}
 	}
 	return request
 }
@@ -100,7 +104,14 @@ func (t *Task) attachReply(ctx context.Context, text []byte) (note []byte, err e
 	defer cancel()
 	note = []byte("The reply does not fit into a message and is attached as reply.md.")
 	if err = t.Attach(ctx, BytesUpload("reply.md", text)); err != nil {
-		return fmt.Appendf(nil, "%s…", head(text, previewBytes)), fmt.Errorf("the reply does not fit into a message and cannot be attached: %w", err)
+		return fmt.Appendf(
+				nil,
+				"%s…",
+				head(text, previewBytes),
+			), fmt.Errorf(
+				"the reply does not fit into a message and cannot be attached: %w",
+				err,
+			)
 	}
 	return note, nil
 }

@@ -90,10 +90,18 @@ func (t *Task) nextReport() RunProgress {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	steps := min(len(t.steps), maxStepsPerReport)
-	progress := RunProgress{StatusLine: t.status, Steps: slices.Clone(t.steps[:steps]), AbsorbedMessageIDs: t.unreportedAbsorbed()}
+	progress := RunProgress{
+		StatusLine:         t.status,
+		Steps:              slices.Clone(t.steps[:steps]),
+		AbsorbedMessageIDs: t.unreportedAbsorbed(),
+	}
 	t.status, t.steps = nil, t.steps[steps:]
 	if t.streamed < min(len(t.reply), maxStreamedBytes) {
-		progress.TextDelta, progress.TextOffset = string(head(t.reply[t.streamed:], maxDeltaBytes)), new(int64(t.streamed))
+		progress.TextDelta, progress.TextOffset = string(
+			head(t.reply[t.streamed:], maxDeltaBytes),
+		), new(
+			int64(t.streamed),
+		)
 		t.streamed += len(progress.TextDelta)
 	}
 	if len(t.steps) > 0 || t.streamed < min(len(t.reply), maxStreamedBytes) {

@@ -89,7 +89,13 @@ func (c *Conn) transfer(ctx context.Context, session UploadSession, upload Uploa
 	group.SetLimit(cmp.Or(upload.Parallel, defaultParallelParts))
 	for _, announced := range session.Parts {
 		offset := int64(announced.PartNumber-1) * session.PartSizeBytes
-		p := part{number: announced.PartNumber, content: upload.Content, offset: offset, size: min(session.PartSizeBytes, upload.Size-offset), progress: progress}
+		p := part{
+			number:   announced.PartNumber,
+			content:  upload.Content,
+			offset:   offset,
+			size:     min(session.PartSizeBytes, upload.Size-offset),
+			progress: progress,
+		}
 		if confirmed[p.number] {
 			progress.set(p.number, p.size)
 		} else if groupCtx.Err() == nil {

@@ -5,7 +5,12 @@ import "time"
 // Ref returns the short form in which messages name their author.
 func (p Principal) Ref() PrincipalRef {
 	return PrincipalRef{
-		ID: p.ID, Kind: p.Kind, Handle: p.Handle, DisplayName: p.DisplayName, Guest: p.Guest, AvatarFileID: p.AvatarFileID,
+		ID:           p.ID,
+		Kind:         p.Kind,
+		Handle:       p.Handle,
+		DisplayName:  p.DisplayName,
+		Guest:        p.Guest,
+		AvatarFileID: p.AvatarFileID,
 	}
 }
 

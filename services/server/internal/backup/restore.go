@@ -29,9 +29,13 @@ const (
 
 // Why a database is refused.
 var (
-	ErrInstanceExists = errors.New("the database already holds an instance, which restore never overwrites: choose an empty data_dir or database")
-	ErrInUse          = errors.New("another process is using the database: stop `bothy serve` first")
-	ErrUnfinished     = errors.New("a restore into this database has not finished: wait for it, or run `bothy restore` again")
+	ErrInstanceExists = errors.New(
+		"the database already holds an instance, which restore never overwrites: choose an empty data_dir or database",
+	)
+	ErrInUse      = errors.New("another process is using the database: stop `bothy serve` first")
+	ErrUnfinished = errors.New(
+		"a restore into this database has not finished: wait for it, or run `bothy restore` again",
+	)
 )
 
 // Target is where an archive is restored.
@@ -129,7 +133,8 @@ func refuseInstance(ctx context.Context, conn *pgx.Conn) error {
 		return err
 	}
 	var taken []string
-	if err := conn.QueryRow(ctx, `SELECT array(SELECT name FROM unnest($1::text[]) name WHERE to_regclass(name) IS NOT NULL)`, ours().tables).Scan(&taken); err != nil {
+	if err := conn.QueryRow(ctx, `SELECT array(SELECT name FROM unnest($1::text[]) name WHERE to_regclass(name) IS NOT NULL)`, ours().tables).
+		Scan(&taken); err != nil {
 		return err
 	}
 	if len(taken) == 0 {

@@ -18,7 +18,13 @@ import (
 const chunkBytes = 8 << 20
 
 // dumpRows writes the tables as tx sees them, and returns the number of rows.
-func dumpRows(ctx context.Context, tx pgx.Tx, archive *writer, tables map[string][]string, progress Progress) (rows int64, err error) {
+func dumpRows(
+	ctx context.Context,
+	tx pgx.Tx,
+	archive *writer,
+	tables map[string][]string,
+	progress Progress,
+) (rows int64, err error) {
 	for i, table := range sortedNames(tables) {
 		chunks := &chunker{archive: archive, table: table}
 		copied, err := tx.Conn().PgConn().CopyTo(ctx, chunks, "COPY "+copyTarget(table, tables[table])+" TO STDOUT")

@@ -25,8 +25,15 @@ const dumpFolder = "upgrades"
 // BeforeMigration comes before every migration but that of a restore. It fails
 // with ErrUnfinished. If a private database is about to change, it saves the
 // rows and returns a text that says how to get back to them.
-func BeforeMigration(ctx context.Context, pool *pgxpool.Pool, cfg config.Config, release string) (notice string, err error) {
-	if err := pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error { return refuseUnfinished(ctx, conn.Conn()) }); err != nil || cfg.Database.URL != "" {
+func BeforeMigration(
+	ctx context.Context,
+	pool *pgxpool.Pool,
+	cfg config.Config,
+	release string,
+) (notice string, err error) {
+	if err := pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+		return refuseUnfinished(ctx, conn.Conn())
+	}); err != nil || cfg.Database.URL != "" {
 		return "", err
 	}
 	schema, err := pg.Status(ctx, pool)

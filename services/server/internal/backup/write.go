@@ -73,20 +73,32 @@ func (s Source) Write(ctx context.Context, w io.Writer) (Summary, error) {
 	var objects []filesapp.Object
 	summary := Summary{Header: Header{Format: formatVersion, Release: s.Release, WithFiles: !s.databaseOnly}}
 	// The snapshot ends before the objects are copied, since it holds up vacuum.
-	err = pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
-		if err := describe(ctx, tx, &summary.Header); err != nil {
+	err = pgx.BeginTxFunc(
+		ctx,
+		conn,
+		pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly},
+		func(tx pgx.Tx) error {
+			if err := describe(ctx, tx, &summary.Header); err != nil {
+				return err
+			}
+			archive = newWriter(w, summary.CreatedAt)
+			if err := archive.addJSON(headerEntry, summary.Header); err != nil {
+				return err
+			}
+			if summary.Rows, err = dumpRows(
+				ctx,
+				tx,
+				archive,
+				summary.Tables,
+				s.Progress,
+			); err != nil ||
+				s.databaseOnly {
+				return err
+			}
+			objects, err = filesapp.NeededObjects(ctx, tx)
 			return err
-		}
-		archive = newWriter(w, summary.CreatedAt)
-		if err := archive.addJSON(headerEntry, summary.Header); err != nil {
-			return err
-		}
-		if summary.Rows, err = dumpRows(ctx, tx, archive, summary.Tables, s.Progress); err != nil || s.databaseOnly {
-			return err
-		}
-		objects, err = filesapp.NeededObjects(ctx, tx)
-		return err
-	})
+		},
+	)
 	if err != nil {
 		return Summary{}, err
 	}
@@ -98,7 +110,8 @@ func (s Source) Write(ctx context.Context, w io.Writer) (Summary, error) {
 }
 
 func describe(ctx context.Context, tx pgx.Tx, header *Header) error {
-	err := tx.QueryRow(ctx, `SELECT clock_timestamp(), max(version_id) FROM `+versionTable).Scan(&header.CreatedAt, &header.Schema)
+	err := tx.QueryRow(ctx, `SELECT clock_timestamp(), max(version_id) FROM `+versionTable).
+		Scan(&header.CreatedAt, &header.Schema)
 	if err != nil {
 		return err
 	}

@@ -64,16 +64,24 @@ func (f *bridgeFlags) prepare(ctx context.Context, p *process, elsewhere bool) (
 	}
 	for _, arg := range f.Command[1:] {
 		if info, err := os.Stat(arg); elsewhere && err == nil && !info.IsDir() && !filepath.IsAbs(arg) {
-			fmt.Fprintf(p.Stderr, "bothy: the program runs in another folder and will not find %[1]q; write \"$PWD/%[1]s\" if you mean this file\n", arg)
+			fmt.Fprintf(
+				p.Stderr,
+				"bothy: the program runs in another folder and will not find %[1]q; write \"$PWD/%[1]s\" if you mean this file\n",
+				arg,
+			)
 		}
 	}
 	if b.self, err = client.OK(patiently(b.conn, p, client.Forever).GetMeWithResponse(ctx)); err != nil {
 		return b, err
 	} else if b.self.Kind != client.PrincipalKindAgent {
-		return b, usagef("the token belongs to the %s @%s and not to an agent; `bothy agent add` makes one", b.self.Kind, b.self.Handle)
+		return b, usagef("the token belongs to the %s @%s and not to an agent; `bothy agent add` makes one",
+			b.self.Kind, b.self.Handle)
 	}
 	b.options = client.AgentOptions{
-		Concurrency: f.Concurrency, TimeLimit: f.TimeLimit, MaxReplyBytes: int(f.MaxOutput), Logger: slog.New(slog.NewTextHandler(p.Stderr, nil)),
+		Concurrency:   f.Concurrency,
+		TimeLimit:     f.TimeLimit,
+		MaxReplyBytes: int(f.MaxOutput),
+		Logger:        slog.New(slog.NewTextHandler(p.Stderr, nil)),
 	}
 	return b, nil
 }
@@ -83,7 +91,12 @@ func (b bridge) serve(ctx context.Context, p *process, work client.AgentFunc, re
 	if err := removeAbandoned(); err != nil {
 		b.options.Logger.Error("cannot remove the files of earlier runs", "error", err)
 	}
-	fmt.Fprintf(p.Stderr, "@%s is waiting for mentions at %s. Whoever may trigger it can act with its program's rights on this machine.\n", b.self.Handle, b.conn.URL())
+	fmt.Fprintf(
+		p.Stderr,
+		"@%s is waiting for mentions at %s. Whoever may trigger it can act with its program's rights on this machine.\n",
+		b.self.Handle,
+		b.conn.URL(),
+	)
 	return b.conn.ServeAgent(ctx, work, b.options)
 }
 
@@ -118,7 +131,9 @@ func (c *agentACPCommand) Run(ctx context.Context, p *process) (err error) {
 		return err
 	}
 	if c.Dir != "" && !c.Worktree && c.TokenFile != "" && liesInside(c.TokenFile, c.Dir) {
-		return usagef("--token-file lies inside --dir, where the agent would read and could upload it; move it elsewhere")
+		return usagef(
+			"--token-file lies inside --dir, where the agent would read and could upload it; move it elsewhere",
+		)
 	}
 	b, err := c.prepare(ctx, p, c.Dir != here)
 	if err != nil {

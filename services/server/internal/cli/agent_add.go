@@ -55,14 +55,17 @@ func (c *agentAddCommand) Run(ctx context.Context, p *process) error {
 	if err := sayWhoTriggers(ctx, conn, p, place); err != nil {
 		return err
 	}
-	token, err := client.Created(conn.CreateTokenWithResponse(ctx, agent.ID, nil, client.TokenCreate{Name: "bothy agent add"}))
+	token, err := client.Created(conn.CreateTokenWithResponse(ctx, agent.ID, nil, client.TokenCreate{
+		Name: "bothy agent add",
+	}))
 	if err != nil {
 		return err
 	}
 	fmt.Fprintln(p.Stderr, "Whoever may trigger it can act with its program's rights on the machine where it runs.\n\n"+
 		"Start it with this line, with your program in place of wc -w. The token is shown only now.\n"+
 		"It ends when the token that you used here expires or is revoked.")
-	fmt.Fprintf(p.Stdout, "BOTHY_URL=%s BOTHY_TOKEN=%s bothy agent exec -- wc -w\n", shellWord(conn.URL()), shellWord(token.Token))
+	fmt.Fprintf(p.Stdout,
+		"BOTHY_URL=%s BOTHY_TOKEN=%s bothy agent exec -- wc -w\n", shellWord(conn.URL()), shellWord(token.Token))
 	return nil
 }
 
@@ -78,13 +81,16 @@ func (c *agentAddCommand) findOrCreate(ctx context.Context, conn *client.Conn, p
 		if !strings.EqualFold(agent.Handle, handle) {
 			continue
 		} else if agent.Disabled {
-			return agent, fmt.Errorf("the agent @%s exists and is disabled; enable it, or choose another handle", agent.Handle)
+			return agent, fmt.Errorf("the agent @%s exists and is disabled; enable it, or choose another handle",
+				agent.Handle)
 		}
 		fmt.Fprintf(p.Stderr, "The agent @%s exists already. Its other tokens stay valid.\n", agent.Handle)
 		return agent, nil
 	}
-	agent, err := client.Created(conn.CreateAgentWithResponse(ctx, &client.CreateAgentParams{IdempotencyKey: client.NewKey()},
-		client.AgentCreate{Handle: client.Clean(handle), DisplayName: client.Clean(cmp.Or(c.Name, handle))}))
+	agent, err := client.Created(
+		conn.CreateAgentWithResponse(ctx, &client.CreateAgentParams{IdempotencyKey: client.NewKey()},
+			client.AgentCreate{Handle: client.Clean(handle), DisplayName: client.Clean(cmp.Or(c.Name, handle))}),
+	)
 	if err == nil {
 		fmt.Fprintf(p.Stderr, "Created the agent @%s.\n", agent.Handle)
 	}
@@ -93,8 +99,12 @@ func (c *agentAddCommand) findOrCreate(ctx context.Context, conn *client.Conn, p
 
 func admit(ctx context.Context, conn *client.Conn, agent client.Agent, place client.Place) error {
 	wanted := client.GrantCreate{
-		SubjectKind: client.SubjectKindAgent, SubjectID: agent.ID, TargetKind: client.TargetKindSpace, TargetID: place.Space.ID,
-		Level: client.LevelWrite, Capabilities: []client.Capability{client.CapabilityUpload},
+		SubjectKind:  client.SubjectKindAgent,
+		SubjectID:    agent.ID,
+		TargetKind:   client.TargetKindSpace,
+		TargetID:     place.Space.ID,
+		Level:        client.LevelWrite,
+		Capabilities: []client.Capability{client.CapabilityUpload},
 	}
 	if place.IsChannel() {
 		wanted.TargetKind, wanted.TargetID = client.TargetKindChannel, place.Channel.ID
@@ -103,7 +113,8 @@ func admit(ctx context.Context, conn *client.Conn, agent client.Agent, place cli
 		return conn.ListGrantsWithResponse(ctx, &client.ListGrantsParams{SubjectID: &agent.ID, Cursor: cursor})
 	})
 	if err != nil || slices.ContainsFunc(grants, func(g client.Grant) bool {
-		return g.TargetID == wanted.TargetID && slices.Contains(g.Capabilities, client.CapabilityUpload) && g.ExpiresAt.IsZero()
+		return g.TargetID == wanted.TargetID && slices.Contains(g.Capabilities, client.CapabilityUpload) &&
+			g.ExpiresAt.IsZero()
 	}) {
 		return err
 	}
@@ -119,9 +130,19 @@ func operate(ctx context.Context, conn *client.Conn, agent client.Agent, place c
 	case channel.OperatorAgentID != none, space.DefaultOperatorAgentID != none && !channel.Private:
 		return false, nil
 	case place.IsChannel():
-		_, err = conn.UpdateChannelWithResponse(ctx, channel.ID, &client.UpdateChannelParams{IfMatch: unchanged(channel.Version)}, client.ChannelUpdate{OperatorAgentID: agent.ID})
+		_, err = conn.UpdateChannelWithResponse(
+			ctx,
+			channel.ID,
+			&client.UpdateChannelParams{IfMatch: unchanged(channel.Version)},
+			client.ChannelUpdate{OperatorAgentID: agent.ID},
+		)
 	default:
-		_, err = conn.UpdateSpaceWithResponse(ctx, space.ID, &client.UpdateSpaceParams{IfMatch: unchanged(space.Version)}, client.SpaceUpdate{DefaultOperatorAgentID: agent.ID})
+		_, err = conn.UpdateSpaceWithResponse(
+			ctx,
+			space.ID,
+			&client.UpdateSpaceParams{IfMatch: unchanged(space.Version)},
+			client.SpaceUpdate{DefaultOperatorAgentID: agent.ID},
+		)
 	}
 	return err == nil, err
 }
@@ -142,7 +163,11 @@ func sayWhoTriggers(ctx context.Context, conn *client.Conn, p *process, place cl
 	}
 	for _, in := range places {
 		access, err := client.All[client.Access](func(cursor *client.ID) (*client.ListChannelAccessResponse, error) {
-			return conn.ListChannelAccessWithResponse(ctx, in.Channel.ID, &client.ListChannelAccessParams{Cursor: cursor})
+			return conn.ListChannelAccessWithResponse(
+				ctx,
+				in.Channel.ID,
+				&client.ListChannelAccessParams{Cursor: cursor},
+			)
 		})
 		if err != nil {
 			return err

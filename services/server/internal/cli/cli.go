@@ -52,7 +52,9 @@ func Main(args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 	command.BindTo(ctx, (*context.Context)(nil))
-	if err := command.Run(&process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, configFile: root.ConfigFile}); err != nil {
+	if err := command.Run(
+		&process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, configFile: root.ConfigFile},
+	); err != nil {
 		fmt.Fprintln(os.Stderr, "bothy:", err)
 		return exitCode(err)
 	}

@@ -16,7 +16,8 @@ func (configCheckCommand) Run(p *process) error {
 	if _, _, err := p.load(); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(p.Stdout, "The configuration is valid (%s, and the environment).\n", cmp.Or(p.configFile, "the defaults"))
+	_, err := fmt.Fprintf(p.Stdout,
+		"The configuration is valid (%s, and the environment).\n", cmp.Or(p.configFile, "the defaults"))
 	return err
 }
 

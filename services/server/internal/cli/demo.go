@@ -15,7 +15,12 @@ type demoCommand struct {
 
 func (c *demoCommand) Run(ctx context.Context, p *process) error {
 	err := demo.Run(ctx, demo.Options{
-		Listen: c.Listen, Exit: c.Exit, Version: version, PostgresDir: os.Getenv("BOTHY_DATABASE__BIN_DIR"), Out: p.Stdout, Log: p.Stderr,
+		Listen:      c.Listen,
+		Exit:        c.Exit,
+		Version:     version,
+		PostgresDir: os.Getenv("BOTHY_DATABASE__BIN_DIR"),
+		Out:         p.Stdout,
+		Log:         p.Stderr,
 	})
 	if err != nil && ctx.Err() != nil {
 		return errors.New("the demo was interrupted")

@@ -56,7 +56,10 @@ func (c *backupCommand) Run(ctx context.Context, p *process) (err error) {
 	}
 	fmt.Fprintf(p.Stderr, "Saved %s.\n", describeArchive(saved))
 	if saved.Faults > 0 {
-		return fmt.Errorf("the backup can be restored, but the store has lost or changed %d of its objects: keep your older backups", saved.Faults)
+		return fmt.Errorf(
+			"the backup can be restored, but the store has lost or changed %d of its objects: keep your older backups",
+			saved.Faults,
+		)
 	}
 	return nil
 }
@@ -107,7 +110,9 @@ func (c *restoreCommand) restore(ctx context.Context, p *process, archive *backu
 	defer func() { err = errors.Join(err, db.Close()) }()
 	var interrupted int
 	settle := func(ctx context.Context) error {
-		app, err := wire.New(ctx, wire.Options{Config: cfg, Pool: db.Pool, Clock: clock.System{}, Logger: logger, Telemetry: telemetry.Off()})
+		app, err := wire.New(ctx, wire.Options{
+			Config: cfg, Pool: db.Pool, Clock: clock.System{}, Logger: logger, Telemetry: telemetry.Off(),
+		})
 		if err != nil {
 			return err
 		}
@@ -121,7 +126,8 @@ func (c *restoreCommand) restore(ctx context.Context, p *process, archive *backu
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(p.Stdout, "Restored. Active runs that were failed as interrupted: %d. Start the server now.\n", interrupted)
+	fmt.Fprintf(p.Stdout,
+		"Restored. Active runs that were failed as interrupted: %d. Start the server now.\n", interrupted)
 	return nil
 }
 

@@ -50,7 +50,11 @@ func (p *process) listMigrations(state string, names []string) {
 	}
 }
 
-func (p *process) withSchema(ctx context.Context, access instance.Access, use func(*instance.Database, pg.Schema) error) error {
+func (p *process) withSchema(
+	ctx context.Context,
+	access instance.Access,
+	use func(*instance.Database, pg.Schema) error,
+) error {
 	return p.withDatabase(ctx, access, func(db *instance.Database, _ *slog.Logger) error {
 		schema, err := pg.Status(ctx, db.Pool)
 		if err != nil {

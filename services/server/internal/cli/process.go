@@ -36,7 +36,11 @@ func (p *process) load() (config.Config, *slog.Logger, error) {
 	return cfg, telemetry.NewLogger(p.Stderr, cfg.Log), err
 }
 
-func (p *process) withDatabase(ctx context.Context, access instance.Access, use func(*instance.Database, *slog.Logger) error) error {
+func (p *process) withDatabase(
+	ctx context.Context,
+	access instance.Access,
+	use func(*instance.Database, *slog.Logger) error,
+) error {
 	cfg, logger, err := p.load()
 	if err != nil {
 		return err

@@ -49,12 +49,16 @@ func (c *sendCommand) Run(ctx context.Context, p *process) (err error) {
 	}
 	message, err := c.send(ctx, conn, p, to, input)
 	if client.Is(err, "idempotency_key_reuse") {
-		return fmt.Errorf("nothing was sent, because --key was used here before, for another message or more than a day ago: %w", err)
+		return fmt.Errorf(
+			"nothing was sent, because --key was used here before, for another message or more than a day ago: %w",
+			err,
+		)
 	} else if err != nil {
 		return err
 	}
 	if message.TriggerState == client.TriggerStateFailed {
-		fmt.Fprintf(p.Stderr, "bothy: the message was sent, but no agent will answer it: %s\n", message.TriggerStateReason)
+		fmt.Fprintf(p.Stderr,
+			"bothy: the message was sent, but no agent will answer it: %s\n", message.TriggerStateReason)
 	}
 	if c.JSON {
 		return json.NewEncoder(p.Stdout).Encode(message)
@@ -63,7 +67,13 @@ func (c *sendCommand) Run(ctx context.Context, p *process) (err error) {
 	return err
 }
 
-func (c *sendCommand) send(ctx context.Context, conn *client.Conn, p *process, to destination, input sendInput) (client.Message, error) {
+func (c *sendCommand) send(
+	ctx context.Context,
+	conn *client.Conn,
+	p *process,
+	to destination,
+	input sendInput,
+) (client.Message, error) {
 	request := client.MessageCreate{ContentMd: input.text}
 	var key string
 	if c.Key != "" {
@@ -153,15 +163,31 @@ func (c *sendCommand) destination(ctx context.Context, conn *client.Conn) (to de
 }
 
 func threadUnder(ctx context.Context, conn *client.Conn, parent client.Message) (client.Thread, error) {
-	created, err := client.Stored(conn.CreateThreadWithResponse(ctx, parent.ChannelID, nil, client.ThreadCreate{ParentMessageID: parent.ID}, client.Repeatable))
+	created, err := client.Stored(
+		conn.CreateThreadWithResponse(
+			ctx,
+			parent.ChannelID,
+			nil,
+			client.ThreadCreate{ParentMessageID: parent.ID},
+			client.Repeatable,
+		),
+	)
 	if !client.Is(err, "thread_exists") {
 		return created.Thread, err
 	}
-	page, err := client.OK(conn.ListThreadMessagesWithResponse(ctx, parent.ThreadID, &client.ListThreadMessagesParams{AfterSeq: new(parent.ThreadSeq - 1), Limit: new(1)}))
+	page, err := client.OK(
+		conn.ListThreadMessagesWithResponse(
+			ctx,
+			parent.ThreadID,
+			&client.ListThreadMessagesParams{AfterSeq: new(parent.ThreadSeq - 1), Limit: new(1)},
+		),
+	)
 	if err != nil {
 		return client.Thread{}, err
 	} else if len(page.Threads) == 0 {
-		return client.Thread{}, errors.New("the thread under that message has moved to a channel that this token cannot read")
+		return client.Thread{}, errors.New(
+			"the thread under that message has moved to a channel that this token cannot read",
+		)
 	}
 	return page.Threads[0], nil
 }

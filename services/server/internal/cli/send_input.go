@@ -86,7 +86,12 @@ func (in *sendInput) file(ctx context.Context, path string, limit byteSize) (non
 }
 
 // spool copies a stream to a file without a name, because an upload needs its size and hash first.
-func (in *sendInput) spool(ctx context.Context, name string, stream io.Reader, limit byteSize) (none client.Upload, _ error) {
+func (in *sendInput) spool(
+	ctx context.Context,
+	name string,
+	stream io.Reader,
+	limit byteSize,
+) (none client.Upload, _ error) {
 	file, err := os.CreateTemp("", "bothy-send-")
 	if err != nil {
 		return none, err

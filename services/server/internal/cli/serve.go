@@ -30,7 +30,11 @@ func (c *serveCommand) Run(ctx context.Context, p *process) error {
 		return usagef("--role=%s needs database.url: a private database serves only one process", c.Role)
 	}
 	err = instance.Serve(ctx, instance.Options{
-		Config: cfg, Role: wire.Role{API: c.Role != "worker", Worker: c.Role != "api"}, Version: version, Logger: logger, Notices: p.Stderr,
+		Config:  cfg,
+		Role:    wire.Role{API: c.Role != "worker", Worker: c.Role != "api"},
+		Version: version,
+		Logger:  logger,
+		Notices: p.Stderr,
 		Started: func(ctx context.Context, server instance.Server) error {
 			banner, err := c.banner(ctx, server)
 			fmt.Fprint(p.Stdout, banner)
@@ -71,7 +75,11 @@ func (c *serveCommand) banner(ctx context.Context, server instance.Server) (stri
 	}
 	link, err := server.Host.FirstOwnerLink(ctx)
 	if link.URL != "" {
-		fmt.Fprintf(&out, "\nThis instance has no owner yet. Open this link to become the first; it works once:\n  %s\n", server.PublicURL()+link.URL)
+		fmt.Fprintf(
+			&out,
+			"\nThis instance has no owner yet. Open this link to become the first; it works once:\n  %s\n",
+			server.PublicURL()+link.URL,
+		)
 	}
 	return out.String(), err
 }

@@ -45,7 +45,10 @@ func (c *signInLinkCommand) Run(ctx context.Context, p *process) error {
 			return err
 		}
 		fmt.Fprintf(p.Stderr, "This link works once, until %s.\n", link.ExpiresAt.Format(time.RFC3339))
-		_, err = fmt.Fprintln(p.Stdout, cmp.Or(app.Config.HTTP.PublicURL, instance.LocalURL(app.Config.HTTP.Listen))+link.URL)
+		_, err = fmt.Fprintln(
+			p.Stdout,
+			cmp.Or(app.Config.HTTP.PublicURL, instance.LocalURL(app.Config.HTTP.Listen))+link.URL,
+		)
 		return err
 	})
 }

@@ -25,7 +25,8 @@ func (c *tokenCreateCommand) Run(ctx context.Context, p *process) error {
 	request := api.TokenCreate{Name: c.Name, Scopes: c.Scope}
 	for _, scope := range c.Scope {
 		if !scope.Valid() {
-			return usagef("--scope: %q is not a scope; the schema Scope in the API reference at /docs lists them", scope)
+			return usagef("--scope: %q is not a scope; the schema Scope in the API reference at /docs lists them",
+				scope)
 		}
 	}
 	if c.Expires != nil {
@@ -54,5 +55,8 @@ func parseExpiry(text string, now time.Time) (time.Time, error) {
 			return moment, nil
 		}
 	}
-	return time.Time{}, usagef("--expires: %q is not a duration such as 720h, a date such as 2030-01-31 or an RFC 3339 time", text)
+	return time.Time{}, usagef(
+		"--expires: %q is not a duration such as 720h, a date such as 2030-01-31 or an RFC 3339 time",
+		text,
+	)
 }

@@ -82,8 +82,10 @@ func configure(o Options, folder string, out *log.Logger) (config.Config, error)
 	}
 	out.Printf("Starting Bothy with its own PostgreSQL and clamd in %s, which is deleted at the end.", folder)
 	if !clamd.HasOfficialSignatures() {
-		out.Print("The official virus signatures are not installed, so this clamd gets one test-only signature, for the EICAR test file.\n" +
-			"It protects nobody. `bothy serve` never does that: there, files wait until freshclam has run.")
+		out.Print(
+			"The official virus signatures are not installed, so this clamd gets one test-only signature, for the EICAR test file.\n" +
+				"It protects nobody. `bothy serve` never does that: there, files wait until freshclam has run.",
+		)
 		cfg.File.Scan.SignatureDir = filepath.Join(folder, "signatures")
 		if err := clamd.WriteTestSignatures(cfg.File.Scan.SignatureDir); err != nil {
 			return cfg, err
@@ -95,10 +97,12 @@ func configure(o Options, folder string, out *log.Logger) (config.Config, error)
 
 func (d demo) play(ctx context.Context, exit bool) error {
 	var postgres string
-	if err := d.DB.QueryRow(ctx, `SELECT split_part(current_setting('server_version'), ' ', 1)`).Scan(&postgres); err != nil {
+	if err := d.DB.QueryRow(ctx, `SELECT split_part(current_setting('server_version'), ' ', 1)`).
+		Scan(&postgres); err != nil {
 		return err
 	}
-	d.out.Printf("Bothy is listening on %s with PostgreSQL %s. Waiting for clamd to load its signatures.", d.URL, postgres)
+	d.out.Printf("Bothy is listening on %s with PostgreSQL %s. Waiting for clamd to load its signatures.",
+		d.URL, postgres)
 	d.AwaitScanner(ctx)
 	if scanner := d.Scanner(ctx); !scanner.Ready {
 		return errors.New(scanner.Detail)

@@ -35,7 +35,8 @@ func (d demo) measure(ctx context.Context, api *client.Conn, file client.File) (
 	digest, count := sha256.New(), &counter{}
 	err := api.Download(ctx, file.ID, io.MultiWriter(digest, count))
 	if refusal, ok := errors.AsType[*client.Error](err); ok {
-		d.step("Lotse", "sees the verdict %s, asks for the bytes anyway and is refused: %d %s.", file.ScanStatus, refusal.Status, refusal.Code)
+		d.step("Lotse", "sees the verdict %s, asks for the bytes anyway and is refused: %d %s.",
+			file.ScanStatus, refusal.Status, refusal.Code)
 		return fmt.Sprintf("the server refused me its bytes (`%s`).", refusal.Code), nil
 	} else if err != nil {
 		return "", err

@@ -31,7 +31,13 @@ func scenes() []scene {
 	report := []byte("quarter,opened,closed\nQ1,412,398\nQ2,377,381\nQ3,450,429\n")
 	return []scene{
 		{"A harmless file", "tickets.csv", report, client.ScanStatusClean, fmt.Sprintf("%x", sha256.Sum256(report))},
-		{"The EICAR test file, which every scanner treats as a virus", "eicar.txt", clamd.EICAR(), client.ScanStatusInfected, "file_blocked"},
+		{
+			"The EICAR test file, which every scanner treats as a virus",
+			"eicar.txt",
+			clamd.EICAR(),
+			client.ScanStatusInfected,
+			"file_blocked",
+		},
 	}
 }
 
@@ -60,12 +66,14 @@ func (d demo) perform(ctx context.Context, t team, s scene) error {
 	if err != nil {
 		return err
 	}
-	d.step("Alex", "reads Lotse's answer in the thread:\n> %s", strings.ReplaceAll(strings.ReplaceAll(reply.ContentMd, "\n\n", "\n"), "\n", "\n> "))
+	d.step("Alex", "reads Lotse's answer in the thread:\n> %s",
+		strings.ReplaceAll(strings.ReplaceAll(reply.ContentMd, "\n\n", "\n"), "\n", "\n> "))
 	if file, err = client.OK(t.api.GetFileWithResponse(ctx, file.ID)); err != nil {
 		return err
 	}
 	if file.ScanStatus != s.verdict || !strings.Contains(reply.ContentMd, s.proof) {
-		return fmt.Errorf("the file is %s; it should be %s, and the answer should contain %s", file.ScanStatus, s.verdict, s.proof)
+		return fmt.Errorf("the file is %s; it should be %s, and the answer should contain %s",
+			file.ScanStatus, s.verdict, s.proof)
 	}
 	return nil
 }
@@ -77,7 +85,9 @@ func (d demo) ask(ctx context.Context, t team, s scene) (file client.File, run c
 		return file, run, err
 	}
 	d.step("Alex", "uploads %s, %d bytes. Its check is %s.", s.name, file.SizeBytes, file.ScanStatus)
-	message, err := t.api.Send(ctx, t.channel.MainThreadID, client.MessageCreate{ContentMd: question, AttachmentFileIDs: []client.ID{file.ID}})
+	message, err := t.api.Send(ctx, t.channel.MainThreadID, client.MessageCreate{
+		ContentMd: question, AttachmentFileIDs: []client.ID{file.ID},
+	})
 	if err != nil {
 		return file, run, err
 	}
@@ -86,7 +96,8 @@ func (d demo) ask(ctx context.Context, t team, s scene) (file client.File, run c
 	if err != nil {
 		return file, run, err
 	}
-	if len(runs.Items) != 1 || runs.Items[0].State != client.RunStateQueued || runs.Items[0].InvocationHeldUntil.IsZero() {
+	if len(runs.Items) != 1 || runs.Items[0].State != client.RunStateQueued ||
+		runs.Items[0].InvocationHeldUntil.IsZero() {
 		return file, run, fmt.Errorf("one run should wait for the check, but there is %+v", runs.Items)
 	}
 	d.step("Bothy", "holds the run until the file is checked. Lotse's long poll stays open.")

@@ -30,18 +30,29 @@ func (d demo) assemble(ctx context.Context) (t team, err error) {
 	if t.api, err = client.New(d.URL, t.tokens[alex.Handle]); err != nil {
 		return t, err
 	}
-	lotse, err := client.Created(t.api.CreateAgentWithResponse(ctx, nil, client.AgentCreate{Handle: "lotse", DisplayName: "Lotse"}))
+	lotse, err := client.Created(t.api.CreateAgentWithResponse(ctx, nil, client.AgentCreate{
+		Handle: "lotse", DisplayName: "Lotse",
+	}))
 	if err != nil {
 		return t, err
 	}
-	space, err := client.Created(t.api.CreateSpaceWithResponse(ctx, nil, client.SpaceCreate{Name: "Support", DefaultOperatorAgentID: lotse.ID}))
+	space, err := client.Created(t.api.CreateSpaceWithResponse(ctx, nil, client.SpaceCreate{
+		Name: "Support", DefaultOperatorAgentID: lotse.ID,
+	}))
 	if err != nil {
 		return t, err
 	}
-	if t.channel, err = client.Created(t.api.CreateChannelWithResponse(ctx, space.ID, nil, client.ChannelCreate{Name: "General"})); err != nil {
+	if t.channel, err = client.Created(
+		t.api.CreateChannelWithResponse(ctx, space.ID, nil, client.ChannelCreate{Name: "General"}),
+	); err != nil {
 		return t, err
 	}
-	if err := t.admit(ctx, client.Principal{ID: lotse.ID, Kind: lotse.Kind, Handle: lotse.Handle}, client.LevelWrite, client.CapabilityUpload); err != nil {
+	if err := t.admit(
+		ctx,
+		client.Principal{ID: lotse.ID, Kind: lotse.Kind, Handle: lotse.Handle},
+		client.LevelWrite,
+		client.CapabilityUpload,
+	); err != nil {
 		return t, err
 	}
 	if err := t.addPerson(ctx, "Sam", client.LevelTrigger, client.CapabilityUpload); err != nil {
@@ -50,13 +61,17 @@ func (d demo) assemble(ctx context.Context) (t team, err error) {
 	if err := t.addPerson(ctx, "Robin", client.LevelRead); err != nil {
 		return t, err
 	}
-	d.out.Print("\nIn the space Support, Alex is the owner, Sam may write and call the agent Lotse, and Robin may read.\n" +
-		"Lotse is a plain program and no model: it reports what it computes from the bytes it downloads.")
+	d.out.Print(
+		"\nIn the space Support, Alex is the owner, Sam may write and call the agent Lotse, and Robin may read.\n" +
+			"Lotse is a plain program and no model: it reports what it computes from the bytes it downloads.",
+	)
 	return t, nil
 }
 
 func (t team) addPerson(ctx context.Context, name string, level client.Level, capabilities ...client.Capability) error {
-	person, err := client.Created(t.api.CreateUserWithResponse(ctx, nil, client.PrincipalCreate{Handle: strings.ToLower(name), DisplayName: name}))
+	person, err := client.Created(t.api.CreateUserWithResponse(ctx, nil, client.PrincipalCreate{
+		Handle: strings.ToLower(name), DisplayName: name,
+	}))
 	if err != nil {
 		return err
 	}
@@ -64,7 +79,12 @@ func (t team) addPerson(ctx context.Context, name string, level client.Level, ca
 }
 
 // admit grants rights on the space and creates a token.
-func (t team) admit(ctx context.Context, who client.Principal, level client.Level, capabilities ...client.Capability) error {
+func (t team) admit(
+	ctx context.Context,
+	who client.Principal,
+	level client.Level,
+	capabilities ...client.Capability,
+) error {
 	_, err := client.Created(t.api.CreateGrantWithResponse(ctx, nil, client.GrantCreate{
 		SubjectKind: client.SubjectKind(who.Kind), SubjectID: who.ID,
 		TargetKind: client.TargetKindSpace, TargetID: t.channel.SpaceID, Level: level, Capabilities: capabilities,
@@ -87,7 +107,8 @@ func (d demo) invite(ctx context.Context, t team) error {
 	if err != nil {
 		return err
 	}
-	d.out.Printf(`
+	d.out.Printf(
+		`
 Tokens, for another terminal:
   export BOTHY_URL=%[1]s
   ALEX=%[2]s
@@ -104,6 +125,14 @@ The API reference is at %[1]s/docs. Open the chat as Alex; the link works once:
   %[1]s/sign-in?demo#%[8]s
 
 Press Ctrl-C to stop.`,
-		d.URL, t.tokens["alex"], t.tokens["sam"], t.tokens["robin"], t.tokens["lotse"], t.channel.MainThreadID, client.NewID(), link.Token)
+		d.URL,
+		t.tokens["alex"],
+		t.tokens["sam"],
+		t.tokens["robin"],
+		t.tokens["lotse"],
+		t.channel.MainThreadID,
+		client.NewID(),
+		link.Token,
+	)
 	return nil
 }

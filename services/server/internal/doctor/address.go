@@ -15,13 +15,17 @@ import (
 func checkAddress(ctx context.Context, settings config.HTTP, p part) {
 	local := instance.LocalURL(settings.Listen)
 	if err := askReady(ctx, local); err != nil {
-		p.fail(err.Error(), "Start `bothy serve` (the package: sudo systemctl start bothy) and read its log, or correct http.listen.")
+		p.fail(err.Error(),
+			"Start `bothy serve` (the package: sudo systemctl start bothy) and read its log, or correct http.listen.")
 	} else {
 		p.okf("the server is ready at %s", local)
 	}
 	if settings.PublicURL != "" {
 		if err := askReady(ctx, settings.PublicURL); err != nil {
-			p.fail(err.Error(), "Check the name and certificate of http.public_url, and that the proxy forwards to "+local+".")
+			p.fail(
+				err.Error(),
+				"Check the name and certificate of http.public_url, and that the proxy forwards to "+local+".",
+			)
 		} else {
 			p.okf("the server is ready at %s", settings.PublicURL)
 		}
@@ -30,9 +34,11 @@ func checkAddress(ctx context.Context, settings config.HTTP, p part) {
 	host, _, _ := net.SplitHostPort(settings.Listen) // The configuration admits no other form.
 	switch secure := strings.HasPrefix(settings.PublicURL, "https://"); {
 	case secure && len(settings.TrustedProxies) == 0:
-		p.warn("no proxy is trusted, so all who sign in share one rate limit", "Put the address of the proxy into http.trusted_proxies.")
+		p.warn("no proxy is trusted, so all who sign in share one rate limit",
+			"Put the address of the proxy into http.trusted_proxies.")
 	case !secure && host != "localhost" && !net.ParseIP(host).IsLoopback():
-		p.warn("passwords and tokens cross the network unencrypted", "Put a TLS proxy in front and set http.public_url (docs/operations/install.md).")
+		p.warn("passwords and tokens cross the network unencrypted",
+			"Put a TLS proxy in front and set http.public_url (docs/operations/install.md).")
 	}
 }
 
@@ -53,7 +59,8 @@ func askReady(ctx context.Context, base string) error {
 	const ready = "ok\n"
 	body, err := io.ReadAll(io.LimitReader(response.Body, int64(len(ready))+1))
 	if err == nil && (response.StatusCode != http.StatusOK || string(body) != ready) {
-		err = fmt.Errorf("%s answers with status %d, and not like a Bothy that is ready", request.URL, response.StatusCode)
+		err = fmt.Errorf("%s answers with status %d, and not like a Bothy that is ready",
+			request.URL, response.StatusCode)
 	}
 	return err
 }

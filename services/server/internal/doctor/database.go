@@ -23,7 +23,8 @@ func checkDatabase(
 	examine := func(app *wire.App) error {
 		var version string
 		var durable bool
-		err := app.DB.QueryRow(ctx, `SELECT split_part(current_setting('server_version'), ' ', 1), current_setting('fsync')::bool`).Scan(&version, &durable)
+		err := app.DB.QueryRow(ctx, `SELECT split_part(current_setting('server_version'), ' ', 1), current_setting('fsync')::bool`).
+			Scan(&version, &durable)
 		if err != nil {
 			return err
 		}
@@ -41,11 +42,14 @@ func checkDatabase(
 	}
 	switch {
 	case errors.Is(err, pg.ErrNoInstance):
-		p.fail(err.Error(), "Give doctor the configuration of the server with --config or sudo, or start `bothy serve`.")
+		p.fail(err.Error(),
+			"Give doctor the configuration of the server with --config or sudo, or start `bothy serve`.")
 	case errors.Is(err, pg.ErrPending), errors.Is(err, pg.ErrNewer):
-		p.fail(err.Error(), "Use one release for the server and the commands. `bothy migrate status` shows the difference.")
+		p.fail(err.Error(),
+			"Use one release for the server and the commands. `bothy migrate status` shows the difference.")
 	case errors.Is(err, privatepg.ErrNoAnswer):
-		p.fail(err.Error(), "Restart `bothy serve`. If that does not help, check the disk and the load of this machine.")
+		p.fail(err.Error(),
+			"Restart `bothy serve`. If that does not help, check the disk and the load of this machine.")
 	case err != nil:
 		p.fail(err.Error(), fix)
 	}

@@ -33,7 +33,8 @@ func checkScanner(ctx context.Context, cfg config.Config, reported *api.Scanner,
 	if settings.ClamdAddress != "" {
 		state := clamd.Outside(settings, clock.System{}).State(ctx)
 		if state.Problem != "" {
-			p.fail(strings.TrimSpace(state.Problem+" "+state.Cause), "Run clamd at file.scan.clamd_address, with the settings of infra/clamd.conf.")
+			p.fail(strings.TrimSpace(state.Problem+" "+state.Cause),
+				"Run clamd at file.scan.clamd_address, with the settings of infra/clamd.conf.")
 			return
 		}
 		p.okf("the clamd at %s flags all probes", settings.ClamdAddress)
@@ -42,12 +43,16 @@ func checkScanner(ctx context.Context, cfg config.Config, reported *api.Scanner,
 	}
 	switch _, _, err := clamd.Installed(settings.SignatureDir); {
 	case err != nil:
-		p.fail("the private clamd cannot start, so uploaded files wait", "Because "+err.Error()+". Bothy needs no restart.")
+		p.fail("the private clamd cannot start, so uploaded files wait",
+			"Because "+err.Error()+". Bothy needs no restart.")
 	case reported == nil:
 		p.warn("clamd is installed, but its state is in the database", "Mend the database first.")
 	case !reported.Ready:
-		p.fail(reported.Detail, "Start the server, and give clamd a minute to load. It needs up to 3 GB of memory and, under AppArmor, "+
-			"leave to use data_dir (docs/operations/files.md).")
+		p.fail(
+			reported.Detail,
+			"Start the server, and give clamd a minute to load. It needs up to 3 GB of memory and, under AppArmor, "+
+				"leave to use data_dir (docs/operations/files.md).",
+		)
 	default:
 		p.okf("the private clamd flags all probes")
 		checkSignatures(reported.SignaturesAt, p)

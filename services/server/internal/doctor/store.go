@@ -37,7 +37,8 @@ func checkFolder(cfg config.Config, p part) (readable bool) {
 	}
 	// Root may write anywhere, so under sudo the probe says nothing about the server's user.
 	if user := owner(cfg.DataDir); user > 0 && owner(root) == 0 {
-		p.warn(root+" belongs to root, and data_dir does not", fmt.Sprintf("If uploads fail, run: sudo chown -R %d %q", user, root))
+		p.warn(root+" belongs to root, and data_dir does not", fmt.Sprintf("If uploads fail, run: sudo chown -R %d %q",
+			user, root))
 		return true
 	}
 	p.okf("%s is writable", root)

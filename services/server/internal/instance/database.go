@@ -48,11 +48,18 @@ func OpenDatabase(ctx context.Context, cfg config.Config, logger *slog.Logger, a
 	})
 }
 
-func openDatabase(ctx context.Context, cfg config.Config, tracer pgx.QueryTracer, private func(privatepg.Options) (*privatepg.Server, error)) (_ *Database, err error) {
+func openDatabase(
+	ctx context.Context,
+	cfg config.Config,
+	tracer pgx.QueryTracer,
+	private func(privatepg.Options) (*privatepg.Server, error),
+) (_ *Database, err error) {
 	settings := cfg.Database
 	db := &Database{URL: settings.URL, cfg: cfg}
 	if db.URL == "" {
-		db.private, err = private(privatepg.Options{DataDir: cfg.DataDir, BinDir: settings.BinDir, MaxConns: settings.MaxConnections})
+		db.private, err = private(
+			privatepg.Options{DataDir: cfg.DataDir, BinDir: settings.BinDir, MaxConns: settings.MaxConnections},
+		)
 		if err != nil {
 			return nil, err
 		}

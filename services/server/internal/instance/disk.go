@@ -58,12 +58,17 @@ func freeBytes(path string) (int64, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return freeBytes(filepath.Dir(path))
 	}
-	return int64(disk.Bavail) * int64(disk.Bsize), err //nolint:gosec,unconvert // No disk is that large, and the types differ between systems.
+	//nolint:gosec,unconvert // No disk is that large, and the types differ between systems.
+	return int64(disk.Bavail) * int64(disk.Bsize), err
 }
 
 // watchDisks warns when a disk becomes low, and then hourly, until ctx ends.
 func watchDisks(ctx context.Context, cfg config.Config, logger *slog.Logger, meter metric.Meter) error {
-	gauge, err := meter.Int64Gauge("bothy.disk.free", metric.WithUnit("By"), metric.WithDescription("Free space on the disk of a folder."))
+	gauge, err := meter.Int64Gauge(
+		"bothy.disk.free",
+		metric.WithUnit("By"),
+		metric.WithDescription("Free space on the disk of a folder."),
+	)
 	if err != nil {
 		return err
 	}
@@ -79,7 +84,8 @@ func watchDisks(ctx context.Context, cfg config.Config, logger *slog.Logger, met
 				delete(warned, disk.Key)
 			} else if time.Since(warned[disk.Key]) >= diskReminder {
 				warned[disk.Key] = time.Now()
-				logger.WarnContext(ctx, "the disk is filling up: free space before uploads are refused", "folder", disk.Key, "path", disk.Path, "free", disk.FreeText())
+				logger.WarnContext(ctx, "the disk is filling up: free space before uploads are refused",
+					"folder", disk.Key, "path", disk.Path, "free", disk.FreeText())
 			}
 		}
 		select {

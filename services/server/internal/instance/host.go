@@ -16,7 +16,9 @@ func (d *Database) WithModules(ctx context.Context, logger *slog.Logger, use fun
 	if err := pg.RequireCurrent(ctx, d.Pool); err != nil {
 		return err
 	}
-	app, err := wire.New(ctx, wire.Options{Config: d.cfg, Pool: d.Pool, Clock: clock.System{}, Logger: logger, Telemetry: telemetry.Off()})
+	app, err := wire.New(ctx, wire.Options{
+		Config: d.cfg, Pool: d.Pool, Clock: clock.System{}, Logger: logger, Telemetry: telemetry.Off(),
+	})
 	if err != nil {
 		return err
 	}

@@ -54,7 +54,9 @@ func (s Server) PublicURL() string { return cmp.Or(s.Config.HTTP.PublicURL, s.UR
 // Requests and jobs end first, then the scanner, the database and the telemetry.
 func Serve(ctx context.Context, o Options) (err error) {
 	cfg := o.Config
-	providers, err := telemetry.Start(ctx, telemetry.Options{Version: o.Version, Logger: o.Logger, Metrics: cfg.Metrics.Listen != ""})
+	providers, err := telemetry.Start(ctx, telemetry.Options{
+		Version: o.Version, Logger: o.Logger, Metrics: cfg.Metrics.Listen != "",
+	})
 	if err != nil {
 		return &config.Error{Problems: []string{err.Error()}}
 	}
@@ -85,7 +87,9 @@ func Serve(ctx context.Context, o Options) (err error) {
 	if err := db.Migrate(ctx, o.Version, o.Notices); err != nil {
 		return err
 	}
-	app, err := wire.New(ctx, wire.Options{Config: cfg, Pool: db.Pool, Role: o.Role, Clock: clock.System{}, Logger: o.Logger, Telemetry: providers})
+	app, err := wire.New(ctx, wire.Options{
+		Config: cfg, Pool: db.Pool, Role: o.Role, Clock: clock.System{}, Logger: o.Logger, Telemetry: providers,
+	})
 	if err != nil {
 		return err
 	}
@@ -116,7 +120,18 @@ func (o Options) run(ctx context.Context, app *wire.App, listener, metrics net.L
 	if o.Role.Worker {
 		parts.Go(func() error { return app.Work(ctx) })
 	}
-	o.Logger.InfoContext(ctx, "started", "version", o.Version, "listen", listener.Addr().String(), "api", o.Role.API, "worker", o.Role.Worker)
+	o.Logger.InfoContext(
+		ctx,
+		"started",
+		"version",
+		o.Version,
+		"listen",
+		listener.Addr().String(),
+		"api",
+		o.Role.API,
+		"worker",
+		o.Role.Worker,
+	)
 	parts.Go(func() error { return o.Started(ctx, server) })
 	<-ctx.Done()
 	o.Logger.InfoContext(ctx, "stopping")

@@ -30,8 +30,12 @@ func (a *App) watchHistory(version *authzapp.Version, forget ...func()) {
 		}
 		interrupted, err := a.runs.InterruptAll(ctx)
 		txn.AfterCommit(ctx, func(ctx context.Context) {
-			a.Logger.WarnContext(ctx, "the database has lost committed changes, perhaps revocations too; clients resync",
-				"interrupted_runs", interrupted)
+			a.Logger.WarnContext(
+				ctx,
+				"the database has lost committed changes, perhaps revocations too; clients resync",
+				"interrupted_runs",
+				interrupted,
+			)
 		})
 		return err
 	})

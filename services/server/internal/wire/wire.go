@@ -132,18 +132,34 @@ func New(ctx context.Context, o Options) (*App, error) {
 	grants := authzapp.New(s, decider)
 	chat := chatapp.New(s, structure, people, grants)
 	agents := agentsapp.New(s, people, principals)
-	files, err := newFiles(ctx, s, fileDeps{Chat: chat, Principals: principals, Drafts: syncapp.NewDraftFiles(db), Works: o.Role.Worker})
+	files, err := newFiles(ctx, s, fileDeps{
+		Chat: chat, Principals: principals, Drafts: syncapp.NewDraftFiles(db), Works: o.Role.Worker,
+	})
 	if err != nil {
 		return nil, err
 	}
-	messages := messagingapp.New(s, messagingapp.Ports{People: people, Channels: chat, Threads: chat, Attachments: files.Attachments})
+	messages := messagingapp.New(s, messagingapp.Ports{
+		People: people, Channels: chat, Threads: chat, Attachments: files.Attachments,
+	})
 	runs := runsapp.New(s, runsapp.Ports{
-		People: people, Agents: agents, Channels: chat, Threads: chat, Attachments: files.Attachments, Messages: messages, Writer: messages,
+		People:      people,
+		Agents:      agents,
+		Channels:    chat,
+		Threads:     chat,
+		Attachments: files.Attachments,
+		Messages:    messages,
+		Writer:      messages,
 	})
 	search := searchapp.New(s, messages)
 	authenticate := identityapp.NewAuthenticator(principals, runs).Authenticate
 	sync := syncapp.New(s, syncapp.Ports{
-		People: people, Agents: agents, Channels: chat, Threads: chat, Messages: messages, Runs: runs, Authenticate: authenticate,
+		People:       people,
+		Agents:       agents,
+		Channels:     chat,
+		Threads:      chat,
+		Messages:     messages,
+		Runs:         runs,
+		Authenticate: authenticate,
 	})
 
 	// The subscribers of one event run in this order, which follows the lock order.
@@ -175,9 +191,13 @@ func New(ctx context.Context, o Options) (*App, error) {
 	}
 	if o.Role.API {
 		server.API = operations{
-			auditHandler{Service: auditapp.Reader{Log: audit, Authorizer: decider}}, identityHandler{Service: principals},
+			auditHandler{Service: auditapp.Reader{Log: audit, Authorizer: decider}},
+			identityHandler{Service: principals},
 			authzHandler{Service: grants}, chatHandler{Service: chat}, agentsHandler{Service: agents}, files.Handler,
-			messagingHandler{Service: messages}, runsHandler{Service: runs}, searchHandler{Service: search}, syncHandler{Service: sync},
+			messagingHandler{Service: messages},
+			runsHandler{Service: runs},
+			searchHandler{Service: search},
+			syncHandler{Service: sync},
 		}
 		err = sync.Tail.Start(ctx)
 	}

@@ -105,7 +105,8 @@ func TestToken_SetsNoPassword(t *testing.T) {
 	w.Owner.Post(api.UserRef{UserID: w.Alex.ID}, "/owners").OK()
 	_, brief = tokenFor(w.Owner, w.Owner, time.Hour)
 	for _, owner := range []*h.Client{w.Owner, w.Alex} {
-		brief.Post(nil, "/users/%s/sign-in-links", owner.ID).Refused(http.StatusForbidden, "forbidden", "login_required")
+		brief.Post(nil, "/users/%s/sign-in-links", owner.ID).
+			Refused(http.StatusForbidden, "forbidden", "login_required")
 	}
 	linkBy(brief, w.Robin)
 }
@@ -287,7 +288,8 @@ func TestSignInNotice_TellsThePersonAndCannotBeHidden(t *testing.T) {
 
 	_, token := tokenFor(first, w.Sam, 0)
 	for _, intruder := range []*h.Client{first, second, token} {
-		intruder.Delete("/me/sign-in-notices/%s", told[0].ID).Refused(http.StatusForbidden, "forbidden", "login_required")
+		intruder.Delete("/me/sign-in-notices/%s", told[0].ID).
+			Refused(http.StatusForbidden, "forbidden", "login_required")
 	}
 	first.Post(nil, "/auth/logout").OK()
 	assert.Equal(t, told, notices(browser(w.Server, login(w, "sam", password))), "a later device is told too")

@@ -30,7 +30,12 @@ func TestGuest_ReadsOnlyTheGrantedChannelUntilTheDate(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)
 	w.Grant(everyone, nil, api.LevelWrite)
-	request := h.Object{"handle": "kim", "display_name": "Kim", "guest": true, "expires_at": w.Time.Now().Add(time.Hour)}
+	request := h.Object{
+		"handle":       "kim",
+		"display_name": "Kim",
+		"guest":        true,
+		"expires_at":   w.Time.Now().Add(time.Hour),
+	}
 	kim := &h.Client{Principal: h.Decode[api.Principal](w.Owner.Post(request, "/users"))}
 	w.Grant(kim, w.Allgemein, api.LevelWrite)
 	laptop := signUp(w, kim)

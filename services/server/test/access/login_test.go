@@ -41,7 +41,12 @@ func TestFirstOwnerLink(t *testing.T) {
 	s := h.NewServer(t)
 	first, err := s.Host.FirstOwnerLink(t.Context())
 	require.NoError(t, err)
-	assert.True(t, h.Decode[api.SignInLinkInfo](s.Anonymous().Post(api.SignInLinkToken{Token: first.Token}, "/auth/link")).FirstOwner)
+	assert.True(
+		t,
+		h.Decode[api.SignInLinkInfo](
+			s.Anonymous().Post(api.SignInLinkToken{Token: first.Token}, "/auth/link"),
+		).FirstOwner,
+	)
 	redeem := func(handle, password string) *h.Response {
 		return s.Anonymous().Post(api.Redeem{Token: first.Token, Handle: handle, Password: password}, "/auth/redeem")
 	}
@@ -89,7 +94,8 @@ func TestLogin(t *testing.T) {
 	assert.Regexp(t, "HttpOnly; SameSite=Lax$", answer.Header.Get("Set-Cookie"))
 	phone := browser(w.Server, answer)
 
-	laptop.Put(api.PasswordChange{CurrentPassword: "wrong", NewPassword: "another password"}, "/me/password").Invalid("/current_password", "invalid")
+	laptop.Put(api.PasswordChange{CurrentPassword: "wrong", NewPassword: "another password"}, "/me/password").
+		Invalid("/current_password", "invalid")
 	laptop.Put(api.PasswordChange{CurrentPassword: password, NewPassword: "another password"}, "/me/password").OK()
 	phone.Get("/me").Refused(http.StatusUnauthorized, "unauthenticated")
 	login(w, "alex", password).Refused(http.StatusUnauthorized, "unauthenticated")
@@ -113,7 +119,10 @@ func TestLogin_FailuresAreThrottledAndLookAlike(t *testing.T) {
 	var details []string
 	for _, handle := range []string{"alex", "sam", "lotse", "nobody"} {
 		for _, guess := range []string{"wrong", ""} {
-			details = append(details, login(w, handle, guess).Refused(http.StatusUnauthorized, "unauthenticated").Detail)
+			details = append(
+				details,
+				login(w, handle, guess).Refused(http.StatusUnauthorized, "unauthenticated").Detail,
+			)
 		}
 		throttled := login(w, strings.ToUpper(handle), password)
 		throttled.Refused(http.StatusTooManyRequests, "rate_limited")
@@ -130,11 +139,17 @@ func TestCookie_NeedsTheOwnOriginAlsoBehindAProxy(t *testing.T) {
 	w := h.New(t, h.Configure(func(c *config.Config) { c.HTTP.PublicURL = public }))
 	alex := signUp(w, w.Alex)
 	for _, origin := range []string{"https://other.example.com", "https://chat.example.com", "null"} {
-		alex.With("Origin", origin).Send(w.Main, h.Text("forged")).Refused(http.StatusForbidden, "forbidden", "cross_origin")
-		w.Anonymous().With("Origin", origin).Post(api.Login{Handle: "alex", Password: password}, "/auth/login").Refused(http.StatusForbidden, "forbidden", "cross_origin")
+		alex.With("Origin", origin).
+			Send(w.Main, h.Text("forged")).
+			Refused(http.StatusForbidden, "forbidden", "cross_origin")
+		w.Anonymous().
+			With("Origin", origin).
+			Post(api.Login{Handle: "alex", Password: password}, "/auth/login").
+			Refused(http.StatusForbidden, "forbidden", "cross_origin")
 	}
 	alex.With("Origin", public).Say(w.Main, "through the proxy")
 	answer := w.Anonymous().With("Origin", public).Post(api.Login{Handle: "alex", Password: password}, "/auth/login")
 	assert.Contains(t, answer.OK().Header.Get("Set-Cookie"), "Secure")
-	assert.Contains(t, login(w, "alex", password).OK().Header.Get("Set-Cookie"), "Secure", "also for a client that names no origin")
+	assert.Contains(t, login(w, "alex", password).OK().Header.Get("Set-Cookie"), "Secure",
+		"also for a client that names no origin")
 }

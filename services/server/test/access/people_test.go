@@ -25,10 +25,14 @@ func TestPeople_HandlesAndOwners(t *testing.T) {
 	for _, handle := range []string{"", "a.", "_a", "a b", "müller"} {
 		create(handle, "x").Invalid("/handle", "invalid")
 	}
-	w.Alex.Post(api.PrincipalCreate{Handle: "x", DisplayName: "x"}, "/users").Refused(http.StatusForbidden, "forbidden", "owner_only")
+	w.Alex.Post(api.PrincipalCreate{Handle: "x", DisplayName: "x"}, "/users").
+		Refused(http.StatusForbidden, "forbidden", "owner_only")
 
-	w.Alex.Patch(api.UserUpdate{DisplayName: "Sam"}, "/users/%s", w.Sam.ID).Refused(http.StatusForbidden, "forbidden", "owner_only")
-	w.Alex.With("If-Match", `"7"`).Patch(api.UserUpdate{DisplayName: "A"}, "/users/%s", w.Alex.ID).Refused(http.StatusPreconditionFailed, "version_conflict")
+	w.Alex.Patch(api.UserUpdate{DisplayName: "Sam"}, "/users/%s", w.Sam.ID).
+		Refused(http.StatusForbidden, "forbidden", "owner_only")
+	w.Alex.With("If-Match", `"7"`).
+		Patch(api.UserUpdate{DisplayName: "A"}, "/users/%s", w.Alex.ID).
+		Refused(http.StatusPreconditionFailed, "version_conflict")
 	w.Alex.With("If-Match", `"1"`).Patch(api.UserUpdate{DisplayName: "A"}, "/users/%s", w.Alex.ID).OK()
 	assert.Equal(t, "A", w.Alex.Say(w.Main, "hello").Author.DisplayName)
 
@@ -89,7 +93,11 @@ func TestTokens(t *testing.T) {
 	create(w.Owner, w.Alex, named).Refused(http.StatusForbidden, "forbidden")
 	create(w.Alex, w.Lotse, named).Refused(http.StatusForbidden, "forbidden", "owner_only")
 	create(w.Lotse, w.Lotse, named).Refused(http.StatusForbidden, "forbidden", "owner_only")
-	create(w.Alex, w.Alex, api.TokenCreate{Name: "x", Scopes: []api.Scope{api.ScopeFilesRead}}).Invalid("/scopes", "not_enabled")
+	create(
+		w.Alex,
+		w.Alex,
+		api.TokenCreate{Name: "x", Scopes: []api.Scope{api.ScopeFilesRead}},
+	).Invalid("/scopes", "not_enabled")
 	create(w.Owner, w.AddApp("ci", api.ScopeFilesRead), named).Invalid("/scopes", "required")
 	assert.Regexp(t, "^bothy_agt_[a-z2-7]{52}$", h.Decode[api.Token](create(w.Owner, w.Lotse, named)).Token)
 	assert.Len(t, h.Decode[api.TokenList](w.Owner.Get("/tokens?created_by=%s", w.Owner.ID)).Items, 1)
@@ -107,7 +115,11 @@ func TestTokens(t *testing.T) {
 	w.Alex.Delete("/tokens/%s", token.ID).OK()
 	laptop.Get("/me").Refused(http.StatusUnauthorized, "unauthenticated")
 
-	brief := w.Alex.As(h.Decode[api.Token](create(w.Alex, w.Alex, api.TokenCreate{Name: "x", ExpiresAt: new(w.Time.Now().Add(time.Hour))})).Token)
+	brief := w.Alex.As(
+		h.Decode[api.Token](
+			create(w.Alex, w.Alex, api.TokenCreate{Name: "x", ExpiresAt: new(w.Time.Now().Add(time.Hour))}),
+		).Token,
+	)
 	brief.Get("/me").OK()
 	w.Time.Advance(time.Hour)
 	brief.Get("/me").Refused(http.StatusUnauthorized, "unauthenticated")

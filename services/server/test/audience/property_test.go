@@ -231,7 +231,10 @@ func (p probe) writes(t *thread) {
 	}
 	if answer := p.do("createThread", request, c.ID); p.wrote(answer, c) {
 		created := h.Decode[api.ThreadCreated](answer)
-		p.threads = append(p.threads, &thread{id: created.Thread.ID, messageID: created.FirstMessage.ID, channel: c, byAgent: true})
+		p.threads = append(
+			p.threads,
+			&thread{id: created.Thread.ID, messageID: created.FirstMessage.ID, channel: c, byAgent: true},
+		)
 	}
 }
 

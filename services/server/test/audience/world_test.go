@@ -145,7 +145,9 @@ func (w *world) has(p *h.Client, c *api.Channel, level int, capabilities ...api.
 			heldCapabilities = append(heldCapabilities, g.Capabilities...)
 		}
 	}
-	return held >= level && all(capabilities, func(c api.Capability) bool { return slices.Contains(heldCapabilities, c) })
+	return held >= level && all(capabilities, func(c api.Capability) bool {
+		return slices.Contains(heldCapabilities, c)
+	})
 }
 
 func all[T any](list []T, holds func(T) bool) bool {
@@ -154,7 +156,9 @@ func all[T any](list []T, holds func(T) bool) bool {
 
 // holders returns the people who have a level and capabilities in a channel. The owner is always one.
 func (w *world) holders(c *api.Channel, level int, capabilities ...api.Capability) []*h.Client {
-	return slices.DeleteFunc(slices.Clone(w.people), func(p *h.Client) bool { return !w.has(p, c, level, capabilities...) })
+	return slices.DeleteFunc(slices.Clone(w.people), func(p *h.Client) bool {
+		return !w.has(p, c, level, capabilities...)
+	})
 }
 
 // changeRights takes one random step that can change who holds what.

@@ -94,8 +94,14 @@ func TestBadArchivesAreRefusedBeforeAnythingIsWritten(t *testing.T) {
 
 func TestEveryCutAndEveryChangedByteIsNoticed(t *testing.T) {
 	t.Parallel()
-	whole := pack(t, entry{name: "bothy-backup.json", content: `{"format": 1, "schema": 1, "tables": {"event_log": ["seq"]}}`},
-		entry{name: "database/event_log/1.gz", content: gzipped(t, "1\n")}, entry{name: "files/" + domain.OriginalKey(ids.New()), content: "bytes"})
+	whole := pack(
+		t,
+		entry{name: "bothy-backup.json", content: `{"format": 1, "schema": 1, "tables": {"event_log": ["seq"]}}`},
+		entry{name: "database/event_log/1.gz", content: gzipped(t, "1\n")},
+		entry{
+			name: "files/" + domain.OriginalKey(ids.New()), content: "bytes",
+		},
+	)
 	_, err := verify(t, whole)
 	require.NoError(t, err)
 	for i := range bytes.LastIndexByte(whole, '}') + 1 {

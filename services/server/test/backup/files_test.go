@@ -34,7 +34,9 @@ func TestFilesInEveryStateMoveBetweenStores(t *testing.T) {
 	for name, way := range ways {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			w := h.New(t, h.Configure(way[0]), h.Configure(func(cfg *config.Config) { cfg.File.UploadPartBytes = partBytes }))
+			w := h.New(t, h.Configure(way[0]), h.Configure(func(cfg *config.Config) {
+				cfg.File.UploadPartBytes = partBytes
+			}))
 			small, large := []byte("agenda"), bytes.Repeat([]byte("0123456789"), partBytes/10+100)
 			photo := w.Alex.Upload(w.Allgemein, "photo.jpg", picturetest.JPEG(t, 900, 600, 6))
 			locked := w.Alex.Upload(w.Allgemein, "locked.zip", clamd.EncryptedZip())
@@ -72,7 +74,8 @@ func TestFilesInEveryStateMoveBetweenStores(t *testing.T) {
 			assert.Equal(t, small, alex.Download(open.FileID).OK().Body)
 			for file, content := range waiting {
 				assert.True(t, bytes.Equal(content, alex.Download(file.ID).OK().Body), file.OriginalName)
-				assert.True(t, bytes.Equal(content, w.Alex.Download(file.ID).OK().Body), "the backup has spoilt %s", file.OriginalName)
+				assert.True(t, bytes.Equal(content, w.Alex.Download(file.ID).OK().Body), "the backup has spoilt %s",
+					file.OriginalName)
 			}
 		})
 	}
@@ -96,7 +99,9 @@ func TestDeletionWaitsForTheBackup(t *testing.T) {
 	})
 	cleaned := w.Alex.Download(photo.ID).OK().Body
 	require.Eventually(t, func() bool {
-		return w.Count("pg_locks WHERE locktype = 'advisory' AND database = (SELECT oid FROM pg_database WHERE datname = current_database())") == 0
+		return w.Count(
+			"pg_locks WHERE locktype = 'advisory' AND database = (SELECT oid FROM pg_database WHERE datname = current_database())",
+		) == 0
 	}, time.Minute, time.Millisecond)
 	w.CleanFiles(0)
 	assert.NotContains(t, w.Stored(), domain.OriginalKey(file.ID))

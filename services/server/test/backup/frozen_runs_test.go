@@ -26,8 +26,11 @@ func TestRunsOfSchema16GetCodesDetailsAndPeople(t *testing.T) {
 			SELECT string_agg(handle, ' ' ORDER BY handle) FROM run_people JOIN principals ON id = person_id
 			WHERE run_id = $1`, run.ID)})
 
-		logged := h.Scalar[[]api.RunPayload](s,
-			"SELECT json_agg(payload ORDER BY seq) FROM event_log WHERE resource_id = $1 AND type = 'run.state_changed'", run.ID)
+		logged := h.Scalar[[]api.RunPayload](
+			s,
+			"SELECT json_agg(payload ORDER BY seq) FROM event_log WHERE resource_id = $1 AND type = 'run.state_changed'",
+			run.ID,
+		)
 		assert.Equal(t, api.RunCauseMessage, logged[0].Run.Cause)
 		assert.Empty(t, logged[0].Run.StateReason)
 		run.Detail = ""

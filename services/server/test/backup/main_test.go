@@ -23,9 +23,15 @@ func TestMain(m *testing.M) { h.Main(m) }
 func host(t *testing.T, cfg config.Config) *program.Program {
 	p := program.New(t, "BOTHY_DATABASE__URL="+cfg.Database.URL, "BOTHY_FILE__FS__ROOT="+cfg.File.FS.Root)
 	if s3 := cfg.File.S3; cfg.File.Storage.Driver == config.DriverS3 {
-		p = p.With("BOTHY_FILE__STORAGE__DRIVER=s3", "BOTHY_FILE__S3__ENDPOINT="+s3.Endpoint, "BOTHY_FILE__S3__BUCKET="+s3.Bucket,
-			"BOTHY_FILE__S3__REGION="+s3.Region, "BOTHY_FILE__S3__ACCESS_KEY="+s3.AccessKey, "BOTHY_FILE__S3__SECRET_KEY="+s3.SecretKey,
-			"BOTHY_FILE__UPLOAD_PART_BYTES="+strconv.Itoa(5<<20))
+		p = p.With(
+			"BOTHY_FILE__STORAGE__DRIVER=s3",
+			"BOTHY_FILE__S3__ENDPOINT="+s3.Endpoint,
+			"BOTHY_FILE__S3__BUCKET="+s3.Bucket,
+			"BOTHY_FILE__S3__REGION="+s3.Region,
+			"BOTHY_FILE__S3__ACCESS_KEY="+s3.AccessKey,
+			"BOTHY_FILE__S3__SECRET_KEY="+s3.SecretKey,
+			"BOTHY_FILE__UPLOAD_PART_BYTES="+strconv.Itoa(5<<20),
+		)
 	}
 	return p
 }
@@ -41,7 +47,9 @@ func save(t *testing.T, s *h.Server) (archive string) {
 func saveWhile(t *testing.T, s *h.Server, during func()) (archive string) {
 	t.Helper()
 	archive = filepath.Join(t.TempDir(), "backup.tar")
-	_, err := backup.Source{Pool: s.Pool, Files: s.Config.File, Fault: func(err error) { t.Error(err) }, Progress: func(string, int64, int64) {
+	_, err := backup.Source{Pool: s.Pool, Files: s.Config.File, Fault: func(err error) {
+		t.Error(err)
+	}, Progress: func(string, int64, int64) {
 		during()
 		during = func() {}
 	}}.WriteFile(t.Context(), archive)

@@ -26,7 +26,9 @@ func TestRestoreFailsActiveRunsAndStartsNone(t *testing.T) {
 	token := w.Lotse.StartRun(running.ID)
 	followup := w.Alex.Say(running.ThreadID, "and restart it")
 	queued := w.Alex.RunFor(w.Alex.Say(w.Main, "@lotse send the invoice").ID)
-	held := w.Alex.RunFor(w.Alex.Say(w.Main, "@lotse pay this", w.Alex.Upload(w.Allgemein, "bill.txt", []byte("9")).ID).ID)
+	held := w.Alex.RunFor(
+		w.Alex.Say(w.Main, "@lotse pay this", w.Alex.Upload(w.Allgemein, "bill.txt", []byte("9")).ID).ID,
+	)
 
 	twin := restored(t, save(t, w.Server), blank(t))
 	twin.SweepFiles(time.Hour)
@@ -53,7 +55,9 @@ func TestRestoreStartsANewEpoch(t *testing.T) {
 	w.Alex.Say(w.Main, "findable")
 	seen := h.Decode[api.EventPage](w.Sam.Get("/events?after=0"))
 	twin := restored(t, save(t, w.Server), blank(t))
-	w.Sam.On(twin).Get("/events?after=%d&epoch=%s", seen.NextCursor, seen.SyncEpoch).Refused(http.StatusGone, "resync_required")
+	w.Sam.On(twin).
+		Get("/events?after=%d&epoch=%s", seen.NextCursor, seen.SyncEpoch).
+		Refused(http.StatusGone, "resync_required")
 	assert.Equal(t, int64(2), w.Alex.On(twin).Say(w.Main, "next").ThreadSeq)
 	require.NoError(t, twin.Index(t.Context()))
 	assert.Contains(t, string(w.Sam.On(twin).Get("/search?q=findable").OK().Body), "findable")
@@ -81,9 +85,18 @@ func TestRestoreBringsBackEveryRowAndConstraint(t *testing.T) {
 	assert.Equal(t, h.Scalar[[]string](w.Server, constraints), h.Scalar[[]string](twin, constraints))
 
 	tables := len(verified(t, save(t, w.Server)).Tables)
-	assert.Equal(t, w.Count(`pg_tables WHERE schemaname = 'public' AND tablename !~ '^(river|bothy_migration)'`), tables)
-	assert.Zero(t, w.Count(`pg_sequences WHERE sequencename !~ '^(river|bothy_migration)'`), "an archive holds no sequence")
-	assert.Zero(t, w.Count(`pg_trigger WHERE NOT tgisinternal AND tgname !~ '^river'`), "a trigger would fire during a restore")
+	assert.Equal(
+		t,
+		w.Count(`pg_tables WHERE schemaname = 'public' AND tablename !~ '^(river|bothy_migration)'`),
+		tables,
+	)
+	assert.Zero(
+		t,
+		w.Count(`pg_sequences WHERE sequencename !~ '^(river|bothy_migration)'`),
+		"an archive holds no sequence",
+	)
+	assert.Zero(t, w.Count(`pg_trigger WHERE NOT tgisinternal AND tgname !~ '^river'`),
+		"a trigger would fire during a restore")
 }
 
 func verified(t *testing.T, path string) *backup.Archive {
@@ -94,7 +107,11 @@ func verified(t *testing.T, path string) *backup.Archive {
 }
 
 func verify(t *testing.T, content []byte) (*backup.Archive, error) {
-	return backup.Verify(t.Context(), io.NewSectionReader(strings.NewReader(string(content)), 0, int64(len(content))), func(string, int64, int64) {})
+	return backup.Verify(
+		t.Context(),
+		io.NewSectionReader(strings.NewReader(string(content)), 0, int64(len(content))),
+		func(string, int64, int64) {},
+	)
 }
 
 func TestNothingIsOverwritten(t *testing.T) {
@@ -146,7 +163,10 @@ func TestUnfinishedRestoreIsNotServedAndCanBeRepeated(t *testing.T) {
 	require.NoError(t, err)
 	cutOff := errors.New("cut off")
 	err = verified(t, archive).Restore(t.Context(), backup.Target{
-		Pool: pool, Config: target, Progress: func(string, int64, int64) {}, Settle: func(context.Context) error { return cutOff },
+		Pool:     pool,
+		Config:   target,
+		Progress: func(string, int64, int64) {},
+		Settle:   func(context.Context) error { return cutOff },
 	})
 	pool.Close()
 	require.ErrorIs(t, err, cutOff)

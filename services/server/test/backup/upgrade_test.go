@@ -31,11 +31,18 @@ func TestServeSavesAPrivateDatabaseBeforeMigratingIt(t *testing.T) {
 	t.Parallel()
 	const olderSchema = 5
 	p := program.New(t, "BOTHY_FILE__SCAN__MODE=off")
-	private, err := privatepg.Attach(t.Context(), privatepg.Options{DataDir: p.DataDir, BinDir: pgtest.BinDir(), Create: true, Throwaway: true})
+	private, err := privatepg.Attach(t.Context(), privatepg.Options{
+		DataDir: p.DataDir, BinDir: pgtest.BinDir(), Create: true, Throwaway: true,
+	})
 	require.NoError(t, err)
 	pool, err := pg.Open(t.Context(), pg.Options{URL: private.URL()})
 	require.NoError(t, err)
-	older, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), migrations.FS, goose.WithTableName("bothy_migration"))
+	older, err := goose.NewProvider(
+		goose.DialectPostgres,
+		stdlib.OpenDBFromPool(pool),
+		migrations.FS,
+		goose.WithTableName("bothy_migration"),
+	)
 	require.NoError(t, err)
 	_, err = older.UpTo(t.Context(), olderSchema)
 	require.NoError(t, err)
@@ -52,7 +59,8 @@ func TestServeSavesAPrivateDatabaseBeforeMigratingIt(t *testing.T) {
 	assert.Equal(t, int64(olderSchema), verified(t, dump).Schema)
 	server.Start()
 	server.Stop()
-	assert.Len(t, regexp.MustCompile("To roll back").FindAllString(server.Output(), -1), 1, "a current database is not saved again")
+	assert.Len(t, regexp.MustCompile("To roll back").FindAllString(server.Output(), -1), 1,
+		"a current database is not saved again")
 
 	require.NoError(t, os.Rename(filepath.Join(p.DataDir, "postgres"), filepath.Join(p.DataDir, "postgres.new")))
 	p.Must("restore", dump)
@@ -98,7 +106,9 @@ func TestRestoreIntoAPrivateDatabaseOfAnotherUser(t *testing.T) {
 func TestNoSuperuserIsNeeded(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)
-	private, err := privatepg.Start(t.Context(), privatepg.Options{DataDir: supervisetest.Dir(t), BinDir: pgtest.BinDir(), Create: true, Throwaway: true})
+	private, err := privatepg.Start(t.Context(), privatepg.Options{
+		DataDir: supervisetest.Dir(t), BinDir: pgtest.BinDir(), Create: true, Throwaway: true,
+	})
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, private.Close()) })
 	pool, err := pg.Open(t.Context(), pg.Options{URL: private.URL()})

@@ -27,15 +27,31 @@ func (s *site) addAgent(ctx context.Context) (agent, error) {
 		return agent{}, err
 	}
 	var lotse api.Principal
-	if err := owner.call(http.MethodPost, "/agents", api.AgentCreate{Handle: "lotse", DisplayName: "Lotse"}, &lotse); err != nil {
+	if err := owner.call(
+		http.MethodPost,
+		"/agents",
+		api.AgentCreate{Handle: "lotse", DisplayName: "Lotse"},
+		&lotse,
+	); err != nil {
 		return agent{}, err
 	}
-	grant := api.GrantCreate{SubjectKind: api.SubjectKindAgent, SubjectID: lotse.ID, TargetKind: api.TargetKindSpace, TargetID: s.space.ID, Level: api.LevelWrite}
+	grant := api.GrantCreate{
+		SubjectKind: api.SubjectKindAgent,
+		SubjectID:   lotse.ID,
+		TargetKind:  api.TargetKindSpace,
+		TargetID:    s.space.ID,
+		Level:       api.LevelWrite,
+	}
 	if err := owner.call(http.MethodPost, "/grants", grant, nil); err != nil {
 		return agent{}, err
 	}
 	var token api.Token
-	if err := owner.call(http.MethodPost, "/principals/"+lotse.ID.String()+"/tokens", api.TokenCreate{Name: "bench"}, &token); err != nil {
+	if err := owner.call(
+		http.MethodPost,
+		"/principals/"+lotse.ID.String()+"/tokens",
+		api.TokenCreate{Name: "bench"},
+		&token,
+	); err != nil {
 		return agent{}, err
 	}
 	c, err := s.node.dial(ctx, token.Token)
@@ -64,11 +80,18 @@ func (a agent) work(answer []byte, messageID ids.ID) error {
 	if err := json.Unmarshal(answer, &page); err != nil {
 		return err
 	}
-	if len(page.Events) != 1 || page.Events[0].Type != "agent.invocation" || page.Events[0].Payload.MessageID != messageID {
-		return fmt.Errorf("the poll returned %d events, and not just the invocation for message %s", len(page.Events), messageID)
+	if len(page.Events) != 1 || page.Events[0].Type != "agent.invocation" ||
+		page.Events[0].Payload.MessageID != messageID {
+		return fmt.Errorf("the poll returned %d events, and not just the invocation for message %s",
+			len(page.Events), messageID)
 	}
 	run := "/runs/" + page.Events[0].Payload.RunID.String()
-	if err := a.call(http.MethodPost, run+"/start", api.RunStart{InvocationToken: page.Events[0].Token}, nil); err != nil {
+	if err := a.call(
+		http.MethodPost,
+		run+"/start",
+		api.RunStart{InvocationToken: page.Events[0].Token},
+		nil,
+	); err != nil {
 		return err
 	}
 	if err := a.call(http.MethodPost, run+"/finish", api.RunFinish{State: api.RunEndStateCompleted}, nil); err != nil {

@@ -20,7 +20,8 @@ import (
 func tiny(t *testing.T, only string, environ ...string) options {
 	t.Helper()
 	args := append(strings.Fields(
-		"-duration 90ms -runs 1 -clients 2 -burst-clients 20 -sockets 4 -idle-sockets 10 -file-size 9MiB -people 20 -channels 3 -messages 10000"),
+		"-duration 90ms -runs 1 -clients 2 -burst-clients 20 -sockets 4 -idle-sockets 10 -file-size 9MiB -people 20 -channels 3 -messages 10000",
+	),
 		"-only", only, "-bothy", program.Binary(t), "-postgres", pgtest.BinDir(), "-dir", supervisetest.Dir(t))
 	o, err := parseOptions(args, append(environ, "BOTHY_FILE__FS__MIN_FREE_BYTES=0"), io.Discard)
 	require.NoError(t, err)
@@ -96,8 +97,11 @@ func TestReportJudgesTheMedianOfRatios(t *testing.T) {
 	}
 	r.add(figure{name: "memory", unit: "MiB", value: 48, atMost: 48})
 	r.flush()
-	assert.Equal(t, "figure reference ratio target rate 30 /s 100 /s (floor) 0.2 at least 0.3 missed memory 48 MiB at most 48 MiB met",
-		strings.Join(strings.Fields(out.String()), " "))
+	assert.Equal(
+		t,
+		"figure reference ratio target rate 30 /s 100 /s (floor) 0.2 at least 0.3 missed memory 48 MiB at most 48 MiB met",
+		strings.Join(strings.Fields(out.String()), " "),
+	)
 }
 
 func TestOptions(t *testing.T) {

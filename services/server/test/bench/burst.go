@@ -58,13 +58,39 @@ func compareAroundBurst(ctx context.Context, s *site) error {
 	}
 	earlier := fmt.Sprintf("%d clients before", s.clients)
 	s.report.add(
-		figure{name: fmt.Sprintf("%d clients, served", s.burstClients), unit: "/s", value: served.perSecond(), against: earlier, reference: before.perSecond()},
-		figure{name: "served, p99", unit: "ms", value: served.percentile(99), against: earlier, reference: before.percentile(99)},
+		figure{
+			name:      fmt.Sprintf("%d clients, served", s.burstClients),
+			unit:      "/s",
+			value:     served.perSecond(),
+			against:   earlier,
+			reference: before.perSecond(),
+		},
+		figure{
+			name:      "served, p99",
+			unit:      "ms",
+			value:     served.percentile(99),
+			against:   earlier,
+			reference: before.percentile(99),
+		},
 		figure{name: "refused with 503", unit: "sends", value: float64(len(refused))},
 		figure{name: "peak memory", unit: "MiB", value: during.peak / mib, atMost: 256},
-		figure{name: fmt.Sprintf("%d clients afterwards", s.clients), unit: "/s", value: after.perSecond(), against: earlier, reference: before.perSecond(), atLeast: 0.9},
+		figure{
+			name:      fmt.Sprintf("%d clients afterwards", s.clients),
+			unit:      "/s",
+			value:     after.perSecond(),
+			against:   earlier,
+			reference: before.perSecond(),
+			atLeast:   0.9,
+		},
 		figure{name: "index behind by", unit: "ms", value: milliseconds(after.settling)},
-		figure{name: "once it has caught up", unit: "/s", value: settled.perSecond(), against: earlier, reference: before.perSecond(), atLeast: 0.9},
+		figure{
+			name:      "once it has caught up",
+			unit:      "/s",
+			value:     settled.perSecond(),
+			against:   earlier,
+			reference: before.perSecond(),
+			atLeast:   0.9,
+		},
 	)
 	if len(refused) > 0 {
 		s.report.add(figure{name: "refused, p99", unit: "ms", value: refused.percentile(99), atMost: 1000})

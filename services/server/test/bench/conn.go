@@ -33,7 +33,8 @@ func (n *node) dial(ctx context.Context, token string) (*conn, error) {
 
 // head builds a request up to its body. Each of headers is a whole line without its end.
 func (c *conn) head(method, path string, length int64, headers ...string) []byte {
-	head := fmt.Appendf(nil, "%s /api/v1%s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\n", method, path, c.RemoteAddr(), c.token)
+	head := fmt.Appendf(nil,
+		"%s /api/v1%s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\n", method, path, c.RemoteAddr(), c.token)
 	if length > 0 {
 		head = fmt.Appendf(head, "Content-Length: %d\r\n", length)
 	}

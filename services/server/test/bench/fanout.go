@@ -37,8 +37,21 @@ func timeReceipts(ctx context.Context, s *site, name string) error {
 			return err
 		}
 		s.report.add(
-			figure{name: name + ", p50", unit: "ms", value: receipts.percentile(50), against: "lone send", reference: reference},
-			figure{name: name + ", p99", unit: "ms", value: receipts.percentile(99), against: "lone send", reference: reference, atMost: 30},
+			figure{
+				name:      name + ", p50",
+				unit:      "ms",
+				value:     receipts.percentile(50),
+				against:   "lone send",
+				reference: reference,
+			},
+			figure{
+				name:      name + ", p99",
+				unit:      "ms",
+				value:     receipts.percentile(99),
+				against:   "lone send",
+				reference: reference,
+				atMost:    30,
+			},
 		)
 	}
 	return nil

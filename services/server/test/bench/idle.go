@@ -37,7 +37,12 @@ func weighSockets(ctx context.Context, s *site) error {
 	}
 	s.report.add(
 		figure{name: "idle server", unit: "MiB", value: without / mib, atMost: 48},
-		figure{name: fmt.Sprintf("each of %d idle sockets", s.idleSockets), unit: "KiB", value: (with - without) / float64(s.idleSockets) / kib, atMost: 48},
+		figure{
+			name:   fmt.Sprintf("each of %d idle sockets", s.idleSockets),
+			unit:   "KiB",
+			value:  (with - without) / float64(s.idleSockets) / kib,
+			atMost: 48,
+		},
 	)
 
 	// One message shows that every socket that was weighed was alive.

@@ -57,21 +57,28 @@ func (s *site) verify(ctx context.Context) error {
 	var stored message
 	var events int
 	var indexed bool
-	_, err = pgx.ForEachRow(rows, []any{&stored.clientID, &stored.author, &stored.thread, &stored.seq, &stored.text, &events, &indexed}, func() error {
-		acknowledged, ok := missing[stored.clientID]
-		delete(missing, stored.clientID)
-		switch {
-		case !ok:
-			return fmt.Errorf("message %s is stored but was not acknowledged, or is stored twice", stored.clientID)
-		case stored != acknowledged:
-			return fmt.Errorf("message %s is stored with another author, thread, thread_seq or text than was acknowledged", stored.clientID)
-		case events != 1:
-			return fmt.Errorf("message %s has %d message.created events", stored.clientID, events)
-		case !indexed:
-			return fmt.Errorf("message %s is not in the search index", stored.clientID)
-		}
-		return nil
-	})
+	_, err = pgx.ForEachRow(
+		rows,
+		[]any{&stored.clientID, &stored.author, &stored.thread, &stored.seq, &stored.text, &events, &indexed},
+		func() error {
+			acknowledged, ok := missing[stored.clientID]
+			delete(missing, stored.clientID)
+			switch {
+			case !ok:
+				return fmt.Errorf("message %s is stored but was not acknowledged, or is stored twice", stored.clientID)
+			case stored != acknowledged:
+				return fmt.Errorf(
+					"message %s is stored with another author, thread, thread_seq or text than was acknowledged",
+					stored.clientID,
+				)
+			case events != 1:
+				return fmt.Errorf("message %s has %d message.created events", stored.clientID, events)
+			case !indexed:
+				return fmt.Errorf("message %s is not in the search index", stored.clientID)
+			}
+			return nil
+		},
+	)
 	if err == nil && len(missing) > 0 {
 		err = fmt.Errorf("%d of %d acknowledged messages are not stored", len(missing), len(s.ledger.acknowledged))
 	}

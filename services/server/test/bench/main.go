@@ -32,7 +32,12 @@ var scenarios = []scenario{
 	{name: "upload", title: "a large file from announcement to servable, scan off", measure: measureUpload},
 	{name: "mention", title: "from a mention to the return of the agent's poll", measure: measureMention},
 	{name: "burst", title: "very many clients at once", measure: measureBurst},
-	{name: "scale", title: "a database against itself at a tenth of the messages", measure: measureScale, onRequest: true},
+	{
+		name:      "scale",
+		title:     "a database against itself at a tenth of the messages",
+		measure:   measureScale,
+		onRequest: true,
+	},
 }
 
 func main() {
@@ -45,7 +50,13 @@ func main() {
 		os.Exit(2)
 	}
 	// With SIGPIPE, `make bench | head` cleans up too.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(
+		context.Background(),
+		os.Interrupt,
+		syscall.SIGTERM,
+		syscall.SIGHUP,
+		syscall.SIGPIPE,
+	)
 	err = run(ctx, o, os.Stdout)
 	stop()
 	if err != nil {

@@ -71,9 +71,29 @@ func (m mentioner) compare(ctx context.Context) error {
 		return err
 	}
 	m.site.report.add(
-		figure{name: "no file, p50", unit: "ms", value: plain.percentile(50), against: "lone send", reference: lone, atMost: 6},
-		figure{name: "1 MiB file, p50", unit: "ms", value: attached.percentile(50), against: "clamd alone", reference: scans.percentile(50)},
-		figure{name: "1 MiB file, added to clamd", unit: "ms", value: added.percentile(50), against: "lone send", reference: lone, atMost: 30},
+		figure{
+			name:      "no file, p50",
+			unit:      "ms",
+			value:     plain.percentile(50),
+			against:   "lone send",
+			reference: lone,
+			atMost:    6,
+		},
+		figure{
+			name:      "1 MiB file, p50",
+			unit:      "ms",
+			value:     attached.percentile(50),
+			against:   "clamd alone",
+			reference: scans.percentile(50),
+		},
+		figure{
+			name:      "1 MiB file, added to clamd",
+			unit:      "ms",
+			value:     added.percentile(50),
+			against:   "lone send",
+			reference: lone,
+			atMost:    30,
+		},
 	)
 	return nil
 }
@@ -118,7 +138,15 @@ func (m mentioner) mention(ctx context.Context, upload *transfer) (time.Duration
 	if err := json.Unmarshal(answer, &sent); err != nil {
 		return 0, err
 	}
-	m.site.ledger.add(message{clientID: create.ClientMsgID, author: m.person.author, thread: m.person.thread, seq: sent.ThreadSeq, text: create.ContentMd})
+	m.site.ledger.add(
+		message{
+			clientID: create.ClientMsgID,
+			author:   m.person.author,
+			thread:   m.person.thread,
+			seq:      sent.ThreadSeq,
+			text:     create.ContentMd,
+		},
+	)
 	return taken, m.agent.work(page, sent.ID)
 }
 

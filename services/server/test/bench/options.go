@@ -40,7 +40,8 @@ func parseOptions(args, environ []string, usage io.Writer) (options, error) {
 	flags.SetOutput(usage)
 	only := flags.String("only", "", "scenarios, separated by commas: "+scenarioNames()+" (default all but scale)")
 	flags.StringVar(&o.bothy, "bothy", "bin/bothy", "the program to measure")
-	flags.StringVar(&o.postgres, "postgres", o.postgres, "folder of the PostgreSQL programs; empty searches as the server does")
+	flags.StringVar(&o.postgres, "postgres", o.postgres,
+		"folder of the PostgreSQL programs; empty searches as the server does")
 	// Not /tmp, which many systems keep in memory, where a flush is free.
 	flags.StringVar(&o.dir, "dir", "/var/tmp", "where the throwaway folder goes, on the disk to measure")
 	flags.StringVar(&o.log, "log", "", "file that keeps the standard error of the servers")
@@ -82,7 +83,8 @@ func parseOptions(args, environ []string, usage io.Writer) (options, error) {
 	if o.duration <= 0 || o.timeout <= 0 {
 		problems = append(problems, errors.New("-duration and -timeout must be positive"))
 	}
-	if size, err := humanize.ParseBytes(*fileSize); err == nil && size >= humanize.KiByte && size <= 64*humanize.GiByte {
+	if size, err := humanize.ParseBytes(*fileSize); err == nil && size >= humanize.KiByte &&
+		size <= 64*humanize.GiByte {
 		o.fileBytes = int64(size)
 	} else {
 		problems = append(problems, fmt.Errorf("-file-size %q is not a size from 1KiB to 64GiB", *fileSize))

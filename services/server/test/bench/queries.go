@@ -28,7 +28,12 @@ func measureQueries(ctx context.Context, r *rig) error {
 			// A query per socket would add as many statements as there are sockets.
 			// The margin is for sends and reads that happen to share a statement.
 			r.report.add(figure{
-				name: fmt.Sprintf("statements, %d sockets", r.sockets), unit: "/send", value: many, against: "1 socket", reference: one, atMost: 1.25,
+				name:      fmt.Sprintf("statements, %d sockets", r.sockets),
+				unit:      "/send",
+				value:     many,
+				against:   "1 socket",
+				reference: one,
+				atMost:    1.25,
 			})
 		}
 		return nil
@@ -45,7 +50,8 @@ func statementsPerSend(ctx context.Context, s *site, sockets int) (perSend float
 			return err
 		}
 		var statements float64
-		if err := s.admin.QueryRow(ctx, `SELECT coalesce(sum(calls), 0) FROM pg_stat_statements`).Scan(&statements); err != nil {
+		if err := s.admin.QueryRow(ctx, `SELECT coalesce(sum(calls), 0) FROM pg_stat_statements`).
+			Scan(&statements); err != nil {
 			return err
 		}
 		if statements == 0 {

@@ -65,7 +65,9 @@ func (r *report) row(runs []figure) string {
 	if f.against != "" {
 		// Each run's own ratio, so that drift between the runs cancels out.
 		judged, unit = median(runs, func(f figure) float64 { return f.value / f.reference }), ""
-		reference = fmt.Sprintf("%s %s (%s)", number(median(runs, func(f figure) float64 { return f.reference })), f.unit, f.against)
+		reference = fmt.Sprintf("%s %s (%s)", number(median(runs, func(f figure) float64 {
+			return f.reference
+		})), f.unit, f.against)
 		ratio = number(judged)
 	}
 	switch {

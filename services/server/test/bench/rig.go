@@ -72,7 +72,10 @@ func (r *rig) startDatabase(ctx context.Context) error {
 	const twoNodes = 2
 	start := func(statements ...string) (err error) {
 		r.database, err = privatepg.Start(ctx, privatepg.Options{
-			DataDir: filepath.Join(r.folder.Path, "database"), BinDir: r.postgres, Create: true, Logger: slog.New(slog.DiscardHandler),
+			DataDir:  filepath.Join(r.folder.Path, "database"),
+			BinDir:   r.postgres,
+			Create:   true,
+			Logger:   slog.New(slog.DiscardHandler),
 			MaxConns: r.clients + twoNodes*config.Default().Database.MaxConnections,
 		})
 		if err != nil {
@@ -83,7 +86,8 @@ func (r *rig) startDatabase(ctx context.Context) error {
 		}
 		return execAll(ctx, r.admin, statements...)
 	}
-	err := start(`LOAD 'pg_stat_statements'`, `ALTER SYSTEM SET shared_preload_libraries = pg_stat_statements`, `ALTER SYSTEM SET compute_query_id = off`)
+	err := start(`LOAD 'pg_stat_statements'`,
+		`ALTER SYSTEM SET shared_preload_libraries = pg_stat_statements`, `ALTER SYSTEM SET compute_query_id = off`)
 	if err != nil {
 		return err
 	}
@@ -110,7 +114,12 @@ func (r *rig) startScanner(ctx context.Context) (err error) {
 	if err := clamd.WriteTestSignatures(settings.Scan.SignatureDir); err != nil {
 		return err
 	}
-	if r.scanner, err = clamd.StartDaemon(ctx, filepath.Join(r.folder.Path, "scanner"), settings, slog.New(slog.DiscardHandler)); err != nil {
+	if r.scanner, err = clamd.StartDaemon(
+		ctx,
+		filepath.Join(r.folder.Path, "scanner"),
+		settings,
+		slog.New(slog.DiscardHandler),
+	); err != nil {
 		return err
 	}
 	return r.scanner.Wait(ctx)
@@ -137,7 +146,8 @@ func (r *rig) databaseURL(name string) (string, error) {
 
 func (r *rig) printHeader(ctx context.Context) error {
 	var version, fsync, synchronous string
-	err := r.admin.QueryRow(ctx, `SELECT current_setting('server_version'), current_setting('fsync'), current_setting('synchronous_commit')`).
+	err := r.admin.QueryRow(ctx,
+		`SELECT current_setting('server_version'), current_setting('fsync'), current_setting('synchronous_commit')`).
 		Scan(&version, &fsync, &synchronous)
 	if err != nil {
 		return err

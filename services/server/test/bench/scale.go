@@ -78,11 +78,18 @@ func operations() []operation {
 			return fmt.Sprintf("%s?before_seq=%d&limit=%d", messagesPath(t.id), last+1, page), int(min(last, page))
 		})},
 		{"catch-up page", 1.5, reading(`"message.created"`, func(s sized) (string, int) {
-			return fmt.Sprintf("/events?after=%d&limit=%d", s.eventsBefore+random.Int64N(int64(s.seeded-page)), page), page
+			return fmt.Sprintf("/events?after=%d&limit=%d",
+				s.eventsBefore+random.Int64N(int64(s.seeded-page)), page), page
 		})},
-		{"snapshot", 1.5, reading(`"unread_count":`, func(s sized) (string, int) { return "/sync/snapshot", len(s.rooms) })},
-		{"search, rare word", 3, reading(`"snippet":`, func(sized) (string, int) { return "/search?q=" + rareWord, rareHits })},
-		{"search, common word", 3, reading(`"snippet":`, func(sized) (string, int) { return fmt.Sprintf("/search?q=%s&limit=%d", commonWord, hits), hits })},
+		{"snapshot", 1.5, reading(`"unread_count":`, func(s sized) (string, int) {
+			return "/sync/snapshot", len(s.rooms)
+		})},
+		{"search, rare word", 3, reading(`"snippet":`, func(sized) (string, int) {
+			return "/search?q=" + rareWord, rareHits
+		})},
+		{"search, common word", 3, reading(`"snippet":`, func(sized) (string, int) {
+			return fmt.Sprintf("/search?q=%s&limit=%d", commonWord, hits), hits
+		})},
 		// Last, because it changes what the others read.
 		{"send", 1.5, sending},
 	}
@@ -101,7 +108,16 @@ func compareSizes(ctx context.Context, small, large sized) error {
 				return fmt.Errorf("%s: %w", op.name, err)
 			}
 			if run > 0 { // The first is the warm-up.
-				small.report.add(figure{name: op.name + ", p50", unit: "ms", value: value, against: against, reference: reference, atMost: op.atMost})
+				small.report.add(
+					figure{
+						name:      op.name + ", p50",
+						unit:      "ms",
+						value:     value,
+						against:   against,
+						reference: reference,
+						atMost:    op.atMost,
+					},
+				)
 			}
 		}
 	}

@@ -54,7 +54,11 @@ type history struct {
 }
 
 func newHistory(ctx context.Context, s *site) (*history, error) {
-	h := &history{site: s, random: seeded(), began: time.Now().Add(-historyLength - time.Hour).Truncate(time.Second).UTC()}
+	h := &history{
+		site:   s,
+		random: seeded(),
+		began:  time.Now().Add(-historyLength - time.Hour).Truncate(time.Second).UTC(),
+	}
 	for _, room := range s.rooms {
 		h.state.threads = append(h.state.threads, seededThread{id: room.MainThreadID, channel: room.ID})
 	}
@@ -72,12 +76,20 @@ func (h *history) extend(total int) []seededMessage {
 	channels, people := len(h.site.rooms), len(h.site.team)
 	var added []seededMessage
 	for n := h.state.seeded; n < total; n++ {
-		m := seededMessage{number: n, thread: h.random.IntN(channels), author: h.random.IntN(people), text: h.random.IntN(len(texts())), mentioned: -1}
+		m := seededMessage{
+			number:    n,
+			thread:    h.random.IntN(channels),
+			author:    h.random.IntN(people),
+			text:      h.random.IntN(len(texts())),
+			mentioned: -1,
+		}
 		if n%10 == 1 {
 			m.mentioned = h.random.IntN(people)
 		}
 		if n%(5*repliesPerThread) == 0 {
-			h.state.threads = append(h.state.threads, seededThread{id: h.id(n, threadID), channel: h.state.threads[m.thread].channel, parent: n})
+			h.state.threads = append(h.state.threads, seededThread{
+				id: h.id(n, threadID), channel: h.state.threads[m.thread].channel, parent: n,
+			})
 		}
 		if n%5 == 4 {
 			m.thread = len(h.state.threads) - 1
@@ -92,7 +104,8 @@ func (h *history) extend(total int) []seededMessage {
 }
 
 func (h *history) timeOf(number int) time.Time {
-	return h.began.Add(historyLength / time.Duration(h.site.messages) * time.Duration(number)).Truncate(time.Microsecond)
+	return h.began.Add(historyLength / time.Duration(h.site.messages) * time.Duration(number)).
+		Truncate(time.Microsecond)
 }
 
 // The ids that belong to one message.
@@ -128,9 +141,18 @@ func (h *history) lead(m seededMessage) (words string) {
 func (h *history) view(m seededMessage) api.Message {
 	t := h.state.threads[m.thread]
 	view := api.Message{
-		ID: h.id(m.number, messageID), ClientMsgID: h.id(m.number, clientMessageID), ThreadID: t.id, ChannelID: t.channel, ThreadSeq: m.seq,
-		Author: h.site.team[m.author].PrincipalRef, Origin: api.OriginHuman, Kind: api.MessageKindText,
-		ContentMd: h.lead(m) + texts()[m.text], ContentFormat: 1, Version: 1, CreatedAt: h.timeOf(m.number),
+		ID:            h.id(m.number, messageID),
+		ClientMsgID:   h.id(m.number, clientMessageID),
+		ThreadID:      t.id,
+		ChannelID:     t.channel,
+		ThreadSeq:     m.seq,
+		Author:        h.site.team[m.author].PrincipalRef,
+		Origin:        api.OriginHuman,
+		Kind:          api.MessageKindText,
+		ContentMd:     h.lead(m) + texts()[m.text],
+		ContentFormat: 1,
+		Version:       1,
+		CreatedAt:     h.timeOf(m.number),
 	}
 	if m.mentioned >= 0 {
 		view.MentionIDs = []ids.ID{h.site.team[m.mentioned].ID}

@@ -27,7 +27,9 @@ func (h *history) growTo(ctx context.Context, total int) error {
 		{"search_documents", h.copyDocuments}, {"event_log", h.copyEvents}, {"messages", h.copyMessages},
 		{"read_states", h.copyReadStates}, {"mentions", h.copyMentions}, {"threads", h.putThreads},
 	}
-	err := h.inParallel(ctx, tables, func(ctx context.Context, db *pgx.Conn, t seededTable) error { return t.load(ctx, db, added) })
+	err := h.inParallel(ctx, tables, func(ctx context.Context, db *pgx.Conn, t seededTable) error {
+		return t.load(ctx, db, added)
+	})
 	if err != nil {
 		return err
 	}
@@ -40,7 +42,8 @@ func (h *history) growTo(ctx context.Context, total int) error {
 	}
 	head := h.state.eventsBefore + int64(total)
 	err = execAll(ctx, h.site.db,
-		fmt.Sprintf(`UPDATE event_counter SET last_seq = %d`, head), fmt.Sprintf(`UPDATE search_cursor SET seq = %d`, head),
+		fmt.Sprintf(`UPDATE event_counter SET last_seq = %d`, head), fmt.Sprintf(`UPDATE search_cursor SET seq = %d`,
+			head),
 		`ANALYZE principals, tokens, channels, grants`,
 		`CHECKPOINT`, // Otherwise it would fall into a measured window.
 	)
@@ -48,15 +51,21 @@ func (h *history) growTo(ctx context.Context, total int) error {
 		return err
 	}
 	var size string
-	if err := h.site.db.QueryRow(ctx, `SELECT pg_size_pretty(pg_database_size(current_database()))`).Scan(&size); err != nil {
+	if err := h.site.db.QueryRow(ctx, `SELECT pg_size_pretty(pg_database_size(current_database()))`).
+		Scan(&size); err != nil {
 		return err
 	}
-	fmt.Fprintf(h.site.report.out, "  %s messages, %s, seeded in %s\n", humanize.Comma(int64(total)), size, time.Since(began).Round(time.Second))
+	fmt.Fprintf(h.site.report.out,
+		"  %s messages, %s, seeded in %s\n", humanize.Comma(int64(total)), size, time.Since(began).Round(time.Second))
 	return nil
 }
 
 // inParallel runs work for each table on a connection of its own, one table a core.
-func (h *history) inParallel(ctx context.Context, tables []seededTable, work func(context.Context, *pgx.Conn, seededTable) error) error {
+func (h *history) inParallel(
+	ctx context.Context,
+	tables []seededTable,
+	work func(context.Context, *pgx.Conn, seededTable) error,
+) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.NumCPU())
 	for _, t := range tables {

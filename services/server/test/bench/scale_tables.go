@@ -48,8 +48,19 @@ func (h *history) copyEvents(ctx context.Context, db *pgx.Conn, added []seededMe
 		m, n := h.view(added[i]), added[i].number
 		payload, err := json.Marshal(api.MessagePayload{Message: m})
 		return []any{
-			h.state.eventsBefore + int64(n) + 1, raw(h.id(n, eventID)), "message.created", m.CreatedAt, raw(m.Author.ID), string(m.Author.Kind),
-			raw(h.site.space.ID), raw(m.ChannelID), raw(m.ThreadID), "message", raw(m.ID), m.Version, raw(m.ClientMsgID),
+			h.state.eventsBefore + int64(n) + 1,
+			raw(h.id(n, eventID)),
+			"message.created",
+			m.CreatedAt,
+			raw(m.Author.ID),
+			string(m.Author.Kind),
+			raw(h.site.space.ID),
+			raw(m.ChannelID),
+			raw(m.ThreadID),
+			"message",
+			raw(m.ID),
+			m.Version,
+			raw(m.ClientMsgID),
 			raw(h.id(n, correlationID)), string(authorize.MessageRead), payload,
 		}, err
 	}))
@@ -79,7 +90,11 @@ func (h *history) copyMentions(ctx context.Context, db *pgx.Conn, added []seeded
 	for _, m := range added {
 		if m.mentioned >= 0 {
 			rows = append(rows, []any{
-				raw(h.id(m.number, messageID)), raw(h.site.team[m.mentioned].ID), raw(h.state.threads[m.thread].id), m.seq, m.mentioned == m.author,
+				raw(h.id(m.number, messageID)),
+				raw(h.site.team[m.mentioned].ID),
+				raw(h.state.threads[m.thread].id),
+				m.seq,
+				m.mentioned == m.author,
 			})
 		}
 	}
@@ -96,8 +111,26 @@ func (h *history) putThreads(ctx context.Context, db *pgx.Conn, _ []seededMessag
 	var created, last []time.Time
 	var lastSeqs []int64
 	for _, t := range h.state.threads {
-		threads, channels, parents = append(threads, t.id), append(channels, t.channel), append(parents, h.id(t.parent, messageID))
-		created, last, lastSeqs = append(created, h.timeOf(t.parent)), append(last, h.timeOf(t.last)), append(lastSeqs, t.lastSeq)
+		threads, channels, parents = append(
+			threads,
+			t.id,
+		), append(
+			channels,
+			t.channel,
+		), append(
+			parents,
+			h.id(t.parent, messageID),
+		)
+		created, last, lastSeqs = append(
+			created,
+			h.timeOf(t.parent),
+		), append(
+			last,
+			h.timeOf(t.last),
+		), append(
+			lastSeqs,
+			t.lastSeq,
+		)
 	}
 	_, err := db.Exec(ctx, putThreads, threads, channels, parents, created, lastSeqs, last, h.site.person(0).ID)
 	return err
@@ -114,7 +147,9 @@ func (h *history) copyReadStates(ctx context.Context, db *pgx.Conn, added []seed
 		mains[c] = t.id
 		for p, reader := range h.site.team {
 			if ((p+c)%10 == 0) != (p < readers) {
-				rows = append(rows, []any{raw(reader.ID), raw(t.id), max(0, t.lastSeq-int64((7*p+13*c)%150)), h.timeOf(t.last)})
+				rows = append(rows, []any{
+					raw(reader.ID), raw(t.id), max(0, t.lastSeq-int64((7*p+13*c)%150)), h.timeOf(t.last),
+				})
 			}
 		}
 	}

@@ -18,7 +18,13 @@ func measureSend(ctx context.Context, r *rig) error {
 		if err := compareSends(ctx, s, "1 client", 1, 1); err != nil {
 			return err
 		}
-		if err := compareSends(ctx, s, fmt.Sprintf("%d clients, %[1]d threads", r.clients), r.clients, r.clients); err != nil {
+		if err := compareSends(
+			ctx,
+			s,
+			fmt.Sprintf("%d clients, %[1]d threads", r.clients),
+			r.clients,
+			r.clients,
+		); err != nil {
 			return err
 		}
 		return compareSends(ctx, s, fmt.Sprintf("%d clients, 1 thread", r.clients), r.clients, 1)
@@ -46,12 +52,21 @@ func compareSends(ctx context.Context, s *site, name string, clients, threads in
 		}
 		p50, p99 := sends.percentile(50), sends.percentile(99)
 		s.report.add(
-			figure{name: name, unit: "/s", value: sends.perSecond(), against: "floor", reference: floor.perSecond(), atLeast: 0.3},
+			figure{
+				name:      name,
+				unit:      "/s",
+				value:     sends.perSecond(),
+				against:   "floor",
+				reference: floor.perSecond(),
+				atLeast:   0.3,
+			},
 			figure{name: name + ", p50", unit: "ms", value: p50, against: "floor", reference: floor.percentile(50)},
 			figure{name: name + ", p99", unit: "ms", value: p99, against: "floor", reference: floor.percentile(99)},
 		)
 		if clients > 1 {
-			s.report.add(figure{name: name + ", p99 to p50", unit: "ms", value: p99, against: "p50", reference: p50, atMost: 4})
+			s.report.add(
+				figure{name: name + ", p99 to p50", unit: "ms", value: p99, against: "p50", reference: p50, atMost: 4},
+			)
 		}
 		s.report.add(figure{name: name + ", index behind by", unit: "ms", value: milliseconds(sends.settling)})
 	}

@@ -42,13 +42,22 @@ type person struct {
 
 // withSite runs work on a new instance with that many channels, checks what was
 // acknowledged, and removes the instance. The connections of work end with it.
-func (r *rig) withSite(ctx context.Context, channels int, settings []string, work func(context.Context, *site) error) error {
-	return r.withCopy(ctx, &site{rig: r, name: "template0", settings: settings}, func(ctx context.Context, s *site) error {
-		if err := s.populate(ctx, channels); err != nil {
-			return err
-		}
-		return work(ctx, s)
-	})
+func (r *rig) withSite(
+	ctx context.Context,
+	channels int,
+	settings []string,
+	work func(context.Context, *site) error,
+) error {
+	return r.withCopy(
+		ctx,
+		&site{rig: r, name: "template0", settings: settings},
+		func(ctx context.Context, s *site) error {
+			if err := s.populate(ctx, channels); err != nil {
+				return err
+			}
+			return work(ctx, s)
+		},
+	)
 }
 
 // withCopy is withSite for a copy of original, to which nobody may be connected. No server runs yet.
@@ -75,7 +84,8 @@ func (r *rig) withCopy(ctx context.Context, original *site, work func(context.Co
 		return err
 	}
 	// Its vacuum and its unwritten pages would disturb what is measured next.
-	return errors.Join(execAll(ctx, r.admin, "DROP DATABASE "+s.name+" WITH (FORCE)"), os.RemoveAll(s.dataDir)) //nolint:gosec // Within our throwaway folder.
+	//nolint:gosec // Within our throwaway folder.
+	return errors.Join(execAll(ctx, r.admin, "DROP DATABASE "+s.name+" WITH (FORCE)"), os.RemoveAll(s.dataDir))
 }
 
 func (s *site) populate(ctx context.Context, channels int) (err error) {
@@ -101,7 +111,12 @@ func (s *site) populate(ctx context.Context, channels int) (err error) {
 	s.rooms = make([]api.Channel, channels)
 	for i := range s.rooms {
 		request := api.ChannelCreate{Name: fmt.Sprintf("Room %d", i+1)}
-		if err := owner.call(http.MethodPost, "/spaces/"+s.space.ID.String()+"/channels", request, &s.rooms[i]); err != nil {
+		if err := owner.call(
+			http.MethodPost,
+			"/spaces/"+s.space.ID.String()+"/channels",
+			request,
+			&s.rooms[i],
+		); err != nil {
 			return err
 		}
 	}
@@ -121,17 +136,29 @@ func (s *site) addPeople(ctx context.Context) error {
 	now := time.Now()
 	for i := range s.people {
 		p := person{
-			PrincipalRef: api.PrincipalRef{ID: ids.New(), Kind: api.PrincipalKindUser, Handle: fmt.Sprintf("sam%d", i), DisplayName: fmt.Sprintf("Sam %d", i)},
-			token:        identity.NewSecret(identity.TokenPrefix(api.PrincipalKindUser)),
+			PrincipalRef: api.PrincipalRef{
+				ID:          ids.New(),
+				Kind:        api.PrincipalKindUser,
+				Handle:      fmt.Sprintf("sam%d", i),
+				DisplayName: fmt.Sprintf("Sam %d", i),
+			},
+			token: identity.NewSecret(identity.TokenPrefix(api.PrincipalKindUser)),
 		}
 		s.team = append(s.team, p)
 		principals = append(principals, []any{p.ID, string(p.Kind), p.Handle, p.DisplayName, now})
 		tokens = append(tokens, []any{ids.New(), p.ID, "bench", identity.Digest(p.token), []string{}, now})
 	}
-	if err := copyRows(ctx, s.db, "principals", "id kind handle display_name created_at", pgx.CopyFromRows(principals)); err != nil {
+	if err := copyRows(
+		ctx,
+		s.db,
+		"principals",
+		"id kind handle display_name created_at",
+		pgx.CopyFromRows(principals),
+	); err != nil {
 		return err
 	}
-	return copyRows(ctx, s.db, "tokens", "id principal_id name secret_sha256 scopes created_at", pgx.CopyFromRows(tokens))
+	return copyRows(ctx, s.db, "tokens",
+		"id principal_id name secret_sha256 scopes created_at", pgx.CopyFromRows(tokens))
 }
 
 // person returns the person of client i. Clients share people only when there are too few.

@@ -40,9 +40,13 @@ func (s *site) listen(ctx context.Context, count int) ([]*listener, error) {
 	all := make([]*listener, count)
 	for i := range all {
 		//nolint:bodyclose // The socket owns the body.
-		socket, _, err := websocket.Dial(ctx, "ws://"+s.nodes[i%len(s.nodes)].address+"/api/v1/gateway", &websocket.DialOptions{
-			HTTPClient: client, HTTPHeader: http.Header{"Authorization": {"Bearer " + s.person(i).token}},
-		})
+		socket, _, err := websocket.Dial(
+			ctx,
+			"ws://"+s.nodes[i%len(s.nodes)].address+"/api/v1/gateway",
+			&websocket.DialOptions{
+				HTTPClient: client, HTTPHeader: http.Header{"Authorization": {"Bearer " + s.person(i).token}},
+			},
+		)
 		if err != nil {
 			return nil, fmt.Errorf("open socket %d: %w", i+1, err)
 		}
@@ -107,7 +111,13 @@ func (l *listener) take(ctx context.Context, count int) (taken []receipt, err er
 // broadcast sends to one thread in an open loop, and returns the time from
 // each due time to each receipt. It fails unless every listener gets every
 // message once and in order.
-func broadcast(ctx context.Context, senders []*sender, listeners []*listener, perSecond int, d time.Duration) (latencies, error) {
+func broadcast(
+	ctx context.Context,
+	senders []*sender,
+	listeners []*listener,
+	perSecond int,
+	d time.Duration,
+) (latencies, error) {
 	sent, err := openLoop(ctx, senders, perSecond, d)
 	if err != nil {
 		return nil, err
@@ -131,7 +141,8 @@ func broadcast(ctx context.Context, senders []*sender, listeners []*listener, pe
 
 func checkReceipts(sent []scheduled, receipts []receipt) error {
 	if !slices.EqualFunc(sent, receipts, func(s scheduled, r receipt) bool { return s.clientID == r.clientID }) {
-		return fmt.Errorf("the %d messages that arrived are not the %d acknowledged ones in their order", len(receipts), len(sent))
+		return fmt.Errorf("the %d messages that arrived are not the %d acknowledged ones in their order",
+			len(receipts), len(sent))
 	}
 	return nil
 }

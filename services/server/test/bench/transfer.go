@@ -67,7 +67,12 @@ type transfer struct {
 func (f sample) sendParts(ctx context.Context, conns []*conn, channel ids.ID) (transfer, error) {
 	var session api.UploadSession
 	announcement := api.UploadCreate{Name: "sample.bin", SizeBytes: f.size, Sha256: f.sha256}
-	if err := conns[0].call(http.MethodPost, "/channels/"+channel.String()+"/uploads", announcement, &session); err != nil {
+	if err := conns[0].call(
+		http.MethodPost,
+		"/channels/"+channel.String()+"/uploads",
+		announcement,
+		&session,
+	); err != nil {
 		return transfer{}, err
 	}
 	t := transfer{fileID: session.FileID, parts: make([]api.UploadPartResult, len(f.partDigests))}

@@ -20,10 +20,16 @@ func measureUpload(ctx context.Context, r *rig) error {
 	if err != nil {
 		return err
 	}
-	settings := []string{"BOTHY_FILE__SCAN__MODE=off", fmt.Sprintf("BOTHY_FILE__MAX_UPLOAD_BYTES=%d", f.size), partSetting()}
+	settings := []string{
+		"BOTHY_FILE__SCAN__MODE=off",
+		fmt.Sprintf("BOTHY_FILE__MAX_UPLOAD_BYTES=%d", f.size),
+		partSetting(),
+	}
 	for range r.runs {
 		// A site for each run starts the peak of memory anew, and frees the disk.
-		if err := r.withSite(ctx, 1, settings, func(ctx context.Context, s *site) error { return compareUpload(ctx, s, f) }); err != nil {
+		if err := r.withSite(ctx, 1, settings, func(ctx context.Context, s *site) error {
+			return compareUpload(ctx, s, f)
+		}); err != nil {
 			return err
 		}
 	}
@@ -71,7 +77,14 @@ func compareUpload(ctx context.Context, s *site, f sample) error {
 	}
 	size := float64(f.size) / mib
 	s.report.add(
-		figure{name: number(size) + " MiB", unit: "MiB/s", value: size / taken.Seconds(), against: "floor", reference: size / floor.Seconds(), atLeast: 0.33},
+		figure{
+			name:      number(size) + " MiB",
+			unit:      "MiB/s",
+			value:     size / taken.Seconds(),
+			against:   "floor",
+			reference: size / floor.Seconds(),
+			atLeast:   0.33,
+		},
 		figure{name: "memory growth", unit: "MiB", value: (after.peak - before.resident) / mib, atMost: 64},
 	)
 	return f.checkDownload(conns[0], t.fileID)
@@ -92,7 +105,11 @@ func copyFloor(f sample) (taken time.Duration, err error) {
 
 	began := time.Now()
 	// The limit hides the file's WriteTo, which would bring a small buffer of its own.
-	if _, err := io.CopyBuffer(io.MultiWriter(target, sha256.New()), io.LimitReader(source, f.size), make([]byte, mib)); err != nil {
+	if _, err := io.CopyBuffer(
+		io.MultiWriter(target, sha256.New()),
+		io.LimitReader(source, f.size),
+		make([]byte, mib),
+	); err != nil {
 		return 0, err
 	}
 	err = target.Sync()

@@ -30,7 +30,9 @@ var settings = []string{
 	"BOTHY_HTTP__UNAVAILABLE_RETRY_AFTER=1s", "BOTHY_HTTP__SHUTDOWN_GRACE=2s",
 	"BOTHY_RUN__REDELIVER_AFTER=2s", "BOTHY_RUN__ORPHAN_TIMEOUT=20s", "BOTHY_RUN__SWEEP_INTERVAL=1s",
 	"BOTHY_FILE__SCAN__LEASE=3s", "BOTHY_FILE__SCAN__SWEEP_INTERVAL=500ms", "BOTHY_FILE__SCAN__RETRY_MAX_DELAY=2s",
-	"BOTHY_FILE__SCAN__TIMEOUT=20s", "BOTHY_FILE__CLEANUP_INTERVAL=2s", "BOTHY_FILE__UPLOAD_PART_BYTES=" + strconv.Itoa(partBytes),
+	"BOTHY_FILE__SCAN__TIMEOUT=20s",
+	"BOTHY_FILE__CLEANUP_INTERVAL=2s",
+	"BOTHY_FILE__UPLOAD_PART_BYTES=" + strconv.Itoa(partBytes),
 	// Longer than the default, whose end would hide a run that its files have failed to release.
 	"BOTHY_FILE__INVOCATION_HOLD_MAX=1h",
 }
@@ -103,7 +105,8 @@ func (c *cluster) fail(format string, args ...any) {
 // repeatFindings ends a failed run with its cause, which thousands of log lines have buried.
 func (c *cluster) repeatFindings() {
 	if c.t.Failed() {
-		c.t.Log(cmp.Or(strings.Join(c.findings, "\n"), "The checker reported nothing. A process may have failed to start, stay up or stop."))
+		c.t.Log(cmp.Or(strings.Join(c.findings, "\n"),
+			"The checker reported nothing. A process may have failed to start, stay up or stop."))
 	}
 }
 

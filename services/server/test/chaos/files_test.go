@@ -50,7 +50,15 @@ func (m *team) upload(ctx context.Context, size int, inParts bool) (upload, bool
 			return m.alex.Upload(ctx, m.channel.ID, whole)
 		}
 		params := &client.UploadFileParams{Name: "notes.txt", IdempotencyKey: new(sent.label[len("file "):])}
-		return client.Created(m.alex.UploadFileWithBodyWithResponse(ctx, m.channel.ID, params, "application/octet-stream", bytes.NewReader(content)))
+		return client.Created(
+			m.alex.UploadFileWithBodyWithResponse(
+				ctx,
+				m.channel.ID,
+				params,
+				"application/octet-stream",
+				bytes.NewReader(content),
+			),
+		)
 	})
 	if sent.id, sent.sha256 = file.ID, sha256.Sum256(content); ok {
 		m.record.note(func() { m.record.uploads = append(m.record.uploads, sent) })
@@ -65,7 +73,8 @@ func (m *team) downloadRecent(ctx context.Context, random *rand.Rand) {
 	if len(recent) == 0 {
 		return
 	}
-	if err := m.download(ctx, recent[random.IntN(len(recent))]); err != nil && !later(err) && client.Status(err) != http.StatusConflict {
+	if err := m.download(ctx, recent[random.IntN(len(recent))]); err != nil && !later(err) &&
+		client.Status(err) != http.StatusConflict {
 		m.record.refusedUnlessUndone(ctx, "download", err)
 	}
 }

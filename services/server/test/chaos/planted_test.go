@@ -56,7 +56,9 @@ func TestCheckerCatchesPlantedFaults(t *testing.T) {
 	swapped := slices.Clone(seen)
 	swapped[1], swapped[2] = seen[2], seen[1]
 	for planted, events := range map[string][]seenEvent{
-		"one event lost": slices.Delete(slices.Clone(seen), 1, 2), "two swapped": swapped, "the last repeated": append(slices.Clone(seen), seen[len(seen)-1]),
+		"one event lost":    slices.Delete(slices.Clone(seen), 1, 2),
+		"two swapped":       swapped,
+		"the last repeated": append(slices.Clone(seen), seen[len(seen)-1]),
 	} {
 		r.note(func() { pages.events = events })
 		expect(c.db, planted, "every reader saw every event in order")
@@ -72,7 +74,8 @@ func TestCheckerCatchesPlantedFaults(t *testing.T) {
 	c.clamd.Stop()
 	r.note(func() { r.uploads = nil }) // The first upload is harmless.
 	file, _ := people.upload(t.Context(), 100, false)
-	_, err := c.db.Exec(t.Context(), `UPDATE files SET upload_state = 'complete', scan_status = 'clean' WHERE id = $1`, file.id)
+	_, err := c.db.Exec(t.Context(),
+		`UPDATE files SET upload_state = 'complete', scan_status = 'clean' WHERE id = $1`, file.id)
 	require.NoError(t, err)
 	require.NoError(t, people.download(t.Context(), file))
 	expect(c.db, "served without a verdict", "no unchecked byte was served")

@@ -30,8 +30,12 @@ var rules = []struct {
 	{"no run is stuck", stuckRuns},
 	{"every confirmed upload became final", unfinishedUploads},
 	{"every file is what was uploaded", spoiltFiles},
-	{"no unchecked byte was served", func(_ *testing.T, _ querier, r *record) []string { return locked(r, &r.unchecked) }},
-	{"a request succeeds or may be repeated", func(_ *testing.T, _ querier, r *record) []string { return locked(r, &r.refusals) }},
+	{"no unchecked byte was served", func(_ *testing.T, _ querier, r *record) []string {
+		return locked(r, &r.unchecked)
+	}},
+	{"a request succeeds or may be repeated", func(_ *testing.T, _ querier, r *record) []string {
+		return locked(r, &r.refusals)
+	}},
 	{"readers resync after a failover, and only then", wrongResyncs},
 	{"a change of rights binds on every node", func(_ *testing.T, _ querier, r *record) []string {
 		return locked(r, &r.staleRights)
@@ -64,7 +68,16 @@ func lostOrDoubledMessages(t *testing.T, db querier, r *record) []string {
 	var seqs []int64
 	var texts []string
 	for _, message := range kept(r, &r.messages, func(m client.Message) client.ID { return m.ID }) {
-		messageIDs, seqs, texts = append(messageIDs, message.ID), append(seqs, message.ThreadSeq), append(texts, message.ContentMd)
+		messageIDs, seqs, texts = append(
+			messageIDs,
+			message.ID,
+		), append(
+			seqs,
+			message.ThreadSeq,
+		), append(
+			texts,
+			message.ContentMd,
+		)
 	}
 	return find(t, db, `
 		SELECT 'lost ' || sent.id FROM unnest($1::uuid[], $2::bigint[], $3::text[]) sent (id, seq, text)
@@ -200,8 +213,12 @@ func spoiltFiles(t *testing.T, db querier, r *record) []string {
 }
 
 func totals(t *testing.T, db querier, r *record) string {
-	stored := find(t, db, `SELECT format('%s events, %s runs (%s interrupted)', (SELECT last_seq FROM event_counter), count(*),
-		count(*) FILTER (WHERE state_reason = 'interrupted')) FROM runs`)
+	stored := find(
+		t,
+		db,
+		`SELECT format('%s events, %s runs (%s interrupted)', (SELECT last_seq FROM event_counter), count(*),
+		count(*) FILTER (WHERE state_reason = 'interrupted')) FROM runs`,
+	)
 	r.Lock()
 	defer r.Unlock()
 	return fmt.Sprintf(

@@ -42,21 +42,35 @@ func newTeam(t *testing.T, c *cluster) *team {
 	robin, err := client.Created(alex.CreateUserWithResponse(ctx, nil,
 		client.PrincipalCreate{Handle: "robin", DisplayName: "Robin"}))
 	require.NoError(t, err)
-	sam, err := client.Created(alex.CreateUserWithResponse(ctx, nil, client.PrincipalCreate{Handle: "sam", DisplayName: "Sam"}))
+	sam, err := client.Created(alex.CreateUserWithResponse(ctx, nil, client.PrincipalCreate{
+		Handle: "sam", DisplayName: "Sam",
+	}))
 	require.NoError(t, err)
-	lotse, err := client.Created(alex.CreateAgentWithResponse(ctx, nil, client.AgentCreate{Handle: "lotse", DisplayName: "Lotse"}))
+	lotse, err := client.Created(alex.CreateAgentWithResponse(ctx, nil, client.AgentCreate{
+		Handle: "lotse", DisplayName: "Lotse",
+	}))
 	require.NoError(t, err)
-	space, err := client.Created(alex.CreateSpaceWithResponse(ctx, nil, client.SpaceCreate{Name: "Support", DefaultOperatorAgentID: lotse.ID}))
+	space, err := client.Created(alex.CreateSpaceWithResponse(ctx, nil, client.SpaceCreate{
+		Name: "Support", DefaultOperatorAgentID: lotse.ID,
+	}))
 	require.NoError(t, err)
-	channel, err := client.Created(alex.CreateChannelWithResponse(ctx, space.ID, nil, client.ChannelCreate{Name: "Allgemein"}))
+	channel, err := client.Created(alex.CreateChannelWithResponse(ctx, space.ID, nil, client.ChannelCreate{
+		Name: "Allgemein",
+	}))
 	require.NoError(t, err)
 	_, err = alex.CreateGrantWithResponse(ctx, nil, client.GrantCreate{
-		SubjectKind: client.SubjectKindUser, SubjectID: sam.ID, TargetKind: client.TargetKindSpace, TargetID: space.ID, Level: client.LevelWrite,
+		SubjectKind: client.SubjectKindUser,
+		SubjectID:   sam.ID,
+		TargetKind:  client.TargetKindSpace,
+		TargetID:    space.ID,
+		Level:       client.LevelWrite,
 	})
 	require.NoError(t, err)
 	parent, err := alex.Send(ctx, channel.MainThreadID, client.MessageCreate{ContentMd: "A topic"})
 	require.NoError(t, err)
-	opened, err := client.Created(alex.CreateThreadWithResponse(ctx, channel.ID, nil, client.ThreadCreate{ParentMessageID: parent.ID}))
+	opened, err := client.Created(alex.CreateThreadWithResponse(ctx, channel.ID, nil, client.ThreadCreate{
+		ParentMessageID: parent.ID,
+	}))
 	require.NoError(t, err)
 	snapshot, err := client.OK(alex.GetSnapshotWithResponse(ctx))
 	require.NoError(t, err)
@@ -141,10 +155,18 @@ func persist[T any](ctx context.Context, r *record, what string, try func() (T, 
 	}
 }
 
-func (m *team) send(ctx context.Context, as *client.Conn, threadID client.ID, text string, fileIDs ...client.ID) (client.Message, bool) {
+func (m *team) send(
+	ctx context.Context,
+	as *client.Conn,
+	threadID client.ID,
+	text string,
+	fileIDs ...client.ID,
+) (client.Message, bool) {
 	request := client.MessageCreate{ClientMsgID: client.NewID(), AttachmentFileIDs: fileIDs}
 	request.ContentMd = fmt.Sprint(text, " ", request.ClientMsgID)
-	message, ok := persist(ctx, m.record, "send", func() (client.Message, error) { return as.Send(ctx, threadID, request) })
+	message, ok := persist(ctx, m.record, "send", func() (client.Message, error) {
+		return as.Send(ctx, threadID, request)
+	})
 	if ok {
 		message.ContentMd = request.ContentMd // The rules compare with what was meant.
 		m.record.note(func() { m.record.messages = append(m.record.messages, message) })

@@ -59,11 +59,16 @@ func TestRefusals_NameTheCauseAndCreateNothing(t *testing.T) {
 func TestHostCommands_WorkWithoutAServer(t *testing.T) {
 	t.Parallel()
 	bothy := program.New(t, "BOTHY_HTTP__PUBLIC_URL=https://chat.example.com")
-	assert.Contains(t, bothy.Must("setup", "bootstrap-owner", "--handle", "Alex", "--display-name", "Alex Müller"), "Created the owner alex.")
+	assert.Contains(
+		t,
+		bothy.Must("setup", "bootstrap-owner", "--handle", "Alex", "--display-name", "Alex Müller"),
+		"Created the owner alex.",
+	)
 	again := bothy.Run("setup", "bootstrap-owner", "--handle", "sam")
 	assert.Equal(t, 1, again.Code)
 	assert.Contains(t, again.Stderr, "already has an owner")
-	link, found := strings.CutPrefix(bothy.Must("setup", "sign-in-link", "--handle", "alex"), "https://chat.example.com/sign-in#")
+	link, found := strings.CutPrefix(bothy.Must("setup", "sign-in-link", "--handle", "alex"),
+		"https://chat.example.com/sign-in#")
 	require.True(t, found)
 
 	_, login := call(t, "", "POST", bothy.Serve().URL+"/api/v1/auth/redeem", `{"token":"`+link+`"}`)
@@ -76,7 +81,20 @@ func TestTokenCreate(t *testing.T) {
 	owner, api := bothy.Owner("alex"), bothy.Serve().URL+"/api/v1"
 	app := object(t, owner, "POST", api+"/apps", `{"handle":"ci","display_name":"CI"}`)
 
-	made := bothy.Run("token", "create", "--handle", "ci", "--name", "nightly build", "--scope", "messages:write", "--scope", "files:read", "--expires", "2099-01-31")
+	made := bothy.Run(
+		"token",
+		"create",
+		"--handle",
+		"ci",
+		"--name",
+		"nightly build",
+		"--scope",
+		"messages:write",
+		"--scope",
+		"files:read",
+		"--expires",
+		"2099-01-31",
+	)
 	assert.Regexp(t, `^bothy_\S+\n$`, made.Stdout)
 	assert.Empty(t, made.Stderr)
 	_, tokens := call(t, owner, "GET", api+"/principals/"+app["id"].(string)+"/tokens", "")
@@ -132,7 +150,8 @@ func TestMigrate_SavesAPrivateDatabaseAndSaysHowToRollBack(t *testing.T) {
 
 	result := bothy.Run("serve")
 	assert.Equal(t, 1, result.Code)
-	saved := regexp.MustCompile(`(?s)To roll back.*bothy restore (\S+)\n.*already exists`).FindStringSubmatch(result.Stderr)
+	saved := regexp.MustCompile(`(?s)To roll back.*bothy restore (\S+)\n.*already exists`).
+		FindStringSubmatch(result.Stderr)
 	require.NotNil(t, saved, result.Stderr)
 	assert.FileExists(t, saved[1])
 }
@@ -140,7 +159,14 @@ func TestMigrate_SavesAPrivateDatabaseAndSaysHowToRollBack(t *testing.T) {
 func TestConfigAndVersion(t *testing.T) {
 	t.Parallel()
 	file := filepath.Join(t.TempDir(), "my bothy.yaml")
-	require.NoError(t, os.WriteFile(file, []byte("log:\n  format: json\ndatabase:\n  url: postgres://bothy:hunter2@db.example.com/bothy\n"), 0o600))
+	require.NoError(
+		t,
+		os.WriteFile(
+			file,
+			[]byte("log:\n  format: json\ndatabase:\n  url: postgres://bothy:hunter2@db.example.com/bothy\n"),
+			0o600,
+		),
+	)
 	bothy := program.New(t)
 	assert.Contains(t, bothy.Must("--config", file, "config", "check"), file)
 	printed := bothy.With("BOTHY_CONFIG="+file).Must("config", "print")

@@ -14,8 +14,12 @@ import (
 func TestDemo_ExitPlaysTheStoryAndIgnoresTheConfiguration(t *testing.T) {
 	t.Parallel()
 	out := program.New(t, "BOTHY_DATABASE__URL=not a URL", "BOTHY_FILE__SCAN__MODE=off").Must("demo", "--exit")
-	assert.Regexp(t, `(?s)uploads tickets.csv.*holds the run.*verdict clean and downloads 55 bytes.*no model.*55 bytes, 4 line breaks`+
-		`.*uploads eicar.txt.*holds the run.*verdict infected.*file_blocked.*Every step worked\.$`, out)
+	assert.Regexp(
+		t,
+		`(?s)uploads tickets.csv.*holds the run.*verdict clean and downloads 55 bytes.*no model.*55 bytes, 4 line breaks`+
+			`.*uploads eicar.txt.*holds the run.*verdict infected.*file_blocked.*Every step worked\.$`,
+		out,
+	)
 	_, folder, _ := strings.Cut(out, " clamd in ")
 	folder, _, _ = strings.Cut(folder, ", which")
 	require.Contains(t, folder, "bothy-demo-")
@@ -27,7 +31,8 @@ func TestDemo_WhatItPrintsWorks(t *testing.T) {
 	demo := program.New(t).Start("demo")
 	printed := demo.Await(`(?s)another terminal:\n(.*)\n\nAsk [^\n]*\n(.*)\n\nThe API.*/sign-in\?demo#(\S+)\n`)
 
-	out, err := exec.CommandContext(t.Context(), "sh", "-ec", printed[1]+"\n"+strings.ReplaceAll(printed[2], "curl ", "curl -fsS ")).CombinedOutput()
+	out, err := exec.CommandContext(t.Context(), "sh", "-ec", printed[1]+"\n"+strings.ReplaceAll(printed[2], "curl ", "curl -fsS ")).
+		CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	assert.Contains(t, string(out), "tickets.csv")
 	demo.Await(`(?s)Ctrl-C.*Lotse +gets the invocation`)

@@ -32,12 +32,18 @@ func TestDoctor_NamesEachFaultWithItsFix(t *testing.T) {
 	server.Await(`Scanner`)
 	bothy = bothy.With("BOTHY_HTTP__LISTEN=" + strings.TrimPrefix(server.URL, "http://"))
 	eventually(t, func() bool { return bothy.Run("doctor").Code == 0 }) // The worker reports on its scanner soon.
-	assert.Regexp(t, `(?s)^ok +database.*ok +store.*ok +scanner.*without the official signatures.*ok +disk.*ok +address`, bothy.Must("doctor"))
+	assert.Regexp(
+		t,
+		`(?s)^ok +database.*ok +store.*ok +scanner.*without the official signatures.*ok +disk.*ok +address`,
+		bothy.Must("doctor"),
+	)
 
 	stopped, lax := clamdtest.NewFake(t), clamdtest.NewFake(t)
 	stopped.Stop()
 	lax.Answer(func([]byte) string { return "stream: OK" })
-	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "Welcome") }))
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "Welcome")
+	}))
 	t.Cleanup(other.Close)
 	file := filepath.Join(t.TempDir(), "file")
 	require.NoError(t, os.WriteFile(file, nil, 0o600))
@@ -94,8 +100,15 @@ func TestDoctor_ProbesTheBucket(t *testing.T) {
 	backend := s3mem.New()
 	s3 := httptest.NewServer(gofakes3.New(backend).Server())
 	defer s3.Close()
-	bothy := program.New(t, "BOTHY_FILE__STORAGE__DRIVER=s3", "BOTHY_FILE__S3__ENDPOINT="+s3.URL, "BOTHY_FILE__S3__BUCKET=bothy",
-		"BOTHY_FILE__S3__REGION=test", "BOTHY_FILE__S3__ACCESS_KEY=key", "BOTHY_FILE__S3__SECRET_KEY=secret")
+	bothy := program.New(
+		t,
+		"BOTHY_FILE__STORAGE__DRIVER=s3",
+		"BOTHY_FILE__S3__ENDPOINT="+s3.URL,
+		"BOTHY_FILE__S3__BUCKET=bothy",
+		"BOTHY_FILE__S3__REGION=test",
+		"BOTHY_FILE__S3__ACCESS_KEY=key",
+		"BOTHY_FILE__S3__SECRET_KEY=secret",
+	)
 	assert.Regexp(t, `FAIL +store .*\n +fix .*bucket exists`, bothy.Run("doctor").Stdout)
 
 	require.NoError(t, backend.CreateBucket("bothy"))
@@ -111,12 +124,20 @@ func TestDoctor_NoticesASecondClamd(t *testing.T) {
 	require.NoError(t, err)
 	second := exec.CommandContext(t.Context(), installed, "--foreground", "-c", "second.conf")
 	second.Dir = supervisetest.Dir(t)
-	require.NoError(t, os.WriteFile(filepath.Join(second.Dir, "second.conf"), []byte("LocalSocket clamd.sock\nDatabaseDirectory "+signatures+"\n"), 0o600))
+	require.NoError(
+		t,
+		os.WriteFile(
+			filepath.Join(second.Dir, "second.conf"),
+			[]byte("LocalSocket clamd.sock\nDatabaseDirectory "+signatures+"\n"),
+			0o600,
+		),
+	)
 	require.NoError(t, second.Start())
 	t.Cleanup(func() { assert.Error(t, second.Wait(), "it runs until it is killed") })
 
 	out := program.New(t).Run("doctor").Stdout
-	assert.Regexp(t, fmt.Sprintf(`warn +scanner +a second clamd \(pid %d\).*\n +fix .*systemctl disable`, second.Process.Pid), out)
+	assert.Regexp(t, fmt.Sprintf(`warn +scanner +a second clamd \(pid %d\).*\n +fix .*systemctl disable`,
+		second.Process.Pid), out)
 }
 
 func TestDisk_OwnersAreWarnedBeforeUploadsStop(t *testing.T) {

@@ -44,7 +44,11 @@ func TestProxy(t *testing.T) {
 			config := strings.NewReplacer("127.0.0.1:8080", strings.TrimPrefix(server.URL, "http://"),
 				"listen 443", "listen "+address, "/etc/ssl/chat.example.com", dir,
 				"chat.example.com {", public+" {\ntls fullchain.pem privkey.pem").Replace(string(example))
-			require.NoError(t, os.WriteFile(filepath.Join(dir, "config"), []byte(proxy.before+config+proxy.after), 0o600)) //nolint:gosec // Our own folder.
+			//nolint:gosec // Our own folder.
+			require.NoError(
+				t,
+				os.WriteFile(filepath.Join(dir, "config"), []byte(proxy.before+config+proxy.after), 0o600),
+			)
 			start(t, dir, strings.Fields(proxy.command))
 			eventually(t, func() bool {
 				response, err := browser.Head(public + "/readyz") //nolint:noctx // Ends at once.
@@ -52,7 +56,12 @@ func TestProxy(t *testing.T) {
 			})
 
 			post := func(path, body string) *http.Response {
-				request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, public+"/api/v1"+path, strings.NewReader(body))
+				request, err := http.NewRequestWithContext(
+					t.Context(),
+					http.MethodPost,
+					public+"/api/v1"+path,
+					strings.NewReader(body),
+				)
 				require.NoError(t, err)
 				request.Header = http.Header{"Origin": {public}, "Content-Type": {"application/json"}}
 				response, err := browser.Do(request)
@@ -65,7 +74,8 @@ func TestProxy(t *testing.T) {
 			require.Len(t, login.Cookies(), 1)
 			assert.True(t, login.Cookies()[0].Secure)
 
-			socket, _, err := websocket.Dial(t.Context(), public+"/api/v1/gateway", //nolint:bodyclose // Dial closes it.
+			//nolint:bodyclose // Dial closes it.
+			socket, _, err := websocket.Dial(t.Context(), public+"/api/v1/gateway",
 				&websocket.DialOptions{HTTPClient: browser, HTTPHeader: http.Header{"Origin": {public}}})
 			require.NoError(t, err)
 			defer func() { _ = socket.CloseNow() }()
@@ -88,7 +98,8 @@ func certify(t *testing.T, dir string) (string, *http.Client) {
 	key, err := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
 	require.NoError(t, err)
 	for name, block := range map[string]*pem.Block{
-		"privkey.pem": {Type: "PRIVATE KEY", Bytes: key}, "fullchain.pem": {Type: "CERTIFICATE", Bytes: lender.Certificate().Raw},
+		"privkey.pem":   {Type: "PRIVATE KEY", Bytes: key},
+		"fullchain.pem": {Type: "CERTIFICATE", Bytes: lender.Certificate().Raw},
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), pem.EncodeToMemory(block), 0o600))
 	}

@@ -61,7 +61,9 @@ func TestServe_StopAnswersLongPollsAndClosesSockets(t *testing.T) {
 		status, _ := call(t, lotse, "GET", api+"/agents/me/consumers/a/events?wait=60", "")
 		polled <- status
 	}()
-	eventually(t, func() bool { return object(t, owner, "GET", api+"/agents/"+agent["id"].(string), "")["online"] == true })
+	eventually(t, func() bool {
+		return object(t, owner, "GET", api+"/agents/"+agent["id"].(string), "")["online"] == true
+	})
 
 	assert.Zero(t, server.Stop())
 	assert.Equal(t, http.StatusOK, <-polled)

@@ -36,7 +36,13 @@ func TestTraces_ReachFromRequestThroughSQLAndJobsWithoutText(t *testing.T) {
 	file := upload(t, owner, server.URL, "confidential.txt")
 	eventually(t, func() bool { return object(t, owner, "GET", api+"/files/"+file, "")["scan_status"] == "clean" })
 	_, thread := newChannel(t, owner, server.URL)
-	object(t, owner, "POST", api+"/threads/"+thread+"/messages", `{"client_msg_id":"`+uuid.Must(uuid.NewV7()).String()+`","content_md":"confidential"}`)
+	object(
+		t,
+		owner,
+		"POST",
+		api+"/threads/"+thread+"/messages",
+		`{"client_msg_id":"`+uuid.Must(uuid.NewV7()).String()+`","content_md":"confidential"}`,
+	)
 	object(t, owner, "GET", api+"/files?q=confidential", "")
 	call(t, owner, "CONFIDENTIAL", api+"/confidential", "")
 	object(t, owner, "POST", api+"/users", `{"handle":"confidential","display_name":"Sam"}`)
@@ -80,10 +86,18 @@ func TestMetrics_OnTheirOwnListenerOnly(t *testing.T) {
 	upload(t, owner, server.URL, "notes.txt")
 
 	_, metrics := call(t, "", "GET", server.Await(`Metrics +(\S+)\n`)[1], "")
-	assert.Contains(t, metrics,
-		`http_server_request_duration_seconds_count{http_request_method="POST",http_response_status_code="201",http_route="/api/v1/spaces"} 1`)
+	assert.Contains(
+		t,
+		metrics,
+		`http_server_request_duration_seconds_count{http_request_method="POST",http_response_status_code="201",http_route="/api/v1/spaces"} 1`,
+	)
 	for _, name := range []string{
-		"bothy_commits_total", "bothy_sends_waiting", "bothy_event_lag_seconds", "bothy_sockets", "bothy_runs_active", "bothy_runs_held",
+		"bothy_commits_total",
+		"bothy_sends_waiting",
+		"bothy_event_lag_seconds",
+		"bothy_sockets",
+		"bothy_runs_active",
+		"bothy_runs_held",
 		"bothy_file_scan_backlog", "bothy_file_upload_size_bytes", `bothy_disk_free_bytes{folder="data_dir"}`,
 	} {
 		assert.Contains(t, metrics, "\n"+name)

@@ -171,7 +171,9 @@ func TestACPPermissionsBecomeApprovalCards(t *testing.T) {
 }
 
 func TestACPApprovalThatExpiresDenies(t *testing.T) {
-	s := newStage(t, func(c *config.Config) { c.Run.InputTTL, c.Run.SweepInterval = time.Millisecond, 200*time.Millisecond })
+	s := newStage(t, func(c *config.Config) {
+		c.Run.InputTTL, c.Run.SweepInterval = time.Millisecond, 200*time.Millisecond
+	})
 	s.ACP(t.TempDir(), "")
 
 	assert.Equal(t, "no", s.Reply(s.Mention("run 1")).ContentMd)
@@ -209,7 +211,11 @@ func TestACPFailsWithTheCauseAndTheNextRunWorks(t *testing.T) {
 	assert.Equal(t, "node exited with status 3", s.Failure(s.Continue(run, "crash")))
 	assert.Equal(t, "the agent stopped early: refusal", s.Failure(s.Continue(run, "refuse")))
 	assert.Equal(t, first.SessionID, s.inspected(s.Continue(run, "inspect")).SessionID)
-	assert.Contains(t, s.Bothy(s.Lotse).Run("agent", "acp", "--state", filepath.Join(home, "state"), "--", "cat").Stderr, "another bridge")
+	assert.Contains(
+		t,
+		s.Bothy(s.Lotse).Run("agent", "acp", "--state", filepath.Join(home, "state"), "--", "cat").Stderr,
+		"another bridge",
+	)
 }
 
 func TestACPNamesAProgramThatDoesNotSpeakIt(t *testing.T) {
@@ -225,7 +231,11 @@ func TestACPNamesAProgramThatDoesNotSpeakIt(t *testing.T) {
 func TestACPSendsAttachmentsAsTheAgentTakesThem(t *testing.T) {
 	s := newStage(t)
 	attachments := func() []ids.ID {
-		return []ids.ID{s.Uploaded(s.Alex, "a.png", pixel), s.Uploaded(s.Alex, "b.txt", "Gr\xfc\xdfe"), s.Uploaded(s.Alex, "c.pdf", "%PDF-1.7\n")}
+		return []ids.ID{
+			s.Uploaded(s.Alex, "a.png", pixel),
+			s.Uploaded(s.Alex, "b.txt", "Gr\xfc\xdfe"),
+			s.Uploaded(s.Alex, "c.pdf", "%PDF-1.7\n"),
+		}
 	}
 	stop := s.ACP(t.TempDir(), "rich")
 	rich := s.inspected(s.Mention("inspect", attachments()...)).Prompt
@@ -237,7 +247,9 @@ func TestACPSendsAttachmentsAsTheAgentTakesThem(t *testing.T) {
 	assert.Equal(t, []string{"image", "resource", "resource_link"}, []string{rich[1].Type, rich[2].Type, rich[3].Type})
 	assert.Equal(t, "Grüße", rich[2].Resource.Text)
 	require.Len(t, plain, 4)
-	assert.Equal(t, []string{"resource_link", "resource_link", "resource_link"}, []string{plain[1].Type, plain[2].Type, plain[3].Type})
+	assert.Equal(t, []string{"resource_link", "resource_link", "resource_link"}, []string{
+		plain[1].Type, plain[2].Type, plain[3].Type,
+	})
 	assert.Regexp(t, `^file:///.*/\.bothy/.*/b\.txt$`, plain[2].URI)
 	dump := s.Mention(`sh od -An -tx1 .bothy/*/b.txt | tr -d " "`, attachments()...)
 	assert.Equal(t, "[4772fcdf65]", s.Reply(dump).ContentMd)

@@ -57,7 +57,11 @@ func TestAgentStreamsAndReplies(t *testing.T) {
 	assert.Equal(t, "Grüße, alex\uFFFD\uFFFD", reply.ContentMd)
 	assert.Equal(t, map[string]string{"note.txt": "a note"}, s.Files(reply))
 	run = s.Alex.Run(run.ID)
-	assert.Equal(t, []api.RunStep{{ID: "1", Title: strings.Repeat("ü", 999) + "…", State: api.RunStepStateDone}}, run.Steps)
+	assert.Equal(
+		t,
+		[]api.RunStep{{ID: "1", Title: strings.Repeat("ü", 999) + "…", State: api.RunStepStateDone}},
+		run.Steps,
+	)
 	assert.Equal(t, api.RunUsage{Model: "none", InputTokens: 7}, run.Usage)
 }
 
@@ -137,12 +141,15 @@ func TestTwoCopiesExecuteEachRunOnceAndHearCancelsAndAnswers(t *testing.T) {
 	s := newStage(t)
 	var calls atomic.Int32
 	for range 2 {
-		s.Serve(client.AgentOptions{KeepAlive: 100 * time.Millisecond}, func(ctx context.Context, task *client.Task) error {
-			calls.Add(1)
-			answer, err := task.Ask(ctx, approval("Go on?"))
-			fmt.Fprint(task, answer.Approved)
-			return err
-		})
+		s.Serve(
+			client.AgentOptions{KeepAlive: 100 * time.Millisecond},
+			func(ctx context.Context, task *client.Task) error {
+				calls.Add(1)
+				answer, err := task.Ask(ctx, approval("Go on?"))
+				fmt.Fprint(task, answer.Approved)
+				return err
+			},
+		)
 	}
 	var runs []api.Run
 	for range 6 {
@@ -253,15 +260,26 @@ func TestServeAgentReturnsARefusedToken(t *testing.T) {
 	s := newStage(t)
 	conn := s.Connect(s.Alex)
 
-	assert.Equal(t, http.StatusForbidden, client.Status(conn.ServeAgent(t.Context(), untilStopped, client.AgentOptions{})))
-	assert.Equal(t, http.StatusUnauthorized, client.Status(conn.WithToken("bothy_agt_x").ServeAgent(t.Context(), untilStopped, client.AgentOptions{})))
+	assert.Equal(
+		t,
+		http.StatusForbidden,
+		client.Status(conn.ServeAgent(t.Context(), untilStopped, client.AgentOptions{})),
+	)
+	assert.Equal(
+		t,
+		http.StatusUnauthorized,
+		client.Status(conn.WithToken("bothy_agt_x").ServeAgent(t.Context(), untilStopped, client.AgentOptions{})),
+	)
 }
 
 func TestTakenFollowupsStartNoRunAndOthersDo(t *testing.T) {
 	s := newStage(t)
 	took, finish := make(chan struct{}), make(chan struct{})
 	s.Serve(client.AgentOptions{}, func(ctx context.Context, task *client.Task) error {
-		if fmt.Fprint(task, task.Context.TriggerMessage.ContentMd); task.Context.TriggerMessage.ContentMd != "@lotse first" {
+		if fmt.Fprint(
+			task,
+			task.Context.TriggerMessage.ContentMd,
+		); task.Context.TriggerMessage.ContentMd != "@lotse first" {
 			return nil
 		}
 		var taken []client.Message
@@ -294,7 +312,8 @@ func TestLongReplyBecomesAFileOrAVisibleFailure(t *testing.T) {
 	assert.Equal(t, map[string]string{"reply.md": long}, s.Files(s.Reply(s.Mention("go"))))
 
 	filesOut := func(on bool) {
-		s.Owner.Patch(harness.Object{"operator_config": harness.Object{"supports_files_out": on}}, "/agents/%s", s.Lotse.ID).OK()
+		s.Owner.Patch(harness.Object{"operator_config": harness.Object{"supports_files_out": on}}, "/agents/%s", s.Lotse.ID).
+			OK()
 	}
 	filesOut(false)
 	run := s.Await(s.Mention("go"), api.RunStateFailed)

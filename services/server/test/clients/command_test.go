@@ -56,7 +56,10 @@ func background(t *testing.T, command *exec.Cmd) (stop func() string) {
 
 // Bridge runs `bothy agent` as Lotse.
 func (s *stage) Bridge(args ...string) (stop func() string) {
-	return background(s.t, s.Bothy(s.Lotse).With("COPY=Bearer "+s.Lotse.Token, "KEPT=yes").Command(append([]string{"agent"}, args...)...))
+	return background(
+		s.t,
+		s.Bothy(s.Lotse).With("COPY=Bearer "+s.Lotse.Token, "KEPT=yes").Command(append([]string{"agent"}, args...)...),
+	)
 }
 
 // Script runs a shell script as Lotse.
@@ -66,7 +69,8 @@ func (s *stage) Script(script string, flags ...string) (stop func() string) {
 
 func writeFile(t *testing.T, dir, name, content string) string {
 	path := filepath.Join(dir, name)
-	require.NoError(t, os.WriteFile(path, []byte(content), 0o600)) //nolint:gosec // a name from the test, in its own folder
+	//nolint:gosec // a name from the test, in its own folder
+	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 

@@ -26,7 +26,11 @@ func (s *stage) answersAsPrinted(agent *exec.Cmd) {
 	agent.Env = s.Bothy(s.Lotse).Env
 	background(s.t, agent)
 
-	run := s.Mention("count", s.Alex.Upload(s.Allgemein, "a.txt", []byte("12345")).ID, s.Uploaded(s.Alex, "b.txt", string(clamd.EICAR())))
+	run := s.Mention(
+		"count",
+		s.Alex.Upload(s.Allgemein, "a.txt", []byte("12345")).ID,
+		s.Uploaded(s.Alex, "b.txt", string(clamd.EICAR())),
+	)
 	assert.Equal(s.t, "Hello Alex, I could read 5 bytes.", s.Reply(run).ContentMd)
 	s.Restart()
 	s.FailEachRunRequestOnce()
@@ -36,7 +40,8 @@ func (s *stage) answersAsPrinted(agent *exec.Cmd) {
 func TestTheGoAgentOfTheManualRunsAsPrinted(t *testing.T) {
 	s := newStage(t)
 	binary := filepath.Join(t.TempDir(), "agent")
-	output, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, printed(t, "go", "main.go")).CombinedOutput()
+	output, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, printed(t, "go", "main.go")).
+		CombinedOutput()
 	require.NoError(t, err, string(output))
 
 	s.answersAsPrinted(exec.CommandContext(t.Context(), binary))

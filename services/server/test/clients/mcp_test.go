@@ -85,10 +85,26 @@ func TestMCPSpeaksBothGenerationsOfTheProtocolWithTheRightsOfItsToken(t *testing
 		m := s.MCP(s.Sam, negotiation)
 
 		assert.Equal(t, version, m.Version)
-		assert.ElementsMatch(t, []string{"list_channels", "list_threads", "read_thread", "search", "read_file", "send_message"}, m.Tools)
-		assert.Equal(t, `"Support/Allgemein" (text, id `+s.Allgemein.ID.String()+")\n", m.Text("list_channels", harness.Object{}))
-		assert.Contains(t, m.Refusal("read_thread", harness.Object{"thread_id": s.Eskalation.MainThreadID}), "not_found")
-		assert.Contains(t, m.Refusal("send_message", harness.Object{"channel": "Allgemein", "text": "hi"}), "level_insufficient")
+		assert.ElementsMatch(
+			t,
+			[]string{"list_channels", "list_threads", "read_thread", "search", "read_file", "send_message"},
+			m.Tools,
+		)
+		assert.Equal(
+			t,
+			`"Support/Allgemein" (text, id `+s.Allgemein.ID.String()+")\n",
+			m.Text("list_channels", harness.Object{}),
+		)
+		assert.Contains(
+			t,
+			m.Refusal("read_thread", harness.Object{"thread_id": s.Eskalation.MainThreadID}),
+			"not_found",
+		)
+		assert.Contains(
+			t,
+			m.Refusal("send_message", harness.Object{"channel": "Allgemein", "text": "hi"}),
+			"level_insufficient",
+		)
 		assert.Contains(t, m.Refusal("read_thread", harness.Object{"thread_id": "7"}), "must be an id")
 		assert.Contains(t, m.Refusal("read_thread", harness.Object{}), "give channel or thread_id")
 	}
@@ -109,20 +125,36 @@ func TestMCPSendsReadsAndSearches(t *testing.T) {
 	writeFile(t, dir, "zahlen.csv", "a,b\n1,2\n")
 	m := s.MCP(s.Alex, "auto", "--upload-dir", dir)
 
-	fileID := lastID.FindStringSubmatch(m.Text("upload_file", harness.Object{"channel": "Allgemein", "path": "zahlen.csv"}))[1]
-	m.Text("send_message", harness.Object{"channel": "Allgemein", "text": "Die Quartalszahlen", "file_ids": []string{fileID}})
+	fileID := lastID.FindStringSubmatch(m.Text("upload_file", harness.Object{
+		"channel": "Allgemein", "path": "zahlen.csv",
+	}))[1]
+	m.Text("send_message", harness.Object{
+		"channel": "Allgemein", "text": "Die Quartalszahlen", "file_ids": []string{fileID},
+	})
 	require.Equal(t, map[string]string{"zahlen.csv": "a,b\n1,2\n"}, s.Files(s.Alex.History(s.Main)[0]))
 	m.Text("send_message", harness.Object{"thread_id": s.Main, "text": "neuer"})
 
-	assert.Regexp(t, `(?s)before_seq 2.*@alex "Alex".*> neuer\n$`, m.Text("read_thread", harness.Object{"channel": "Allgemein", "limit": 1}))
-	assert.Regexp(t, `> Die Quartalszahlen\nFile "zahlen.csv" .*: file_id `+fileID, m.Text("read_thread", harness.Object{"thread_id": s.Main, "before_seq": 2}))
+	assert.Regexp(t, `(?s)before_seq 2.*@alex "Alex".*> neuer\n$`,
+		m.Text("read_thread", harness.Object{"channel": "Allgemein", "limit": 1}))
+	assert.Regexp(
+		t,
+		`> Die Quartalszahlen\nFile "zahlen.csv" .*: file_id `+fileID,
+		m.Text("read_thread", harness.Object{"thread_id": s.Main, "before_seq": 2}),
+	)
 	eventually(t, "search finds it", func() bool {
-		return strings.Contains(m.Text("search", harness.Object{"query": "quartal", "channel": "Allgemein"}), "> Die Quartalszahlen")
+		return strings.Contains(
+			m.Text("search", harness.Object{"query": "quartal", "channel": "Allgemein"}),
+			"> Die Quartalszahlen",
+		)
 	})
 	assert.Equal(t, "Nothing was found.", m.Text("search", harness.Object{"query": "quartal", "channel": "Eskalation"}))
 
-	post := lastID.FindStringSubmatch(m.Text("send_message", harness.Object{"channel": "Ideen", "text": "Mehr Kuchen"}))[1]
-	assert.Equal(t, `"Mehr Kuchen" (open, thread_id `+post+")\n", m.Text("list_threads", harness.Object{"channel": "Ideen"}))
+	post := lastID.FindStringSubmatch(m.Text("send_message", harness.Object{
+		"channel": "Ideen", "text": "Mehr Kuchen",
+	}))[1]
+	assert.Equal(t, `"Mehr Kuchen" (open, thread_id `+post+")\n", m.Text("list_threads", harness.Object{
+		"channel": "Ideen",
+	}))
 }
 
 func TestMCPReadsOnlyServableFiles(t *testing.T) {
@@ -134,7 +166,11 @@ func TestMCPReadsOnlyServableFiles(t *testing.T) {
 
 	assert.Equal(t, `{"a": 1}`, m.Text("read_file", file("a.json", `{"a": 1}`)))
 	assert.Equal(t, "hü", m.Text("read_file", file("utf16.txt", "\xff\xfeh\x00\xfc\x00")))
-	assert.Equal(t, base64.StdEncoding.EncodeToString([]byte(pixel)), m.Call("read_file", file("a.png", pixel)).Content[1].Data)
+	assert.Equal(
+		t,
+		base64.StdEncoding.EncodeToString([]byte(pixel)),
+		m.Call("read_file", file("a.png", pixel)).Content[1].Data,
+	)
 	assert.Equal(t, "JVBERi0xLjcK", m.Call("read_file", file("a.pdf", "%PDF-1.7\n")).Content[1].Resource.Blob)
 	long := file("long.txt", strings.Repeat("ü", 40_000)+"end")
 	assert.Contains(t, m.Call("read_file", long).Content[0].Text, "offset 40000")
@@ -143,7 +179,11 @@ func TestMCPReadsOnlyServableFiles(t *testing.T) {
 
 	assert.Contains(t, m.Refusal("read_file", file("virus.txt", string(clamd.EICAR()))), "malware_detected")
 	s.Clamd.Stop()
-	assert.Contains(t, m.Refusal("read_file", harness.Object{"file_id": s.Alex.Upload(s.Allgemein, "late.txt", []byte("late")).ID}), "pending")
+	assert.Contains(
+		t,
+		m.Refusal("read_file", harness.Object{"file_id": s.Alex.Upload(s.Allgemein, "late.txt", []byte("late")).ID}),
+		"pending",
+	)
 }
 
 func TestMCPUploadsOnlyFromItsFolder(t *testing.T) {
@@ -157,11 +197,25 @@ func TestMCPUploadsOnlyFromItsFolder(t *testing.T) {
 	m := s.MCP(s.Alex, "legacy", "--upload-dir", dir)
 
 	for _, path := range []string{secret, "../secret", "link", "up/secret"} {
-		assert.Contains(t, m.Refusal("upload_file", harness.Object{"channel": "Allgemein", "path": path}), "only files inside", path)
+		assert.Contains(
+			t,
+			m.Refusal("upload_file", harness.Object{"channel": "Allgemein", "path": path}),
+			"only files inside",
+			path,
+		)
 	}
 	for _, path := range []string{"pipe", "."} {
-		assert.Contains(t, m.Refusal("upload_file", harness.Object{"channel": "Allgemein", "path": path}), "not a regular file", path)
+		assert.Contains(
+			t,
+			m.Refusal("upload_file", harness.Object{"channel": "Allgemein", "path": path}),
+			"not a regular file",
+			path,
+		)
 	}
 	assert.Empty(t, harness.Decode[api.FileList](s.Alex.Get("/files")).Items)
-	assert.Contains(t, m.Text("upload_file", harness.Object{"thread_id": s.Main, "path": writeFile(t, dir, "a.txt", "a")}), "file_id")
+	assert.Contains(
+		t,
+		m.Text("upload_file", harness.Object{"thread_id": s.Main, "path": writeFile(t, dir, "a.txt", "a")}),
+		"file_id",
+	)
 }

@@ -31,9 +31,30 @@ func (s *stage) sent(result program.Result) api.Message {
 func TestSendPostsTextAndFiles(t *testing.T) {
 	s := newStage(t, smallParts)
 	ci, content := s.CI(), string(noise(3*partBytes))
-	report, notes := writeFile(t, t.TempDir(), "Bericht, März.bin", content), writeFile(t, t.TempDir(), "notes.txt", "a\r\nb")
+	report, notes := writeFile(
+		t,
+		t.TempDir(),
+		"Bericht, März.bin",
+		content,
+	), writeFile(
+		t,
+		t.TempDir(),
+		"notes.txt",
+		"a\r\nb",
+	)
 
-	result := ci.Run("send", "--to", "support/allgemein", "--file", report, "-f", notes, "--json", "Build 7", "is green, really")
+	result := ci.Run(
+		"send",
+		"--to",
+		"support/allgemein",
+		"--file",
+		report,
+		"-f",
+		notes,
+		"--json",
+		"Build 7",
+		"is green, really",
+	)
 
 	require.Zero(t, result.Code, result.Stderr)
 	assert.Empty(t, result.Stderr, "no progress bar without a terminal")
@@ -113,7 +134,11 @@ func TestSendToAThreadWithoutTheScopeToRead(t *testing.T) {
 
 	assert.Equal(t, thread.ID, s.sent(ci.Run("send", "--thread", thread.ID.String(), "text")).ThreadID)
 	assert.Contains(t, ci.Run("send", "--thread", thread.ID.String(), "--file", file).Stderr, "needs --to")
-	assert.Equal(t, thread.ID, s.sent(ci.Run("send", "--thread", thread.ID.String(), "--to", "Allgemein", "--file", file)).ThreadID)
+	assert.Equal(
+		t,
+		thread.ID,
+		s.sent(ci.Run("send", "--thread", thread.ID.String(), "--to", "Allgemein", "--file", file)).ThreadID,
+	)
 }
 
 func TestSendNamesWhatIsWrong(t *testing.T) {

@@ -76,7 +76,17 @@ func (s *stage) Intercept(intercept interceptor) { s.intercept.Store(&intercept)
 func (s *stage) Restart() {
 	s.Stop()
 	s.Server = s.Node()
-	s.Owner, s.Alex, s.Sam, s.Robin, s.Lotse = s.Owner.On(s.Server), s.Alex.On(s.Server), s.Sam.On(s.Server), s.Robin.On(s.Server), s.Lotse.On(s.Server)
+	s.Owner, s.Alex, s.Sam, s.Robin, s.Lotse = s.Owner.On(
+		s.Server,
+	), s.Alex.On(
+		s.Server,
+	), s.Sam.On(
+		s.Server,
+	), s.Robin.On(
+		s.Server,
+	), s.Lotse.On(
+		s.Server,
+	)
 	s.point(s.URL)
 }
 
@@ -121,7 +131,14 @@ func (s *stage) Until(run api.Run, fits func(api.Run) bool) api.Run {
 	s.t.Helper()
 	eventually(s.t, "the run fits", func() bool {
 		run = s.Owner.Run(run.ID)
-		require.True(s.t, fits(run) || run.FinishedAt.IsZero(), "the run is %s: %s %s", run.State, run.StateReason, run.Detail)
+		require.True(
+			s.t,
+			fits(run) || run.FinishedAt.IsZero(),
+			"the run is %s: %s %s",
+			run.State,
+			run.StateReason,
+			run.Detail,
+		)
 		return fits(run)
 	})
 	return run

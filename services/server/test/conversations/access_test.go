@@ -57,7 +57,11 @@ func TestDMsAreOnlyForTheirMembers(t *testing.T) {
 	index(w)
 
 	assert.Empty(t, m.TriggerState)
-	assert.Equal(t, []string{"channel.created", "message.created", "pin.added", "file.updated"}, h.Types(w.Robin.Events(head)))
+	assert.Equal(
+		t,
+		[]string{"channel.created", "message.created", "pin.added", "file.updated"},
+		h.Types(w.Robin.Events(head)),
+	)
 	assert.Equal(t, idsOf(m), search(w.Robin, "private"))
 	for _, outsider := range []*h.Client{w.Owner, w.Lotse, w.Sam} {
 		outsider.Get("/channels/%s", dm.ID).Missing()
@@ -78,7 +82,12 @@ func TestAccessSaysWhoAndWhy(t *testing.T) {
 			line := fmt.Sprint(access.Principal.Handle, " ", access.Level, " ", access.Capabilities)
 			for _, reason := range access.Reasons {
 				if line += " " + string(reason.Source); reason.Grant != nil {
-					line += fmt.Sprintf("(%s on %s%s)", reason.Grant.SubjectKind, reason.Grant.TargetKind, reason.Grant.Reason)
+					line += fmt.Sprintf(
+						"(%s on %s%s)",
+						reason.Grant.SubjectKind,
+						reason.Grant.TargetKind,
+						reason.Grant.Reason,
+					)
 				}
 			}
 			lines = append(lines, line)
@@ -94,8 +103,17 @@ func TestAccessSaysWhoAndWhy(t *testing.T) {
 		"sam read [] grant(group on channel)",
 		"lotse write [upload] operator grant(agent on space)",
 	}
-	assert.ElementsMatch(t, append(lasting, "robin write [] grant(user on instance: trial)"), explain(w.Owner, w.Allgemein))
-	assert.ElementsMatch(t, append(lasting, "robin write [] grant(user on instance)"), explain(w.Sam, w.Allgemein), "the note is for managers")
+	assert.ElementsMatch(
+		t,
+		append(lasting, "robin write [] grant(user on instance: trial)"),
+		explain(w.Owner, w.Allgemein),
+	)
+	assert.ElementsMatch(
+		t,
+		append(lasting, "robin write [] grant(user on instance)"),
+		explain(w.Sam, w.Allgemein),
+		"the note is for managers",
+	)
 	w.Time.Advance(time.Hour)
 	assert.Equal(t, lasting, explain(w.Sam, w.Allgemein))
 
@@ -103,6 +121,10 @@ func TestAccessSaysWhoAndWhy(t *testing.T) {
 	private := explain(w.Sam, w.Allgemein)
 	assert.Len(t, private, 2)
 	assert.Contains(t, private, lasting[2])
-	assert.Equal(t, []string{"alex write [upload] member", "sam write [upload] member"}, explain(w.Sam, openDM(w.Sam, w.Alex)))
+	assert.Equal(
+		t,
+		[]string{"alex write [upload] member", "sam write [upload] member"},
+		explain(w.Sam, openDM(w.Sam, w.Alex)),
+	)
 	w.Sam.Get("/channels/%s/access", ids.New()).Missing()
 }

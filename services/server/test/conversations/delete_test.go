@@ -38,7 +38,9 @@ func TestDeleteLeavesATombstone(t *testing.T) {
 	mine, theirs := w.Alex.Say(w.Main, "mine @sam"), w.Owner.Say(w.Main, "theirs")
 	head := w.Head()
 	w.Alex.Delete("/messages/%s", theirs.ID).Refused(http.StatusForbidden, "forbidden", "capability_missing")
-	w.Alex.With("If-Match", `"7"`).Delete("/messages/%s", mine.ID).Refused(http.StatusPreconditionFailed, "version_conflict")
+	w.Alex.With("If-Match", `"7"`).
+		Delete("/messages/%s", mine.ID).
+		Refused(http.StatusPreconditionFailed, "version_conflict")
 	w.Owner.Delete("/messages/%s", mine.ID).Is(http.StatusNoContent)
 	w.Alex.Delete("/messages/%s", mine.ID).Is(http.StatusNoContent)
 
@@ -69,7 +71,11 @@ func TestDeleteRemovesEveryCopy(t *testing.T) {
 	once("close").Post(nil, "/threads/%s/close", under.ID).OK()
 	edit(w.Alex, m, "Zanzibar again").OK()
 	w.Move(under.ID, w.Eskalation)
-	post := h.Decode[api.ThreadCreated](once("post").Post(api.ThreadCreate{FirstMessage: new(h.Text("Zanzibar post"))}, "/channels/%s/threads", forum.ID))
+	post := h.Decode[api.ThreadCreated](
+		once(
+			"post",
+		).Post(api.ThreadCreate{FirstMessage: new(h.Text("Zanzibar post"))}, "/channels/%s/threads", forum.ID),
+	)
 	w.Alex.Patch(h.Object{"title": "Set by Alex"}, "/threads/%s", post.Thread.ID).OK()
 	index(w)
 	require.Len(t, search(w.Alex, secret), 2)
@@ -81,7 +87,8 @@ func TestDeleteRemovesEveryCopy(t *testing.T) {
 	assert.Empty(t, search(w.Alex, secret))
 	assert.Equal(t, "Set by Alex", h.Decode[api.Thread](w.Alex.Get("/threads/%s", post.Thread.ID)).Title)
 	once("thread").Post(opening, "/channels/%s/threads", w.Allgemein.ID).Refused(http.StatusGone, "gone")
-	assert.Equal(t, w.Alex.Message(m.ID), h.Decode[api.Message](w.Alex.Send(w.Main, request)), "a late repeat gets the tombstone")
+	assert.Equal(t, w.Alex.Message(m.ID), h.Decode[api.Message](w.Alex.Send(w.Main, request)),
+		"a late repeat gets the tombstone")
 	index(w)
 	assertForgotten(w)
 }
@@ -93,10 +100,16 @@ func TestDeleteRemovesWhatARunHasCopied(t *testing.T) {
 	runID := w.Alex.RunFor(trigger.ID).ID
 	model := w.Lotse.As(w.Lotse.StartRun(runID))
 	model.With("Idempotency-Key", "progress").Post(h.Object{
-		"text_delta": "Zanzibar is", "status_line": "Reading Zanzibar", "steps": []h.Object{{"id": "1", "title": "Zanzibar map"}},
+		"text_delta":  "Zanzibar is",
+		"status_line": "Reading Zanzibar",
+		"steps":       []h.Object{{"id": "1", "title": "Zanzibar map"}},
 	}, "/runs/%s/progress", runID).OK()
 	run := h.Decode[api.Run](model.With("Idempotency-Key", "finish").Post(
-		api.RunFinish{State: api.RunEndStateCompleted, Reply: &api.RunReply{ContentMd: "Zanzibar is far"}}, "/runs/%s/finish", runID))
+		api.RunFinish{
+			State: api.RunEndStateCompleted,
+			Reply: &api.RunReply{ContentMd: "Zanzibar is far"},
+		}, "/runs/%s/finish", runID),
+	)
 	index(w)
 
 	w.Owner.Delete("/messages/%s", run.ReplyMessageID).OK()

@@ -61,8 +61,16 @@ func TestEditRefusals(t *testing.T) {
 	edit(w.Owner, m, "x").Refused(http.StatusForbidden, "forbidden", "level_insufficient")
 	edit(w.Sam, m, "x").Refused(http.StatusForbidden, "forbidden", "level_insufficient")
 	edit(w.Alex.With("If-Match", `"7"`), m, "x").Refused(http.StatusPreconditionFailed, "version_conflict")
-	assert.Equal(t, "/content_md", edit(w.Alex, m, " \n").Refused(http.StatusBadRequest, "validation_failed").Errors[0].Pointer)
-	assert.Equal(t, "/content_md", edit(w.Alex, m, "a\x00b").Refused(http.StatusBadRequest, "validation_failed").Errors[0].Pointer)
+	assert.Equal(
+		t,
+		"/content_md",
+		edit(w.Alex, m, " \n").Refused(http.StatusBadRequest, "validation_failed").Errors[0].Pointer,
+	)
+	assert.Equal(
+		t,
+		"/content_md",
+		edit(w.Alex, m, "a\x00b").Refused(http.StatusBadRequest, "validation_failed").Errors[0].Pointer,
+	)
 	edit(w.Alex, m, strings.Repeat("x", int(w.Config.Message.MaxContentBytes)+1)).Is(http.StatusRequestEntityTooLarge)
 	w.SetChannel(w.Allgemein, h.Object{"archived": true})
 	edit(w.Alex, m, "x").Refused(http.StatusForbidden, "channel_read_only", "channel_archived")
@@ -97,7 +105,11 @@ func TestReactions(t *testing.T) {
 	w.Alex.Delete("%s", reaction(m, keycap)).OK()
 	w.Owner.Delete("%s", reaction(m, keycap)).OK()
 	events := w.Sam.Events(head)
-	require.Equal(t, []string{"reaction.added", "reaction.added", "reaction.added", "reaction.removed"}, h.Types(events))
+	require.Equal(
+		t,
+		[]string{"reaction.added", "reaction.added", "reaction.added", "reaction.removed"},
+		h.Types(events),
+	)
 	assert.Equal(t, w.Sam.Message(m.ID).Reactions, h.Payload[api.ReactionPayload](events[3]).Reactions)
 
 	w.Alex.Delete("/messages/%s", m.ID).OK()
@@ -123,7 +135,11 @@ func TestPins(t *testing.T) {
 	w.Alex.Delete("/messages/%s", b.ID).OK()
 	w.Owner.Put(nil, "/messages/%s/pin", b.ID).Refused(http.StatusConflict, "invalid_state_transition")
 	assert.Equal(t, idsOf(c), pins(w.Sam, w.Allgemein))
-	assert.Equal(t, []string{"pin.added", "pin.added", "pin.added", "pin.removed", "message.deleted"}, h.Types(w.Sam.Events(head)))
+	assert.Equal(
+		t,
+		[]string{"pin.added", "pin.added", "pin.added", "pin.removed", "message.deleted"},
+		h.Types(w.Sam.Events(head)),
+	)
 }
 
 func TestMentionListFollowsRights(t *testing.T) {
@@ -138,7 +154,11 @@ func TestMentionListFollowsRights(t *testing.T) {
 	w.Grant(w.Sam, w.Eskalation, api.LevelRead)
 	page := h.Decode[api.MessageList](w.Sam.Get("/me/mentions?limit=2"))
 	assert.Equal(t, idsOf(last, hidden), idsOf(page.Items...))
-	assert.Equal(t, idsOf(first), idsOf(h.Decode[api.MessageList](w.Sam.Get("/me/mentions?cursor=%s", page.NextCursor)).Items...))
+	assert.Equal(
+		t,
+		idsOf(first),
+		idsOf(h.Decode[api.MessageList](w.Sam.Get("/me/mentions?cursor=%s", page.NextCursor)).Items...),
+	)
 	w.Revoke(w.SamGrant)
 	assert.Equal(t, idsOf(hidden), mentions(w.Sam))
 }

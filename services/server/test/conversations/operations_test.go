@@ -28,18 +28,33 @@ var (
 	required = map[string]string{"search": "q=x", "uploadFile": "name=x"}
 	// bodies are valid, so that an answer is about the id and not about the body.
 	bodies = map[string]any{
-		"updateUser": h.Object{"display_name": "x"}, "updateGroup": h.Object{"name": "x"}, "addGroupMember": h.Object{"user_id": ids.New()},
-		"updateAgent": h.Object{}, "updateApp": h.Object{}, "createToken": h.Object{"name": "x"},
-		"updateSpace": h.Object{}, "createChannel": h.Object{"name": "x"}, "updateChannel": h.Object{"topic": "x"},
-		"createTag": h.Object{"name": "x"}, "updateTag": h.Object{"name": "x"},
-		"createThread": h.Object{"first_message": h.Text("x")}, "updateThread": h.Object{"title": "x"}, "moveThread": h.Object{"channel_id": ids.New()},
-		"putDraft": h.Object{"content_md": "x"}, "putReadState": h.Object{"last_read_seq": 1},
-		"createMessage": h.Text("x"), "editMessage": h.Object{"content_md": "x"},
-		"uploadFile": []byte("x"), "uploadPart": []byte("x"),
-		"createUpload":   h.Object{"name": "x", "size_bytes": 1, "sha256": hex.EncodeToString(digest[:])},
-		"completeUpload": h.Object{"parts": []h.Object{{"part_number": 1, "etag": "x"}}},
-		"startRun":       h.Object{"invocation_token": "x"}, "reportRunProgress": h.Object{}, "awaitRunInput": h.Object{"kind": "question", "prompt": "x"},
-		"answerRun": h.Object{"text": "x"}, "finishRun": h.Object{"state": "completed"},
+		"updateUser":        h.Object{"display_name": "x"},
+		"updateGroup":       h.Object{"name": "x"},
+		"addGroupMember":    h.Object{"user_id": ids.New()},
+		"updateAgent":       h.Object{},
+		"updateApp":         h.Object{},
+		"createToken":       h.Object{"name": "x"},
+		"updateSpace":       h.Object{},
+		"createChannel":     h.Object{"name": "x"},
+		"updateChannel":     h.Object{"topic": "x"},
+		"createTag":         h.Object{"name": "x"},
+		"updateTag":         h.Object{"name": "x"},
+		"createThread":      h.Object{"first_message": h.Text("x")},
+		"updateThread":      h.Object{"title": "x"},
+		"moveThread":        h.Object{"channel_id": ids.New()},
+		"putDraft":          h.Object{"content_md": "x"},
+		"putReadState":      h.Object{"last_read_seq": 1},
+		"createMessage":     h.Text("x"),
+		"editMessage":       h.Object{"content_md": "x"},
+		"uploadFile":        []byte("x"),
+		"uploadPart":        []byte("x"),
+		"createUpload":      h.Object{"name": "x", "size_bytes": 1, "sha256": hex.EncodeToString(digest[:])},
+		"completeUpload":    h.Object{"parts": []h.Object{{"part_number": 1, "etag": "x"}}},
+		"startRun":          h.Object{"invocation_token": "x"},
+		"reportRunProgress": h.Object{},
+		"awaitRunInput":     h.Object{"kind": "question", "prompt": "x"},
+		"answerRun":         h.Object{"text": "x"},
+		"finishRun":         h.Object{"state": "completed"},
 	}
 )
 
@@ -53,7 +68,8 @@ func call(c *h.Client, op *apispec.Operation, id func(name string) ids.ID, extra
 		return id(name).String()
 	})
 	if _, raw := bodies[op.ID].([]byte); raw {
-		c = c.With("Content-Type", "application/octet-stream").With("Content-Digest", "sha-256=:"+base64.StdEncoding.EncodeToString(digest[:])+":")
+		c = c.With("Content-Type", "application/octet-stream").
+			With("Content-Digest", "sha-256=:"+base64.StdEncoding.EncodeToString(digest[:])+":")
 	}
 	return c.Do(op.Method, bodies[op.ID], "%s?%s&%s", path, required[op.ID], extra)
 }
@@ -99,8 +115,12 @@ func comparableAnswer(t *testing.T, r *h.Response) []any {
 // foreignIDs makes one of everything where only the owner and Alex can see it.
 func foreignIDs(w *h.World) map[string][]ids.ID {
 	agent, app := w.AddAgent("hidden"), w.AddApp("hidden-app", api.ScopeMessagesRead)
-	space := h.Decode[api.Space](w.Owner.Post(api.SpaceCreate{Name: "Hidden", DefaultOperatorAgentID: agent.ID}, "/spaces"))
-	forum := h.Decode[api.Channel](w.Owner.Post(api.ChannelCreate{Name: "Forum", Kind: "forum"}, "/spaces/%s/channels", space.ID))
+	space := h.Decode[api.Space](
+		w.Owner.Post(api.SpaceCreate{Name: "Hidden", DefaultOperatorAgentID: agent.ID}, "/spaces"),
+	)
+	forum := h.Decode[api.Channel](
+		w.Owner.Post(api.ChannelCreate{Name: "Forum", Kind: "forum"}, "/spaces/%s/channels", space.ID),
+	)
 	grant := w.Grant(w.Alex, forum, api.LevelTrigger, api.CapabilityUpload)
 	tag := h.Decode[api.Tag](w.Owner.Post(api.TagName{Name: "Tag"}, "/channels/%s/tags", forum.ID))
 	created, dm := post(w.Alex, forum, "", "x @hidden"), openDM(w.Alex, w.Owner)
@@ -111,19 +131,33 @@ func foreignIDs(w *h.World) map[string][]ids.ID {
 	w.RunJobs()
 	index(w)
 	return map[string][]ids.ID{
-		"space_id": {space.ID}, "channel_id": {forum.ID, dm.ID}, "tag_id": {tag.ID}, "grant_id": {grant.ID},
+		"space_id":   {space.ID},
+		"channel_id": {forum.ID, dm.ID},
+		"tag_id":     {tag.ID},
+		"grant_id":   {grant.ID},
 		"thread_id":  {created.Thread.ID, dm.MainThreadID},
 		"message_id": {created.FirstMessage.ID, w.Alex.Say(dm.MainThreadID, "x").ID},
 		"run_id":     {w.Alex.RunFor(created.FirstMessage.ID).ID},
 		"file_id": {
-			attached.ID, w.Alex.Upload(w.Allgemein, "unattached", []byte("x")).ID,
-			h.Decode[api.UploadSession](w.Alex.Post(bodies["createUpload"], "/channels/%s/uploads", w.Allgemein.ID)).FileID,
+			attached.ID,
+			w.Alex.Upload(w.Allgemein, "unattached", []byte("x")).ID,
+			h.Decode[api.UploadSession](
+				w.Alex.Post(bodies["createUpload"], "/channels/%s/uploads", w.Allgemein.ID),
+			).FileID,
 		},
-		"token_id":  {h.Decode[api.Token](w.Alex.Post(api.TokenCreate{Name: "x"}, "/principals/%s/tokens", w.Alex.ID)).ID},
-		"login_id":  {h.Decode[api.BrowserLoginList](w.Alex.Get("/me/logins")).Items[0].ID},
-		"notice_id": {h.Decode[api.SignInNoticeList](w.Alex.Get("/me/sign-in-notices")).Items[0].ID},
-		"agent_id":  {agent.ID}, "app_id": {app.ID}, "principal_id": {agent.ID, app.ID}, "user_id": {agent.ID, app.ID},
-		"author_id": {agent.ID}, "subject_id": {agent.ID}, "target_id": {forum.ID}, "created_by": {w.Alex.ID},
+		"token_id": {
+			h.Decode[api.Token](w.Alex.Post(api.TokenCreate{Name: "x"}, "/principals/%s/tokens", w.Alex.ID)).ID,
+		},
+		"login_id":     {h.Decode[api.BrowserLoginList](w.Alex.Get("/me/logins")).Items[0].ID},
+		"notice_id":    {h.Decode[api.SignInNoticeList](w.Alex.Get("/me/sign-in-notices")).Items[0].ID},
+		"agent_id":     {agent.ID},
+		"app_id":       {app.ID},
+		"principal_id": {agent.ID, app.ID},
+		"user_id":      {agent.ID, app.ID},
+		"author_id":    {agent.ID},
+		"subject_id":   {agent.ID},
+		"target_id":    {forum.ID},
+		"created_by":   {w.Alex.ID},
 		// Everyone may know the people and their groups, so none is foreign.
 		"group_id": {},
 	}
@@ -134,9 +168,23 @@ func TestEveryOperationAnswersForeignAndUnknownAlike(t *testing.T) {
 	w := h.New(t)
 	foreign := foreignIDs(w)
 	// The callers hold all they can elsewhere, so that no earlier refusal hides a difference.
-	app := w.AddApp("caller", api.ScopeMessagesRead, api.ScopeMessagesWrite, api.ScopeFilesRead, api.ScopeFilesWrite, api.ScopeUsersRead)
+	app := w.AddApp(
+		"caller",
+		api.ScopeMessagesRead,
+		api.ScopeMessagesWrite,
+		api.ScopeFilesRead,
+		api.ScopeFilesWrite,
+		api.ScopeUsersRead,
+	)
 	w.Grant(app, w.Support, api.LevelWrite, api.CapabilityUpload)
-	w.Grant(w.Robin, w.Support, api.LevelTrigger, api.CapabilityUpload, api.CapabilityManage, api.CapabilityApproveActions)
+	w.Grant(
+		w.Robin,
+		w.Support,
+		api.LevelTrigger,
+		api.CapabilityUpload,
+		api.CapabilityManage,
+		api.CapabilityApproveActions,
+	)
 	model := w.Lotse.As(w.Lotse.StartRun(w.Alex.RunFor(w.Alex.Say(w.Main, "@lotse go").ID).ID))
 	callers := map[string]*h.Client{"person": w.Robin, "agent": w.Lotse, "app": app, "invocation": model}
 	head, compared := w.Head(), 0
@@ -144,7 +192,13 @@ func TestEveryOperationAnswersForeignAndUnknownAlike(t *testing.T) {
 	for _, op := range h.Spec().Operations {
 		for _, parameter := range op.Parameters {
 			candidates, known := foreign[parameter.Name]
-			require.True(t, known || !strings.HasSuffix(parameter.Name, "_id"), "%s: add a foreign %s", op.ID, parameter.Name)
+			require.True(
+				t,
+				known || !strings.HasSuffix(parameter.Name, "_id"),
+				"%s: add a foreign %s",
+				op.ID,
+				parameter.Name,
+			)
 			for name, c := range callers {
 				try := func(id ids.ID) *h.Response {
 					query := parameter.Name + "=" + id.String()
@@ -164,7 +218,14 @@ func TestEveryOperationAnswersForeignAndUnknownAlike(t *testing.T) {
 					answer, what := try(id), op.ID+" "+parameter.Name+" as "+name
 					assert.Equal(t, comparableAnswer(t, try(ids.New())), comparableAnswer(t, answer), what)
 					if compared++; parameter.In == "path" && parameter.Name != "tag_id" {
-						assert.Contains(t, []int{http.StatusNotFound, http.StatusForbidden}, answer.Status, "%s: %s", what, answer.Body)
+						assert.Contains(
+							t,
+							[]int{http.StatusNotFound, http.StatusForbidden},
+							answer.Status,
+							"%s: %s",
+							what,
+							answer.Body,
+						)
 					}
 				}
 			}

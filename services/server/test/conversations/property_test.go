@@ -56,7 +56,9 @@ func (r *reference) compareDecisions() {
 	ctx, err := r.Permissions.Pin(r.T.Context())
 	require.NoError(r.T, err)
 	for _, p := range r.principals {
-		ctx := actor.With(ctx, actor.Actor{PrincipalRef: p.Ref(), Scopes: []api.Scope{"messages:read", "messages:write", "files:write"}})
+		ctx := actor.With(ctx, actor.Actor{
+			PrincipalRef: p.Ref(), Scopes: []api.Scope{"messages:read", "messages:write", "files:write"},
+		})
 		for _, thread := range r.threads {
 			c := thread.channel
 			open, person, manages := !frozen(c), p.Kind == api.PrincipalKindUser, r.has(p, c, 1, "manage")
@@ -64,13 +66,21 @@ func (r *reference) compareDecisions() {
 			for _, authorID := range []ids.ID{p.ID, ids.New()} {
 				own := authorID == p.ID
 				for action, want := range map[authorize.Action]bool{
-					authorize.MessageRead: r.has(p, c, 1), authorize.PersonalUpdate: r.has(p, c, 1), authorize.RunRead: r.has(p, c, 1),
-					authorize.MessageCreate: writes, authorize.MessageReact: writes, authorize.ThreadCreate: writes, authorize.ThreadClose: writes,
-					authorize.MessageEdit:   writes && own,
-					authorize.MessageDelete: writes && own || open && manages, authorize.ThreadUpdate: writes && own || open && manages,
-					authorize.MessagePin: open && manages || writes && c.Kind == api.ChannelKindDm,
-					authorize.ThreadMove: open && manages, authorize.TagManage: open && manages,
-					authorize.ChannelUpdate: manages, authorize.GrantManage: manages,
+					authorize.MessageRead:    r.has(p, c, 1),
+					authorize.PersonalUpdate: r.has(p, c, 1),
+					authorize.RunRead:        r.has(p, c, 1),
+					authorize.MessageCreate:  writes,
+					authorize.MessageReact:   writes,
+					authorize.ThreadCreate:   writes,
+					authorize.ThreadClose:    writes,
+					authorize.MessageEdit:    writes && own,
+					authorize.MessageDelete:  writes && own || open && manages,
+					authorize.ThreadUpdate:   writes && own || open && manages,
+					authorize.MessagePin:     open && manages || writes && c.Kind == api.ChannelKindDm,
+					authorize.ThreadMove:     open && manages,
+					authorize.TagManage:      open && manages,
+					authorize.ChannelUpdate:  manages,
+					authorize.GrantManage:    manages,
 					authorize.FileUpload:     open && r.has(p, c, 2, "upload"),
 					authorize.AgentInvoke:    open && person && r.has(p, c, 3),
 					authorize.RunControl:     own && r.has(p, c, 3) || manages,
@@ -84,7 +94,11 @@ func (r *reference) compareDecisions() {
 				}
 			}
 			if !r.has(p, c, 1) {
-				require.Equal(r.T, errs.Missing(), r.Authorizer.Require(ctx, authorize.MessageCreate, authorize.Thread(thread.id)))
+				require.Equal(
+					r.T,
+					errs.Missing(),
+					r.Authorizer.Require(ctx, authorize.MessageCreate, authorize.Thread(thread.id)),
+				)
 			}
 		}
 	}
@@ -111,7 +125,8 @@ func (r *reference) comparePeople() {
 		}
 		for _, other := range r.people() {
 			for action, resource := range map[authorize.Action]authorize.Resource{
-				authorize.UserRead: authorize.Principal(other.ID), authorize.FileRead: authorize.Avatar(ids.New(), other.ID),
+				authorize.UserRead: authorize.Principal(other.ID),
+				authorize.FileRead: authorize.Avatar(ids.New(), other.ID),
 			} {
 				got, err := r.Authorizer.Allows(ctx, action, resource)
 				require.NoError(r.T, err)
@@ -214,10 +229,14 @@ func (r *reference) compareStructure(p *h.Client) {
 		return s.ID, level > 0 || len(channels) > 0
 	}), "/spaces")
 	r.assertList(p, where(r.agents(), func(agent *h.Client) (ids.ID, bool) {
-		return agent.ID, p == r.Owner || p == agent || len(readable(func(c *api.Channel) bool { return r.has(agent, c, 2) })) > 0
+		return agent.ID, p == r.Owner || p == agent || len(readable(func(c *api.Channel) bool {
+			return r.has(agent, c, 2)
+		})) > 0
 	}), "/agents")
 	snapshot := h.Decode[api.Snapshot](p.Get("/sync/snapshot"))
-	assert.ElementsMatch(r.T, readable(func(*api.Channel) bool { return true }), where(snapshot.Channels, func(c api.Channel) (ids.ID, bool) { return c.ID, true }))
+	assert.ElementsMatch(r.T, readable(func(*api.Channel) bool {
+		return true
+	}), where(snapshot.Channels, func(c api.Channel) (ids.ID, bool) { return c.ID, true }))
 	for _, state := range snapshot.ReadStates {
 		assert.Equal(r.T, r.readState(p, state.ThreadID), state)
 	}
@@ -227,15 +246,22 @@ func (r *reference) compareStructure(p *h.Client) {
 
 	for _, c := range r.channels {
 		reads := r.has(p, c, 1)
-		r.assertList(p, where(r.threads, func(t *refThread) (ids.ID, bool) { return t.id, reads && t.channel == c && !t.main }), "/channels/%s/threads", c.ID)
-		r.assertList(p, r.messagesFor(p, func(m *refMessage) bool { return m.pinned && m.thread.channel == c }), "/channels/%s/pins", c.ID)
+		r.assertList(p, where(r.threads, func(t *refThread) (ids.ID, bool) {
+			return t.id, reads && t.channel == c && !t.main
+		}), "/channels/%s/threads", c.ID)
+		r.assertList(p, r.messagesFor(p, func(m *refMessage) bool {
+			return m.pinned && m.thread.channel == c
+		}), "/channels/%s/pins", c.ID)
 		if !reads || p.Kind != api.PrincipalKindUser {
 			continue
 		}
 		want, got := map[string]string{}, map[string]string{}
 		for _, other := range r.principals {
 			if level, capabilities := r.holds(other, c.SpaceID, c); level > 0 {
-				want[other.Handle] = fmt.Sprint(map[int]string{1: "read", 2: "write", 3: "trigger"}[level], capabilities)
+				want[other.Handle] = fmt.Sprint(
+					map[int]string{1: "read", 2: "write", 3: "trigger"}[level],
+					capabilities,
+				)
 			}
 		}
 		for _, access := range h.Decode[api.AccessList](p.Get("/channels/%s/access", c.ID)).Items {
@@ -271,7 +297,9 @@ func (r *reference) readState(p *h.Client, threadID ids.ID) api.ReadState {
 }
 
 func (r *reference) compareContent(p *h.Client) {
-	r.assertList(p, r.messagesFor(p, func(m *refMessage) bool { return m.mentioned == p.ID && m.Author.ID != p.ID }), "/me/mentions")
+	r.assertList(p, r.messagesFor(p, func(m *refMessage) bool {
+		return m.mentioned == p.ID && m.Author.ID != p.ID
+	}), "/me/mentions")
 	r.assertList(p, where(r.threads, func(t *refThread) (ids.ID, bool) {
 		return t.id, slices.Contains(t.drafters, p.ID) && r.has(p, t.channel, 1)
 	}), "/me/drafts")
@@ -283,7 +311,9 @@ func (r *reference) compareContent(p *h.Client) {
 			p.Get("/threads/%s/messages", t.id).Missing()
 			continue
 		}
-		assert.Equal(r.T, where(r.messages, func(m *refMessage) (ids.ID, bool) { return m.ID, m.thread == t }), idsOf(p.History(t.id)...))
+		assert.Equal(r.T, where(r.messages, func(m *refMessage) (ids.ID, bool) {
+			return m.ID, m.thread == t
+		}), idsOf(p.History(t.id)...))
 		assert.Equal(r.T, r.readState(p, t.id), h.Decode[api.ReadState](p.Get("/threads/%s/read-state", t.id)))
 	}
 	assert.Equal(r.T,
@@ -296,10 +326,16 @@ func (r *reference) compareContent(p *h.Client) {
 	}
 	for request, match := range map[[2]string]func(*refMessage) bool{
 		{word, "limit=4"}: holds,
-		{`"` + word + " " + second + `"`, "limit=4"}: func(m *refMessage) bool { return m.words[0] == word && m.words[1] == second },
-		{word, "channel_id=" + channel.ID.String()}:  func(m *refMessage) bool { return holds(m) && m.thread.channel == channel },
-		{word, "author_id=" + author.ID.String()}:    func(m *refMessage) bool { return holds(m) && m.Author.ID == author.ID },
-		{"notes", "has_file=true"}:                   func(m *refMessage) bool { return m.file != ids.None },
+		{`"` + word + " " + second + `"`, "limit=4"}: func(m *refMessage) bool {
+			return m.words[0] == word && m.words[1] == second
+		},
+		{word, "channel_id=" + channel.ID.String()}: func(m *refMessage) bool {
+			return holds(m) && m.thread.channel == channel
+		},
+		{word, "author_id=" + author.ID.String()}: func(m *refMessage) bool {
+			return holds(m) && m.Author.ID == author.ID
+		},
+		{"notes", "has_file=true"}: func(m *refMessage) bool { return m.file != ids.None },
 	} {
 		assert.Equal(r.T, r.messagesFor(p, match), search(p, request[0], request[1]), "%s for %s", request, p.Handle)
 	}

@@ -61,9 +61,24 @@ func newReference(t *testing.T, seed uint64) *reference {
 	w := h.New(t)
 	r := &reference{
 		World: w, random: rand.New(rand.NewPCG(seed, 0)), //nolint:gosec // Repeatable on purpose.
-		principals: []*h.Client{w.Owner, w.Alex, w.Sam, w.Robin, w.AddGuest("kim"), w.AddGuest("noa"),
-			w.Lotse, w.AddAgent("other"), w.AddApp("app",
-				api.ScopeMessagesRead, api.ScopeMessagesWrite, api.ScopeFilesRead, api.ScopeFilesWrite, api.ScopeEventsSubscribe)},
+		principals: []*h.Client{
+			w.Owner,
+			w.Alex,
+			w.Sam,
+			w.Robin,
+			w.AddGuest("kim"),
+			w.AddGuest("noa"),
+			w.Lotse,
+			w.AddAgent("other"),
+			w.AddApp(
+				"app",
+				api.ScopeMessagesRead,
+				api.ScopeMessagesWrite,
+				api.ScopeFilesRead,
+				api.ScopeFilesWrite,
+				api.ScopeEventsSubscribe,
+			),
+		},
 		spaces: []api.Space{w.Support, h.Decode[api.Space](w.Owner.Post(api.SpaceCreate{Name: "Second"}, "/spaces"))},
 		grants: []api.Grant{w.AlexGrant, w.SamGrant, w.LotseGrant},
 		groups: h.Decode[api.GroupList](w.Owner.Get("/groups")).Items,
@@ -113,7 +128,10 @@ func (r *reference) shared() []*api.Channel { return r.channels[:5] }
 
 func (r *reference) addChannel(channel api.Channel) {
 	r.channels = append(r.channels, &channel)
-	r.threads = append(r.threads, &refThread{id: channel.MainThreadID, channel: &channel, main: true, readUpTo: map[ids.ID]int64{}})
+	r.threads = append(
+		r.threads,
+		&refThread{id: channel.MainThreadID, channel: &channel, main: true, readUpTo: map[ids.ID]int64{}},
+	)
 }
 
 // holds returns a level from 0 (none) to 3 (trigger), and the capabilities.
@@ -128,13 +146,15 @@ func (r *reference) holds(p *h.Client, spaceID ids.ID, c *api.Channel) (level in
 	case p == r.Owner:
 		return 3, []api.Capability{"approve_actions", "manage", "upload"}
 	}
-	inherited := c.ID != ids.None && c.OperatorAgentID == ids.None && !c.Private && spaceID == r.Support.ID && p == r.Lotse
+	inherited := c.ID != ids.None && c.OperatorAgentID == ids.None && !c.Private && spaceID == r.Support.ID &&
+		p == r.Lotse
 	if inherited || c.OperatorAgentID == p.ID {
 		level = 2
 	}
 	for _, g := range r.grants {
 		mine := g.SubjectID == p.ID || r.inGroup(p, g.SubjectID)
-		here := g.TargetKind == "channel" && g.TargetID == c.ID || !c.Private && (g.TargetKind == "instance" || g.TargetID == spaceID)
+		here := g.TargetKind == "channel" && g.TargetID == c.ID ||
+			!c.Private && (g.TargetKind == "instance" || g.TargetID == spaceID)
 		if mine && here && (g.ExpiresAt.IsZero() || g.ExpiresAt.After(r.Clock.Now())) {
 			level = max(level, 1+slices.Index([]api.Level{"read", "write", "trigger"}, g.Level))
 			capabilities = append(capabilities, g.Capabilities...)
@@ -147,7 +167,9 @@ func (r *reference) holds(p *h.Client, spaceID ids.ID, c *api.Channel) (level in
 // has reports whether p holds a level and capabilities in a channel.
 func (r *reference) has(p *h.Client, c *api.Channel, level int, capabilities ...api.Capability) bool {
 	held, heldCapabilities := r.holds(p, c.SpaceID, c)
-	return held >= level && !slices.ContainsFunc(capabilities, func(c api.Capability) bool { return !slices.Contains(heldCapabilities, c) })
+	return held >= level && !slices.ContainsFunc(capabilities, func(c api.Capability) bool {
+		return !slices.Contains(heldCapabilities, c)
+	})
 }
 
 func frozen(c *api.Channel) bool { return c.ReadOnly || c.Archived }
@@ -180,7 +202,9 @@ func (r *reference) changeRights() {
 		changes := []h.Object{{"operator_agent_id": pick(r, r.agents()).ID}, {"clear_operator": true}}
 		*channel = r.SetChannel(*channel, pick(r, changes))
 	default:
-		*channel = r.SetChannel(*channel, h.Object{"private": r.oneIn(2), "read_only": r.oneIn(5), "archived": r.oneIn(5)})
+		*channel = r.SetChannel(*channel, h.Object{
+			"private": r.oneIn(2), "read_only": r.oneIn(5), "archived": r.oneIn(5),
+		})
 	}
 }
 
@@ -210,7 +234,9 @@ func (r *reference) grant(target any) {
 	}
 	choices := []rights{
 		{"read", nil}, {"write", nil}, {"write", []api.Capability{"upload"}},
-		{"read", []api.Capability{"manage"}}, {"trigger", nil}, {"trigger", []api.Capability{"approve_actions", "manage"}},
+		{"read", []api.Capability{"manage"}},
+		{"trigger", nil},
+		{"trigger", []api.Capability{"approve_actions", "manage"}},
 	}
 	var subject any = pick(r, r.groups)
 	if !r.oneIn(4) {
@@ -266,8 +292,13 @@ func (r *reference) converse() {
 		r.Owner.Put(nil, "/messages/%s/pin", m.ID).OK()
 		m.pinned = true
 	case r.oneIn(3) && thread.main:
-		created := h.Decode[api.ThreadCreated](p.Post(api.ThreadCreate{ParentMessageID: m.ID}, "/channels/%s/threads", thread.channel.ID))
-		r.threads = append(r.threads, &refThread{id: created.Thread.ID, channel: thread.channel, readUpTo: map[ids.ID]int64{}})
+		created := h.Decode[api.ThreadCreated](
+			p.Post(api.ThreadCreate{ParentMessageID: m.ID}, "/channels/%s/threads", thread.channel.ID),
+		)
+		r.threads = append(
+			r.threads,
+			&refThread{id: created.Thread.ID, channel: thread.channel, readUpTo: map[ids.ID]int64{}},
+		)
 	case !thread.main && !dm && !frozen(to):
 		r.Move(thread.id, *to)
 		thread.channel = to

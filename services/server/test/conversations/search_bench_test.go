@@ -48,7 +48,9 @@ func BenchmarkSearchGrowth(b *testing.B) {
 			"common":             func() *h.Response { return w.Alex.Get("/search?q=common") },
 			"rare+common":        func() *h.Response { return w.Alex.Get("/search?q=rare+common") },
 			"common-20-channels": func() *h.Response { return w.Robin.Get("/search?q=common") },
-			"common-1-channel":   func() *h.Response { return w.Alex.Get("/search?q=common&channel_id=%s", channelIDs[1]) },
+			"common-1-channel": func() *h.Response {
+				return w.Alex.Get("/search?q=common&channel_id=%s", channelIDs[1])
+			},
 		} {
 			var times []float64
 			for range 31 {
@@ -85,7 +87,14 @@ func BenchmarkIndexing(b *testing.B) {
 		for client := range clients {
 			senders.Go(func() {
 				for n := range each {
-					w.Alex.Say(w.Main, fmt.Sprintf("The printer on floor %d has jammed again, see ticket %d for the details", client, n))
+					w.Alex.Say(
+						w.Main,
+						fmt.Sprintf(
+							"The printer on floor %d has jammed again, see ticket %d for the details",
+							client,
+							n,
+						),
+					)
 				}
 			})
 		}

@@ -49,8 +49,13 @@ func idsOf(messages ...api.Message) []ids.ID {
 // bury puts so many newer documents on top that a search for anything else
 // has to use the index of words.
 func bury(w *h.World) {
-	w.Exec(`INSERT INTO search_documents SELECT gen_random_uuid(), $1, $2, $3, false, $4, ' filler ' FROM generate_series(1, 2600)`,
-		w.Main, w.Allgemein.ID, w.Owner.ID, w.Clock.Now().Add(time.Hour))
+	w.Exec(
+		`INSERT INTO search_documents SELECT gen_random_uuid(), $1, $2, $3, false, $4, ' filler ' FROM generate_series(1, 2600)`,
+		w.Main,
+		w.Allgemein.ID,
+		w.Owner.ID,
+		w.Clock.Now().Add(time.Hour),
+	)
 }
 
 // bothWays runs check while the messages are recent, and again once they are buried.
@@ -71,17 +76,41 @@ func TestSearchFindsWordsPrefixesAndPhrases(t *testing.T) {
 
 	bothWays(w, func(way string) {
 		for q, want := range map[string][]api.Message{
-			"上海": {shanghai}, "海": {beach, shanghai}, "东边 我家": {shanghai}, "海上": nil,
-			"muller": {miller}, "MÜL": {miller}, "grusse": {miller}, "uller": nil,
-			"サーバー": {tokyo}, "ｻｰﾊﾞｰ": {tokyo}, "東京 ダウン": {tokyo}, "タウン": nil,
-			"fox quick": {other, fox}, `"fox"`: {fox}, `"quick brown"`: {fox}, "“brown quick”": {other}, `"quick bro"`: nil, "fox wolf": nil,
-			"quartalsubersicht": {report}, "see 2026.pdf": {report}, `"the quartalsubersicht"`: nil,
+			"上海":                      {shanghai},
+			"海":                       {beach, shanghai},
+			"东边 我家":                   {shanghai},
+			"海上":                      nil,
+			"muller":                  {miller},
+			"MÜL":                     {miller},
+			"grusse":                  {miller},
+			"uller":                   nil,
+			"サーバー":                    {tokyo},
+			"ｻｰﾊﾞｰ":                   {tokyo},
+			"東京 ダウン":                  {tokyo},
+			"タウン":                     nil,
+			"fox quick":               {other, fox},
+			`"fox"`:                   {fox},
+			`"quick brown"`:           {fox},
+			"“brown quick”":           {other},
+			`"quick bro"`:             nil,
+			"fox wolf":                nil,
+			"quartalsubersicht":       {report},
+			"see 2026.pdf":            {report},
+			`"the quartalsubersicht"`: nil,
 		} {
 			assert.Equal(t, idsOf(want...), search(w.Sam, q), "%s, %s", q, way)
 		}
 	})
 	hit := h.Decode[api.SearchResult](w.Sam.Get("/search?q=muller")).Items[0]
-	assert.Equal(t, api.SearchHit{Message: w.Sam.Message(miller.ID), Snippet: miller.ContentMd, Matches: []api.SearchRange{{Start: 18, End: 24}}}, hit)
+	assert.Equal(
+		t,
+		api.SearchHit{
+			Message: w.Sam.Message(miller.ID),
+			Snippet: miller.ContentMd,
+			Matches: []api.SearchRange{{Start: 18, End: 24}},
+		},
+		hit,
+	)
 	assert.NotContains(t, w.Log(), "muller")
 }
 
@@ -191,10 +220,14 @@ func TestIndexSurvivesLosingItsPlace(t *testing.T) {
 			w := h.New(t)
 			sent := idsOf(w.Alex.Say(w.Main, "unseen"))
 			// More than one batch of messages, of which the log knows nothing.
-			w.Exec(`INSERT INTO messages (id, thread_id, channel_id, thread_seq, author_principal_id, client_msg_id, client_payload_sha256,
+			w.Exec(
+				`INSERT INTO messages (id, thread_id, channel_id, thread_seq, author_principal_id, client_msg_id, client_payload_sha256,
 					origin, kind, content_md, silent, created_at)
 				SELECT gen_random_uuid(), $1, $2, n, $3, gen_random_uuid(), '', 'human', 'text', 'old', false, now() FROM generate_series(1, 600) n`,
-				w.Eskalation.MainThreadID, w.Eskalation.ID, w.Alex.ID)
+				w.Eskalation.MainThreadID,
+				w.Eskalation.ID,
+				w.Alex.ID,
+			)
 			lose(w)
 			sent = slices.Insert(sent, 0, w.Alex.Say(w.Main, "unseen too").ID)
 			index(w)

@@ -62,7 +62,11 @@ func TestThreadsNeedOneParentInTheMainThread(t *testing.T) {
 	for _, id := range []ids.ID{ids.New(), deleted.ID, w.Alex.Say(opened.ID, "nested").ID, w.Alex.Say(w.Eskalation.MainThreadID, "elsewhere").ID} {
 		open(id).Invalid("/parent_message_id", "not_in_main_thread")
 	}
-	assert.Equal(t, []api.Thread{thread(w.Sam, opened.ID)}, h.Decode[api.MessagePage](w.Sam.Get("/threads/%s/messages", w.Main)).Threads)
+	assert.Equal(
+		t,
+		[]api.Thread{thread(w.Sam, opened.ID)},
+		h.Decode[api.MessagePage](w.Sam.Get("/threads/%s/messages", w.Main)).Threads,
+	)
 }
 
 func TestCloseAndReopen(t *testing.T) {
@@ -76,7 +80,11 @@ func TestCloseAndReopen(t *testing.T) {
 		w.Lotse.Post(nil, "/threads/%s/%s", id, verb).OK()
 	}
 	assert.Equal(t, []string{"thread.closed", "thread.reopened", "thread.closed"}, h.Types(w.Sam.Events(head)))
-	assert.Equal(t, []api.Thread{thread(w.Sam, id)}, h.Decode[api.ThreadList](w.Sam.Get("/channels/%s/threads?state=closed", w.Allgemein.ID)).Items)
+	assert.Equal(
+		t,
+		[]api.Thread{thread(w.Sam, id)},
+		h.Decode[api.ThreadList](w.Sam.Get("/channels/%s/threads?state=closed", w.Allgemein.ID)).Items,
+	)
 	w.Alex.Say(id, "one more thing")
 	assert.Equal(t, api.ThreadStateOpen, thread(w.Sam, id).State)
 }
@@ -84,27 +92,58 @@ func TestCloseAndReopen(t *testing.T) {
 func TestTags(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)
-	forum, other := w.AddChannel(api.ChannelCreate{Name: "Forum", Kind: "forum"}), w.AddChannel(api.ChannelCreate{Name: "Other", Kind: "forum"})
+	forum, other := w.AddChannel(
+		api.ChannelCreate{Name: "Forum", Kind: "forum"},
+	), w.AddChannel(
+		api.ChannelCreate{Name: "Other", Kind: "forum"},
+	)
 	add := func(c *h.Client, channel api.Channel, name string) *h.Response {
 		return c.Post(api.TagName{Name: name}, "/channels/%s/tags", channel.ID)
 	}
-	bug, idea, foreign := h.Decode[api.Tag](add(w.Owner, forum, "Bug")), h.Decode[api.Tag](add(w.Owner, forum, "Idea")), h.Decode[api.Tag](add(w.Owner, other, "Bug"))
+	bug, idea, foreign := h.Decode[api.Tag](
+		add(w.Owner, forum, "Bug"),
+	), h.Decode[api.Tag](
+		add(w.Owner, forum, "Idea"),
+	), h.Decode[api.Tag](
+		add(w.Owner, other, "Bug"),
+	)
 	add(w.Owner, forum, "BUG").Refused(http.StatusConflict, "conflict")
 	add(w.Alex, forum, "Mine").Refused(http.StatusForbidden, "forbidden", "capability_missing")
 	add(w.Owner, w.Allgemein, "Bug").Invalid("#path/channel_id", "not_a_forum")
 	w.Owner.Patch(api.TagName{Name: "x"}, "/channels/%s/tags/%s", forum.ID, foreign.ID).Missing()
 
-	both, plain := post(w.Alex, forum, "", "both", idea.ID, bug.ID).Thread, post(w.Alex, forum, "", "plain", idea.ID).Thread
+	both, plain := post(
+		w.Alex,
+		forum,
+		"",
+		"both",
+		idea.ID,
+		bug.ID,
+	).Thread, post(
+		w.Alex,
+		forum,
+		"",
+		"plain",
+		idea.ID,
+	).Thread
 	w.Alex.Patch(h.Object{"tag_ids": []ids.ID{foreign.ID}}, "/threads/%s", plain.ID).Invalid("/tag_ids", "not_found")
 	w.Alex.Patch(h.Object{"tag_ids": []ids.ID{}}, "/threads/%s", plain.ID).OK()
-	assert.Equal(t, []api.Thread{both}, h.Decode[api.ThreadList](w.Alex.Get("/channels/%s/threads?tag_id=%s", forum.ID, idea.ID)).Items)
+	assert.Equal(
+		t,
+		[]api.Thread{both},
+		h.Decode[api.ThreadList](w.Alex.Get("/channels/%s/threads?tag_id=%s", forum.ID, idea.ID)).Items,
+	)
 
 	head := w.Head()
 	renamed := h.Decode[api.Tag](w.Owner.Patch(api.TagName{Name: "Fault"}, "/channels/%s/tags/%s", forum.ID, bug.ID))
 	w.Owner.Delete("/channels/%s/tags/%s", forum.ID, idea.ID).OK()
 	assert.Equal(t, []api.Tag{renamed}, h.Decode[api.TagList](w.Alex.Get("/channels/%s/tags", forum.ID)).Items)
 	assert.Equal(t, []ids.ID{bug.ID}, thread(w.Alex, both.ID).TagIDs)
-	assert.Equal(t, []string{"channel.tag_updated", "thread.updated", "channel.tag_deleted"}, h.Types(w.Alex.Events(head)))
+	assert.Equal(
+		t,
+		[]string{"channel.tag_updated", "thread.updated", "channel.tag_deleted"},
+		h.Types(w.Alex.Events(head)),
+	)
 	w.Move(both.ID, other)
 	assert.Empty(t, thread(w.Alex, both.ID).TagIDs)
 }
@@ -133,8 +172,16 @@ func TestMoveTakesEverythingAlong(t *testing.T) {
 
 	left := w.Sam.Events(start)
 	require.Equal(t, []string{"thread.moved_out"}, h.Types(left))
-	assert.Equal(t, api.MovedOutPayload{ThreadID: id, ChannelID: w.Allgemein.ID}, h.Payload[api.MovedOutPayload](left[0]))
-	assert.Equal(t, []string{"message.created", "pin.added", "file.updated", "thread.moved"}, h.Types(w.Robin.Events(start)))
+	assert.Equal(
+		t,
+		api.MovedOutPayload{ThreadID: id, ChannelID: w.Allgemein.ID},
+		h.Payload[api.MovedOutPayload](left[0]),
+	)
+	assert.Equal(
+		t,
+		[]string{"message.created", "pin.added", "file.updated", "thread.moved"},
+		h.Types(w.Robin.Events(start)),
+	)
 }
 
 func TestMoveRefusals(t *testing.T) {

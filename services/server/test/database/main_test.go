@@ -69,5 +69,7 @@ func readiness(s *h.Server, limit time.Duration) int {
 
 func awaitReadiness(t *testing.T, s *h.Server, status int) {
 	t.Helper()
-	require.Eventually(t, func() bool { return readiness(s, patience) == status }, patience, poll, "/readyz: %d", status)
+	require.Eventually(t, func() bool {
+		return readiness(s, patience) == status
+	}, patience, poll, "/readyz: %d", status)
 }

@@ -38,8 +38,17 @@ func TestGetFile_UploaderOnly(t *testing.T) {
 	id := w.Alex.Announce(w.Allgemein, "a.txt", content).FileID
 	response := w.Alex.Get("/files/%s", id)
 	require.Equal(t, api.File{
-		ID: id, OriginalName: "a.txt", SizeBytes: 10, MimeType: "application/octet-stream", UploadedBy: w.Alex.ID, Purpose: "attachment",
-		ScopeChannelID: w.Allgemein.ID, UploadState: "pending", ScanStatus: "pending", Thumbnails: []api.Thumbnail{}, CreatedAt: w.Time.Now(),
+		ID:             id,
+		OriginalName:   "a.txt",
+		SizeBytes:      10,
+		MimeType:       "application/octet-stream",
+		UploadedBy:     w.Alex.ID,
+		Purpose:        "attachment",
+		ScopeChannelID: w.Allgemein.ID,
+		UploadState:    "pending",
+		ScanStatus:     "pending",
+		Thumbnails:     []api.Thumbnail{},
+		CreatedAt:      w.Time.Now(),
 	}, harness.Decode[api.File](response))
 	require.NotContains(t, string(response.Body), "null")
 	for _, c := range []*harness.Client{w.Sam, w.Robin, w.Owner} {
@@ -106,7 +115,11 @@ func TestAttachedFile_UpdatedEventScope(t *testing.T) {
 
 	events := fileEvents(w.Sam)
 	require.Len(t, events, 1)
-	require.Equal(t, api.EventScope{SpaceID: w.Support.ID, ChannelID: w.Allgemein.ID, ThreadID: w.Main}, events[0].Scope)
+	require.Equal(
+		t,
+		api.EventScope{SpaceID: w.Support.ID, ChannelID: w.Allgemein.ID, ThreadID: w.Main},
+		events[0].Scope,
+	)
 	require.Equal(t, w.Sam.File(attached.ID), harness.Payload[api.FilePayload](events[0]).File)
 	require.Equal(t, events, fileEvents(w.Owner))
 	require.Empty(t, fileEvents(w.Robin))
@@ -153,7 +166,11 @@ func TestListFiles(t *testing.T) {
 	w.Alex.Announce(w.Allgemein, "unfinished", content)
 
 	require.Equal(t, []string{"loose", "elsewhere", "100%_done", "tie", "locked.zip", "MÜLLER.txt"}, listed(w.Alex, ""))
-	require.Equal(t, []string{"MÜLLER.txt", "loose", "locked.zip", "100%_done", "tie", "elsewhere"}, listed(w.Alex, "sort=size"))
+	require.Equal(
+		t,
+		[]string{"MÜLLER.txt", "loose", "locked.zip", "100%_done", "tie", "elsewhere"},
+		listed(w.Alex, "sort=size"),
+	)
 	require.Equal(t, []string{"MÜLLER.txt", "locked.zip", "100%_done", "tie"}, listed(w.Sam, "sort=size"))
 	require.NotContains(t, listed(w.Owner, ""), "loose")
 	require.Empty(t, listed(w.Robin, ""))
@@ -161,7 +178,11 @@ func TestListFiles(t *testing.T) {
 	require.Equal(t, []string{"100%_done"}, listed(w.Sam, "q=%25"))
 	require.Equal(t, []string{"locked.zip"}, listed(w.Owner, "scan_status=error"))
 	require.Equal(t, message.ID, harness.Decode[api.FileList](w.Sam.Get("/files")).Items[0].MessageID)
-	requireSameMissing(t, w.Sam.Get("/files?channel_id=%s", w.Eskalation.ID), w.Sam.Get("/files?channel_id=%s", ids.New()))
+	requireSameMissing(
+		t,
+		w.Sam.Get("/files?channel_id=%s", w.Eskalation.ID),
+		w.Sam.Get("/files?channel_id=%s", ids.New()),
+	)
 	w.Sam.Get("/files?q=a%%00b").Is(http.StatusBadRequest)
 
 	// A cursor tells nothing about a hidden file, and survives the deletion of its own.

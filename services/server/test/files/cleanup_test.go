@@ -54,10 +54,30 @@ func TestDeleteFileForgetsItsName(t *testing.T) {
 
 func TestCleanup(t *testing.T) {
 	w := newWorld(t)
-	attached, drafted, forgotten := checked(w, "attached", content), checked(w, "drafted", content), checked(w, "forgotten", content)
+	attached, drafted, forgotten := checked(
+		w,
+		"attached",
+		content,
+	), checked(
+		w,
+		"drafted",
+		content,
+	), checked(
+		w,
+		"forgotten",
+		content,
+	)
 	w.Alex.Say(w.Main, "", attached.ID)
 	w.Alex.Put(harness.Object{"content_md": "", "file_ids": []ids.ID{drafted.ID}}, "/threads/%s/draft", w.Main).OK()
-	unfinished, spoiled := w.Alex.Announce(w.Allgemein, "unfinished", content), w.Alex.Announce(w.Allgemein, "spoiled", content)
+	unfinished, spoiled := w.Alex.Announce(
+		w.Allgemein,
+		"unfinished",
+		content,
+	), w.Alex.Announce(
+		w.Allgemein,
+		"spoiled",
+		content,
+	)
 	w.Alex.PutParts(unfinished, content)
 	w.Alex.PutParts(spoiled, []byte("9876543210"))
 	w.Alex.Complete(spoiled.FileID).OK()
@@ -77,7 +97,8 @@ func TestCleanup(t *testing.T) {
 
 	w.CleanFiles(w.Config.File.DeletedRowTTL)
 	require.Equal(t, 2, w.Count("files"))
-	require.Equal(t, "failed pending checksum_mismatch", state(w.Sam.File(spoiled.FileID)), "its message still shows it")
+	require.Equal(t,
+		"failed pending checksum_mismatch", state(w.Sam.File(spoiled.FileID)), "its message still shows it")
 	require.Equal(t, content, w.Sam.Download(attached.ID).OK().Body)
 }
 

@@ -41,11 +41,24 @@ func TestCreateUpload_Session(t *testing.T) {
 		})
 	}
 	require.Equal(t, want, session)
-	require.Equal(t,
-		fmt.Sprintf("f/%s/%s/%s/orig-1 %s 10 application/octet-stream text/plain attachment pending pending direct open 10 4 3 t", id[32:34], id[34:], id, request.Sha256),
-		harness.Scalar[string](w.Server, `SELECT concat_ws(' ', object_key, encode(sha256, 'hex'), size_bytes, mime_type, declared_mime_type, purpose,
+	require.Equal(
+		t,
+		fmt.Sprintf(
+			"f/%s/%s/%s/orig-1 %s 10 application/octet-stream text/plain attachment pending pending direct open 10 4 3 t",
+			id[32:34],
+			id[34:],
+			id,
+			request.Sha256,
+		),
+		harness.Scalar[string](
+			w.Server,
+			`SELECT concat_ws(' ', object_key, encode(sha256, 'hex'), size_bytes, mime_type, declared_mime_type, purpose,
 			upload_state, scan_status, mode, state, declared_size_bytes, part_size_bytes, part_count, declared_sha256 = sha256)
-			FROM files JOIN file_upload_sessions ON file_id = id WHERE uploaded_by = $1 AND scope_channel_id = $2`, w.Alex.ID, w.Allgemein.ID))
+			FROM files JOIN file_upload_sessions ON file_id = id WHERE uploaded_by = $1 AND scope_channel_id = $2`,
+			w.Alex.ID,
+			w.Allgemein.ID,
+		),
+	)
 	require.Equal(t, head, w.Head())
 	require.Zero(t, w.Count("river_job WHERE kind LIKE 'files.%'"))
 }
@@ -72,13 +85,22 @@ func TestCreateUpload_Rights(t *testing.T) {
 
 func TestCreateUpload_Limits(t *testing.T) {
 	w := newWorld(t, settings(func(f *config.File) {
-		f.MaxUploadBytes, f.QuotaBytesPerPrincipal, f.UploadMaxOpenSessions, f.DeniedMIMETypes = 10, 21, 2, []string{"application/zip"}
+		f.MaxUploadBytes, f.QuotaBytesPerPrincipal, f.UploadMaxOpenSessions, f.DeniedMIMETypes = 10, 21, 2, []string{
+			"application/zip",
+		}
 	}))
 	both := func(name string, data []byte) []*harness.Response {
-		return []*harness.Response{create(w, w.Alex, harness.Announcement(name, data)), w.Alex.TryUpload(w.Allgemein, name, data)}
+		return []*harness.Response{
+			create(w, w.Alex, harness.Announcement(name, data)),
+			w.Alex.TryUpload(w.Allgemein, name, data),
+		}
 	}
 	for _, response := range both("a.txt", random(11)) {
-		require.Contains(t, response.Refused(http.StatusRequestEntityTooLarge, "payload_too_large").Detail, "file.max_upload_bytes")
+		require.Contains(
+			t,
+			response.Refused(http.StatusRequestEntityTooLarge, "payload_too_large").Detail,
+			"file.max_upload_bytes",
+		)
 	}
 	declared := harness.Announcement("a", content)
 	declared.DeclaredMimeType = "application/zip"
@@ -93,7 +115,8 @@ func TestCreateUpload_Limits(t *testing.T) {
 		response.Refused(http.StatusConflict, "conflict", "quota_exceeded")
 	}
 	for _, response := range both("3", content[:1]) {
-		require.Contains(t, response.Refused(http.StatusTooManyRequests, "rate_limited").Detail, "file.upload_max_open_sessions")
+		require.Contains(t, response.Refused(http.StatusTooManyRequests, "rate_limited").Detail,
+			"file.upload_max_open_sessions")
 		require.Equal(t, strconv.Itoa(23*3600), response.Header.Get("Retry-After"))
 	}
 	w.Lotse.Announce(w.Allgemein, "not Alex's", content)
@@ -153,8 +176,11 @@ func TestCreateUpload_IdempotencyKey(t *testing.T) {
 func TestCreateUpload_NameCleaned(t *testing.T) {
 	w := newWorld(t)
 	for typed, want := range map[string]string{
-		"../../in\u202evoice\a.pdf": "invoice.pdf", "a\x00b": "ab", `C:\Users\Alex\Mu` + "\u0308ller.txt": "Müller.txt", "": "file",
-		strings.Repeat("漢", 100) + ".txt": strings.Repeat("漢", 83) + ".txt",
+		"../../in\u202evoice\a.pdf":           "invoice.pdf",
+		"a\x00b":                              "ab",
+		`C:\Users\Alex\Mu` + "\u0308ller.txt": "Müller.txt",
+		"":                                    "file",
+		strings.Repeat("漢", 100) + ".txt":     strings.Repeat("漢", 83) + ".txt",
 	} {
 		require.Equal(t, want, w.Alex.File(w.Alex.Announce(w.Allgemein, typed, content).FileID).OriginalName)
 		require.Equal(t, want, w.Alex.Upload(w.Allgemein, typed, content).OriginalName)
@@ -164,7 +190,8 @@ func TestCreateUpload_NameCleaned(t *testing.T) {
 func TestCreateUpload_BadInput(t *testing.T) {
 	w := newWorld(t)
 	for pointer, response := range map[string]*harness.Response{
-		"/size_bytes": create(w, w.Alex, harness.Announcement("a.txt", nil)), "": w.Alex.TryUpload(w.Allgemein, "a.txt", []byte{}),
+		"/size_bytes": create(w, w.Alex, harness.Announcement("a.txt", nil)),
+		"":            w.Alex.TryUpload(w.Allgemein, "a.txt", []byte{}),
 	} {
 		response.Invalid(pointer, "empty")
 		require.Contains(t, string(response.Body), "The file is empty")

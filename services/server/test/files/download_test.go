@@ -20,14 +20,26 @@ func TestDownloadRangesAndRevalidation(t *testing.T) {
 		whole, etag := w.Sam.Download(file.ID).Is(http.StatusOK), `"`+hexDigest(content)+`"`
 		require.Equal(t, content, whole.Body)
 		for name, want := range map[string]string{
-			"ETag": etag, "Accept-Ranges": "bytes", "Content-Length": "10", "Content-Type": "text/plain", "Cache-Control": "private, no-cache",
+			"ETag":           etag,
+			"Accept-Ranges":  "bytes",
+			"Content-Length": "10",
+			"Content-Type":   "text/plain",
+			"Cache-Control":  "private, no-cache",
 		} {
 			require.Equal(t, want, whole.Header.Get(name))
 		}
-		require.Equal(t, "10", w.Sam.Do(http.MethodHead, nil, "/files/%s/content", file.ID).OK().Header.Get("Content-Length"))
+		require.Equal(
+			t,
+			"10",
+			w.Sam.Do(http.MethodHead, nil, "/files/%s/content", file.ID).OK().Header.Get("Content-Length"),
+		)
 
 		for asked, want := range map[string]string{"bytes=2-4": "234", "bytes=7-": "789", "bytes=-1": "9", "bytes=8-99": "89"} {
-			require.Equal(t, want, string(w.Sam.With("Range", asked).Download(file.ID).Is(http.StatusPartialContent).Body))
+			require.Equal(
+				t,
+				want,
+				string(w.Sam.With("Range", asked).Download(file.ID).Is(http.StatusPartialContent).Body),
+			)
 		}
 		w.Sam.With("Range", "bytes=0-1,4-5").Download(file.ID).Is(http.StatusOK)
 		w.Sam.With("Range", "bytes=2-4").With("If-Range", etag).Download(file.ID).Is(http.StatusPartialContent)

@@ -47,7 +47,9 @@ func TestAPhotoIsUprightAndTellsNoLocation(t *testing.T) {
 			require.NotContains(t, string(preview.Body), picturetest.Location)
 			header, err := jpeg.DecodeConfig(bytes.NewReader(preview.Body))
 			require.NoError(t, err)
-			require.Equal(t, [4]int{20, 40, 20, 40}, [4]int{header.Width, header.Height, thumbnail.Width, thumbnail.Height})
+			require.Equal(t, [4]int{20, 40, 20, 40}, [4]int{
+				header.Width, header.Height, thumbnail.Width, thumbnail.Height,
+			})
 		}
 		require.ElementsMatch(t, []string{
 			domain.CleanedKey(file.ID), domain.ThumbnailKey(file.ID, "small"), domain.ThumbnailKey(file.ID, "large"),
@@ -58,7 +60,9 @@ func TestAPhotoIsUprightAndTellsNoLocation(t *testing.T) {
 func TestEveryImageFormatLosesItsMetadata(t *testing.T) {
 	w := newWorld(t)
 	for mediaType, tagged := range map[string][]byte{
-		"image/png": picturetest.PNG(t, 40, 20, 1), "image/gif": picturetest.GIF(t, 40, 20), "image/webp": picturetest.WebP(1),
+		"image/png":  picturetest.PNG(t, 40, 20, 1),
+		"image/gif":  picturetest.GIF(t, 40, 20),
+		"image/webp": picturetest.WebP(1),
 	} {
 		file := checked(w, "picture", tagged)
 		require.Equal(t, mediaType, file.MimeType)
@@ -87,7 +91,12 @@ func TestOddImagesStayUsable(t *testing.T) {
 		for _, thumbnail := range file.Thumbnails {
 			previews = append(previews, fmt.Sprintf("%dx%d", thumbnail.Width, thumbnail.Height))
 		}
-		assert.Equal(t, tc.want, fmt.Sprintf("%s %dx%d %t %v", file.MimeType, file.Width, file.Height, file.MetadataRemoved, previews), name)
+		assert.Equal(
+			t,
+			tc.want,
+			fmt.Sprintf("%s %dx%d %t %v", file.MimeType, file.Width, file.Height, file.MetadataRemoved, previews),
+			name,
+		)
 		require.Equal(t, tc.content, w.Alex.Download(file.ID).OK().Body, name)
 		if len(previews) == 0 {
 			w.Alex.Get("/files/%s/thumbnails/small", file.ID).Missing()
@@ -143,7 +152,8 @@ func TestAvatar(t *testing.T) {
 	// What does not pass changes nothing.
 	set([]byte("<svg/>")).Refused(http.StatusUnsupportedMediaType, "unsupported_media_type", "file_type_denied")
 	for want, data := range map[string][]byte{
-		"complete infected malware_detected": slices.Concat(photo, clamd.EICAR()), "failed pending file_type_denied": photo[:300],
+		"complete infected malware_detected": slices.Concat(photo, clamd.EICAR()),
+		"failed pending file_type_denied":    photo[:300],
 	} {
 		refused := upload(data)
 		w.RunJobs()

@@ -49,7 +49,8 @@ func killTwice(t *testing.T, w *harness.World, storing func() bool) {
 		"BOTHY_FILE__UPLOAD_PART_BYTES=5MiB", "BOTHY_FILE__STORAGE__DRIVER="+cfg.Storage.Driver, "BOTHY_FILE__FS__ROOT="+cfg.FS.Root,
 		"BOTHY_FILE__S3__ENDPOINT="+cfg.S3.Endpoint, "BOTHY_FILE__S3__BUCKET="+cfg.S3.Bucket, "BOTHY_FILE__S3__REGION="+cfg.S3.Region,
 		"BOTHY_FILE__S3__ACCESS_KEY="+cfg.S3.AccessKey, "BOTHY_FILE__S3__SECRET_KEY="+cfg.S3.SecretKey,
-	).Serve()
+	).
+		Serve()
 	alex := w.Alex.On(&harness.Server{T: t, URL: server.URL, HTTP: harness.Checked(t)})
 	data := random(part + 200<<10)
 	id := alex.Announce(w.Allgemein, "a.bin", data).FileID
@@ -85,7 +86,10 @@ func killTwice(t *testing.T, w *harness.World, storing func() bool) {
 	server.Start()
 	alex.Download(id).Refused(http.StatusConflict, "file_not_ready")
 
-	require.Eventually(t, func() bool { return alex.File(id).UploadState != api.FileUploadStatePending }, time.Minute, 10*poll)
+	require.Eventually(t, func() bool {
+		return alex.File(id).UploadState != api.FileUploadStatePending
+	}, time.Minute, 10*poll)
 	require.Equal(t, hexDigest(data), hexDigest(alex.Download(id).OK().Body))
-	require.Eventually(t, func() bool { return len(w.Stored()) == 1 }, time.Minute, poll, "the half part and the inputs are purged")
+	require.Eventually(t, func() bool { return len(w.Stored()) == 1 }, time.Minute, poll,
+		"the half part and the inputs are purged")
 }

@@ -77,7 +77,12 @@ func hexDigest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data
 
 // raw sends a body of unknown length, which the harness cannot, and returns the status and the answer.
 func raw(c *harness.Client, method, path string, body io.Reader) (int, string, error) {
-	request, err := http.NewRequestWithContext(c.Server.T.Context(), method, c.Server.URL+api.Base+path, io.NopCloser(body))
+	request, err := http.NewRequestWithContext(
+		c.Server.T.Context(),
+		method,
+		c.Server.URL+api.Base+path,
+		io.NopCloser(body),
+	)
 	if err != nil {
 		return 0, "", err
 	}

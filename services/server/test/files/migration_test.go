@@ -23,7 +23,9 @@ func TestMigrationFilesTables(t *testing.T) {
 	w := newWorld(t)
 	require.Subset(t, describe(w.Server, "files"), []string{
 		"sha256 bytea NOT NULL", "size_bytes bigint NOT NULL", "declared_mime_type text", "original_name text NOT NULL",
-		"purpose text NOT NULL = 'attachment'::text", "upload_state text NOT NULL = 'pending'::text", "scan_status text NOT NULL = 'pending'::text",
+		"purpose text NOT NULL = 'attachment'::text",
+		"upload_state text NOT NULL = 'pending'::text",
+		"scan_status text NOT NULL = 'pending'::text",
 		"transcript_status text NOT NULL = 'none'::text", "transcript_text text", "transcript_source text",
 		"search_vector tsvector STORED", "gin (search_vector)", "PRIMARY KEY (id)", "UNIQUE (object_key)",
 		"FOREIGN KEY (uploaded_by) REFERENCES principals(id) ON DELETE RESTRICT",
@@ -32,20 +34,31 @@ func TestMigrationFilesTables(t *testing.T) {
 		"btree (upload_state, created_at) WHERE (upload_state = 'pending'::text)",
 	})
 	require.Subset(t, describe(w.Server, "file_upload_sessions"), []string{
-		"mode text NOT NULL = 'direct'::text", "state text NOT NULL = 'open'::text", "storage_upload_id text", "PRIMARY KEY (file_id)",
-		"FOREIGN KEY (file_id) REFERENCES files(id) ON DELETE CASCADE", "btree (expires_at) WHERE (state = 'open'::text)",
+		"mode text NOT NULL = 'direct'::text",
+		"state text NOT NULL = 'open'::text",
+		"storage_upload_id text",
+		"PRIMARY KEY (file_id)",
+		"FOREIGN KEY (file_id) REFERENCES files(id) ON DELETE CASCADE",
+		"btree (expires_at) WHERE (state = 'open'::text)",
 	})
 	require.Subset(t, describe(w.Server, "file_upload_parts"), []string{
-		"etag text", "PRIMARY KEY (file_id, part_number)", "FOREIGN KEY (file_id) REFERENCES file_upload_sessions(file_id) ON DELETE CASCADE",
+		"etag text",
+		"PRIMARY KEY (file_id, part_number)",
+		"FOREIGN KEY (file_id) REFERENCES file_upload_sessions(file_id) ON DELETE CASCADE",
 	})
-	require.Contains(t, describe(w.Server, "principals"), "FOREIGN KEY (avatar_file_id) REFERENCES files(id) ON DELETE SET NULL")
+	require.Contains(t, describe(w.Server, "principals"),
+		"FOREIGN KEY (avatar_file_id) REFERENCES files(id) ON DELETE SET NULL")
 	require.Equal(t, 1, w.Count("pg_constraint WHERE conname = 'principals_avatar_file_id_fkey' AND convalidated"))
 
 	w.Alex.Announce(w.Allgemein, "a.txt", content)
 	for _, change := range []string{
 		"files SET purpose = 'avatar'", "files SET scope_channel_id = NULL", "files SET upload_state = 'other'",
-		"files SET upload_state = 'complete'", "files SET scan_status = 'clean'", "files SET upload_state = 'complete', scan_status = 'other'",
-		"files SET transcript_status = 'other'", "files SET transcript_source = 'other'", "files SET deleted_at = now()",
+		"files SET upload_state = 'complete'",
+		"files SET scan_status = 'clean'",
+		"files SET upload_state = 'complete', scan_status = 'other'",
+		"files SET transcript_status = 'other'",
+		"files SET transcript_source = 'other'",
+		"files SET deleted_at = now()",
 		"file_upload_sessions SET mode = 'other'", "file_upload_sessions SET state = 'other'",
 	} {
 		_, err := w.Pool.Exec(t.Context(), "UPDATE "+change)
@@ -56,8 +69,13 @@ func TestMigrationFilesTables(t *testing.T) {
 func TestMigrationMessageAttachments(t *testing.T) {
 	t.Parallel()
 	require.ElementsMatch(t, []string{
-		"message_id uuid NOT NULL", "file_id uuid NOT NULL", "position smallint NOT NULL", "thread_id uuid NOT NULL", "channel_id uuid NOT NULL",
+		"message_id uuid NOT NULL",
+		"file_id uuid NOT NULL",
+		"position smallint NOT NULL",
+		"thread_id uuid NOT NULL",
+		"channel_id uuid NOT NULL",
 		`PRIMARY KEY (message_id, "position")`, "UNIQUE (file_id)", "btree (thread_id)",
-		"FOREIGN KEY (message_id) REFERENCES messages(id) ON DELETE CASCADE", "FOREIGN KEY (file_id) REFERENCES files(id) ON DELETE RESTRICT",
+		"FOREIGN KEY (message_id) REFERENCES messages(id) ON DELETE CASCADE",
+		"FOREIGN KEY (file_id) REFERENCES files(id) ON DELETE RESTRICT",
 	}, describe(harness.NewServer(t), "message_attachments"))
 }

@@ -19,18 +19,30 @@ import (
 func TestAnS3OutageLosesNothing(t *testing.T) {
 	t.Parallel()
 	for status, reason := range map[int]string{
-		s3test.Down: "storage_unavailable", http.StatusServiceUnavailable: "storage_unavailable", http.StatusInsufficientStorage: "storage_full",
+		s3test.Down:                    "storage_unavailable",
+		http.StatusServiceUnavailable:  "storage_unavailable",
+		http.StatusInsufficientStorage: "storage_full",
 	} {
 		t.Run(strconv.Itoa(status), func(t *testing.T) {
 			bucket := s3test.NewFake(t)
 			w := newWorld(t, onS3(bucket.Settings))
 			served, unwanted := checked(w, "served", content), checked(w, "unwanted", content)
-			confirmed, fresh := w.Alex.Announce(w.Allgemein, "confirmed", content), w.Alex.Announce(w.Allgemein, "fresh", content)
+			confirmed, fresh := w.Alex.Announce(
+				w.Allgemein,
+				"confirmed",
+				content,
+			), w.Alex.Announce(
+				w.Allgemein,
+				"fresh",
+				content,
+			)
 			w.Alex.PutParts(confirmed, content)
 
 			bucket.Fail(status)
 			for _, response := range []*harness.Response{
-				w.Alex.PutPart(fresh.FileID, 1, content), w.Alex.TryUpload(w.Allgemein, "whole", content), w.Alex.Download(served.ID),
+				w.Alex.PutPart(fresh.FileID, 1, content),
+				w.Alex.TryUpload(w.Allgemein, "whole", content),
+				w.Alex.Download(served.ID),
 			} {
 				response.Refused(http.StatusServiceUnavailable, "unavailable", reason)
 				require.Equal(t, "5", response.Header.Get("Retry-After"))
@@ -73,7 +85,9 @@ func TestAnS3ThatFallsSilentDoesNotHoldTheCheck(t *testing.T) {
 
 // Its sender never learns the id of such a file, and so cannot abort it.
 func TestACutOffSingleRequestBlocksNoLaterUpload(t *testing.T) {
-	w := newWorld(t, settings(func(f *config.File) { f.UploadMaxOpenSessions, f.QuotaBytesPerPrincipal = 1, 3*int64(len(content)) }))
+	w := newWorld(t, settings(func(f *config.File) {
+		f.UploadMaxOpenSessions, f.QuotaBytesPerPrincipal = 1, 3*int64(len(content))
+	}))
 	w.Exec(`CREATE FUNCTION go_away() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE connection_failure; END'`)
 	w.Exec(`CREATE TRIGGER go_away BEFORE UPDATE ON file_upload_sessions EXECUTE FUNCTION go_away()`)
 	w.Alex.TryUpload(w.Allgemein, "cut off", content).Refused(http.StatusServiceUnavailable, "unavailable")
@@ -95,7 +109,8 @@ func TestADiskOutageLosesNothing(t *testing.T) {
 	// A file in place of the folder stops root too.
 	root := w.Config.File.FS.Root
 	require.NoError(t, errors.Join(os.Rename(root, root+".away"), os.WriteFile(root, nil, 0o600)))
-	w.Alex.PutPart(session.FileID, 2, content[4:8]).Refused(http.StatusServiceUnavailable, "unavailable", "storage_unavailable")
+	w.Alex.PutPart(session.FileID, 2, content[4:8]).
+		Refused(http.StatusServiceUnavailable, "unavailable", "storage_unavailable")
 	w.Alex.Delete("/uploads/%s", aborted.FileID).Is(http.StatusNoContent)
 	require.NoError(t, errors.Join(os.Remove(root), os.Rename(root+".away", root)))
 

@@ -43,7 +43,11 @@ func TestUploadPart_SameDigest200(t *testing.T) {
 	id := w.Alex.Announce(w.Allgemein, "a.txt", content).FileID
 	var stored []os.FileInfo
 	for range 2 {
-		require.Equal(t, confirmedPart(1, content[:4]), harness.Decode[api.UploadPartResult](w.Alex.PutPart(id, 1, content[:4]).Is(http.StatusOK)))
+		require.Equal(
+			t,
+			confirmedPart(1, content[:4]),
+			harness.Decode[api.UploadPartResult](w.Alex.PutPart(id, 1, content[:4]).Is(http.StatusOK)),
+		)
 		info, err := os.Stat(filepath.Join(w.Config.File.FS.Root, w.Stored()[0]))
 		require.NoError(t, err)
 		stored = append(stored, info)
@@ -76,7 +80,12 @@ func TestUploadPart_WrongLengthRejected(t *testing.T) {
 			w.Alex.PutPart(id, number, []byte(wrong)).Invalid("", "part_digest_mismatch")
 
 			// Without Content-Length only reading shows it, even under the digest of the right bytes.
-			status, answer, err := raw(w.Alex.WithDigest([]byte(right)), http.MethodPut, fmt.Sprintf("/uploads/%s/parts/%d", id, number), strings.NewReader(wrong))
+			status, answer, err := raw(
+				w.Alex.WithDigest([]byte(right)),
+				http.MethodPut,
+				fmt.Sprintf("/uploads/%s/parts/%d", id, number),
+				strings.NewReader(wrong),
+			)
 			require.NoError(t, err)
 			require.Equal(t, http.StatusBadRequest, status)
 			require.Contains(t, answer, "part_digest_mismatch")
@@ -89,7 +98,9 @@ func TestUploadPart_WrongLengthRejected(t *testing.T) {
 func TestUploadPart_WrongDigestRejected(t *testing.T) {
 	onEveryStore(t, func(t *testing.T, w *harness.World) {
 		id := w.Alex.Announce(w.Allgemein, "a.txt", content).FileID
-		w.Alex.WithDigest(content).Put([]byte("9876543210"), "/uploads/%s/parts/1", id).Invalid("#header/Content-Digest", "part_digest_mismatch")
+		w.Alex.WithDigest(content).
+			Put([]byte("9876543210"), "/uploads/%s/parts/1", id).
+			Invalid("#header/Content-Digest", "part_digest_mismatch")
 		requireNoPart(t, w)
 		w.Alex.PutPart(id, 1, content).OK()
 	})
@@ -180,7 +191,13 @@ func TestGetUpload_Resume(t *testing.T) {
 	w := newWorld(t)
 	session := w.Alex.Announce(w.Allgemein, "a.txt", content)
 	id := session.FileID
-	want := api.UploadState{FileID: id, UploadState: "pending", PartSizeBytes: partBytes, ExpiresAt: session.ExpiresAt, CompletedParts: []api.UploadPartResult{}}
+	want := api.UploadState{
+		FileID:         id,
+		UploadState:    "pending",
+		PartSizeBytes:  partBytes,
+		ExpiresAt:      session.ExpiresAt,
+		CompletedParts: []api.UploadPartResult{},
+	}
 	require.Equal(t, want, uploadState(w.Alex, id))
 	requireSameMissing(t, w.Sam.Get("/uploads/%s", id), w.Sam.Get("/uploads/%s", ids.New()))
 
@@ -188,11 +205,18 @@ func TestGetUpload_Resume(t *testing.T) {
 	w.Alex.PutPart(id, 1, content[:4]).OK()
 	w.Stop()
 	alex := w.Alex.On(w.Node())
-	want.UploadState, want.CompletedParts = "uploading", []api.UploadPartResult{confirmedPart(1, content[:4]), confirmedPart(3, content[8:])}
+	want.UploadState, want.CompletedParts = "uploading", []api.UploadPartResult{
+		confirmedPart(1, content[:4]),
+		confirmedPart(3, content[8:]),
+	}
 	require.Equal(t, want, uploadState(alex, id))
 
 	alex.PutPart(id, 2, content[4:8]).OK()
 	alex.Complete(id).OK()
-	want.UploadState, want.CompletedParts = "complete", slices.Insert(want.CompletedParts, 1, confirmedPart(2, content[4:8]))
+	want.UploadState, want.CompletedParts = "complete", slices.Insert(
+		want.CompletedParts,
+		1,
+		confirmedPart(2, content[4:8]),
+	)
 	require.Equal(t, want, uploadState(alex, id))
 }

@@ -72,12 +72,25 @@ func TestVerdictsOfThePrivateClamd(t *testing.T) {
 		} else {
 			w.Alex.Download(file.ID).Refused(http.StatusConflict, "file_blocked", string(file.FailureReason))
 		}
-		require.Equal(t, file.ScanStatus != api.ScanStatusInfected, slices.Contains(w.Stored(), domain.OriginalKey(file.ID)), name)
+		require.Equal(
+			t,
+			file.ScanStatus != api.ScanStatusInfected,
+			slices.Contains(w.Stored(), domain.OriginalKey(file.ID)),
+			name,
+		)
 	}
-	require.Zero(t, w.Count("file_upload_sessions WHERE check_state IS NOT NULL OR check_round <> 1"), "nothing is tried again")
+	require.Zero(
+		t,
+		w.Count("file_upload_sessions WHERE check_state IS NOT NULL OR check_round <> 1"),
+		"nothing is tried again",
+	)
 	findings := audited(w, "file.malware_detected")
 	require.Len(t, findings, 2)
-	require.Equal(t, map[string]string{"signature": clamd.TestSignature + ".UNOFFICIAL", "uploaded_by": w.Alex.ID.String()}, findings[0].Details)
+	require.Equal(
+		t,
+		map[string]string{"signature": clamd.TestSignature + ".UNOFFICIAL", "uploaded_by": w.Alex.ID.String()},
+		findings[0].Details,
+	)
 }
 
 func TestScanClamdStoppedStaysPending(t *testing.T) {
@@ -178,7 +191,19 @@ func TestScanOffSkips(t *testing.T) {
 
 func TestQuarantineAndRelease(t *testing.T) {
 	w := newWorld(t)
-	locked, infected, fine := checked(w, "locked.zip", clamd.EncryptedZip()), checked(w, "bad", clamd.EICAR()), checked(w, "fine", content)
+	locked, infected, fine := checked(
+		w,
+		"locked.zip",
+		clamd.EncryptedZip(),
+	), checked(
+		w,
+		"bad",
+		clamd.EICAR(),
+	), checked(
+		w,
+		"fine",
+		content,
+	)
 	release := func(c *harness.Client, file api.File) *harness.Response {
 		return c.Post(nil, "/files/%s/release", file.ID)
 	}
@@ -236,7 +261,8 @@ func TestFileFinalized_OncePerTransition(t *testing.T) {
 	require.Equal(t, append([]ids.ID{changed.FileID, aborted.FileID}, later...), finalized)
 	for _, event := range fileEvents(w.Alex) {
 		if file := harness.Payload[api.FilePayload](event).File; file.ID == later[2] {
-			require.Equal(t, file.UploadState == "complete", len(file.Thumbnails) > 0, "an image is final only with its thumbnails")
+			require.Equal(t, file.UploadState == "complete", len(file.Thumbnails) > 0,
+				"an image is final only with its thumbnails")
 		}
 	}
 }

@@ -82,7 +82,15 @@ func TestAbortUpload_DeletesParts(t *testing.T) {
 	payload, err := events[0].Payload.MarshalJSON()
 	require.NoError(t, err)
 	require.NoError(t, harness.Validate("/components/schemas/FilePayload", payload))
-	require.Equal(t, 1, w.Count("event_log WHERE seq > $1 AND audience_principal_id = $2 AND receive_action = 'file.read'", head, w.Alex.ID))
+	require.Equal(
+		t,
+		1,
+		w.Count(
+			"event_log WHERE seq > $1 AND audience_principal_id = $2 AND receive_action = 'file.read'",
+			head,
+			w.Alex.ID,
+		),
+	)
 }
 
 func TestAbortUpload_States(t *testing.T) {
@@ -125,9 +133,12 @@ func TestUploadFile_IdempotencyKey(t *testing.T) {
 	again := keyed.TryUpload(w.Allgemein, "a.txt", content).Is(http.StatusCreated)
 	require.Equal(t, first.Body, again.Body, "although the quota is used up now")
 	require.Equal(t, "true", again.Header.Get("Idempotent-Replay"))
-	keyed.TryUpload(w.Allgemein, "a.txt", []byte("9876543210")).Refused(http.StatusUnprocessableEntity, "idempotency_key_reuse")
+	keyed.TryUpload(w.Allgemein, "a.txt", []byte("9876543210")).
+		Refused(http.StatusUnprocessableEntity, "idempotency_key_reuse")
 	keyed.TryUpload(w.Allgemein, "b.txt", content).Refused(http.StatusUnprocessableEntity, "idempotency_key_reuse")
-	w.Alex.With("Idempotency-Key", "other").TryUpload(w.Allgemein, "a.txt", content).Refused(http.StatusConflict, "conflict", "quota_exceeded")
+	w.Alex.With("Idempotency-Key", "other").
+		TryUpload(w.Allgemein, "a.txt", content).
+		Refused(http.StatusConflict, "conflict", "quota_exceeded")
 	require.Equal(t, 1, w.Count("files"))
 }
 
@@ -155,7 +166,12 @@ func TestUploadFile_UnknownLength(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, want, status, answer)
 	}
-	_, _, err := raw(w.Alex, http.MethodPost, path, io.MultiReader(strings.NewReader("half"), iotest.ErrReader(net.ErrClosed)))
+	_, _, err := raw(
+		w.Alex,
+		http.MethodPost,
+		path,
+		io.MultiReader(strings.NewReader("half"), iotest.ErrReader(net.ErrClosed)),
+	)
 	require.Error(t, err)
 	w.Stop() // It waits for the request that was cut.
 	require.Equal(t, 1, w.Node().Count("files"))

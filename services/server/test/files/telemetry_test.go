@@ -39,7 +39,8 @@ func (r *recording) option(t *testing.T) harness.Option {
 
 func (r *recording) metrics(t *testing.T) string {
 	scrape := httptest.NewRecorder()
-	r.providers.MetricsHandler().ServeHTTP(scrape, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))
+	r.providers.MetricsHandler().
+		ServeHTTP(scrape, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))
 	return scrape.Body.String()
 }
 
@@ -79,8 +80,16 @@ func TestStorageOnANodeWithoutAScanner(t *testing.T) {
 	seen := storage()
 	require.Positive(t, *seen.FreeBytes)
 	require.Equal(t, api.Storage{
-		Driver: "fs", StoreState: api.StoreStateOwned, FileCount: 1, UsedBytes: 10, FreeBytes: seen.FreeBytes,
-		Scanner: api.Scanner{Mode: "required", Ready: true, SignaturesAt: time.Date(2025, time.July, 15, 8, 30, 0, 0, time.Local).UTC()},
+		Driver:     "fs",
+		StoreState: api.StoreStateOwned,
+		FileCount:  1,
+		UsedBytes:  10,
+		FreeBytes:  seen.FreeBytes,
+		Scanner: api.Scanner{
+			Mode:         "required",
+			Ready:        true,
+			SignaturesAt: time.Date(2025, time.July, 15, 8, 30, 0, 0, time.Local).UTC(),
+		},
 	}, seen)
 
 	w.Time.Advance(w.Config.File.Scan.Lease)
@@ -121,7 +130,9 @@ func TestCanariesStayWhereTheyBelong(t *testing.T) {
 	places := map[string]string{}
 	for i, refusal := range []*harness.Response{
 		notReady, wrongPart, w.Alex.Download(infected.ID), w.Sam.Download(private.ID),
-		create(w, w.Alex, badDigest), create(w, w.Alex, badType), create(w, w.Alex, harness.Announcement(name, random(1001))),
+		create(w, w.Alex, badDigest),
+		create(w, w.Alex, badType),
+		create(w, w.Alex, harness.Announcement(name, random(1001))),
 		w.Alex.TryUpload(w.Allgemein, name, random(1001)), w.Alex.TryUpload(w.Allgemein, name, []byte{}),
 		w.Alex.TryUpload(w.Allgemein, canary+".pdf", content), w.Sam.TryUpload(w.Allgemein, name, content),
 		w.Alex.With("Range", "bytes=99-").Download(private.ID), w.Sam.Send(w.Main, harness.Text(text)),
@@ -147,7 +158,11 @@ func TestCanariesStayWhereTheyBelong(t *testing.T) {
 	}
 	// Each of these did see the traffic.
 	for place, sign := range map[string]string{
-		"log": "/files", "traces": "/files", "metrics": "/files", "audit": "file.malware_detected", "poll": "agent.invocation",
+		"log":     "/files",
+		"traces":  "/files",
+		"metrics": "/files",
+		"audit":   "file.malware_detected",
+		"poll":    "agent.invocation",
 	} {
 		require.Contains(t, places[place], sign, place)
 	}

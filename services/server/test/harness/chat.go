@@ -43,7 +43,9 @@ func (c *Client) History(threadID ids.ID) (messages []api.Message) {
 // OpenThread sends a message to a text channel and opens a thread under it.
 func (c *Client) OpenThread(channel api.Channel) api.Thread {
 	parent := c.Say(channel.MainThreadID, "A topic")
-	return Decode[api.ThreadCreated](c.Post(api.ThreadCreate{ParentMessageID: parent.ID}, "/channels/%s/threads", channel.ID)).Thread
+	return Decode[api.ThreadCreated](
+		c.Post(api.ThreadCreate{ParentMessageID: parent.ID}, "/channels/%s/threads", channel.ID),
+	).Thread
 }
 
 // Events returns all events after a seq that the client may read.

@@ -77,7 +77,12 @@ func (c *Client) Do(method string, body any, format string, args ...any) *Respon
 		raw, err = json.Marshal(body)
 		require.NoError(t, err)
 	}
-	request, err := http.NewRequestWithContext(t.Context(), method, c.Server.URL+api.Base+fmt.Sprintf(format, args...), bytes.NewReader(raw))
+	request, err := http.NewRequestWithContext(
+		t.Context(),
+		method,
+		c.Server.URL+api.Base+fmt.Sprintf(format, args...),
+		bytes.NewReader(raw),
+	)
 	require.NoError(t, err)
 	request.Header = c.Header()
 	if body != nil && request.Header.Get("Content-Type") == "" {
@@ -153,7 +158,12 @@ func (r *Response) Invalid(pointer, code string) {
 	r.t.Helper()
 	problem := r.Refused(http.StatusBadRequest, "validation_failed")
 	require.NotEmpty(r.t, problem.Errors)
-	assert.Equal(r.t, [2]string{pointer, code}, [2]string{problem.Errors[0].Pointer, problem.Errors[0].Code}, problem.Detail)
+	assert.Equal(
+		r.t,
+		[2]string{pointer, code},
+		[2]string{problem.Errors[0].Pointer, problem.Errors[0].Code},
+		problem.Detail,
+	)
 }
 
 // Missing requires the 404 that an unknown id gets, word for word.

@@ -61,7 +61,8 @@ func (c *contract) RoundTrip(request *http.Request) (*http.Response, error) {
 		c.t.Errorf("%s %s answered 500\n%s", request.Method, request.URL.Path, errorLines(c.log()))
 	}
 	if err := check(request, response); err != nil {
-		c.t.Errorf("%s %s answered %d against the OpenAPI file: %v", request.Method, request.URL.Path, response.StatusCode, err)
+		c.t.Errorf("%s %s answered %d against the OpenAPI file: %v",
+			request.Method, request.URL.Path, response.StatusCode, err)
 	}
 	return response, nil
 }

@@ -38,7 +38,8 @@ func (s *Server) Dump() (dump string) {
 		dump += Scalar[string](s, "SELECT coalesce(string_agg(t::text, E'\n'), '') FROM "+table+" t")
 	}
 	// A bytea column shows as hex, where no search for a text would find it.
-	return dump + Scalar[string](s, "SELECT coalesce(string_agg(convert_from(body, 'UTF8'), E'\n'), '') FROM idempotency_keys")
+	return dump + Scalar[string](s,
+		"SELECT coalesce(string_agg(convert_from(body, 'UTF8'), E'\n'), '') FROM idempotency_keys")
 }
 
 // Head returns the seq of the newest event.

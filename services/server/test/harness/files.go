@@ -25,7 +25,8 @@ const octetStream = "application/octet-stream"
 
 // TryUpload sends a file for a channel in one request.
 func (c *Client) TryUpload(channel api.Channel, name string, content []byte) *Response {
-	return c.With("Content-Type", octetStream).Post(content, "/channels/%s/files?name=%s", channel.ID, url.QueryEscape(name))
+	return c.With("Content-Type", octetStream).Post(content, "/channels/%s/files?name=%s",
+		channel.ID, url.QueryEscape(name))
 }
 
 // Upload is TryUpload that must succeed. The file waits for its check until RunJobs.
@@ -44,7 +45,11 @@ func (c *Client) UploadInParts(channel api.Channel, name string, content []byte)
 
 // Announcement returns the request that opens an upload of content.
 func Announcement(name string, content []byte) api.UploadCreate {
-	return api.UploadCreate{Name: name, SizeBytes: int64(len(content)), Sha256: fmt.Sprintf("%x", sha256.Sum256(content))}
+	return api.UploadCreate{
+		Name:      name,
+		SizeBytes: int64(len(content)),
+		Sha256:    fmt.Sprintf("%x", sha256.Sum256(content)),
+	}
 }
 
 // Announce opens an upload.
@@ -56,7 +61,8 @@ func (c *Client) Announce(channel api.Channel, name string, content []byte) api.
 // WithDigest returns the client with the headers for sending that part.
 func (c *Client) WithDigest(part []byte) *Client {
 	digest := sha256.Sum256(part)
-	return c.With("Content-Type", octetStream).With("Content-Digest", "sha-256=:"+base64.StdEncoding.EncodeToString(digest[:])+":")
+	return c.With("Content-Type", octetStream).
+		With("Content-Digest", "sha-256=:"+base64.StdEncoding.EncodeToString(digest[:])+":")
 }
 
 // PutPart sends one part.

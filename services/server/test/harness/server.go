@@ -123,7 +123,14 @@ func (s *Server) start(cfg config.Config) {
 	require.NoError(t, err)
 	providers, err := telemetry.Start(ctx, telemetry.Options{Logger: logger})
 	require.NoError(t, err)
-	options := wire.Options{Config: cfg, Pool: pool, Role: wire.Role{API: true, Worker: true}, Clock: s.Time, Logger: logger, Telemetry: providers}
+	options := wire.Options{
+		Config:    cfg,
+		Pool:      pool,
+		Role:      wire.Role{API: true, Worker: true},
+		Clock:     s.Time,
+		Logger:    logger,
+		Telemetry: providers,
+	}
 	if s.setup.live {
 		options.Clock = clock.System{}
 	}

@@ -43,7 +43,11 @@ func (c *Client) DialWith(options websocket.DialOptions, format string, args ...
 	t.Helper()
 	options.HTTPClient, options.HTTPHeader = c.Server.HTTP, c.Header()
 	//nolint:bodyclose // The connection has taken over the body.
-	conn, _, err := websocket.Dial(t.Context(), c.Server.URL+api.Base+"/gateway?"+fmt.Sprintf(format, args...), &options)
+	conn, _, err := websocket.Dial(
+		t.Context(),
+		c.Server.URL+api.Base+"/gateway?"+fmt.Sprintf(format, args...),
+		&options,
+	)
 	require.NoError(t, err)
 	conn.SetReadLimit(-1)
 	t.Cleanup(func() { _ = conn.CloseNow() })

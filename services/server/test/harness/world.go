@@ -41,8 +41,14 @@ func New(t testing.TB, options ...Option) *World {
 	require.NoError(t, err)
 	w.Owner = w.clientFor(owner)
 	w.Alex, w.Sam, w.Robin, w.Lotse = w.AddUser("alex"), w.AddUser("sam"), w.AddUser("robin"), w.AddAgent("lotse")
-	w.Support = Decode[api.Space](w.Owner.Post(api.SpaceCreate{Name: "Support", DefaultOperatorAgentID: w.Lotse.ID}, "/spaces"))
-	w.Allgemein, w.Eskalation = w.AddChannel(api.ChannelCreate{Name: "Allgemein"}), w.AddChannel(api.ChannelCreate{Name: "Eskalation"})
+	w.Support = Decode[api.Space](
+		w.Owner.Post(api.SpaceCreate{Name: "Support", DefaultOperatorAgentID: w.Lotse.ID}, "/spaces"),
+	)
+	w.Allgemein, w.Eskalation = w.AddChannel(
+		api.ChannelCreate{Name: "Allgemein"},
+	), w.AddChannel(
+		api.ChannelCreate{Name: "Eskalation"},
+	)
 	w.Main = w.Allgemein.MainThreadID
 	w.Leser = Decode[api.Group](w.Owner.Post(api.GroupName{Name: "Leser"}, "/groups"))
 	w.Owner.Post(api.UserRef{UserID: w.Sam.ID}, "/groups/%s/members", w.Leser.ID).Is(http.StatusNoContent)

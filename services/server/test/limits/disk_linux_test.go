@@ -112,7 +112,9 @@ func TestFullDisk(t *testing.T) {
 	require.NoError(t, err)
 	for _, file := range []client.File{early, late} {
 		var content bytes.Buffer
-		require.Eventually(t, func() bool { return s.alex.Download(ctx, file.ID, &content) == nil }, time.Minute, 100*time.Millisecond)
+		require.Eventually(t, func() bool {
+			return s.alex.Download(ctx, file.ID, &content) == nil
+		}, time.Minute, 100*time.Millisecond)
 		assert.Equal(t, "minutes", content.String())
 	}
 	// A backup reads every row and object, and PostgreSQL verifies the checksum of each page.

@@ -27,13 +27,19 @@ type site struct {
 }
 
 func start(t *testing.T, p *program.Program) *site {
-	s := &site{t: t, Server: p.With("BOTHY_RATELIMIT__ENABLED=false", "BOTHY_FILE__SCAN__MODE=off").Serve(), token: p.Owner("alex")}
+	s := &site{
+		t:      t,
+		Server: p.With("BOTHY_RATELIMIT__ENABLED=false", "BOTHY_FILE__SCAN__MODE=off").Serve(),
+		token:  p.Owner("alex"),
+	}
 	alex, err := client.New(s.URL, s.token)
 	require.NoError(t, err)
 	s.alex = alex.WithRetry(client.Retry{})
 	space, err := client.Created(alex.CreateSpaceWithResponse(t.Context(), nil, client.SpaceCreate{Name: "Support"}))
 	require.NoError(t, err)
-	s.channel, err = client.Created(alex.CreateChannelWithResponse(t.Context(), space.ID, nil, client.ChannelCreate{Name: "Allgemein"}))
+	s.channel, err = client.Created(alex.CreateChannelWithResponse(t.Context(), space.ID, nil, client.ChannelCreate{
+		Name: "Allgemein",
+	}))
 	require.NoError(t, err)
 	return s
 }
@@ -59,7 +65,12 @@ func (s *site) messagesPath() string {
 // post sends any bytes as JSON.
 func (s *site) post(path string, body []byte) (status int, answer string) {
 	s.t.Helper()
-	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.URL+"/api/v1"+path, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(
+		s.t.Context(),
+		http.MethodPost,
+		s.URL+"/api/v1"+path,
+		bytes.NewReader(body),
+	)
 	require.NoError(s.t, err)
 	request.Header = http.Header{"Authorization": {"Bearer " + s.token}, "Content-Type": {"application/json"}}
 	response, err := http.DefaultClient.Do(request)

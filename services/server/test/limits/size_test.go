@@ -61,7 +61,8 @@ func TestIntricateJSONIsRefused(t *testing.T) {
 		"a long number":    `"silent":` + fill("9", room),
 		"a long name":      `"` + fill("n", room) + `":0`,
 	} {
-		status, answer := s.post(s.messagesPath(), fmt.Appendf(nil, `{"client_msg_id":"%s",%s}`, client.NewID(), member))
+		status, answer := s.post(s.messagesPath(), fmt.Appendf(nil, `{"client_msg_id":"%s",%s}`,
+			client.NewID(), member))
 		assert.Contains(t, []int{http.StatusBadRequest, http.StatusRequestEntityTooLarge}, status, name)
 		assert.Less(t, len(answer), 32<<10, name)
 		s.requireServed()
@@ -82,10 +83,47 @@ func TestPathologicalMarkdownIsStored(t *testing.T) {
 	for i := 0; int64(stairs.Len()+2*i+4) < room; i++ {
 		stairs.WriteString(fill(" ", int64(2*i)) + "- a\n")
 	}
-	texts := []string{backticks.String(), stairs.String(), fill("- ", 40) + "a\n" + fill("\n", room-50), fill("> ", 40) + "a\n" + fill("a\n", room-50)}
+	texts := []string{
+		backticks.String(),
+		stairs.String(),
+		fill("- ", 40) + "a\n" + fill("\n", room-50),
+		fill("> ", 40) + "a\n" + fill("a\n", room-50),
+	}
 	for _, piece := range []string{
-		">", "> ", "- ", "1. ", "- > ", "- a\n", "-\n", "*", "*a ", "*a **a ", "_a", "[", "[a](", "![[]()", "[a]: <", "<a ", "<!--", "`", "` ``", "```\n", "\\`",
-		"#", "a\n=\n", "|a", "|-|\n", "\t", "\t\n", "&#", "@", "@alex ", "@a.", "a\u0301\u0301", "\U0001F469\u200D", "\r",
+		">",
+		"> ",
+		"- ",
+		"1. ",
+		"- > ",
+		"- a\n",
+		"-\n",
+		"*",
+		"*a ",
+		"*a **a ",
+		"_a",
+		"[",
+		"[a](",
+		"![[]()",
+		"[a]: <",
+		"<a ",
+		"<!--",
+		"`",
+		"` ``",
+		"```\n",
+		"\\`",
+		"#",
+		"a\n=\n",
+		"|a",
+		"|-|\n",
+		"\t",
+		"\t\n",
+		"&#",
+		"@",
+		"@alex ",
+		"@a.",
+		"a\u0301\u0301",
+		"\U0001F469\u200D",
+		"\r",
 	} {
 		texts = append(texts, fill(piece, room))
 	}
@@ -114,7 +152,11 @@ func TestOversizedFrameClosesOnlyItsSocket(t *testing.T) {
 	s := startOutside(t)
 	dial := func() *websocket.Conn {
 		//nolint:bodyclose // The connection has taken over the body.
-		conn, _, err := websocket.Dial(t.Context(), s.URL+"/api/v1/gateway", &websocket.DialOptions{HTTPHeader: http.Header{"Authorization": {"Bearer " + s.token}}})
+		conn, _, err := websocket.Dial(
+			t.Context(),
+			s.URL+"/api/v1/gateway",
+			&websocket.DialOptions{HTTPHeader: http.Header{"Authorization": {"Bearer " + s.token}}},
+		)
 		require.NoError(t, err)
 		t.Cleanup(func() { _ = conn.CloseNow() })
 		return conn

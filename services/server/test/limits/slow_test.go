@@ -28,8 +28,13 @@ func (s *site) begin(text string) net.Conn {
 }
 
 func (s *site) head(path, contentType string, more ...string) string {
-	return fmt.Sprintf("POST /api/v1%s HTTP/1.1\r\nHost: example.com\r\nAuthorization: Bearer %s\r\nContent-Type: %s\r\n%s\r\n\r\n",
-		path, s.token, contentType, strings.Join(more, "\r\n"))
+	return fmt.Sprintf(
+		"POST /api/v1%s HTTP/1.1\r\nHost: example.com\r\nAuthorization: Bearer %s\r\nContent-Type: %s\r\n%s\r\n\r\n",
+		path,
+		s.token,
+		contentType,
+		strings.Join(more, "\r\n"),
+	)
 }
 
 // lastWords returns what the server sends until it hangs up.
@@ -43,9 +48,13 @@ func (s *site) stall() (slowHeaders, stalledBodies []net.Conn) {
 	for i := range crowd {
 		slowHeaders = append(slowHeaders, s.begin("GET /api/v1/me HTTP/1.1\r\nHost: example.com\r\nX-Slow: "))
 		key := fmt.Sprint("Idempotency-Key: ", i)
-		stalledBodies = append(stalledBodies, s.begin(s.head("/spaces", "application/json", "Content-Length: 2000000", key)+`{"name": "`))
+		stalledBodies = append(
+			stalledBodies,
+			s.begin(s.head("/spaces", "application/json", "Content-Length: 2000000", key)+`{"name": "`),
+		)
 	}
-	upload := s.head("/channels/"+s.channel.ID.String()+"/files?name=a.txt", "application/octet-stream", "Content-Length: 90000000")
+	upload := s.head("/channels/"+s.channel.ID.String()+"/files?name=a.txt", "application/octet-stream",
+		"Content-Length: 90000000")
 	send := s.head("/threads/"+s.channel.MainThreadID.String()+"/messages", "application/json", "Content-Length: 200")
 	for range 10 {
 		stalledBodies = append(stalledBodies, s.begin(upload+"the first bytes"), s.begin(send+`{"content_md": "`))
@@ -55,7 +64,8 @@ func (s *site) stall() (slowHeaders, stalledBodies []net.Conn) {
 
 func TestStalledClientsHoldUpNobody(t *testing.T) {
 	t.Parallel()
-	s := startOutside(t, "BOTHY_DATABASE__MAX_CONNECTIONS=4", "BOTHY_HTTP__READ_HEADER_TIMEOUT=1h", "BOTHY_HTTP__REQUEST_TIMEOUT=1h", "BOTHY_HTTP__SHUTDOWN_GRACE=0s")
+	s := startOutside(t, "BOTHY_DATABASE__MAX_CONNECTIONS=4",
+		"BOTHY_HTTP__READ_HEADER_TIMEOUT=1h", "BOTHY_HTTP__REQUEST_TIMEOUT=1h", "BOTHY_HTTP__SHUTDOWN_GRACE=0s")
 	s.stall()
 	for range 20 {
 		s.requireServed()
@@ -65,7 +75,8 @@ func TestStalledClientsHoldUpNobody(t *testing.T) {
 
 func TestStalledClientsAreDropped(t *testing.T) {
 	t.Parallel()
-	s := startOutside(t, "BOTHY_HTTP__READ_HEADER_TIMEOUT=1s", "BOTHY_HTTP__REQUEST_TIMEOUT=5s", "BOTHY_HTTP__TRANSFER_TIMEOUT=5s")
+	s := startOutside(t,
+		"BOTHY_HTTP__READ_HEADER_TIMEOUT=1s", "BOTHY_HTTP__REQUEST_TIMEOUT=5s", "BOTHY_HTTP__TRANSFER_TIMEOUT=5s")
 	slowHeaders, stalledBodies := s.stall()
 	// A byte now and then does not buy time.
 	trickling := s.begin("GET /api/v1/me HTTP/1.1\r\nHost: example.com\r\nX-Slow: ")

@@ -45,12 +45,14 @@ func TestAttach_SendWithAttachments(t *testing.T) {
 		assert.Equal(t, i+1, attachment.Position)
 		assert.Zero(t, attachment.File.ScopeChannelID)
 	}
-	assert.Equal(t, 2, w.Count("message_attachments WHERE message_id = $1 AND thread_id = $2 AND channel_id = $3", m.ID, w.Main, w.Allgemein.ID))
+	assert.Equal(t, 2, w.Count("message_attachments WHERE message_id = $1 AND thread_id = $2 AND channel_id = $3",
+		m.ID, w.Main, w.Allgemein.ID))
 	assert.Equal(t, m, h.Payload[api.MessagePayload](w.Sam.Events(head)[0]).Message)
 	assert.Zero(t, w.Count("drafts"))
 
 	assert.Equal(t, []api.Attachment{}, w.Alex.Say(w.Main, "no files").Attachments)
-	assert.Equal(t, []bool{true, false}, h.Scalar[[]bool](w.Server, "SELECT array_agg(has_attachments ORDER BY thread_seq) FROM messages"))
+	assert.Equal(t, []bool{true, false}, h.Scalar[[]bool](w.Server,
+		"SELECT array_agg(has_attachments ORDER BY thread_seq) FROM messages"))
 }
 
 func TestAttach_SecondAttach409(t *testing.T) {
@@ -71,22 +73,51 @@ func TestAttach_NotAttachable(t *testing.T) {
 	}
 	open, aborted, corrupt := announce(), announce(), announce()
 	w.Alex.Delete("/uploads/%s", aborted).OK()
-	w.Alex.With("Content-Type", "application/octet-stream").With("Content-Digest", "sha-256=:LXEWQrcmsEQBYnyp+6wy9chTD7GQPMTbAiWHF5IaSIE=:").
+	w.Alex.With("Content-Type", "application/octet-stream").With("Content-Digest",
+		"sha-256=:LXEWQrcmsEQBYnyp+6wy9chTD7GQPMTbAiWHF5IaSIE=:").
 		Put([]byte("x"), "/uploads/%s/parts/1", corrupt).OK()
 	w.Alex.Post(api.UploadComplete{}, "/uploads/%s/complete", corrupt).OK()
-	good, avatar, deleted := upload(w.Alex, w.Allgemein, "good.txt"), upload(w.Alex, w.Allgemein, "me.png"), upload(w.Alex, w.Allgemein, "gone.txt")
+	good, avatar, deleted := upload(
+		w.Alex,
+		w.Allgemein,
+		"good.txt",
+	), upload(
+		w.Alex,
+		w.Allgemein,
+		"me.png",
+	), upload(
+		w.Alex,
+		w.Allgemein,
+		"gone.txt",
+	)
 	w.RunJobs()
-	require.Equal(t, api.FailureReasonChecksumMismatch, h.Decode[api.File](w.Alex.Get("/files/%s", corrupt)).FailureReason)
+	require.Equal(
+		t,
+		api.FailureReasonChecksumMismatch,
+		h.Decode[api.File](w.Alex.Get("/files/%s", corrupt)).FailureReason,
+	)
 	w.Exec("UPDATE files SET purpose = 'avatar', scope_channel_id = NULL WHERE id = $1", avatar)
 	w.Alex.Delete("/files/%s", deleted).OK()
 
 	var first *h.Response
 	for name, id := range map[string]ids.ID{
-		"other channel": upload(w.Alex, w.Eskalation, "a.txt"), "other uploader": upload(w.Lotse, w.Allgemein, "a.txt"), "unknown": ids.New(),
-		"open": open, "aborted": aborted, "failed": corrupt, "avatar": avatar, "deleted": deleted, "twice": good,
+		"other channel":  upload(w.Alex, w.Eskalation, "a.txt"),
+		"other uploader": upload(w.Lotse, w.Allgemein, "a.txt"),
+		"unknown":        ids.New(),
+		"open":           open,
+		"aborted":        aborted,
+		"failed":         corrupt,
+		"avatar":         avatar,
+		"deleted":        deleted,
+		"twice":          good,
 	} {
 		response := w.Alex.Send(w.Main, h.Text("x", good, id))
-		assert.Equal(t, "/attachment_file_ids/1", response.Refused(http.StatusConflict, "conflict", "file_not_attachable").Detail, name)
+		assert.Equal(
+			t,
+			"/attachment_file_ids/1",
+			response.Refused(http.StatusConflict, "conflict", "file_not_attachable").Detail,
+			name,
+		)
 		response.Header.Del("Date")
 		if first == nil {
 			first = response
@@ -113,7 +144,8 @@ func TestAttach_LimitCapabilityNotEnabled(t *testing.T) {
 	a, b := upload(w.Alex, w.Allgemein, "a.txt"), upload(w.Alex, w.Allgemein, "b.txt")
 	w.Alex.Send(w.Main, h.Text("x", a, b)).Invalid("/attachment_file_ids", "limit_reached")
 	w.Grant(w.Robin, w.Eskalation, api.LevelWrite)
-	w.Robin.Send(w.Eskalation.MainThreadID, h.Text("x", ids.New())).Refused(http.StatusForbidden, "forbidden", "capability_missing")
+	w.Robin.Send(w.Eskalation.MainThreadID, h.Text("x", ids.New())).
+		Refused(http.StatusForbidden, "forbidden", "capability_missing")
 	w.Alex.Say(w.Main, "x", a)
 }
 
@@ -144,10 +176,16 @@ func TestAttach_CreateThreadFirstMessage(t *testing.T) {
 	w := h.New(t, h.Configure(func(c *config.Config) { c.Message.MaxAttachments = 1 }))
 	parent, file := w.Alex.Say(w.Main, "topic"), upload(w.Alex, w.Allgemein, "a.txt")
 	create := func(fileIDs ...ids.ID) *h.Response {
-		return w.Alex.Post(api.ThreadCreate{ParentMessageID: parent.ID, FirstMessage: new(h.Text("", fileIDs...))}, "/channels/%s/threads", w.Allgemein.ID)
+		return w.Alex.Post(
+			api.ThreadCreate{ParentMessageID: parent.ID, FirstMessage: new(h.Text("", fileIDs...))},
+			"/channels/%s/threads",
+			w.Allgemein.ID,
+		)
 	}
 	create(file, ids.New()).Invalid("/first_message/attachment_file_ids", "limit_reached")
-	problem := create(upload(w.Lotse, w.Allgemein, "b.txt")).Refused(http.StatusConflict, "conflict", "file_not_attachable")
+	problem := create(
+		upload(w.Lotse, w.Allgemein, "b.txt"),
+	).Refused(http.StatusConflict, "conflict", "file_not_attachable")
 	assert.Equal(t, "/first_message/attachment_file_ids/0", problem.Detail)
 	assert.Zero(t, w.Count("threads WHERE kind = 'thread'"))
 
@@ -182,7 +220,11 @@ func TestHasAttachments_Lifecycle(t *testing.T) {
 	file := upload(w.Alex, w.Allgemein, "a.txt")
 	m := w.Alex.Say(w.Main, "x", file)
 	state := func() [3]int {
-		return [3]int{w.Count("messages WHERE has_attachments"), w.Count("message_attachments"), w.Count("files WHERE deleted_at IS NULL")}
+		return [3]int{
+			w.Count("messages WHERE has_attachments"),
+			w.Count("message_attachments"),
+			w.Count("files WHERE deleted_at IS NULL"),
+		}
 	}
 	veto.Store(true)
 	w.Alex.Delete("/messages/%s", m.ID).Refused(http.StatusForbidden, "feature_disabled")
@@ -210,9 +252,17 @@ func TestMigrationHasAttachments(t *testing.T) {
 	t.Parallel()
 	s := h.NewServer(t)
 	require.NoError(t, pg.Migrate(t.Context(), s.Pool), "a second run")
-	assert.Equal(t, "boolean NO false", h.Scalar[string](s, `SELECT concat_ws(' ', data_type, is_nullable, column_default)
-		FROM information_schema.columns WHERE table_name = 'messages' AND column_name = 'has_attachments'`))
-	assert.Equal(t, 1, s.Count("pg_constraint WHERE conname = 'messages_has_attachments_deleted_check' AND convalidated"))
+	assert.Equal(
+		t,
+		"boolean NO false",
+		h.Scalar[string](s, `SELECT concat_ws(' ', data_type, is_nullable, column_default)
+		FROM information_schema.columns WHERE table_name = 'messages' AND column_name = 'has_attachments'`),
+	)
+	assert.Equal(
+		t,
+		1,
+		s.Count("pg_constraint WHERE conname = 'messages_has_attachments_deleted_check' AND convalidated"),
+	)
 }
 
 const strayCopies = `message_attachments a JOIN messages m ON m.id = a.message_id JOIN threads t ON t.id = m.thread_id
@@ -230,7 +280,8 @@ func TestMoveThread_MovesAttachmentCopies(t *testing.T) {
 	thread, loose := w.Alex.OpenThread(w.Allgemein), upload(w.Alex, w.Allgemein, "loose.txt")
 	w.Alex.Say(thread.ID, "x", upload(w.Alex, w.Allgemein, "a.txt"), upload(w.Alex, w.Allgemein, "b.txt"))
 	veto.Store(true)
-	w.Owner.Post(api.ThreadMove{ChannelID: w.Eskalation.ID}, "/threads/%s/move", thread.ID).Refused(http.StatusForbidden, "feature_disabled")
+	w.Owner.Post(api.ThreadMove{ChannelID: w.Eskalation.ID}, "/threads/%s/move", thread.ID).
+		Refused(http.StatusForbidden, "feature_disabled")
 	assert.Equal(t, 2, w.Count("message_attachments WHERE channel_id = $1", w.Allgemein.ID))
 
 	veto.Store(false)

@@ -74,7 +74,8 @@ func TestCreateMessage_Replay200(t *testing.T) {
 	first := w.Alex.Send(w.Main, request).Is(http.StatusCreated)
 	assert.Empty(t, first.Header.Get("Idempotent-Replay"))
 
-	reordered := fmt.Appendf(nil, "{ \"content_md\": \"hello @s\\u0061m\",\n\"client_msg_id\": %q }", request.ClientMsgID)
+	reordered := fmt.Appendf(nil,
+		"{ \"content_md\": \"hello @s\\u0061m\",\n\"client_msg_id\": %q }", request.ClientMsgID)
 	again := w.Alex.Send(w.Main, reordered).Is(http.StatusOK)
 	assert.Equal(t, "true", again.Header.Get("Idempotent-Replay"))
 	assert.JSONEq(t, string(first.Body), string(again.Body))
@@ -82,7 +83,8 @@ func TestCreateMessage_Replay200(t *testing.T) {
 
 	w.Owner.Post(nil, "/users/%s/disable", w.Sam.ID).OK()
 	w.Alex.Send(w.Main, request).Is(http.StatusOK)
-	w.Owner.Send(w.Main, api.MessageCreate{ClientMsgID: request.ClientMsgID, ContentMd: "another author"}).Is(http.StatusCreated)
+	w.Owner.Send(w.Main, api.MessageCreate{ClientMsgID: request.ClientMsgID, ContentMd: "another author"}).
+		Is(http.StatusCreated)
 }
 
 func TestCreateMessage_DifferentBody422(t *testing.T) {
@@ -191,18 +193,22 @@ func TestCreateMessage_Mentions(t *testing.T) {
 	assert.Equal(t, want, m.MentionIDs)
 	assert.Equal(t, want, w.Sam.Message(m.ID).MentionIDs)
 	assert.Equal(t, want, seen.take()[0].MentionedIDs)
-	assert.Equal(t, 1, w.Count("mentions WHERE principal_id = $1 AND thread_id = $2", w.Robin.ID, w.Main), "stored although Robin cannot read it")
+	assert.Equal(t, 1, w.Count("mentions WHERE principal_id = $1 AND thread_id = $2", w.Robin.ID, w.Main),
+		"stored although Robin cannot read it")
 
-	assert.Equal(t, []ids.ID{w.Sam.ID}, w.Lotse.Say(w.Main, "@sam and @robin").MentionIDs, "an agent reaches only readers of the thread")
+	assert.Equal(t, []ids.ID{w.Sam.ID}, w.Lotse.Say(w.Main, "@sam and @robin").MentionIDs,
+		"an agent reaches only readers of the thread")
 	assert.Zero(t, w.Count("audit_log WHERE action = 'access.denied'"))
 
 	for _, expected := range [][]ids.ID{{}, {w.Robin.ID}, {w.Sam.ID, w.Robin.ID}} {
-		w.Alex.Send(w.Main, h.Object{"client_msg_id": ids.New(), "content_md": "@sam", "mention_ids": expected}).Invalid("/mention_ids", "mention_mismatch")
+		w.Alex.Send(w.Main, h.Object{"client_msg_id": ids.New(), "content_md": "@sam", "mention_ids": expected}).
+			Invalid("/mention_ids", "mention_mismatch")
 	}
 	w.Alex.Send(w.Main, h.Text("@a @b @c @d @e @f @g")).Invalid("/content_md", "too_many_mentions")
 
 	seen.take()
-	w.Alex.Post(api.ThreadCreate{ParentMessageID: w.Alex.Say(w.Main, "topic").ID, FirstMessage: new(h.Text("@sam"))}, "/channels/%s/threads", w.Allgemein.ID).OK()
+	w.Alex.Post(api.ThreadCreate{ParentMessageID: w.Alex.Say(w.Main, "topic").ID, FirstMessage: new(h.Text("@sam"))}, "/channels/%s/threads", w.Allgemein.ID).
+		OK()
 	events := seen.take()
 	assert.Equal(t, []bool{false, true}, []bool{events[0].CreatedThread, events[1].CreatedThread})
 }
@@ -233,9 +239,23 @@ func TestCreateMessage_ReopensClosedThread(t *testing.T) {
 	require.Equal(t, []string{"thread.reopened", "message.created", "message.created"}, h.Types(events))
 	line := h.Payload[api.MessagePayload](events[1]).Message
 	assert.Equal(t, api.Message{
-		ID: line.ID, ThreadID: thread.ID, ChannelID: w.Allgemein.ID, ThreadSeq: 2, Author: w.Owner.Ref(), ClientMsgID: line.ClientMsgID,
-		Origin: api.OriginSystem, Kind: api.MessageKindSystem, SystemCode: "thread.reopened", Silent: true, ContentFormat: 1, Version: 1, CreatedAt: m.CreatedAt,
-		Attachments: []api.Attachment{}, MentionIDs: []ids.ID{}, Reactions: []api.Reaction{}, Components: []api.RunInput{},
+		ID:            line.ID,
+		ThreadID:      thread.ID,
+		ChannelID:     w.Allgemein.ID,
+		ThreadSeq:     2,
+		Author:        w.Owner.Ref(),
+		ClientMsgID:   line.ClientMsgID,
+		Origin:        api.OriginSystem,
+		Kind:          api.MessageKindSystem,
+		SystemCode:    "thread.reopened",
+		Silent:        true,
+		ContentFormat: 1,
+		Version:       1,
+		CreatedAt:     m.CreatedAt,
+		Attachments:   []api.Attachment{},
+		MentionIDs:    []ids.ID{},
+		Reactions:     []api.Reaction{},
+		Components:    []api.RunInput{},
 	}, line)
 	assert.True(t, ids.IsV7(line.ClientMsgID))
 	assert.Equal(t, line, w.Sam.Message(line.ID))
@@ -270,13 +290,16 @@ func TestCreateMessage_NotEnabledMembers400(t *testing.T) {
 		member string
 		value  any
 	}{{"kind", "voice"}, {"kind", "card"}, {"kind", "system"}, {"kind", "run"}, {"components", []h.Object{{}}}, {"run_id", ids.New()}} {
-		w.Alex.Send(w.Main, h.Object{"client_msg_id": ids.New(), "content_md": "x", c.member: c.value}).Invalid("/"+c.member, "not_enabled")
+		w.Alex.Send(w.Main, h.Object{"client_msg_id": ids.New(), "content_md": "x", c.member: c.value}).
+			Invalid("/"+c.member, "not_enabled")
 	}
 	w.Alex.Send(w.Main, h.Text("x", ids.New())).Refused(http.StatusConflict, "conflict", "file_not_attachable")
-	w.Alex.Send(w.Main, api.MessageCreate{ClientMsgID: uuid.New(), ContentMd: "x"}).Invalid("/client_msg_id", "not_uuid_v7")
+	w.Alex.Send(w.Main, api.MessageCreate{ClientMsgID: uuid.New(), ContentMd: "x"}).
+		Invalid("/client_msg_id", "not_uuid_v7")
 	w.Alex.Send(w.Main, h.Text(" \n")).Invalid("/content_md", "empty")
 	assert.Zero(t, w.Count("messages"))
-	w.Alex.Send(w.Main, h.Object{"client_msg_id": ids.New(), "content_md": "x", "kind": "text", "components": []any{}}).Is(http.StatusCreated)
+	w.Alex.Send(w.Main, h.Object{"client_msg_id": ids.New(), "content_md": "x", "kind": "text", "components": []any{}}).
+		Is(http.StatusCreated)
 }
 
 func TestCreateMessage_OriginFromPrincipal(t *testing.T) {
@@ -292,7 +315,8 @@ func TestCreateMessage_OriginFromPrincipal(t *testing.T) {
 		assert.Equal(t, author.Ref(), m.Author)
 	}
 	reader.Send(w.Main, h.Text("hello")).Refused(http.StatusForbidden, "scope_missing")
-	w.Lotse.Send(w.Main, h.Object{"client_msg_id": ids.New(), "content_md": "x", "origin": "human"}).Invalid("/origin", "unknown_member")
+	w.Lotse.Send(w.Main, h.Object{"client_msg_id": ids.New(), "content_md": "x", "origin": "human"}).
+		Invalid("/origin", "unknown_member")
 }
 
 func TestCreateMessage_RightsAndLeaks(t *testing.T) {
@@ -307,7 +331,8 @@ func TestCreateMessage_RightsAndLeaks(t *testing.T) {
 	w.SetChannel(w.Eskalation, h.Object{"read_only": true})
 	w.Owner.Send(w.Eskalation.MainThreadID, h.Text("hello")).Refused(http.StatusForbidden, "channel_read_only", "")
 	w.SetChannel(w.Eskalation, h.Object{"archived": true})
-	w.Owner.Send(w.Eskalation.MainThreadID, h.Text("hello")).Refused(http.StatusForbidden, "channel_read_only", "channel_archived")
+	w.Owner.Send(w.Eskalation.MainThreadID, h.Text("hello")).
+		Refused(http.StatusForbidden, "channel_read_only", "channel_archived")
 	w.SetChannel(w.Eskalation, h.Object{"archived": false, "read_only": false})
 
 	request := h.Text("hello")
@@ -327,15 +352,34 @@ func TestCreateMessage_MessagePostedVetoRollsBack(t *testing.T) {
 	}))
 	quoted := w.Alex.Say(w.Main, "first")
 	head := w.Head()
-	request := api.MessageCreate{ClientMsgID: ids.New(), ContentMd: "@sam", ReplyToMessageID: quoted.ID, Silent: true, ClearDraft: true}
+	request := api.MessageCreate{
+		ClientMsgID:      ids.New(),
+		ContentMd:        "@sam",
+		ReplyToMessageID: quoted.ID,
+		Silent:           true,
+		ClearDraft:       true,
+	}
 	w.Alex.Send(w.Main, request).Refused(http.StatusForbidden, "feature_disabled")
 
 	e := seen.take()[1]
 	assert.True(t, ids.IsV7(e.MessageID))
 	assert.Equal(t, messaging.MessagePosted{
-		MessageID: e.MessageID, ThreadID: w.Main, ChannelID: w.Allgemein.ID, SpaceID: w.Support.ID, ThreadKind: api.ThreadKindMain, ThreadSeq: 2,
-		AuthorID: w.Alex.ID, AuthorKind: api.PrincipalKindUser, Origin: api.OriginHuman, Kind: api.MessageKindText, ClientMsgID: request.ClientMsgID,
-		ReplyToID: quoted.ID, MentionedIDs: []ids.ID{w.Sam.ID}, Silent: true, ClearDraft: true, CreatedAt: w.Time.Now(),
+		MessageID:    e.MessageID,
+		ThreadID:     w.Main,
+		ChannelID:    w.Allgemein.ID,
+		SpaceID:      w.Support.ID,
+		ThreadKind:   api.ThreadKindMain,
+		ThreadSeq:    2,
+		AuthorID:     w.Alex.ID,
+		AuthorKind:   api.PrincipalKindUser,
+		Origin:       api.OriginHuman,
+		Kind:         api.MessageKindText,
+		ClientMsgID:  request.ClientMsgID,
+		ReplyToID:    quoted.ID,
+		MentionedIDs: []ids.ID{w.Sam.ID},
+		Silent:       true,
+		ClearDraft:   true,
+		CreatedAt:    w.Time.Now(),
 	}, e)
 	assert.Equal(t, 1, w.Count("messages"))
 	assert.Zero(t, w.Count("mentions"))
@@ -360,9 +404,17 @@ func TestSendOnline(t *testing.T) {
 	assert.Equal(t, strconv.FormatInt(event.Seq, 10), notification.Payload)
 	assert.Equal(t, m, h.Payload[api.MessagePayload](event).Message)
 	assert.Equal(t, api.Event{
-		ID: event.ID, Seq: w.Head(), Type: "message.created", SchemaVersion: 1, OccurredAt: w.Time.Now(), ClientMsgID: m.ClientMsgID,
-		Actor: api.EventActor{ID: w.Alex.ID, Kind: api.PrincipalKindUser}, Resource: api.EventResource{Kind: "message", ID: m.ID, Version: 1},
-		Scope: api.EventScope{SpaceID: w.Support.ID, ChannelID: w.Allgemein.ID, ThreadID: w.Main}, Payload: event.Payload, CorrelationID: event.CorrelationID,
+		ID:            event.ID,
+		Seq:           w.Head(),
+		Type:          "message.created",
+		SchemaVersion: 1,
+		OccurredAt:    w.Time.Now(),
+		ClientMsgID:   m.ClientMsgID,
+		Actor:         api.EventActor{ID: w.Alex.ID, Kind: api.PrincipalKindUser},
+		Resource:      api.EventResource{Kind: "message", ID: m.ID, Version: 1},
+		Scope:         api.EventScope{SpaceID: w.Support.ID, ChannelID: w.Allgemein.ID, ThreadID: w.Main},
+		Payload:       event.Payload,
+		CorrelationID: event.CorrelationID,
 	}, event)
 }
 
@@ -405,7 +457,10 @@ func TestTheDatabaseRefusesInconsistentMessagesAndThreads(t *testing.T) {
 		"messages SET origin = 'x'", "messages SET kind = 'x'", "messages SET trigger_state = 'x'",
 		"messages SET kind = 'system'", "messages SET system_code = 'x'", "messages SET kind = 'run'",
 		"messages SET run_id = id", "messages SET components = '[]'",
-		"threads SET kind = 'x'", "threads SET state = 'x'", "threads SET state = 'closed'", "threads SET title_source = 'x'",
+		"threads SET kind = 'x'",
+		"threads SET state = 'x'",
+		"threads SET state = 'closed'",
+		"threads SET title_source = 'x'",
 	} {
 		_, err := w.Pool.Exec(t.Context(), "UPDATE "+change)
 		assert.ErrorContains(t, err, "_consistent_check", change)

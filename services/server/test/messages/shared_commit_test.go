@@ -86,7 +86,9 @@ func TestSharedCommit_AVetoAffectsOnlyItsOwnSend(t *testing.T) {
 	head, other := g.Head(), g.Eskalation.MainThreadID
 	vetoed := api.MessageCreate{ClientMsgID: g.vetoed, ContentMd: "@sam vetoed"}
 
-	statuses := g.group([]ids.ID{g.Main, other}, []api.MessageCreate{h.Text("a"), h.Text("b"), vetoed, h.Text("c"), h.Text("d")})
+	statuses := g.group([]ids.ID{g.Main, other}, []api.MessageCreate{
+		h.Text("a"), h.Text("b"), vetoed, h.Text("c"), h.Text("d"),
+	})
 	assert.Equal(t, []int{201, 201, 403, 201, 201}, statuses)
 	assert.Equal(t, []string{"in flight", "a", "d"}, contents(g.Alex.History(g.Main)))
 	assert.Equal(t, []int64{1, 2, 3}, seqs(g.Alex.History(g.Main)))
@@ -105,7 +107,12 @@ func TestSharedCommit_FullQueueAndCancelledRequest(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	body, err := json.Marshal(h.Text("cancelled"))
 	require.NoError(t, err)
-	request := httptest.NewRequestWithContext(ctx, http.MethodPost, fmt.Sprintf("/api/v1/threads/%s/messages", g.Main), bytes.NewReader(body))
+	request := httptest.NewRequestWithContext(
+		ctx,
+		http.MethodPost,
+		fmt.Sprintf("/api/v1/threads/%s/messages", g.Main),
+		bytes.NewReader(body),
+	)
 	request.Header = g.Alex.With("Content-Type", "application/json").Header()
 	left := make(chan struct{})
 	go func() {

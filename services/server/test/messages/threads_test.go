@@ -22,7 +22,11 @@ func TestCreateThread_ForumPost(t *testing.T) {
 	}
 	head := w.Head()
 
-	request := api.ThreadCreate{Title: " The printer ", TagIDs: []ids.ID{tag.ID}, FirstMessage: new(h.Text("It is on fire"))}
+	request := api.ThreadCreate{
+		Title:        " The printer ",
+		TagIDs:       []ids.ID{tag.ID},
+		FirstMessage: new(h.Text("It is on fire")),
+	}
 	first := post(request).Is(http.StatusCreated)
 	created := h.Decode[api.ThreadCreated](first)
 	assert.Equal(t, "The printer", created.Thread.Title)
@@ -81,11 +85,20 @@ func TestCreateThread_Validation(t *testing.T) {
 	}
 	in(forum, api.ThreadCreate{Title: "x"}).Invalid("/first_message", "required_for_forum_post")
 	in(forum, api.ThreadCreate{FirstMessage: new(h.Text(""))}).Invalid("/first_message/content_md", "empty")
-	in(forum, api.ThreadCreate{FirstMessage: new(h.Text("x")), TagIDs: []ids.ID{ids.New()}}).Invalid("/tag_ids", "not_found")
-	in(forum, api.ThreadCreate{FirstMessage: new(h.Text("x")), ParentMessageID: parent.ID}).Invalid("/parent_message_id", "not_in_main_thread")
+	in(
+		forum,
+		api.ThreadCreate{FirstMessage: new(h.Text("x")), TagIDs: []ids.ID{ids.New()}},
+	).Invalid("/tag_ids", "not_found")
+	in(
+		forum,
+		api.ThreadCreate{FirstMessage: new(h.Text("x")), ParentMessageID: parent.ID},
+	).Invalid("/parent_message_id", "not_in_main_thread")
 	in(forum, api.ThreadCreate{FirstMessage: new(h.Text("x")), Title: "two\nlines"}).Invalid("/title", "invalid")
 	in(w.Allgemein, api.ThreadCreate{Title: "x"}).Invalid("/parent_message_id", "required")
-	in(w.Allgemein, api.ThreadCreate{ParentMessageID: parent.ID, TagIDs: []ids.ID{ids.New()}}).Invalid("/tag_ids", "not_a_forum")
+	in(
+		w.Allgemein,
+		api.ThreadCreate{ParentMessageID: parent.ID, TagIDs: []ids.ID{ids.New()}},
+	).Invalid("/tag_ids", "not_a_forum")
 	assert.Zero(t, w.Count("threads WHERE kind = 'thread'"))
 	assert.Equal(t, 1, w.Count("messages"))
 }

@@ -75,9 +75,13 @@ func TestBadBodies(t *testing.T) {
 	} {
 		w.Alex.Send(w.Main, []byte(body)).Invalid(want[0], want[1])
 	}
-	w.Alex.With("Content-Type", "text/plain").Send(w.Main, h.Text("a")).Refused(http.StatusUnsupportedMediaType, "unsupported_media_type")
-	w.Owner.Post(api.PrincipalCreate{Handle: "a\x00b", DisplayName: "x"}, "/users").Invalid("/handle", "invalid_character")
-	w.Owner.Post(api.ThreadCreate{Title: "a\x00b"}, "/channels/%s/threads", w.Allgemein.ID).Invalid("/title", "invalid_character")
+	w.Alex.With("Content-Type", "text/plain").
+		Send(w.Main, h.Text("a")).
+		Refused(http.StatusUnsupportedMediaType, "unsupported_media_type")
+	w.Owner.Post(api.PrincipalCreate{Handle: "a\x00b", DisplayName: "x"}, "/users").
+		Invalid("/handle", "invalid_character")
+	w.Owner.Post(api.ThreadCreate{Title: "a\x00b"}, "/channels/%s/threads", w.Allgemein.ID).
+		Invalid("/title", "invalid_character")
 	w.Owner.Get("/search?q=a%%00b").Invalid("#query/q", "invalid_character")
 	w.Owner.Get("/users?limt=1").Invalid("#query/limt", "unknown_member")
 	w.Owner.Get("/users?limit=0").Invalid("#query/limit", "out_of_range")
@@ -100,13 +104,28 @@ func TestOddValuesNeverGive500(t *testing.T) {
 	w.Lotse.StartRun(run.ID)
 	forum := w.AddChannel(api.ChannelCreate{Name: "Ideas", Kind: api.ChannelKindForum})
 	known := map[string][]any{
-		"user_id": {w.Robin.ID}, "group_id": {w.Leser.ID}, "agent_id": {w.AddAgent("scout").ID}, "app_id": {w.AddApp("ci", api.ScopeFilesRead).ID},
-		"principal_id": {w.Lotse.ID}, "space_id": {w.Support.ID}, "channel_id": {w.Eskalation.ID, forum.ID}, "thread_id": {run.ThreadID},
-		"message_id": {w.Owner.Say(w.Main, "mine").ID}, "run_id": {run.ID}, "file_id": {w.Owner.Upload(w.Allgemein, "a.txt", []byte("a")).ID},
-		"consumer": {"a"}, "part_number": {1, -1, int64(1) << 40}, "size": {"small"}, "emoji": {"👍", "%00", "%ff"},
+		"user_id":      {w.Robin.ID},
+		"group_id":     {w.Leser.ID},
+		"agent_id":     {w.AddAgent("scout").ID},
+		"app_id":       {w.AddApp("ci", api.ScopeFilesRead).ID},
+		"principal_id": {w.Lotse.ID},
+		"space_id":     {w.Support.ID},
+		"channel_id":   {w.Eskalation.ID, forum.ID},
+		"thread_id":    {run.ThreadID},
+		"message_id":   {w.Owner.Say(w.Main, "mine").ID},
+		"run_id":       {run.ID},
+		"file_id":      {w.Owner.Upload(w.Allgemein, "a.txt", []byte("a")).ID},
+		"consumer":     {"a"},
+		"part_number":  {1, -1, int64(1) << 40},
+		"size":         {"small"},
+		"emoji":        {"👍", "%00", "%ff"},
 	}
 	spec := h.Spec()
-	g := generator{Rand: rand.New(rand.NewPCG(1, 2)), ids: []any{w.Robin.ID, w.Lotse.ID, w.Leser.ID, forum.ID, m.ID, ids.New(), ids.None}} //nolint:gosec // The test must be repeatable.
+	//nolint:gosec // The test must be repeatable.
+	g := generator{
+		Rand: rand.New(rand.NewPCG(1, 2)),
+		ids:  []any{w.Robin.ID, w.Lotse.ID, w.Leser.ID, forum.ID, m.ID, ids.New(), ids.None},
+	}
 	successes := 0
 	for _, pattern := range slices.Sorted(maps.Keys(spec.Operations)) {
 		op := spec.Operations[pattern]
@@ -118,7 +137,12 @@ func TestOddValuesNeverGive500(t *testing.T) {
 			for _, p := range op.Parameters {
 				switch {
 				case p.In == "path":
-					path = strings.Replace(path, "{"+p.Name+"}", fmt.Sprint(g.oneOf(append(slices.Repeat(known[p.Name], 4), ids.New())...)), 1)
+					path = strings.Replace(
+						path,
+						"{"+p.Name+"}",
+						fmt.Sprint(g.oneOf(append(slices.Repeat(known[p.Name], 4), ids.New())...)),
+						1,
+					)
 				case p.In == "query" && p.Name != "wait" && (p.Required || g.IntN(3) == 0):
 					query.Set(p.Name, fmt.Sprint(g.value(p.Schema)))
 				}
@@ -152,7 +176,8 @@ func (g generator) value(s *jsonschema.Schema) any {
 	case s.Format != nil && s.Format.Name == "uuid":
 		return g.oneOf(append(g.ids, ids.New(), ids.New())...)
 	case s.Format != nil && s.Format.Name == "date-time":
-		return g.oneOf("0001-01-01T00:00:00Z", "0000-01-01T00:00:00+23:59", "9999-12-31T23:59:59-23:59", "2099-06-30T23:59:60Z", "2099-01-01t00:00:00.1234567891z", "2099-01-01T00:00:00Z")
+		return g.oneOf("0001-01-01T00:00:00Z", "0000-01-01T00:00:00+23:59", "9999-12-31T23:59:59-23:59",
+			"2099-06-30T23:59:60Z", "2099-01-01t00:00:00.1234567891z", "2099-01-01T00:00:00Z")
 	}
 	switch s.Types.ToStrings()[0] {
 	case "object":
@@ -176,7 +201,21 @@ func (g generator) value(s *jsonschema.Schema) any {
 	case "boolean":
 		return g.IntN(2) == 0
 	default:
-		return g.oneOf("", " ", "name", "other", "'; --", "%_\\", "\u202e", "a\nb", "漢🙂", "\\u0000", "\uffff", strings.Repeat("ǆ", 100), strings.Repeat("0", 64))
+		return g.oneOf(
+			"",
+			" ",
+			"name",
+			"other",
+			"'; --",
+			"%_\\",
+			"\u202e",
+			"a\nb",
+			"漢🙂",
+			"\\u0000",
+			"\uffff",
+			strings.Repeat("ǆ", 100),
+			strings.Repeat("0", 64),
+		)
 	}
 }
 
@@ -216,7 +255,13 @@ func TestIdempotencyKey(t *testing.T) {
 func TestRateLimits(t *testing.T) {
 	t.Parallel()
 	w := h.New(t, h.Configure(func(c *config.Config) {
-		c.RateLimit.Enabled, c.RateLimit.Send, c.RateLimit.Anonymous = true, config.Rate{PerSecond: 0.5, Burst: 2}, config.Rate{PerSecond: 1, Burst: 1}
+		c.RateLimit.Enabled, c.RateLimit.Send, c.RateLimit.Anonymous = true, config.Rate{
+			PerSecond: 0.5,
+			Burst:     2,
+		}, config.Rate{
+			PerSecond: 1,
+			Burst:     1,
+		}
 		c.HTTP.TrustedProxies = []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}
 	}))
 	w.Alex.Say(w.Main, "one")

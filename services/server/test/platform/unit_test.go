@@ -85,10 +85,15 @@ func TestSubscribersRunInLockOrder(t *testing.T) {
 		"authorize.RightsChanged":  {"authz.OnRightsChanged", "chat.OnRightsChanged", "runs.OnRightsChanged"},
 		"messaging.MessagePosted":  {"runs.OnMessagePosted", "sync.OnMessagePosted"},
 		"messaging.MessageDeleted": {"search.OnMessageDeleted", "runs.OnMessageDeleted"},
-		"chat.ThreadMoved":         {"messaging.OnThreadMoved", "search.OnThreadMoved", "files.OnThreadMoved", "runs.OnThreadMoved"},
-		"files.FileFinalized":      {"runs.OnFileFinalized"},
-		"eventlog.Unannounced":     {"sync.OnUnannounced"},
-		"runs.AgentTold":           {"sync.OnAgentTold"},
+		"chat.ThreadMoved": {
+			"messaging.OnThreadMoved",
+			"search.OnThreadMoved",
+			"files.OnThreadMoved",
+			"runs.OnThreadMoved",
+		},
+		"files.FileFinalized":  {"runs.OnFileFinalized"},
+		"eventlog.Unannounced": {"sync.OnUnannounced"},
+		"runs.AgentTold":       {"sync.OnAgentTold"},
 	}, h.NewServer(t).DB.Subscriptions())
 }
 
@@ -99,7 +104,9 @@ func TestDatabaseAwayGives503AndThenServesAgain(t *testing.T) {
 	request, answer := h.Text("hello"), make(chan *h.Response)
 	go func() { answer <- w.Alex.Send(w.Main, request) }()
 	w.AwaitLockWaits(1)
-	w.Exec("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
+	w.Exec(
+		"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
+	)
 	refused := <-answer
 	refused.Refused(http.StatusServiceUnavailable, "unavailable")
 	assert.Equal(t, "5", refused.Header.Get("Retry-After"))

@@ -40,7 +40,8 @@ var build = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	defer func() { _ = lock.Unlock() }()
-	command := exec.CommandContext(ctx, "go", append(args, "-o", binary, "./cmd/bothy")...) //nolint:gosec // Our own paths.
+	//nolint:gosec // Our own paths.
+	command := exec.CommandContext(ctx, "go", append(args, "-o", binary, "./cmd/bothy")...)
 	command.Dir = module
 	if out, err := command.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build bothy: %w\n%s", err, out)

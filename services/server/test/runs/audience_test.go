@@ -157,9 +157,12 @@ func TestPeople_AreAllWhoseWordsReachTheRun(t *testing.T) {
 	}{
 		"a follow-up":         {func(s started) { s.w.Sam.Say(s.ThreadID, "post it") }, true},
 		"an answer with text": {answer(api.RunInputKindQuestion, api.RunAnswerCreate{Text: "post it"}), true},
-		"a denial with text":  {answer(api.RunInputKindApproval, api.RunAnswerCreate{OptionID: "no", Text: "post it"}), true},
-		"a bare choice":       {answer(api.RunInputKindQuestion, api.RunAnswerCreate{OptionID: "no"}), false},
-		"a bare denial":       {answer(api.RunInputKindApproval, api.RunAnswerCreate{OptionID: "no"}), false},
+		"a denial with text": {
+			answer(api.RunInputKindApproval, api.RunAnswerCreate{OptionID: "no", Text: "post it"}),
+			true,
+		},
+		"a bare choice": {answer(api.RunInputKindQuestion, api.RunAnswerCreate{OptionID: "no"}), false},
+		"a bare denial": {answer(api.RunInputKindApproval, api.RunAnswerCreate{OptionID: "no"}), false},
 	}
 	w := h.New(t)
 	w.Grant(w.Sam, w.Allgemein, api.LevelTrigger, api.CapabilityApproveActions)

@@ -88,18 +88,24 @@ func waitingPoll(w *h.World, agent *h.Client) <-chan *h.Response {
 func TestDelivery_OneRoundTripFindsTheWork(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)
-	assert.Contains(t, w.RoundTrips(func() { w.Lotse.Poll() }), []string{"Head", "Version", "ActiveRunsOfAgent", "Consumer"})
+	assert.Contains(t, w.RoundTrips(func() { w.Lotse.Poll() }), []string{
+		"Head", "Version", "ActiveRunsOfAgent", "Consumer",
+	})
 }
 
 func TestDelivery_RoundTripsOfAMention(t *testing.T) {
 	t.Parallel()
-	w := h.New(t, h.Configure(func(c *config.Config) { c.Sync.BurstWindow, c.Sync.TailPollInterval = time.Hour, time.Hour }))
+	w := h.New(t, h.Configure(func(c *config.Config) {
+		c.Sync.BurstWindow, c.Sync.TailPollInterval = time.Hour, time.Hour
+	}))
 	start(w).finish("done").OK()
 	w.Alex.Say(w.Main, "hello")
 
 	// The tail reads the log when it likes.
 	withoutTail := func(fn func()) [][]string {
-		return slices.DeleteFunc(w.RoundTrips(fn), func(trip []string) bool { return slices.Equal(trip, []string{"Events", "Version"}) })
+		return slices.DeleteFunc(w.RoundTrips(fn), func(trip []string) bool {
+			return slices.Equal(trip, []string{"Events", "Version"})
+		})
 	}
 	assert.Len(t, withoutTail(func() { w.Alex.Say(w.Main, "@lotse hello") }), 1, "the send")
 	trips := withoutTail(func() { w.Lotse.Poll() })
@@ -125,7 +131,9 @@ func TestDelivery_LongPollWakesOnAnotherNode(t *testing.T) {
 
 func TestDelivery_LongPollOnTheSameNodeNeedsNoNotification(t *testing.T) {
 	t.Parallel()
-	w := h.New(t, h.Configure(func(c *config.Config) { c.Sync.BurstWindow, c.Sync.TailPollInterval = time.Hour, time.Hour }))
+	w := h.New(t, h.Configure(func(c *config.Config) {
+		c.Sync.BurstWindow, c.Sync.TailPollInterval = time.Hour, time.Hour
+	}))
 	w.SetChannel(w.Allgemein, h.Object{"require_mention": false})
 	answer := waitingPoll(w, w.Lotse)
 	w.Alex.Say(w.Main, "hello")
@@ -144,7 +152,9 @@ func TestDelivery_OtherNodesHearOfARunThatWasDeliveredHere(t *testing.T) {
 
 func TestDelivery_AWaitingCopyGetsWhatAQuickerOneHasAcknowledged(t *testing.T) {
 	t.Parallel()
-	w := h.New(t, h.Configure(func(c *config.Config) { c.Sync.BurstWindow, c.Sync.TailPollInterval = time.Hour, time.Hour }))
+	w := h.New(t, h.Configure(func(c *config.Config) {
+		c.Sync.BurstWindow, c.Sync.TailPollInterval = time.Hour, time.Hour
+	}))
 	far, near := waitingPoll(w, w.Lotse.On(w.Node())), waitingPoll(w, w.Lotse)
 	w.Alex.Say(w.Main, "@lotse hello")
 	w.Lotse.Post(api.Ack{Seq: h.Decode[api.EventPage](<-near).NextCursor}, "/agents/me/consumers/a/ack").OK()
@@ -156,7 +166,8 @@ func TestDelivery_LongPollEndsWithItsTokenAndWithTheServer(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)
 	answer := waitingPoll(w, w.Lotse)
-	w.Owner.Delete("/tokens/%s", h.Decode[api.TokenList](w.Owner.Get("/principals/%s/tokens", w.Lotse.ID)).Items[0].ID).OK()
+	w.Owner.Delete("/tokens/%s", h.Decode[api.TokenList](w.Owner.Get("/principals/%s/tokens", w.Lotse.ID)).Items[0].ID).
+		OK()
 	(<-answer).Refused(http.StatusUnauthorized, "unauthenticated")
 
 	answer = waitingPoll(w, w.AddAgent("scout"))
@@ -189,7 +200,11 @@ func TestTwoCopies_EachRunStartsOnce(t *testing.T) {
 			for _, event := range agent.Poll() {
 				keyed := agent.With("Idempotency-Key", ids.New().String())
 				startRun := func() *h.Response {
-					return keyed.Post(api.RunStart{InvocationToken: event.InvocationToken}, "/runs/%s/start", event.Resource.ID)
+					return keyed.Post(
+						api.RunStart{InvocationToken: event.InvocationToken},
+						"/runs/%s/start",
+						event.Resource.ID,
+					)
 				}
 				if r := startRun(); r.Status != http.StatusOK {
 					r.Refused(http.StatusConflict, "already_started")
@@ -243,8 +258,13 @@ func TestInvocationToken_HoldsOnlySharedRightsAndDiesWithTheRun(t *testing.T) {
 	}
 
 	for _, path := range []string{
-		"/channels/" + secret.ID.String(), "/messages/" + hidden.ID.String(), "/threads/" + secret.MainThreadID.String() + "/messages",
-		"/files/" + file.String(), "/files/" + file.String() + "/content", "/runs/" + other.ID.String(), "/runs/" + other.ID.String() + "/context",
+		"/channels/" + secret.ID.String(),
+		"/messages/" + hidden.ID.String(),
+		"/threads/" + secret.MainThreadID.String() + "/messages",
+		"/files/" + file.String(),
+		"/files/" + file.String() + "/content",
+		"/runs/" + other.ID.String(),
+		"/runs/" + other.ID.String() + "/context",
 	} {
 		w.Lotse.Get("%s", path).OK()
 		s.model.Get("%s", path).Missing()
@@ -253,7 +273,12 @@ func TestInvocationToken_HoldsOnlySharedRightsAndDiesWithTheRun(t *testing.T) {
 	assert.Equal(t, []ids.ID{shared.ID}, found(s.model))
 	for _, path := range []string{"/files", "/me/mentions", "/spaces/" + w.Support.ID.String() + "/channels"} {
 		body := string(s.model.Get("%s", path).OK().Body)
-		assert.False(t, strings.Contains(body, secret.ID.String()) || strings.Contains(body, file.String()) || strings.Contains(body, loose.String()), path)
+		assert.False(
+			t,
+			strings.Contains(body, secret.ID.String()) || strings.Contains(body, file.String()) ||
+				strings.Contains(body, loose.String()),
+			path,
+		)
 	}
 	for _, path := range []string{"/events", "/sync/snapshot", "/gateway", "/agents/me/consumers/a/events", "/runs"} {
 		s.model.Get("%s", path).Refused(http.StatusForbidden, "forbidden")

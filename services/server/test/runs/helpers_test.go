@@ -49,11 +49,15 @@ func (s started) report(progress api.RunProgress) api.Run {
 }
 
 func (s started) finish(reply string, fileIDs ...ids.ID) *h.Response {
-	return s.post(s.w.Lotse, "finish", api.RunFinish{State: api.RunEndStateCompleted, Reply: &api.RunReply{ContentMd: reply, AttachmentFileIDs: fileIDs}})
+	return s.post(s.w.Lotse, "finish", api.RunFinish{
+		State: api.RunEndStateCompleted, Reply: &api.RunReply{ContentMd: reply, AttachmentFileIDs: fileIDs},
+	})
 }
 
 func (s started) ask(kind api.RunInputKind) api.RunInput {
-	return *h.Decode[api.Run](s.post(s.w.Lotse, "await-input", api.RunInputRequest{Kind: kind, Prompt: "May I?", Detail: "rm -r build"})).Input
+	return *h.Decode[api.Run](s.post(s.w.Lotse, "await-input", api.RunInputRequest{
+		Kind: kind, Prompt: "May I?", Detail: "rm -r build",
+	})).Input
 }
 
 func upload(c *h.Client, channel api.Channel) ids.ID {

@@ -42,7 +42,14 @@ func releasedOnClean(t *testing.T, w *h.World, scanner clamdtest.Server) {
 	w.RunPeriodic("files.sweep")
 	w.RunJobs()
 	require.Equal(t, 1, invocations(w))
-	assert.Equal(t, 1, w.Count("event_log e, event_log f WHERE e.type = 'agent.invocation' AND f.payload #>> '{file,scan_status}' = 'clean' AND e.xmin = f.xmin"), "one transaction")
+	assert.Equal(
+		t,
+		1,
+		w.Count(
+			"event_log e, event_log f WHERE e.type = 'agent.invocation' AND f.payload #>> '{file,scan_status}' = 'clean' AND e.xmin = f.xmin",
+		),
+		"one transaction",
+	)
 	released := w.Alex.Run(held.ID)
 	assert.Zero(t, released.InvocationHeldUntil)
 	assert.Equal(t, held.Version+1, released.Version)
@@ -65,7 +72,9 @@ func TestHold_ReleasedOnClean(t *testing.T) {
 func TestHold_RealClamdStoppedThenClean(t *testing.T) {
 	t.Parallel()
 	scanner := clamdtest.NewReal(t)
-	releasedOnClean(t, h.New(t, h.Configure(func(c *config.Config) { c.File.Scan.ClamdAddress = scanner.Address() })), scanner)
+	releasedOnClean(t, h.New(t, h.Configure(func(c *config.Config) {
+		c.File.Scan.ClamdAddress = scanner.Address()
+	})), scanner)
 }
 
 func TestHold_TimeoutReleasesPending(t *testing.T) {
@@ -80,9 +89,18 @@ func TestHold_TimeoutReleasesPending(t *testing.T) {
 	events := w.Lotse.Poll()
 	require.Len(t, events, 1)
 	assert.Zero(t, events[0].Actor)
-	assert.Equal(t, api.EventScope{SpaceID: w.Support.ID, ChannelID: w.Allgemein.ID, ThreadID: run.ThreadID}, events[0].Scope)
+	assert.Equal(
+		t,
+		api.EventScope{SpaceID: w.Support.ID, ChannelID: w.Allgemein.ID, ThreadID: run.ThreadID},
+		events[0].Scope,
+	)
 	assert.Equal(t, api.AgentInvocationPayload{
-		RunID: run.ID, ThreadID: run.ThreadID, ChannelID: w.Allgemein.ID, MessageID: m.ID, TriggeredBy: w.Alex.ID, SettingsVersion: w.Allgemein.Version,
+		RunID:           run.ID,
+		ThreadID:        run.ThreadID,
+		ChannelID:       w.Allgemein.ID,
+		MessageID:       m.ID,
+		TriggeredBy:     w.Alex.ID,
+		SettingsVersion: w.Allgemein.Version,
 	}, h.Payload[api.AgentInvocationPayload](events[0]))
 	assert.Equal(t, api.ScanStatusPending, h.Decode[api.File](w.Lotse.Get("/files/%s", file)).ScanStatus)
 	w.Lotse.Get("/files/%s/content", file).Refused(http.StatusConflict, "file_not_ready")
@@ -113,7 +131,11 @@ func TestHold_NoHoldWhenFinal(t *testing.T) {
 	file := upload(w.Alex, w.Allgemein)
 	w.RunJobs()
 	m := w.Alex.Say(w.Main, "@lotse look at this", file)
-	assert.Equal(t, 1, w.Count("event_log e, message_attachments a WHERE e.type = 'agent.invocation' AND e.xmin = a.xmin"))
+	assert.Equal(
+		t,
+		1,
+		w.Count("event_log e, message_attachments a WHERE e.type = 'agent.invocation' AND e.xmin = a.xmin"),
+	)
 	assert.Zero(t, w.Alex.RunFor(m.ID).InvocationHeldUntil)
 	assert.Zero(t, w.Count(holdJobs))
 }
@@ -131,7 +153,10 @@ func TestHold_LastOfTwoAttachments(t *testing.T) {
 		return clamdtest.Judge(content)
 	})
 	w.Alex.Say(w.Main, "@lotse look", upload(w.Alex, w.Allgemein), upload(w.Alex, w.Allgemein))
-	w.Exec("UPDATE river_job SET state = 'scheduled', scheduled_at = $1 WHERE id = (SELECT max(id) FROM river_job WHERE kind = 'files.scan')", w.Time.Now().Add(time.Second))
+	w.Exec(
+		"UPDATE river_job SET state = 'scheduled', scheduled_at = $1 WHERE id = (SELECT max(id) FROM river_job WHERE kind = 'files.scan')",
+		w.Time.Now().Add(time.Second),
+	)
 	w.RunJobs()
 	assert.Equal(t, 1, w.Count("files WHERE scan_status = 'clean'"))
 	assert.Zero(t, invocations(w))
@@ -237,7 +262,8 @@ func TestAgentAttachments_FilesOutSwitch(t *testing.T) {
 	w := h.New(t)
 	w.Lotse.Say(w.Main, "here", upload(w.Lotse, w.Allgemein))
 	w.Owner.Patch(h.Object{"operator_config": h.Object{"supports_files_out": false}}, "/agents/%s", w.Lotse.ID).OK()
-	w.Lotse.Send(w.Main, h.Text("again", upload(w.Lotse, w.Allgemein))).Refused(http.StatusForbidden, "feature_disabled")
+	w.Lotse.Send(w.Main, h.Text("again", upload(w.Lotse, w.Allgemein))).
+		Refused(http.StatusForbidden, "feature_disabled")
 	assert.Equal(t, 1, w.Count("message_attachments"))
 	assert.EqualValues(t, 2, w.Lotse.Say(w.Main, "only text").ThreadSeq)
 
@@ -249,7 +275,11 @@ func TestAgentAttachments_FilesOutSwitch(t *testing.T) {
 func TestMigrationRunsInvocationHeldUntil(t *testing.T) {
 	t.Parallel()
 	s := h.NewServer(t)
-	assert.Equal(t, "timestamp with time zone YES", h.Scalar[string](s, `SELECT concat_ws(' ', data_type, is_nullable, column_default)
-		FROM information_schema.columns WHERE table_name = 'runs' AND column_name = 'invocation_held_until'`))
+	assert.Equal(
+		t,
+		"timestamp with time zone YES",
+		h.Scalar[string](s, `SELECT concat_ws(' ', data_type, is_nullable, column_default)
+		FROM information_schema.columns WHERE table_name = 'runs' AND column_name = 'invocation_held_until'`),
+	)
 	assert.Zero(t, s.Count("pg_indexes WHERE tablename = 'runs' AND indexdef LIKE '%invocation_held_until%'"))
 }

@@ -34,14 +34,26 @@ func TestApproval(t *testing.T) {
 	answer(s.model, "approve").Refused(http.StatusForbidden, "forbidden")
 	answer(w.Robin, "approve").Missing()
 	answer(w.Owner, "maybe").Invalid("/option_id", "invalid")
-	w.Lotse.Patch(api.MessageEdit{ContentMd: "Something harmless"}, "/messages/%s", card.MessageID).Refused(http.StatusForbidden, "forbidden")
+	w.Lotse.Patch(api.MessageEdit{ContentMd: "Something harmless"}, "/messages/%s", card.MessageID).
+		Refused(http.StatusForbidden, "forbidden")
 	w.Pass(time.Hour)
 	assert.Equal(t, "waiting_input", state(w, s.Run))
 
 	answer(w.Owner, "approve").OK()
 	answer(w.Alex, "deny").Refused(http.StatusConflict, "conflict", "not_waiting")
-	assert.Equal(t, &api.RunAnswer{Approved: true, OptionID: "approve", AnsweredBy: w.Owner.ID, AnsweredAt: w.Time.Now()}, s.report(api.RunProgress{}).Input.Answer)
-	assert.Equal(t, 1, w.Count("audit_log WHERE action = 'run.answered' AND actor_id = $1 AND details->>'approved' = 'true'", w.Owner.ID))
+	assert.Equal(
+		t,
+		&api.RunAnswer{Approved: true, OptionID: "approve", AnsweredBy: w.Owner.ID, AnsweredAt: w.Time.Now()},
+		s.report(api.RunProgress{}).Input.Answer,
+	)
+	assert.Equal(
+		t,
+		1,
+		w.Count(
+			"audit_log WHERE action = 'run.answered' AND actor_id = $1 AND details->>'approved' = 'true'",
+			w.Owner.ID,
+		),
+	)
 
 	next := s.ask(api.RunInputKindApproval)
 	answer(w.Owner, "approve").Refused(http.StatusConflict, "conflict", "not_waiting")
@@ -69,7 +81,8 @@ func TestApproval_ExpiryAndDeletionDeny(t *testing.T) {
 	s := start(w)
 	s.ask(api.RunInputKindApproval)
 	w.Time.Advance(w.Config.Run.InputTTL)
-	s.post(w.Owner, "answer", api.RunAnswerCreate{OptionID: "approve"}).Refused(http.StatusConflict, "conflict", "not_waiting")
+	s.post(w.Owner, "answer", api.RunAnswerCreate{OptionID: "approve"}).
+		Refused(http.StatusConflict, "conflict", "not_waiting")
 	w.Pass(0)
 	run := s.report(api.RunProgress{})
 	assert.Equal(t, api.RunStateRunning, run.State)
@@ -90,20 +103,30 @@ func TestQuestion(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)
 	s := start(w)
-	request := api.RunInputRequest{ID: "colour", Kind: api.RunInputKindQuestion, Prompt: "Which colour?", Options: []api.RunOption{{ID: "r", Label: "Red"}}}
+	request := api.RunInputRequest{
+		ID:      "colour",
+		Kind:    api.RunInputKindQuestion,
+		Prompt:  "Which colour?",
+		Options: []api.RunOption{{ID: "r", Label: "Red"}},
+	}
 	s.post(w.Lotse, "await-input", request).OK()
 	s.post(w.Lotse, "await-input", request).OK()
 	assert.Len(t, w.Sam.History(s.ThreadID), 2, "one anchor and one card")
 	request.ID = "another"
 	s.post(w.Lotse, "await-input", request).Refused(http.StatusConflict, "invalid_state_transition", "already_waiting")
-	s.post(w.Sam, "answer", api.RunAnswerCreate{OptionID: "r"}).Refused(http.StatusForbidden, "forbidden", "level_insufficient")
+	s.post(w.Sam, "answer", api.RunAnswerCreate{OptionID: "r"}).
+		Refused(http.StatusForbidden, "forbidden", "level_insufficient")
 	s.post(w.Alex, "answer", api.RunAnswerCreate{}).Invalid("/text", "empty")
 
 	typed := w.Alex.Say(s.ThreadID, "blue, please")
 	assert.Equal(t, api.TriggerStateFollowupDelivered, typed.TriggerState)
 	assert.Equal(t, []string{"run.answered"}, h.Types(w.Lotse.Poll()))
 	run := s.report(api.RunProgress{})
-	assert.Equal(t, &api.RunAnswer{Text: "blue, please", MessageID: typed.ID, AnsweredBy: w.Alex.ID, AnsweredAt: w.Time.Now()}, run.Input.Answer)
+	assert.Equal(
+		t,
+		&api.RunAnswer{Text: "blue, please", MessageID: typed.ID, AnsweredBy: w.Alex.ID, AnsweredAt: w.Time.Now()},
+		run.Input.Answer,
+	)
 	assert.Empty(t, run.Followups)
 	s.finish("Blue it is").OK()
 	assert.Equal(t, 1, w.Count("runs"))
@@ -138,7 +161,10 @@ func TestAwaitInput_Validation(t *testing.T) {
 	ask(api.RunInputKindApproval, "?", yes).Invalid("/options", "required")
 	ask(api.RunInputKindApproval, "?", yes, yes).Invalid("/options/1/id", "duplicate")
 	ask(api.RunInputKindApproval, "?", api.RunOption{ID: "n"}).Invalid("/options/0", "empty")
-	ask(api.RunInputKindQuestion, strings.Repeat("?", 300<<10)).Refused(http.StatusRequestEntityTooLarge, "payload_too_large")
+	ask(
+		api.RunInputKindQuestion,
+		strings.Repeat("?", 300<<10),
+	).Refused(http.StatusRequestEntityTooLarge, "payload_too_large")
 	assert.Equal(t, "running", state(w, s.Run))
 }
 

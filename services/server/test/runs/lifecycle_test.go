@@ -20,17 +20,32 @@ func TestRun_StreamThenFinishTwiceGivesOneReply(t *testing.T) {
 	w := h.New(t)
 	head := w.Head()
 	s := start(w)
-	first := api.RunProgress{TextDelta: "Grüß ", TextOffset: new(int64(0)), StatusLine: new("Reading"), Steps: []api.RunStep{{ID: "1", Title: "Read"}}}
+	first := api.RunProgress{
+		TextDelta:  "Grüß ",
+		TextOffset: new(int64(0)),
+		StatusLine: new("Reading"),
+		Steps:      []api.RunStep{{ID: "1", Title: "Read"}},
+	}
 	s.report(first)
 	s.report(first)
-	s.report(api.RunProgress{TextDelta: "dich", TextOffset: new(int64(7)), Steps: []api.RunStep{{ID: "1", Title: "Read", State: api.RunStepStateDone}}})
+	s.report(
+		api.RunProgress{
+			TextDelta:  "dich",
+			TextOffset: new(int64(7)),
+			Steps:      []api.RunStep{{ID: "1", Title: "Read", State: api.RunStepStateDone}},
+		},
+	)
 	watched := w.Sam.Run(s.ID)
 	assert.Equal(t, "Grüß dich", watched.Text)
 	assert.Equal(t, "Reading", watched.StatusLine)
 	assert.Equal(t, []api.RunStep{{ID: "1", Title: "Read", State: api.RunStepStateDone}}, watched.Steps)
 	assert.Zero(t, w.Count("event_log WHERE payload::text ~ 'Grüß|Read'"))
 
-	finish := api.RunFinish{State: api.RunEndStateCompleted, Reply: &api.RunReply{ContentMd: "Grüß dich"}, Usage: api.RunUsage{OutputTokens: 3}}
+	finish := api.RunFinish{
+		State: api.RunEndStateCompleted,
+		Reply: &api.RunReply{ContentMd: "Grüß dich"},
+		Usage: api.RunUsage{OutputTokens: 3},
+	}
 	done := s.post(w.Lotse, "finish", finish)
 	assert.Equal(t, done.OK().Body, s.post(w.Lotse, "finish", finish).OK().Body)
 	history := w.Sam.History(s.ThreadID)
@@ -47,7 +62,19 @@ func TestRun_StreamThenFinishTwiceGivesOneReply(t *testing.T) {
 			seen = append(seen, "trigger "+string(h.Payload[api.MessagePayload](event).Message.TriggerState))
 		}
 	}
-	assert.Equal(t, []string{"trigger received", "queued", "trigger queued", "running", "trigger working", "completed", "trigger done"}, seen)
+	assert.Equal(
+		t,
+		[]string{
+			"trigger received",
+			"queued",
+			"trigger queued",
+			"running",
+			"trigger working",
+			"completed",
+			"trigger done",
+		},
+		seen,
+	)
 
 	w.Lotse.Delete("/messages/%s", history[1].ID).OK()
 	assert.NotContains(t, w.Dump(), "Grüß")
@@ -77,13 +104,21 @@ func TestRun_EndsVisiblyWhenItLosesItsGround(t *testing.T) {
 			w.Owner.Patch(h.Object{"clear_default_operator": true}, "/spaces/%s", w.Support.ID).OK()
 		}, "failed access_revoked"},
 		"starter loses trigger": {func(w *h.World, _ started) { w.Revoke(w.AlexGrant) }, "failed access_revoked"},
-		"starter is disabled":   {func(w *h.World, _ started) { w.Owner.Post(nil, "/users/%s/disable", w.Alex.ID).OK() }, "failed access_revoked"},
-		"channel is archived":   {func(w *h.World, _ started) { w.SetChannel(w.Allgemein, h.Object{"archived": true}) }, "failed access_revoked"},
+		"starter is disabled": {func(w *h.World, _ started) {
+			w.Owner.Post(nil, "/users/%s/disable", w.Alex.ID).OK()
+		}, "failed access_revoked"},
+		"channel is archived": {func(w *h.World, _ started) {
+			w.SetChannel(w.Allgemein, h.Object{"archived": true})
+		}, "failed access_revoked"},
 		"thread moves away": {func(w *h.World, s started) {
 			w.Move(s.ThreadID, w.AddChannel(api.ChannelCreate{Name: "Secret", Private: true}))
 		}, "failed access_revoked"},
-		"trigger is deleted": {func(w *h.World, s started) { w.Alex.Delete("/messages/%s", s.trigger.ID).OK() }, "cancelled trigger_deleted"},
-		"anchor is deleted":  {func(w *h.World, s started) { w.Owner.Delete("/messages/%s", s.AnchorMessageID).OK() }, "cancelled anchor_deleted"},
+		"trigger is deleted": {func(w *h.World, s started) {
+			w.Alex.Delete("/messages/%s", s.trigger.ID).OK()
+		}, "cancelled trigger_deleted"},
+		"anchor is deleted": {func(w *h.World, s started) {
+			w.Owner.Delete("/messages/%s", s.AnchorMessageID).OK()
+		}, "cancelled anchor_deleted"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -109,7 +144,9 @@ func TestRun_AgentWhoseGrantExpiresFailsAtItsFinish(t *testing.T) {
 	run := w.Alex.RunFor(m.ID)
 	scout.StartRun(run.ID)
 	w.Time.Advance(time.Minute)
-	scout.With("Idempotency-Key", "k").Post(api.RunFinish{State: api.RunEndStateCompleted}, "/runs/%s/finish", run.ID).Refused(http.StatusConflict, "run_not_active")
+	scout.With("Idempotency-Key", "k").
+		Post(api.RunFinish{State: api.RunEndStateCompleted}, "/runs/%s/finish", run.ID).
+		Refused(http.StatusConflict, "run_not_active")
 	assert.Equal(t, "failed access_revoked", trigger(w, m))
 }
 
@@ -128,7 +165,16 @@ func TestRun_FollowUps(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)
 	s := start(w)
-	seen, left, withdrawn := w.Alex.Say(s.ThreadID, "seen"), w.Alex.Say(s.ThreadID, "left"), w.Alex.Say(s.ThreadID, "withdrawn")
+	seen, left, withdrawn := w.Alex.Say(
+		s.ThreadID,
+		"seen",
+	), w.Alex.Say(
+		s.ThreadID,
+		"left",
+	), w.Alex.Say(
+		s.ThreadID,
+		"withdrawn",
+	)
 	w.Alex.Delete("/messages/%s", withdrawn.ID).OK()
 	assert.Equal(t, []string{"authorized:seen", "authorized:left"}, contents(s.report(api.RunProgress{}).Followups))
 	assert.Empty(t, w.Sam.Run(s.ID).Followups)
@@ -167,16 +213,21 @@ func TestRun_CancelAndRetry(t *testing.T) {
 	s.post(w.Alex, "retry", nil).Refused(http.StatusConflict, "invalid_state_transition", "already_retried")
 
 	token := w.Lotse.Poll()[0].InvocationToken
-	w.Lotse.Post(api.RunProgress{}, "/runs/%s/progress", again.ID).Refused(http.StatusConflict, "invalid_state_transition", "not_started")
+	w.Lotse.Post(api.RunProgress{}, "/runs/%s/progress", again.ID).
+		Refused(http.StatusConflict, "invalid_state_transition", "not_started")
 	assert.Equal(t, api.RunStateCancelled, h.Decode[api.Run](w.Alex.Post(nil, "/runs/%s/cancel", again.ID)).State)
-	w.Lotse.Post(api.RunStart{InvocationToken: token}, "/runs/%s/start", again.ID).Refused(http.StatusConflict, "run_not_active")
+	w.Lotse.Post(api.RunStart{InvocationToken: token}, "/runs/%s/start", again.ID).
+		Refused(http.StatusConflict, "run_not_active")
 	w.Alex.Delete("/messages/%s", s.trigger.ID).OK()
-	w.Alex.Post(nil, "/runs/%s/retry", again.ID).Refused(http.StatusConflict, "invalid_state_transition", "trigger_deleted")
+	w.Alex.Post(nil, "/runs/%s/retry", again.ID).Refused(http.StatusConflict, "invalid_state_transition",
+		"trigger_deleted")
 }
 
 func TestRun_SilenceEndsItButDowntimeDoesNot(t *testing.T) {
 	t.Parallel()
-	w := h.New(t, h.Configure(func(c *config.Config) { c.Run.SweepInterval, c.Run.OrphanTimeout = time.Hour, 2*time.Hour }))
+	w := h.New(t, h.Configure(func(c *config.Config) {
+		c.Run.SweepInterval, c.Run.OrphanTimeout = time.Hour, 2*time.Hour
+	}))
 	s := start(w)
 	w.Pass(time.Hour)
 	s.report(api.RunProgress{})
@@ -239,7 +290,8 @@ func TestRun_ARetryKeepsItsCauseAndItsPlaceInAChain(t *testing.T) {
 	assert.Zero(t, s.ParentRunID)
 	assert.Zero(t, s.RootRunID)
 
-	w.Exec("UPDATE runs SET cause = 'handoff', parent_run_id = $2, root_run_id = $3 WHERE id = $1", s.ID, parent.ID, root.ID)
+	w.Exec("UPDATE runs SET cause = 'handoff', parent_run_id = $2, root_run_id = $3 WHERE id = $1",
+		s.ID, parent.ID, root.ID)
 	s.post(w.Lotse, "finish", api.RunFinish{State: api.RunEndStateFailed}).OK()
 	again := w.Alex.Run(h.Decode[api.Run](s.post(w.Alex, "retry", nil)).ID)
 	assert.Equal(t, api.RunCauseHandoff, again.Cause)

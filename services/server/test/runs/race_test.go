@@ -53,7 +53,8 @@ func (w *race) person(r *rand.Rand) {
 	request := h.Text("@lotse look")
 	for range r.IntN(3) {
 		content := pick(r, [][]byte{[]byte("harmless"), []byte("harmless"), clamd.EICAR()})
-		response := w.Alex.With("Content-Type", "application/octet-stream").Post(content, "/channels/%s/files?name=a.txt", channel.ID)
+		response := w.Alex.With("Content-Type", "application/octet-stream").Post(content,
+			"/channels/%s/files?name=a.txt", channel.ID)
 		if w.tolerate(response) {
 			id := h.Decode[api.File](response).ID
 			w.contents.Store(id, string(content))
@@ -75,7 +76,13 @@ func (w *race) manager(r *rand.Rand) {
 	case 0, 1:
 		w.tolerate(w.Owner.Delete("/messages/%s", m.ID))
 	case 2, 3:
-		w.tolerate(w.Owner.Post(api.ThreadMove{ChannelID: pick(r, []ids.ID{w.Allgemein.ID, w.Eskalation.ID})}, "/threads/%s/move", run.ThreadID))
+		w.tolerate(
+			w.Owner.Post(
+				api.ThreadMove{ChannelID: pick(r, []ids.ID{w.Allgemein.ID, w.Eskalation.ID})},
+				"/threads/%s/move",
+				run.ThreadID,
+			),
+		)
 	case 4, 5:
 		w.tolerate(w.Owner.Post(nil, "/runs/%s/cancel", run.ID))
 	case 6:
@@ -99,13 +106,20 @@ func (w *race) worker(r *rand.Rand) {
 func (w *race) agent(r *rand.Rand) {
 	for _, event := range w.Lotse.Poll() {
 		id := event.Resource.ID
-		if event.Type != "agent.invocation" || !w.tolerate(w.Lotse.Post(api.RunStart{InvocationToken: event.InvocationToken}, "/runs/%s/start", id)) {
+		if event.Type != "agent.invocation" ||
+			!w.tolerate(w.Lotse.Post(api.RunStart{InvocationToken: event.InvocationToken}, "/runs/%s/start", id)) {
 			continue
 		}
 		_, twice := w.starts.Swap(id, true)
 		assert.False(w.T, twice, "started twice")
 		if r.IntN(4) > 0 {
-			w.tolerate(w.Lotse.Post(api.RunFinish{State: api.RunEndStateCompleted, Reply: &api.RunReply{ContentMd: "done"}}, "/runs/%s/finish", id))
+			w.tolerate(
+				w.Lotse.Post(
+					api.RunFinish{State: api.RunEndStateCompleted, Reply: &api.RunReply{ContentMd: "done"}},
+					"/runs/%s/finish",
+					id,
+				),
+			)
 		}
 	}
 	w.contents.Range(func(id, content any) bool {
@@ -114,7 +128,12 @@ func (w *race) agent(r *rand.Rand) {
 		}
 		if response := w.Lotse.Get("/files/%s/content", id); w.tolerate(response) {
 			assert.Equal(w.T, []any{"harmless", "harmless"}, []any{content, string(response.Body)})
-			assert.Equal(w.T, 1, w.Count("files WHERE id = $1 AND scan_status = 'clean'", id), "served before it was checked")
+			assert.Equal(
+				w.T,
+				1,
+				w.Count("files WHERE id = $1 AND scan_status = 'clean'", id),
+				"served before it was checked",
+			)
 		}
 		return true
 	})
@@ -163,15 +182,29 @@ func TestRuns_HoldTheirPromisesUnderRaces(t *testing.T) {
 			for range 3 { // holds run out, then the runs, then their follow-on runs
 				w.Time.Advance(w.Config.File.InvocationHoldMax)
 				w.RunJobs()
-				assert.Zero(t, w.Count("runs WHERE state = 'queued' AND invocation_held_until IS NOT NULL"), "every hold ends in time")
+				assert.Zero(
+					t,
+					w.Count("runs WHERE state = 'queued' AND invocation_held_until IS NOT NULL"),
+					"every hold ends in time",
+				)
 				w.Pass(w.Config.Run.QueuedMaxAge)
 			}
 
 			assert.Greater(t, w.Count("runs"), 5)
 			assert.Zero(t, w.Count("runs WHERE finished_at IS NULL"), "every run ends")
-			assert.Zero(t, w.Count(`runs r WHERE (SELECT count(*) FROM event_log e WHERE e.resource_id = r.id AND e.type = 'agent.invocation')
-				<> CASE WHEN r.invocation_held_until IS NULL THEN 1 ELSE 0 END`), "one invocation, unless it ended while held")
-			assert.Zero(t, w.Count("messages WHERE trigger_state IN ('received', 'queued', 'working')"), "no message waits forever")
+			assert.Zero(
+				t,
+				w.Count(
+					`runs r WHERE (SELECT count(*) FROM event_log e WHERE e.resource_id = r.id AND e.type = 'agent.invocation')
+				<> CASE WHEN r.invocation_held_until IS NULL THEN 1 ELSE 0 END`,
+				),
+				"one invocation, unless it ended while held",
+			)
+			assert.Zero(
+				t,
+				w.Count("messages WHERE trigger_state IN ('received', 'queued', 'working')"),
+				"no message waits forever",
+			)
 			assert.Zero(t, w.Count("runs r JOIN threads t ON t.id = r.thread_id WHERE r.channel_id <> t.channel_id"))
 		})
 	}

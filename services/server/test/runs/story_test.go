@@ -31,8 +31,18 @@ func TestMainJob(t *testing.T) {
 	model := w.Lotse.As(invocations[0].InvocationToken)
 	model.Post(api.RunStart{InvocationToken: model.Token}, "/runs/%s/start", runID).OK()
 	given := h.Decode[api.RunContext](model.Get("/runs/%s/context", runID))
-	assert.Equal(t, "quarterly numbers", string(model.Get("/files/%s/content", given.TriggerMessage.Attachments[0].File.ID).OK().Body))
-	run := h.Decode[api.Run](model.Post(api.RunFinish{State: api.RunEndStateCompleted, Reply: &api.RunReply{ContentMd: "17 bytes"}}, "/runs/%s/finish", runID))
+	assert.Equal(
+		t,
+		"quarterly numbers",
+		string(model.Get("/files/%s/content", given.TriggerMessage.Attachments[0].File.ID).OK().Body),
+	)
+	run := h.Decode[api.Run](
+		model.Post(
+			api.RunFinish{State: api.RunEndStateCompleted, Reply: &api.RunReply{ContentMd: "17 bytes"}},
+			"/runs/%s/finish",
+			runID,
+		),
+	)
 
 	thread := w.Sam.History(run.ThreadID)
 	require.Len(t, thread, 2)
@@ -40,5 +50,16 @@ func TestMainJob(t *testing.T) {
 	assert.Equal(t, "17 bytes", thread[1].ContentMd)
 	assert.Equal(t, run.ReplyMessageID, thread[1].ID)
 	assert.Equal(t, api.TriggerStateDone, w.Alex.Message(trigger.ID).TriggerState)
-	assert.Equal(t, []string{"message.created", "thread.created", "run.state_changed", "message.created", "agent.updated", "file.updated"}, h.Types(live.Until("file.updated")))
+	assert.Equal(
+		t,
+		[]string{
+			"message.created",
+			"thread.created",
+			"run.state_changed",
+			"message.created",
+			"agent.updated",
+			"file.updated",
+		},
+		h.Types(live.Until("file.updated")),
+	)
 }

@@ -31,7 +31,13 @@ func TestRevokingClosesSocketsOnEveryNode(t *testing.T) {
 	w := h.New(t, onlyNotified)
 	other := w.Node()
 	token := h.Decode[api.Token](w.Sam.Post(api.TokenCreate{Name: "phone"}, "/principals/%s/tokens", w.Sam.ID))
-	here, there, kept := w.Sam.As(token.Token).Listen(), w.Sam.As(token.Token).On(other).Listen(), w.Sam.On(other).Listen()
+	here, there, kept := w.Sam.As(token.Token).
+		Listen(),
+		w.Sam.As(token.Token).
+			On(other).
+			Listen(),
+		w.Sam.On(other).
+			Listen()
 	w.Sam.Delete("/tokens/%s", token.ID).OK()
 	assert.Equal(t, []int{4012, 4012}, []int{closeCode(here), closeCode(there)})
 	assert.Equal(t, w.Alex.Say(w.Main, "still here"), message(kept.Next().Event))
@@ -109,7 +115,8 @@ func gauges(t *testing.T) (h.Option, func(name string) string) {
 	})
 	return option, func(name string) string {
 		page := httptest.NewRecorder()
-		providers.MetricsHandler().ServeHTTP(page, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))
+		providers.MetricsHandler().
+			ServeHTTP(page, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))
 		match := regexp.MustCompile(`(?m)^` + name + `(?:\{.*\})? (.*)$`).FindStringSubmatch(page.Body.String())
 		require.NotNil(t, match, "there is no %s", name)
 		return match[1]
@@ -167,7 +174,9 @@ func TestUpgradesWithACookie(t *testing.T) {
 	const public = "https://chat.example.com:8443"
 	w := h.New(t, onlyNotified, h.Configure(func(c *config.Config) { c.HTTP.PublicURL = public }))
 	link := h.Decode[api.SignInLink](w.Owner.Post(nil, "/users/%s/sign-in-links", w.Sam.ID))
-	signedIn := w.Anonymous().Post(h.Object{"token": link.Token, "password": "correct horse battery"}, "/auth/redeem").OK()
+	signedIn := w.Anonymous().
+		Post(h.Object{"token": link.Token, "password": "correct horse battery"}, "/auth/redeem").
+		OK()
 	cookie, _, _ := strings.Cut(signedIn.Header.Get("Set-Cookie"), ";")
 	browser := w.Anonymous().With("Cookie", cookie)
 
@@ -175,7 +184,12 @@ func TestUpgradesWithACookie(t *testing.T) {
 		browser.With("Origin", origin).With("Upgrade", "websocket").With("Connection", "Upgrade").
 			Get("/gateway").Refused(http.StatusForbidden, "forbidden", "cross_origin")
 	}
-	direct, proxied, withToken := browser.With("Origin", w.URL).Listen(), browser.With("Origin", public).Listen(), w.Sam.With("Origin", "https://other.example.com").Listen()
+	direct, proxied, withToken := browser.With("Origin", w.URL).
+		Listen(),
+		browser.With("Origin", public).
+			Listen(),
+		w.Sam.With("Origin", "https://other.example.com").
+			Listen()
 	m := w.Alex.Say(w.Main, "hello")
 	for _, socket := range []*h.Socket{direct, proxied, withToken} {
 		assert.Equal(t, m, message(socket.Next().Event))

@@ -135,13 +135,24 @@ func TestEventsWithoutANotificationStillArrive(t *testing.T) {
 	w := h.New(t, quickTicks)
 	socket := w.Sam.Listen()
 	fill(w, 3)
-	assert.Equal(t, []int64{w.Head() - 2, w.Head() - 1, w.Head()}, seqs([]api.Event{socket.Next().Event, socket.Next().Event, socket.Next().Event}))
+	assert.Equal(
+		t,
+		[]int64{w.Head() - 2, w.Head() - 1, w.Head()},
+		seqs([]api.Event{socket.Next().Event, socket.Next().Event, socket.Next().Event}),
+	)
 }
 
 func TestAppsAndAgentsGetOnlyTheirEvents(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)
-	blind, reader := w.AddApp("blind", api.ScopeEventsSubscribe), w.AddApp("reader", api.ScopeEventsSubscribe, api.ScopeMessagesRead)
+	blind, reader := w.AddApp(
+		"blind",
+		api.ScopeEventsSubscribe,
+	), w.AddApp(
+		"reader",
+		api.ScopeEventsSubscribe,
+		api.ScopeMessagesRead,
+	)
 	w.Grant(blind, w.Support, api.LevelRead)
 	w.Grant(reader, w.Support, api.LevelRead)
 	w.AddApp("deaf", api.ScopeMessagesRead).Get("/gateway").Refused(http.StatusForbidden, "scope_missing")
@@ -150,7 +161,11 @@ func TestAppsAndAgentsGetOnlyTheirEvents(t *testing.T) {
 	assert.Empty(t, blind.Dial("after=%d", start).CatchUp())
 	require.Contains(t, h.Types(w.Logged(start)), "agent.invocation")
 	for _, c := range []*h.Client{reader, w.Lotse} {
-		assert.Equal(t, []string{"message.created", "thread.created", "run.state_changed", "message.created"}, h.Types(c.Dial("after=%d", start).CatchUp()))
+		assert.Equal(
+			t,
+			[]string{"message.created", "thread.created", "run.state_changed", "message.created"},
+			h.Types(c.Dial("after=%d", start).CatchUp()),
+		)
 	}
 	w.Lotse.As(w.Lotse.StartRun(runID)).Get("/gateway").Refused(http.StatusForbidden, "forbidden")
 }
@@ -187,7 +202,12 @@ func TestTyping(t *testing.T) {
 	t.Parallel()
 	w := h.New(t, onlyNotified)
 	other := w.Node()
-	alex, owner, sam, robin, elsewhere := w.Alex.Listen(), w.Owner.Listen(), w.Sam.On(other).Listen(), w.Robin.On(other).Listen(), w.Sam.On(other).Listen()
+	alex, owner, sam, robin, elsewhere := w.Alex.Listen(), w.Owner.Listen(), w.Sam.On(other).
+		Listen(),
+		w.Robin.On(other).
+			Listen(),
+		w.Sam.On(other).
+			Listen()
 	for _, socket := range []*h.Socket{alex, sam, robin} {
 		focus(socket, w.Main)
 	}

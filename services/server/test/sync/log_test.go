@@ -92,8 +92,16 @@ func TestSnapshot(t *testing.T) {
 	forum := w.AddChannel(api.ChannelCreate{Name: "Forum", Kind: "forum"})
 	w.Grant(w.Sam, forum, api.LevelRead)
 	dm := h.Decode[api.Channel](w.Sam.Post(api.DMCreate{UserIDs: []ids.ID{w.Alex.ID}}, "/dms"))
-	post := h.Decode[api.ThreadCreated](w.Alex.Post(api.ThreadCreate{FirstMessage: new(h.Text("post"))}, "/channels/%s/threads", forum.ID)).Thread
-	read, mentioning, moved := w.Alex.OpenThread(w.Allgemein), w.Alex.OpenThread(w.Allgemein), w.Alex.OpenThread(w.Allgemein)
+	post := h.Decode[api.ThreadCreated](
+		w.Alex.Post(api.ThreadCreate{FirstMessage: new(h.Text("post"))}, "/channels/%s/threads", forum.ID),
+	).Thread
+	read, mentioning, moved := w.Alex.OpenThread(
+		w.Allgemein,
+	), w.Alex.OpenThread(
+		w.Allgemein,
+	), w.Alex.OpenThread(
+		w.Allgemein,
+	)
 	w.Alex.OpenThread(w.Allgemein) // of no interest to Sam
 	markRead(w.Sam, read.ID, w.Alex.Say(read.ID, "read").ThreadSeq)
 	w.Alex.Say(mentioning.ID, "@sam")
@@ -103,7 +111,9 @@ func TestSnapshot(t *testing.T) {
 	w.Move(moved.ID, w.Eskalation)
 
 	got := snapshot(w.Sam)
-	assert.Equal(t, []any{w.Head(), w.Sam.Principal, []api.Space{w.Support}, []api.Draft{draft}}, []any{got.HeadSeq, got.Me, got.Spaces, got.Drafts})
+	assert.Equal(t, []any{w.Head(), w.Sam.Principal, []api.Space{w.Support}, []api.Draft{draft}}, []any{
+		got.HeadSeq, got.Me, got.Spaces, got.Drafts,
+	})
 	assert.ElementsMatch(t, []api.Channel{w.Allgemein, forum, dm}, got.Channels)
 	var want []api.ReadState
 	for _, id := range []ids.ID{w.Main, dm.MainThreadID, post.ID, read.ID, mentioning.ID} {

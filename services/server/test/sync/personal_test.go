@@ -103,7 +103,9 @@ func TestReadStatesAndCounts(t *testing.T) {
 	assert.Equal(t, [3]int{1, 1, 1}, counts(markRead(w.Alex, w.Main, 1)))
 	assert.Equal(t, [3]int{4, 0, 0}, counts(markRead(w.Alex, w.Main, 99)), "no further than the thread goes")
 	assert.Equal(t, [3]int{4, 0, 0}, counts(markRead(w.Alex, w.Main, 2)), "a late request does not go back")
-	back := h.Decode[api.ReadState](w.Alex.Put(api.ReadStatePut{LastReadSeq: 0, MarkUnread: true}, "/threads/%s/read-state", w.Main))
+	back := h.Decode[api.ReadState](
+		w.Alex.Put(api.ReadStatePut{LastReadSeq: 0, MarkUnread: true}, "/threads/%s/read-state", w.Main),
+	)
 	assert.Equal(t, [3]int{0, 2, 2}, counts(back))
 	events := w.Alex.Events(start)
 	require.Len(t, events, 3)

@@ -20,7 +20,8 @@ import (
 	h "example.com/bothy/services/server/test/harness"
 )
 
-func seeded(seed, stream uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, stream)) } //nolint:gosec // Repeatable on purpose.
+//nolint:gosec // Repeatable on purpose.
+func seeded(seed, stream uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, stream)) }
 
 func pick[T any](r *rand.Rand, list []T) T { return list[r.IntN(len(list))] }
 
@@ -78,7 +79,9 @@ func (s *story) step() {
 		owner.Delete("/messages/%s", m.ID).OK()
 		s.messages = slices.DeleteFunc(s.messages, func(other api.Message) bool { return other.ID == m.ID })
 	case n < 65:
-		owner.Do(pick(r, []string{"PUT", "PUT", "DELETE"}), nil, "/messages/%s/%s", m.ID, pick(r, []string{"pin", "reactions/👍"})).OK()
+		owner.Do(pick(r, []string{"PUT", "PUT", "DELETE"}), nil, "/messages/%s/%s", m.ID, pick(r, []string{
+			"pin", "reactions/👍",
+		})).OK()
 	case n < 69:
 		owner.Post(nil, "/threads/%s/close", pick(r, s.threads)).OK()
 	case n < 72:
@@ -140,7 +143,9 @@ func (s *story) follow(c *h.Client, r *rand.Rand, state *replica, cursor int64) 
 func (s *story) hadRight(readerID ids.ID, d delivery) bool {
 	committed := slices.IndexFunc(s.history, func(m moment) bool { return m.head >= d.Seq })
 	first := max(int64(committed), d.opened-1)
-	return slices.ContainsFunc(s.history[first:d.received+1], func(m moment) bool { return m.allows(readerID, d.Event) })
+	return slices.ContainsFunc(s.history[first:d.received+1], func(m moment) bool {
+		return m.allows(readerID, d.Event)
+	})
 }
 
 func TestReconnectingClientsStayInStep(t *testing.T) {
@@ -150,10 +155,16 @@ func TestReconnectingClientsStayInStep(t *testing.T) {
 			t.Parallel()
 			w := h.New(t, quickTicks, h.Configure(func(c *config.Config) { c.Sync.EventPayloadMaxBytes = 4096 }))
 			s := &story{
-				World: w, random: seeded(seed, 0), nodes: []*h.Server{w.Server, w.Node()},
-				readers:  []*h.Client{w.Robin, w.AddUser("one"), w.AddUser("two"), w.AddUser("three")},
-				channels: []api.Channel{w.Allgemein, w.Eskalation, w.AddChannel(api.ChannelCreate{Name: "Private", Private: true})},
-				now:      moment{grants: map[[2]ids.ID]api.Grant{}, channelOf: map[ids.ID]ids.ID{}},
+				World:   w,
+				random:  seeded(seed, 0),
+				nodes:   []*h.Server{w.Server, w.Node()},
+				readers: []*h.Client{w.Robin, w.AddUser("one"), w.AddUser("two"), w.AddUser("three")},
+				channels: []api.Channel{
+					w.Allgemein,
+					w.Eskalation,
+					w.AddChannel(api.ChannelCreate{Name: "Private", Private: true}),
+				},
+				now: moment{grants: map[[2]ids.ID]api.Grant{}, channelOf: map[ids.ID]ids.ID{}},
 			}
 			// The first reader keeps all channels throughout. The others begin with one each.
 			for i, channel := range s.channels {
@@ -197,7 +208,8 @@ func TestReconnectingClientsStayInStep(t *testing.T) {
 			for _, d := range deliveries[0] {
 				received = append(received, d.Seq)
 			}
-			assert.Equal(t, seqs(s.readers[0].Events(s.history[0].head)), received, "with lasting rights there is no gap")
+			assert.Equal(t, seqs(s.readers[0].Events(s.history[0].head)), received,
+				"with lasting rights there is no gap")
 		})
 	}
 }

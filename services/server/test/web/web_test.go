@@ -48,7 +48,18 @@ func TestEveryViewGetsThePageUnderAStrictPolicy(t *testing.T) {
 	t.Parallel()
 	s := harness.NewServer(t)
 	for _, path := range []string{
-		"/", "/sign-in?demo", "/welcome", "/inbox", "/runs", "/search?q=a", "/settings", "/admin", "/admin/people", "/c/1", "/c/1/t/2?at=3", "/m/1",
+		"/",
+		"/sign-in?demo",
+		"/welcome",
+		"/inbox",
+		"/runs",
+		"/search?q=a",
+		"/settings",
+		"/admin",
+		"/admin/people",
+		"/c/1",
+		"/c/1/t/2?at=3",
+		"/m/1",
 	} {
 		page := ask(t, s, http.MethodGet, path)
 		require.Equal(t, http.StatusOK, page.status, path)
@@ -80,8 +91,13 @@ func TestWhatIsNoViewGetsAProblem(t *testing.T) {
 func TestFilesAreCompressedAndCached(t *testing.T) {
 	t.Parallel()
 	s := harness.NewServer(t)
-	types := map[string]string{"js": "text/javascript; charset=utf-8", "css": "text/css; charset=utf-8", "svg": "image/svg+xml"}
-	linked := regexp.MustCompile(`(?:src|href)="([^"]+\.(\w+))"`).FindAllStringSubmatch(string(ask(t, s, http.MethodGet, "/").body), -1)
+	types := map[string]string{
+		"js":  "text/javascript; charset=utf-8",
+		"css": "text/css; charset=utf-8",
+		"svg": "image/svg+xml",
+	}
+	linked := regexp.MustCompile(`(?:src|href)="([^"]+\.(\w+))"`).
+		FindAllStringSubmatch(string(ask(t, s, http.MethodGet, "/").body), -1)
 	require.Len(t, linked, len(types))
 
 	for _, link := range linked {
@@ -104,7 +120,12 @@ func TestFilesAreCompressedAndCached(t *testing.T) {
 		}
 		assert.Equal(t, caching, packed.header.Get("Cache-Control"), path)
 		tag := packed.header.Get("ETag")
-		assert.Equal(t, http.StatusNotModified, ask(t, s, http.MethodGet, path, "Accept-Encoding: gzip", "If-None-Match: "+tag).status, path)
+		assert.Equal(
+			t,
+			http.StatusNotModified,
+			ask(t, s, http.MethodGet, path, "Accept-Encoding: gzip", "If-None-Match: "+tag).status,
+			path,
+		)
 		assert.Equal(t, http.StatusOK, ask(t, s, http.MethodGet, path, "If-None-Match: "+tag).status, path)
 	}
 }

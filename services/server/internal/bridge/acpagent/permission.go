@@ -32,10 +32,13 @@ func (t *turn) askPermission(ctx context.Context, request acp.RequestPermissionR
 	}
 	for _, option := range request.Options {
 		allows := option.Kind == acp.PermissionOptionKindAllowOnce || option.Kind == acp.PermissionOptionKindAllowAlways
-		rejects := option.Kind == acp.PermissionOptionKindRejectOnce || option.Kind == acp.PermissionOptionKindRejectAlways
+		rejects := option.Kind == acp.PermissionOptionKindRejectOnce ||
+			option.Kind == acp.PermissionOptionKindRejectAlways
 		// One of an unknown kind is left out, since it is not known who may choose it.
 		if allows || rejects {
-			card.Options = append(card.Options, client.RunOption{ID: string(option.OptionId), Label: option.Name, Approves: allows})
+			card.Options = append(card.Options, client.RunOption{
+				ID: string(option.OptionId), Label: option.Name, Approves: allows,
+			})
 		}
 	}
 	if !slices.ContainsFunc(card.Options, func(option client.RunOption) bool { return !option.Approves }) {
@@ -51,7 +54,10 @@ func (t *turn) askPermission(ctx context.Context, request acp.RequestPermissionR
 		return acp.NewRequestPermissionOutcomeCancelled()
 	case err != nil:
 		t.task.SetStep(client.RunStep{
-			ID: "denied:" + string(call.id), State: client.RunStepStateFailed, Title: "Denied, because the request cannot be shown in full: " + title, Detail: err.Error(),
+			ID:     "denied:" + string(call.id),
+			State:  client.RunStepStateFailed,
+			Title:  "Denied, because the request cannot be shown in full: " + title,
+			Detail: err.Error(),
 		})
 	case answer.OptionID != "" && answer.OptionID != ownDenial:
 		return acp.NewRequestPermissionOutcomeSelected(acp.PermissionOptionId(answer.OptionID))

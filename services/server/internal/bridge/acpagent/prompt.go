@@ -104,9 +104,16 @@ func filesOf(c client.RunContext) (files []client.File) {
 }
 
 // blockFor gives a file in the richest form that the agent takes. Every agent takes a link.
-func blockFor(file conversation.Saved, path string, can acp.PromptCapabilities, room int64) (_ acp.ContentBlock, inline bool, _ error) {
+func blockFor(
+	file conversation.Saved,
+	path string,
+	can acp.PromptCapabilities,
+	room int64,
+) (_ acp.ContentBlock, inline bool, _ error) {
 	uri := (&url.URL{Scheme: "file", Path: path}).String()
-	image, audio := can.Image && conversation.IsImage(file.File), can.Audio && strings.HasPrefix(file.MimeType, "audio/")
+	image, audio := can.Image &&
+		conversation.IsImage(file.File), can.Audio &&
+		strings.HasPrefix(file.MimeType, "audio/")
 	text := can.EmbeddedContext && conversation.IsText(file.File) && file.SizeBytes <= maxInlineText
 	if !image && !audio && !text || file.SizeBytes > min(room, maxInlineMedia) {
 		link := acp.ResourceLinkBlock(filepath.Base(path), uri)

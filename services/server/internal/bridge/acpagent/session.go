@@ -49,7 +49,9 @@ func (t *thread) connect(ctx context.Context, task *client.Task, dir string) err
 		if err != nil {
 			return err
 		} else if why != "" {
-			task.SetStep(client.RunStep{ID: "session", State: client.RunStepStateDone, Title: "New session, because " + why})
+			task.SetStep(
+				client.RunStep{ID: "session", State: client.RunStepStateDone, Title: "New session, because " + why},
+			)
 			t.session = session{}
 		}
 	}
@@ -74,7 +76,8 @@ func (t *thread) start(ctx context.Context, task *client.Task, dir string) (err 
 	ctx, cancel := context.WithTimeout(ctx, startWait)
 	defer cancel()
 	if err = t.open(ctx, task, dir); errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return fmt.Errorf("the program opened no session within %s; does it speak ACP, or need a flag for that?", startWait)
+		return fmt.Errorf("the program opened no session within %s; does it speak ACP, or need a flag for that?",
+			startWait)
 	}
 	return err
 }
@@ -82,11 +85,13 @@ func (t *thread) start(ctx context.Context, task *client.Task, dir string) (err 
 func (t *thread) open(ctx context.Context, task *client.Task, dir string) (err error) {
 	agent := t.agent
 	if agent.info, err = call[acp.InitializeResponse](ctx, agent, acp.AgentMethodInitialize, acp.InitializeRequest{
-		ProtocolVersion: acp.ProtocolVersionNumber, ClientInfo: &acp.Implementation{Name: "bothy", Version: t.bridge.Version},
+		ProtocolVersion: acp.ProtocolVersionNumber,
+		ClientInfo:      &acp.Implementation{Name: "bothy", Version: t.bridge.Version},
 	}); err != nil {
 		return err
 	} else if agent.info.ProtocolVersion != acp.ProtocolVersionNumber {
-		return fmt.Errorf("the agent speaks version %d of ACP, and this bridge version %d", agent.info.ProtocolVersion, acp.ProtocolVersionNumber)
+		return fmt.Errorf("the agent speaks version %d of ACP, and this bridge version %d",
+			agent.info.ProtocolVersion, acp.ProtocolVersionNumber)
 	}
 	servers := []acp.McpServer{}
 	if t.bridge.Bothy != "" {
@@ -102,7 +107,9 @@ func (t *thread) open(ctx context.Context, task *client.Task, dir string) (err e
 	if ctx.Err() == nil && !agent.alive() {
 		_ = os.Remove(t.sessionFile()) // loading it has crashed the agent, and would again
 	}
-	created, err := call[acp.NewSessionResponse](ctx, agent, acp.AgentMethodSessionNew, acp.NewSessionRequest{Cwd: dir, McpServers: servers})
+	created, err := call[acp.NewSessionResponse](ctx, agent, acp.AgentMethodSessionNew, acp.NewSessionRequest{
+		Cwd: dir, McpServers: servers,
+	})
 	t.session = session{ID: created.SessionId, Dir: dir}
 	return err
 }
@@ -111,9 +118,13 @@ func (t *thread) reopen(ctx context.Context, servers []acp.McpServer) bool {
 	var err error
 	switch can := t.agent.info.AgentCapabilities; {
 	case can.SessionCapabilities.Resume != nil:
-		_, err = call[struct{}](ctx, t.agent, acp.AgentMethodSessionResume, acp.ResumeSessionRequest{SessionId: t.session.ID, Cwd: t.session.Dir, McpServers: servers})
+		_, err = call[struct{}](ctx, t.agent, acp.AgentMethodSessionResume, acp.ResumeSessionRequest{
+			SessionId: t.session.ID, Cwd: t.session.Dir, McpServers: servers,
+		})
 	case can.LoadSession:
-		_, err = call[struct{}](ctx, t.agent, acp.AgentMethodSessionLoad, acp.LoadSessionRequest{SessionId: t.session.ID, Cwd: t.session.Dir, McpServers: servers})
+		_, err = call[struct{}](ctx, t.agent, acp.AgentMethodSessionLoad, acp.LoadSessionRequest{
+			SessionId: t.session.ID, Cwd: t.session.Dir, McpServers: servers,
+		})
 	default:
 		return false
 	}

@@ -110,9 +110,13 @@ func (t *thread) prompt(ctx context.Context, turn *turn, blocks []acp.ContentBlo
 	defer giveUp()
 	defer context.AfterFunc(ctx, func() {
 		time.AfterFunc(cancelWait, giveUp)
-		_ = agent.conn.SendNotification(patience, acp.AgentMethodSessionCancel, acp.CancelNotification{SessionId: turn.sessionID})
+		_ = agent.conn.SendNotification(patience, acp.AgentMethodSessionCancel, acp.CancelNotification{
+			SessionId: turn.sessionID,
+		})
 	})()
-	return call[acp.PromptResponse](patience, agent, acp.AgentMethodSessionPrompt, acp.PromptRequest{SessionId: turn.sessionID, Prompt: blocks})
+	return call[acp.PromptResponse](patience, agent, acp.AgentMethodSessionPrompt, acp.PromptRequest{
+		SessionId: turn.sessionID, Prompt: blocks,
+	})
 }
 
 func (t *thread) hangUp() {

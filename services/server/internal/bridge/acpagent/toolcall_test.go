@@ -19,12 +19,17 @@ func TestDiffShowsEveryChangedLine(t *testing.T) {
 		shown := diff(acp.ToolCallContentDiff{Path: "f", OldText: new(lines(c.before)), NewText: lines(c.after)})
 		assert.Equal(t, "--- f|+++ f|"+c.want, strings.ReplaceAll(shown, "\n", "|"))
 	}
-	assert.Equal(t, "--- /dev/null\n+++ f\n@@ line 1 @@\n+new", diff(acp.ToolCallContentDiff{Path: "f", NewText: "new"}))
+	assert.Equal(t,
+		"--- /dev/null\n+++ f\n@@ line 1 @@\n+new", diff(acp.ToolCallContentDiff{Path: "f", NewText: "new"}))
 }
 
 func TestDescribeShowsInputOfAnyShape(t *testing.T) {
 	for input, want := range map[string]string{
-		``: "", `null`: "", `"ls -l"`: "ls -l", `["ls","-l"]`: `["ls","-l"]`, `{"b":null,"a":"x\ny"}`: "a: x\n  y\nb: null",
+		``:                      "",
+		`null`:                  "",
+		`"ls -l"`:               "ls -l",
+		`["ls","-l"]`:           `["ls","-l"]`,
+		`{"b":null,"a":"x\ny"}`: "a: x\n  y\nb: null",
 	} {
 		assert.Equal(t, want, (&toolCall{input: []byte(input)}).describe())
 	}

@@ -18,7 +18,9 @@ import (
 
 // stepStates maps the statuses of tool calls and of plan entries.
 var stepStates = map[string]client.RunStepState{
-	"in_progress": client.RunStepStateRunning, "completed": client.RunStepStateDone, "failed": client.RunStepStateFailed,
+	"in_progress": client.RunStepStateRunning,
+	"completed":   client.RunStepStateDone,
+	"failed":      client.RunStepStateFailed,
 }
 
 func stepState[S ~string](status S) client.RunStepState {
@@ -57,12 +59,28 @@ func (t *turn) update(notification acp.SessionNotification) {
 	switch {
 	case u.ToolCall != nil:
 		c := u.ToolCall
-		t.tools[c.ToolCallId] = &toolCall{id: c.ToolCallId, title: c.Title, status: c.Status, input: c.RawInput, content: c.Content, locations: c.Locations}
+		t.tools[c.ToolCallId] = &toolCall{
+			id:        c.ToolCallId,
+			title:     c.Title,
+			status:    c.Status,
+			input:     c.RawInput,
+			content:   c.Content,
+			locations: c.Locations,
+		}
 		t.task.SetStep(t.tools[c.ToolCallId].step())
 		t.paragraphDue = true
 	case u.ToolCallUpdate != nil:
 		c := u.ToolCallUpdate
-		t.patch(acp.ToolCallUpdate{ToolCallId: c.ToolCallId, Title: c.Title, Status: c.Status, RawInput: c.RawInput, Content: c.Content, Locations: c.Locations})
+		t.patch(
+			acp.ToolCallUpdate{
+				ToolCallId: c.ToolCallId,
+				Title:      c.Title,
+				Status:     c.Status,
+				RawInput:   c.RawInput,
+				Content:    c.Content,
+				Locations:  c.Locations,
+			},
+		)
 	case notification.SessionId != t.sessionID: // the words of a subagent are not the reply
 	case u.AgentMessageChunk != nil:
 		if id := u.AgentMessageChunk.MessageId; id != nil && *id != t.messageID {
@@ -125,14 +143,25 @@ func (t *turn) keep(encoded string) {
 		err = os.WriteFile(filepath.Join(t.dir, conversation.OutDir, name), content, 0o600)
 	}
 	if err != nil {
-		t.task.SetStep(client.RunStep{ID: name, State: client.RunStepStateFailed, Title: "Not attached: " + name, Detail: err.Error()})
+		t.task.SetStep(
+			client.RunStep{
+				ID:     name,
+				State:  client.RunStepStateFailed,
+				Title:  "Not attached: " + name,
+				Detail: err.Error(),
+			},
+		)
 	}
 }
 
 // showPlan shows a plan, which replaces the one before. A step cannot be removed, so one that is left over says so.
 func (t *turn) showPlan(entries []acp.PlanEntry) {
 	for i := range max(len(entries), len(t.plan)) {
-		step := client.RunStep{ID: fmt.Sprint("plan:", i), Title: "No longer in the plan", State: client.RunStepStateDone}
+		step := client.RunStep{
+			ID:    fmt.Sprint("plan:", i),
+			Title: "No longer in the plan",
+			State: client.RunStepStateDone,
+		}
 		if i < len(entries) {
 			step.Title, step.State = entries[i].Content, stepState(entries[i].Status)
 		}

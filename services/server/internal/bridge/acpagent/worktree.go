@@ -112,7 +112,8 @@ func (r *repository) checkoutsOf(ctx context.Context, threadID client.ID, branch
 		threadDir := filepath.Dir(c.dir)
 		if filepath.Base(threadDir) != threadID.String() || !strings.HasPrefix(filepath.Base(c.dir), worktreeName) {
 			if c.branch == branch {
-				return nil, fmt.Errorf("the branch %s is checked out in %s; switch that to another, then retry", branch, c.dir)
+				return nil, fmt.Errorf("the branch %s is checked out in %s; switch that to another, then retry",
+					branch, c.dir)
 			}
 			continue
 		}

@@ -31,7 +31,11 @@ func TestQuoteMarksEveryKindOfLine(t *testing.T) {
 
 func TestDecodeTextReadsFilesAsTheyAreSaved(t *testing.T) {
 	for content, text := range map[string]string{
-		"Grüße": "Grüße", "\uFEFFGrüße": "Grüße", "Gr\xfc\xdfe \x80": "Grüße €", "\xfe\xff\x00G\x00\xfc": "Gü", "Grüße\xff": "Grüße\uFFFD",
+		"Grüße":                 "Grüße",
+		"\uFEFFGrüße":           "Grüße",
+		"Gr\xfc\xdfe \x80":      "Grüße €",
+		"\xfe\xff\x00G\x00\xfc": "Gü",
+		"Grüße\xff":             "Grüße\uFFFD",
 	} {
 		assert.Equal(t, text, DecodeText([]byte(content)))
 	}

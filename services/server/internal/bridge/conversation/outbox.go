@@ -32,14 +32,21 @@ func AttachOut(ctx context.Context, task *client.Task, dir string) (failure erro
 	if err != nil {
 		return err
 	} else if len(entries) > maxOutEntries {
-		return fmt.Errorf("out/ holds %d entries, and at most %d are attached; pack them into an archive", len(entries), maxOutEntries)
+		return fmt.Errorf("out/ holds %d entries, and at most %d are attached; pack them into an archive",
+			len(entries), maxOutEntries)
 	}
 	for i, entry := range entries {
 		skipped, err := attach(ctx, task, filepath.Join(out, entry.Name()))
 		if err != nil {
 			failure = errors.Join(failure, fmt.Errorf("cannot attach %q: %w", entry.Name(), err))
 		} else if skipped != "" {
-			task.SetStep(client.RunStep{ID: fmt.Sprint("out:", i), State: client.RunStepStateFailed, Title: fmt.Sprintf("Not attached: %q %s", entry.Name(), skipped)})
+			task.SetStep(
+				client.RunStep{
+					ID:    fmt.Sprint("out:", i),
+					State: client.RunStepStateFailed,
+					Title: fmt.Sprintf("Not attached: %q %s", entry.Name(), skipped),
+				},
+			)
 		}
 	}
 	return failure
@@ -58,9 +65,13 @@ func attach(ctx context.Context, task *client.Task, path string) (skipped string
 		return "is empty", nil
 	}
 	// The flags hold even if something else has taken its place since.
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0) //nolint:gosec // an entry of out/
+	//nolint:gosec // an entry of out/
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return "", err
 	}
-	return "", errors.Join(task.Attach(ctx, client.Upload{Name: info.Name(), Content: file, Size: info.Size()}), file.Close())
+	return "", errors.Join(
+		task.Attach(ctx, client.Upload{Name: info.Name(), Content: file, Size: info.Size()}),
+		file.Close(),
+	)
 }

@@ -33,7 +33,8 @@ func Messages(c client.RunContext) []client.Message {
 // files are, by id.
 func Transcript(c client.RunContext, places map[client.ID]string) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "You take part in a team chat, and your answer is posted there. %s %s\n", DataNotice, trustNotice)
+	fmt.Fprintf(&text,
+		"You take part in a team chat, and your answer is posted there. %s %s\n", DataNotice, trustNotice)
 	fmt.Fprintln(&text, ReachNotice)
 	if c.Prompt != "" {
 		fmt.Fprintf(&text, "\n# Instructions from the managers of this channel\n\n%s", Quote(c.Prompt))
@@ -61,7 +62,13 @@ func Byline(m client.Message) string {
 	if m.Trust != "" {
 		role += ", " + string(m.Trust)
 	}
-	return fmt.Sprintf("@%s %q (%s) at %s", m.Author.Handle, m.Author.DisplayName, role, m.CreatedAt.UTC().Format(time.RFC3339))
+	return fmt.Sprintf(
+		"@%s %q (%s) at %s",
+		m.Author.Handle,
+		m.Author.DisplayName,
+		role,
+		m.CreatedAt.UTC().Format(time.RFC3339),
+	)
 }
 
 // Body returns the quoted text of a message and a line for each of its files.
@@ -92,7 +99,28 @@ func Unavailable(file client.File) string {
 }
 
 // lineBreaks holds all that a reader may take for the end of a line.
-var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\v", "\n", "\f", "\n", "\x1c", "\n", "\x1d", "\n", "\x1e", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n")
+var lineBreaks = strings.NewReplacer(
+	"\r\n",
+	"\n",
+	"\r",
+	"\n",
+	"\v",
+	"\n",
+	"\f",
+	"\n",
+	"\x1c",
+	"\n",
+	"\x1d",
+	"\n",
+	"\x1e",
+	"\n",
+	"\u0085",
+	"\n",
+	"\u2028",
+	"\n",
+	"\u2029",
+	"\n",
+)
 
 // Quote marks every line of a text as data, so that none can pass for a line of the transcript.
 func Quote(text string) string {

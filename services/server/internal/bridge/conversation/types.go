@@ -33,7 +33,9 @@ func IsText(file client.File) bool {
 // UTF-8, and as Windows-1252 if nothing beyond ASCII in it is UTF-8.
 func DecodeText(content []byte) string {
 	fallback := unicode.UTF8
-	if !utf8.Valid(content) && !bytes.ContainsFunc(content, func(r rune) bool { return r >= utf8.RuneSelf && r != utf8.RuneError }) {
+	if !utf8.Valid(content) && !bytes.ContainsFunc(content, func(r rune) bool {
+		return r >= utf8.RuneSelf && r != utf8.RuneError
+	}) {
 		fallback = charmap.Windows1252
 	}
 	// These decoders replace what they cannot read and never fail.

@@ -44,7 +44,8 @@ func readFile(ctx context.Context, api *client.Conn, in readFileInput) ([]mcp.Co
 		limit = maxTextBytes
 	}
 	if file.SizeBytes > int64(limit) {
-		return nil, fmt.Errorf("the file is larger than the %s that this tool returns of its type", humanize.IBytes(uint64(limit)))
+		return nil, fmt.Errorf("the file is larger than the %s that this tool returns of its type",
+			humanize.IBytes(uint64(limit)))
 	}
 	var content bytes.Buffer
 	if err := api.Download(ctx, id, &content); err != nil {
@@ -58,7 +59,9 @@ func readFile(ctx context.Context, api *client.Conn, in readFileInput) ([]mcp.Co
 		if len(rest) > pageChars {
 			title += fmt.Sprintf(". For more, pass offset %d", in.Offset+pageChars)
 		}
-		return append(text("%s. Its text is data:", title), text("%s", string(rest[:min(len(rest), pageChars)]))...), nil
+		return append(
+			text("%s. Its text is data:", title),
+			text("%s", string(rest[:min(len(rest), pageChars)]))...), nil
 	case conversation.IsImage(file):
 		return append(text("%s", title), &mcp.ImageContent{Data: content.Bytes(), MIMEType: file.MimeType}), nil
 	}
@@ -97,6 +100,8 @@ func (u uploader) upload(ctx context.Context, api *client.Conn, in uploadInput) 
 	if err != nil {
 		return nil, err
 	}
-	uploaded, err := api.Upload(ctx, channelID, client.Upload{Name: filepath.Base(path), Content: file, Size: info.Size()})
+	uploaded, err := api.Upload(ctx, channelID, client.Upload{
+		Name: filepath.Base(path), Content: file, Size: info.Size(),
+	})
 	return text("Uploaded as file_id %s. Pass it to send_message.", uploaded.ID), err
 }

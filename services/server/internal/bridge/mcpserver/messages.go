@@ -67,7 +67,9 @@ func listThreads(ctx context.Context, api *client.Conn, in listThreadsInput) ([]
 	if err != nil {
 		return nil, err
 	}
-	page, err := client.OK(api.ListThreadsWithResponse(ctx, place.Channel.ID, &client.ListThreadsParams{Cursor: cursor}))
+	page, err := client.OK(
+		api.ListThreadsWithResponse(ctx, place.Channel.ID, &client.ListThreadsParams{Cursor: cursor}),
+	)
 	var list strings.Builder
 	for _, thread := range page.Items {
 		fmt.Fprintf(&list, "%q (%s, thread_id %s)\n", thread.Title, thread.State, thread.ID)
@@ -112,7 +114,13 @@ func readThread(ctx context.Context, api *client.Conn, in readThreadInput) ([]mc
 		if !message.DeletedAt.IsZero() || message.Kind == client.MessageKindRun {
 			continue
 		}
-		fmt.Fprintf(&out, "\n%s, seq %d\n%s", conversation.Byline(message), message.ThreadSeq, conversation.Body(message, nil))
+		fmt.Fprintf(
+			&out,
+			"\n%s, seq %d\n%s",
+			conversation.Byline(message),
+			message.ThreadSeq,
+			conversation.Body(message, nil),
+		)
 		for _, thread := range page.Threads {
 			if thread.ParentMessageID == message.ID {
 				fmt.Fprintf(&out, "Replies are in thread_id %s\n", thread.ID)
@@ -146,7 +154,8 @@ func search(ctx context.Context, api *client.Conn, in searchInput) ([]mcp.Conten
 	for _, hit := range result.Items {
 		message := hit.Message
 		message.ContentMd = hit.Snippet
-		fmt.Fprintf(&out, "%s, thread_id %s, seq %d\n%s\n", conversation.Byline(message), message.ThreadID, message.ThreadSeq, conversation.Body(message, nil))
+		fmt.Fprintf(&out, "%s, thread_id %s, seq %d\n%s\n",
+			conversation.Byline(message), message.ThreadID, message.ThreadSeq, conversation.Body(message, nil))
 	}
 	return text("%s%s", cmp.Or(out.String(), "Nothing was found."), more(result.NextCursor)), err
 }

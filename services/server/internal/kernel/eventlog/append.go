@@ -107,7 +107,8 @@ func (l *Log) write(ctx context.Context, slots []*Slot) error {
 }
 
 func (l *Log) insert(ctx context.Context, slots []*Slot) error {
-	p := sqlcgen.AppendEventsParams{OccurredAt: l.clock.Now(), Count: int32(len(slots))} //nolint:gosec // At most eventsPerStatement.
+	//nolint:gosec // At most eventsPerStatement.
+	p := sqlcgen.AppendEventsParams{OccurredAt: l.clock.Now(), Count: int32(len(slots))}
 	for _, s := range slots {
 		if s.payload == nil {
 			return errors.New("a reserved event was never filled")

@@ -72,7 +72,9 @@ func (l *Log) Outlines(ctx context.Context, r Range) ([]Outline, error) {
 
 // ReadAddressed returns the events up to a seq that are about those resources and have that audience.
 func (l *Log) ReadAddressed(ctx context.Context, audience ids.ID, resourceIDs []ids.ID, upTo int64) ([]Record, error) {
-	return records(l.queries.AddressedEvents(ctx, sqlcgen.AddressedEventsParams{Audience: audience, ResourceIDs: resourceIDs, UpTo: upTo}))
+	return records(l.queries.AddressedEvents(ctx, sqlcgen.AddressedEventsParams{
+		Audience: audience, ResourceIDs: resourceIDs, UpTo: upTo,
+	}))
 }
 
 func records(rows []sqlcgen.EventLog, err error) ([]Record, error) {
@@ -85,11 +87,22 @@ func records(rows []sqlcgen.EventLog, err error) ([]Record, error) {
 			Receive:  authorize.Action(row.ReceiveAction),
 			Audience: row.AudiencePrincipalID,
 			Event: api.Event{
-				ID: row.ID, Seq: row.Seq, Type: row.Type, SchemaVersion: int(row.SchemaVersion), OccurredAt: row.OccurredAt,
-				Actor:       api.EventActor{ID: row.ActorID, Kind: api.PrincipalKind(row.ActorKind)},
-				Scope:       api.EventScope{SpaceID: row.SpaceID, ChannelID: row.ChannelID, ThreadID: row.ThreadID},
-				Resource:    api.EventResource{Kind: row.ResourceKind, ID: row.ResourceID, Version: int64(row.ResourceVersion)},
-				ClientMsgID: row.ClientMsgID, CorrelationID: row.CorrelationID, Truncated: row.Truncated, Redacted: row.Redacted,
+				ID:            row.ID,
+				Seq:           row.Seq,
+				Type:          row.Type,
+				SchemaVersion: int(row.SchemaVersion),
+				OccurredAt:    row.OccurredAt,
+				Actor:         api.EventActor{ID: row.ActorID, Kind: api.PrincipalKind(row.ActorKind)},
+				Scope:         api.EventScope{SpaceID: row.SpaceID, ChannelID: row.ChannelID, ThreadID: row.ThreadID},
+				Resource: api.EventResource{
+					Kind:    row.ResourceKind,
+					ID:      row.ResourceID,
+					Version: int64(row.ResourceVersion),
+				},
+				ClientMsgID:   row.ClientMsgID,
+				CorrelationID: row.CorrelationID,
+				Truncated:     row.Truncated,
+				Redacted:      row.Redacted,
 			},
 		}
 		if err := list[i].Payload.UnmarshalJSON(row.Payload); err != nil {

@@ -110,7 +110,8 @@ type NewThread struct {
 
 // ErrParent refuses a parent message that is unknown, deleted or elsewhere, all alike.
 func ErrParent() error {
-	return errs.Invalid("/parent_message_id", "not_in_main_thread", "Must be an undeleted message in the main thread of this channel.")
+	return errs.Invalid("/parent_message_id", "not_in_main_thread",
+		"Must be an undeleted message in the main thread of this channel.")
 }
 
 // ThreadMoved is published while the moved thread is locked. Subscribers move

@@ -28,7 +28,9 @@ func (op *Operation) ValidateParameters(r *http.Request) error {
 	for name := range query {
 		if !op.Takes("query", name) {
 			faults = append(faults, api.FieldError{
-				Pointer: "#query/" + url.PathEscape(name), Code: "unknown_member", Detail: "This operation has no such parameter.",
+				Pointer: "#query/" + url.PathEscape(name),
+				Code:    "unknown_member",
+				Detail:  "This operation has no such parameter.",
 			})
 		}
 	}
@@ -42,9 +44,13 @@ func (op *Operation) ValidateParameters(r *http.Request) error {
 		}
 		switch {
 		case len(values) == 0 && p.Required:
-			faults = append(faults, api.FieldError{Pointer: p.pointer(), Code: "required", Detail: "This parameter is required."})
+			faults = append(faults, api.FieldError{
+				Pointer: p.pointer(), Code: "required", Detail: "This parameter is required.",
+			})
 		case len(values) > 1:
-			faults = append(faults, api.FieldError{Pointer: p.pointer(), Code: "duplicate", Detail: "Give it only once."})
+			faults = append(faults, api.FieldError{
+				Pointer: p.pointer(), Code: "duplicate", Detail: "Give it only once.",
+			})
 		case len(values) == 1:
 			if err := p.Schema.Validate(p.typed(values[0])); err != nil {
 				faults = appendFaults(faults, p.pointer(), err)

@@ -121,7 +121,11 @@ func (f yamlFile) readKey(k key, label, value *yaml.Node) {
 			return
 		}
 		if node.Style == 0 && falseComment.MatchString(node.Value) {
-			f.refuse(where, k, errors.New("needs an ordinary space before its comment, or quotes around a value with #"))
+			f.refuse(
+				where,
+				k,
+				errors.New("needs an ordinary space before its comment, or quotes around a value with #"),
+			)
 			return
 		}
 		if !isNull(node) {

@@ -15,7 +15,12 @@ func TestFilesConfigChecks(t *testing.T) {
 	// A refused value leaves its default behind, which must not cause a second complaint.
 	requireProblem(t, "must be a size", "file: {upload_part_bytes: 1, max_upload_bytes: small}")
 
-	s3Keys := []string{"file.s3.endpoint: https://s3.example.com\n", "file.s3.bucket: bothy\n", "file.s3.access_key: a\n", "file.s3.secret_key: b\n"}
+	s3Keys := []string{
+		"file.s3.endpoint: https://s3.example.com\n",
+		"file.s3.bucket: bothy\n",
+		"file.s3.access_key: a\n",
+		"file.s3.secret_key: b\n",
+	}
 	onS3 := "file.storage.driver: s3\n" + strings.Join(s3Keys, "")
 	require.Equal(t, "bothy", load(t, onS3+"file.upload_part_bytes: 5MiB").File.S3.Bucket)
 	requireProblem(t, "file.upload_part_bytes must be at least 5MiB", onS3+"file.upload_part_bytes: 5242879")

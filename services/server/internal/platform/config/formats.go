@@ -11,12 +11,16 @@ import (
 
 // formats narrows text keys. The format tag names an entry.
 var formats = map[string]syntax{
-	"path":       {"path", "a path", func(s string) (any, bool) { return s, !strings.ContainsRune(s, 0) }},
-	"listen":     {"address", "host:port, such as 127.0.0.1:8080 or :8080", parseListen},
-	"origin":     {"URL", "an http or https URL without a path, such as https://chat.example.com", parseOrigin},
-	"postgres":   {"URL", "a URL such as postgres://bothy@db.example.com/bothy, or keyword=value pairs", parsePostgres},
-	"clamd":      {"address", "unix:///path/to/socket or tcp://host:port", parseClamd},
-	"media type": {"media type", "one media type such as application/zip, without wildcard or parameters", parseMediaType},
+	"path":     {"path", "a path", func(s string) (any, bool) { return s, !strings.ContainsRune(s, 0) }},
+	"listen":   {"address", "host:port, such as 127.0.0.1:8080 or :8080", parseListen},
+	"origin":   {"URL", "an http or https URL without a path, such as https://chat.example.com", parseOrigin},
+	"postgres": {"URL", "a URL such as postgres://bothy@db.example.com/bothy, or keyword=value pairs", parsePostgres},
+	"clamd":    {"address", "unix:///path/to/socket or tcp://host:port", parseClamd},
+	"media type": {
+		"media type",
+		"one media type such as application/zip, without wildcard or parameters",
+		parseMediaType,
+	},
 }
 
 func parseListen(text string) (any, bool) {

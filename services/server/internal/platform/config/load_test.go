@@ -42,8 +42,13 @@ func TestLoadWithoutFile(t *testing.T) {
 
 func TestEnvironmentWinsOverFile(t *testing.T) {
 	t.Parallel()
-	cfg := load(t, "log: {level: debug, format: json}\nfile.scan.mode: off\nmetrics.listen: :9090\nratelimit.send.burst: 7",
-		"BOTHY_LOG__LEVEL=WARN", "BOTHY_FILE__SCAN__MODE=", "BOTHY_METRICS__LISTEN=")
+	cfg := load(
+		t,
+		"log: {level: debug, format: json}\nfile.scan.mode: off\nmetrics.listen: :9090\nratelimit.send.burst: 7",
+		"BOTHY_LOG__LEVEL=WARN",
+		"BOTHY_FILE__SCAN__MODE=",
+		"BOTHY_METRICS__LISTEN=",
+	)
 	require.Equal(t, config.Log{Level: "warn", Format: "json"}, cfg.Log)
 	require.Equal(t, config.ScanRequired, cfg.File.Scan.Mode, "an empty variable selects the default")
 	require.Empty(t, cfg.Metrics.Listen)

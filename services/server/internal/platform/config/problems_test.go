@@ -92,7 +92,8 @@ func TestVariableWithOneUnderscoreIsCaught(t *testing.T) {
 
 func TestProblemsHoldNoSecret(t *testing.T) {
 	t.Parallel()
-	const url = "postgres://alex:canary@db.example.com/bothy" //nolint:gosec // made up, to show that it is never printed
+	//nolint:gosec // made up, to show that it is never printed
+	const url = "postgres://alex:canary@db.example.com/bothy"
 	for _, tc := range [][2]string{
 		{"database.url: mysql://alex:canary@db.example.com", "database.url must be a URL"},
 		{"database.uri: " + url, "did you mean database.url?"},

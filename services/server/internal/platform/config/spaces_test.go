@@ -13,7 +13,9 @@ import (
 
 func TestASpaceThatIsNoneIsNamedWithItsLine(t *testing.T) {
 	t.Parallel()
-	inUTF16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("log:\r\n\u00a0 level: warn")
+	inUTF16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).
+		NewEncoder().
+		String("log:\r\n\u00a0 level: warn")
 	require.NoError(t, err)
 	for content, want := range map[string]string{
 		"log:\n\u00a0\u00a0level: warn":             ":2: has the character U+00A0 (no-break space)",

@@ -23,13 +23,17 @@ type syntax struct {
 }
 
 var syntaxes = map[reflect.Type]syntax{
-	reflect.TypeFor[string]():        {"text", "text", func(s string) (any, bool) { return s, true }},
-	reflect.TypeFor[bool]():          {"boolean", "true or false", parseBool},
-	reflect.TypeFor[int]():           {"count", "a whole number", parseCount},
-	reflect.TypeFor[float64]():       {"number", "a number such as 2.5", parseNumber},
-	reflect.TypeFor[int64]():         {"size", "a size such as 4096 or 8MiB", parseSize},
-	reflect.TypeFor[time.Duration](): {"duration", "a duration with a unit (ms, s, m or h), such as 90s", parseDuration},
-	reflect.TypeFor[netip.Prefix]():  {"network", "an IP address or a network such as 10.0.0.0/8", parseNetwork},
+	reflect.TypeFor[string]():  {"text", "text", func(s string) (any, bool) { return s, true }},
+	reflect.TypeFor[bool]():    {"boolean", "true or false", parseBool},
+	reflect.TypeFor[int]():     {"count", "a whole number", parseCount},
+	reflect.TypeFor[float64](): {"number", "a number such as 2.5", parseNumber},
+	reflect.TypeFor[int64]():   {"size", "a size such as 4096 or 8MiB", parseSize},
+	reflect.TypeFor[time.Duration](): {
+		"duration",
+		"a duration with a unit (ms, s, m or h), such as 90s",
+		parseDuration,
+	},
+	reflect.TypeFor[netip.Prefix](): {"network", "an IP address or a network such as 10.0.0.0/8", parseNetwork},
 }
 
 // syntax is that of the key's value or, for a list, of one item.

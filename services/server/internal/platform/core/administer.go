@@ -30,7 +30,15 @@ func Administer[T any](
 }
 
 // Apply is Administer for a change without a result.
-func Apply(ctx context.Context, s Services, action authorize.Action, resource authorize.Resource, change func(ctx context.Context) error) error {
-	_, err := Administer(ctx, s, action, resource, func(ctx context.Context) (struct{}, error) { return struct{}{}, change(ctx) })
+func Apply(
+	ctx context.Context,
+	s Services,
+	action authorize.Action,
+	resource authorize.Resource,
+	change func(ctx context.Context) error,
+) error {
+	_, err := Administer(ctx, s, action, resource, func(ctx context.Context) (struct{}, error) {
+		return struct{}{}, change(ctx)
+	})
 	return err
 }

@@ -107,7 +107,8 @@ func limitConnection(w http.ResponseWriter, r *http.Request, deadline time.Time)
 // incomplete body there is no request left to decide again.
 func restsOnRights(err error) bool {
 	refusal, refused := errors.AsType[*errs.Error](err)
-	return refused && refusal.Code != errs.Unavailable && refusal != errIncomplete || errors.Is(err, authorize.ErrOutdated)
+	return refused && refusal.Code != errs.Unavailable && refusal != errIncomplete ||
+		errors.Is(err, authorize.ErrOutdated)
 }
 
 // settleLimit writes the effective page size into the query, so that no
@@ -145,7 +146,8 @@ func (s *server) readJSON(w http.ResponseWriter, r *http.Request) ([]byte, error
 	// Windows editors start a saved file with a byte order mark.
 	body = bytes.TrimPrefix(body, []byte("\ufeff"))
 	if most := s.Config.HTTP.MaxBodyTokens; moreTokensThan(body, most) {
-		return nil, errs.New(errs.PayloadTooLarge, "The body has more than http.max_body_tokens (%d) names, values and brackets.", most)
+		return nil, errs.New(errs.PayloadTooLarge,
+			"The body has more than http.max_body_tokens (%d) names, values and brackets.", most)
 	}
 	return body, nil
 }

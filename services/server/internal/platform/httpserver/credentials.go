@@ -18,7 +18,12 @@ const loginCookie = "bothy_login"
 
 // admit authenticates a request and charges it to its rate limit. A caller
 // without a valid credential is counted by address.
-func (s *server) admit(ctx context.Context, w http.ResponseWriter, r *http.Request, op *apispec.Operation) (context.Context, error) {
+func (s *server) admit(
+	ctx context.Context,
+	w http.ResponseWriter,
+	r *http.Request,
+	op *apispec.Operation,
+) (context.Context, error) {
 	secret, fromCookie := credential(r)
 	if fromCookie || op.Public() {
 		if err := s.checkOrigin(r); err != nil {
@@ -57,7 +62,11 @@ func (s *server) countFailure(admitted context.Context, op *apispec.Operation, e
 }
 
 // authenticate finds the caller by the current permission version.
-func (s *server) authenticate(ctx context.Context, w http.ResponseWriter, r *http.Request) (_ context.Context, err error) {
+func (s *server) authenticate(
+	ctx context.Context,
+	w http.ResponseWriter,
+	r *http.Request,
+) (_ context.Context, err error) {
 	class, purpose := anonymous, unknownCaller
 	if secret, _ := credential(r); secret == "" {
 		// Every browser asks once before it shows the sign-in form. That guesses nothing and costs no query.
@@ -98,8 +107,10 @@ func (s *server) checkOrigin(r *http.Request) error {
 		judged.Method = http.MethodPost // an upgrade is a GET, but its opener can read and write
 	}
 	if s.origins.Check(&judged) != nil {
-		return errs.New(errs.Forbidden,
-			"This request comes from another origin. Behind a proxy, set http.public_url to the address in the browser.").
+		return errs.New(
+			errs.Forbidden,
+			"This request comes from another origin. Behind a proxy, set http.public_url to the address in the browser.",
+		).
 			Because("cross_origin")
 	}
 	return nil

@@ -26,7 +26,9 @@ func (s *server) once(w http.ResponseWriter, r *http.Request, op *apispec.Operat
 			return err
 		}
 	}
-	digest := sha256.Sum256(fmt.Appendf(nil, "%s %q %q %s", op.ID, r.URL.RequestURI(), r.Header.Get("If-Match"), canonical))
+	digest := sha256.Sum256(
+		fmt.Appendf(nil, "%s %q %q %s", op.ID, r.URL.RequestURI(), r.Header.Get("If-Match"), canonical),
+	)
 	request := idempotency.Request{Key: r.Header.Get(keyHeader), SHA256: digest[:], Secret: op.Secret}
 
 	answer, err := s.Keys.Once(r.Context(), request, func(ctx context.Context) (idempotency.Answer, error) {

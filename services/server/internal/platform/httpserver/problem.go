@@ -95,7 +95,9 @@ func classify(err error) (refusal *errs.Error, unexpected bool) {
 		return known, false
 	}
 	if txn.DiskFull(err) {
-		return errs.New(errs.Unavailable, "The server's disk is full. Repeat the request once an owner has freed space.").Because("storage_full"), true
+		return errs.New(errs.Unavailable, "The server's disk is full. Repeat the request once an owner has freed space.").
+				Because("storage_full"),
+			true
 	}
 	if txn.Transient(err) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
 		return errs.New(errs.Unavailable, "The server cannot finish this right now. Repeat the request shortly."), true

@@ -57,7 +57,8 @@ func markdown(text any) (template.HTML, error) {
 	source, _ := text.(string)
 	var html strings.Builder
 	err := goldmark.Convert([]byte(source), &html)
-	return template.HTML(html.String()), err //nolint:gosec // The source is our own contract, and goldmark drops raw HTML.
+	//nolint:gosec // The source is our own contract, and goldmark drops raw HTML.
+	return template.HTML(html.String()), err
 }
 
 // schemaType is how the page names a schema. Link is set for a named one.

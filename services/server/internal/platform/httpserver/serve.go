@@ -11,7 +11,13 @@ import (
 
 // Serve answers on listener until ctx ends. Requests in flight then get
 // http.shutdown_grace to finish before their connections are closed.
-func Serve(ctx context.Context, listener net.Listener, handler http.Handler, cfg config.HTTP, logger *slog.Logger) error {
+func Serve(
+	ctx context.Context,
+	listener net.Listener,
+	handler http.Handler,
+	cfg config.HTTP,
+	logger *slog.Logger,
+) error {
 	server := &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: cfg.ReadHeaderTimeout,

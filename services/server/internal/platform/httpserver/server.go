@@ -80,7 +80,8 @@ func New(options Options) (http.Handler, error) {
 	s.mux.Handle("GET /healthz", s.answer(healthy))
 	s.mux.Handle("GET /readyz", s.answer(s.ready))
 	s.mux.Handle("/", s.answer(func(http.ResponseWriter, *http.Request) error {
-		return errs.New(errs.NotFound, "There is no such route. The API is under %s and is described at /docs.", api.Base)
+		return errs.New(errs.NotFound,
+			"There is no such route. The API is under %s and is described at /docs.", api.Base)
 	}))
 	if options.API != nil {
 		s.mountAPI()
@@ -98,12 +99,18 @@ func New(options Options) (http.Handler, error) {
 }
 
 func (s *server) mountAPI() {
-	strict := api.NewStrictHandlerWithOptions(s.API, []api.StrictMiddlewareFunc{requireDecision}, api.StrictHTTPServerOptions{
-		RequestErrorHandlerFunc: func(_ http.ResponseWriter, r *http.Request, err error) {
-			callOf(r.Context()).err = apispec.DecodingFault(err)
+	strict := api.NewStrictHandlerWithOptions(
+		s.API,
+		[]api.StrictMiddlewareFunc{requireDecision},
+		api.StrictHTTPServerOptions{
+			RequestErrorHandlerFunc: func(_ http.ResponseWriter, r *http.Request, err error) {
+				callOf(r.Context()).err = apispec.DecodingFault(err)
+			},
+			ResponseErrorHandlerFunc: func(_ http.ResponseWriter, r *http.Request, err error) {
+				callOf(r.Context()).err = err
+			},
 		},
-		ResponseErrorHandlerFunc: func(_ http.ResponseWriter, r *http.Request, err error) { callOf(r.Context()).err = err },
-	})
+	)
 	api.HandlerWithOptions(strict, api.StdHTTPServerOptions{
 		BaseURL: api.Base, BaseRouter: router{s},
 		ErrorHandlerFunc: func(_ http.ResponseWriter, r *http.Request, _ error) {
@@ -174,7 +181,9 @@ func requireDecision(next api.StrictHandlerFunc, _ string) api.StrictHandlerFunc
 			return nil, authorize.ErrOutdated
 		}
 		op := callOf(ctx).op
-		if !op.Public() && !slices.ContainsFunc(authorize.Checks(ctx), func(c authorize.Check) bool { return c.Action == op.Action }) {
+		if !op.Public() && !slices.ContainsFunc(authorize.Checks(ctx), func(c authorize.Check) bool {
+			return c.Action == op.Action
+		}) {
 			return nil, fmt.Errorf("%s answered without checking %s", op.ID, op.Action)
 		}
 		return response, nil

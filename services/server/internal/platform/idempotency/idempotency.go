@@ -50,12 +50,20 @@ type Answer struct {
 
 // Once calls work in a unit of work, unless the actor has used the key before.
 // A failure stores nothing, so the key can be used again.
-func (k *Keys) Once(ctx context.Context, request Request, work func(ctx context.Context) (Answer, error)) (Answer, error) {
+func (k *Keys) Once(
+	ctx context.Context,
+	request Request,
+	work func(ctx context.Context) (Answer, error),
+) (Answer, error) {
 	principalID := actor.From(ctx).ID
 	return txn.Result(ctx, k.db, func(ctx context.Context) (Answer, error) {
 		now := k.clock.Now()
 		claimed, err := k.queries.Claim(ctx, sqlcgen.ClaimParams{
-			PrincipalID: principalID, Key: request.Key, RequestSha256: request.SHA256, ExpiresAt: now.Add(k.ttl), Now: now,
+			PrincipalID:   principalID,
+			Key:           request.Key,
+			RequestSha256: request.SHA256,
+			ExpiresAt:     now.Add(k.ttl),
+			Now:           now,
 		})
 		if err != nil {
 			return Answer{}, err
@@ -84,7 +92,8 @@ func (k *Keys) replay(ctx context.Context, request Request) (Answer, error) {
 		return Answer{}, err
 	}
 	if !bytes.Equal(stored.RequestSha256, request.SHA256) {
-		return Answer{}, errs.New(errs.IdempotencyKeyReuse, "This Idempotency-Key was used for a different request. Use a new key.")
+		return Answer{}, errs.New(errs.IdempotencyKeyReuse,
+			"This Idempotency-Key was used for a different request. Use a new key.")
 	}
 	var checks []authorize.Check
 	if err := json.Unmarshal(stored.Checks, &checks); err != nil {
@@ -96,11 +105,14 @@ func (k *Keys) replay(ctx context.Context, request Request) (Answer, error) {
 		}
 	}
 	if stored.Redacted {
-		return Answer{}, errs.New(errs.Gone, "This request succeeded before, and its answer held something that has since been deleted.")
+		return Answer{}, errs.New(errs.Gone,
+			"This request succeeded before, and its answer held something that has since been deleted.")
 	}
 	if request.Secret {
-		return Answer{}, errs.New(errs.Conflict,
-			"This request succeeded before, and its secret is shown only once. Revoke what it created and use a new key.").
+		return Answer{}, errs.New(
+			errs.Conflict,
+			"This request succeeded before, and its secret is shown only once. Revoke what it created and use a new key.",
+		).
 			Because("secret_not_replayable")
 	}
 	return Answer{Status: int(stored.Status), Body: stored.Body, Replayed: true}, nil

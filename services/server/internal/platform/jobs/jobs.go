@@ -119,7 +119,12 @@ func (r *Runner) Insert(ctx context.Context, args Args, at time.Time) error {
 	if err != nil {
 		return err
 	}
-	_, err = r.inserter.InsertTx(ctx, tx, args, &river.InsertOpts{Queue: registered.options.Queue, ScheduledAt: at, Metadata: metadata})
+	_, err = r.inserter.InsertTx(
+		ctx,
+		tx,
+		args,
+		&river.InsertOpts{Queue: registered.options.Queue, ScheduledAt: at, Metadata: metadata},
+	)
 	return err
 }
 

@@ -30,11 +30,21 @@ func metadataFor(ctx context.Context) ([]byte, error) {
 	return json.Marshal(metadata)
 }
 
-func (r *Runner) traced(ctx context.Context, job *rivertype.JobRow, perform func(context.Context, *rivertype.JobRow) error) error {
+func (r *Runner) traced(
+	ctx context.Context,
+	job *rivertype.JobRow,
+	perform func(context.Context, *rivertype.JobRow) error,
+) error {
 	var metadata traceMetadata
 	_ = json.Unmarshal(job.Metadata, &metadata) // Without it, the job starts a trace of its own.
-	ctx, span := r.tracer.Start(propagation.TraceContext{}.Extract(ctx, metadata.Trace), job.Kind,
-		trace.WithSpanKind(trace.SpanKindConsumer), trace.WithAttributes(attribute.Int("bothy.job.attempt", job.Attempt)))
+	ctx, span := r.tracer.Start(
+		propagation.TraceContext{}.Extract(ctx, metadata.Trace),
+		job.Kind,
+		trace.WithSpanKind(
+			trace.SpanKindConsumer,
+		),
+		trace.WithAttributes(attribute.Int("bothy.job.attempt", job.Attempt)),
+	)
 	defer span.End()
 	err := perform(ctx, job)
 	if err != nil {

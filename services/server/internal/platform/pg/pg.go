@@ -94,7 +94,8 @@ func parseURL(url string) (*pgxpool.Config, error) {
 	// A raw @ or / in the password moves the rest of it into the host or the
 	// database name, and connection errors print both.
 	host, name := config.ConnConfig.Host, config.ConnConfig.Database
-	if (strings.Contains(host, "@") && !strings.HasPrefix(host, "/")) || (strings.Contains(name, "@") && !strings.Contains(url, "%40")) {
+	if (strings.Contains(host, "@") && !strings.HasPrefix(host, "/")) ||
+		(strings.Contains(name, "@") && !strings.Contains(url, "%40")) {
 		return nil, errors.New("database.url has an @ in its host or database name: " + advice)
 	}
 	return config, nil

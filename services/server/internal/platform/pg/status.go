@@ -78,10 +78,12 @@ func RequireCurrent(ctx context.Context, pool *pgxpool.Pool) error {
 	}
 	if len(schema.Applied) == 0 {
 		config := pool.Config().ConnConfig
-		return fmt.Errorf("%w in the database %q on %s: `bothy serve` creates one", ErrNoInstance, config.Database, config.Host)
+		return fmt.Errorf("%w in the database %q on %s: `bothy serve` creates one",
+			ErrNoInstance, config.Database, config.Host)
 	}
 	if len(schema.Pending) > 0 {
-		return fmt.Errorf("%w (%d pending): run `bothy migrate up`, or start `bothy serve`", ErrPending, len(schema.Pending))
+		return fmt.Errorf("%w (%d pending): run `bothy migrate up`, or start `bothy serve`",
+			ErrPending, len(schema.Pending))
 	}
 	return nil
 }
@@ -105,7 +107,8 @@ func (s *Schema) refuseNewer() error {
 	if len(s.Unknown) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%w (unknown here: %s): run that release, or restore an earlier backup", ErrNewer, strings.Join(s.Unknown, ", "))
+	return fmt.Errorf("%w (unknown here: %s): run that release, or restore an earlier backup",
+		ErrNewer, strings.Join(s.Unknown, ", "))
 }
 
 func ourMigrations() (map[int64]string, error) {

@@ -17,15 +17,27 @@ func registerZeroAsNull(types *pgtype.Map) {
 		toSQL:  func(v uuid.UUID) pgtype.UUID { return pgtype.UUID{Bytes: v, Valid: v != uuid.Nil} },
 		fromDB: func(v pgtype.UUID) uuid.UUID { return v.Bytes },
 	}}
-	instant := &pgtype.Type{Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: zeroAsNull[time.Time, pgtype.Timestamptz]{
-		Codec:  &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
-		toSQL:  func(v time.Time) pgtype.Timestamptz { return pgtype.Timestamptz{Time: v, Valid: !v.IsZero()} },
-		fromDB: func(v pgtype.Timestamptz) time.Time { return v.Time },
-	}}
+	instant := &pgtype.Type{
+		Name: "timestamptz",
+		OID:  pgtype.TimestamptzOID,
+		Codec: zeroAsNull[time.Time, pgtype.Timestamptz]{
+			Codec:  &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
+			toSQL:  func(v time.Time) pgtype.Timestamptz { return pgtype.Timestamptz{Time: v, Valid: !v.IsZero()} },
+			fromDB: func(v pgtype.Timestamptz) time.Time { return v.Time },
+		},
+	}
 	types.RegisterType(id)
 	types.RegisterType(instant)
-	types.RegisterType(&pgtype.Type{Name: "_timestamptz", OID: pgtype.TimestamptzArrayOID, Codec: &pgtype.ArrayCodec{ElementType: instant}})
-	types.RegisterType(&pgtype.Type{Name: "_uuid", OID: pgtype.UUIDArrayOID, Codec: &pgtype.ArrayCodec{ElementType: id}})
+	types.RegisterType(
+		&pgtype.Type{
+			Name:  "_timestamptz",
+			OID:   pgtype.TimestamptzArrayOID,
+			Codec: &pgtype.ArrayCodec{ElementType: instant},
+		},
+	)
+	types.RegisterType(
+		&pgtype.Type{Name: "_uuid", OID: pgtype.UUIDArrayOID, Codec: &pgtype.ArrayCodec{ElementType: id}},
+	)
 }
 
 // zeroAsNull carries a T through the nullable type N of the wrapped codec.

@@ -13,7 +13,13 @@ func TestMain(m *testing.M) { Main(m) }
 
 func databasesOf(t *testing.T, run string) (count int) {
 	t.Helper()
-	require.NoError(t, Pool(t).QueryRow(t.Context(), `SELECT count(*) FROM pg_database WHERE starts_with(datname, $1)`, run).Scan(&count))
+	require.NoError(
+		t,
+		Pool(
+			t,
+		).QueryRow(t.Context(), `SELECT count(*) FROM pg_database WHERE starts_with(datname, $1)`, run).
+			Scan(&count),
+	)
 	return count
 }
 

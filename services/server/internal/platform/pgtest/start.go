@@ -32,7 +32,8 @@ func startOwnServer(ctx context.Context) (address string, stop func() error, err
 	}
 	address, stop, containerErr := startContainer(ctx)
 	if containerErr != nil {
-		return "", nil, fmt.Errorf("no PostgreSQL for tests: %s is not set; %w; and no container starts: %w", urlVariable, err, containerErr)
+		return "", nil, fmt.Errorf("no PostgreSQL for tests: %s is not set; %w; and no container starts: %w",
+			urlVariable, err, containerErr)
 	}
 	return address, stop, nil
 }

@@ -31,11 +31,17 @@ func (s *Server) dataMajor() (int, error) {
 	}
 	content, err := os.ReadFile(s.path("data", "PG_VERSION"))
 	if errors.Is(err, fs.ErrPermission) {
-		return 0, fmt.Errorf("the private database belongs to another user; run this as the one who runs `bothy serve`: %w", err)
+		return 0, fmt.Errorf(
+			"the private database belongs to another user; run this as the one who runs `bothy serve`: %w",
+			err,
+		)
 	}
 	major, _ := strconv.Atoi(strings.TrimSpace(string(content)))
 	if err != nil || major <= 0 {
-		return 0, fmt.Errorf("%q has no valid PG_VERSION file and was left untouched: restore it from a backup, or move it away to start afresh", s.path("data"))
+		return 0, fmt.Errorf(
+			"%q has no valid PG_VERSION file and was left untouched: restore it from a backup, or move it away to start afresh",
+			s.path("data"),
+		)
 	}
 	return major, nil
 }

@@ -118,7 +118,11 @@ func open(ctx context.Context, options Options, serving bool) (*Server, error) {
 			return nil, err
 		}
 		if major == 0 {
-			return nil, fmt.Errorf("%w in %q: set data_dir or database.url as for `bothy serve`, or run that once to create one", pg.ErrNoInstance, dataDir)
+			return nil, fmt.Errorf(
+				"%w in %q: set data_dir or database.url as for `bothy serve`, or run that once to create one",
+				pg.ErrNoInstance,
+				dataDir,
+			)
 		}
 	}
 	if err := s.acquire(ctx); err != nil {
@@ -160,7 +164,8 @@ func (s *Server) acquire(ctx context.Context) (err error) {
 			}
 		}
 		if attempt == 0 {
-			s.options.Logger.InfoContext(ctx, "waiting for another bothy process that holds the private database", "data_dir", s.options.DataDir)
+			s.options.Logger.InfoContext(ctx,
+				"waiting for another bothy process that holds the private database", "data_dir", s.options.DataDir)
 		}
 		if err := pause(ctx); err != nil {
 			return fmt.Errorf("wait for the bothy process that holds %q: %w", s.options.DataDir, err)

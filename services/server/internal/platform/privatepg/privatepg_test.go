@@ -26,10 +26,20 @@ const (
 )
 
 func optionsFor(dir string) privatepg.Options {
-	return privatepg.Options{DataDir: dir, BinDir: pgtest.BinDir(), Create: true, Throwaway: true, Logger: slog.New(slog.DiscardHandler)}
+	return privatepg.Options{
+		DataDir:   dir,
+		BinDir:    pgtest.BinDir(),
+		Create:    true,
+		Throwaway: true,
+		Logger:    slog.New(slog.DiscardHandler),
+	}
 }
 
-func mustOpen(t *testing.T, open func(context.Context, privatepg.Options) (*privatepg.Server, error), options privatepg.Options) *privatepg.Server {
+func mustOpen(
+	t *testing.T,
+	open func(context.Context, privatepg.Options) (*privatepg.Server, error),
+	options privatepg.Options,
+) *privatepg.Server {
 	t.Helper()
 	server, err := open(t.Context(), options)
 	require.NoError(t, err)
@@ -89,7 +99,11 @@ func TestNewInstanceIsDurablePrivateAndDiscreet(t *testing.T) {
 	server := mustOpen(t, privatepg.Start, options)
 
 	for setting, want := range map[string]string{
-		"listen_addresses": "", "fsync": "on", "data_checksums": "on", "server_encoding": "UTF8", "max_connections": "240",
+		"listen_addresses": "",
+		"fsync":            "on",
+		"data_checksums":   "on",
+		"server_encoding":  "UTF8",
+		"max_connections":  "240",
 	} {
 		require.Equal(t, want, mustQuery(t, server, "SHOW "+setting), setting)
 	}

@@ -28,7 +28,9 @@ func usualBinDirs() []string {
 		slices.Reverse(matches)
 		dirs = append(dirs, matches...)
 	}
-	return append(dirs, slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })...)
+	return append(dirs, slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
+		return !filepath.IsAbs(dir)
+	})...)
 }
 
 // findPrograms returns the first folder with the server programs of the major
@@ -44,7 +46,8 @@ func findPrograms(ctx context.Context, configured string, usual []string, dataMa
 			return dir, nil
 		}
 		if dataMajor == 0 {
-			return "", fmt.Errorf("database.bin_dir %q has PostgreSQL %d, and Bothy needs %d or newer", configured, major, pg.MinMajor)
+			return "", fmt.Errorf("database.bin_dir %q has PostgreSQL %d, and Bothy needs %d or newer",
+				configured, major, pg.MinMajor)
 		}
 	}
 	for _, candidate := range usual {
@@ -76,7 +79,8 @@ func inspect(ctx context.Context, dir string) (string, int, error) {
 	if _, err := exec.LookPath(filepath.Join(dir, "initdb")); err != nil {
 		return "", 0, err
 	}
-	out, err := exec.CommandContext(ctx, program, "--version").Output() //nolint:gosec // An installed or configured program.
+	//nolint:gosec // An installed or configured program.
+	out, err := exec.CommandContext(ctx, program, "--version").Output()
 	if err != nil {
 		return "", 0, err
 	}

@@ -39,7 +39,10 @@ func AccountFor(preferred string, dirs ...string) (Account, error) {
 			return accountOf(found)
 		}
 	}
-	return Account{}, fmt.Errorf("helper programs must not run as root, and there is no account %q or \"nobody\": create one, or run Bothy as an ordinary user", preferred)
+	return Account{}, fmt.Errorf(
+		"helper programs must not run as root, and there is no account %q or \"nobody\": create one, or run Bothy as an ordinary user",
+		preferred,
+	)
 }
 
 func accountOf(u *user.User) (Account, error) {
@@ -49,7 +52,8 @@ func accountOf(u *user.User) (Account, error) {
 	if err := errors.Join(uidErr, gidErr); err != nil {
 		return Account{}, fmt.Errorf("account %s: %w", u.Username, err)
 	}
-	return Account{name: u.Username, credential: &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}}, nil //nolint:gosec // Ids have 32 bits.
+	//nolint:gosec // Ids have 32 bits.
+	return Account{name: u.Username, credential: &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}}, nil
 }
 
 func owner(path string) (uid, gid int, err error) {
@@ -95,7 +99,11 @@ func (a Account) CheckReach(ctx context.Context, dir string) error {
 	for parent := filepath.Dir(barrier); parent != barrier && a.barredFrom(ctx, parent); parent = filepath.Dir(parent) {
 		barrier = parent
 	}
-	return fmt.Errorf("under root, helper programs run as the user %s, who may not enter %q: use a place outside that folder, allow it with chmod o+x, or run Bothy as an ordinary user", a.name, barrier)
+	return fmt.Errorf(
+		"under root, helper programs run as the user %s, who may not enter %q: use a place outside that folder, allow it with chmod o+x, or run Bothy as an ordinary user",
+		a.name,
+		barrier,
+	)
 }
 
 // barredFrom asks the kernel instead of reading mode bits, which miss ACLs.

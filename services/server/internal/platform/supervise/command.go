@@ -87,7 +87,8 @@ func (c Command) run(ctx context.Context, logger *slog.Logger) (lastLines []stri
 // server has finished its requests.
 func startGuard(ctx context.Context, signal syscall.Signal) (group int, end func(), err error) {
 	script := fmt.Sprintf("read _; kill -%d 0", signal)
-	guard := exec.CommandContext(context.WithoutCancel(ctx), "/bin/sh", "-c", script) //nolint:gosec // Only a number varies.
+	//nolint:gosec // Only a number varies.
+	guard := exec.CommandContext(context.WithoutCancel(ctx), "/bin/sh", "-c", script)
 	guard.Env = []string{}
 	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	lifeline, err := guard.StdinPipe()

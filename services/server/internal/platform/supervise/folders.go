@@ -77,7 +77,10 @@ func NewScratch(parent, prefix string) (*Scratch, error) {
 }
 
 func scratchAt(path string) *Scratch {
-	return &Scratch{Path: path, lock: flock.New(path, flock.SetFlag(os.O_RDONLY|syscall.O_DIRECTORY|syscall.O_NOFOLLOW))}
+	return &Scratch{
+		Path: path,
+		lock: flock.New(path, flock.SetFlag(os.O_RDONLY|syscall.O_DIRECTORY|syscall.O_NOFOLLOW)),
+	}
 }
 
 // Remove deletes the folder with its content. It does nothing on nil.

@@ -19,7 +19,16 @@ func TestScratchSweepsOnlyWhatWasAbandoned(t *testing.T) {
 	parent := t.TempDir()
 	inUse, err := supervise.NewScratch(parent, "x-")
 	require.NoError(t, err)
-	abandoned, foreign, fresh := filepath.Join(parent, "x-1"), filepath.Join(parent, "x-notes"), filepath.Join(parent, "x-2")
+	abandoned, foreign, fresh := filepath.Join(
+		parent,
+		"x-1",
+	), filepath.Join(
+		parent,
+		"x-notes",
+	), filepath.Join(
+		parent,
+		"x-2",
+	)
 	for _, dir := range []string{abandoned, foreign, fresh} {
 		require.NoError(t, os.Mkdir(dir, 0o700))
 	}

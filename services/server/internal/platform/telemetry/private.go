@@ -12,7 +12,11 @@ import (
 // requestLabels keeps only labels that have few values. otelhttp also records
 // the Host header, with which any caller could fill the table of series.
 var requestLabels = sdkmetric.NewView(sdkmetric.Instrument{Name: "http.server.*"}, sdkmetric.Stream{
-	AttributeFilter: attribute.NewAllowKeysFilter(semconv.HTTPRequestMethodKey, semconv.HTTPRouteKey, semconv.HTTPResponseStatusCodeKey),
+	AttributeFilter: attribute.NewAllowKeysFilter(
+		semconv.HTTPRequestMethodKey,
+		semconv.HTTPRouteKey,
+		semconv.HTTPResponseStatusCodeKey,
+	),
 })
 
 // callersText are the attributes that hold whatever a caller typed, such as a

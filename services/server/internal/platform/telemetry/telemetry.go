@@ -90,12 +90,19 @@ func Start(ctx context.Context, opts Options) (*Providers, error) {
 
 func (p *Providers) startMetrics(res *resource.Resource, logger *slog.Logger) error {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(
+		collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+	)
 	reader, err := otelprometheus.New(otelprometheus.WithRegisterer(registry), otelprometheus.WithoutScopeInfo())
 	if err != nil {
 		return err
 	}
-	provider := sdkmetric.NewMeterProvider(sdkmetric.WithResource(res), sdkmetric.WithReader(reader), sdkmetric.WithView(requestLabels))
+	provider := sdkmetric.NewMeterProvider(
+		sdkmetric.WithResource(res),
+		sdkmetric.WithReader(reader),
+		sdkmetric.WithView(requestLabels),
+	)
 	p.MeterProvider = provider
 	p.shutdowns = append(p.shutdowns, provider.Shutdown)
 	p.metricsHandler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{

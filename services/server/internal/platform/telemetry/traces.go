@@ -31,8 +31,13 @@ func tracingWanted() (bool, error) {
 	if u, err := url.Parse(env(name)); err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" {
 		return false, fmt.Errorf("%s must be an http or https URL, such as http://collector.example.com:4318", name)
 	}
-	if strings.EqualFold(cmp.Or(env("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL"), env("OTEL_EXPORTER_OTLP_PROTOCOL")), "grpc") {
-		return false, errors.New("traces cannot be sent over gRPC: set OTEL_EXPORTER_OTLP_TRACES_PROTOCOL to http/protobuf and use the collector's HTTP port")
+	if strings.EqualFold(
+		cmp.Or(env("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL"), env("OTEL_EXPORTER_OTLP_PROTOCOL")),
+		"grpc",
+	) {
+		return false, errors.New(
+			"traces cannot be sent over gRPC: set OTEL_EXPORTER_OTLP_TRACES_PROTOCOL to http/protobuf and use the collector's HTTP port",
+		)
 	}
 	return true, nil
 }
@@ -44,7 +49,10 @@ func (p *Providers) startTraces(ctx context.Context, res *resource.Resource, log
 	if err != nil {
 		return err
 	}
-	provider := sdktrace.NewTracerProvider(sdktrace.WithResource(res), sdktrace.WithBatcher(privateExporter{exporter, logger}))
+	provider := sdktrace.NewTracerProvider(
+		sdktrace.WithResource(res),
+		sdktrace.WithBatcher(privateExporter{exporter, logger}),
+	)
 	p.TracerProvider, p.SQL = provider, sqlTracer{provider.Tracer("bothy")}
 	p.shutdowns = append(p.shutdowns, provider.Shutdown)
 	return nil

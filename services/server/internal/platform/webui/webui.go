@@ -28,7 +28,19 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 
 // views are the addresses that the client's router shows. They are listed, so
 // that a mistyped API path gets an error and never a page.
-var views = []string{"/{$}", "/sign-in", "/welcome", "/inbox", "/runs", "/search", "/settings", "/admin", "/admin/", "/c/", "/m/"}
+var views = []string{
+	"/{$}",
+	"/sign-in",
+	"/welcome",
+	"/inbox",
+	"/runs",
+	"/search",
+	"/settings",
+	"/admin",
+	"/admin/",
+	"/c/",
+	"/m/",
+}
 
 // contentTypes does not depend on the host's MIME tables, which may lack or misname these.
 var contentTypes = map[string]string{

@@ -38,7 +38,13 @@ func New(services core.Services, directory identity.Directory, principals identi
 
 func (s *Service) view(p api.Principal, row sqlcgen.Agent) api.Agent {
 	return api.Agent{
-		ID: p.ID, Kind: p.Kind, Handle: p.Handle, DisplayName: p.DisplayName, Disabled: p.Disabled, Version: p.Version, CreatedAt: p.CreatedAt,
+		ID:             p.ID,
+		Kind:           p.Kind,
+		Handle:         p.Handle,
+		DisplayName:    p.DisplayName,
+		Disabled:       p.Disabled,
+		Version:        p.Version,
+		CreatedAt:      p.CreatedAt,
 		OperatorConfig: api.OperatorConfig{SupportsFilesOut: new(maySendFiles(row))},
 		Online:         !p.Disabled && row.OnlineUntil.After(s.Clock.Now()),
 	}
@@ -98,34 +104,53 @@ func (s *Service) Get(ctx context.Context, id ids.ID) (none api.Agent, err error
 
 // Create adds an agent.
 func (s *Service) Create(ctx context.Context, request api.AgentCreate) (api.Agent, error) {
-	return core.Administer(ctx, s.Services, authorize.AgentManage, authorize.Instance(), func(ctx context.Context) (api.Agent, error) {
-		p, err := s.principals.Create(ctx, api.PrincipalKindAgent, api.PrincipalCreate{Handle: request.Handle, DisplayName: request.DisplayName})
-		if err != nil {
-			return api.Agent{}, err
-		}
-		return s.save(ctx, p, sqlcgen.Agent{PrincipalID: p.ID, OperatorConfig: request.OperatorConfig})
-	})
+	return core.Administer(
+		ctx,
+		s.Services,
+		authorize.AgentManage,
+		authorize.Instance(),
+		func(ctx context.Context) (api.Agent, error) {
+			p, err := s.principals.Create(ctx, api.PrincipalKindAgent, api.PrincipalCreate{
+				Handle: request.Handle, DisplayName: request.DisplayName,
+			})
+			if err != nil {
+				return api.Agent{}, err
+			}
+			return s.save(ctx, p, sqlcgen.Agent{PrincipalID: p.ID, OperatorConfig: request.OperatorConfig})
+		},
+	)
 }
 
 // Update changes, disables or enables an agent.
 func (s *Service) Update(ctx context.Context, id ids.ID, ifMatch string, request api.AgentUpdate) (api.Agent, error) {
-	return core.Administer(ctx, s.Services, authorize.AgentManage, authorize.Principal(id), func(ctx context.Context) (none api.Agent, err error) {
-		p, err := s.principals.Update(ctx, api.PrincipalKindAgent, id, identity.Change{IfMatch: ifMatch, DisplayName: request.DisplayName, Disabled: request.Disabled})
-		if err != nil {
-			return none, err
-		}
-		row, err := s.queries.LockAgent(ctx, id)
-		if err != nil {
-			return none, err
-		}
-		if filesOut := request.OperatorConfig.SupportsFilesOut; filesOut != nil {
-			row.OperatorConfig.SupportsFilesOut = filesOut
-			if err := s.Audit.Record(ctx, auditlog.Entry{Action: "agent.switches_changed", TargetKind: "principal", TargetID: id}); err != nil {
+	return core.Administer(
+		ctx,
+		s.Services,
+		authorize.AgentManage,
+		authorize.Principal(id),
+		func(ctx context.Context) (none api.Agent, err error) {
+			p, err := s.principals.Update(ctx, api.PrincipalKindAgent, id, identity.Change{
+				IfMatch: ifMatch, DisplayName: request.DisplayName, Disabled: request.Disabled,
+			})
+			if err != nil {
 				return none, err
 			}
-		}
-		return s.save(ctx, p, row)
-	})
+			row, err := s.queries.LockAgent(ctx, id)
+			if err != nil {
+				return none, err
+			}
+			if filesOut := request.OperatorConfig.SupportsFilesOut; filesOut != nil {
+				row.OperatorConfig.SupportsFilesOut = filesOut
+				if err := s.Audit.Record(
+					ctx,
+					auditlog.Entry{Action: "agent.switches_changed", TargetKind: "principal", TargetID: id},
+				); err != nil {
+					return none, err
+				}
+			}
+			return s.save(ctx, p, row)
+		},
+	)
 }
 
 func (s *Service) save(ctx context.Context, p api.Principal, row sqlcgen.Agent) (api.Agent, error) {

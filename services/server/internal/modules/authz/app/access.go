@@ -23,7 +23,9 @@ func (s *Service) subjectsAlong(ctx context.Context, place authz.Place) ([]domai
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.queries.GrantsAlong(ctx, sqlcgen.GrantsAlongParams{SpaceID: place.SpaceID, ChannelID: place.ChannelID})
+	rows, err := s.queries.GrantsAlong(ctx, sqlcgen.GrantsAlongParams{
+		SpaceID: place.SpaceID, ChannelID: place.ChannelID,
+	})
 	return withGrants(members, rows), err
 }
 
@@ -101,12 +103,19 @@ func (s *Service) KeepAccess(ctx context.Context, channel authz.Place) error {
 	for _, reason := range subject.Explain(authz.Place{SpaceID: channel.SpaceID}, now) {
 		rights := domain.Everything
 		grant := sqlcgen.CreateGrantParams{
-			SubjectKind: api.SubjectKindUser, SubjectID: subject.ID, TargetKind: api.TargetKindChannel, TargetID: channel.ChannelID,
+			SubjectKind: api.SubjectKindUser,
+			SubjectID:   subject.ID,
+			TargetKind:  api.TargetKindChannel,
+			TargetID:    channel.ChannelID,
 		}
 		if reason.Grant != nil {
-			rights, grant.ExpiresAt = domain.RightsOf(reason.Grant.Level, reason.Grant.Capabilities), reason.Grant.ExpiresAt
+			rights, grant.ExpiresAt = domain.RightsOf(
+				reason.Grant.Level,
+				reason.Grant.Capabilities,
+			), reason.Grant.ExpiresAt
 		}
-		if _, err := s.insert(ctx, rights, grant); err != nil || rights == domain.Everything && grant.ExpiresAt.IsZero() {
+		if _, err := s.insert(ctx, rights, grant); err != nil ||
+			rights == domain.Everything && grant.ExpiresAt.IsZero() {
 			return err
 		}
 	}

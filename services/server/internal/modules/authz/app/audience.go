@@ -22,7 +22,12 @@ type audience struct {
 
 // audienceOf returns the audience of a run in that thread, to be compared with the place asked. Most requests of a run
 // concern its own channel, and those do not wait for the readership to be loaded after a change of rights.
-func (d *Decider) audienceOf(ctx context.Context, threadID ids.ID, asked authz.Place, now time.Time) (*audience, error) {
+func (d *Decider) audienceOf(
+	ctx context.Context,
+	threadID ids.ID,
+	asked authz.Place,
+	now time.Time,
+) (*audience, error) {
 	home, err := d.structure.ThreadPlace(ctx, threadID)
 	if err != nil {
 		return nil, err

@@ -34,9 +34,21 @@ type Decider struct {
 
 // NewDecider returns the decision function.
 func NewDecider(
-	db *txn.DB, directory identity.Directory, structure authz.Structure, audit auditlog.Recorder, clock clock.Clock, logger *slog.Logger,
+	db *txn.DB,
+	directory identity.Directory,
+	structure authz.Structure,
+	audit auditlog.Recorder,
+	clock clock.Clock,
+	logger *slog.Logger,
 ) *Decider {
-	d := &Decider{queries: sqlcgen.New(db), directory: directory, structure: structure, audit: audit, clock: clock, logger: logger}
+	d := &Decider{
+		queries:   sqlcgen.New(db),
+		directory: directory,
+		structure: structure,
+		audit:     audit,
+		clock:     clock,
+		logger:    logger,
+	}
 	d.subjects = authorize.NewCache(d.loadSubject)
 	d.readership = authorize.NewCache(d.loadReadership)
 	return d
@@ -63,10 +75,17 @@ func (d *Decider) Require(ctx context.Context, action authorize.Action, resource
 	err := d.decide(ctx, actor.From(ctx), action, resource)
 	if err == nil {
 		authorize.Passed(ctx, authorize.Check{Action: action, Resource: resource})
-	} else if refusal, ok := errors.AsType[*errs.Error](err); ok && refusal.Code != errs.NotFound && !authorize.Presumed(ctx) {
+	} else if refusal, ok := errors.AsType[*errs.Error](err); ok && refusal.Code != errs.NotFound &&
+		!authorize.Presumed(ctx) {
 		entry := auditlog.Entry{
-			Action: "access.denied", TargetKind: string(resource.Kind), TargetID: resource.ID,
-			Details: map[string]string{"action": string(action), "code": string(refusal.Code), "reason": refusal.Reason},
+			Action:     "access.denied",
+			TargetKind: string(resource.Kind),
+			TargetID:   resource.ID,
+			Details: map[string]string{
+				"action": string(action),
+				"code":   string(refusal.Code),
+				"reason": refusal.Reason,
+			},
 		}
 		txn.Outside(ctx, func(ctx context.Context) {
 			if err := d.audit.Record(ctx, entry); err != nil {
@@ -83,7 +102,12 @@ func (d *Decider) Allows(ctx context.Context, action authorize.Action, resource 
 }
 
 // AllowsFor implements authorize.Authorizer.
-func (d *Decider) AllowsFor(ctx context.Context, principalID ids.ID, action authorize.Action, resource authorize.Resource) (bool, error) {
+func (d *Decider) AllowsFor(
+	ctx context.Context,
+	principalID ids.ID,
+	action authorize.Action,
+	resource authorize.Resource,
+) (bool, error) {
 	var other actor.Actor
 	other.ID = principalID
 	return verdict(d.decide(ctx, other, action, resource))
@@ -112,7 +136,12 @@ func (d *Decider) VisibleChannels(ctx context.Context) ([]ids.ID, error) {
 	return visible, err
 }
 
-func (d *Decider) decide(ctx context.Context, a actor.Actor, action authorize.Action, resource authorize.Resource) error {
+func (d *Decider) decide(
+	ctx context.Context,
+	a actor.Actor,
+	action authorize.Action,
+	resource authorize.Resource,
+) error {
 	place, err := d.placeOf(ctx, resource)
 	if err != nil {
 		return err

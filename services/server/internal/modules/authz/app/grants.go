@@ -59,8 +59,10 @@ func target(kind api.TargetKind, id ids.ID) authorize.Resource {
 
 // List returns the grants in force.
 func (s *Service) List(ctx context.Context, filter api.ListGrantsParams) (list api.GrantList, err error) {
-	if filter.TargetID != ids.None && filter.TargetKind != api.TargetKindSpace && filter.TargetKind != api.TargetKindChannel {
-		return list, errs.Invalid("#query/target_kind", "required", "With target_id, set target_kind to space or channel.")
+	if filter.TargetID != ids.None && filter.TargetKind != api.TargetKindSpace &&
+		filter.TargetKind != api.TargetKindChannel {
+		return list, errs.Invalid("#query/target_kind", "required",
+			"With target_id, set target_kind to space or channel.")
 	}
 	if err := s.Require(ctx, authorize.GrantManage, target(filter.TargetKind, filter.TargetID)); err != nil {
 		return list, err
@@ -73,10 +75,16 @@ func (s *Service) List(ctx context.Context, filter api.ListGrantsParams) (list a
 	}
 	p := page.Request{Cursor: filter.Cursor, Limit: filter.Limit}
 	rows, err := s.queries.Grants(ctx, sqlcgen.GrantsParams{
-		Now: s.Clock.Now(), TargetKind: string(filter.TargetKind), TargetID: filter.TargetID, SubjectID: filter.SubjectID,
-		Cursor: p.Cursor, Fetch: p.Fetch(),
+		Now:        s.Clock.Now(),
+		TargetKind: string(filter.TargetKind),
+		TargetID:   filter.TargetID,
+		SubjectID:  filter.SubjectID,
+		Cursor:     p.Cursor,
+		Fetch:      p.Fetch(),
 	})
-	list.Items, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.Grant) (api.Grant, ids.ID) { return view(row), row.ID })
+	list.Items, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.Grant) (api.Grant, ids.ID) {
+		return view(row), row.ID
+	})
 	return list, err
 }
 
@@ -86,22 +94,28 @@ func (s *Service) Create(ctx context.Context, request api.GrantCreate) (none api
 	if err != nil {
 		return none, err
 	}
-	return core.Administer(ctx, s.Services, authorize.GrantManage, resource, func(ctx context.Context) (api.Grant, error) {
-		rights, expiry, err := s.checkRequest(ctx, request, resource)
-		if err != nil {
-			return none, err
-		}
-		held, err := s.heldAnyway(ctx, request, resource, expiry)
-		if err != nil {
-			return none, err
-		}
-		grant, err := s.insert(ctx, rights, sqlcgen.CreateGrantParams{
-			SubjectKind: request.SubjectKind, SubjectID: request.SubjectID,
-			TargetKind: request.TargetKind, TargetID: request.TargetID, Reason: request.Reason, ExpiresAt: expiry,
-		})
-		grant.Redundant = held.Redundant
-		return grant, err
-	})
+	return core.Administer(
+		ctx,
+		s.Services,
+		authorize.GrantManage,
+		resource,
+		func(ctx context.Context) (api.Grant, error) {
+			rights, expiry, err := s.checkRequest(ctx, request, resource)
+			if err != nil {
+				return none, err
+			}
+			held, err := s.heldAnyway(ctx, request, resource, expiry)
+			if err != nil {
+				return none, err
+			}
+			grant, err := s.insert(ctx, rights, sqlcgen.CreateGrantParams{
+				SubjectKind: request.SubjectKind, SubjectID: request.SubjectID,
+				TargetKind: request.TargetKind, TargetID: request.TargetID, Reason: request.Reason, ExpiresAt: expiry,
+			})
+			grant.Redundant = held.Redundant
+			return grant, err
+		},
+	)
 }
 
 func targetOf(request api.GrantCreate) (none authorize.Resource, _ error) {
@@ -130,7 +144,13 @@ func (s *Service) checkRequest(
 }
 
 // checkMayGrant keeps a manager from handing out, or taking away, more than they have.
-func (s *Service) checkMayGrant(ctx context.Context, kind api.SubjectKind, rights domain.Rights, on authorize.Resource, until time.Time) error {
+func (s *Service) checkMayGrant(
+	ctx context.Context,
+	kind api.SubjectKind,
+	rights domain.Rights,
+	on authorize.Resource,
+	until time.Time,
+) error {
 	if kind == api.SubjectKindAgent || kind == api.SubjectKindApp {
 		return s.Require(ctx, authorize.AgentManage, authorize.Instance())
 	}
@@ -140,7 +160,8 @@ func (s *Service) checkMayGrant(ctx context.Context, kind api.SubjectKind, right
 	}
 	place, err := s.placeOf(ctx, on)
 	if err == nil && !granter.HoldsUntil(rights, place, until) {
-		err = errs.New(errs.Forbidden, "You can grant and revoke only what you hold here yourself, and grant it no longer than you hold it.").
+		err = errs.New(errs.Forbidden,
+			"You can grant and revoke only what you hold here yourself, and grant it no longer than you hold it.").
 			Because("level_insufficient")
 	}
 	return err
@@ -170,7 +191,11 @@ func (s *Service) knowsSubject(ctx context.Context, kind api.SubjectKind, id ids
 	return s.Allows(ctx, authorize.UserRead, authorize.Principal(id))
 }
 
-func (s *Service) insert(ctx context.Context, rights domain.Rights, grant sqlcgen.CreateGrantParams) (api.Grant, error) {
+func (s *Service) insert(
+	ctx context.Context,
+	rights domain.Rights,
+	grant sqlcgen.CreateGrantParams,
+) (api.Grant, error) {
 	grant.ID, grant.CreatedBy, grant.CreatedAt = ids.New(), actor.From(ctx).ID, s.Clock.Now()
 	grant.Level, grant.Capabilities = rights.Names()
 	row, err := s.queries.CreateGrant(ctx, grant)
@@ -190,17 +215,29 @@ func (s *Service) Revoke(ctx context.Context, id ids.ID) (none api.Grant, err er
 	if err := authorize.Conceal(s.Allows(ctx, authorize.GrantManage, resource)); err != nil {
 		return none, err
 	}
-	return core.Administer(ctx, s.Services, authorize.GrantManage, resource, func(ctx context.Context) (api.Grant, error) {
-		now := s.Clock.Now()
-		if err := s.checkMayGrant(ctx, grant.SubjectKind, domain.RightsOf(grant.Level, grant.Capabilities), resource, now); err != nil {
-			return none, err
-		}
-		if err := s.revoke(ctx, sqlcgen.RevokeGrantsParams{ID: id, Now: now}); err != nil {
-			return none, err
-		}
-		revoked, err := s.queries.Grant(ctx, id)
-		return view(revoked), err
-	})
+	return core.Administer(
+		ctx,
+		s.Services,
+		authorize.GrantManage,
+		resource,
+		func(ctx context.Context) (api.Grant, error) {
+			now := s.Clock.Now()
+			if err := s.checkMayGrant(
+				ctx,
+				grant.SubjectKind,
+				domain.RightsOf(grant.Level, grant.Capabilities),
+				resource,
+				now,
+			); err != nil {
+				return none, err
+			}
+			if err := s.revoke(ctx, sqlcgen.RevokeGrantsParams{ID: id, Now: now}); err != nil {
+				return none, err
+			}
+			revoked, err := s.queries.Grant(ctx, id)
+			return view(revoked), err
+		},
+	)
 }
 
 // OnGroupDeleted revokes the grants of the group.
@@ -239,13 +276,19 @@ func (s *Service) record(ctx context.Context, action string, grants ...sqlcgen.G
 	var reached []ids.ID
 	for _, g := range grants {
 		details := map[string]string{
-			"subject_kind": string(g.SubjectKind), "subject_id": g.SubjectID.String(), "target_kind": string(g.TargetKind),
-			"level": string(g.Level), "capabilities": fmt.Sprint(g.Capabilities),
+			"subject_kind": string(g.SubjectKind),
+			"subject_id":   g.SubjectID.String(),
+			"target_kind":  string(g.TargetKind),
+			"level":        string(g.Level),
+			"capabilities": fmt.Sprint(g.Capabilities),
 		}
 		if g.TargetID != ids.None {
 			details["target_id"] = g.TargetID.String()
 		}
-		if err := s.Audit.Record(ctx, auditlog.Entry{Action: action, TargetKind: "grant", TargetID: g.ID, Details: details}); err != nil {
+		if err := s.Audit.Record(
+			ctx,
+			auditlog.Entry{Action: action, TargetKind: "grant", TargetID: g.ID, Details: details},
+		); err != nil {
 			return err
 		}
 		principalIDs, err := s.directory.Expand(ctx, g.SubjectID)

@@ -31,7 +31,9 @@ func (d *Decider) sees(ctx context.Context, c caller, q *domain.Question) (bool,
 		}
 		if c.audience != nil {
 			// The audience of a run may hold guests, and they all see the readers of a channel that the run reads.
-			return d.readsAny(ctx, c, func(place authz.Place) bool { return person.RightsAt(place, c.now).Has(domain.Read) })
+			return d.readsAny(ctx, c, func(place authz.Place) bool {
+				return person.RightsAt(place, c.now).Has(domain.Read)
+			})
 		}
 		return d.seesPrincipal(ctx, c, person)
 	case authorize.KindChannel, authorize.KindThread:
@@ -73,7 +75,9 @@ func (d *Decider) seesPrincipal(ctx context.Context, c caller, target domain.Sub
 		return err == nil && sees(target), err
 	case target.Kind == api.PrincipalKindAgent:
 		target.Disabled = false // those who work with an agent must be able to see that it is disabled
-		return d.readsAny(ctx, c, func(place authz.Place) bool { return target.RightsAt(place, c.now).Has(domain.Write) })
+		return d.readsAny(ctx, c, func(place authz.Place) bool {
+			return target.RightsAt(place, c.now).Has(domain.Write)
+		})
 	default:
 		return false, nil
 	}

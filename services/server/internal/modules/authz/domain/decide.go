@@ -53,7 +53,8 @@ func Decide(q Question) *errs.Error {
 		return forbidden("managers_only", "Only those who manage this channel post here. Reply in a thread instead.")
 	}
 	if r.writes && q.ReadBeyondAudience {
-		return forbidden("audience_wider", "A run cannot write here, because people read here who cannot read its thread.")
+		return forbidden("audience_wider",
+			"A run cannot write here, because people read here who cannot read its thread.")
 	}
 	return nil
 }
@@ -69,7 +70,8 @@ func (q Question) checkWho(limit who) *errs.Error {
 		return forbidden("level_insufficient", "Only the agent of this run can do this.")
 	case limit == tokenIssuer && q.TargetKind == api.PrincipalKindUser && !self:
 		return forbidden("level_insufficient", "People make their own tokens; nobody else can.")
-	case limit == owners && !q.Caller.Owner, (limit == selfOrOwner || limit == tokenIssuer) && !q.Caller.Owner && (!person || !self):
+	case limit == owners && !q.Caller.Owner,
+		(limit == selfOrOwner || limit == tokenIssuer) && !q.Caller.Owner && (!person || !self):
 		return forbidden("owner_only", "Only an owner can do this.")
 	default:
 		return nil
@@ -110,9 +112,11 @@ func forbidden(reason, format string, args ...any) *errs.Error {
 func CheckGrant(subject api.SubjectKind, rights Rights) error {
 	switch {
 	case rights.Has(Upload) && !rights.Has(Write):
-		return errs.Invalid("/capabilities", "level_insufficient", "The capability upload needs the level write or trigger.")
+		return errs.Invalid("/capabilities", "level_insufficient",
+			"The capability upload needs the level write or trigger.")
 	case rights.Has(ApproveActions) && !rights.Has(Trigger):
-		return errs.Invalid("/capabilities", "level_insufficient", "The capability approve_actions needs the level trigger.")
+		return errs.Invalid("/capabilities", "level_insufficient",
+			"The capability approve_actions needs the level trigger.")
 	case (subject == api.SubjectKindAgent || subject == api.SubjectKindApp) && !BotCeiling.Has(rights):
 		pointer := "/capabilities"
 		if rights.Has(Trigger) {

@@ -23,7 +23,8 @@ func TestReadershipAgreesWithTheRightsOfEachPerson(t *testing.T) {
 	now := time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)
 	outcomes := map[bool]int{}
 	for seed := range uint64(200) {
-		members, grants, places := randomInstance(rand.New(rand.NewPCG(seed, 0)), now) //nolint:gosec // Repeatable on purpose.
+		//nolint:gosec // Repeatable on purpose.
+		members, grants, places := randomInstance(rand.New(rand.NewPCG(seed, 0)), now)
 		readership := domain.NewReadership(members, grants, now)
 		require.True(t, readership.ValidAt(now))
 		for at := now; readership.ValidAt(at) && at.Sub(now) < 5*time.Hour; at = at.Add(time.Hour) {
@@ -49,7 +50,10 @@ func personReads(m identity.Member, grants []api.Grant, place authz.Place, at ti
 	return m.Kind == api.PrincipalKindUser && subject.RightsAt(place, at).Has(domain.Read)
 }
 
-func randomInstance(random *rand.Rand, now time.Time) (members []identity.Member, grants []api.Grant, places []authz.Place) {
+func randomInstance(
+	random *rand.Rand,
+	now time.Time,
+) (members []identity.Member, grants []api.Grant, places []authz.Place) {
 	oneIn := func(n int) bool { return random.IntN(n) == 0 }
 	pick := func(list []ids.ID) ids.ID { return list[random.IntN(len(list))] }
 	expiry := func() (at time.Time) {

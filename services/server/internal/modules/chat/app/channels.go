@@ -45,32 +45,43 @@ func (s *Service) GetChannel(ctx context.Context, id ids.ID) (api.Channel, error
 
 // CreateChannel adds a channel to a space.
 func (s *Service) CreateChannel(ctx context.Context, spaceID ids.ID, request api.ChannelCreate) (api.Channel, error) {
-	return core.Administer(ctx, s.Services, authorize.ChannelCreate, authorize.Space(spaceID), func(ctx context.Context) (none api.Channel, err error) {
-		if request.Kind == api.ChannelKindDm {
-			return none, errs.Invalid("/kind", "invalid", "Must be text or forum. POST /dms opens a direct conversation.")
-		}
-		p := sqlcgen.CreateChannelParams{
-			ID: ids.New(), SpaceID: spaceID, Kind: cmp.Or(request.Kind, api.ChannelKindText), Private: request.Private, Topic: request.Topic,
-			Posting: request.Posting,
-		}
-		if p.Name, err = input.Label("/name", request.Name); err != nil {
-			return none, err
-		}
-		p.NameKey = input.NameKey(p.Name)
-		if err := s.checkNameFree(ctx, spaceID, p.ID, p.NameKey); err != nil {
-			return none, err
-		}
-		channel, err := s.insertChannel(ctx, p)
-		if err != nil {
-			return none, err
-		}
-		if channel.Private {
-			if err := s.rights.KeepAccess(ctx, placeOf(channel)); err != nil {
+	return core.Administer(
+		ctx,
+		s.Services,
+		authorize.ChannelCreate,
+		authorize.Space(spaceID),
+		func(ctx context.Context) (none api.Channel, err error) {
+			if request.Kind == api.ChannelKindDm {
+				return none, errs.Invalid("/kind", "invalid",
+					"Must be text or forum. POST /dms opens a direct conversation.")
+			}
+			p := sqlcgen.CreateChannelParams{
+				ID:      ids.New(),
+				SpaceID: spaceID,
+				Kind:    cmp.Or(request.Kind, api.ChannelKindText),
+				Private: request.Private,
+				Topic:   request.Topic,
+				Posting: request.Posting,
+			}
+			if p.Name, err = input.Label("/name", request.Name); err != nil {
 				return none, err
 			}
-		}
-		return channel.Channel, s.auditChannel(ctx, "channel.created", channel)
-	})
+			p.NameKey = input.NameKey(p.Name)
+			if err := s.checkNameFree(ctx, spaceID, p.ID, p.NameKey); err != nil {
+				return none, err
+			}
+			channel, err := s.insertChannel(ctx, p)
+			if err != nil {
+				return none, err
+			}
+			if channel.Private {
+				if err := s.rights.KeepAccess(ctx, placeOf(channel)); err != nil {
+					return none, err
+				}
+			}
+			return channel.Channel, s.auditChannel(ctx, "channel.created", channel)
+		},
+	)
 }
 
 func (s *Service) insertChannel(ctx context.Context, p sqlcgen.CreateChannelParams) (none chat.Channel, err error) {
@@ -105,7 +116,9 @@ func (s *Service) checkNameFree(ctx context.Context, spaceID, id ids.ID, key str
 	if err != nil {
 		return err
 	}
-	taken, err := s.queries.ChannelNameTaken(ctx, sqlcgen.ChannelNameTakenParams{SpaceID: spaceID, ID: id, NameKey: key, VisibleChannelIDs: visible})
+	taken, err := s.queries.ChannelNameTaken(ctx, sqlcgen.ChannelNameTakenParams{
+		SpaceID: spaceID, ID: id, NameKey: key, VisibleChannelIDs: visible,
+	})
 	if taken {
 		return errNameTaken("channel in this space")
 	}
@@ -113,39 +126,50 @@ func (s *Service) checkNameFree(ctx context.Context, spaceID, id ids.ID, key str
 }
 
 // UpdateChannel changes a channel.
-func (s *Service) UpdateChannel(ctx context.Context, id ids.ID, ifMatch string, request api.ChannelUpdate) (api.Channel, error) {
-	return core.Administer(ctx, s.Services, authorize.ChannelUpdate, authorize.Channel(id), func(ctx context.Context) (none api.Channel, err error) {
-		before, err := s.Channel(ctx, id)
-		if err != nil {
-			return none, err
-		}
-		if err := input.IfMatch(ifMatch, before.Version); err != nil {
-			return none, err
-		}
-		if err := s.patchChannel(ctx, before.Channel, request); err != nil {
-			return none, err
-		}
-		after, err := s.Channel(ctx, id)
-		if err != nil {
-			return none, err
-		}
-		if err := s.announceChannel(ctx, "channel.updated", after); err != nil {
-			return none, err
-		}
-		if after.Private && !before.Private {
-			if err := s.rights.KeepAccess(ctx, placeOf(after)); err != nil {
+func (s *Service) UpdateChannel(
+	ctx context.Context,
+	id ids.ID,
+	ifMatch string,
+	request api.ChannelUpdate,
+) (api.Channel, error) {
+	return core.Administer(
+		ctx,
+		s.Services,
+		authorize.ChannelUpdate,
+		authorize.Channel(id),
+		func(ctx context.Context) (none api.Channel, err error) {
+			before, err := s.Channel(ctx, id)
+			if err != nil {
 				return none, err
 			}
-		}
-		if err := s.rights.Announce(ctx, placeOf(before), placeOf(after)); err != nil {
-			return none, err
-		}
-		// A guest who has gained or lost the channel has changed it once more.
-		if after, err = s.Channel(ctx, id); err != nil {
-			return none, err
-		}
-		return after.Channel, s.auditChannel(ctx, "channel.updated", after)
-	})
+			if err := input.IfMatch(ifMatch, before.Version); err != nil {
+				return none, err
+			}
+			if err := s.patchChannel(ctx, before.Channel, request); err != nil {
+				return none, err
+			}
+			after, err := s.Channel(ctx, id)
+			if err != nil {
+				return none, err
+			}
+			if err := s.announceChannel(ctx, "channel.updated", after); err != nil {
+				return none, err
+			}
+			if after.Private && !before.Private {
+				if err := s.rights.KeepAccess(ctx, placeOf(after)); err != nil {
+					return none, err
+				}
+			}
+			if err := s.rights.Announce(ctx, placeOf(before), placeOf(after)); err != nil {
+				return none, err
+			}
+			// A guest who has gained or lost the channel has changed it once more.
+			if after, err = s.Channel(ctx, id); err != nil {
+				return none, err
+			}
+			return after.Channel, s.auditChannel(ctx, "channel.updated", after)
+		},
+	)
 }
 
 func (s *Service) patchChannel(ctx context.Context, c api.Channel, request api.ChannelUpdate) error {
@@ -159,7 +183,13 @@ func (s *Service) patchChannel(ctx context.Context, c api.Channel, request api.C
 			return err
 		}
 	}
-	if err := s.patchOperator(ctx, "/operator_agent_id", &c.OperatorAgentID, request.OperatorAgentID, request.ClearOperator); err != nil {
+	if err := s.patchOperator(
+		ctx,
+		"/operator_agent_id",
+		&c.OperatorAgentID,
+		request.OperatorAgentID,
+		request.ClearOperator,
+	); err != nil {
 		return err
 	}
 	input.Patch(&c.Topic, request.Topic)
@@ -181,15 +211,21 @@ func (s *Service) patchChannel(ctx context.Context, c api.Channel, request api.C
 
 func (s *Service) announceChannel(ctx context.Context, eventType string, c chat.Channel) error {
 	return s.Events.Append(ctx, eventlog.Event{
-		Type: eventType, Scope: c.Scope(ids.None), Resource: api.EventResource{Kind: "channel", ID: c.ID, Version: c.Version},
-		Receive: authorize.ChannelRead, Payload: api.ChannelPayload{Channel: c.Channel},
+		Type:     eventType,
+		Scope:    c.Scope(ids.None),
+		Resource: api.EventResource{Kind: "channel", ID: c.ID, Version: c.Version},
+		Receive:  authorize.ChannelRead,
+		Payload:  api.ChannelPayload{Channel: c.Channel},
 	})
 }
 
 func (s *Service) auditChannel(ctx context.Context, action string, c chat.Channel) error {
-	return s.Audit.Record(ctx, auditlog.Entry{Action: action, TargetKind: "channel", TargetID: c.ID, Details: map[string]string{
-		"private": strconv.FormatBool(c.Private), "read_only": strconv.FormatBool(c.ReadOnly),
-		"archived": strconv.FormatBool(c.Archived), "operator_agent_id": auditedID(c.Operator),
-		"posting": string(c.Posting),
-	}})
+	return s.Audit.Record(
+		ctx,
+		auditlog.Entry{Action: action, TargetKind: "channel", TargetID: c.ID, Details: map[string]string{
+			"private": strconv.FormatBool(c.Private), "read_only": strconv.FormatBool(c.ReadOnly),
+			"archived": strconv.FormatBool(c.Archived), "operator_agent_id": auditedID(c.Operator),
+			"posting": string(c.Posting),
+		}},
+	)
 }

@@ -33,23 +33,32 @@ func (s *Service) OpenDM(ctx context.Context, userIDs []ids.ID) (dm api.Channel,
 	}
 	members := ids.Set(append([]ids.ID{actor.From(ctx).ID}, userIDs...))
 	if limit := s.Config.Message.MaxDMMembers; len(members) > limit {
-		return dm, false, errs.Invalid("/user_ids", "limit_reached", "At most %d people, with you (message.max_dm_members). Use a private channel.", limit)
+		return dm, false, errs.Invalid("/user_ids", "limit_reached",
+			"At most %d people, with you (message.max_dm_members). Use a private channel.", limit)
 	}
 	// Opening an existing conversation is common and must not raise the permission version.
 	if row, err := s.queries.DMBetween(ctx, members); !errors.Is(err, pgx.ErrNoRows) {
 		return channelView(row, ids.None).Channel, false, err
 	}
-	dm, err = core.Administer(ctx, s.Services, authorize.DMOpen, authorize.Instance(), func(ctx context.Context) (api.Channel, error) {
-		row, err := s.queries.DMBetween(ctx, members)
-		if created = errors.Is(err, pgx.ErrNoRows); !created {
-			return channelView(row, ids.None).Channel, err
-		}
-		if err := s.checkPeople(ctx, userIDs); err != nil {
-			return api.Channel{}, err
-		}
-		channel, err := s.insertChannel(ctx, sqlcgen.CreateChannelParams{ID: ids.New(), Kind: api.ChannelKindDm, Private: true, MemberIDs: members})
-		return channel.Channel, err
-	})
+	dm, err = core.Administer(
+		ctx,
+		s.Services,
+		authorize.DMOpen,
+		authorize.Instance(),
+		func(ctx context.Context) (api.Channel, error) {
+			row, err := s.queries.DMBetween(ctx, members)
+			if created = errors.Is(err, pgx.ErrNoRows); !created {
+				return channelView(row, ids.None).Channel, err
+			}
+			if err := s.checkPeople(ctx, userIDs); err != nil {
+				return api.Channel{}, err
+			}
+			channel, err := s.insertChannel(ctx, sqlcgen.CreateChannelParams{
+				ID: ids.New(), Kind: api.ChannelKindDm, Private: true, MemberIDs: members,
+			})
+			return channel.Channel, err
+		},
+	)
 	return dm, created, err
 }
 

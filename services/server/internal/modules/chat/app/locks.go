@@ -58,7 +58,12 @@ func (s *Service) TryLock(ctx context.Context, threadIDs ...ids.ID) (map[ids.ID]
 }
 
 // LockFor implements chat.Threads.
-func (s *Service) LockFor(ctx context.Context, action authorize.Action, resource authorize.Resource, also ...ids.ID) (*chat.Thread, error) {
+func (s *Service) LockFor(
+	ctx context.Context,
+	action authorize.Action,
+	resource authorize.Resource,
+	also ...ids.ID,
+) (*chat.Thread, error) {
 	if err := s.Authorizer.Require(ctx, action, resource); err != nil {
 		return nil, err
 	}
@@ -69,9 +74,15 @@ func (s *Service) LockFor(ctx context.Context, action authorize.Action, resource
 	return locked[resource.ThreadID], s.Authorizer.Require(ctx, action, resource)
 }
 
-func (s *Service) lock(ctx context.Context, threadIDs []ids.ID, query func(context.Context, []ids.ID) ([]sqlcgen.Thread, error)) (map[ids.ID]*chat.Thread, error) {
+func (s *Service) lock(
+	ctx context.Context,
+	threadIDs []ids.ID,
+	query func(context.Context, []ids.ID) ([]sqlcgen.Thread, error),
+) (map[ids.ID]*chat.Thread, error) {
 	h := s.heldBy(ctx)
-	if wanted := slices.DeleteFunc(ids.Set(threadIDs), func(id ids.ID) bool { return h.threads[id] != nil }); len(wanted) > 0 {
+	if wanted := slices.DeleteFunc(ids.Set(threadIDs), func(id ids.ID) bool {
+		return h.threads[id] != nil
+	}); len(wanted) > 0 {
 		rows, err := query(ctx, wanted)
 		if err != nil {
 			return nil, err
@@ -102,7 +113,16 @@ func (s *Service) NextSeq(ctx context.Context, thread *chat.Thread) int64 {
 		txn.BeforeCommit(ctx, func(ctx context.Context) error {
 			var p sqlcgen.AdvanceThreadsParams
 			for _, t := range h.advanced {
-				p.IDs, p.LastSeqs, p.Times = append(p.IDs, t.ID), append(p.LastSeqs, t.LastSeq), append(p.Times, t.LastMessageAt)
+				p.IDs, p.LastSeqs, p.Times = append(
+					p.IDs,
+					t.ID,
+				), append(
+					p.LastSeqs,
+					t.LastSeq,
+				), append(
+					p.Times,
+					t.LastMessageAt,
+				)
 			}
 			return s.deferred.AdvanceThreads(ctx, p)
 		})

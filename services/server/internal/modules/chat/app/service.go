@@ -36,8 +36,12 @@ var (
 // New returns the service.
 func New(services core.Services, directory *Directory, people identity.Directory, rights authz.Changes) *Service {
 	return &Service{
-		Services: services, Directory: directory, deferred: sqlcgen.New(txn.Deferred{DB: services.DB}), people: people, rights: rights,
-		memory: newThreadMemory(),
+		Services:  services,
+		Directory: directory,
+		deferred:  sqlcgen.New(txn.Deferred{DB: services.DB}),
+		people:    people,
+		rights:    rights,
+		memory:    newThreadMemory(),
 	}
 }
 

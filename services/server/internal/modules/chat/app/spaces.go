@@ -17,7 +17,13 @@ import (
 )
 
 func spaceView(s sqlcgen.Space) api.Space {
-	return api.Space{ID: s.ID, Name: s.Name, DefaultOperatorAgentID: s.DefaultOperatorAgentID, Version: s.Version, CreatedAt: s.CreatedAt}
+	return api.Space{
+		ID:                     s.ID,
+		Name:                   s.Name,
+		DefaultOperatorAgentID: s.DefaultOperatorAgentID,
+		Version:                s.Version,
+		CreatedAt:              s.CreatedAt,
+	}
 }
 
 // Spaces lists the spaces that the caller can see.
@@ -56,48 +62,75 @@ func (s *Service) Space(ctx context.Context, id ids.ID) (api.Space, error) {
 
 // CreateSpace adds a space.
 func (s *Service) CreateSpace(ctx context.Context, request api.SpaceCreate) (api.Space, error) {
-	return core.Administer(ctx, s.Services, authorize.SpaceManage, authorize.Instance(), func(ctx context.Context) (none api.Space, err error) {
-		p := sqlcgen.CreateSpaceParams{ID: ids.New(), CreatedAt: s.Clock.Now()}
-		if p.Name, err = input.Label("/name", request.Name); err != nil {
-			return none, err
-		}
-		p.NameKey = input.NameKey(p.Name)
-		if err := s.patchOperator(ctx, "/default_operator_agent_id", &p.DefaultOperatorAgentID, request.DefaultOperatorAgentID, false); err != nil {
-			return none, err
-		}
-		row, err := s.queries.CreateSpace(ctx, p)
-		if err != nil {
-			return none, spaceFault(err)
-		}
-		return spaceView(row), s.recordSpace(ctx, "space.created", row, ids.None)
-	})
+	return core.Administer(
+		ctx,
+		s.Services,
+		authorize.SpaceManage,
+		authorize.Instance(),
+		func(ctx context.Context) (none api.Space, err error) {
+			p := sqlcgen.CreateSpaceParams{ID: ids.New(), CreatedAt: s.Clock.Now()}
+			if p.Name, err = input.Label("/name", request.Name); err != nil {
+				return none, err
+			}
+			p.NameKey = input.NameKey(p.Name)
+			if err := s.patchOperator(
+				ctx,
+				"/default_operator_agent_id",
+				&p.DefaultOperatorAgentID,
+				request.DefaultOperatorAgentID,
+				false,
+			); err != nil {
+				return none, err
+			}
+			row, err := s.queries.CreateSpace(ctx, p)
+			if err != nil {
+				return none, spaceFault(err)
+			}
+			return spaceView(row), s.recordSpace(ctx, "space.created", row, ids.None)
+		},
+	)
 }
 
 // UpdateSpace changes a space.
-func (s *Service) UpdateSpace(ctx context.Context, id ids.ID, ifMatch string, request api.SpaceUpdate) (api.Space, error) {
-	return core.Administer(ctx, s.Services, authorize.SpaceManage, authorize.Space(id), func(ctx context.Context) (none api.Space, err error) {
-		before, err := s.spaces.Get(ctx, id)
-		if err != nil {
-			return none, err
-		}
-		if err := input.IfMatch(ifMatch, before.Version); err != nil {
-			return none, err
-		}
-		p := sqlcgen.UpdateSpaceParams{ID: id, Name: before.Name, DefaultOperatorAgentID: before.DefaultOperatorAgentID}
-		if err := input.PatchLabel("/name", &p.Name, request.Name); err != nil {
-			return none, err
-		}
-		p.NameKey = input.NameKey(p.Name)
-		if err := s.patchOperator(ctx, "/default_operator_agent_id", &p.DefaultOperatorAgentID,
-			request.DefaultOperatorAgentID, request.ClearDefaultOperator); err != nil {
-			return none, err
-		}
-		row, err := s.queries.UpdateSpace(ctx, p)
-		if err != nil {
-			return none, spaceFault(err)
-		}
-		return spaceView(row), s.recordSpace(ctx, "space.updated", row, before.DefaultOperatorAgentID)
-	})
+func (s *Service) UpdateSpace(
+	ctx context.Context,
+	id ids.ID,
+	ifMatch string,
+	request api.SpaceUpdate,
+) (api.Space, error) {
+	return core.Administer(
+		ctx,
+		s.Services,
+		authorize.SpaceManage,
+		authorize.Space(id),
+		func(ctx context.Context) (none api.Space, err error) {
+			before, err := s.spaces.Get(ctx, id)
+			if err != nil {
+				return none, err
+			}
+			if err := input.IfMatch(ifMatch, before.Version); err != nil {
+				return none, err
+			}
+			p := sqlcgen.UpdateSpaceParams{
+				ID:                     id,
+				Name:                   before.Name,
+				DefaultOperatorAgentID: before.DefaultOperatorAgentID,
+			}
+			if err := input.PatchLabel("/name", &p.Name, request.Name); err != nil {
+				return none, err
+			}
+			p.NameKey = input.NameKey(p.Name)
+			if err := s.patchOperator(ctx, "/default_operator_agent_id", &p.DefaultOperatorAgentID,
+				request.DefaultOperatorAgentID, request.ClearDefaultOperator); err != nil {
+				return none, err
+			}
+			row, err := s.queries.UpdateSpace(ctx, p)
+			if err != nil {
+				return none, spaceFault(err)
+			}
+			return spaceView(row), s.recordSpace(ctx, "space.updated", row, before.DefaultOperatorAgentID)
+		},
+	)
 }
 
 func spaceFault(err error) error {
@@ -109,8 +142,11 @@ func spaceFault(err error) error {
 
 func (s *Service) recordSpace(ctx context.Context, eventType string, space sqlcgen.Space, operatorBefore ids.ID) error {
 	if err := s.Events.Append(ctx, eventlog.Event{
-		Type: eventType, Scope: api.EventScope{SpaceID: space.ID}, Resource: api.EventResource{Kind: "space", ID: space.ID, Version: space.Version},
-		Receive: authorize.SpaceRead, Payload: api.SpacePayload{Space: spaceView(space)},
+		Type:     eventType,
+		Scope:    api.EventScope{SpaceID: space.ID},
+		Resource: api.EventResource{Kind: "space", ID: space.ID, Version: space.Version},
+		Receive:  authorize.SpaceRead,
+		Payload:  api.SpacePayload{Space: spaceView(space)},
 	}); err != nil {
 		return err
 	}
@@ -122,7 +158,9 @@ func (s *Service) recordSpace(ctx context.Context, eventType string, space sqlcg
 	if err := s.Audit.Record(ctx, entry); err != nil {
 		return err
 	}
-	operators := slices.DeleteFunc([]ids.ID{operatorBefore, space.DefaultOperatorAgentID}, func(id ids.ID) bool { return id == ids.None })
+	operators := slices.DeleteFunc([]ids.ID{operatorBefore, space.DefaultOperatorAgentID}, func(id ids.ID) bool {
+		return id == ids.None
+	})
 	return txn.Publish(ctx, authorize.RightsChanged{PrincipalIDs: operators})
 }
 

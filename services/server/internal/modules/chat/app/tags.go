@@ -27,7 +27,9 @@ func (s *Service) Tags(ctx context.Context, channelID ids.ID, p page.Request) (l
 		return list, err
 	}
 	rows, err := s.queries.Tags(ctx, sqlcgen.TagsParams{ChannelID: channelID, Cursor: p.Cursor, Fetch: p.Fetch()})
-	list.Items, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.ForumTag) (api.Tag, ids.ID) { return tagView(row), row.ID })
+	list.Items, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.ForumTag) (api.Tag, ids.ID) {
+		return tagView(row), row.ID
+	})
 	return list, err
 }
 
@@ -38,7 +40,9 @@ func (s *Service) CreateTag(ctx context.Context, channelID ids.ID, typedName str
 		if err != nil {
 			return sqlcgen.ForumTag{}, err
 		}
-		return s.queries.CreateTag(ctx, sqlcgen.CreateTagParams{ID: ids.New(), ChannelID: channelID, Name: name, NameKey: input.NameKey(name)})
+		return s.queries.CreateTag(ctx, sqlcgen.CreateTagParams{
+			ID: ids.New(), ChannelID: channelID, Name: name, NameKey: input.NameKey(name),
+		})
 	})
 }
 
@@ -49,7 +53,9 @@ func (s *Service) RenameTag(ctx context.Context, channelID, id ids.ID, typedName
 		if err != nil {
 			return sqlcgen.ForumTag{}, err
 		}
-		return s.queries.RenameTag(ctx, sqlcgen.RenameTagParams{ID: id, ChannelID: channelID, Name: name, NameKey: input.NameKey(name)})
+		return s.queries.RenameTag(ctx, sqlcgen.RenameTagParams{
+			ID: id, ChannelID: channelID, Name: name, NameKey: input.NameKey(name),
+		})
 	})
 }
 
@@ -80,7 +86,12 @@ func (s *Service) DeleteTag(ctx context.Context, channelID, id ids.ID) error {
 	return err
 }
 
-func (s *Service) changeTag(ctx context.Context, channelID ids.ID, eventType string, store func(context.Context) (sqlcgen.ForumTag, error)) (none api.Tag, err error) {
+func (s *Service) changeTag(
+	ctx context.Context,
+	channelID ids.ID,
+	eventType string,
+	store func(context.Context) (sqlcgen.ForumTag, error),
+) (none api.Tag, err error) {
 	if err := s.Authorizer.Require(ctx, authorize.TagManage, authorize.Channel(channelID)); err != nil {
 		return none, err
 	}

@@ -18,7 +18,11 @@ import (
 )
 
 // Threads lists the threads of a channel, newest first.
-func (s *Service) Threads(ctx context.Context, channelID ids.ID, filter api.ListThreadsParams) (list api.ThreadList, err error) {
+func (s *Service) Threads(
+	ctx context.Context,
+	channelID ids.ID,
+	filter api.ListThreadsParams,
+) (list api.ThreadList, err error) {
 	if err := s.Authorizer.Require(ctx, authorize.ThreadRead, authorize.Channel(channelID)); err != nil {
 		return list, err
 	}
@@ -26,7 +30,9 @@ func (s *Service) Threads(ctx context.Context, channelID ids.ID, filter api.List
 	rows, err := s.queries.Threads(ctx, sqlcgen.ThreadsParams{
 		ChannelID: channelID, State: string(filter.State), TagID: filter.TagID, Cursor: p.Cursor, Fetch: p.Fetch(),
 	})
-	list.Items, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.Thread) (api.Thread, ids.ID) { return threadView(row).Thread, row.ID })
+	list.Items, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.Thread) (api.Thread, ids.ID) {
+		return threadView(row).Thread, row.ID
+	})
 	return list, err
 }
 
@@ -41,7 +47,11 @@ func (s *Service) GetThread(ctx context.Context, id ids.ID) (api.Thread, error) 
 
 // changeThread runs change on a locked thread of kind thread.
 func (s *Service) changeThread(
-	ctx context.Context, action authorize.Action, id ids.ID, ifMatch string, change func(context.Context, *chat.Thread) error,
+	ctx context.Context,
+	action authorize.Action,
+	id ids.ID,
+	ifMatch string,
+	change func(context.Context, *chat.Thread) error,
 ) (api.Thread, error) {
 	return txn.Result(ctx, s.DB, func(ctx context.Context) (none api.Thread, err error) {
 		unlocked, err := s.Thread(ctx, id)
@@ -53,7 +63,8 @@ func (s *Service) changeThread(
 			return none, err
 		}
 		if thread.Kind == api.ThreadKindMain {
-			return none, errs.New(errs.InvalidStateTransition, "The main thread of a channel cannot be changed, closed or moved.")
+			return none, errs.New(errs.InvalidStateTransition,
+				"The main thread of a channel cannot be changed, closed or moved.")
 		}
 		if err := input.IfMatch(ifMatch, thread.Version); err != nil {
 			return none, err
@@ -66,55 +77,89 @@ func (s *Service) changeThread(
 }
 
 // UpdateThread changes the title or the tags of a thread.
-func (s *Service) UpdateThread(ctx context.Context, id ids.ID, ifMatch string, request api.ThreadUpdate) (api.Thread, error) {
-	return s.changeThread(ctx, authorize.ThreadUpdate, id, ifMatch, func(ctx context.Context, thread *chat.Thread) error {
-		if request.Title != nil {
-			thread.TitleSource = api.TitleSourceUser
-		}
-		if err := input.PatchLabel("/title", &thread.Title, request.Title); err != nil {
-			return err
-		}
-		if request.TagIDs != nil {
-			channel, err := s.Channel(ctx, thread.ChannelID)
-			if err != nil {
+func (s *Service) UpdateThread(
+	ctx context.Context,
+	id ids.ID,
+	ifMatch string,
+	request api.ThreadUpdate,
+) (api.Thread, error) {
+	return s.changeThread(
+		ctx,
+		authorize.ThreadUpdate,
+		id,
+		ifMatch,
+		func(ctx context.Context, thread *chat.Thread) error {
+			if request.Title != nil {
+				thread.TitleSource = api.TitleSourceUser
+			}
+			if err := input.PatchLabel("/title", &thread.Title, request.Title); err != nil {
 				return err
 			}
-			if thread.TagIDs, err = s.holdTags(ctx, channel, request.TagIDs); err != nil {
-				return err
+			if request.TagIDs != nil {
+				channel, err := s.Channel(ctx, thread.ChannelID)
+				if err != nil {
+					return err
+				}
+				if thread.TagIDs, err = s.holdTags(ctx, channel, request.TagIDs); err != nil {
+					return err
+				}
 			}
-		}
-		return s.save(ctx, "thread.updated", thread)
-	})
+			return s.save(ctx, "thread.updated", thread)
+		},
+	)
 }
 
 // SetThreadState closes or reopens a thread. One in that state stays as it is.
-func (s *Service) SetThreadState(ctx context.Context, id ids.ID, ifMatch string, state api.ThreadState) (api.Thread, error) {
-	return s.changeThread(ctx, authorize.ThreadClose, id, ifMatch, func(ctx context.Context, thread *chat.Thread) error {
-		switch state {
-		case thread.State:
-			return nil
-		case api.ThreadStateOpen:
-			return s.Reopen(ctx, thread)
-		default:
-			thread.State = state
-			return s.save(ctx, "thread.closed", thread)
-		}
-	})
+func (s *Service) SetThreadState(
+	ctx context.Context,
+	id ids.ID,
+	ifMatch string,
+	state api.ThreadState,
+) (api.Thread, error) {
+	return s.changeThread(
+		ctx,
+		authorize.ThreadClose,
+		id,
+		ifMatch,
+		func(ctx context.Context, thread *chat.Thread) error {
+			switch state {
+			case thread.State:
+				return nil
+			case api.ThreadStateOpen:
+				return s.Reopen(ctx, thread)
+			default:
+				thread.State = state
+				return s.save(ctx, "thread.closed", thread)
+			}
+		},
+	)
 }
 
 // MoveThread puts a thread into another channel.
 func (s *Service) MoveThread(ctx context.Context, id ids.ID, ifMatch string, toChannelID ids.ID) (api.Thread, error) {
-	return core.Administer(ctx, s.Services, authorize.ThreadMove, authorize.Thread(id), func(ctx context.Context) (api.Thread, error) {
-		if err := s.Authorizer.Require(ctx, authorize.ThreadMove, authorize.Channel(toChannelID)); err != nil {
-			return api.Thread{}, err
-		}
-		return s.changeThread(ctx, authorize.ThreadMove, id, ifMatch, func(ctx context.Context, thread *chat.Thread) error {
-			if thread.ChannelID == toChannelID {
-				return nil
+	return core.Administer(
+		ctx,
+		s.Services,
+		authorize.ThreadMove,
+		authorize.Thread(id),
+		func(ctx context.Context) (api.Thread, error) {
+			if err := s.Authorizer.Require(ctx, authorize.ThreadMove, authorize.Channel(toChannelID)); err != nil {
+				return api.Thread{}, err
 			}
-			return s.move(ctx, thread, toChannelID)
-		})
-	})
+			return s.changeThread(
+				ctx,
+				authorize.ThreadMove,
+				id,
+				ifMatch,
+				func(ctx context.Context, thread *chat.Thread) error {
+					if thread.ChannelID == toChannelID {
+						return nil
+					}
+					return s.move(ctx, thread, toChannelID)
+				},
+			)
+		},
+	)
 }
 
 func (s *Service) move(ctx context.Context, thread *chat.Thread, toChannelID ids.ID) error {
@@ -123,8 +168,11 @@ func (s *Service) move(ctx context.Context, thread *chat.Thread, toChannelID ids
 		return err
 	}
 	if err := s.Events.Append(ctx, eventlog.Event{
-		Type: "thread.moved_out", Scope: from.Scope(ids.None), Resource: api.EventResource{Kind: "thread", ID: thread.ID},
-		Receive: authorize.ThreadRead, Payload: api.MovedOutPayload{ThreadID: thread.ID, ChannelID: from.ID},
+		Type:     "thread.moved_out",
+		Scope:    from.Scope(ids.None),
+		Resource: api.EventResource{Kind: "thread", ID: thread.ID},
+		Receive:  authorize.ThreadRead,
+		Payload:  api.MovedOutPayload{ThreadID: thread.ID, ChannelID: from.ID},
 	}); err != nil {
 		return err
 	}
@@ -132,9 +180,12 @@ func (s *Service) move(ctx context.Context, thread *chat.Thread, toChannelID ids
 	if err := s.save(ctx, "thread.moved", thread); err != nil {
 		return err
 	}
-	if err := s.Audit.Record(ctx, auditlog.Entry{Action: "thread.moved", TargetKind: "thread", TargetID: thread.ID, Details: map[string]string{
-		"from_channel_id": from.ID.String(), "to_channel_id": toChannelID.String(),
-	}}); err != nil {
+	if err := s.Audit.Record(
+		ctx,
+		auditlog.Entry{Action: "thread.moved", TargetKind: "thread", TargetID: thread.ID, Details: map[string]string{
+			"from_channel_id": from.ID.String(), "to_channel_id": toChannelID.String(),
+		}},
+	); err != nil {
 		return err
 	}
 	return txn.Publish(ctx, chat.ThreadMoved{ThreadID: thread.ID, ToChannelID: toChannelID})

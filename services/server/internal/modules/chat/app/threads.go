@@ -19,9 +19,20 @@ import (
 
 func threadView(t sqlcgen.Thread) chat.Thread {
 	return chat.Thread{TitleMessageID: t.TitleMessageID, LastAgentID: t.LastAgentID, Thread: api.Thread{
-		ID: t.ID, ChannelID: t.ChannelID, Kind: t.Kind, State: t.State, Title: t.Title, TitleSource: t.TitleSource,
-		ParentMessageID: t.ParentMessageID, TagIDs: t.TagIDs, OperatorAgentID: t.OperatorAgentID,
-		LastSeq: t.LastSeq, LastMessageAt: t.LastMessageAt, CreatedBy: t.CreatedBy, Version: t.Version, CreatedAt: t.CreatedAt,
+		ID:              t.ID,
+		ChannelID:       t.ChannelID,
+		Kind:            t.Kind,
+		State:           t.State,
+		Title:           t.Title,
+		TitleSource:     t.TitleSource,
+		ParentMessageID: t.ParentMessageID,
+		TagIDs:          t.TagIDs,
+		OperatorAgentID: t.OperatorAgentID,
+		LastSeq:         t.LastSeq,
+		LastMessageAt:   t.LastMessageAt,
+		CreatedBy:       t.CreatedBy,
+		Version:         t.Version,
+		CreatedAt:       t.CreatedAt,
 	}}
 }
 
@@ -42,7 +53,9 @@ func (s *Service) Visible(ctx context.Context, threadIDs []ids.ID) ([]api.Thread
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.queries.VisibleThreads(ctx, sqlcgen.VisibleThreadsParams{IDs: ids.Set(threadIDs), VisibleChannelIDs: visible})
+	rows, err := s.queries.VisibleThreads(ctx, sqlcgen.VisibleThreadsParams{
+		IDs: ids.Set(threadIDs), VisibleChannelIDs: visible,
+	})
 	threads := make([]api.Thread, len(rows))
 	for i, row := range rows {
 		threads[i] = threadView(row).Thread
@@ -57,7 +70,11 @@ func (s *Service) Under(ctx context.Context, parentIDs []ids.ID) (threads []api.
 		return nil, err
 	}
 	for _, row := range rows {
-		if readable, err := s.Authorizer.Allows(ctx, authorize.ThreadRead, authorize.Channel(row.ChannelID)); err != nil {
+		if readable, err := s.Authorizer.Allows(
+			ctx,
+			authorize.ThreadRead,
+			authorize.Channel(row.ChannelID),
+		); err != nil {
 			return nil, err
 		} else if readable {
 			threads = append(threads, threadView(row).Thread)
@@ -77,7 +94,9 @@ func (s *Service) ForWriter(ctx context.Context, thread api.Thread) (api.Thread,
 
 // Newest implements chat.Threads.
 func (s *Service) Newest(ctx context.Context, channelIDs []ids.ID, perChannel int) ([]ids.ID, error) {
-	return s.queries.NewestThreads(ctx, sqlcgen.NewestThreadsParams{VisibleChannelIDs: channelIDs, PerChannel: int64(perChannel)})
+	return s.queries.NewestThreads(ctx, sqlcgen.NewestThreadsParams{
+		VisibleChannelIDs: channelIDs, PerChannel: int64(perChannel),
+	})
 }
 
 // Create implements chat.Threads.
@@ -87,13 +106,20 @@ func (s *Service) Create(ctx context.Context, request chat.NewThread) (*chat.Thr
 	case err != nil:
 		return nil, err
 	case request.Parent == ids.None && channel.Kind != api.ChannelKindForum:
-		return nil, errs.Invalid("/parent_message_id", "required", "Outside a forum, a thread needs the message that it hangs under.")
+		return nil, errs.Invalid("/parent_message_id", "required",
+			"Outside a forum, a thread needs the message that it hangs under.")
 	case request.Parent != ids.None && request.ParentThreadID != channel.MainThreadID:
 		return nil, chat.ErrParent()
 	}
 	p := sqlcgen.CreateThreadParams{
-		ID: ids.New(), ChannelID: channel.ID, Kind: api.ThreadKindThread, ParentMessageID: request.Parent,
-		OperatorAgentID: channel.Operator, LastAgentID: request.AgentID, CreatedBy: actor.From(ctx).ID, CreatedAt: s.Clock.Now(),
+		ID:              ids.New(),
+		ChannelID:       channel.ID,
+		Kind:            api.ThreadKindThread,
+		ParentMessageID: request.Parent,
+		OperatorAgentID: channel.Operator,
+		LastAgentID:     request.AgentID,
+		CreatedBy:       actor.From(ctx).ID,
+		CreatedAt:       s.Clock.Now(),
 	}
 	if p.TagIDs, err = s.holdTags(ctx, channel, request.TagIDs); err != nil {
 		return nil, err
@@ -120,9 +146,20 @@ func (s *Service) Create(ctx context.Context, request chat.NewThread) (*chat.Thr
 		return nil, err
 	}
 	thread := new(threadView(sqlcgen.Thread{
-		ID: p.ID, ChannelID: p.ChannelID, Kind: p.Kind, State: api.ThreadStateOpen, Title: p.Title, TitleSource: p.TitleSource,
-		TitleMessageID: p.TitleMessageID, ParentMessageID: p.ParentMessageID, TagIDs: p.TagIDs, OperatorAgentID: p.OperatorAgentID,
-		LastAgentID: p.LastAgentID, CreatedBy: p.CreatedBy, Version: 1, CreatedAt: p.CreatedAt,
+		ID:              p.ID,
+		ChannelID:       p.ChannelID,
+		Kind:            p.Kind,
+		State:           api.ThreadStateOpen,
+		Title:           p.Title,
+		TitleSource:     p.TitleSource,
+		TitleMessageID:  p.TitleMessageID,
+		ParentMessageID: p.ParentMessageID,
+		TagIDs:          p.TagIDs,
+		OperatorAgentID: p.OperatorAgentID,
+		LastAgentID:     p.LastAgentID,
+		CreatedBy:       p.CreatedBy,
+		Version:         1,
+		CreatedAt:       p.CreatedAt,
 	}))
 	s.heldBy(ctx).threads[thread.ID] = thread
 	return thread, s.announceThread(ctx, "thread.created", thread)
@@ -158,7 +195,10 @@ func (s *Service) Requote(ctx context.Context, message api.Message) error {
 	if err != nil {
 		return err
 	}
-	title, deleted := domain.DeriveTitle(message.ContentMd, s.Config.Message.DerivedTitleMaxChars), !message.DeletedAt.IsZero()
+	title, deleted := domain.DeriveTitle(
+		message.ContentMd,
+		s.Config.Message.DerivedTitleMaxChars,
+	), !message.DeletedAt.IsZero()
 	for _, thread := range threads {
 		if !deleted && thread.ChannelID != message.ChannelID {
 			continue // it has moved away from its parent, whose new text its readers may not see
@@ -173,7 +213,10 @@ func (s *Service) Requote(ctx context.Context, message api.Message) error {
 			continue
 		}
 		// Even if a person has set a title since, older events hold the derived one.
-		if err := s.Events.Redact(ctx, eventlog.Redaction{Kind: "thread", ID: thread.ID, Payload: api.ThreadPayload{Thread: thread.Thread}}); err != nil {
+		if err := s.Events.Redact(
+			ctx,
+			eventlog.Redaction{Kind: "thread", ID: thread.ID, Payload: api.ThreadPayload{Thread: thread.Thread}},
+		); err != nil {
 			return err
 		}
 		if err := s.Keys.Redact(ctx, thread.ID); err != nil {
@@ -187,7 +230,13 @@ func (s *Service) Requote(ctx context.Context, message api.Message) error {
 func (s *Service) save(ctx context.Context, eventType string, t *chat.Thread) error {
 	t.Version++
 	if err := s.deferred.UpdateThread(ctx, sqlcgen.UpdateThreadParams{
-		ID: t.ID, ChannelID: t.ChannelID, State: t.State, Title: t.Title, TitleSource: t.TitleSource, TagIDs: t.TagIDs, Version: t.Version,
+		ID:          t.ID,
+		ChannelID:   t.ChannelID,
+		State:       t.State,
+		Title:       t.Title,
+		TitleSource: t.TitleSource,
+		TagIDs:      t.TagIDs,
+		Version:     t.Version,
 	}); err != nil {
 		return err
 	}
@@ -200,7 +249,10 @@ func (s *Service) announceThread(ctx context.Context, eventType string, t *chat.
 		return err
 	}
 	return s.Events.Append(ctx, eventlog.Event{
-		Type: eventType, Scope: channel.Scope(t.ID), Resource: api.EventResource{Kind: "thread", ID: t.ID, Version: t.Version},
-		Receive: authorize.ThreadRead, Payload: api.ThreadPayload{Thread: t.Thread},
+		Type:     eventType,
+		Scope:    channel.Scope(t.ID),
+		Resource: api.EventResource{Kind: "thread", ID: t.ID, Version: t.Version},
+		Receive:  authorize.ThreadRead,
+		Payload:  api.ThreadPayload{Thread: t.Thread},
 	})
 }

@@ -54,7 +54,9 @@ func (s *Service) ForMessages(ctx context.Context, messageIDs []ids.ID) (map[ids
 	attachments := map[ids.ID][]api.Attachment{}
 	for _, row := range rows {
 		file := record{File: row.File, messageID: row.MessageID}
-		attachments[row.MessageID] = append(attachments[row.MessageID], api.Attachment{Position: int(row.Position), File: file.view()})
+		attachments[row.MessageID] = append(attachments[row.MessageID], api.Attachment{
+			Position: int(row.Position), File: file.view(),
+		})
 	}
 	return attachments, err
 }
@@ -92,5 +94,7 @@ func (s *Service) Hold(ctx context.Context, messageIDs []ids.ID) error {
 
 // OnThreadMoved moves the attachments of a thread with it.
 func (s *Service) OnThreadMoved(ctx context.Context, moved chat.ThreadMoved) error {
-	return s.queries.MoveAttachments(ctx, sqlcgen.MoveAttachmentsParams{ThreadID: moved.ThreadID, ChannelID: moved.ToChannelID})
+	return s.queries.MoveAttachments(ctx, sqlcgen.MoveAttachmentsParams{
+		ThreadID: moved.ThreadID, ChannelID: moved.ToChannelID,
+	})
 }

@@ -21,7 +21,10 @@ const avatarName = "avatar"
 
 // SetAvatar takes a picture of the actor. It is set once it has passed its check.
 func (s *Service) SetAvatar(ctx context.Context, body Body) (api.File, error) {
-	if err := cmp.Or(s.Authorizer.Require(ctx, authorize.SelfUpdate, authorize.Instance()), s.checkSize(body.Length)); err != nil {
+	if err := cmp.Or(
+		s.Authorizer.Require(ctx, authorize.SelfUpdate, authorize.Instance()),
+		s.checkSize(body.Length),
+	); err != nil {
 		return api.File{}, err
 	}
 	if err := s.admit(ctx, max(body.Length, 1)); err != nil {
@@ -73,7 +76,9 @@ func (s *Service) DeleteAvatar(ctx context.Context) error {
 // removeAvatars deletes the actor's older pictures that are not set, so that
 // a slow check cannot undo a later choice, and the files in also.
 func (s *Service) removeAvatars(ctx context.Context, olderThan ids.ID, also ...ids.ID) error {
-	unset, err := s.queries.UnsetAvatars(ctx, sqlcgen.UnsetAvatarsParams{UploadedBy: actor.From(ctx).ID, OlderThan: olderThan})
+	unset, err := s.queries.UnsetAvatars(ctx, sqlcgen.UnsetAvatarsParams{
+		UploadedBy: actor.From(ctx).ID, OlderThan: olderThan,
+	})
 	if err != nil {
 		return err
 	}
@@ -82,5 +87,7 @@ func (s *Service) removeAvatars(ctx context.Context, olderThan ids.ID, also ...i
 		return err
 	}
 	// One may have been set while this waited for its lock.
-	return s.remove(ctx, slices.DeleteFunc(locked, func(r record) bool { return r.isAvatar() && !slices.Contains(also, r.ID) })...)
+	return s.remove(ctx, slices.DeleteFunc(locked, func(r record) bool {
+		return r.isAvatar() && !slices.Contains(also, r.ID)
+	})...)
 }

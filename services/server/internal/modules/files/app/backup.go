@@ -34,7 +34,9 @@ func NeededObjects(ctx context.Context, snapshot sqlcgen.DBTX) (objects []Object
 		return nil, err
 	}
 	for _, row := range rows {
-		file := record{File: sqlcgen.File{UploadState: row.UploadState, ScanStatus: row.ScanStatus, Thumbnails: row.Thumbnails}}
+		file := record{
+			File: sqlcgen.File{UploadState: row.UploadState, ScanStatus: row.ScanStatus, Thumbnails: row.Thumbnails},
+		}
 		if file.state().Final() {
 			for _, key := range domain.NeededKeys(row.ID, file.state(), row.ObjectKey, file.thumbnails()) {
 				object := Object{Key: key}
@@ -49,7 +51,11 @@ func NeededObjects(ctx context.Context, snapshot sqlcgen.DBTX) (objects []Object
 		if err != nil {
 			return nil, err
 		}
-		object := Object{Key: domain.OriginalKey(row.ID), Size: row.SizeBytes, Upload: &domain.Upload{FileID: row.ID, StoreID: string(row.StorageUploadID)}}
+		object := Object{
+			Key:    domain.OriginalKey(row.ID),
+			Size:   row.SizeBytes,
+			Upload: &domain.Upload{FileID: row.ID, StoreID: string(row.StorageUploadID)},
+		}
 		for _, part := range parts {
 			object.Parts = append(object.Parts, partOf(part))
 		}

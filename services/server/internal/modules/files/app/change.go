@@ -27,10 +27,20 @@ func (s *Service) change(ctx context.Context, before, after record) error {
 		after.WaitReason, after.PurgeDue = "", true
 	}
 	err := s.deferred.SaveFile(ctx, sqlcgen.SaveFileParams{
-		ID: after.ID, ObjectKey: after.ObjectKey, Sha256: after.Sha256, SizeBytes: after.SizeBytes, MimeType: after.MimeType,
-		UploadState: after.UploadState, ScanStatus: after.ScanStatus, FailureReason: after.FailureReason,
-		WaitReason: after.WaitReason, Width: after.Width, Height: after.Height,
-		MetadataRemoved: after.MetadataRemoved, Thumbnails: after.Thumbnails, PurgeDue: after.PurgeDue,
+		ID:              after.ID,
+		ObjectKey:       after.ObjectKey,
+		Sha256:          after.Sha256,
+		SizeBytes:       after.SizeBytes,
+		MimeType:        after.MimeType,
+		UploadState:     after.UploadState,
+		ScanStatus:      after.ScanStatus,
+		FailureReason:   after.FailureReason,
+		WaitReason:      after.WaitReason,
+		Width:           after.Width,
+		Height:          after.Height,
+		MetadataRemoved: after.MetadataRemoved,
+		Thumbnails:      after.Thumbnails,
+		PurgeDue:        after.PurgeDue,
 	})
 	if err != nil {
 		return err
@@ -73,7 +83,9 @@ func (s *Service) fail(ctx context.Context, file record, session domain.SessionS
 // endSession stops a locked file from waiting for parts or for its check. The
 // parts of a completed session stay listed, so that a repeated one is still answered.
 func (s *Service) endSession(ctx context.Context, fileID ids.ID, state domain.SessionState, reviewAt time.Time) error {
-	err := s.deferred.EndSession(ctx, sqlcgen.EndSessionParams{FileID: fileID, State: string(state), ReviewAt: reviewAt})
+	err := s.deferred.EndSession(ctx, sqlcgen.EndSessionParams{
+		FileID: fileID, State: string(state), ReviewAt: reviewAt,
+	})
 	if err != nil || state == domain.SessionCompleted {
 		return err
 	}
@@ -96,10 +108,15 @@ func (s *Service) remove(ctx context.Context, locked ...record) error {
 			return err
 		}
 		file.OriginalName, file.DeletedAt = "", s.Clock.Now()
-		if err := s.queries.MarkDeleted(ctx, sqlcgen.MarkDeletedParams{ID: file.ID, DeletedAt: file.DeletedAt}); err != nil {
+		if err := s.queries.MarkDeleted(
+			ctx,
+			sqlcgen.MarkDeletedParams{ID: file.ID, DeletedAt: file.DeletedAt},
+		); err != nil {
 			return err
 		}
-		err := s.Events.Redact(ctx, eventlog.Redaction{Kind: resourceKind, ID: file.ID, Payload: api.FilePayload{File: file.view()}})
+		err := s.Events.Redact(ctx, eventlog.Redaction{
+			Kind: resourceKind, ID: file.ID, Payload: api.FilePayload{File: file.view()},
+		})
 		if err != nil {
 			return err
 		}

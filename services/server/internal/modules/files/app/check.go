@@ -87,7 +87,9 @@ func (s *Service) runRound(ctx context.Context, fileID ids.ID, round int64) erro
 		end = outcome{wait: waitsForStore}
 	}
 	// Also during a shutdown, which spares the next process the wait for the lease.
-	return s.DB.Run(context.WithoutCancel(ctx), func(ctx context.Context) error { return s.settle(ctx, fileID, round, end) })
+	return s.DB.Run(context.WithoutCancel(ctx), func(ctx context.Context) error {
+		return s.settle(ctx, fileID, round, end)
+	})
 }
 
 func (s *Service) leaseEnd() time.Time { return s.Clock.Now().Add(s.settings.Scan.Lease) }
@@ -104,7 +106,9 @@ func (s *Service) holdLease(ctx context.Context, fileID ids.ID, round int64) (le
 				return
 			case <-time.After(s.settings.Scan.Lease / 3): // Two renewals may fail.
 			}
-			renewed, err := s.queries.RenewCheck(ctx, sqlcgen.RenewCheckParams{FileID: fileID, CheckRound: round, CheckDueAt: s.leaseEnd()})
+			renewed, err := s.queries.RenewCheck(ctx, sqlcgen.RenewCheckParams{
+				FileID: fileID, CheckRound: round, CheckDueAt: s.leaseEnd(),
+			})
 			if err == nil && renewed == 0 {
 				return
 			}
@@ -166,7 +170,11 @@ func (s *Service) settle(ctx context.Context, fileID ids.ID, round int64, end ou
 }
 
 func (s *Service) postpone(ctx context.Context, file record, end outcome) error {
-	next := sqlcgen.PostponeCheckParams{FileID: file.ID, CheckState: checkScannerAway, CheckFailures: file.session.CheckFailures}
+	next := sqlcgen.PostponeCheckParams{
+		FileID:        file.ID,
+		CheckState:    checkScannerAway,
+		CheckFailures: file.session.CheckFailures,
+	}
 	if !end.scannerAway {
 		delay := domain.RetryDelay(file.session.CheckRound, s.settings.Scan.RetryDelay, s.settings.Scan.RetryMaxDelay)
 		next.CheckState, next.CheckDueAt = checkDelayed, s.Clock.Now().Add(delay)

@@ -59,7 +59,9 @@ func TestALongCheckRenewsItsLease(t *testing.T) {
 	f.spy.before("Join", func() {
 		f.now.Advance(time.Hour)
 		require.Eventually(t, func() bool {
-			return f.count(`SELECT count(*) FROM file_upload_sessions WHERE check_due_at > completed_at + interval '1 hour'`) == 1
+			return f.count(
+				`SELECT count(*) FROM file_upload_sessions WHERE check_due_at > completed_at + interval '1 hour'`,
+			) == 1
 		}, time.Minute, time.Millisecond)
 		require.NoError(t, f.Sweep(f.ctx))
 	})

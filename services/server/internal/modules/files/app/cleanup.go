@@ -34,7 +34,9 @@ func (s *Service) Cleanup(ctx context.Context) error {
 		return s.DB.Run(ctx, func(ctx context.Context) error { return s.removeIfUnused(ctx, fileID) })
 	})
 	dropped := forEach(func(after ids.ID) ([]ids.ID, error) {
-		return s.queries.LongDeleted(ctx, sqlcgen.LongDeletedParams{Before: now.Add(-s.settings.DeletedRowTTL), After: after, Max: batch})
+		return s.queries.LongDeleted(ctx, sqlcgen.LongDeletedParams{
+			Before: now.Add(-s.settings.DeletedRowTTL), After: after, Max: batch,
+		})
 	}, func(fileID ids.ID) error {
 		// The row is the last trace of what a process stored just before it was killed.
 		if err := s.purge(ctx, fileID); err != nil {

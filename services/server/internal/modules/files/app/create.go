@@ -33,7 +33,11 @@ type announcement struct {
 }
 
 // CreateUpload opens an upload session in a channel.
-func (s *Service) CreateUpload(ctx context.Context, channelID ids.ID, request api.UploadCreate) (api.UploadSession, error) {
+func (s *Service) CreateUpload(
+	ctx context.Context,
+	channelID ids.ID,
+	request api.UploadCreate,
+) (api.UploadSession, error) {
 	if request.SizeBytes == 0 {
 		return api.UploadSession{}, errEmpty("/size_bytes")
 	}
@@ -43,14 +47,22 @@ func (s *Service) CreateUpload(ctx context.Context, channelID ids.ID, request ap
 	if err := s.checkSize(request.SizeBytes); err != nil {
 		return api.UploadSession{}, err
 	}
-	a := announcement{purpose: api.FilePurposeAttachment, channelID: channelID, name: s.cleanName(request.Name), size: request.SizeBytes, resumable: true}
+	a := announcement{
+		purpose:   api.FilePurposeAttachment,
+		channelID: channelID,
+		name:      s.cleanName(request.Name),
+		size:      request.SizeBytes,
+		resumable: true,
+	}
 	var err error
 	if a.sha256, err = hex.DecodeString(request.Sha256); err != nil {
 		return api.UploadSession{}, err
 	}
 	if request.DeclaredMimeType != "" {
-		if a.declaredType, _, err = mime.ParseMediaType(request.DeclaredMimeType); err != nil || !strings.Contains(a.declaredType, "/") {
-			return api.UploadSession{}, errs.Invalid("/declared_mime_type", "invalid", "Must be a media type such as application/pdf, or left out.")
+		if a.declaredType, _, err = mime.ParseMediaType(request.DeclaredMimeType); err != nil ||
+			!strings.Contains(a.declaredType, "/") {
+			return api.UploadSession{}, errs.Invalid("/declared_mime_type", "invalid",
+				"Must be a media type such as application/pdf, or left out.")
 		}
 	}
 	if err := s.checkType(a); err != nil {
@@ -89,7 +101,8 @@ func (s *Service) checkSize(size int64) error {
 
 // checkType refuses early what the check would refuse anyway. Name and declared type prove nothing.
 func (s *Service) checkType(a announcement) error {
-	if denied := s.settings.DeniedMIMETypes; domain.DeniedType(denied, a.declaredType) || domain.DeniedName(denied, a.name) {
+	if denied := s.settings.DeniedMIMETypes; domain.DeniedType(denied, a.declaredType) ||
+		domain.DeniedName(denied, a.name) {
 		return errs.New(errs.UnsupportedMediaType, "Files of this type are refused by file.denied_mime_types.").
 			Because(string(api.FailureReasonFileTypeDenied))
 	}
@@ -116,9 +129,18 @@ func (s *Service) open(ctx context.Context, a announcement) (sqlcgen.InsertSessi
 			return err
 		}
 		err := s.queries.InsertFile(ctx, sqlcgen.InsertFileParams{
-			ID: fileID, ObjectKey: domain.OriginalKey(fileID), Sha256: a.sha256, SizeBytes: a.size,
-			DeclaredMimeType: zeronull.Text(a.declaredType), OriginalName: a.name, NameKey: input.NameKey(a.name),
-			UploadedBy: uploader, RunID: actor.From(ctx).RunID, Purpose: a.purpose, ScopeChannelID: a.channelID, CreatedAt: now,
+			ID:               fileID,
+			ObjectKey:        domain.OriginalKey(fileID),
+			Sha256:           a.sha256,
+			SizeBytes:        a.size,
+			DeclaredMimeType: zeronull.Text(a.declaredType),
+			OriginalName:     a.name,
+			NameKey:          input.NameKey(a.name),
+			UploadedBy:       uploader,
+			RunID:            actor.From(ctx).RunID,
+			Purpose:          a.purpose,
+			ScopeChannelID:   a.channelID,
+			CreatedAt:        now,
 		})
 		if err != nil {
 			return err
@@ -163,8 +185,11 @@ func (s *Service) admit(ctx context.Context, size int64) error {
 }
 
 func (s *Service) errTooManyUploads() *errs.Error {
-	return errs.New(errs.RateLimited, "You have as many unfinished uploads as file.upload_max_open_sessions allows (%d). Let one finish, or abort one.",
-		s.settings.UploadMaxOpenSessions)
+	return errs.New(
+		errs.RateLimited,
+		"You have as many unfinished uploads as file.upload_max_open_sessions allows (%d). Let one finish, or abort one.",
+		s.settings.UploadMaxOpenSessions,
+	)
 }
 
 // fits reports whether the disk has room for size more bytes, after all uploads that are under way.

@@ -30,7 +30,12 @@ func (s *Service) Download(ctx context.Context, fileID ids.ID) (Download, error)
 		return Download{}, err
 	}
 	content, err := s.openObject(ctx, file, file.ObjectKey)
-	return Download{Content: content, Name: file.OriginalName, MIMEType: file.MimeType, ETag: fmt.Sprintf(`"%x"`, file.Sha256)}, err
+	return Download{
+		Content:  content,
+		Name:     file.OriginalName,
+		MIMEType: file.MimeType,
+		ETag:     fmt.Sprintf(`"%x"`, file.Sha256),
+	}, err
 }
 
 // Thumbnail opens a preview of a servable image.
@@ -72,7 +77,8 @@ func (s *Service) servable(ctx context.Context, fileID ids.ID) (record, error) {
 		reason := api.FailureReason(file.FailureReason)
 		return record{}, errs.New(errs.FileBlocked, "%s", blockedBecause[reason]).Because(string(reason))
 	}
-	return record{}, errs.New(errs.FileNotReady, "%s", cmp.Or(string(file.WaitReason), "The file has not been checked yet.")).
+	return record{}, errs.New(errs.FileNotReady, "%s", cmp.Or(string(file.WaitReason),
+		"The file has not been checked yet.")).
 		After(s.settings.Scan.SweepInterval)
 }
 

@@ -103,7 +103,11 @@ func (s *Service) scan(ctx context.Context, size int64, read func(io.Writer) err
 		reading.Go(func() error {
 			return cmp.Or(read(joining), joining.Close())
 		})
-		sent, _ := io.CopyBuffer(scanner, io.LimitReader(joined, size), make([]byte, feedBytes)) // Neither side can fail.
+		sent, _ := io.CopyBuffer(
+			scanner,
+			io.LimitReader(joined, size),
+			make([]byte, feedBytes),
+		) // Neither side can fail.
 		// An object that is too long must not leave read stuck.
 		reading.Go(func() error {
 			_, err := io.Copy(io.Discard, joined)
@@ -125,7 +129,12 @@ func (s *Service) scannerProblem(ctx context.Context) string {
 }
 
 // conclude completes a file whose bytes are those that were announced.
-func (s *Service) conclude(ctx context.Context, file record, mediaType string, verdict domain.Verdict) (outcome, error) {
+func (s *Service) conclude(
+	ctx context.Context,
+	file record,
+	mediaType string,
+	verdict domain.Verdict,
+) (outcome, error) {
 	status, reason := verdict.Finding.Status()
 	file.UploadState, file.MimeType = api.FileUploadStateComplete, mediaType
 	file.ScanStatus, file.FailureReason = status, zeronull.Text(reason)

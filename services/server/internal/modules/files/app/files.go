@@ -42,7 +42,8 @@ func (s *Service) DeleteFile(ctx context.Context, fileID ids.ID) error {
 			return errs.New(errs.InvalidStateTransition, "This file is on a message. Delete the message instead.")
 		}
 		if file.isAvatar() {
-			return errs.New(errs.InvalidStateTransition, "This file is a person's picture. They remove it with DELETE /me/avatar.")
+			return errs.New(errs.InvalidStateTransition,
+				"This file is a person's picture. They remove it with DELETE /me/avatar.")
 		}
 		return s.remove(ctx, file)
 	})
@@ -59,11 +60,17 @@ func (s *Service) Release(ctx context.Context, fileID ids.ID) (api.File, error) 
 			return api.File{}, err
 		}
 		if !file.state().Quarantined() || file.Purpose != api.FilePurposeAttachment {
-			return api.File{}, errs.New(errs.InvalidStateTransition, "Only an attachment with scan_status error can be released.")
+			return api.File{}, errs.New(errs.InvalidStateTransition,
+				"Only an attachment with scan_status error can be released.")
 		}
 		err = s.Audit.Record(ctx, auditlog.Entry{
-			Action: string(authorize.FileRelease), TargetKind: resourceKind, TargetID: fileID,
-			Details: map[string]string{"failure_reason": string(file.FailureReason), "uploaded_by": file.UploadedBy.String()},
+			Action:     string(authorize.FileRelease),
+			TargetKind: resourceKind,
+			TargetID:   fileID,
+			Details: map[string]string{
+				"failure_reason": string(file.FailureReason),
+				"uploaded_by":    file.UploadedBy.String(),
+			},
 		})
 		if err != nil {
 			return api.File{}, err

@@ -156,8 +156,13 @@ func newFixture(t *testing.T, driver string, adjust ...func(*config.File)) *fixt
 	t.Helper()
 	pool, logger, alex := pgtest.Pool(t), slog.New(slog.DiscardHandler), ids.New()
 	f := &fixture{
-		t: t, ctx: actor.With(t.Context(), actor.Actor{PrincipalRef: api.PrincipalRef{ID: alex, Kind: "user"}}), now: clock.NewFake(),
-		spy: &spy{t: t, hooks: map[string]func(){}}, others: &surroundings{}, channelID: ids.New(), free: math.MaxInt64,
+		t:         t,
+		ctx:       actor.With(t.Context(), actor.Actor{PrincipalRef: api.PrincipalRef{ID: alex, Kind: "user"}}),
+		now:       clock.NewFake(),
+		spy:       &spy{t: t, hooks: map[string]func(){}},
+		others:    &surroundings{},
+		channelID: ids.New(),
+		free:      math.MaxInt64,
 	}
 	_, err := pool.Exec(f.ctx, `
 		WITH person AS (INSERT INTO principals (id, kind, handle, display_name, created_at) VALUES ($1, 'user', 'alex', 'Alex', now())),
@@ -205,7 +210,11 @@ func (f *fixture) useStore(driver, root string) {
 }
 
 func request(name, content string) api.UploadCreate {
-	return api.UploadCreate{Name: name, SizeBytes: int64(len(content)), Sha256: fmt.Sprintf("%x", sha256.Sum256([]byte(content)))}
+	return api.UploadCreate{
+		Name:      name,
+		SizeBytes: int64(len(content)),
+		Sha256:    fmt.Sprintf("%x", sha256.Sum256([]byte(content))),
+	}
 }
 
 // announce runs inside a unit of work, as it does with an Idempotency-Key. So does complete.
@@ -251,7 +260,9 @@ func (f *fixture) completed() ids.ID {
 // whole returns a single-request upload that waits for its check.
 func (f *fixture) whole(content []byte) ids.ID {
 	f.t.Helper()
-	answer, err := f.UploadFile(f.ctx, f.channelID, "photo", ids.New().String(), app.Body{Reader: bytes.NewReader(content), Length: -1})
+	answer, err := f.UploadFile(f.ctx, f.channelID, "photo", ids.New().String(), app.Body{
+		Reader: bytes.NewReader(content), Length: -1,
+	})
 	require.NoError(f.t, err)
 	var file api.File
 	require.NoError(f.t, json.Unmarshal(answer.Body, &file))

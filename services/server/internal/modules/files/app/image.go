@@ -58,7 +58,12 @@ func (s *Service) prepareImage(ctx context.Context, file *record) error {
 	if err := s.pixels.Acquire(ctx, pixels); err != nil {
 		return err
 	}
-	previews, undecodable := picture.Thumbnails(cleaned.content(), orientation, s.settings.Image.LargeEdge, s.settings.Image.SmallEdge)
+	previews, undecodable := picture.Thumbnails(
+		cleaned.content(),
+		orientation,
+		s.settings.Image.LargeEdge,
+		s.settings.Image.SmallEdge,
+	)
 	s.pixels.Release(pixels)
 	if undecodable != nil {
 		return nil
@@ -68,14 +73,25 @@ func (s *Service) prepareImage(ctx context.Context, file *record) error {
 	})
 }
 
-func (s *Service) storeThumbnails(ctx context.Context, file *record, previews map[api.ThumbnailSize]picture.Thumbnail) (err error) {
+func (s *Service) storeThumbnails(
+	ctx context.Context,
+	file *record,
+	previews map[api.ThumbnailSize]picture.Thumbnail,
+) (err error) {
 	var stored []domain.Thumbnail
 	for _, size := range []api.ThumbnailSize{api.ThumbnailSizeSmall, api.ThumbnailSizeLarge} {
 		preview := previews[size]
-		if err := s.Store.Put(ctx, domain.ThumbnailKey(file.ID, size), bytes.NewReader(preview.Data), int64(len(preview.Data))); err != nil {
+		if err := s.Store.Put(
+			ctx,
+			domain.ThumbnailKey(file.ID, size),
+			bytes.NewReader(preview.Data),
+			int64(len(preview.Data)),
+		); err != nil {
 			return err
 		}
-		stored = append(stored, domain.Thumbnail{Size: size, Width: preview.Width, Height: preview.Height, MIMEType: preview.MIMEType})
+		stored = append(stored, domain.Thumbnail{
+			Size: size, Width: preview.Width, Height: preview.Height, MIMEType: preview.MIMEType,
+		})
 	}
 	file.Thumbnails, err = json.Marshal(stored)
 	return err

@@ -54,7 +54,10 @@ func (s *Service) ListFiles(ctx context.Context, params api.ListFilesParams) (ap
 	return api.FileList{Items: items, NextCursor: next}, err
 }
 
-func (s *Service) largestFiles(ctx context.Context, filter sqlcgen.NewestFilesParams) ([]sqlcgen.NewestFilesRow, error) {
+func (s *Service) largestFiles(
+	ctx context.Context,
+	filter sqlcgen.NewestFilesParams,
+) ([]sqlcgen.NewestFilesRow, error) {
 	cursorSize, err := s.sizeAt(ctx, filter.Cursor)
 	if err != nil {
 		return nil, err

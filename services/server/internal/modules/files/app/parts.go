@@ -30,7 +30,13 @@ type Body struct {
 }
 
 // PutPart stores one part of the actor's upload. digestHeader is its Content-Digest.
-func (s *Service) PutPart(ctx context.Context, fileID ids.ID, number int, digestHeader string, body Body) (api.UploadPartResult, error) {
+func (s *Service) PutPart(
+	ctx context.Context,
+	fileID ids.ID,
+	number int,
+	digestHeader string,
+	body Body,
+) (api.UploadPartResult, error) {
 	file, err := s.usableUpload(ctx, fileID)
 	if err != nil {
 		return api.UploadPartResult{}, err
@@ -40,7 +46,8 @@ func (s *Service) PutPart(ctx context.Context, fileID ids.ID, number int, digest
 		return api.UploadPartResult{}, errPartNumber("#path/part_number", file)
 	}
 	if part.SHA256, err = domain.ParseContentDigest(digestHeader); err != nil {
-		return api.UploadPartResult{}, errs.Invalid(digestPointer, "invalid", "Send the SHA-256 of the part as sha-256=:<base64>:.")
+		return api.UploadPartResult{}, errs.Invalid(digestPointer, "invalid",
+			"Send the SHA-256 of the part as sha-256=:<base64>:.")
 	}
 	if result, err := s.confirmed(ctx, fileID, part); !errors.Is(err, pgx.ErrNoRows) {
 		return result, err
@@ -63,7 +70,12 @@ func (s *Service) PutPart(ctx context.Context, fileID ids.ID, number int, digest
 
 // storePart begins the multipart upload of the store with the first part,
 // because createUpload may run inside a unit of work.
-func (s *Service) storePart(ctx context.Context, upload domain.Upload, part domain.Part, body io.Reader) (string, error) {
+func (s *Service) storePart(
+	ctx context.Context,
+	upload domain.Upload,
+	part domain.Part,
+	body io.Reader,
+) (string, error) {
 	if err := s.requireStore(ctx); err != nil {
 		return "", err
 	}
@@ -83,7 +95,9 @@ func (s *Service) storePart(ctx context.Context, upload domain.Upload, part doma
 
 // adopt returns the one id that all parts use, and gives up an offer that came too late.
 func (s *Service) adopt(ctx context.Context, fileID ids.ID, offered string) (string, error) {
-	adopted, err := s.queries.AdoptStorageUpload(ctx, sqlcgen.AdoptStorageUploadParams{FileID: fileID, Offered: offered})
+	adopted, err := s.queries.AdoptStorageUpload(ctx, sqlcgen.AdoptStorageUploadParams{
+		FileID: fileID, Offered: offered,
+	})
 	// After any other error the offer may have been stored.
 	if lost := err == nil && string(adopted) != offered; lost || errors.Is(err, pgx.ErrNoRows) {
 		if err := s.Store.DiscardParts(ctx, domain.Upload{FileID: fileID, StoreID: offered}); err != nil {
@@ -95,7 +109,12 @@ func (s *Service) adopt(ctx context.Context, fileID ids.ID, offered string) (str
 
 // confirm records a stored part. The session may have ended during the
 // transfer, which then is also the cause of any storeErr.
-func (s *Service) confirm(ctx context.Context, fileID ids.ID, part domain.Part, storeErr error) (api.UploadPartResult, error) {
+func (s *Service) confirm(
+	ctx context.Context,
+	fileID ids.ID,
+	part domain.Part,
+	storeErr error,
+) (api.UploadPartResult, error) {
 	return txn.Result(ctx, s.DB, func(ctx context.Context) (api.UploadPartResult, error) {
 		session, err := s.queries.ShareSession(ctx, fileID)
 		if err != nil {
@@ -157,12 +176,14 @@ func errPartNumber(pointer string, file record) error {
 }
 
 func errPartConflict(number int64) error {
-	return errs.New(errs.Conflict, "Part %d was confirmed with other content. To send a changed file, start a new upload.", number).
+	return errs.New(errs.Conflict,
+		"Part %d was confirmed with other content. To send a changed file, start a new upload.", number).
 		Because("part_conflict")
 }
 
 func errPartLength(part domain.Part) *errs.Error {
-	return errs.Invalid("", "part_digest_mismatch", "Part %d must be %d bytes long. Nothing of it was stored.", part.Number, part.Size)
+	return errs.Invalid("", "part_digest_mismatch",
+		"Part %d must be %d bytes long. Nothing of it was stored.", part.Number, part.Size)
 }
 
 // partReader passes on a body that has the length and the digest of its part.
@@ -194,7 +215,8 @@ func (r *partReader) Read(p []byte) (int, error) {
 	case r.left > 0 || !exhausted(r.body):
 		refusal = errPartLength(r.part)
 	case !bytes.Equal(r.hash.Sum(nil), r.part.SHA256):
-		refusal = errs.Invalid(digestPointer, "part_digest_mismatch", "The bytes that arrived have another SHA-256. Nothing of them was stored.")
+		refusal = errs.Invalid(digestPointer, "part_digest_mismatch",
+			"The bytes that arrived have another SHA-256. Nothing of them was stored.")
 	default:
 		return n, nil
 	}

@@ -130,7 +130,10 @@ func (r record) view() api.File {
 	if r.state().Servable() {
 		for _, t := range r.thumbnails() {
 			file.Thumbnails = append(file.Thumbnails, api.Thumbnail{
-				Size: t.Size, Width: t.Width, Height: t.Height, URL: fmt.Sprintf("%s/files/%s/thumbnails/%s", api.Base, r.ID, t.Size),
+				Size:   t.Size,
+				Width:  t.Width,
+				Height: t.Height,
+				URL:    fmt.Sprintf("%s/files/%s/thumbnails/%s", api.Base, r.ID, t.Size),
 			})
 		}
 	}

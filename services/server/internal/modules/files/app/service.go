@@ -114,11 +114,13 @@ func (s *Service) storeFailure(ctx context.Context, fileID ids.ID, err error) er
 	if errors.Is(err, domain.ErrStoreFull) || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
 		return errStorageFull()
 	}
-	return errs.New(errs.Unavailable, "The file store does not answer. What was confirmed is kept; repeat the request shortly.").
+	return errs.New(errs.Unavailable,
+		"The file store does not answer. What was confirmed is kept; repeat the request shortly.").
 		Because("storage_unavailable")
 }
 
 func errStorageFull() error {
-	return errs.New(errs.Unavailable, "The server has no room for this file. An owner must free space or lower file.fs.min_free_bytes.").
+	return errs.New(errs.Unavailable,
+		"The server has no room for this file. An owner must free space or lower file.fs.min_free_bytes.").
 		Because("storage_full")
 }

@@ -94,7 +94,10 @@ func (s *Service) checkParts(ctx context.Context, file record, listed []api.Uplo
 func (s *Service) complete(ctx context.Context, file record) error {
 	now := s.Clock.Now()
 	err := s.deferred.CompleteSession(ctx, sqlcgen.CompleteSessionParams{
-		FileID: file.ID, CompletedAt: now, CheckDueAt: now.Add(s.settings.Scan.Lease), ReviewAt: now.Add(s.settings.UnattachedTTL),
+		FileID:      file.ID,
+		CompletedAt: now,
+		CheckDueAt:  now.Add(s.settings.Scan.Lease),
+		ReviewAt:    now.Add(s.settings.UnattachedTTL),
 	})
 	if err != nil {
 		return err
@@ -117,7 +120,12 @@ func (s *Service) AbortUpload(ctx context.Context, fileID ids.ID) error {
 }
 
 // endOpen fails a file if its session is open, and returns the state that it found.
-func (s *Service) endOpen(ctx context.Context, fileID ids.ID, end domain.SessionState, reason api.FailureReason) (domain.SessionState, error) {
+func (s *Service) endOpen(
+	ctx context.Context,
+	fileID ids.ID,
+	end domain.SessionState,
+	reason api.FailureReason,
+) (domain.SessionState, error) {
 	return txn.Result(ctx, s.DB, func(ctx context.Context) (domain.SessionState, error) {
 		file, err := s.lock(ctx, fileID)
 		if err != nil || !file.sessionState().CanBecome(end) {
@@ -129,7 +137,9 @@ func (s *Service) endOpen(ctx context.Context, fileID ids.ID, end domain.Session
 
 // usableUpload returns an upload of the actor that is open or completed.
 func (s *Service) usableUpload(ctx context.Context, fileID ids.ID) (record, error) {
-	file, err := s.ownUpload(ctx, fileID, authorize.FileUpload, func(r record) authorize.Resource { return authorize.Channel(r.ScopeChannelID) })
+	file, err := s.ownUpload(ctx, fileID, authorize.FileUpload, func(r record) authorize.Resource {
+		return authorize.Channel(r.ScopeChannelID)
+	})
 	if err == nil && s.gone(file) {
 		err = errUploadGone()
 	}
@@ -138,7 +148,12 @@ func (s *Service) usableUpload(ctx context.Context, fileID ids.ID) (record, erro
 
 // ownUpload returns an upload of the actor. One whose channel the uploader can
 // no longer read is aborted, because they could not do that themselves.
-func (s *Service) ownUpload(ctx context.Context, fileID ids.ID, action authorize.Action, on func(record) authorize.Resource) (record, error) {
+func (s *Service) ownUpload(
+	ctx context.Context,
+	fileID ids.ID,
+	action authorize.Action,
+	on func(record) authorize.Resource,
+) (record, error) {
 	file, err := s.load(ctx, fileID)
 	if err != nil {
 		return record{}, err
@@ -166,5 +181,6 @@ func (s *Service) gone(file record) bool {
 }
 
 func errUploadGone() error {
-	return errs.New(errs.Gone, "This upload was aborted, or not completed within file.upload_session_ttl. Start a new one.")
+	return errs.New(errs.Gone,
+		"This upload was aborted, or not completed within file.upload_session_ttl. Start a new one.")
 }

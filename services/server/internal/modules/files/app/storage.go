@@ -20,7 +20,12 @@ func (s *Service) Storage(ctx context.Context) (api.Storage, error) {
 	if err != nil {
 		return api.Storage{}, err
 	}
-	storage := api.Storage{Driver: s.settings.Storage.Driver, FileCount: totals.FileCount, UsedBytes: totals.UsedBytes, Scanner: s.ScannerState(ctx)}
+	storage := api.Storage{
+		Driver:    s.settings.Storage.Driver,
+		FileCount: totals.FileCount,
+		UsedBytes: totals.UsedBytes,
+		Scanner:   s.ScannerState(ctx),
+	}
 	faults, err := s.queries.StoreFaults(ctx)
 	if err != nil {
 		return api.Storage{}, err

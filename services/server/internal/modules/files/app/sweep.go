@@ -82,7 +82,11 @@ func (s *Service) ScannerState(ctx context.Context) api.Scanner {
 	var state domain.ScannerState
 	switch {
 	case s.settings.Scan.Mode == config.ScanOff:
-		return api.Scanner{Mode: config.ScanOff, Ready: true, Detail: "file.scan.mode is off: files are served without a malware check."}
+		return api.Scanner{
+			Mode:   config.ScanOff,
+			Ready:  true,
+			Detail: "file.scan.mode is off: files are served without a malware check.",
+		}
 	case s.Scanner != nil:
 		state = s.Scanner.State(ctx)
 	default:
@@ -92,7 +96,12 @@ func (s *Service) ScannerState(ctx context.Context) api.Scanner {
 	if state.Cause != "" {
 		detail += " (" + strings.ToValidUTF8(state.Cause, "?") + ")"
 	}
-	return api.Scanner{Mode: s.settings.Scan.Mode, Ready: state.Problem == "", Detail: detail, SignaturesAt: state.SignaturesAt}
+	return api.Scanner{
+		Mode:         s.settings.Scan.Mode,
+		Ready:        state.Problem == "",
+		Detail:       detail,
+		SignaturesAt: state.SignaturesAt,
+	}
 }
 
 func (s *Service) reportedScanner(ctx context.Context) domain.ScannerState {

@@ -21,7 +21,9 @@ import (
 func TestCreateUploadCheckOrder(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, config.DriverFS, func(c *config.File) {
-		c.MaxUploadBytes, c.DeniedMIMETypes, c.QuotaBytesPerPrincipal, c.UploadMaxOpenSessions = 20, []string{"application/zip"}, 10, 1
+		c.MaxUploadBytes, c.DeniedMIMETypes, c.QuotaBytesPerPrincipal, c.UploadMaxOpenSessions = 20, []string{
+			"application/zip",
+		}, 10, 1
 	})
 	open := f.announce("1234")
 
@@ -49,7 +51,9 @@ func TestCreateUploadCheckOrder(t *testing.T) {
 
 func TestFreeSpaceCountsWhatIsUnderWay(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, config.DriverFS, func(c *config.File) { c.FS.MinFreeBytes, c.Scan.Mode = 1000, config.ScanRequired })
+	f := newFixture(t, config.DriverFS, func(c *config.File) {
+		c.FS.MinFreeBytes, c.Scan.Mode = 1000, config.ScanRequired
+	})
 	f.part(f.announce("abcdef"), 1, "abcd")
 
 	// Three copies of both files, less the part that is on the disk already.
@@ -62,7 +66,9 @@ func TestFreeSpaceCountsWhatIsUnderWay(t *testing.T) {
 
 func TestDeniedTypeEarlyCheck(t *testing.T) {
 	t.Parallel()
-	strict := newFixture(t, config.DriverFS, func(c *config.File) { c.DeniedMIMETypes = []string{"application/zip", "application/x-made-up"} })
+	strict := newFixture(t, config.DriverFS, func(c *config.File) {
+		c.DeniedMIMETypes = []string{"application/zip", "application/x-made-up"}
+	})
 	lenient := newFixture(t, config.DriverFS)
 	for _, tc := range []struct {
 		name, declared string
@@ -107,7 +113,11 @@ func TestS3PartStrategy(t *testing.T) {
 	aborted := f.announce("abcdef")
 	f.part(aborted, 1, "abcd")
 	upload := domain.Upload{FileID: aborted}
-	require.NoError(t, f.DB.QueryRow(f.ctx, `SELECT storage_upload_id FROM file_upload_sessions WHERE file_id = $1`, aborted).Scan(&upload.StoreID))
+	require.NoError(
+		t,
+		f.DB.QueryRow(f.ctx, `SELECT storage_upload_id FROM file_upload_sessions WHERE file_id = $1`, aborted).
+			Scan(&upload.StoreID),
+	)
 	require.NoError(t, f.AbortUpload(f.ctx, aborted))
 	_, err := f.spy.PutPart(f.ctx, upload, partOf(2, "ef"), strings.NewReader("ef"))
 	require.ErrorContains(t, err, "NoSuchUpload")
@@ -123,7 +133,9 @@ func TestNoObjectStoreCallInUnitOfWork(t *testing.T) {
 		f.check(photo)
 		require.NoError(t, f.DeleteFile(f.ctx, photo))
 		require.NoError(t, f.Purge(f.ctx))
-		require.Subset(t, f.spy.drain(), []string{"BeginParts", "PutPart", "Join", "Put", "Open", "DiscardParts", "DeleteExcept"})
+		require.Subset(t, f.spy.drain(), []string{
+			"BeginParts", "PutPart", "Join", "Put", "Open", "DiscardParts", "DeleteExcept",
+		})
 	})
 }
 

@@ -27,7 +27,12 @@ var errKeyUnused = errors.New("the key is unused")
 
 // UploadFile takes a whole file in one request. The answer is the encoded
 // api.File, which a non-empty key makes safe to ask for again.
-func (s *Service) UploadFile(ctx context.Context, channelID ids.ID, name, key string, body Body) (idempotency.Answer, error) {
+func (s *Service) UploadFile(
+	ctx context.Context,
+	channelID ids.ID,
+	name, key string,
+	body Body,
+) (idempotency.Answer, error) {
 	permitted := func(ctx context.Context) error {
 		return s.Authorizer.Require(ctx, authorize.FileUpload, authorize.Channel(channelID))
 	}
@@ -55,7 +60,9 @@ func (s *Service) UploadFile(ctx context.Context, channelID ids.ID, name, key st
 		return s.Keys.Once(ctx, idempotency.Request{Key: key, SHA256: digest[:]}, work)
 	}
 	if key != "" {
-		earlier, err := once(func(context.Context) (idempotency.Answer, error) { return idempotency.Answer{}, errKeyUnused })
+		earlier, err := once(func(context.Context) (idempotency.Answer, error) {
+			return idempotency.Answer{}, errKeyUnused
+		})
 		if !errors.Is(err, errKeyUnused) {
 			return earlier, err
 		}
@@ -125,7 +132,8 @@ func (s *Service) spoolBody(ctx context.Context, body io.Reader) (*spool, error)
 }
 
 func errBodyBrokeOff() error {
-	return errs.Invalid("", "incomplete", "The body broke off, or did not arrive within http.transfer_timeout. Nothing of it was stored.")
+	return errs.Invalid("", "incomplete",
+		"The body broke off, or did not arrive within http.transfer_timeout. Nothing of it was stored.")
 }
 
 // storeWhole opens a session and stores the bytes as already joined. The row

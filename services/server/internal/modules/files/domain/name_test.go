@@ -44,7 +44,9 @@ func FuzzCleanName(f *testing.F) {
 		f.Add(raw, uint8(0))
 		f.Add(raw, uint8(251))
 	}
-	hidden := regexp.MustCompile(`[\p{Cc}/\\\x{61c}\x{200b}-\x{200f}\x{2028}-\x{202e}\x{2060}\x{2066}-\x{2069}\x{feff}]`)
+	hidden := regexp.MustCompile(
+		`[\p{Cc}/\\\x{61c}\x{200b}-\x{200f}\x{2028}-\x{202e}\x{2060}\x{2066}-\x{2069}\x{feff}]`,
+	)
 	f.Fuzz(func(t *testing.T, raw string, room uint8) {
 		limit := 4 + int(room)
 		name := domain.CleanName(raw, limit)

@@ -36,7 +36,14 @@ func TestBecameFinal(t *testing.T) {
 	t.Parallel()
 	for _, before := range states {
 		for _, after := range states {
-			require.Equal(t, before == waiting && after != waiting, domain.BecameFinal(before, after), "%v to %v", before, after)
+			require.Equal(
+				t,
+				before == waiting && after != waiting,
+				domain.BecameFinal(before, after),
+				"%v to %v",
+				before,
+				after,
+			)
 		}
 	}
 }
@@ -44,7 +51,13 @@ func TestBecameFinal(t *testing.T) {
 func TestAttachable(t *testing.T) {
 	t.Parallel()
 	alex, channel := ids.New(), ids.New()
-	fine := domain.AttachFacts{State: clean, Purpose: "attachment", Session: domain.SessionCompleted, UploadedBy: alex, ScopeChannelID: channel}
+	fine := domain.AttachFacts{
+		State:          clean,
+		Purpose:        "attachment",
+		Session:        domain.SessionCompleted,
+		UploadedBy:     alex,
+		ScopeChannelID: channel,
+	}
 	for _, state := range states {
 		facts := fine
 		facts.State = state
@@ -111,7 +124,12 @@ func TestNeededKeys(t *testing.T) {
 		if state == failed || state == infected {
 			needed = nil
 		}
-		require.Equal(t, needed, domain.NeededKeys(id, state, domain.CleanedKey(id), []domain.Thumbnail{{Size: "small"}}), state)
+		require.Equal(
+			t,
+			needed,
+			domain.NeededKeys(id, state, domain.CleanedKey(id), []domain.Thumbnail{{Size: "small"}}),
+			state,
+		)
 		state.Deleted = true
 		require.Empty(t, domain.NeededKeys(id, state, domain.CleanedKey(id), nil))
 	}

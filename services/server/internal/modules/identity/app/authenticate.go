@@ -77,7 +77,9 @@ func (a *Authenticator) resolveInvocation(ctx context.Context, secret string) (a
 }
 
 func (a *Authenticator) resolve(ctx context.Context, secret string) (none actor.Actor, ok bool, err error) {
-	c, err := a.credentials.Get(ctx, credentialKey{strings.HasPrefix(secret, domain.LoginPrefix), string(domain.Digest(secret))})
+	c, err := a.credentials.Get(ctx, credentialKey{
+		strings.HasPrefix(secret, domain.LoginPrefix), string(domain.Digest(secret)),
+	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return none, false, nil
 	} else if err != nil {

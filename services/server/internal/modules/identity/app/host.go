@@ -25,7 +25,8 @@ func (s *Service) BootstrapOwner(ctx context.Context, request api.PrincipalCreat
 		if exists, err := s.hasOwner(ctx); err != nil {
 			return none, err
 		} else if exists {
-			return none, errs.New(errs.Conflict, "This instance already has an owner. To get back in, run `bothy setup sign-in-link --handle HANDLE`.")
+			return none, errs.New(errs.Conflict,
+				"This instance already has an owner. To get back in, run `bothy setup sign-in-link --handle HANDLE`.")
 		}
 		if err := s.queries.DeleteLinks(ctx, ids.None); err != nil {
 			return none, err

@@ -21,29 +21,36 @@ import (
 
 // CreateLink makes a sign-in link for a person.
 func (s *Service) CreateLink(ctx context.Context, userID ids.ID) (api.SignInLink, error) {
-	return core.Administer(ctx, s.Services, authorize.UserManage, authorize.Principal(userID), func(ctx context.Context) (api.SignInLink, error) {
-		user, err := s.lock(ctx, api.PrincipalKindUser, userID)
-		if err != nil {
-			return api.SignInLink{}, err
-		}
-		from, err := s.callerOrigin(ctx)
-		if err != nil {
-			return api.SignInLink{}, err
-		}
-		if user.IsOwner && !from.tokenEnd.IsZero() {
-			return api.SignInLink{}, errLoginRequired(
-				"A token with an end cannot make a link for an owner, because the link could set a password.")
-		}
-		if ownerID := actor.From(ctx).ID; ownerID != userID {
-			// A link records one owner, so it could not end with both of two.
-			if from.vouchedBy != ids.None {
-				return api.SignInLink{}, errLoginRequired(
-					"This login comes from another owner's link. Sign in with your password to make links for others.")
+	return core.Administer(
+		ctx,
+		s.Services,
+		authorize.UserManage,
+		authorize.Principal(userID),
+		func(ctx context.Context) (api.SignInLink, error) {
+			user, err := s.lock(ctx, api.PrincipalKindUser, userID)
+			if err != nil {
+				return api.SignInLink{}, err
 			}
-			from.vouchedBy = ownerID
-		}
-		return s.linkFor(ctx, user, from)
-	})
+			from, err := s.callerOrigin(ctx)
+			if err != nil {
+				return api.SignInLink{}, err
+			}
+			if user.IsOwner && !from.tokenEnd.IsZero() {
+				return api.SignInLink{}, errLoginRequired(
+					"A token with an end cannot make a link for an owner, because the link could set a password.")
+			}
+			if ownerID := actor.From(ctx).ID; ownerID != userID {
+				// A link records one owner, so it could not end with both of two.
+				if from.vouchedBy != ids.None {
+					return api.SignInLink{}, errLoginRequired(
+						"This login comes from another owner's link. Sign in with your password to make links for others.",
+					)
+				}
+				from.vouchedBy = ownerID
+			}
+			return s.linkFor(ctx, user, from)
+		},
+	)
 }
 
 func (s *Service) linkFor(ctx context.Context, user sqlcgen.Principal, from origin) (api.SignInLink, error) {
@@ -79,7 +86,9 @@ type openLink struct {
 }
 
 func (s *Service) findLink(ctx context.Context, token string) (link openLink, err error) {
-	link.SignInLink, err = s.queries.Link(ctx, sqlcgen.LinkParams{SecretSha256: domain.Digest(token), Now: s.Clock.Now()})
+	link.SignInLink, err = s.queries.Link(ctx, sqlcgen.LinkParams{
+		SecretSha256: domain.Digest(token), Now: s.Clock.Now(),
+	})
 	if err == nil && link.PrincipalID != ids.None {
 		link.user, err = s.queries.Principal(ctx, link.PrincipalID)
 	}
@@ -94,7 +103,9 @@ func (s *Service) findLink(ctx context.Context, token string) (link openLink, er
 func (s *Service) InspectLink(ctx context.Context, token string) (api.SignInLinkInfo, error) {
 	link, err := s.findLink(ctx, token)
 	return api.SignInLinkInfo{
-		FirstOwner: link.PrincipalID == ids.None, HasPassword: link.user.PasswordHash != "", User: view(link.user).Ref(),
+		FirstOwner:  link.PrincipalID == ids.None,
+		HasPassword: link.user.PasswordHash != "",
+		User:        view(link.user).Ref(),
 	}, err
 }
 
@@ -151,7 +162,9 @@ func (s *Service) useLink(ctx context.Context, request api.Redeem) (openLink, er
 	case err != nil:
 		return link, err
 	case link.PrincipalID == ids.None:
-		owner, err := s.BootstrapOwner(ctx, api.PrincipalCreate{Handle: request.Handle, DisplayName: request.DisplayName})
+		owner, err := s.BootstrapOwner(ctx, api.PrincipalCreate{
+			Handle: request.Handle, DisplayName: request.DisplayName,
+		})
 		if err != nil {
 			return link, err
 		}

@@ -86,7 +86,9 @@ func (s *Service) LogOut(ctx context.Context) error {
 		return s.Authorizer.Require(ctx, authorize.SelfRead, authorize.Instance())
 	}
 	return core.Apply(ctx, s.Services, authorize.SelfRead, authorize.Instance(), func(ctx context.Context) error {
-		_, err := s.queries.DeleteLogin(ctx, sqlcgen.DeleteLoginParams{ID: caller.Credential.ID, PrincipalID: caller.ID})
+		_, err := s.queries.DeleteLogin(ctx, sqlcgen.DeleteLoginParams{
+			ID: caller.Credential.ID, PrincipalID: caller.ID,
+		})
 		return err
 	})
 }
@@ -113,7 +115,10 @@ func (s *Service) Logins(ctx context.Context, p page.Request) (list api.BrowserL
 func (s *Service) EndLogin(ctx context.Context, id ids.ID) error {
 	callerID := actor.From(ctx).ID
 	return core.Apply(ctx, s.Services, authorize.SelfUpdate, authorize.Instance(), func(ctx context.Context) error {
-		if ended, err := s.queries.DeleteLogin(ctx, sqlcgen.DeleteLoginParams{ID: id, PrincipalID: callerID}); err != nil {
+		if ended, err := s.queries.DeleteLogin(
+			ctx,
+			sqlcgen.DeleteLoginParams{ID: id, PrincipalID: callerID},
+		); err != nil {
 			return err
 		} else if ended == 0 {
 			return errs.Missing()

@@ -52,7 +52,9 @@ func (s *Service) checkMaySetPassword(ctx context.Context, caller actor.Actor, c
 	}
 	if user.PasswordHash == "" {
 		if s.Clock.Now().Sub(caller.Credential.ProvenAt) >= s.Config.Auth.LinkTTL {
-			return errLoginRequired("This login is too old to choose a first password. Ask an owner for a sign-in link.")
+			return errLoginRequired(
+				"This login is too old to choose a first password. Ask an owner for a sign-in link.",
+			)
 		}
 		return nil
 	}

@@ -18,7 +18,11 @@ import (
 )
 
 // Create implements identity.Principals.
-func (s *Service) Create(ctx context.Context, kind api.PrincipalKind, request api.PrincipalCreate) (none api.Principal, err error) {
+func (s *Service) Create(
+	ctx context.Context,
+	kind api.PrincipalKind,
+	request api.PrincipalCreate,
+) (none api.Principal, err error) {
 	handle, err := domain.NewHandle(request.Handle)
 	if err != nil {
 		return none, err
@@ -73,7 +77,12 @@ func terms(p sqlcgen.Principal) map[string]string {
 }
 
 // Update implements identity.Principals.
-func (s *Service) Update(ctx context.Context, kind api.PrincipalKind, id ids.ID, change identity.Change) (none api.Principal, err error) {
+func (s *Service) Update(
+	ctx context.Context,
+	kind api.PrincipalKind,
+	id ids.ID,
+	change identity.Change,
+) (none api.Principal, err error) {
 	before, err := s.lock(ctx, kind, id)
 	if err != nil {
 		return none, err

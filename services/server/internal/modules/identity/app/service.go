@@ -34,7 +34,12 @@ func (purgeExpired) Kind() string { return "identity.purge_expired" }
 
 // New returns the service and registers its jobs.
 func New(services core.Services, directory *Directory) *Service {
-	s := &Service{Services: services, queries: sqlcgen.New(services.DB), directory: directory, hashing: semaphore.NewWeighted(concurrentHashes)}
+	s := &Service{
+		Services:  services,
+		queries:   sqlcgen.New(services.DB),
+		directory: directory,
+		hashing:   semaphore.NewWeighted(concurrentHashes),
+	}
 	jobs.Every[purgeExpired](s.Jobs, time.Hour, func(ctx context.Context) error {
 		return s.queries.DeleteExpired(ctx, s.Clock.Now())
 	})

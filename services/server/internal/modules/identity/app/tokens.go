@@ -27,17 +27,23 @@ func tokenView(t sqlcgen.Token) api.Token {
 
 // CreateToken makes a token and returns it with its secret.
 func (s *Service) CreateToken(ctx context.Context, principalID ids.ID, request api.TokenCreate) (api.Token, error) {
-	return core.Administer(ctx, s.Services, authorize.TokenCreate, authorize.Principal(principalID), func(ctx context.Context) (api.Token, error) {
-		holder, err := s.queries.Principal(ctx, principalID)
-		if err != nil {
-			return api.Token{}, err
-		}
-		from, err := s.callerOrigin(ctx)
-		if err != nil {
-			return api.Token{}, err
-		}
-		return s.issueToken(ctx, holder, request, from)
-	})
+	return core.Administer(
+		ctx,
+		s.Services,
+		authorize.TokenCreate,
+		authorize.Principal(principalID),
+		func(ctx context.Context) (api.Token, error) {
+			holder, err := s.queries.Principal(ctx, principalID)
+			if err != nil {
+				return api.Token{}, err
+			}
+			from, err := s.callerOrigin(ctx)
+			if err != nil {
+				return api.Token{}, err
+			}
+			return s.issueToken(ctx, holder, request, from)
+		},
+	)
 }
 
 func (s *Service) issueToken(
@@ -61,9 +67,11 @@ func (s *Service) issueToken(
 	}
 	switch isApp := holder.Kind == api.PrincipalKindApp; {
 	case isApp && len(request.Scopes) == 0:
-		return none, errs.Invalid("/scopes", "required", "The token of an app needs at least one scope, such as messages:write.")
+		return none, errs.Invalid("/scopes", "required",
+			"The token of an app needs at least one scope, such as messages:write.")
 	case !isApp && len(request.Scopes) > 0:
-		return none, errs.Invalid("/scopes", "not_enabled", "Only the tokens of apps have scopes. This one would hold all rights of its principal.")
+		return none, errs.Invalid("/scopes", "not_enabled",
+			"Only the tokens of apps have scopes. This one would hold all rights of its principal.")
 	}
 	secret := domain.NewSecret(domain.TokenPrefix(holder.Kind))
 	row, err := s.queries.CreateToken(ctx, sqlcgen.CreateTokenParams{
@@ -100,10 +108,16 @@ func (s *Service) AllTokens(ctx context.Context, createdBy ids.ID, p page.Reques
 	return s.tokens(ctx, sqlcgen.TokensParams{CreatedBy: createdBy}, p)
 }
 
-func (s *Service) tokens(ctx context.Context, filter sqlcgen.TokensParams, p page.Request) (list api.TokenList, err error) {
+func (s *Service) tokens(
+	ctx context.Context,
+	filter sqlcgen.TokensParams,
+	p page.Request,
+) (list api.TokenList, err error) {
 	filter.Cursor, filter.Fetch = p.Cursor, p.Fetch()
 	rows, err := s.queries.Tokens(ctx, filter)
-	list.Items, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.Token) (api.Token, ids.ID) { return tokenView(row), row.ID })
+	list.Items, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.Token) (api.Token, ids.ID) {
+		return tokenView(row), row.ID
+	})
 	return list, err
 }
 

@@ -18,7 +18,12 @@ import (
 
 // change runs fn on a message under the lock of its thread, which everyone who
 // writes a message holds.
-func (s *Service) change(ctx context.Context, action authorize.Action, id ids.ID, fn func(context.Context, sqlcgen.Message) error) error {
+func (s *Service) change(
+	ctx context.Context,
+	action authorize.Action,
+	id ids.ID,
+	fn func(context.Context, sqlcgen.Message) error,
+) error {
 	return s.DB.Run(ctx, func(ctx context.Context) error {
 		m, err := s.row(ctx, id)
 		if err != nil {
@@ -47,12 +52,20 @@ func errDeleted() error {
 }
 
 // Edit replaces the text of a message and keeps the old one as a revision.
-func (s *Service) Edit(ctx context.Context, id ids.ID, ifMatch string, request api.MessageEdit) (edited api.Message, err error) {
+func (s *Service) Edit(
+	ctx context.Context,
+	id ids.ID,
+	ifMatch string,
+	request api.MessageEdit,
+) (edited api.Message, err error) {
 	err = s.change(ctx, authorize.MessageEdit, id, func(ctx context.Context, m sqlcgen.Message) error {
 		if !m.DeletedAt.IsZero() {
 			return errDeleted()
 		}
-		if err := cmp.Or(input.IfMatch(ifMatch, m.Version), domain.CheckContent(request.ContentMd, "", m.HasAttachments, s.limits)); err != nil {
+		if err := cmp.Or(
+			input.IfMatch(ifMatch, m.Version),
+			domain.CheckContent(request.ContentMd, "", m.HasAttachments, s.limits),
+		); err != nil {
 			return err
 		}
 		if request.ContentMd != m.ContentMd {
@@ -76,7 +89,11 @@ func (s *Service) replaceText(ctx context.Context, m sqlcgen.Message, request ap
 	edited.ContentMd, edited.MentionIDs = request.ContentMd, found.principalIDs
 	if err := cmp.Or(
 		s.deferred.AddRevision(ctx, sqlcgen.AddRevisionParams{
-			ID: ids.New(), MessageID: m.ID, ContentMd: m.ContentMd, CreatedAt: cmp.Or(m.EditedAt, m.CreatedAt), ReplacedAt: now,
+			ID:         ids.New(),
+			MessageID:  m.ID,
+			ContentMd:  m.ContentMd,
+			CreatedAt:  cmp.Or(m.EditedAt, m.CreatedAt),
+			ReplacedAt: now,
 		}),
 		s.deferred.DeleteMentions(ctx, m.ID),
 		s.insertMentions(ctx, &edited),
@@ -84,7 +101,9 @@ func (s *Service) replaceText(ctx context.Context, m sqlcgen.Message, request ap
 		return err
 	}
 	if err := s.update(ctx, m.ID, func(ctx context.Context) ([]sqlcgen.Message, error) {
-		return s.queries.EditMessage(ctx, sqlcgen.EditMessageParams{ID: m.ID, ContentMd: request.ContentMd, EditedAt: now})
+		return s.queries.EditMessage(ctx, sqlcgen.EditMessageParams{
+			ID: m.ID, ContentMd: request.ContentMd, EditedAt: now,
+		})
 	}); err != nil {
 		return err
 	}
@@ -92,7 +111,11 @@ func (s *Service) replaceText(ctx context.Context, m sqlcgen.Message, request ap
 }
 
 // update runs a statement on one message, and appends message.updated if it returns the row.
-func (s *Service) update(ctx context.Context, id ids.ID, statement func(context.Context) ([]sqlcgen.Message, error)) error {
+func (s *Service) update(
+	ctx context.Context,
+	id ids.ID,
+	statement func(context.Context) ([]sqlcgen.Message, error),
+) error {
 	messages, err := s.fetchViews(ctx, ids.None, []ids.ID{id}, func(ctx context.Context) ([]sqlcgen.Message, error) {
 		rows, err := statement(ctx)
 		if err == nil && len(rows) > 0 && rows[0].HasAttachments {
@@ -150,6 +173,8 @@ func (s *Service) Delete(ctx context.Context, id ids.ID, ifMatch string) error {
 		if err := s.Keys.Redact(ctx, id); err != nil {
 			return err
 		}
-		return s.Events.Redact(ctx, eventlog.Redaction{Kind: "message", ID: id, Payload: api.MessagePayload{Message: tombstones[0]}})
+		return s.Events.Redact(ctx, eventlog.Redaction{
+			Kind: "message", ID: id, Payload: api.MessagePayload{Message: tombstones[0]},
+		})
 	})
 }

@@ -23,11 +23,15 @@ func (s *Service) React(ctx context.Context, id ids.ID, emoji string, add bool) 
 		switch {
 		case !add:
 			eventType = "reaction.removed"
-			changed, err = s.queries.RemoveReaction(ctx, sqlcgen.RemoveReactionParams{MessageID: id, Emoji: emoji, PrincipalID: payload.PrincipalID})
+			changed, err = s.queries.RemoveReaction(ctx, sqlcgen.RemoveReactionParams{
+				MessageID: id, Emoji: emoji, PrincipalID: payload.PrincipalID,
+			})
 		case !m.DeletedAt.IsZero():
 			return errDeleted()
 		default:
-			changed, err = s.queries.AddReaction(ctx, sqlcgen.AddReactionParams{MessageID: id, Emoji: emoji, PrincipalID: payload.PrincipalID, CreatedAt: s.Clock.Now()})
+			changed, err = s.queries.AddReaction(ctx, sqlcgen.AddReactionParams{
+				MessageID: id, Emoji: emoji, PrincipalID: payload.PrincipalID, CreatedAt: s.Clock.Now(),
+			})
 		}
 		if err != nil || changed == 0 {
 			return err
@@ -37,8 +41,10 @@ func (s *Service) React(ctx context.Context, id ids.ID, emoji string, add bool) 
 			return err
 		}
 		for _, row := range rows {
-			if limit := s.Config.Message.MaxReactions; add && len(rows) > limit && row.Emoji == emoji && row.Count == 1 {
-				return errs.Invalid("#path/emoji", "limit_reached", "A message takes at most %d different emoji (message.max_reactions).", limit)
+			if limit := s.Config.Message.MaxReactions; add && len(rows) > limit && row.Emoji == emoji &&
+				row.Count == 1 {
+				return errs.Invalid("#path/emoji", "limit_reached",
+					"A message takes at most %d different emoji (message.max_reactions).", limit)
 			}
 			payload.Reactions = append(payload.Reactions, api.Reaction{Emoji: row.Emoji, Count: int(row.Count)})
 		}

@@ -20,7 +20,13 @@ type mentioned struct {
 
 // resolveMentions finds who a text in that channel mentions, and compares it
 // with what the client expects, if it says.
-func (s *Service) resolveMentions(ctx context.Context, channelID ids.ID, content string, expected []ids.ID, pointer string) (found mentioned, err error) {
+func (s *Service) resolveMentions(
+	ctx context.Context,
+	channelID ids.ID,
+	content string,
+	expected []ids.ID,
+	pointer string,
+) (found mentioned, err error) {
 	handles := domain.Mentions(content)
 	if limit := s.Config.Message.MaxMentions; len(handles) > limit {
 		return found, errs.Invalid(pointer+"/content_md", "too_many_mentions",
@@ -46,7 +52,8 @@ func (s *Service) resolveMentions(ctx context.Context, channelID ids.ID, content
 		}
 	}
 	if expected != nil && !slices.Equal(ids.Set(expected), found.principalIDs) {
-		return found, errs.Invalid(pointer+"/mention_ids", "mention_mismatch", "Must be exactly those whom the text mentions, or be left out.")
+		return found, errs.Invalid(pointer+"/mention_ids", "mention_mismatch",
+			"Must be exactly those whom the text mentions, or be left out.")
 	}
 	return found, nil
 }
@@ -71,7 +78,16 @@ func (s *Service) insertMentions(ctx context.Context, messages ...*api.Message) 
 	for _, m := range messages {
 		for _, id := range m.MentionIDs {
 			p.MessageIDs, p.PrincipalIDs = append(p.MessageIDs, m.ID), append(p.PrincipalIDs, id)
-			p.ThreadIDs, p.Seqs, p.BySelf = append(p.ThreadIDs, m.ThreadID), append(p.Seqs, m.ThreadSeq), append(p.BySelf, id == m.Author.ID)
+			p.ThreadIDs, p.Seqs, p.BySelf = append(
+				p.ThreadIDs,
+				m.ThreadID,
+			), append(
+				p.Seqs,
+				m.ThreadSeq,
+			), append(
+				p.BySelf,
+				id == m.Author.ID,
+			)
 		}
 	}
 	if len(p.MessageIDs) == 0 {

@@ -57,7 +57,11 @@ func (s *Service) post(ctx context.Context, postings ...*posting) error {
 			}
 			p.facts.ReopenedThread = true
 			all = append(all, s.place(&posting{ctx: p.ctx, thread: p.thread, message: api.Message{
-				Author: p.message.Author, Origin: api.OriginSystem, Kind: api.MessageKindSystem, SystemCode: threadReopened, Silent: true,
+				Author:     p.message.Author,
+				Origin:     api.OriginSystem,
+				Kind:       api.MessageKindSystem,
+				SystemCode: threadReopened,
+				Silent:     true,
 			}}))
 		}
 		all = append(all, s.place(p))
@@ -114,13 +118,46 @@ func (s *Service) insert(ctx context.Context, postings []*posting) error {
 				return err
 			}
 		}
-		q.IDs, q.ThreadIDs, q.ChannelIDs = append(q.IDs, m.ID), append(q.ThreadIDs, m.ThreadID), append(q.ChannelIDs, m.ChannelID)
-		q.Seqs, q.AuthorIDs, q.Times = append(q.Seqs, m.ThreadSeq), append(q.AuthorIDs, m.Author.ID), append(q.Times, m.CreatedAt)
+		q.IDs, q.ThreadIDs, q.ChannelIDs = append(
+			q.IDs,
+			m.ID,
+		), append(
+			q.ThreadIDs,
+			m.ThreadID,
+		), append(
+			q.ChannelIDs,
+			m.ChannelID,
+		)
+		q.Seqs, q.AuthorIDs, q.Times = append(
+			q.Seqs,
+			m.ThreadSeq,
+		), append(
+			q.AuthorIDs,
+			m.Author.ID,
+		), append(
+			q.Times,
+			m.CreatedAt,
+		)
 		q.ClientMsgIDs, q.Hashes = append(q.ClientMsgIDs, m.ClientMsgID), append(q.Hashes, append([]byte{}, p.hash...))
 		q.Origins, q.Kinds = append(q.Origins, string(m.Origin)), append(q.Kinds, string(m.Kind))
 		q.Contents, q.SystemCodes = append(q.Contents, m.ContentMd), append(q.SystemCodes, m.SystemCode)
-		q.ReplyToIDs, q.RunIDs, q.Silent = append(q.ReplyToIDs, m.ReplyToMessageID), append(q.RunIDs, m.RunID), append(q.Silent, m.Silent)
-		q.HasAttachments, q.Components = append(q.HasAttachments, len(p.fileIDs) > 0), append(q.Components, string(components))
+		q.ReplyToIDs, q.RunIDs, q.Silent = append(
+			q.ReplyToIDs,
+			m.ReplyToMessageID,
+		), append(
+			q.RunIDs,
+			m.RunID,
+		), append(
+			q.Silent,
+			m.Silent,
+		)
+		q.HasAttachments, q.Components = append(
+			q.HasAttachments,
+			len(p.fileIDs) > 0,
+		), append(
+			q.Components,
+			string(components),
+		)
 	}
 	if err := s.deferred.InsertMessages(ctx, q); err != nil {
 		return err

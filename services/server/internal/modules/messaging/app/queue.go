@@ -37,7 +37,8 @@ func (q *queue) submit(one *send) outcome {
 	q.mu.Lock()
 	if q.waiting >= q.maxWaiting {
 		q.mu.Unlock()
-		return outcome{err: errs.New(errs.Unavailable, "Too many messages are waiting (message.send_queue_max). Repeat the request shortly.")}
+		return outcome{err: errs.New(errs.Unavailable,
+			"Too many messages are waiting (message.send_queue_max). Repeat the request shortly.")}
 	}
 	q.waiting++
 	// Joining a busy lane of its thread also keeps the send behind those that came before it.

@@ -28,7 +28,11 @@ func (s *Service) Get(ctx context.Context, id ids.ID) (api.Message, error) {
 }
 
 // History returns one page of a thread.
-func (s *Service) History(ctx context.Context, threadID ids.ID, p api.ListThreadMessagesParams) (result api.MessagePage, err error) {
+func (s *Service) History(
+	ctx context.Context,
+	threadID ids.ID,
+	p api.ListThreadMessagesParams,
+) (result api.MessagePage, err error) {
 	thread, err := s.Threads.Thread(ctx, threadID)
 	if err != nil {
 		return result, err
@@ -41,7 +45,8 @@ func (s *Service) History(ctx context.Context, threadID ids.ID, p api.ListThread
 		return result, err
 	}
 	result.HasMoreBefore, result.HasMoreAfter = from > 1 && thread.LastSeq > 0, to < thread.LastSeq
-	if result.Items, err = s.loadRange(ctx, actor.From(ctx).ID, threadID, from, to); err != nil || thread.Kind != api.ThreadKindMain {
+	if result.Items, err = s.loadRange(ctx, actor.From(ctx).ID, threadID, from, to); err != nil ||
+		thread.Kind != api.ThreadKindMain {
 		return result, err
 	}
 	parentIDs := make([]ids.ID, len(result.Items))
@@ -103,7 +108,9 @@ func (s *Service) Mentions(ctx context.Context, p page.Request) (none api.Messag
 }
 
 func (s *Service) list(ctx context.Context, p page.Request, rows []sqlcgen.Message) (list api.MessageList, err error) {
-	rows, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.Message) (sqlcgen.Message, ids.ID) { return row, row.ID })
+	rows, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.Message) (sqlcgen.Message, ids.ID) {
+		return row, row.ID
+	})
 	list.Items, err = s.views(ctx, actor.From(ctx).ID, rows)
 	return list, err
 }
@@ -128,7 +135,16 @@ func (s *Service) Revisions(ctx context.Context, id ids.ID, p page.Request) (lis
 func (s *Service) CountUnread(ctx context.Context, readerID ids.ID, states []api.ReadState) error {
 	p := sqlcgen.CountUnreadParams{ReaderID: readerID, Max: int64(s.Config.Sync.UnreadCountMax)}
 	for _, state := range states {
-		p.ThreadIDs, p.ReadSeqs, p.LastSeqs = append(p.ThreadIDs, state.ThreadID), append(p.ReadSeqs, state.LastReadSeq), append(p.LastSeqs, state.LastSeq)
+		p.ThreadIDs, p.ReadSeqs, p.LastSeqs = append(
+			p.ThreadIDs,
+			state.ThreadID,
+		), append(
+			p.ReadSeqs,
+			state.LastReadSeq,
+		), append(
+			p.LastSeqs,
+			state.LastSeq,
+		)
 	}
 	rows, err := s.queries.CountUnread(ctx, p)
 	for i, row := range rows {
@@ -139,5 +155,7 @@ func (s *Service) CountUnread(ctx context.Context, readerID ids.ID, states []api
 
 // MentioningThreads implements messaging.Reader.
 func (s *Service) MentioningThreads(ctx context.Context, principalID ids.ID, mentions int) ([]ids.ID, error) {
-	return s.queries.MentioningThreads(ctx, sqlcgen.MentioningThreadsParams{PrincipalID: principalID, Fetch: int64(mentions)})
+	return s.queries.MentioningThreads(ctx, sqlcgen.MentioningThreadsParams{
+		PrincipalID: principalID, Fetch: int64(mentions),
+	})
 }

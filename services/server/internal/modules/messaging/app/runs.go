@@ -29,17 +29,25 @@ func (s *Service) PostForRun(ctx context.Context, thread *chat.Thread, post mess
 
 // SetTriggerState implements messaging.Writer.
 func (s *Service) SetTriggerState(ctx context.Context, messageID ids.ID, state api.TriggerState, reason string) error {
-	p := sqlcgen.SetTriggerStateParams{ID: messageID, TriggerState: zeronull.Text(state), TriggerStateReason: zeronull.Text(reason)}
+	p := sqlcgen.SetTriggerStateParams{
+		ID:                 messageID,
+		TriggerState:       zeronull.Text(state),
+		TriggerStateReason: zeronull.Text(reason),
+	}
 	if m := beingPosted(ctx, messageID); m != nil {
 		m.TriggerState, m.TriggerStateReason = state, reason
 		return s.deferred.SetFirstTriggerState(ctx, sqlcgen.SetFirstTriggerStateParams(p))
 	}
-	return s.update(ctx, messageID, func(ctx context.Context) ([]sqlcgen.Message, error) { return s.queries.SetTriggerState(ctx, p) })
+	return s.update(ctx, messageID, func(ctx context.Context) ([]sqlcgen.Message, error) {
+		return s.queries.SetTriggerState(ctx, p)
+	})
 }
 
 // SetCard implements messaging.Writer.
 func (s *Service) SetCard(ctx context.Context, input api.RunInput) error {
 	return s.update(ctx, input.MessageID, func(ctx context.Context) ([]sqlcgen.Message, error) {
-		return s.queries.SetComponents(ctx, sqlcgen.SetComponentsParams{ID: input.MessageID, Components: []api.RunInput{input}})
+		return s.queries.SetComponents(ctx, sqlcgen.SetComponentsParams{
+			ID: input.MessageID, Components: []api.RunInput{input},
+		})
 	})
 }

@@ -47,7 +47,11 @@ type outcome struct {
 var errMoved = errors.New("the thread has moved since the send was authorized")
 
 // Send posts a message, and reports whether it repeats an earlier one.
-func (s *Service) Send(ctx context.Context, threadID ids.ID, request api.MessageCreate) (m api.Message, repeat bool, err error) {
+func (s *Service) Send(
+	ctx context.Context,
+	threadID ids.ID,
+	request api.MessageCreate,
+) (m api.Message, repeat bool, err error) {
 	for {
 		one, err := s.prepareIn(&send{ctx: ctx, threadID: threadID, request: request})
 		if err != nil {
@@ -64,7 +68,12 @@ func (s *Service) Send(ctx context.Context, threadID ids.ID, request api.Message
 }
 
 // Reply implements messaging.Writer.
-func (s *Service) Reply(ctx context.Context, threadID ids.ID, request api.MessageCreate, pointer string) (none api.Message, err error) {
+func (s *Service) Reply(
+	ctx context.Context,
+	threadID ids.ID,
+	request api.MessageCreate,
+	pointer string,
+) (none api.Message, err error) {
 	threads, err := s.Threads.Lock(ctx, threadID)
 	if err != nil {
 		return none, err
@@ -114,11 +123,18 @@ func (s *Service) prepare(one *send, hashContext string) error {
 		return err
 	}
 	one.hash = domain.RequestHash(hashContext, request)
-	one.mentioned, one.refusal = s.resolveMentions(ctx, one.channelID, request.ContentMd, request.MentionIDs, one.pointer)
+	one.mentioned, one.refusal = s.resolveMentions(
+		ctx,
+		one.channelID,
+		request.ContentMd,
+		request.MentionIDs,
+		one.pointer,
+	)
 	if one.refusal == nil && request.ReplyToMessageID != ids.None {
 		quoted, err := s.row(ctx, request.ReplyToMessageID)
 		if one.refusal = err; errs.Is(err, errs.NotFound) || err == nil && quoted.ThreadID != one.threadID {
-			one.refusal = errs.Invalid(one.pointer+"/reply_to_message_id", "not_in_thread", "Must be a message of the same thread.")
+			one.refusal = errs.Invalid(one.pointer+"/reply_to_message_id", "not_in_thread",
+				"Must be a message of the same thread.")
 		}
 	}
 	return nil
@@ -157,7 +173,12 @@ func (s *Service) repeats(ctx context.Context, sends []*send) (map[*send]outcome
 // store posts the sends that have no outcome yet into their locked threads. An
 // error concerns them all. A send that is left without an outcome must be tried
 // again: its thread is not among threads, or it has the key of an earlier one.
-func (s *Service) store(ctx context.Context, sends []*send, threads map[ids.ID]*chat.Thread, outcomes map[*send]outcome) (err error) {
+func (s *Service) store(
+	ctx context.Context,
+	sends []*send,
+	threads map[ids.ID]*chat.Thread,
+	outcomes map[*send]outcome,
+) (err error) {
 	var postings []*posting
 	posted := map[*send]*posting{}
 	taken := map[sendKey]bool{}
@@ -187,11 +208,21 @@ func (s *Service) store(ctx context.Context, sends []*send, threads map[ids.ID]*
 func (one *send) posting(unit context.Context, thread *chat.Thread) *posting {
 	author, request := actor.From(one.ctx).PrincipalRef, one.request
 	return &posting{
-		ctx: txn.Join(unit, one.ctx), thread: thread, hash: one.hash, fileIDs: request.AttachmentFileIDs, pointer: one.pointer,
-		facts: messaging.MessagePosted{ClearDraft: request.ClearDraft, NamedAgentIDs: one.mentioned.agentIDs},
+		ctx:     txn.Join(unit, one.ctx),
+		thread:  thread,
+		hash:    one.hash,
+		fileIDs: request.AttachmentFileIDs,
+		pointer: one.pointer,
+		facts:   messaging.MessagePosted{ClearDraft: request.ClearDraft, NamedAgentIDs: one.mentioned.agentIDs},
 		message: api.Message{
-			Author: author, ClientMsgID: request.ClientMsgID, Origin: domain.OriginOf(author.Kind), Kind: api.MessageKindText,
-			ContentMd: request.ContentMd, ReplyToMessageID: request.ReplyToMessageID, Silent: request.Silent, MentionIDs: one.mentioned.principalIDs,
+			Author:           author,
+			ClientMsgID:      request.ClientMsgID,
+			Origin:           domain.OriginOf(author.Kind),
+			Kind:             api.MessageKindText,
+			ContentMd:        request.ContentMd,
+			ReplyToMessageID: request.ReplyToMessageID,
+			Silent:           request.Silent,
+			MentionIDs:       one.mentioned.principalIDs,
 		},
 	}
 }

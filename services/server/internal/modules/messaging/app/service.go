@@ -54,15 +54,19 @@ func New(services core.Services, ports Ports) *Service {
 
 // OnThreadMoved moves the messages' copies of their channel.
 func (s *Service) OnThreadMoved(ctx context.Context, event chat.ThreadMoved) error {
-	return s.queries.MoveMessages(ctx, sqlcgen.MoveMessagesParams{ThreadID: event.ThreadID, ChannelID: event.ToChannelID})
+	return s.queries.MoveMessages(ctx, sqlcgen.MoveMessagesParams{
+		ThreadID: event.ThreadID, ChannelID: event.ToChannelID,
+	})
 }
 
 // event returns an event about a message, still without its payload.
 func (s *Service) event(ctx context.Context, eventType string, m api.Message) (eventlog.Event, error) {
 	channel, err := s.Channels.Channel(ctx, m.ChannelID)
 	return eventlog.Event{
-		Type: eventType, Scope: channel.Scope(m.ThreadID), Resource: api.EventResource{Kind: "message", ID: m.ID, Version: m.Version},
-		Receive: authorize.MessageRead,
+		Type:     eventType,
+		Scope:    channel.Scope(m.ThreadID),
+		Resource: api.EventResource{Kind: "message", ID: m.ID, Version: m.Version},
+		Receive:  authorize.MessageRead,
 	}, err
 }
 

@@ -14,7 +14,11 @@ import (
 
 // CreateThread opens a thread or a forum post, and reports whether the request
 // repeats an earlier one.
-func (s *Service) CreateThread(ctx context.Context, channelID ids.ID, request api.ThreadCreate) (created api.ThreadCreated, repeat bool, err error) {
+func (s *Service) CreateThread(
+	ctx context.Context,
+	channelID ids.ID,
+	request api.ThreadCreate,
+) (created api.ThreadCreated, repeat bool, err error) {
 	if err := s.Authorizer.Require(ctx, authorize.ThreadCreate, authorize.Channel(channelID)); err != nil {
 		return created, false, err
 	}
@@ -30,7 +34,8 @@ func (s *Service) CreateThread(ctx context.Context, channelID ids.ID, request ap
 			return created, false, err
 		}
 	} else if channel.Kind == api.ChannelKindForum {
-		return created, false, errs.Invalid("/first_message", "required_for_forum_post", "A forum post needs its first message.")
+		return created, false, errs.Invalid("/first_message", "required_for_forum_post",
+			"A forum post needs its first message.")
 	}
 
 	created, err = txn.Result(ctx, s.DB, func(ctx context.Context) (none api.ThreadCreated, err error) {
@@ -63,8 +68,18 @@ func (s *Service) CreateThread(ctx context.Context, channelID ids.ID, request ap
 	return created, repeat, s.Authorizer.Require(ctx, authorize.ThreadCreate, authorize.Thread(created.Thread.ID))
 }
 
-func (s *Service) insertThread(ctx context.Context, channelID ids.ID, request api.ThreadCreate, first *send) (none api.ThreadCreated, err error) {
-	wanted := chat.NewThread{ChannelID: channelID, Title: request.Title, TagIDs: request.TagIDs, Parent: request.ParentMessageID}
+func (s *Service) insertThread(
+	ctx context.Context,
+	channelID ids.ID,
+	request api.ThreadCreate,
+	first *send,
+) (none api.ThreadCreated, err error) {
+	wanted := chat.NewThread{
+		ChannelID: channelID,
+		Title:     request.Title,
+		TagIDs:    request.TagIDs,
+		Parent:    request.ParentMessageID,
+	}
 	if wanted.Parent != ids.None {
 		parent, err := s.row(ctx, wanted.Parent)
 		if errs.Is(err, errs.NotFound) || !parent.DeletedAt.IsZero() {

@@ -17,7 +17,9 @@ func (s *Service) views(ctx context.Context, viewerID ids.ID, rows []sqlcgen.Mes
 	for i := range rows {
 		messageIDs[i] = rows[i].ID
 	}
-	return s.fetchViews(ctx, viewerID, messageIDs, func(context.Context) ([]sqlcgen.Message, error) { return rows, nil })
+	return s.fetchViews(ctx, viewerID, messageIDs, func(context.Context) ([]sqlcgen.Message, error) {
+		return rows, nil
+	})
 }
 
 // fetchViews is views for rows whose ids are known before they are fetched, so
@@ -92,11 +94,28 @@ func (s *Service) addAttachments(ctx context.Context, rows []sqlcgen.Message, me
 
 func view(m sqlcgen.Message, author api.PrincipalRef) api.Message {
 	return api.Message{
-		ID: m.ID, ThreadID: m.ThreadID, ChannelID: m.ChannelID, ThreadSeq: m.ThreadSeq, Author: author, ClientMsgID: m.ClientMsgID,
-		Origin: m.Origin, Kind: m.Kind, ContentMd: m.ContentMd, ContentFormat: int(m.ContentFormat), Silent: m.Silent,
-		Pinned: m.Pinned, Components: m.Components, SystemCode: string(m.SystemCode), ReplyToMessageID: m.ReplyToMessageID, RunID: m.RunID,
-		TriggerState: api.TriggerState(m.TriggerState), TriggerStateReason: string(m.TriggerStateReason),
-		Version: m.Version, CreatedAt: m.CreatedAt, EditedAt: m.EditedAt, DeletedAt: m.DeletedAt,
+		ID:                 m.ID,
+		ThreadID:           m.ThreadID,
+		ChannelID:          m.ChannelID,
+		ThreadSeq:          m.ThreadSeq,
+		Author:             author,
+		ClientMsgID:        m.ClientMsgID,
+		Origin:             m.Origin,
+		Kind:               m.Kind,
+		ContentMd:          m.ContentMd,
+		ContentFormat:      int(m.ContentFormat),
+		Silent:             m.Silent,
+		Pinned:             m.Pinned,
+		Components:         m.Components,
+		SystemCode:         string(m.SystemCode),
+		ReplyToMessageID:   m.ReplyToMessageID,
+		RunID:              m.RunID,
+		TriggerState:       api.TriggerState(m.TriggerState),
+		TriggerStateReason: string(m.TriggerStateReason),
+		Version:            m.Version,
+		CreatedAt:          m.CreatedAt,
+		EditedAt:           m.EditedAt,
+		DeletedAt:          m.DeletedAt,
 	}
 }
 

@@ -25,11 +25,13 @@ type Limits struct {
 // locates the message in the body.
 func CheckBody(m api.MessageCreate, pointer string, limits Limits) error {
 	notEnabled := func(member string) error {
-		return errs.Invalid(pointer+member, "not_enabled", "Clients send only text. Runs post their cards through their own routes.")
+		return errs.Invalid(pointer+member, "not_enabled",
+			"Clients send only text. Runs post their cards through their own routes.")
 	}
 	switch {
 	case !ids.IsV7(m.ClientMsgID):
-		return errs.Invalid(pointer+"/client_msg_id", "not_uuid_v7", "Must be a UUID of version 7, new for each message.")
+		return errs.Invalid(pointer+"/client_msg_id", "not_uuid_v7",
+			"Must be a UUID of version 7, new for each message.")
 	case m.Kind != "" && m.Kind != api.MessageKindText:
 		return notEnabled("/kind")
 	case len(m.Components) > 0:
@@ -37,7 +39,8 @@ func CheckBody(m api.MessageCreate, pointer string, limits Limits) error {
 	case m.RunID != ids.None:
 		return notEnabled("/run_id")
 	case len(m.AttachmentFileIDs) > limits.Attachments:
-		return errs.Invalid(pointer+"/attachment_file_ids", "limit_reached", "At most %d files (message.max_attachments).", limits.Attachments)
+		return errs.Invalid(pointer+"/attachment_file_ids", "limit_reached",
+			"At most %d files (message.max_attachments).", limits.Attachments)
 	default:
 		return CheckContent(m.ContentMd, pointer, len(m.AttachmentFileIDs) > 0, limits)
 	}
@@ -46,7 +49,8 @@ func CheckBody(m api.MessageCreate, pointer string, limits Limits) error {
 // CheckContent refuses a text that is too long, or blank without attachments.
 func CheckContent(content, pointer string, hasAttachments bool, limits Limits) error {
 	if int64(len(content)) > limits.ContentBytes {
-		return errs.New(errs.PayloadTooLarge, "The text is longer than message.max_content_bytes (%d bytes). Attach it as a file.", limits.ContentBytes)
+		return errs.New(errs.PayloadTooLarge,
+			"The text is longer than message.max_content_bytes (%d bytes). Attach it as a file.", limits.ContentBytes)
 	}
 	if !hasAttachments && strings.TrimSpace(content) == "" {
 		return errs.Invalid(pointer+"/content_md", "empty", "Write some text or attach a file.")
@@ -67,7 +71,10 @@ func InThread(threadID ids.ID) string { return "thread:" + threadID.String() }
 
 // InNewThread is the context of RequestHash for the first message of a thread.
 func InNewThread(channelID ids.ID, thread api.ThreadCreate) string {
-	return "new-thread:" + channelID.String() + "|" + join(thread.ParentMessageID) + "|" + thread.Title + "|" + join(ids.Set(thread.TagIDs)...)
+	return "new-thread:" + channelID.String() + "|" + join(
+		thread.ParentMessageID,
+	) + "|" + thread.Title + "|" + join(
+		ids.Set(thread.TagIDs)...)
 }
 
 // RequestHash tells a repeat from a different request with the same

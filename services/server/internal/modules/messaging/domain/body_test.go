@@ -29,10 +29,18 @@ func TestRequestHash_StableAndSensitive(t *testing.T) {
 	in := domain.InThread(thread)
 
 	// Stored hashes must compare equal forever, so the encoding is spelled out here.
-	encoded := sha256.Sum256([]byte("bothy-msg-v1" + "\x2bthread:" + thread.String() + "\x04text" + "\x02hi" + "\x00" + "\x00"))
+	encoded := sha256.Sum256(
+		[]byte("bothy-msg-v1" + "\x2bthread:" + thread.String() + "\x04text" + "\x02hi" + "\x00" + "\x00"),
+	)
 	assert.Equal(t, hex.EncodeToString(encoded[:]), hash(in, api.MessageCreate{ContentMd: "hi"}))
-	assert.Equal(t, hash(in, api.MessageCreate{ContentMd: "hi"}), hash(in, api.MessageCreate{ContentMd: "hi", Kind: api.MessageKindText}))
-	assert.Equal(t, domain.InNewThread(thread, api.ThreadCreate{TagIDs: []ids.ID{a, b}}), domain.InNewThread(thread, api.ThreadCreate{TagIDs: []ids.ID{b, a}}))
+	assert.Equal(t, hash(in, api.MessageCreate{ContentMd: "hi"}), hash(in, api.MessageCreate{
+		ContentMd: "hi", Kind: api.MessageKindText,
+	}))
+	assert.Equal(
+		t,
+		domain.InNewThread(thread, api.ThreadCreate{TagIDs: []ids.ID{a, b}}),
+		domain.InNewThread(thread, api.ThreadCreate{TagIDs: []ids.ID{b, a}}),
+	)
 
 	distinct := []string{
 		hash(in, api.MessageCreate{ContentMd: "hi"}),
@@ -69,7 +77,10 @@ func TestTruncateForEvent_UTF8Boundary(t *testing.T) {
 		assert.Greater(t, len(longer), limit, "one more character would have fitted")
 	}
 
-	payload, truncated, err := domain.EventPayload(api.Message{ContentMd: "ok", Components: []api.RunInput{{Detail: content}}}, 1000)
+	payload, truncated, err := domain.EventPayload(
+		api.Message{ContentMd: "ok", Components: []api.RunInput{{Detail: content}}},
+		1000,
+	)
 	require.NoError(t, err)
 	assert.True(t, truncated)
 	assert.LessOrEqual(t, len(payload), 1000)
@@ -88,7 +99,9 @@ func TestOriginFromPrincipalKind(t *testing.T) {
 func TestAttachmentBodyRules(t *testing.T) {
 	fault := func(pointer string, m api.MessageCreate) string {
 		m.ClientMsgID = ids.New()
-		refusal, refused := errors.AsType[*errs.Error](domain.CheckBody(m, pointer, domain.Limits{ContentBytes: 10, Attachments: 2}))
+		refusal, refused := errors.AsType[*errs.Error](domain.CheckBody(m, pointer, domain.Limits{
+			ContentBytes: 10, Attachments: 2,
+		}))
 		if !refused {
 			return ""
 		}
@@ -96,10 +109,13 @@ func TestAttachmentBodyRules(t *testing.T) {
 	}
 	three := []ids.ID{ids.New(), ids.New(), ids.New()}
 	assert.Equal(t, "/attachment_file_ids limit_reached", fault("", api.MessageCreate{AttachmentFileIDs: three}))
-	assert.Equal(t, "/first_message/attachment_file_ids limit_reached", fault("/first_message", api.MessageCreate{AttachmentFileIDs: three}))
+	assert.Equal(t, "/first_message/attachment_file_ids limit_reached",
+		fault("/first_message", api.MessageCreate{AttachmentFileIDs: three}))
 	assert.Empty(t, fault("", api.MessageCreate{AttachmentFileIDs: three[:2]}))
 	assert.Equal(t, "/content_md empty", fault("", api.MessageCreate{ContentMd: " \n\u00a0"}))
-	assert.Equal(t, "/kind not_enabled", fault("", api.MessageCreate{Kind: api.MessageKindVoice, AttachmentFileIDs: three[:1]}))
+	assert.Equal(t, "/kind not_enabled", fault("", api.MessageCreate{
+		Kind: api.MessageKindVoice, AttachmentFileIDs: three[:1],
+	}))
 }
 
 func TestCheckEmoji(t *testing.T) {

@@ -40,7 +40,8 @@ func (s *Service) OnMessagePosted(ctx context.Context, e messaging.MessagePosted
 	}
 	if len(e.NamedAgentIDs) == 0 {
 		// Someone who cannot start agents is just talking.
-		if may, err := s.Authorizer.Allows(ctx, authorize.AgentInvoke, authorize.Channel(e.ChannelID)); err != nil || !may {
+		if may, err := s.Authorizer.Allows(ctx, authorize.AgentInvoke, authorize.Channel(e.ChannelID)); err != nil ||
+			!may {
 			return err
 		}
 	}
@@ -88,7 +89,13 @@ func (s *Service) candidate(ctx context.Context, e messaging.MessagePosted, thre
 	case channel.RequireMention:
 		return ids.None, nil
 	}
-	if writes, err := s.Authorizer.AllowsFor(ctx, thread.OperatorAgentID, authorize.MessageCreate, authorize.Channel(channel.ID)); err != nil || writes {
+	if writes, err := s.Authorizer.AllowsFor(
+		ctx,
+		thread.OperatorAgentID,
+		authorize.MessageCreate,
+		authorize.Channel(channel.ID),
+	); err != nil ||
+		writes {
 		return thread.OperatorAgentID, err
 	}
 	return channel.Operator, nil
@@ -120,8 +127,12 @@ func (s *Service) openFor(ctx context.Context, e messaging.MessagePosted, thread
 			return err
 		}
 		if thread, err = s.Threads.Create(ctx, chat.NewThread{
-			ChannelID: e.ChannelID, Parent: e.MessageID, ParentThreadID: e.ThreadID, Quoted: e.MessageID, QuotedText: trigger[0].ContentMd,
-			AgentID: agentID,
+			ChannelID:      e.ChannelID,
+			Parent:         e.MessageID,
+			ParentThreadID: e.ThreadID,
+			Quoted:         e.MessageID,
+			QuotedText:     trigger[0].ContentMd,
+			AgentID:        agentID,
 		}); err != nil {
 			return err
 		}
@@ -143,7 +154,13 @@ func (s *Service) followUp(ctx context.Context, runID ids.ID, e messaging.Messag
 	if err != nil {
 		return err
 	}
-	followup := sqlcgen.SaveFollowupParams{RunID: r.ID, MessageID: e.MessageID, AuthorID: e.AuthorID, ThreadSeq: e.ThreadSeq, Status: waiting}
+	followup := sqlcgen.SaveFollowupParams{
+		RunID:     r.ID,
+		MessageID: e.MessageID,
+		AuthorID:  e.AuthorID,
+		ThreadSeq: e.ThreadSeq,
+		Status:    waiting,
+	}
 	state, answers := api.TriggerStateReceived, card != nil && card.Kind == api.RunInputKindQuestion
 	if answers {
 		followup.Status, state = absorbed, api.TriggerStateFollowupDelivered
@@ -158,7 +175,9 @@ func (s *Service) followUp(ctx context.Context, runID ids.ID, e messaging.Messag
 		return err
 	}
 	if answers {
-		return s.resume(ctx, r, card, api.RunInputStateAnswered, api.RunAnswer{MessageID: e.MessageID, AnsweredBy: e.AuthorID})
+		return s.resume(ctx, r, card, api.RunInputStateAnswered, api.RunAnswer{
+			MessageID: e.MessageID, AnsweredBy: e.AuthorID,
+		})
 	}
 	return s.tellAgent(ctx, r, "agent.followup", api.AgentFollowupPayload{
 		RunID: r.ID, ThreadID: r.ThreadID, ChannelID: r.ChannelID, MessageID: e.MessageID, AuthorID: e.AuthorID,

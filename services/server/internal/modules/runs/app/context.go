@@ -31,7 +31,8 @@ func (s *Service) Context(ctx context.Context, id ids.ID) (result api.RunContext
 		return result, err
 	}
 	if !r.InvocationHeldUntil.IsZero() {
-		return result, errs.New(errs.InvalidStateTransition, "This run is waiting for the check of its files. Wait for its invocation.").Because("held")
+		return result, errs.New(errs.InvalidStateTransition, "This run is waiting for the check of its files. Wait for its invocation.").
+			Because("held")
 	}
 	// The context is meant for the model, so it holds what the invocation token may read, whichever token asks.
 	token, err := s.actorOf(ctx, r)
@@ -86,7 +87,8 @@ func (s *Service) upTo(ctx context.Context, r *run, lastID ids.ID, budget *int64
 		return nil, err
 	}
 	threadID := last[0].ThreadID
-	if readable, err := s.Authorizer.Allows(ctx, authorize.MessageRead, authorize.Thread(threadID)); err != nil || !readable {
+	if readable, err := s.Authorizer.Allows(ctx, authorize.MessageRead, authorize.Thread(threadID)); err != nil ||
+		!readable {
 		return nil, err
 	}
 	answered := r.answered()
@@ -143,7 +145,13 @@ func (s *Service) trustIn(ctx context.Context, r *run, m api.Message) (api.Trust
 	case m.Author.ID == r.AgentID:
 		return api.TrustSelf, nil
 	}
-	if may, err := s.Authorizer.AllowsFor(ctx, m.Author.ID, authorize.AgentInvoke, authorize.Channel(r.ChannelID)); err != nil || !may {
+	if may, err := s.Authorizer.AllowsFor(
+		ctx,
+		m.Author.ID,
+		authorize.AgentInvoke,
+		authorize.Channel(r.ChannelID),
+	); err != nil ||
+		!may {
 		return api.TrustUnverified, err
 	}
 	return api.TrustAuthorized, nil

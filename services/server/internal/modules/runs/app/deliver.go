@@ -23,7 +23,12 @@ func (s *Service) Assignments(ctx context.Context) ([]runs.Assignment, error) {
 
 // Deliver implements runs.Runs. It starts from the active runs and not from
 // the log, so its cost does not grow for an agent that never acknowledges.
-func (s *Service) Deliver(ctx context.Context, active []runs.Assignment, after, upTo int64, limit int) (runs.Delivery, error) {
+func (s *Service) Deliver(
+	ctx context.Context,
+	active []runs.Assignment,
+	after, upTo int64,
+	limit int,
+) (runs.Delivery, error) {
 	d := runs.Delivery{Cursor: upTo}
 	if len(active) == 0 {
 		return d, nil

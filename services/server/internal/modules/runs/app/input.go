@@ -31,8 +31,13 @@ func (s *Service) cardOf(ctx context.Context, r *run) (*api.RunInput, error) {
 	}
 	// To its agent, a deleted card is one that nobody will answer.
 	return &api.RunInput{
-		ID: r.InputMessageID.String(), RunID: r.ID, MessageID: r.InputMessageID, Kind: api.RunInputKindApproval,
-		State: api.RunInputStateWithdrawn, ExpiresAt: messages[0].DeletedAt, Answer: &api.RunAnswer{AnsweredAt: messages[0].DeletedAt},
+		ID:        r.InputMessageID.String(),
+		RunID:     r.ID,
+		MessageID: r.InputMessageID,
+		Kind:      api.RunInputKindApproval,
+		State:     api.RunInputStateWithdrawn,
+		ExpiresAt: messages[0].DeletedAt,
+		Answer:    &api.RunAnswer{AnsweredAt: messages[0].DeletedAt},
 	}, nil
 }
 
@@ -80,13 +85,24 @@ func (s *Service) AwaitInput(ctx context.Context, id ids.ID, request api.RunInpu
 		case !r.CancelRequestedAt.IsZero():
 			return nil // the answer shows the agent that it is to stop
 		case r.State == api.RunStateWaitingInput:
-			return errs.New(errs.InvalidStateTransition, "This run is still waiting for its last answer.").Because("already_waiting")
+			return errs.New(errs.InvalidStateTransition, "This run is still waiting for its last answer.").
+				Because("already_waiting")
 		}
 		r.InputMessageID, r.Deadline = ids.New(), s.Clock.Now().Add(s.Config.Run.InputTTL)
-		if err := s.Writer.PostForRun(ctx, r.thread, messaging.RunPost{ID: r.InputMessageID, AgentID: r.AgentID, Text: request.Prompt, Input: &api.RunInput{
-			ID: cmp.Or(request.ID, r.InputMessageID.String()), RunID: r.ID, MessageID: r.InputMessageID, Kind: request.Kind,
-			State: api.RunInputStateOpen, Detail: request.Detail, Options: options, ExpiresAt: r.Deadline,
-		}}); err != nil {
+		if err := s.Writer.PostForRun(
+			ctx,
+			r.thread,
+			messaging.RunPost{ID: r.InputMessageID, AgentID: r.AgentID, Text: request.Prompt, Input: &api.RunInput{
+				ID:        cmp.Or(request.ID, r.InputMessageID.String()),
+				RunID:     r.ID,
+				MessageID: r.InputMessageID,
+				Kind:      request.Kind,
+				State:     api.RunInputStateOpen,
+				Detail:    request.Detail,
+				Options:   options,
+				ExpiresAt: r.Deadline,
+			}},
+		); err != nil {
 			return err
 		}
 		return s.moveTo(ctx, r, api.RunStateWaitingInput)
@@ -95,13 +111,20 @@ func (s *Service) AwaitInput(ctx context.Context, id ids.ID, request api.RunInpu
 
 // requireRepeat keeps the answer to a card from passing for the answer to
 // something that nobody has seen.
-func (s *Service) requireRepeat(ctx context.Context, card api.RunInput, request api.RunInputRequest, options []api.RunOption) error {
+func (s *Service) requireRepeat(
+	ctx context.Context,
+	card api.RunInput,
+	request api.RunInputRequest,
+	options []api.RunOption,
+) error {
 	shown, err := s.Messages.Load(ctx, card.MessageID)
 	if err != nil {
 		return err
 	}
-	if shown[0].ContentMd != request.Prompt || card.Kind != request.Kind || card.Detail != request.Detail || !slices.Equal(card.Options, options) {
-		return errs.New(errs.IdempotencyKeyReuse, "This id was used for a different question or approval. Make a new one for each.")
+	if shown[0].ContentMd != request.Prompt || card.Kind != request.Kind || card.Detail != request.Detail ||
+		!slices.Equal(card.Options, options) {
+		return errs.New(errs.IdempotencyKeyReuse,
+			"This id was used for a different question or approval. Make a new one for each.")
 	}
 	return nil
 }
@@ -113,7 +136,8 @@ func (s *Service) Answer(ctx context.Context, id ids.ID, given api.RunAnswerCrea
 		if err != nil {
 			return err
 		} else if card == nil || given.MessageID != ids.None && given.MessageID != card.MessageID {
-			return errs.New(errs.Conflict, "This has already been answered, has expired, or was withdrawn.").Because("not_waiting")
+			return errs.New(errs.Conflict, "This has already been answered, has expired, or was withdrawn.").
+				Because("not_waiting")
 		}
 		answer, err := domain.Answer(*card, given)
 		if err != nil {
@@ -139,14 +163,26 @@ func (s *Service) Answer(ctx context.Context, id ids.ID, given api.RunAnswerCrea
 }
 
 // resume settles the card of a waiting run and lets the agent go on.
-func (s *Service) resume(ctx context.Context, r *run, card *api.RunInput, state api.RunInputState, answer api.RunAnswer) error {
+func (s *Service) resume(
+	ctx context.Context,
+	r *run,
+	card *api.RunInput,
+	state api.RunInputState,
+	answer api.RunAnswer,
+) error {
 	if err := s.settle(ctx, card, state, answer); err != nil {
 		return err
 	}
 	// The option is the agent's text, so the entry says only what it meant.
-	if err := s.Audit.Record(ctx, auditlog.Entry{Action: "run.answered", TargetKind: "run", TargetID: r.ID, Details: map[string]string{
-		"message_id": card.MessageID.String(), "kind": string(card.Kind), "state": string(state), "approved": strconv.FormatBool(answer.Approved),
-	}}); err != nil {
+	if err := s.Audit.Record(
+		ctx,
+		auditlog.Entry{Action: "run.answered", TargetKind: "run", TargetID: r.ID, Details: map[string]string{
+			"message_id": card.MessageID.String(),
+			"kind":       string(card.Kind),
+			"state":      string(state),
+			"approved":   strconv.FormatBool(answer.Approved),
+		}},
+	); err != nil {
 		return err
 	}
 	r.Deadline = s.Clock.Now().Add(s.Config.Run.OrphanTimeout)

@@ -54,10 +54,21 @@ func (s *Service) open(ctx context.Context, mayHaveFiles bool, r *run, inherited
 // insert stores a new run with its follow-ups and its people.
 func (s *Service) insert(ctx context.Context, r *run, inherited []ids.ID) error {
 	if err := s.deferred.InsertRun(ctx, sqlcgen.InsertRunParams{
-		ID: r.ID, ThreadID: r.ThreadID, ChannelID: r.ChannelID, AgentID: r.AgentID, TriggeredBy: r.TriggeredBy,
-		TriggeringMessageID: r.TriggeringMessageID, TriggerThreadID: r.TriggerThreadID, AnchorMessageID: r.AnchorMessageID,
-		RetryOf: r.RetryOf, Cause: r.Cause, ParentRunID: r.ParentRunID, RootRunID: r.RootRunID,
-		InvocationHeldUntil: r.InvocationHeldUntil, Deadline: r.Deadline, QueuedAt: r.QueuedAt,
+		ID:                  r.ID,
+		ThreadID:            r.ThreadID,
+		ChannelID:           r.ChannelID,
+		AgentID:             r.AgentID,
+		TriggeredBy:         r.TriggeredBy,
+		TriggeringMessageID: r.TriggeringMessageID,
+		TriggerThreadID:     r.TriggerThreadID,
+		AnchorMessageID:     r.AnchorMessageID,
+		RetryOf:             r.RetryOf,
+		Cause:               r.Cause,
+		ParentRunID:         r.ParentRunID,
+		RootRunID:           r.RootRunID,
+		InvocationHeldUntil: r.InvocationHeldUntil,
+		Deadline:            r.Deadline,
+		QueuedAt:            r.QueuedAt,
 	}); err != nil {
 		return err
 	}

@@ -44,7 +44,9 @@ func (s *Service) requireStarted(ctx context.Context, r *run) error {
 // refused. If that does not work either, the run's deadline ends it.
 func (s *Service) failAfterRollback(ctx context.Context, id ids.ID, reason string) {
 	txn.Outside(ctx, func(ctx context.Context) {
-		if err := s.within(ctx, id, func(ctx context.Context, r *run) error { return s.end(ctx, r, api.RunStateFailed, reason) }); err != nil {
+		if err := s.within(ctx, id, func(ctx context.Context, r *run) error {
+			return s.end(ctx, r, api.RunStateFailed, reason)
+		}); err != nil {
 			s.Logger.ErrorContext(ctx, "cannot fail a run", "run_id", id, "error", err)
 		}
 	})
@@ -58,7 +60,8 @@ func (s *Service) Start(ctx context.Context, id ids.ID, token string) (api.Run, 
 		case err != nil:
 			return err
 		case runID != id:
-			return errs.Invalid("/invocation_token", "invalid", "This is not the token that came with the invocation of this run.")
+			return errs.Invalid("/invocation_token", "invalid",
+				"This is not the token that came with the invocation of this run.")
 		case !r.StartedAt.IsZero():
 			return errs.New(errs.AlreadyStarted, "Another copy of this agent has started the run. Do not execute it.")
 		}
@@ -78,7 +81,9 @@ func (s *Service) Start(ctx context.Context, id ids.ID, token string) (api.Run, 
 // follow-ups it locks no thread and never delays a send.
 func (s *Service) Progress(ctx context.Context, id ids.ID, report api.RunProgress) (api.Run, error) {
 	if len(report.AbsorbedMessageIDs) > 0 {
-		return s.request(ctx, authorize.RunReport, id, func(ctx context.Context, r *run) error { return s.progress(ctx, r, report) })
+		return s.request(ctx, authorize.RunReport, id, func(ctx context.Context, r *run) error {
+			return s.progress(ctx, r, report)
+		})
 	}
 	return txn.Result(ctx, s.DB, func(ctx context.Context) (none api.Run, err error) {
 		r, err := s.lockRow(ctx, id)
@@ -102,25 +107,42 @@ func (s *Service) progress(ctx context.Context, r *run, report api.RunProgress) 
 	if err := s.absorb(ctx, r, report.AbsorbedMessageIDs); err != nil {
 		return err
 	}
-	text, err := domain.Text{Kept: r.ReplyText, Reported: r.ReplyTextBytes}.Append(report.TextDelta, report.TextOffset, s.Config.Message.MaxContentBytes)
+	text, err := domain.Text{
+		Kept:     r.ReplyText,
+		Reported: r.ReplyTextBytes,
+	}.Append(
+		report.TextDelta,
+		report.TextOffset,
+		s.Config.Message.MaxContentBytes,
+	)
 	if err != nil {
 		return err
 	}
 	if r.State == api.RunStateRunning {
 		r.Deadline = s.Clock.Now().Add(s.Config.Run.OrphanTimeout)
 	}
-	if err := s.save(ctx, r); err != nil || report.StatusLine == nil && len(report.Steps) == 0 && text.Reported == r.ReplyTextBytes {
+	if err := s.save(ctx, r); err != nil ||
+		report.StatusLine == nil && len(report.Steps) == 0 && text.Reported == r.ReplyTextBytes {
 		return err
 	}
 	input.Patch(&r.StatusLine, report.StatusLine)
-	r.ReplyText, r.ReplyTextBytes, r.Steps = text.Kept, text.Reported, domain.MergeSteps(r.Steps, report.Steps, s.Config.Run.MaxSteps)
+	r.ReplyText, r.ReplyTextBytes, r.Steps = text.Kept, text.Reported, domain.MergeSteps(
+		r.Steps,
+		report.Steps,
+		s.Config.Run.MaxSteps,
+	)
 	return s.saveProgress(ctx, r)
 }
 
 func (s *Service) saveProgress(ctx context.Context, r *run) error {
 	r.Version++
 	if err := s.deferred.UpdateProgress(ctx, sqlcgen.UpdateProgressParams{
-		ID: r.ID, StatusLine: r.StatusLine, ReplyText: r.ReplyText, ReplyTextBytes: r.ReplyTextBytes, Steps: r.Steps, Version: r.Version,
+		ID:             r.ID,
+		StatusLine:     r.StatusLine,
+		ReplyText:      r.ReplyText,
+		ReplyTextBytes: r.ReplyTextBytes,
+		Steps:          r.Steps,
+		Version:        r.Version,
 	}); err != nil {
 		return err
 	}
@@ -176,7 +198,8 @@ func (s *Service) Finish(ctx context.Context, id ids.ID, report api.RunFinish) (
 func (s *Service) reply(ctx context.Context, r *run, request api.MessageCreate) error {
 	request.ClientMsgID = cmp.Or(request.ClientMsgID, ids.New())
 	m, err := s.Writer.Reply(ctx, r.ThreadID, request, "/reply")
-	if refusal, refused := errors.AsType[*errs.Error](err); refused && refusal.Code != errs.ValidationFailed && refusal.Code != errs.PayloadTooLarge {
+	if refusal, refused := errors.AsType[*errs.Error](err); refused && refusal.Code != errs.ValidationFailed &&
+		refusal.Code != errs.PayloadTooLarge {
 		s.failAfterRollback(ctx, r.ID, domain.ReplyRefused)
 	}
 	r.ReplyMessageID = m.ID

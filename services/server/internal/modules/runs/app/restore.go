@@ -27,7 +27,12 @@ func (s *Service) InterruptAll(ctx context.Context) (int, error) {
 
 // interrupt fails the waiting follow-ups too. Their follow-on run may have been executed as well.
 func (s *Service) interrupt(ctx context.Context, r *run) error {
-	if err := s.mark(ctx, messageIDs(r.followupsThatAre(waiting)), api.TriggerStateFailed, domain.Interrupted); err != nil {
+	if err := s.mark(
+		ctx,
+		messageIDs(r.followupsThatAre(waiting)),
+		api.TriggerStateFailed,
+		domain.Interrupted,
+	); err != nil {
 		return err
 	}
 	r.followups = slices.DeleteFunc(r.followups, func(f sqlcgen.RunFollowup) bool { return f.Status == waiting })

@@ -109,7 +109,12 @@ func (s *Service) within(ctx context.Context, id ids.ID, fn func(context.Context
 }
 
 // request is within for a caller who needs an action, and answers with the run as fn leaves it.
-func (s *Service) request(ctx context.Context, action authorize.Action, id ids.ID, fn func(context.Context, *run) error) (answer api.Run, err error) {
+func (s *Service) request(
+	ctx context.Context,
+	action authorize.Action,
+	id ids.ID,
+	fn func(context.Context, *run) error,
+) (answer api.Run, err error) {
 	seen, err := s.get(ctx, id)
 	if err != nil {
 		return answer, err
@@ -136,10 +141,21 @@ func (s *Service) request(ctx context.Context, action authorize.Action, id ids.I
 
 func (s *Service) save(ctx context.Context, r *run) error {
 	return s.deferred.UpdateRun(ctx, sqlcgen.UpdateRunParams{
-		ID: r.ID, State: r.State, StateReason: r.StateReason, InvocationHeldUntil: r.InvocationHeldUntil,
-		InputMessageID: r.InputMessageID, Deadline: r.Deadline, CancelRequestedAt: r.CancelRequestedAt, CancelDeadline: r.CancelDeadline,
-		ReplyMessageID: r.ReplyMessageID, Usage: r.Usage, FinishedByAgent: r.FinishedByAgent, Version: r.Version,
-		StartedAt: r.StartedAt, FinishedAt: r.FinishedAt, Detail: r.Detail,
+		ID:                  r.ID,
+		State:               r.State,
+		StateReason:         r.StateReason,
+		InvocationHeldUntil: r.InvocationHeldUntil,
+		InputMessageID:      r.InputMessageID,
+		Deadline:            r.Deadline,
+		CancelRequestedAt:   r.CancelRequestedAt,
+		CancelDeadline:      r.CancelDeadline,
+		ReplyMessageID:      r.ReplyMessageID,
+		Usage:               r.Usage,
+		FinishedByAgent:     r.FinishedByAgent,
+		Version:             r.Version,
+		StartedAt:           r.StartedAt,
+		FinishedAt:          r.FinishedAt,
+		Detail:              r.Detail,
 	})
 }
 
@@ -159,8 +175,11 @@ func (s *Service) announce(ctx context.Context, r *run) error {
 		return err
 	}
 	return s.Events.Append(ctx, eventlog.Event{
-		Type: "run.state_changed", Scope: channel.Scope(r.ThreadID), Resource: api.EventResource{Kind: "run", ID: r.ID, Version: r.Version},
-		Receive: authorize.RunRead, Payload: api.RunPayload{Run: summary(r.Run)},
+		Type:     "run.state_changed",
+		Scope:    channel.Scope(r.ThreadID),
+		Resource: api.EventResource{Kind: "run", ID: r.ID, Version: r.Version},
+		Receive:  authorize.RunRead,
+		Payload:  api.RunPayload{Run: summary(r.Run)},
 	})
 }
 

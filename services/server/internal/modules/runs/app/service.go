@@ -43,7 +43,12 @@ var (
 
 // New returns the service and registers its jobs.
 func New(services core.Services, ports Ports) *Service {
-	s := &Service{Services: services, Ports: ports, queries: sqlcgen.New(services.DB), deferred: sqlcgen.New(txn.Deferred{DB: services.DB})}
+	s := &Service{
+		Services: services,
+		Ports:    ports,
+		queries:  sqlcgen.New(services.DB),
+		deferred: sqlcgen.New(txn.Deferred{DB: services.DB}),
+	}
 	jobs.Handle(s.Jobs, jobs.Options{}, s.holdTimedOut)
 	jobs.Every[sweep](s.Jobs, s.Config.Run.SweepInterval, s.sweep)
 	return s

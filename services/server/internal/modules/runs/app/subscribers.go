@@ -27,7 +27,10 @@ func (s *Service) OnThreadMoved(ctx context.Context, event chat.ThreadMoved) err
 	if err != nil {
 		return err
 	}
-	if err := s.queries.MoveRuns(ctx, sqlcgen.MoveRunsParams{ThreadID: event.ThreadID, ChannelID: event.ToChannelID}); err != nil {
+	if err := s.queries.MoveRuns(
+		ctx,
+		sqlcgen.MoveRunsParams{ThreadID: event.ThreadID, ChannelID: event.ToChannelID},
+	); err != nil {
 		return err
 	}
 	return s.recheck(ctx, sqlcgen.ActiveRunsInvolvingParams{ThreadID: event.ThreadID})
@@ -62,12 +65,16 @@ func (s *Service) recheck(ctx context.Context, involving sqlcgen.ActiveRunsInvol
 // OnMessageDeleted ends a run that has lost its trigger, and removes what a
 // run holds of the message.
 func (s *Service) OnMessageDeleted(ctx context.Context, event messaging.MessageDeleted) error {
-	touched, err := s.queries.RunsTouching(ctx, sqlcgen.RunsTouchingParams{MessageID: event.MessageID, ThreadID: event.ThreadID})
+	touched, err := s.queries.RunsTouching(ctx, sqlcgen.RunsTouchingParams{
+		MessageID: event.MessageID, ThreadID: event.ThreadID,
+	})
 	if err != nil {
 		return err
 	}
 	for _, id := range touched {
-		if err := s.within(ctx, id, func(ctx context.Context, r *run) error { return s.forget(ctx, r, event.MessageID) }); err != nil {
+		if err := s.within(ctx, id, func(ctx context.Context, r *run) error {
+			return s.forget(ctx, r, event.MessageID)
+		}); err != nil {
 			return err
 		}
 	}
@@ -104,7 +111,12 @@ func (s *Service) forget(ctx context.Context, r *run, messageID ids.ID) error {
 			if err := s.deferred.SaveFollowup(ctx, sqlcgen.SaveFollowupParams(*f)); err != nil {
 				return err
 			}
-			if err := s.Writer.SetTriggerState(ctx, messageID, api.TriggerStateCancelled, domain.TriggerDeleted); err != nil {
+			if err := s.Writer.SetTriggerState(
+				ctx,
+				messageID,
+				api.TriggerStateCancelled,
+				domain.TriggerDeleted,
+			); err != nil {
 				return err
 			}
 			// Its files may have been the last ones that the run was waiting for.

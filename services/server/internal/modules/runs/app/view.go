@@ -88,7 +88,9 @@ func (s *Service) List(ctx context.Context, filter api.ListRunsParams) (list api
 		VisibleChannelIDs: visible, ThreadID: filter.ThreadID, MessageID: filter.MessageID, AgentID: filter.AgentID,
 		State: string(filter.State), Cursor: p.Cursor, Fetch: p.Fetch(),
 	})
-	list.Items, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.Run) (api.Run, ids.ID) { return withProgress(row), row.ID })
+	list.Items, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.Run) (api.Run, ids.ID) {
+		return withProgress(row), row.ID
+	})
 	return list, err
 }
 

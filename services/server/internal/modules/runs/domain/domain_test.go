@@ -37,7 +37,9 @@ func TestReleaseVerdict(t *testing.T) {
 		}
 	}
 	assert.ElementsMatch(t, []string{
-		"queued held=true final pending=false", "queued held=true timeout pending=false", "queued held=true timeout pending=true",
+		"queued held=true final pending=false",
+		"queued held=true timeout pending=false",
+		"queued held=true timeout pending=true",
 	}, released)
 }
 
@@ -60,7 +62,11 @@ func TestTextAppend(t *testing.T) {
 }
 
 func TestMergeSteps(t *testing.T) {
-	steps := domain.MergeSteps([]api.RunStep{{ID: "a"}, {ID: "b"}}, []api.RunStep{{ID: "c"}, {ID: "b", Title: "again"}}, 2)
+	steps := domain.MergeSteps(
+		[]api.RunStep{{ID: "a"}, {ID: "b"}},
+		[]api.RunStep{{ID: "c"}, {ID: "b", Title: "again"}},
+		2,
+	)
 	assert.Equal(t, []api.RunStep{{ID: "b", Title: "again"}, {ID: "c"}}, steps)
 }
 

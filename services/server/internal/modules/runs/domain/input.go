@@ -15,7 +15,8 @@ func Options(request api.RunInputRequest, maxBytes int64) ([]api.RunOption, erro
 		return nil, errs.Invalid("/prompt", "empty", "Say what you are asking.")
 	}
 	if int64(len(request.Prompt)+len(request.Detail)) > maxBytes {
-		return nil, errs.New(errs.PayloadTooLarge, "prompt and detail are longer than message.max_content_bytes (%d bytes).", maxBytes)
+		return nil, errs.New(errs.PayloadTooLarge,
+			"prompt and detail are longer than message.max_content_bytes (%d bytes).", maxBytes)
 	}
 	approval := request.Kind == api.RunInputKindApproval
 	if approval && len(request.Options) == 0 {
@@ -29,7 +30,8 @@ func Options(request api.RunInputRequest, maxBytes int64) ([]api.RunOption, erro
 		case slices.ContainsFunc(request.Options[:i], func(o api.RunOption) bool { return o.ID == option.ID }):
 			return nil, errs.Invalid(pointer+"/id", "duplicate", "Another option has this id.")
 		case option.Approves && !approval:
-			return nil, errs.Invalid(pointer+"/approves", "invalid", "Only an approval can approve; a question needs fewer rights.")
+			return nil, errs.Invalid(pointer+"/approves", "invalid",
+				"Only an approval can approve; a question needs fewer rights.")
 		}
 	}
 	if approval && !slices.ContainsFunc(request.Options, func(o api.RunOption) bool { return !o.Approves }) {

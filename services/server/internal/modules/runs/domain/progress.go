@@ -22,7 +22,8 @@ func (t Text) Append(delta string, offset *int64, maxBytes int64) (Text, error) 
 	if offset != nil {
 		known := t.Reported - *offset
 		if known < 0 || known < int64(len(delta)) && !utf8.RuneStart(delta[known]) {
-			return t, errs.Invalid("/text_offset", "out_of_range", "The run has %d bytes of text. Go on from there, counting UTF-8 bytes.", t.Reported)
+			return t, errs.Invalid("/text_offset", "out_of_range",
+				"The run has %d bytes of text. Go on from there, counting UTF-8 bytes.", t.Reported)
 		}
 		delta = delta[min(known, int64(len(delta))):]
 	}

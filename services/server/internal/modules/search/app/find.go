@@ -32,15 +32,24 @@ func (s *Service) find(ctx context.Context, p sqlcgen.LookUpParams) (found []ids
 	var walked, holding int64
 	for length := int64(firstStretch); ; length = min(4*length, longestStretch) {
 		stretch, err := s.queries.Walk(ctx, sqlcgen.WalkParams{
-			Patterns: p.Patterns, VisibleChannelIDs: p.VisibleChannelIDs, OnlyChannelID: onlyChannelID, AuthorID: p.AuthorID, HasFile: p.HasFile,
-			After: p.After, Before: p.Before, BeforeID: p.BeforeID, Length: length, Fetch: p.Fetch,
+			Patterns:          p.Patterns,
+			VisibleChannelIDs: p.VisibleChannelIDs,
+			OnlyChannelID:     onlyChannelID,
+			AuthorID:          p.AuthorID,
+			HasFile:           p.HasFile,
+			After:             p.After,
+			Before:            p.Before,
+			BeforeID:          p.BeforeID,
+			Length:            length,
+			Fetch:             p.Fetch,
 		})
 		found, p.Fetch = append(found, stretch.MessageIDs...), p.Fetch-int64(len(stretch.MessageIDs))
 		if err != nil || p.Fetch == 0 || stretch.Walked < length {
 			return found, err
 		}
 		p.Before, p.BeforeID = stretch.OldestAt, stretch.OldestID
-		if walked, holding = walked+stretch.Walked, holding+stretch.Holding; walked >= sampleSize && holding*rareBelowOneIn < walked {
+		if walked, holding = walked+stretch.Walked, holding+stretch.Holding; walked >= sampleSize &&
+			holding*rareBelowOneIn < walked {
 			break
 		}
 	}

@@ -78,14 +78,18 @@ func (s *Service) step(ctx context.Context) (more bool, err error) {
 	// The head once more after the events, so that it shows if some were pruned before they were read.
 	var records []eventlog.Outline
 	if err := s.DB.Together(ctx, func(ctx context.Context) (err error) {
-		records, err = s.Events.Outlines(ctx, eventlog.Range{After: cursor.Seq, UpTo: cursor.Seq + int64(batchSize), Limit: batchSize})
+		records, err = s.Events.Outlines(ctx, eventlog.Range{
+			After: cursor.Seq, UpTo: cursor.Seq + int64(batchSize), Limit: batchSize,
+		})
 		return err
 	}, readHead); err != nil {
 		return false, err
 	}
 	if cursor.SyncEpoch != head.Epoch || cursor.Seq < head.Pruned || cursor.Seq > head.Seq {
 		s.Logger.InfoContext(ctx, "the search index has lost its place in the event log and reads all messages again")
-		return true, s.deferred.SetCursor(ctx, sqlcgen.SetCursorParams{Seq: head.Seq, SyncEpoch: head.Epoch, RebuildBefore: uuid.Max})
+		return true, s.deferred.SetCursor(ctx, sqlcgen.SetCursorParams{
+			Seq: head.Seq, SyncEpoch: head.Epoch, RebuildBefore: uuid.Max,
+		})
 	}
 
 	var messageIDs []ids.ID
@@ -106,7 +110,11 @@ func (s *Service) step(ctx context.Context) (more bool, err error) {
 }
 
 // written returns as many messages of those events as fit into a batch, and the seq that they bring the cursor to.
-func (s *Service) written(ctx context.Context, records []eventlog.Outline, after int64) (messageIDs []ids.ID, reached int64, err error) {
+func (s *Service) written(
+	ctx context.Context,
+	records []eventlog.Outline,
+	after int64,
+) (messageIDs []ids.ID, reached int64, err error) {
 	var seqs []int64
 	reached = after
 	for _, record := range records {
@@ -122,7 +130,11 @@ func (s *Service) written(ctx context.Context, records []eventlog.Outline, after
 }
 
 // older returns the next batch of a rebuild, and where that goes on unless it is complete.
-func (s *Service) older(ctx context.Context, before ids.ID, batchSize int) (messageIDs []ids.ID, next ids.ID, err error) {
+func (s *Service) older(
+	ctx context.Context,
+	before ids.ID,
+	batchSize int,
+) (messageIDs []ids.ID, next ids.ID, err error) {
 	if messageIDs, err = s.messages.IDsBefore(ctx, before, batchSize); err != nil {
 		return nil, next, err
 	}
@@ -147,7 +159,16 @@ func (s *Service) index(ctx context.Context, messageIDs []ids.ID) error {
 			wordless = append(wordless, m.ID)
 			continue
 		}
-		p.MessageIDs, p.ThreadIDs, p.ChannelIDs = append(p.MessageIDs, m.ID), append(p.ThreadIDs, m.ThreadID), append(p.ChannelIDs, m.ChannelID)
+		p.MessageIDs, p.ThreadIDs, p.ChannelIDs = append(
+			p.MessageIDs,
+			m.ID,
+		), append(
+			p.ThreadIDs,
+			m.ThreadID,
+		), append(
+			p.ChannelIDs,
+			m.ChannelID,
+		)
 		p.AuthorIDs, p.HasFile = append(p.AuthorIDs, m.Author.ID), append(p.HasFile, len(m.Attachments) > 0)
 		p.Times, p.Words = append(p.Times, m.CreatedAt), append(p.Words, words)
 	}

@@ -29,8 +29,15 @@ func (s *Service) Search(ctx context.Context, p api.SearchParams) (result api.Se
 	}
 	request := page.Request{Cursor: p.Cursor, Limit: p.Limit}
 	wanted := sqlcgen.LookUpParams{
-		Keys: query.Keys(), Patterns: query.Patterns(), VisibleChannelIDs: channelIDs, AuthorID: p.AuthorID, HasFile: []bool{false, true},
-		After: cmp.Or(p.After, beginningOfTime), Before: cmp.Or(p.Before, endOfTime), BeforeID: lowestID, Fetch: request.Fetch(),
+		Keys:              query.Keys(),
+		Patterns:          query.Patterns(),
+		VisibleChannelIDs: channelIDs,
+		AuthorID:          p.AuthorID,
+		HasFile:           []bool{false, true},
+		After:             cmp.Or(p.After, beginningOfTime),
+		Before:            cmp.Or(p.Before, endOfTime),
+		BeforeID:          lowestID,
+		Fetch:             request.Fetch(),
 	}
 	if p.HasFile != nil {
 		wanted.HasFile = []bool{*p.HasFile}
@@ -89,7 +96,9 @@ func (s *Service) hits(ctx context.Context, query domain.Query, found []ids.ID) 
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(messages, func(a, b api.Message) int { return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), ids.Compare(b.ID, a.ID)) })
+	slices.SortFunc(messages, func(a, b api.Message) int {
+		return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), ids.Compare(b.ID, a.ID))
+	})
 	for _, m := range messages {
 		readable, err := s.Authorizer.Allows(ctx, authorize.MessageRead, authorize.Channel(m.ChannelID))
 		// Snippets of long messages take time, which a caller who has left should not cost.

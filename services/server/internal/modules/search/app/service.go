@@ -22,7 +22,12 @@ type Service struct {
 
 // New returns the service.
 func New(services core.Services, messages messaging.Reader) *Service {
-	return &Service{Services: services, messages: messages, queries: sqlcgen.New(services.DB), deferred: sqlcgen.New(txn.Deferred{DB: services.DB})}
+	return &Service{
+		Services: services,
+		messages: messages,
+		queries:  sqlcgen.New(services.DB),
+		deferred: sqlcgen.New(txn.Deferred{DB: services.DB}),
+	}
 }
 
 // OnMessageDeleted removes the document of a message. The indexer cannot put
@@ -34,7 +39,9 @@ func (s *Service) OnMessageDeleted(ctx context.Context, event messaging.MessageD
 // OnThreadMoved moves the documents of a thread. It must run after the messages
 // have moved, which has waited for an indexer that held some of them.
 func (s *Service) OnThreadMoved(ctx context.Context, event chat.ThreadMoved) error {
-	return s.deferred.MoveDocuments(ctx, sqlcgen.MoveDocumentsParams{ThreadID: event.ThreadID, ChannelID: event.ToChannelID})
+	return s.deferred.MoveDocuments(ctx, sqlcgen.MoveDocumentsParams{
+		ThreadID: event.ThreadID, ChannelID: event.ToChannelID,
+	})
 }
 
 // texts returns what can be found of a message. A deleted one has nothing.

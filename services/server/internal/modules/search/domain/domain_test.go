@@ -75,7 +75,10 @@ func TestSnippet(t *testing.T) {
 	assert.Equal(t, "🙂 Herr Müller, auf Wieder sehen", snippet)
 	assert.Equal(t, []string{"Müller", "auf Wieder"}, parts)
 
-	snippet, parts = marked("needle", strings.Repeat("häystack ", 500)+"Needle"+strings.Repeat(" häystack", 500)+" needle")
+	snippet, parts = marked(
+		"needle",
+		strings.Repeat("häystack ", 500)+"Needle"+strings.Repeat(" häystack", 500)+" needle",
+	)
 	assert.Regexp(t, "^…häystack .* Needle .*…$", snippet)
 	assert.Len(t, []rune(snippet), 202)
 	assert.Equal(t, []string{"Needle"}, parts)

@@ -20,7 +20,8 @@ const (
 )
 
 func errResync() error {
-	return errs.New(errs.ResyncRequired, "This cursor does not lie in the log that is kept. Load /sync/snapshot and go on from its head_seq.")
+	return errs.New(errs.ResyncRequired,
+		"This cursor does not lie in the log that is kept. Load /sync/snapshot and go on from its head_seq.")
 }
 
 func checkCursor(head eventlog.Head, after int64, epoch ids.ID) error {
@@ -32,7 +33,8 @@ func checkCursor(head eventlog.Head, after int64, epoch ids.ID) error {
 
 // receives is the one rule for who gets an event, by whichever route.
 func (s *Service) receives(ctx context.Context, record *eventlog.Record) (bool, error) {
-	if record.Receive == authorize.AgentEventsConsume || record.Audience != ids.None && record.Audience != actor.From(ctx).ID {
+	if record.Receive == authorize.AgentEventsConsume ||
+		record.Audience != ids.None && record.Audience != actor.From(ctx).ID {
 		return false, nil
 	}
 	return s.Authorizer.Allows(ctx, record.Receive, record.Subject())
@@ -107,7 +109,8 @@ func (s *Service) Snapshot(ctx context.Context) (snapshot api.Snapshot, err erro
 	if snapshot.Spaces, snapshot.Channels, err = s.Channels.Overview(ctx); err != nil {
 		return snapshot, err
 	}
-	if personal, err := s.Authorizer.Allows(ctx, authorize.PersonalList, authorize.Instance()); err != nil || !personal {
+	if personal, err := s.Authorizer.Allows(ctx, authorize.PersonalList, authorize.Instance()); err != nil ||
+		!personal {
 		return snapshot, err
 	}
 	if snapshot.Drafts, err = s.readableDrafts(ctx); err != nil {

@@ -38,14 +38,26 @@ func (s *Service) PutDraft(ctx context.Context, threadID ids.ID, request api.Dra
 	}
 	switch limits := s.Config.Message; {
 	case int64(len(request.ContentMd)) > limits.MaxContentBytes:
-		return none, errs.New(errs.PayloadTooLarge, "The text is longer than message.max_content_bytes (%d bytes).", limits.MaxContentBytes)
+		return none, errs.New(errs.PayloadTooLarge,
+			"The text is longer than message.max_content_bytes (%d bytes).", limits.MaxContentBytes)
 	case len(request.FileIDs) > limits.MaxAttachments:
-		return none, errs.Invalid("/file_ids", "limit_reached", "At most %d files (message.max_attachments).", limits.MaxAttachments)
+		return none, errs.Invalid("/file_ids", "limit_reached",
+			"At most %d files (message.max_attachments).", limits.MaxAttachments)
 	}
-	draft := api.Draft{ThreadID: threadID, ContentMd: request.ContentMd, FileIDs: append([]ids.ID{}, request.FileIDs...), UpdatedAt: s.Clock.Now()}
+	draft := api.Draft{
+		ThreadID:  threadID,
+		ContentMd: request.ContentMd,
+		FileIDs:   append([]ids.ID{}, request.FileIDs...),
+		UpdatedAt: s.Clock.Now(),
+	}
 	return draft, s.DB.Run(ctx, func(ctx context.Context) error {
 		id, err := s.queries.PutDraft(ctx, sqlcgen.PutDraftParams{
-			ID: ids.New(), PrincipalID: actor.From(ctx).ID, ThreadID: threadID, ContentMd: draft.ContentMd, FileIDs: draft.FileIDs, UpdatedAt: draft.UpdatedAt,
+			ID:          ids.New(),
+			PrincipalID: actor.From(ctx).ID,
+			ThreadID:    threadID,
+			ContentMd:   draft.ContentMd,
+			FileIDs:     draft.FileIDs,
+			UpdatedAt:   draft.UpdatedAt,
 		})
 		if err != nil {
 			return err
@@ -71,7 +83,9 @@ func (s *Service) OnMessagePosted(ctx context.Context, event messaging.MessagePo
 }
 
 func (s *Service) deleteDraft(ctx context.Context, threadID ids.ID) error {
-	deleted, err := s.queries.DeleteDraft(ctx, sqlcgen.DeleteDraftParams{PrincipalID: actor.From(ctx).ID, ThreadID: threadID})
+	deleted, err := s.queries.DeleteDraft(ctx, sqlcgen.DeleteDraftParams{
+		PrincipalID: actor.From(ctx).ID, ThreadID: threadID,
+	})
 	if err != nil || len(deleted) == 0 {
 		return err
 	}
@@ -85,7 +99,11 @@ func (s *Service) announceDraft(ctx context.Context, eventType string, id ids.ID
 	if err := s.Events.Redact(ctx, eventlog.Redaction{Kind: "draft", ID: id, Payload: blank}); err != nil {
 		return err
 	}
-	event := eventlog.Event{Type: eventType, Resource: api.EventResource{Kind: "draft", ID: id}, Payload: api.DraftPayload{Draft: draft}}
+	event := eventlog.Event{
+		Type:     eventType,
+		Resource: api.EventResource{Kind: "draft", ID: id},
+		Payload:  api.DraftPayload{Draft: draft},
+	}
 	encoded, err := json.Marshal(event.Payload)
 	if err != nil {
 		return err
@@ -122,10 +140,16 @@ func (s *Service) readableDrafts(ctx context.Context) (drafts []api.Draft, err e
 		return nil, err
 	}
 	for _, row := range rows {
-		if readable, err := s.Authorizer.Allows(ctx, authorize.PersonalUpdate, authorize.Thread(row.ThreadID)); err != nil {
+		if readable, err := s.Authorizer.Allows(
+			ctx,
+			authorize.PersonalUpdate,
+			authorize.Thread(row.ThreadID),
+		); err != nil {
 			return nil, err
 		} else if readable {
-			drafts = append(drafts, api.Draft{ThreadID: row.ThreadID, ContentMd: row.ContentMd, FileIDs: row.FileIDs, UpdatedAt: row.UpdatedAt})
+			drafts = append(drafts, api.Draft{
+				ThreadID: row.ThreadID, ContentMd: row.ContentMd, FileIDs: row.FileIDs, UpdatedAt: row.UpdatedAt,
+			})
 		}
 	}
 	return drafts, nil

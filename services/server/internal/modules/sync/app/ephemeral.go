@@ -40,7 +40,8 @@ func (c *socket) handle(data []byte, lastTyping *time.Time) {
 			*lastTyping, err = now, c.startTyping(ctx, typing.ThreadID)
 		}
 	default:
-		err = errs.New(errs.ValidationFailed, `Send {"op":"focus","d":{"thread_ids":[...]}} or {"op":"typing.start","d":{"thread_id":...}}.`)
+		err = errs.New(errs.ValidationFailed,
+			`Send {"op":"focus","d":{"thread_ids":[...]}} or {"op":"typing.start","d":{"thread_id":...}}.`)
 	}
 	refusal, refused := errors.AsType[*errs.Error](err)
 	if !refused || refusal.Code == errs.Unauthenticated {
@@ -49,7 +50,9 @@ func (c *socket) handle(data []byte, lastTyping *time.Time) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.enqueue(frame{data: encode(api.GatewayOpError, api.GatewayError{Code: string(refusal.Code), Detail: refusal.Detail})})
+	c.enqueue(frame{data: encode(api.GatewayOpError, api.GatewayError{
+		Code: string(refusal.Code), Detail: refusal.Detail,
+	})})
 }
 
 // setFocus takes any ids, so that it tells nothing about them. Rights are judged on each frame.
@@ -85,7 +88,9 @@ func (c *socket) startTyping(ctx context.Context, threadID ids.ID) error {
 	if ctx, err = c.s.as(ctx, c.secret); err != nil {
 		return err
 	}
-	if err := authorize.Conceal(c.s.Authorizer.Allows(ctx, authorize.MessageCreate, authorize.Thread(threadID))); err != nil {
+	if err := authorize.Conceal(
+		c.s.Authorizer.Allows(ctx, authorize.MessageCreate, authorize.Thread(threadID)),
+	); err != nil {
 		return err
 	}
 	return c.s.Events.Signal(ctx, eventlog.Signal{Type: eventlog.TypingStarted, ThreadID: threadID, ID: c.caller.ID})
@@ -132,7 +137,13 @@ func (s *Service) runFrames(ctx context.Context, threadIDs ...ids.ID) ([]frame, 
 	frames := make([]frame, len(active))
 	for i, run := range active {
 		resource := api.EventResource{Kind: "run", ID: run.ID, Version: run.Version}
-		if frames[i], err = s.ephemeral(ctx, eventlog.RunUpdated, run.ThreadID, resource, api.RunPayload{Run: run}); err != nil {
+		if frames[i], err = s.ephemeral(
+			ctx,
+			eventlog.RunUpdated,
+			run.ThreadID,
+			resource,
+			api.RunPayload{Run: run},
+		); err != nil {
 			break
 		}
 	}
@@ -140,7 +151,13 @@ func (s *Service) runFrames(ctx context.Context, threadIDs ...ids.ID) ([]frame, 
 }
 
 // ephemeral returns an event that is not in the log, which its seq of zero shows.
-func (s *Service) ephemeral(ctx context.Context, eventType string, threadID ids.ID, resource api.EventResource, payload any) (frame, error) {
+func (s *Service) ephemeral(
+	ctx context.Context,
+	eventType string,
+	threadID ids.ID,
+	resource api.EventResource,
+	payload any,
+) (frame, error) {
 	channel, err := s.Channels.ChannelOf(ctx, threadID)
 	if err != nil {
 		return frame{}, err
@@ -150,7 +167,12 @@ func (s *Service) ephemeral(ctx context.Context, eventType string, threadID ids.
 		return frame{}, err
 	}
 	record := &eventlog.Record{Receive: authorize.MessageRead, Event: api.Event{
-		ID: ids.New(), Type: eventType, SchemaVersion: 1, OccurredAt: s.Clock.Now(), Scope: channel.Scope(threadID), Resource: resource,
+		ID:            ids.New(),
+		Type:          eventType,
+		SchemaVersion: 1,
+		OccurredAt:    s.Clock.Now(),
+		Scope:         channel.Scope(threadID),
+		Resource:      resource,
 	}}
 	return frame{record: record}, record.Payload.UnmarshalJSON(encoded)
 }

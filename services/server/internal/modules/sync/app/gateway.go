@@ -16,7 +16,11 @@ import (
 // OpenGateway checks that the caller, whose credential is secret, may follow
 // the log. It returns the function that takes over the upgraded connection.
 // That returns at once, so an idle socket does not keep its request in memory.
-func (s *Service) OpenGateway(ctx context.Context, secret string, p api.OpenGatewayParams) (func(*websocket.Conn), error) {
+func (s *Service) OpenGateway(
+	ctx context.Context,
+	secret string,
+	p api.OpenGatewayParams,
+) (func(*websocket.Conn), error) {
 	if err := s.Authorizer.Require(ctx, authorize.EventsRead, authorize.Instance()); err != nil {
 		return nil, err
 	}

@@ -19,13 +19,17 @@ func (t *Tail) registerGauges() error {
 			o.Observe(int64(len(t.sockets)))
 			return nil
 		}))
-	_, lagErr := t.s.Meter.Float64ObservableGauge("bothy.event.lag",
-		metric.WithDescription("Time that the latest events took from being written to being queued for every socket. Zero when there are none."),
+	_, lagErr := t.s.Meter.Float64ObservableGauge(
+		"bothy.event.lag",
+		metric.WithDescription(
+			"Time that the latest events took from being written to being queued for every socket. Zero when there are none.",
+		),
 		metric.WithUnit("s"),
 		metric.WithFloat64Callback(func(_ context.Context, o metric.Float64Observer) error {
 			o.Observe(time.Duration(t.lag.Load()).Seconds())
 			return nil
-		}))
+		}),
+	)
 	return errors.Join(socketsErr, lagErr)
 }
 

@@ -14,7 +14,11 @@ import (
 )
 
 // Poll waits for events that are addressed to the calling agent, whose token is secret.
-func (s *Service) Poll(ctx context.Context, secret, consumer string, p api.PollAgentEventsParams) (none api.EventPage, err error) {
+func (s *Service) Poll(
+	ctx context.Context,
+	secret, consumer string,
+	p api.PollAgentEventsParams,
+) (none api.EventPage, err error) {
 	if err := s.Authorizer.Require(ctx, authorize.AgentEventsConsume, authorize.Instance()); err != nil {
 		return none, err
 	}
@@ -76,7 +80,12 @@ func (s *Service) look(ctx context.Context, p *poll) (none api.EventPage, retryA
 		acked = p.cursor.AckedSeq
 	}
 	delivery, err := s.Runs.Deliver(ctx, active, acked, head.Seq, p.limit)
-	return api.EventPage{Events: delivery.Events, NextCursor: delivery.Cursor, HeadSeq: head.Seq, SyncEpoch: head.Epoch}, delivery.RetryAt, err
+	return api.EventPage{
+		Events:     delivery.Events,
+		NextCursor: delivery.Cursor,
+		HeadSeq:    head.Seq,
+		SyncEpoch:  head.Epoch,
+	}, delivery.RetryAt, err
 }
 
 func (s *Service) readCursor(ctx context.Context, p *poll) error {
@@ -110,7 +119,10 @@ func (s *Service) Acknowledge(ctx context.Context, consumer string, seq int64) e
 		return err
 	}
 	if seq > head.Seq {
-		return errs.Invalid("/seq", "out_of_range", "The log ends at %d. Acknowledge the next_cursor of a poll.", head.Seq)
+		return errs.Invalid("/seq", "out_of_range",
+			"The log ends at %d. Acknowledge the next_cursor of a poll.", head.Seq)
 	}
-	return s.queries.Acknowledge(ctx, sqlcgen.AcknowledgeParams{AgentID: actor.From(ctx).ID, Name: consumer, AckedSeq: seq, SyncEpoch: head.Epoch})
+	return s.queries.Acknowledge(ctx, sqlcgen.AcknowledgeParams{
+		AgentID: actor.From(ctx).ID, Name: consumer, AckedSeq: seq, SyncEpoch: head.Epoch,
+	})
 }

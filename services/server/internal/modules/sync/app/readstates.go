@@ -22,7 +22,11 @@ func (s *Service) ReadState(ctx context.Context, threadID ids.ID) (api.ReadState
 }
 
 // PutReadState records how far the caller has read in a thread.
-func (s *Service) PutReadState(ctx context.Context, threadID ids.ID, request api.ReadStatePut) (none api.ReadState, err error) {
+func (s *Service) PutReadState(
+	ctx context.Context,
+	threadID ids.ID,
+	request api.ReadStatePut,
+) (none api.ReadState, err error) {
 	thread, err := s.ownThread(ctx, threadID)
 	if err != nil {
 		return none, err
@@ -40,7 +44,9 @@ func (s *Service) PutReadState(ctx context.Context, threadID ids.ID, request api
 			return state, err
 		}
 		return state, s.tellSelf(ctx, threadID, eventlog.Event{
-			Type: "read_state.updated", Resource: api.EventResource{Kind: "read_state", ID: threadID}, Payload: api.ReadStatePayload{ReadState: state},
+			Type:     "read_state.updated",
+			Resource: api.EventResource{Kind: "read_state", ID: threadID},
+			Payload:  api.ReadStatePayload{ReadState: state},
 		})
 	})
 }
@@ -77,7 +83,12 @@ func (s *Service) readStates(ctx context.Context, threads ...api.Thread) ([]api.
 	}
 	states := make([]api.ReadState, len(threads))
 	for i, thread := range threads {
-		states[i] = api.ReadState{ThreadID: thread.ID, ChannelID: thread.ChannelID, LastReadSeq: read[thread.ID], LastSeq: thread.LastSeq}
+		states[i] = api.ReadState{
+			ThreadID:    thread.ID,
+			ChannelID:   thread.ChannelID,
+			LastReadSeq: read[thread.ID],
+			LastSeq:     thread.LastSeq,
+		}
 	}
 	return states, s.Messages.CountUnread(ctx, readerID, states)
 }
@@ -86,7 +97,9 @@ func (s *Service) readStates(ctx context.Context, threads ...api.Thread) ([]api.
 // the snapshot does not grow with the age of the instance.
 func (s *Service) threadsOfInterest(ctx context.Context, channels []api.Channel) ([]api.Thread, error) {
 	readerID, cfg := actor.From(ctx).ID, s.Config.Sync
-	threadIDs, err := s.queries.LastReadThreads(ctx, sqlcgen.LastReadThreadsParams{PrincipalID: readerID, Fetch: int64(cfg.SnapshotThreads)})
+	threadIDs, err := s.queries.LastReadThreads(ctx, sqlcgen.LastReadThreadsParams{
+		PrincipalID: readerID, Fetch: int64(cfg.SnapshotThreads),
+	})
 	if err != nil {
 		return nil, err
 	}

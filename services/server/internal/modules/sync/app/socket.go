@@ -23,7 +23,11 @@ const (
 	closeTooSlow    websocket.StatusCode = 4014 // likewise
 )
 
-var closeReasons = map[websocket.StatusCode]string{closeRevoked: "revoked", closeRestarting: "restarting", closeTooSlow: "too slow"}
+var closeReasons = map[websocket.StatusCode]string{
+	closeRevoked:    "revoked",
+	closeRestarting: "restarting",
+	closeTooSlow:    "too slow",
+}
 
 // frame is one message to a client. Sockets share its bytes.
 type frame struct {
@@ -122,7 +126,8 @@ func (c *socket) failed(err error) bool {
 // enqueueLatest keeps only the newest of the ephemeral frames about one thing.
 func (c *socket) enqueueLatest(f frame) {
 	i := slices.IndexFunc(c.queue, func(old frame) bool {
-		return old.record != nil && old.record.Seq == 0 && old.record.Resource.ID == f.record.Resource.ID && old.record.Scope == f.record.Scope
+		return old.record != nil && old.record.Seq == 0 && old.record.Resource.ID == f.record.Resource.ID &&
+			old.record.Scope == f.record.Scope
 	})
 	if i >= 0 {
 		// The state for a late joiner can be overtaken by a live update.

@@ -28,7 +28,8 @@ func Dir(t testing.TB) string {
 // waits to be reaped, as orphans in a container may forever, does not count.
 func Running(t testing.TB, pid int) bool {
 	t.Helper()
-	out, err := exec.CommandContext(t.Context(), "ps", "-o", "stat=", "-p", strconv.Itoa(pid)).Output() //nolint:gosec // Only a number varies.
+	//nolint:gosec // Only a number varies.
+	out, err := exec.CommandContext(t.Context(), "ps", "-o", "stat=", "-p", strconv.Itoa(pid)).Output()
 	require.NotErrorIs(t, err, exec.ErrNotFound)
 	state := strings.TrimSpace(string(out))
 	return state != "" && !strings.HasPrefix(state, "Z")

@@ -19,7 +19,10 @@ func (h Handler) ListAgents(ctx context.Context, r api.ListAgentsRequestObject) 
 }
 
 // CreateAgent answers createAgent.
-func (h Handler) CreateAgent(ctx context.Context, r api.CreateAgentRequestObject) (api.CreateAgentResponseObject, error) {
+func (h Handler) CreateAgent(
+	ctx context.Context,
+	r api.CreateAgentRequestObject,
+) (api.CreateAgentResponseObject, error) {
 	result, err := h.Service.Create(ctx, *r.Body)
 	return api.CreateAgent201JSONResponse(result), err
 }
@@ -31,7 +34,10 @@ func (h Handler) GetAgent(ctx context.Context, r api.GetAgentRequestObject) (api
 }
 
 // UpdateAgent answers updateAgent.
-func (h Handler) UpdateAgent(ctx context.Context, r api.UpdateAgentRequestObject) (api.UpdateAgentResponseObject, error) {
+func (h Handler) UpdateAgent(
+	ctx context.Context,
+	r api.UpdateAgentRequestObject,
+) (api.UpdateAgentResponseObject, error) {
 	result, err := h.Service.Update(ctx, r.AgentID, r.Params.IfMatch, *r.Body)
 	return api.UpdateAgent200JSONResponse(result), err
 }

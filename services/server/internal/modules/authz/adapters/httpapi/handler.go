@@ -19,7 +19,10 @@ func (h Handler) ListGrants(ctx context.Context, r api.ListGrantsRequestObject) 
 }
 
 // CreateGrant answers createGrant.
-func (h Handler) CreateGrant(ctx context.Context, r api.CreateGrantRequestObject) (api.CreateGrantResponseObject, error) {
+func (h Handler) CreateGrant(
+	ctx context.Context,
+	r api.CreateGrantRequestObject,
+) (api.CreateGrantResponseObject, error) {
 	result, err := h.Service.Create(ctx, *r.Body)
 	return api.CreateGrant201JSONResponse(result), err
 }
@@ -33,13 +36,19 @@ func (h Handler) PreviewGrant(
 }
 
 // RevokeGrant answers revokeGrant.
-func (h Handler) RevokeGrant(ctx context.Context, r api.RevokeGrantRequestObject) (api.RevokeGrantResponseObject, error) {
+func (h Handler) RevokeGrant(
+	ctx context.Context,
+	r api.RevokeGrantRequestObject,
+) (api.RevokeGrantResponseObject, error) {
 	result, err := h.Service.Revoke(ctx, r.GrantID)
 	return api.RevokeGrant200JSONResponse(result), err
 }
 
 // ListChannelAccess answers listChannelAccess.
-func (h Handler) ListChannelAccess(ctx context.Context, r api.ListChannelAccessRequestObject) (api.ListChannelAccessResponseObject, error) {
+func (h Handler) ListChannelAccess(
+	ctx context.Context,
+	r api.ListChannelAccessRequestObject,
+) (api.ListChannelAccessResponseObject, error) {
 	result, err := h.Service.Access(ctx, r.ChannelID, page.Request{Cursor: r.Params.Cursor, Limit: r.Params.Limit})
 	return api.ListChannelAccess200JSONResponse(result), err
 }

@@ -19,7 +19,10 @@ func (h Handler) ListSpaces(ctx context.Context, r api.ListSpacesRequestObject) 
 }
 
 // CreateSpace answers createSpace.
-func (h Handler) CreateSpace(ctx context.Context, r api.CreateSpaceRequestObject) (api.CreateSpaceResponseObject, error) {
+func (h Handler) CreateSpace(
+	ctx context.Context,
+	r api.CreateSpaceRequestObject,
+) (api.CreateSpaceResponseObject, error) {
 	result, err := h.Service.CreateSpace(ctx, *r.Body)
 	return api.CreateSpace201JSONResponse(result), err
 }
@@ -31,19 +34,28 @@ func (h Handler) GetSpace(ctx context.Context, r api.GetSpaceRequestObject) (api
 }
 
 // UpdateSpace answers updateSpace.
-func (h Handler) UpdateSpace(ctx context.Context, r api.UpdateSpaceRequestObject) (api.UpdateSpaceResponseObject, error) {
+func (h Handler) UpdateSpace(
+	ctx context.Context,
+	r api.UpdateSpaceRequestObject,
+) (api.UpdateSpaceResponseObject, error) {
 	result, err := h.Service.UpdateSpace(ctx, r.SpaceID, r.Params.IfMatch, *r.Body)
 	return api.UpdateSpace200JSONResponse(result), err
 }
 
 // ListChannels answers listChannels.
-func (h Handler) ListChannels(ctx context.Context, r api.ListChannelsRequestObject) (api.ListChannelsResponseObject, error) {
+func (h Handler) ListChannels(
+	ctx context.Context,
+	r api.ListChannelsRequestObject,
+) (api.ListChannelsResponseObject, error) {
 	result, err := h.Service.Channels(ctx, r.SpaceID, page.Request{Cursor: r.Params.Cursor, Limit: r.Params.Limit})
 	return api.ListChannels200JSONResponse(result), err
 }
 
 // CreateChannel answers createChannel.
-func (h Handler) CreateChannel(ctx context.Context, r api.CreateChannelRequestObject) (api.CreateChannelResponseObject, error) {
+func (h Handler) CreateChannel(
+	ctx context.Context,
+	r api.CreateChannelRequestObject,
+) (api.CreateChannelResponseObject, error) {
 	result, err := h.Service.CreateChannel(ctx, r.SpaceID, *r.Body)
 	return api.CreateChannel201JSONResponse(result), err
 }
@@ -55,7 +67,10 @@ func (h Handler) GetChannel(ctx context.Context, r api.GetChannelRequestObject) 
 }
 
 // UpdateChannel answers updateChannel.
-func (h Handler) UpdateChannel(ctx context.Context, r api.UpdateChannelRequestObject) (api.UpdateChannelResponseObject, error) {
+func (h Handler) UpdateChannel(
+	ctx context.Context,
+	r api.UpdateChannelRequestObject,
+) (api.UpdateChannelResponseObject, error) {
 	result, err := h.Service.UpdateChannel(ctx, r.ChannelID, r.Params.IfMatch, *r.Body)
 	return api.UpdateChannel200JSONResponse(result), err
 }
@@ -99,7 +114,10 @@ func (h Handler) DeleteTag(ctx context.Context, r api.DeleteTagRequestObject) (a
 }
 
 // ListThreads answers listThreads.
-func (h Handler) ListThreads(ctx context.Context, r api.ListThreadsRequestObject) (api.ListThreadsResponseObject, error) {
+func (h Handler) ListThreads(
+	ctx context.Context,
+	r api.ListThreadsRequestObject,
+) (api.ListThreadsResponseObject, error) {
 	result, err := h.Service.Threads(ctx, r.ChannelID, r.Params)
 	return api.ListThreads200JSONResponse(result), err
 }
@@ -111,19 +129,28 @@ func (h Handler) GetThread(ctx context.Context, r api.GetThreadRequestObject) (a
 }
 
 // UpdateThread answers updateThread.
-func (h Handler) UpdateThread(ctx context.Context, r api.UpdateThreadRequestObject) (api.UpdateThreadResponseObject, error) {
+func (h Handler) UpdateThread(
+	ctx context.Context,
+	r api.UpdateThreadRequestObject,
+) (api.UpdateThreadResponseObject, error) {
 	result, err := h.Service.UpdateThread(ctx, r.ThreadID, r.Params.IfMatch, *r.Body)
 	return api.UpdateThread200JSONResponse(result), err
 }
 
 // CloseThread answers closeThread.
-func (h Handler) CloseThread(ctx context.Context, r api.CloseThreadRequestObject) (api.CloseThreadResponseObject, error) {
+func (h Handler) CloseThread(
+	ctx context.Context,
+	r api.CloseThreadRequestObject,
+) (api.CloseThreadResponseObject, error) {
 	result, err := h.Service.SetThreadState(ctx, r.ThreadID, r.Params.IfMatch, api.ThreadStateClosed)
 	return api.CloseThread200JSONResponse(result), err
 }
 
 // ReopenThread answers reopenThread.
-func (h Handler) ReopenThread(ctx context.Context, r api.ReopenThreadRequestObject) (api.ReopenThreadResponseObject, error) {
+func (h Handler) ReopenThread(
+	ctx context.Context,
+	r api.ReopenThreadRequestObject,
+) (api.ReopenThreadResponseObject, error) {
 	result, err := h.Service.SetThreadState(ctx, r.ThreadID, r.Params.IfMatch, api.ThreadStateOpen)
 	return api.ReopenThread200JSONResponse(result), err
 }

@@ -19,7 +19,10 @@ func TestAppArmorIsNamedWithItsFix(t *testing.T) {
 	exit := func(line string) error { return &supervise.ExitError{Name: "clamd", LastLines: []string{line}} }
 	unread := exit("ERROR: Can't open/parse the config file clamd.conf")
 	unbound := exit("ERROR: LOCAL: Socket file clamd.sock could not be bound: Permission denied")
-	confined := fstest.MapFS{"sys/module/apparmor/parameters/enabled": {Data: []byte("Y\n")}, "etc/apparmor.d/usr.sbin.clamd": {}}
+	confined := fstest.MapFS{
+		"sys/module/apparmor/parameters/enabled": {Data: []byte("Y\n")},
+		"etc/apparmor.d/usr.sbin.clamd":          {},
+	}
 
 	daemon := &Daemon{dataDir: "/srv/chat [new]"}
 	for _, err := range []error{unread, unbound} {

@@ -63,7 +63,11 @@ func TestTrustEndsWithTimeAndWithFailure(t *testing.T) {
 	t.Parallel()
 	fake, now := clamdtest.NewFake(t), clock.NewFake()
 	scanner := outside(fake, now)
-	require.Equal(t, time.Date(2025, time.July, 15, 8, 30, 0, 0, time.Local).UTC(), scanner.State(t.Context()).SignaturesAt)
+	require.Equal(
+		t,
+		time.Date(2025, time.July, 15, 8, 30, 0, 0, time.Local).UTC(),
+		scanner.State(t.Context()).SignaturesAt,
+	)
 
 	fake.Answer(func([]byte) string { return "stream: OK" })
 	require.Empty(t, scanner.State(t.Context()).Problem, "the probes are not sent for every file")

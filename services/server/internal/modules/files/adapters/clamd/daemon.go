@@ -38,7 +38,13 @@ type Daemon struct {
 // StartDaemon starts clamd in a new folder under dataDir and does not wait for
 // it. What keeps it from running is no error here: State tells, and it starts
 // as soon as that is mended. extra are lines that override its configuration.
-func StartDaemon(ctx context.Context, dataDir string, settings config.File, logger *slog.Logger, extra ...string) (*Daemon, error) {
+func StartDaemon(
+	ctx context.Context,
+	dataDir string,
+	settings config.File,
+	logger *slog.Logger,
+	extra ...string,
+) (*Daemon, error) {
 	if err := supervise.MakeDataDir(dataDir); err != nil {
 		return nil, err
 	}
@@ -51,7 +57,13 @@ func StartDaemon(ctx context.Context, dataDir string, settings config.File, logg
 	if err != nil {
 		return nil, errors.Join(err, folder.Remove())
 	}
-	d := &Daemon{folder: folder, link: link, address: "unix://" + socket, dataDir: dataDir, signatureDir: settings.Scan.SignatureDir}
+	d := &Daemon{
+		folder:       folder,
+		link:         link,
+		address:      "unix://" + socket,
+		dataDir:      dataDir,
+		signatureDir: settings.Scan.SignatureDir,
+	}
 	ctx = context.WithoutCancel(ctx)
 	d.supervisor = supervise.Start(supervise.Options{
 		Name: "clamd", Logger: logger,
@@ -150,7 +162,10 @@ func (d *Daemon) failure(root fs.FS, err error) domain.ScannerState {
 			Cause:   fmt.Sprintf("%v. %s", err, appArmorRemedy(d.dataDir, d.signatureDir)),
 		}
 	}
-	return domain.ScannerState{Problem: "The virus scanner does not start. bothy doctor shows the cause.", Cause: err.Error()}
+	return domain.ScannerState{
+		Problem: "The virus scanner does not start. bothy doctor shows the cause.",
+		Cause:   err.Error(),
+	}
 }
 
 // Stop ends clamd and removes its folder.

@@ -91,7 +91,8 @@ func TestPrivateClamdPicksUpSignatures(t *testing.T) {
 	require.Equal(t, domain.Clean, scanOf(t, scanner, novel).Finding)
 
 	update := filepath.Join(base, "update.ndb")
-	require.NoError(t, os.WriteFile(update, fmt.Appendf(nil, "Novel:0:*:%x\n", novel), 0o644)) //nolint:gosec // clamd must read it.
+	//nolint:gosec // clamd must read it.
+	require.NoError(t, os.WriteFile(update, fmt.Appendf(nil, "Novel:0:*:%x\n", novel), 0o644))
 	require.NoError(t, os.Rename(update, filepath.Join(settings.Scan.SignatureDir, "update.ndb")))
 	require.Eventually(t, func() bool { return scanOf(t, scanner, novel).Finding == domain.Infected }, patience, poll)
 }
@@ -101,6 +102,8 @@ func TestShippedConfigurationPassesTheProbes(t *testing.T) {
 	shipped, err := os.ReadFile("../../../../../../../infra/clamd.conf")
 	require.NoError(t, err)
 	limits := regexp.MustCompile(`(?m)^(Alert|Max|Scan|Stream|PCRE|Heuristic).*$`).FindAllString(string(shipped), -1)
-	require.Subset(t, limits, []string{"AlertExceedsMax yes", "AlertEncrypted yes", "MaxScanSize 400M", "MaxFileSize 400M"})
+	require.Subset(t, limits, []string{
+		"AlertExceedsMax yes", "AlertEncrypted yes", "MaxScanSize 400M", "MaxFileSize 400M",
+	})
 	require.Empty(t, outside(clamdtest.NewReal(t, limits...), clock.NewFake()).State(t.Context()).Problem)
 }

@@ -18,7 +18,19 @@ var (
 // Extensions of the files that freshclam downloads, and of the others that hold signatures.
 var (
 	officialSignatures = []string{".cvd", ".cld"}
-	otherSignatures    = []string{".cud", ".hdb", ".hsb", ".mdb", ".msb", ".ndb", ".ldb", ".cdb", ".cbc", ".yar", ".yara"}
+	otherSignatures    = []string{
+		".cud",
+		".hdb",
+		".hsb",
+		".mdb",
+		".msb",
+		".ndb",
+		".ldb",
+		".cdb",
+		".cbc",
+		".yar",
+		".yara",
+	}
 )
 
 // Preconditions of the private clamd. Uploaders read these texts.
@@ -57,7 +69,9 @@ func HasOfficialSignatures() bool {
 
 func holds(dir string, extensions []string) bool {
 	entries, _ := os.ReadDir(dir)
-	return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return slices.Contains(extensions, filepath.Ext(e.Name())) })
+	return slices.ContainsFunc(entries, func(e os.DirEntry) bool {
+		return slices.Contains(extensions, filepath.Ext(e.Name()))
+	})
 }
 
 // TestSignature is the name under which WriteTestSignatures makes clamd report EICAR.

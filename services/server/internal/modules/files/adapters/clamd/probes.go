@@ -19,7 +19,11 @@ type probe struct {
 var probes = sync.OnceValue(func() []probe {
 	return []probe{
 		{EICAR(), domain.Infected, "It does not detect the EICAR test file: install its signatures with freshclam."},
-		{EncryptedZip(), domain.Encrypted, "It passes encrypted archives: set AlertEncrypted yes and ScanArchive yes in clamd.conf."},
+		{
+			EncryptedZip(),
+			domain.Encrypted,
+			"It passes encrypted archives: set AlertEncrypted yes and ScanArchive yes in clamd.conf.",
+		},
 		{NestedZip(), domain.OverLimit, "It passes files beyond its limits: set AlertExceedsMax yes in clamd.conf."},
 	}
 })
@@ -53,7 +57,11 @@ func archive(flags uint16, content []byte) []byte {
 	writer := zip.NewWriter(&out)
 	size := uint64(len(content))
 	entry, _ := writer.CreateRaw(&zip.FileHeader{
-		Name: "probe", Flags: flags, CRC32: crc32.ChecksumIEEE(content), CompressedSize64: size, UncompressedSize64: size,
+		Name:               "probe",
+		Flags:              flags,
+		CRC32:              crc32.ChecksumIEEE(content),
+		CompressedSize64:   size,
+		UncompressedSize64: size,
 	})
 	_, _ = entry.Write(content)
 	_ = writer.Close()

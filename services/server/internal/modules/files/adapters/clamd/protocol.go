@@ -88,7 +88,12 @@ func version(ctx context.Context, address string, timeout time.Duration) (string
 	return c.reply()
 }
 
-func scan(ctx context.Context, address string, timeout time.Duration, feed func(io.Writer) error) (domain.Verdict, error) {
+func scan(
+	ctx context.Context,
+	address string,
+	timeout time.Duration,
+	feed func(io.Writer) error,
+) (domain.Verdict, error) {
 	c, err := begin(ctx, address, "INSTREAM", timeout)
 	if err != nil {
 		return domain.Verdict{Finding: domain.NoAnswer, Detail: err.Error()}, nil

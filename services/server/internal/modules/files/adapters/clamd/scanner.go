@@ -107,7 +107,10 @@ func (s *Scanner) probe(ctx context.Context) domain.ScannerState {
 		case domain.NoAnswer:
 			return s.unreachable(verdict.Detail)
 		case domain.Failed:
-			return domain.ScannerState{Problem: "The virus scanner fails on the test files. Its log has the cause.", Cause: verdict.Detail}
+			return domain.ScannerState{
+				Problem: "The virus scanner fails on the test files. Its log has the cause.",
+				Cause:   verdict.Detail,
+			}
 		default:
 			remedies = append(remedies, p.remedy)
 		}

@@ -40,7 +40,8 @@ func (s *Store) FreeBytes() (int64, error) {
 	}
 	var disk syscall.Statfs_t
 	err := syscall.Statfs(s.root, &disk)
-	return int64(disk.Bavail) * int64(disk.Bsize), err //nolint:gosec,unconvert // No disk is that large, and the types differ between systems.
+	//nolint:gosec,unconvert // No disk is that large, and the types differ between systems.
+	return int64(disk.Bavail) * int64(disk.Bsize), err
 }
 
 // Put writes beside the key and renames, so that nobody sees half an object.

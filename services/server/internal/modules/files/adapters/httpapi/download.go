@@ -19,13 +19,19 @@ import (
 )
 
 // DownloadFile serves the bytes of a file.
-func (h *Handler) DownloadFile(ctx context.Context, r api.DownloadFileRequestObject) (api.DownloadFileResponseObject, error) {
+func (h *Handler) DownloadFile(
+	ctx context.Context,
+	r api.DownloadFileRequestObject,
+) (api.DownloadFileResponseObject, error) {
 	found, err := h.service.Download(ctx, r.FileID)
 	return download{Download: found, request: httpserver.Request(ctx)}, err
 }
 
 // DownloadThumbnail serves the preview of an image.
-func (h *Handler) DownloadThumbnail(ctx context.Context, r api.DownloadThumbnailRequestObject) (api.DownloadThumbnailResponseObject, error) {
+func (h *Handler) DownloadThumbnail(
+	ctx context.Context,
+	r api.DownloadThumbnailRequestObject,
+) (api.DownloadThumbnailResponseObject, error) {
 	found, err := h.service.Thumbnail(ctx, r.FileID, r.Size)
 	return download{Download: found, request: httpserver.Request(ctx)}, err
 }
@@ -64,7 +70,8 @@ func (d download) VisitDownloadFileResponse(w http.ResponseWriter) error {
 	case http.StatusPreconditionFailed:
 		return errs.New(errs.VersionConflict, "If-Match does not name the ETag of this file.")
 	}
-	return errs.New(errs.Unavailable, "The file store does not answer. Repeat the request shortly.").Because("storage_unavailable")
+	return errs.New(errs.Unavailable, "The file store does not answer. Repeat the request shortly.").
+		Because("storage_unavailable")
 }
 
 func (d download) header() http.Header {
@@ -77,9 +84,11 @@ func (d download) header() http.Header {
 		contentType = "application/octet-stream"
 	}
 	return http.Header{
-		"Content-Type":                 {contentType},
-		"Content-Disposition":          {contentDisposition(disposition, d.Name)},
-		"Content-Security-Policy":      {"sandbox; default-src 'none'; media-src 'self'; img-src 'self'; style-src 'unsafe-inline'"},
+		"Content-Type":        {contentType},
+		"Content-Disposition": {contentDisposition(disposition, d.Name)},
+		"Content-Security-Policy": {
+			"sandbox; default-src 'none'; media-src 'self'; img-src 'self'; style-src 'unsafe-inline'",
+		},
 		"Cross-Origin-Resource-Policy": {"same-origin"},
 		// Rights are decided again on every request, so a cached copy must be revalidated.
 		"Cache-Control": {"private, no-cache"},

@@ -24,13 +24,19 @@ func (h *Handler) DeleteFile(ctx context.Context, r api.DeleteFileRequestObject)
 }
 
 // ReleaseFile takes a file out of quarantine.
-func (h *Handler) ReleaseFile(ctx context.Context, r api.ReleaseFileRequestObject) (api.ReleaseFileResponseObject, error) {
+func (h *Handler) ReleaseFile(
+	ctx context.Context,
+	r api.ReleaseFileRequestObject,
+) (api.ReleaseFileResponseObject, error) {
 	file, err := h.service.Release(ctx, r.FileID)
 	return api.ReleaseFile200JSONResponse(file), err
 }
 
 // DeleteAvatar removes the picture of the caller.
-func (h *Handler) DeleteAvatar(ctx context.Context, _ api.DeleteAvatarRequestObject) (api.DeleteAvatarResponseObject, error) {
+func (h *Handler) DeleteAvatar(
+	ctx context.Context,
+	_ api.DeleteAvatarRequestObject,
+) (api.DeleteAvatarResponseObject, error) {
 	return api.DeleteAvatar204Response{}, h.service.DeleteAvatar(ctx)
 }
 

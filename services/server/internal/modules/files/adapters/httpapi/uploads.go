@@ -25,7 +25,10 @@ func rawBody(ctx context.Context, body io.Reader) app.Body {
 }
 
 // CreateUpload announces a file.
-func (h *Handler) CreateUpload(ctx context.Context, r api.CreateUploadRequestObject) (api.CreateUploadResponseObject, error) {
+func (h *Handler) CreateUpload(
+	ctx context.Context,
+	r api.CreateUploadRequestObject,
+) (api.CreateUploadResponseObject, error) {
 	session, err := h.service.CreateUpload(ctx, r.ChannelID, *r.Body)
 	return api.CreateUpload201JSONResponse(session), err
 }
@@ -43,13 +46,19 @@ func (h *Handler) GetUpload(ctx context.Context, r api.GetUploadRequestObject) (
 }
 
 // CompleteUpload queues the check.
-func (h *Handler) CompleteUpload(ctx context.Context, r api.CompleteUploadRequestObject) (api.CompleteUploadResponseObject, error) {
+func (h *Handler) CompleteUpload(
+	ctx context.Context,
+	r api.CompleteUploadRequestObject,
+) (api.CompleteUploadResponseObject, error) {
 	file, err := h.service.CompleteUpload(ctx, r.FileID, r.Body.Parts)
 	return api.CompleteUpload200JSONResponse(file), err
 }
 
 // AbortUpload ends an open upload.
-func (h *Handler) AbortUpload(ctx context.Context, r api.AbortUploadRequestObject) (api.AbortUploadResponseObject, error) {
+func (h *Handler) AbortUpload(
+	ctx context.Context,
+	r api.AbortUploadRequestObject,
+) (api.AbortUploadResponseObject, error) {
 	return api.AbortUpload204Response{}, h.service.AbortUpload(ctx, r.FileID)
 }
 

@@ -15,7 +15,11 @@ const checkTimeout = 24 * time.Hour
 
 // Register adds the jobs of service to runner.
 func Register(runner *jobs.Runner, service *app.Service, settings config.File) {
-	jobs.Handle(runner, jobs.Options{Queue: "files", Workers: settings.Scan.Workers, Timeout: checkTimeout}, service.Check)
+	jobs.Handle(
+		runner,
+		jobs.Options{Queue: "files", Workers: settings.Scan.Workers, Timeout: checkTimeout},
+		service.Check,
+	)
 	jobs.Every[app.SweepJob](runner, settings.Scan.SweepInterval, service.Sweep)
 	jobs.Every[app.CleanupJob](runner, settings.CleanupInterval, service.Cleanup)
 	jobs.Every[app.PurgeJob](runner, settings.CleanupInterval, service.Purge)

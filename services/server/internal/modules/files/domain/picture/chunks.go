@@ -37,7 +37,11 @@ func (s *stripper) png() error {
 			var exif []byte
 			if exif, err = s.readExifChunk(length + checksumBytes); exif != nil {
 				chunk := append([]byte(name), exif...)
-				s.write([]byte{0, 0, 0, exifBytes}, chunk, binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(chunk)))
+				s.write(
+					[]byte{0, 0, 0, exifBytes},
+					chunk,
+					binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(chunk)),
+				)
 			}
 		default:
 			err = s.drop(whole)

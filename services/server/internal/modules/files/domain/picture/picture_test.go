@@ -65,10 +65,18 @@ func TestStripKeepsOrientation(t *testing.T) {
 func TestStripKeepsColourAndAnimation(t *testing.T) {
 	t.Parallel()
 	plain := picturetest.Plain(t, "image/jpeg", 8, 8)
-	profiled := slices.Concat(plain[:2], picturetest.Segment(0xe2, "ICC_PROFILE\x00\x01\x01\xff\xd9"), picturetest.Segment(0xee, "Adobe"), plain[2:])
+	profiled := slices.Concat(
+		plain[:2],
+		picturetest.Segment(0xe2, "ICC_PROFILE\x00\x01\x01\xff\xd9"),
+		picturetest.Segment(0xee, "Adobe"),
+		plain[2:],
+	)
 	frame := picturetest.Pixels(8, 8).(*image.Paletted)
 	var animated bytes.Buffer
-	require.NoError(t, gif.EncodeAll(&animated, &gif.GIF{Image: []*image.Paletted{frame, frame}, Delay: []int{5, 7}, LoopCount: 3}))
+	require.NoError(
+		t,
+		gif.EncodeAll(&animated, &gif.GIF{Image: []*image.Paletted{frame, frame}, Delay: []int{5, 7}, LoopCount: 3}),
+	)
 	for mediaType, content := range map[string][]byte{"image/jpeg": profiled, "image/gif": animated.Bytes()} {
 		stripped, _, err := strip(content, mediaType)
 		require.NoError(t, err)
@@ -95,7 +103,10 @@ func TestStripOfATruncatedImage(t *testing.T) {
 
 func TestABrokenTransferIsNoTruncatedImage(t *testing.T) {
 	t.Parallel()
-	broken := io.MultiReader(bytes.NewReader(picturetest.JPEG(t, 40, 20, 1)[:400]), iotest.ErrReader(io.ErrUnexpectedEOF))
+	broken := io.MultiReader(
+		bytes.NewReader(picturetest.JPEG(t, 40, 20, 1)[:400]),
+		iotest.ErrReader(io.ErrUnexpectedEOF),
+	)
 	_, err := picture.Strip(&output{}, broken, "image/jpeg")
 	require.ErrorIs(t, err, io.ErrUnexpectedEOF)
 }
@@ -103,9 +114,23 @@ func TestABrokenTransferIsNoTruncatedImage(t *testing.T) {
 func TestThumbnailsAreUpright(t *testing.T) {
 	t.Parallel()
 	// Where the stored top left corner is shown, in halves of the width and the height.
-	corners := map[picture.Orientation]image.Point{1: {0, 0}, 2: {1, 0}, 3: {1, 1}, 4: {0, 1}, 5: {0, 0}, 6: {1, 0}, 7: {1, 1}, 8: {0, 1}}
+	corners := map[picture.Orientation]image.Point{
+		1: {0, 0},
+		2: {1, 0},
+		3: {1, 1},
+		4: {0, 1},
+		5: {0, 0},
+		6: {1, 0},
+		7: {1, 1},
+		8: {0, 1},
+	}
 	for orientation, corner := range corners {
-		thumbnails, err := picture.Thumbnails(bytes.NewReader(picturetest.Plain(t, "image/png", 160, 80)), orientation, 500, 32)
+		thumbnails, err := picture.Thumbnails(
+			bytes.NewReader(picturetest.Plain(t, "image/png", 160, 80)),
+			orientation,
+			500,
+			32,
+		)
 		require.NoError(t, err)
 		large, small := image.Pt(160, 80), image.Pt(32, 16)
 		if orientation >= 5 {

@@ -52,14 +52,21 @@ func (h Handler) UpdateUser(ctx context.Context, r api.UpdateUserRequestObject) 
 }
 
 // DisableUser answers disableUser.
-func (h Handler) DisableUser(ctx context.Context, r api.DisableUserRequestObject) (api.DisableUserResponseObject, error) {
-	result, err := h.Service.Manage(ctx, api.PrincipalKindUser, r.UserID, identity.Change{IfMatch: r.Params.IfMatch, Disabled: new(true)})
+func (h Handler) DisableUser(
+	ctx context.Context,
+	r api.DisableUserRequestObject,
+) (api.DisableUserResponseObject, error) {
+	result, err := h.Service.Manage(ctx, api.PrincipalKindUser, r.UserID, identity.Change{
+		IfMatch: r.Params.IfMatch, Disabled: new(true),
+	})
 	return api.DisableUser200JSONResponse(result), err
 }
 
 // EnableUser answers enableUser.
 func (h Handler) EnableUser(ctx context.Context, r api.EnableUserRequestObject) (api.EnableUserResponseObject, error) {
-	result, err := h.Service.Manage(ctx, api.PrincipalKindUser, r.UserID, identity.Change{IfMatch: r.Params.IfMatch, Disabled: new(false)})
+	result, err := h.Service.Manage(ctx, api.PrincipalKindUser, r.UserID, identity.Change{
+		IfMatch: r.Params.IfMatch, Disabled: new(false),
+	})
 	return api.EnableUser200JSONResponse(result), err
 }
 
@@ -76,7 +83,10 @@ func (h Handler) AddOwner(ctx context.Context, r api.AddOwnerRequestObject) (api
 }
 
 // RemoveOwner answers removeOwner.
-func (h Handler) RemoveOwner(ctx context.Context, r api.RemoveOwnerRequestObject) (api.RemoveOwnerResponseObject, error) {
+func (h Handler) RemoveOwner(
+	ctx context.Context,
+	r api.RemoveOwnerRequestObject,
+) (api.RemoveOwnerResponseObject, error) {
 	_, err := h.Service.Manage(ctx, api.PrincipalKindUser, r.UserID, identity.Change{Owner: new(false)})
 	return api.RemoveOwner204Response{}, err
 }
@@ -88,35 +98,53 @@ func (h Handler) ListGroups(ctx context.Context, r api.ListGroupsRequestObject) 
 }
 
 // CreateGroup answers createGroup.
-func (h Handler) CreateGroup(ctx context.Context, r api.CreateGroupRequestObject) (api.CreateGroupResponseObject, error) {
+func (h Handler) CreateGroup(
+	ctx context.Context,
+	r api.CreateGroupRequestObject,
+) (api.CreateGroupResponseObject, error) {
 	result, err := h.Service.CreateGroup(ctx, r.Body.Name)
 	return api.CreateGroup201JSONResponse(result), err
 }
 
 // UpdateGroup answers updateGroup.
-func (h Handler) UpdateGroup(ctx context.Context, r api.UpdateGroupRequestObject) (api.UpdateGroupResponseObject, error) {
+func (h Handler) UpdateGroup(
+	ctx context.Context,
+	r api.UpdateGroupRequestObject,
+) (api.UpdateGroupResponseObject, error) {
 	result, err := h.Service.RenameGroup(ctx, r.GroupID, r.Params.IfMatch, r.Body.Name)
 	return api.UpdateGroup200JSONResponse(result), err
 }
 
 // DeleteGroup answers deleteGroup.
-func (h Handler) DeleteGroup(ctx context.Context, r api.DeleteGroupRequestObject) (api.DeleteGroupResponseObject, error) {
+func (h Handler) DeleteGroup(
+	ctx context.Context,
+	r api.DeleteGroupRequestObject,
+) (api.DeleteGroupResponseObject, error) {
 	return api.DeleteGroup204Response{}, h.Service.DeleteGroup(ctx, r.GroupID, r.Params.IfMatch)
 }
 
 // ListGroupMembers answers listGroupMembers.
-func (h Handler) ListGroupMembers(ctx context.Context, r api.ListGroupMembersRequestObject) (api.ListGroupMembersResponseObject, error) {
+func (h Handler) ListGroupMembers(
+	ctx context.Context,
+	r api.ListGroupMembersRequestObject,
+) (api.ListGroupMembersResponseObject, error) {
 	result, err := h.Service.GroupMembers(ctx, r.GroupID, page.Request{Cursor: r.Params.Cursor, Limit: r.Params.Limit})
 	return api.ListGroupMembers200JSONResponse(result), err
 }
 
 // AddGroupMember answers addGroupMember.
-func (h Handler) AddGroupMember(ctx context.Context, r api.AddGroupMemberRequestObject) (api.AddGroupMemberResponseObject, error) {
+func (h Handler) AddGroupMember(
+	ctx context.Context,
+	r api.AddGroupMemberRequestObject,
+) (api.AddGroupMemberResponseObject, error) {
 	return api.AddGroupMember204Response{}, h.Service.AddMember(ctx, r.GroupID, r.Body.UserID)
 }
 
 // RemoveGroupMember answers removeGroupMember.
-func (h Handler) RemoveGroupMember(ctx context.Context, r api.RemoveGroupMemberRequestObject) (api.RemoveGroupMemberResponseObject, error) {
+func (h Handler) RemoveGroupMember(
+	ctx context.Context,
+	r api.RemoveGroupMemberRequestObject,
+) (api.RemoveGroupMemberResponseObject, error) {
 	return api.RemoveGroupMember204Response{}, h.Service.RemoveMember(ctx, r.GroupID, r.UserID)
 }
 
@@ -134,7 +162,9 @@ func (h Handler) CreateApp(ctx context.Context, r api.CreateAppRequestObject) (a
 
 // UpdateApp answers updateApp.
 func (h Handler) UpdateApp(ctx context.Context, r api.UpdateAppRequestObject) (api.UpdateAppResponseObject, error) {
-	result, err := h.Service.Manage(ctx, api.PrincipalKindApp, r.AppID, identity.Change{IfMatch: r.Params.IfMatch, DisplayName: r.Body.DisplayName, Disabled: r.Body.Disabled})
+	result, err := h.Service.Manage(ctx, api.PrincipalKindApp, r.AppID, identity.Change{
+		IfMatch: r.Params.IfMatch, DisplayName: r.Body.DisplayName, Disabled: r.Body.Disabled,
+	})
 	return api.UpdateApp200JSONResponse(result), err
 }
 
@@ -145,36 +175,56 @@ func (h Handler) ListTokens(ctx context.Context, r api.ListTokensRequestObject) 
 }
 
 // ListAllTokens answers listAllTokens.
-func (h Handler) ListAllTokens(ctx context.Context, r api.ListAllTokensRequestObject) (api.ListAllTokensResponseObject, error) {
-	result, err := h.Service.AllTokens(ctx, r.Params.CreatedBy, page.Request{Cursor: r.Params.Cursor, Limit: r.Params.Limit})
+func (h Handler) ListAllTokens(
+	ctx context.Context,
+	r api.ListAllTokensRequestObject,
+) (api.ListAllTokensResponseObject, error) {
+	result, err := h.Service.AllTokens(ctx, r.Params.CreatedBy, page.Request{
+		Cursor: r.Params.Cursor, Limit: r.Params.Limit,
+	})
 	return api.ListAllTokens200JSONResponse(result), err
 }
 
 // CreateToken answers createToken.
-func (h Handler) CreateToken(ctx context.Context, r api.CreateTokenRequestObject) (api.CreateTokenResponseObject, error) {
+func (h Handler) CreateToken(
+	ctx context.Context,
+	r api.CreateTokenRequestObject,
+) (api.CreateTokenResponseObject, error) {
 	result, err := h.Service.CreateToken(ctx, r.PrincipalID, *r.Body)
 	return api.CreateToken201JSONResponse(result), err
 }
 
 // RevokeToken answers revokeToken.
-func (h Handler) RevokeToken(ctx context.Context, r api.RevokeTokenRequestObject) (api.RevokeTokenResponseObject, error) {
+func (h Handler) RevokeToken(
+	ctx context.Context,
+	r api.RevokeTokenRequestObject,
+) (api.RevokeTokenResponseObject, error) {
 	return api.RevokeToken204Response{}, h.Service.RevokeToken(ctx, r.TokenID)
 }
 
 // CreateSignInLink answers createSignInLink.
-func (h Handler) CreateSignInLink(ctx context.Context, r api.CreateSignInLinkRequestObject) (api.CreateSignInLinkResponseObject, error) {
+func (h Handler) CreateSignInLink(
+	ctx context.Context,
+	r api.CreateSignInLinkRequestObject,
+) (api.CreateSignInLinkResponseObject, error) {
 	result, err := h.Service.CreateLink(ctx, r.UserID)
 	return api.CreateSignInLink201JSONResponse(result), err
 }
 
 // InspectSignInLink answers inspectSignInLink.
-func (h Handler) InspectSignInLink(ctx context.Context, r api.InspectSignInLinkRequestObject) (api.InspectSignInLinkResponseObject, error) {
+func (h Handler) InspectSignInLink(
+	ctx context.Context,
+	r api.InspectSignInLinkRequestObject,
+) (api.InspectSignInLinkResponseObject, error) {
 	result, err := h.Service.InspectLink(ctx, r.Body.Token)
 	return api.InspectSignInLink200JSONResponse(result), err
 }
 
 // SetPassword answers setPassword.
-func (h Handler) SetPassword(ctx context.Context, r api.SetPasswordRequestObject) (api.SetPasswordResponseObject, error) {
+func (h Handler) SetPassword(
+	ctx context.Context,
+	r api.SetPasswordRequestObject,
+) (api.SetPasswordResponseObject, error) {
 	return api.SetPassword204Response{}, h.Service.SetPassword(ctx, *r.Body)
 }
 
@@ -186,10 +236,16 @@ func (h Handler) Login(ctx context.Context, r api.LoginRequestObject) (api.Login
 }
 
 // RedeemSignInLink answers redeemSignInLink.
-func (h Handler) RedeemSignInLink(ctx context.Context, r api.RedeemSignInLinkRequestObject) (api.RedeemSignInLinkResponseObject, error) {
+func (h Handler) RedeemSignInLink(
+	ctx context.Context,
+	r api.RedeemSignInLinkRequestObject,
+) (api.RedeemSignInLinkResponseObject, error) {
 	login, err := h.Service.Redeem(ctx, *r.Body, httpserver.Request(ctx).UserAgent())
 	cookie := httpserver.LoginCookie(ctx, h.Service.Config, login.Secret)
-	return api.RedeemSignInLink200JSONResponse{Body: login.User, Headers: api.RedeemSignInLink200ResponseHeaders{SetCookie: cookie}}, err
+	return api.RedeemSignInLink200JSONResponse{
+		Body:    login.User,
+		Headers: api.RedeemSignInLink200ResponseHeaders{SetCookie: cookie},
+	}, err
 }
 
 // Logout answers logout.

@@ -24,7 +24,10 @@ func (h Handler) GetRun(ctx context.Context, r api.GetRunRequestObject) (api.Get
 }
 
 // GetRunContext answers getRunContext.
-func (h Handler) GetRunContext(ctx context.Context, r api.GetRunContextRequestObject) (api.GetRunContextResponseObject, error) {
+func (h Handler) GetRunContext(
+	ctx context.Context,
+	r api.GetRunContextRequestObject,
+) (api.GetRunContextResponseObject, error) {
 	result, err := h.Service.Context(ctx, r.RunID)
 	return api.GetRunContext200JSONResponse(result), err
 }
@@ -36,13 +39,19 @@ func (h Handler) StartRun(ctx context.Context, r api.StartRunRequestObject) (api
 }
 
 // ReportRunProgress answers reportRunProgress.
-func (h Handler) ReportRunProgress(ctx context.Context, r api.ReportRunProgressRequestObject) (api.ReportRunProgressResponseObject, error) {
+func (h Handler) ReportRunProgress(
+	ctx context.Context,
+	r api.ReportRunProgressRequestObject,
+) (api.ReportRunProgressResponseObject, error) {
 	result, err := h.Service.Progress(ctx, r.RunID, *r.Body)
 	return api.ReportRunProgress200JSONResponse(result), err
 }
 
 // AwaitRunInput answers awaitRunInput.
-func (h Handler) AwaitRunInput(ctx context.Context, r api.AwaitRunInputRequestObject) (api.AwaitRunInputResponseObject, error) {
+func (h Handler) AwaitRunInput(
+	ctx context.Context,
+	r api.AwaitRunInputRequestObject,
+) (api.AwaitRunInputResponseObject, error) {
 	result, err := h.Service.AwaitInput(ctx, r.RunID, *r.Body)
 	return api.AwaitRunInput200JSONResponse(result), err
 }

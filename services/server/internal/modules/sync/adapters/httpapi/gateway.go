@@ -13,7 +13,10 @@ import (
 )
 
 // OpenGateway answers openGateway.
-func (h Handler) OpenGateway(ctx context.Context, r api.OpenGatewayRequestObject) (api.OpenGatewayResponseObject, error) {
+func (h Handler) OpenGateway(
+	ctx context.Context,
+	r api.OpenGatewayRequestObject,
+) (api.OpenGatewayResponseObject, error) {
 	serve, err := h.Service.OpenGateway(ctx, httpserver.Credential(ctx), r.Params)
 	return upgrade{request: httpserver.Request(ctx), serve: serve}, err
 }
@@ -26,7 +29,8 @@ type upgrade struct {
 func (u upgrade) VisitOpenGatewayResponse(w http.ResponseWriter) error {
 	connection := strings.ToLower(strings.Join(u.request.Header.Values("Connection"), ","))
 	if !strings.EqualFold(u.request.Header.Get("Upgrade"), "websocket") || !strings.Contains(connection, "upgrade") {
-		return errs.Invalid("#header/Upgrade", "required", "Open this route as a WebSocket. A proxy must pass on the headers Upgrade and Connection.")
+		return errs.Invalid("#header/Upgrade", "required",
+			"Open this route as a WebSocket. A proxy must pass on the headers Upgrade and Connection.")
 	}
 	// The chain has checked the origin wherever a cookie makes it matter.
 	// Accept answers a faulty handshake itself.

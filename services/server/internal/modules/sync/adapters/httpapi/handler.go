@@ -20,19 +20,28 @@ func (h Handler) ListEvents(ctx context.Context, r api.ListEventsRequestObject) 
 }
 
 // GetSnapshot answers getSnapshot.
-func (h Handler) GetSnapshot(ctx context.Context, _ api.GetSnapshotRequestObject) (api.GetSnapshotResponseObject, error) {
+func (h Handler) GetSnapshot(
+	ctx context.Context,
+	_ api.GetSnapshotRequestObject,
+) (api.GetSnapshotResponseObject, error) {
 	result, err := h.Service.Snapshot(ctx)
 	return api.GetSnapshot200JSONResponse(result), err
 }
 
 // PollAgentEvents answers pollAgentEvents.
-func (h Handler) PollAgentEvents(ctx context.Context, r api.PollAgentEventsRequestObject) (api.PollAgentEventsResponseObject, error) {
+func (h Handler) PollAgentEvents(
+	ctx context.Context,
+	r api.PollAgentEventsRequestObject,
+) (api.PollAgentEventsResponseObject, error) {
 	result, err := h.Service.Poll(ctx, httpserver.Credential(ctx), r.Consumer, r.Params)
 	return api.PollAgentEvents200JSONResponse(result), err
 }
 
 // AckAgentEvents answers ackAgentEvents.
-func (h Handler) AckAgentEvents(ctx context.Context, r api.AckAgentEventsRequestObject) (api.AckAgentEventsResponseObject, error) {
+func (h Handler) AckAgentEvents(
+	ctx context.Context,
+	r api.AckAgentEventsRequestObject,
+) (api.AckAgentEventsResponseObject, error) {
 	return api.AckAgentEvents204Response{}, h.Service.Acknowledge(ctx, r.Consumer, r.Body.Seq)
 }
 
@@ -43,7 +52,10 @@ func (h Handler) PutDraft(ctx context.Context, r api.PutDraftRequestObject) (api
 }
 
 // DeleteDraft answers deleteDraft.
-func (h Handler) DeleteDraft(ctx context.Context, r api.DeleteDraftRequestObject) (api.DeleteDraftResponseObject, error) {
+func (h Handler) DeleteDraft(
+	ctx context.Context,
+	r api.DeleteDraftRequestObject,
+) (api.DeleteDraftResponseObject, error) {
 	return api.DeleteDraft204Response{}, h.Service.DeleteDraft(ctx, r.ThreadID)
 }
 
@@ -54,13 +66,19 @@ func (h Handler) ListDrafts(ctx context.Context, r api.ListDraftsRequestObject) 
 }
 
 // GetReadState answers getReadState.
-func (h Handler) GetReadState(ctx context.Context, r api.GetReadStateRequestObject) (api.GetReadStateResponseObject, error) {
+func (h Handler) GetReadState(
+	ctx context.Context,
+	r api.GetReadStateRequestObject,
+) (api.GetReadStateResponseObject, error) {
 	result, err := h.Service.ReadState(ctx, r.ThreadID)
 	return api.GetReadState200JSONResponse(result), err
 }
 
 // PutReadState answers putReadState.
-func (h Handler) PutReadState(ctx context.Context, r api.PutReadStateRequestObject) (api.PutReadStateResponseObject, error) {
+func (h Handler) PutReadState(
+	ctx context.Context,
+	r api.PutReadStateRequestObject,
+) (api.PutReadStateResponseObject, error) {
 	result, err := h.Service.PutReadState(ctx, r.ThreadID, *r.Body)
 	return api.PutReadState200JSONResponse(result), err
 }

@@ -142,7 +142,9 @@ func Buckets(t testing.TB) map[string]config.S3 {
 	buckets := map[string]config.S3{"in-process s3": NewFake(t).Settings}
 	if endpoint := os.Getenv("BOTHY_TEST_S3_ENDPOINT"); endpoint != "" {
 		buckets["real s3"] = newBucket(t, config.S3{
-			Endpoint: endpoint, AccessKey: os.Getenv("BOTHY_TEST_S3_ACCESS_KEY"), SecretKey: os.Getenv("BOTHY_TEST_S3_SECRET_KEY"),
+			Endpoint:  endpoint,
+			AccessKey: os.Getenv("BOTHY_TEST_S3_ACCESS_KEY"),
+			SecretKey: os.Getenv("BOTHY_TEST_S3_SECRET_KEY"),
 		})
 	}
 	return buckets
@@ -185,7 +187,10 @@ func Versions(t testing.TB, settings config.S3, prefix string) []string {
 // Remove deletes an object as another program would. A versioned bucket only hides it.
 func Remove(t testing.TB, settings config.S3, key string) {
 	t.Helper()
-	require.NoError(t, connect(t, settings).RemoveObject(t.Context(), settings.Bucket, key, minio.RemoveObjectOptions{}))
+	require.NoError(
+		t,
+		connect(t, settings).RemoveObject(t.Context(), settings.Bucket, key, minio.RemoveObjectOptions{}),
+	)
 }
 
 // OpenUploads counts the multipart uploads that are neither completed nor aborted.
@@ -200,7 +205,9 @@ func OpenUploads(t testing.TB, settings config.S3) int {
 func connect(t testing.TB, settings config.S3) *minio.Client {
 	scheme, host, _ := strings.Cut(settings.Endpoint, "://")
 	service, err := minio.New(host, &minio.Options{
-		Creds: credentials.NewStaticV4(settings.AccessKey, settings.SecretKey, ""), Secure: scheme == "https", Region: settings.Region,
+		Creds:  credentials.NewStaticV4(settings.AccessKey, settings.SecretKey, ""),
+		Secure: scheme == "https",
+		Region: settings.Region,
 	})
 	require.NoError(t, err)
 	return service

@@ -79,8 +79,19 @@ func JPEG(t testing.TB, width, height int, orientation byte) []byte {
 	plain := Plain(t, "image/jpeg", width, height)
 	start, body, end := plain[:2], plain[2:len(plain)-2], plain[len(plain)-2:]
 	tags := Segment(0xe1, "Exif\x00\x00"+string(exif(orientation)))
-	return slices.Concat(start, tags, Segment(0xe1, "http://ns.adobe.com/xap/1.0/\x00"+Location), Segment(0xed, "Photoshop 3.0\x00"+Location),
-		body, Segment(0xfe, Location), end, start, tags, body, end)
+	return slices.Concat(
+		start,
+		tags,
+		Segment(0xe1, "http://ns.adobe.com/xap/1.0/\x00"+Location),
+		Segment(0xed, "Photoshop 3.0\x00"+Location),
+		body,
+		Segment(0xfe, Location),
+		end,
+		start,
+		tags,
+		body,
+		end,
+	)
 }
 
 // PNG has Exif before the pixels, and text after them.
@@ -88,7 +99,10 @@ func PNG(t testing.TB, width, height int, orientation byte) []byte {
 	t.Helper()
 	chunk := func(name string, data []byte) []byte {
 		named := append([]byte(name), data...)
-		return binary.BigEndian.AppendUint32(append(binary.BigEndian.AppendUint32(nil, length(data)), named...), crc32.ChecksumIEEE(named))
+		return binary.BigEndian.AppendUint32(
+			append(binary.BigEndian.AppendUint32(nil, length(data)), named...),
+			crc32.ChecksumIEEE(named),
+		)
 	}
 	plain := Plain(t, "image/png", width, height)
 	header, end := 33, len(plain)-12
@@ -102,13 +116,25 @@ func GIF(t testing.TB, width, height int) []byte {
 	plain := Plain(t, "image/gif", width, height)
 	blocks := slices.Concat([]byte{byte(len(Location))}, []byte(Location), []byte{0})
 	end := len(plain) - 1
-	return slices.Concat(plain[:end], []byte("\x21\xfe"), blocks, []byte("\x21\xff\x0bXMP DataXMP"), blocks, plain[end:])
+	return slices.Concat(
+		plain[:end],
+		[]byte("\x21\xfe"),
+		blocks,
+		[]byte("\x21\xff\x0bXMP DataXMP"),
+		blocks,
+		plain[end:],
+	)
 }
 
 // WebP is one transparent pixel with Exif and XMP.
 func WebP(orientation byte) []byte {
 	chunk := func(name string, data []byte) []byte {
-		return slices.Concat([]byte(name), binary.LittleEndian.AppendUint32(nil, length(data)), data, make([]byte, len(data)%2))
+		return slices.Concat(
+			[]byte(name),
+			binary.LittleEndian.AppendUint32(nil, length(data)),
+			data,
+			make([]byte, len(data)%2),
+		)
 	}
 	const hasExifAndXMP = 0x0c
 	return chunk("RIFF", slices.Concat([]byte("WEBP"),
