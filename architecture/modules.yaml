@@ -6,36 +6,77 @@ root: services/server
 go_module: example.com/bothy/services/server
 
 # A module lives in internal/modules/<name> and has a README.md. Of another module it imports
-# only the root package, its port. Its queries name only its own tables.
+# only the root package, its port. Its queries name only its own tables. Each table has a class:
+#   content    What people and agents wrote or uploaded, or what tells of it. A query that selects
+#              from it filters by @visible_channel_ids, or says why it need not in a line
+#              "-- visibility: <reason>" below its "-- name:" line.
+#   personal   Other data about a person.
+#   neither    Nothing that an export or an erasure has to reach.
 modules:
   audit:
-    tables: [audit_log]
+    tables:
+      audit_log: personal
   identity:
-    tables: [principals, groups, group_members, tokens, logins, sign_in_links, sign_in_notices, login_attempts]
+    tables:
+      principals: personal
+      groups: neither
+      group_members: personal
+      tokens: personal
+      logins: personal
+      sign_in_links: personal
+      sign_in_notices: personal
+      login_attempts: personal
   authz:
     imports: [identity]
-    tables: [grants, permission_version]
+    tables:
+      grants: personal
+      permission_version: neither
   chat:
     imports: [identity, authz]
-    tables: [spaces, channels, threads, forum_tags]
+    tables:
+      spaces: content
+      channels: content
+      threads: content
+      forum_tags: content
   agents:
     imports: [identity, chat]
-    tables: [agents]
+    tables:
+      agents: neither
   files:
     imports: [identity, chat]
-    tables: [files, file_upload_sessions, file_upload_parts, file_scanner_state, file_store_owner, message_attachments]
+    tables:
+      files: content
+      file_upload_sessions: neither
+      file_upload_parts: neither
+      file_scanner_state: neither
+      file_store_owner: neither
+      message_attachments: content
   messaging:
     imports: [identity, chat, files]
-    tables: [messages, mentions, message_revisions, reactions]
+    tables:
+      messages: content
+      mentions: content
+      message_revisions: content
+      reactions: content
   runs:
     imports: [identity, authz, chat, agents, files, messaging]
-    tables: [runs, run_people, run_followups, run_heartbeat, invocation_key]
+    tables:
+      runs: content
+      run_people: personal
+      run_followups: content
+      run_heartbeat: neither
+      invocation_key: neither
   search:
     imports: [identity, chat, files, messaging]
-    tables: [search_documents, search_cursor]
+    tables:
+      search_documents: content
+      search_cursor: neither
   sync:
     imports: [audit, identity, authz, chat, agents, files, messaging, runs]
-    tables: [agent_consumers, drafts, read_states]
+    tables:
+      agent_consumers: neither
+      drafts: content
+      read_states: personal
 
 # Open to every module.
 shared: [internal/kernel, internal/platform, internal/api]
@@ -92,24 +133,40 @@ folders:
 
 # Tables whose owner is not a module.
 other_tables:
-  internal/kernel/eventlog: [event_counter, event_log]
-  internal/platform/idempotency: [idempotency_keys]
+  internal/kernel/eventlog:
+    event_counter: neither
+    event_log: content
+  internal/platform/idempotency:
+    idempotency_keys: content
 
-# A query that selects from one of these filters by @visible_channel_ids, or says why
-# it need not in a line "-- visibility: <reason>" below its "-- name:" line.
-content_tables:
-  - spaces
+# The owner of a table with content or personal data subscribes "<owner>.OnExport" and
+# "<owner>.OnErase" in internal/wire. These tables are older than that rule and have no hooks
+# yet. The list may only shrink: a table from a later migration cannot join it.
+tables_without_hooks:
+  - audit_log
   - channels
-  - threads
-  - forum_tags
-  - messages
-  - mentions
-  - message_revisions
-  - reactions
   - drafts
-  - search_documents
-  - files
-  - message_attachments
-  - runs
-  - run_followups
   - event_log
+  - files
+  - forum_tags
+  - grants
+  - group_members
+  - idempotency_keys
+  - login_attempts
+  - logins
+  - mentions
+  - message_attachments
+  - message_revisions
+  - messages
+  - principals
+  - reactions
+  - read_states
+  - run_followups
+  - run_people
+  - runs
+  - search_documents
+  - sign_in_links
+  - sign_in_notices
+  - spaces
+  - threads
+  - tokens

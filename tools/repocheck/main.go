@@ -1,5 +1,5 @@
 // Command repocheck enforces the rules of this repository that no compiler or
-// linter knows: the module boundaries and table owners in
+// linter knows: the module boundaries and the owners and classes of tables in
 // architecture/modules.yaml, visibility filters in queries, append-only
 // migrations, plain hyphens and working links.
 //
@@ -39,6 +39,7 @@ func run(ctx context.Context, dir string, lock bool) error {
 		return r.lockMigrations()
 	}
 	r.checkRules()
+	r.checkTables()
 	r.checkGoFiles()
 	r.checkQueries()
 	r.checkText()

@@ -79,9 +79,12 @@ func TestPlantedViolations(t *testing.T) {
 func TestSlipsInTheRules(t *testing.T) {
 	t.Parallel()
 	for _, tc := range [][3]string{
-		{"[audit_log]", "[audit_log, tokens]", "tokens has several owners"},
+		{"audit_log: personal", "audit_log: personal\n      tokens: personal", "tokens has several owners"},
 		{"imports: [identity]", "imports: [identiy]", "identiy, which is no module"},
-		{"- mentions", "- mention", "content table mention has no owner"},
+		{"invocation_key: neither", "invocation_key:", "table invocation_key needs a class"},
+		{"invocation_key: neither", "invocation_key: secret", "table invocation_key needs a class"},
+		{"  - mentions\n", "", `so internal/wire must subscribe "messaging.OnExport" and "messaging.OnErase"`},
+		{"  - mentions\n", "  - mentions\n  - mention\n", "remove mention from tables_without_hooks"},
 	} {
 		tr := cleanTree(t)
 		tr.write(rulesPath, strings.Replace(tr.read(rulesPath), tc[0], tc[1], 1))
@@ -95,6 +98,8 @@ func TestNewMigrations(t *testing.T) {
 		{"00003_x.sql", "SELECT 1;", "must start with 00002_"},
 		{"00001_x.sql", "SELECT 1;", "must start with 00002_"},
 		{"00002_x.sql", "create table if not exists public.pins ();", "creates table pins, which has no owner"},
+		{"00002_x.sql", "ALTER TABLE threads RENAME TO topics;", "creates table topics, which has no owner"},
+		{"00002_x.sql", "CREATE TABLE a (); CREATE TABLE b (); DROP TABLE a;", "creates table b, which has no owner"},
 	} {
 		tr := cleanTree(t)
 		tr.write(server+"migrations/"+tc[0], tc[1])

@@ -16,9 +16,8 @@ import (
 const lockName = "migrations.sha256"
 
 var (
-	lockEntry    = regexp.MustCompile(`(?m)^([0-9a-f]{64})  (\S+)$`)
-	addedEntry   = regexp.MustCompile(`(?m)^\+([0-9a-f]{64})  (\S+)$`)
-	createdTable = regexp.MustCompile(`\bcreate (?:unlogged )?table (?:if not exists )?"?(\w+)`)
+	lockEntry  = regexp.MustCompile(`(?m)^([0-9a-f]{64})  (\S+)$`)
+	addedEntry = regexp.MustCompile(`(?m)^\+([0-9a-f]{64})  (\S+)$`)
 )
 
 func (r *repo) migrationsDir() string { return r.rules.Root + "/migrations" }
@@ -50,11 +49,6 @@ func (r *repo) checkMigrations(ctx context.Context) error {
 		}
 		if locked[path.Base(file)] == "" {
 			r.reportf(file, 0, "is not in %s; run go run ./tools/repocheck -lock-migrations", lockName)
-		}
-		for _, match := range createdTable.FindAllStringSubmatch(strings.Join(tokenize(r.content[file]), " "), -1) {
-			if r.rules.owners[match[1]] == nil {
-				r.reportf(file, 0, "creates table %s, which has no owner in %s", match[1], rulesPath)
-			}
 		}
 	}
 	r.requireUnchanged(locked, lockName)

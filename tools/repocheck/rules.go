@@ -19,15 +19,17 @@ type rules struct {
 	Root     string
 	GoModule string `yaml:"go_module"`
 	Modules  map[string]struct {
-		Imports, Tables []string
+		Imports []string
+		Tables  map[string]class
 	}
 	Shared        []string
 	DomainForbids []string `yaml:"domain_forbids"`
 	Folders       map[string]folder
-	OtherTables   map[string][]string `yaml:"other_tables"`
-	ContentTables []string            `yaml:"content_tables"`
+	OtherTables   map[string]map[string]class `yaml:"other_tables"`
+	WithoutHooks  []string                    `yaml:"tables_without_hooks"`
 
-	owners map[string][]string // the folders that claim each table
+	owners  map[string][]string // the folders that claim each table
+	classes map[string]class
 }
 
 type folder struct {
@@ -41,23 +43,26 @@ func readRules(tree fs.FS) (rules, error) {
 	if err != nil {
 		return rules{}, fmt.Errorf("run repocheck from the repository root: %w", err)
 	}
-	rs := rules{owners: map[string][]string{}}
+	rs := rules{owners: map[string][]string{}, classes: map[string]class{}}
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&rs); err != nil {
 		return rules{}, fmt.Errorf("%s: %w", rulesPath, err)
 	}
 	for _, name := range sortedKeys(rs.Modules) {
-		for _, table := range rs.Modules[name].Tables {
-			rs.owners[table] = append(rs.owners[table], "internal/modules/"+name)
-		}
+		rs.addTables("internal/modules/"+name, rs.Modules[name].Tables)
 	}
 	for _, owner := range sortedKeys(rs.OtherTables) {
-		for _, table := range rs.OtherTables[owner] {
-			rs.owners[table] = append(rs.owners[table], owner)
-		}
+		rs.addTables(owner, rs.OtherTables[owner])
 	}
 	return rs, nil
+}
+
+func (rs rules) addTables(owner string, tables map[string]class) {
+	for table, class := range tables {
+		rs.owners[table] = append(rs.owners[table], owner)
+		rs.classes[table] = class
+	}
 }
 
 // checkRules catches slips in the rules file that would switch a check off.
@@ -75,11 +80,6 @@ func (r *repo) checkRules() {
 	for _, table := range sortedKeys(r.rules.owners) {
 		if owners := r.rules.owners[table]; len(owners) > 1 {
 			r.reportf(rulesPath, 0, "table %s has several owners: %s", table, strings.Join(owners, ", "))
-		}
-	}
-	for _, table := range r.rules.ContentTables {
-		if r.rules.owners[table] == nil {
-			r.reportf(rulesPath, 0, "content table %s has no owner", table)
 		}
 	}
 }

@@ -12,6 +12,7 @@ UPDATE idempotency_keys SET status = @status, body = @body, checks = @checks, qu
 WHERE principal_id = @principal_id AND key = @key;
 
 -- name: Stored :one
+-- visibility: only the caller's own answer, whose checks a replay repeats.
 SELECT request_sha256, status, body, checks, redacted FROM idempotency_keys
 WHERE principal_id = @principal_id AND key = @key;
 

@@ -104,6 +104,7 @@ type StoredRow struct {
 	Redacted      bool
 }
 
+// visibility: only the caller's own answer, whose checks a replay repeats.
 func (q *Queries) Stored(ctx context.Context, arg StoredParams) (StoredRow, error) {
 	row := q.db.QueryRow(ctx, stored, arg.PrincipalID, arg.Key)
 	var i StoredRow
