@@ -70,7 +70,7 @@ modules:
     imports: [identity, chat, files, messaging]
     tables:
       search_documents: content
-      search_cursor: neither
+      search_rebuild: neither
   sync:
     imports: [audit, identity, authz, chat, agents, files, messaging, runs]
     tables:
@@ -136,6 +136,7 @@ other_tables:
   internal/kernel/eventlog:
     event_counter: neither
     event_log: content
+    event_followers: neither
   internal/platform/idempotency:
     idempotency_keys: content
 

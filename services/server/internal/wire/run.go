@@ -42,12 +42,21 @@ func (a *App) Work(ctx context.Context) error {
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer cancel()
-	running.Go(func() { a.search.Follow(ctx) })
+	for _, follower := range a.followers {
+		running.Go(func() { follower.Run(ctx, a.Logger) })
+	}
 	return a.Jobs.Work(ctx, a.Config.HTTP.ShutdownGrace)
 }
 
-// Index brings the search index up to the end of the log. Work does that by itself.
-func (a *App) Index(ctx context.Context) error { return a.search.CatchUp(ctx) }
+// Index brings the search index, and every other follower, up to the end of the log. Work does that by itself.
+func (a *App) Index(ctx context.Context) error {
+	for _, follower := range a.followers {
+		if err := follower.CatchUp(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // Close tells the other processes of the last events, and stops the programs that New has started.
 func (a *App) Close() {

@@ -78,7 +78,7 @@ type App struct {
 	stopPrograms func()
 	pool         *pgxpool.Pool
 	tail         *syncapp.Tail
-	search       *searchapp.Service
+	followers    []*eventlog.Follower
 	runs         *runsapp.Service
 }
 
@@ -182,7 +182,8 @@ func New(ctx context.Context, o Options) (*App, error) {
 	app := &App{
 		Services: s, Host: principals, Files: files.Host,
 		Scanner: files.Scanner, AwaitScanner: files.AwaitScanner, Heartbeat: runs.Heartbeat, stopPrograms: files.Close,
-		WaitingSends: messages.WaitingSends, pool: o.Pool, tail: sync.Tail, search: search, runs: runs,
+		WaitingSends: messages.WaitingSends, pool: o.Pool, tail: sync.Tail, runs: runs,
+		followers: []*eventlog.Follower{s.Events.Follow("search", search.Index)},
 	}
 	app.watchHistory(version, chat.ForgetThreads, agents.ForgetPresence)
 	server := httpserver.Options{

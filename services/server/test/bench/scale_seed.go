@@ -42,8 +42,8 @@ func (h *history) growTo(ctx context.Context, total int) error {
 	}
 	head := h.state.eventsBefore + int64(total)
 	err = execAll(ctx, h.site.db,
-		fmt.Sprintf(`UPDATE event_counter SET last_seq = %d`, head), fmt.Sprintf(`UPDATE search_cursor SET seq = %d`,
-			head),
+		fmt.Sprintf(`UPDATE event_counter SET last_seq = %d`, head),
+		fmt.Sprintf(`UPDATE event_followers SET seq = %d`, head),
 		`ANALYZE principals, tokens, channels, grants`,
 		`CHECKPOINT`, // Otherwise it would fall into a measured window.
 	)

@@ -167,8 +167,15 @@ func (s *site) person(i int) person { return s.team[i%len(s.team)] }
 // settle waits until the search index has caught up, so that the work which
 // one window leaves behind does not slow the next.
 func (s *site) settle(ctx context.Context) error {
+	// An earlier release, against which this one is compared, has its cursor in another table.
+	var cursors string
+	err := s.db.QueryRow(ctx, `SELECT coalesce(to_regclass('event_followers'), to_regclass('search_cursor'))::text`).
+		Scan(&cursors)
+	if err != nil {
+		return err
+	}
 	return await(ctx, "the search index to catch up", func() (done bool, err error) {
-		err = s.db.QueryRow(ctx, `SELECT seq >= last_seq FROM search_cursor, event_counter`).Scan(&done)
+		err = s.db.QueryRow(ctx, `SELECT bool_and(seq >= last_seq) FROM event_counter, `+cursors).Scan(&done)
 		return done, err
 	})
 }

@@ -212,7 +212,7 @@ func TestIndexSurvivesLosingItsPlace(t *testing.T) {
 			w.RunPeriodic("sync.prune_events")
 		},
 		"another epoch": func(w *h.World) {
-			w.Exec("UPDATE search_cursor SET seq = $1, sync_epoch = gen_random_uuid()", w.Head())
+			w.Exec("UPDATE event_followers SET seq = $1, sync_epoch = gen_random_uuid()", w.Head())
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -233,7 +233,8 @@ func TestIndexSurvivesLosingItsPlace(t *testing.T) {
 			index(w)
 			assert.Equal(t, sent, search(w.Sam, "unseen"))
 			assert.Equal(t, 602, w.Count("search_documents"))
-			assert.Equal(t, 1, w.Count("search_cursor WHERE seq = $1 AND rebuild_before IS NULL", w.Head()))
+			assert.Equal(t, 1, w.Count("event_followers WHERE name = 'search' AND seq = $1", w.Head()))
+			assert.Equal(t, 1, w.Count("search_rebuild WHERE rebuild_before IS NULL"))
 		})
 	}
 }
@@ -249,7 +250,7 @@ func TestLongMessagesAreIndexedAFewAtATime(t *testing.T) {
 		queries := slices.Concat(w.RoundTrips(func() { index(w) })...)
 		assert.Len(t, slices.DeleteFunc(queries, func(name string) bool { return name != "PutDocuments" }), 3, way)
 		assert.Equal(t, sent, search(w.Sam, "long"), way)
-		w.Exec("DELETE FROM search_documents; UPDATE search_cursor SET sync_epoch = gen_random_uuid()")
+		w.Exec("DELETE FROM search_documents; UPDATE event_followers SET sync_epoch = gen_random_uuid()")
 	}
 }
 

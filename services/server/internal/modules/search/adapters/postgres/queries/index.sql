@@ -1,8 +1,9 @@
--- name: LockCursor :one
-SELECT seq, sync_epoch, rebuild_before FROM search_cursor FOR UPDATE;
+-- name: RebuildBefore :one
+-- The lock of the follower's cursor guards this row.
+SELECT rebuild_before FROM search_rebuild;
 
--- name: SetCursor :exec
-UPDATE search_cursor SET seq = $1, sync_epoch = $2, rebuild_before = $3;
+-- name: SetRebuildBefore :exec
+UPDATE search_rebuild SET rebuild_before = $1;
 
 -- name: PutDocuments :exec
 INSERT INTO search_documents AS d (message_id, thread_id, channel_id, author_id, has_file, created_at, words)

@@ -19,23 +19,6 @@ func (q *Queries) DeleteDocuments(ctx context.Context, messageIds []uuid.UUID) e
 	return err
 }
 
-const lockCursor = `-- name: LockCursor :one
-SELECT seq, sync_epoch, rebuild_before FROM search_cursor FOR UPDATE
-`
-
-type LockCursorRow struct {
-	Seq           int64
-	SyncEpoch     uuid.UUID
-	RebuildBefore uuid.UUID
-}
-
-func (q *Queries) LockCursor(ctx context.Context) (LockCursorRow, error) {
-	row := q.db.QueryRow(ctx, lockCursor)
-	var i LockCursorRow
-	err := row.Scan(&i.Seq, &i.SyncEpoch, &i.RebuildBefore)
-	return i, err
-}
-
 const moveDocuments = `-- name: MoveDocuments :exec
 UPDATE search_documents SET channel_id = $2 WHERE thread_id = $1
 `
@@ -81,17 +64,23 @@ func (q *Queries) PutDocuments(ctx context.Context, arg PutDocumentsParams) erro
 	return err
 }
 
-const setCursor = `-- name: SetCursor :exec
-UPDATE search_cursor SET seq = $1, sync_epoch = $2, rebuild_before = $3
+const rebuildBefore = `-- name: RebuildBefore :one
+SELECT rebuild_before FROM search_rebuild
 `
 
-type SetCursorParams struct {
-	Seq           int64
-	SyncEpoch     uuid.UUID
-	RebuildBefore uuid.UUID
+// The lock of the follower's cursor guards this row.
+func (q *Queries) RebuildBefore(ctx context.Context) (uuid.UUID, error) {
+	row := q.db.QueryRow(ctx, rebuildBefore)
+	var rebuild_before uuid.UUID
+	err := row.Scan(&rebuild_before)
+	return rebuild_before, err
 }
 
-func (q *Queries) SetCursor(ctx context.Context, arg SetCursorParams) error {
-	_, err := q.db.Exec(ctx, setCursor, arg.Seq, arg.SyncEpoch, arg.RebuildBefore)
+const setRebuildBefore = `-- name: SetRebuildBefore :exec
+UPDATE search_rebuild SET rebuild_before = $1
+`
+
+func (q *Queries) SetRebuildBefore(ctx context.Context, rebuildBefore uuid.UUID) error {
+	_, err := q.db.Exec(ctx, setRebuildBefore, rebuildBefore)
 	return err
 }

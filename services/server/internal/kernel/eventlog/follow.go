@@ -1,0 +1,133 @@
+package eventlog
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"example.com/bothy/services/server/internal/kernel/eventlog/sqlcgen"
+	"example.com/bothy/services/server/internal/kernel/txn"
+)
+
+const (
+	// followInterval lets events gather into batches. Waking for each commit
+	// would cost the send path more than polling the head of an idle log does.
+	followInterval = 500 * time.Millisecond
+	// A small batch soon gives its core back to the requests. A follower that
+	// is more than farBehind events behind gets large ones, to catch up.
+	smallBatch, largeBatch = 64, 512
+	farBehind              = 3000
+)
+
+// Batch is what a follower has to deal with next.
+type Batch struct {
+	// Events are the next ones, in the order of the log. There may be none.
+	Events []Outline
+	// Gap says that the follower has missed events that it cannot get: they were pruned, the database was restored or
+	// went back in time, or the follower is new. Events is then empty, and the next batch begins at what is now the
+	// end of the log. A follower that mirrors state has to read that state again.
+	Gap bool
+}
+
+// Progress is what a Handler has made of a Batch.
+type Progress struct {
+	// Remaining is how many events at the end of the batch it has left for the next one.
+	Remaining int
+	// More asks for another call even if there is no event, for work of the handler's own such as a rebuild.
+	More bool
+}
+
+// Handler deals with a batch, inside the unit of work that moves the cursor. After an error it gets the same events
+// again, so an event that it can never handle must not be an error.
+type Handler func(ctx context.Context, batch Batch) (Progress, error)
+
+// Follower feeds the log to one Handler, behind a cursor that is stored under its name.
+//
+// Each batch is one unit of work, which locks the cursor, calls the handler and moves the cursor. What the handler
+// writes to the database therefore happens exactly once for each event, however many processes run the follower and
+// wherever they are killed. For an effect outside the database, the handler inserts a job. A follower holds up neither
+// the writers of the log, nor its pruning, nor another follower: if it cannot go on from its cursor, it gets a Gap.
+type Follower struct {
+	log     *Log
+	name    string
+	handler Handler
+}
+
+// Follow returns the follower of that name. The name is stored, so it must never change.
+func (l *Log) Follow(name string, handler Handler) *Follower {
+	return &Follower{log: l, name: name, handler: handler}
+}
+
+// Run keeps up with the log until ctx ends. It logs the first of a series of failures, and keeps trying.
+func (f *Follower) Run(ctx context.Context, logger *slog.Logger) {
+	ticker := time.NewTicker(followInterval)
+	defer ticker.Stop()
+	var reached Head
+	for failing := false; ; {
+		head, err := f.log.Head(ctx)
+		if err == nil && head != reached {
+			err = f.CatchUp(ctx)
+		}
+		if err == nil {
+			reached = head
+		} else if !failing && ctx.Err() == nil {
+			logger.WarnContext(ctx, "cannot follow the event log; trying again", "follower", f.name, "error", err)
+		}
+		failing = err != nil
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// CatchUp handles everything up to the end of the log.
+func (f *Follower) CatchUp(ctx context.Context) error {
+	for {
+		if more, err := txn.Result(ctx, f.log.db, f.handleBatch); err != nil || !more {
+			return err
+		}
+	}
+}
+
+func (f *Follower) handleBatch(ctx context.Context) (more bool, err error) {
+	if err := f.log.deferred.AddFollower(ctx, f.name); err != nil {
+		return false, err
+	}
+	cursor, err := f.log.queries.LockFollower(ctx, f.name)
+	if err != nil {
+		return false, err
+	}
+	size := smallBatch
+	if cursor.LastSeq-cursor.Seq > farBehind {
+		size = largeBatch
+	}
+	// The head is read after the events, so that it shows whether some were pruned before they were read.
+	var batch Batch
+	var head Head
+	err = f.log.db.Together(ctx, func(ctx context.Context) (err error) {
+		batch.Events, err = f.log.Outlines(ctx, Range{After: cursor.Seq, UpTo: cursor.Seq + int64(size), Limit: size})
+		return err
+	}, func(ctx context.Context) (err error) {
+		head, err = f.log.Head(ctx)
+		return err
+	})
+	if err != nil {
+		return false, err
+	}
+	if cursor.SyncEpoch != head.Epoch || cursor.Seq < head.Pruned || cursor.Seq > head.Seq {
+		batch, cursor.Seq = Batch{Gap: true}, head.Seq
+	}
+
+	progress, err := f.handler(ctx, batch)
+	if err != nil {
+		return false, fmt.Errorf("follower %s: %w", f.name, err)
+	}
+	cursor.Seq += int64(len(batch.Events) - progress.Remaining) // The seqs of the log have no holes.
+	err = f.log.deferred.MoveFollower(ctx, sqlcgen.MoveFollowerParams{
+		Name: f.name, Seq: cursor.Seq, SyncEpoch: head.Epoch,
+	})
+	return progress.More || progress.Remaining > 0 || len(batch.Events) == size, err
+}
