@@ -65,9 +65,10 @@ func TestFollow_HandlesEachEventOnceAcrossProcesses(t *testing.T) {
 	s := serverWithHandledTable(t)
 	catchUpTogether := func(nodes ...*h.Server) {
 		var running sync.WaitGroup
-		for _, node := range nodes {
+		for i, node := range nodes {
+			most := []int{50, 1000}[i] // One leaves events of a full batch, and the other takes all.
 			running.Go(
-				func() { assert.NoError(t, node.Events.Follow("a", recorder(node, "a", 50)).CatchUp(t.Context())) },
+				func() { assert.NoError(t, node.Events.Follow("a", recorder(node, "a", most)).CatchUp(t.Context())) },
 			)
 		}
 		running.Wait()
@@ -77,9 +78,14 @@ func TestFollow_HandlesEachEventOnceAcrossProcesses(t *testing.T) {
 	catchUpTogether(s, other)
 	require.Equal(t, []int64{gap}, handled(s, "a"), "a new follower begins at the end of the log")
 
-	seqs := appendEvents(s, 300)
+	want := []int64{gap}
+	for range 3 {
+		want = append(want, appendEvents(s, 100)...)
+		s.Exec("UPDATE event_counter SET last_seq = last_seq + 1000") // seqs without a stored event
+	}
 	catchUpTogether(s, other)
-	assert.Equal(t, append([]int64{gap}, seqs...), handled(s, "a"))
+	assert.Equal(t, want, handled(s, "a"))
+	assert.Equal(t, s.Head(), h.Scalar[int64](s, "SELECT seq FROM event_followers WHERE name = 'a'"))
 }
 
 func TestFollow_AFailureKeepsTheCursorAndStopsNoOtherFollower(t *testing.T) {

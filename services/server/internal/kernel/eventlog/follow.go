@@ -108,7 +108,7 @@ func (f *Follower) handleBatch(ctx context.Context) (more bool, err error) {
 	var batch Batch
 	var head Head
 	err = f.log.db.Together(ctx, func(ctx context.Context) (err error) {
-		batch.Events, err = f.log.Outlines(ctx, Range{After: cursor.Seq, UpTo: cursor.Seq + int64(size), Limit: size})
+		batch.Events, err = f.log.Outlines(ctx, Range{After: cursor.Seq, UpTo: cursor.LastSeq, Limit: size})
 		return err
 	}, func(ctx context.Context) (err error) {
 		head, err = f.log.Head(ctx)
@@ -125,9 +125,15 @@ func (f *Follower) handleBatch(ctx context.Context) (more bool, err error) {
 	if err != nil {
 		return false, fmt.Errorf("follower %s: %w", f.name, err)
 	}
-	cursor.Seq += int64(len(batch.Events) - progress.Remaining) // The seqs of the log have no holes.
+	// Not every seq belongs to a stored event, so the cursor also steps over those that follow the last one.
+	reached, more := max(cursor.Seq, cursor.LastSeq), progress.More
+	if progress.Remaining > 0 {
+		reached, more = batch.Events[len(batch.Events)-progress.Remaining].Seq-1, true
+	} else if len(batch.Events) == size {
+		reached, more = batch.Events[size-1].Seq, true
+	}
 	err = f.log.deferred.MoveFollower(ctx, sqlcgen.MoveFollowerParams{
-		Name: f.name, Seq: cursor.Seq, SyncEpoch: head.Epoch,
+		Name: f.name, Seq: reached, SyncEpoch: head.Epoch,
 	})
-	return progress.More || progress.Remaining > 0 || len(batch.Events) == size, err
+	return more, err
 }
