@@ -39,10 +39,7 @@ type RightsChanged struct {
 	PrincipalIDs []ids.ID
 }
 
-type (
-	pinKey    struct{}
-	raisedKey struct{}
-)
+type pinKey struct{}
 
 // WithVersion records the version that Pin read.
 func WithVersion(ctx context.Context, version int64) context.Context {
@@ -63,12 +60,15 @@ func VersionOf(ctx context.Context) int64 {
 	return 0
 }
 
+// raised is set in a unit of work that has raised the version.
+type raised bool
+
 // MarkRaised takes the current unit of work off the caches: it must see its
 // own changes, and must not publish them before they are committed.
-func MarkRaised(ctx context.Context) { *txn.Local[bool](ctx, raisedKey{}) = true }
+func MarkRaised(ctx context.Context) { *txn.Local[raised](ctx) = true }
 
 // Raised reports whether ctx carries a unit of work that has raised the version.
-func Raised(ctx context.Context) bool { return txn.InUnit(ctx) && *txn.Local[bool](ctx, raisedKey{}) }
+func Raised(ctx context.Context) bool { return txn.InUnit(ctx) && bool(*txn.Local[raised](ctx)) }
 
 // cacheEntries bounds the memory of one cache. A miss costs only a query.
 const cacheEntries = 16384

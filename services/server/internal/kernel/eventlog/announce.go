@@ -20,7 +20,8 @@ type burst struct {
 	timer               *time.Timer
 }
 
-type quietKey struct{}
+// quiet is set in a unit of work that has postponed its notification.
+type quiet bool
 
 // Unannounced is published by a unit of work that commits events without a
 // notification, so that the readers in its own process need not wait for one.
@@ -28,7 +29,7 @@ type Unannounced struct{}
 
 // announce makes the commit notify the listeners, unless the unit has postponed that.
 func (l *Log) announce(ctx context.Context) error {
-	if *txn.Local[bool](ctx, quietKey{}) {
+	if *txn.Local[quiet](ctx) {
 		return txn.Publish(ctx, Unannounced{})
 	}
 	txn.AfterCommit(ctx, func(context.Context) {
@@ -53,7 +54,7 @@ func (l *Log) ShareNotification(ctx context.Context, window time.Duration) {
 // would wake every listener of the database and slow whatever follows the commit.
 // A later unit or a timer announces its events, within twice the window.
 func (l *Log) PostponeNotification(ctx context.Context, window time.Duration) {
-	*txn.Local[bool](ctx, quietKey{}) = true
+	*txn.Local[quiet](ctx) = true
 	txn.AfterCommit(ctx, func(context.Context) {
 		b, now := &l.burst, time.Now()
 		b.mu.Lock()

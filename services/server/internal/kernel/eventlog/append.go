@@ -61,7 +61,8 @@ type Slot struct {
 	request ids.ID
 }
 
-type bufferKey struct{}
+// eventBuffer holds the events of a unit of work until its commit.
+type eventBuffer []*Slot
 
 // Append adds an event to the unit of work. It costs no statement: all events
 // of a unit are written with its commit.
@@ -72,7 +73,7 @@ func (l *Log) Append(ctx context.Context, event Event) error {
 // Reserve takes the next place for an event whose content is not known yet.
 // The slot must be filled before the unit ends.
 func (l *Log) Reserve(ctx context.Context) *Slot {
-	buffer := txn.Local[[]*Slot](ctx, bufferKey{})
+	buffer := txn.Local[eventBuffer](ctx)
 	if len(*buffer) == 0 {
 		txn.BeforeCommit(ctx, func(ctx context.Context) error { return l.write(ctx, *buffer) })
 	}

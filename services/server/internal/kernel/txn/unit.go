@@ -2,6 +2,7 @@ package txn
 
 import (
 	"context"
+	"reflect"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -13,7 +14,7 @@ type unit struct {
 	deferred pgx.Batch
 	// lost is the error of a deferred statement.
 	lost         error
-	locals       map[any]any
+	locals       map[reflect.Type]any
 	rerunOn      []string
 	beforeCommit []func(ctx context.Context) error
 	afterEnd     []func(ctx context.Context, committed bool)
@@ -63,14 +64,15 @@ func (j joined) Value(key any) any {
 	return j.request.Value(key)
 }
 
-// Local returns the unit's own T for key. It starts as the zero value, also on a rerun.
-func Local[T any](ctx context.Context, key any) *T {
-	u := mustUnit(ctx)
-	if value, ok := u.locals[key].(*T); ok {
-		return value
+// Local returns the unit's own value of type T, so each user declares a type
+// of its own. It starts as the zero value, also on a rerun.
+func Local[T any](ctx context.Context) *T {
+	u, key := mustUnit(ctx), reflect.TypeFor[T]()
+	if value, ok := u.locals[key]; ok {
+		return value.(*T)
 	}
 	if u.locals == nil {
-		u.locals = map[any]any{}
+		u.locals = map[reflect.Type]any{}
 	}
 	value := new(T)
 	u.locals[key] = value

@@ -21,10 +21,8 @@ type held struct {
 	firstCounted ids.ID
 }
 
-type heldKey struct{}
-
 func (s *Service) heldBy(ctx context.Context) *held {
-	h := txn.Local[held](ctx, heldKey{})
+	h := txn.Local[held](ctx)
 	if h.threads == nil {
 		h.threads = map[ids.ID]*chat.Thread{}
 		txn.AfterCommit(ctx, func(context.Context) { s.memory.keep(h.threads) })

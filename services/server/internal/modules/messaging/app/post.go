@@ -35,7 +35,8 @@ type posting struct {
 	slot  *eventlog.Slot
 }
 
-type beingPostedKey struct{}
+// newMessages are the messages of a unit of work whose subscribers are running.
+type newMessages map[ids.ID]*api.Message
 
 // beingPosted returns a message whose subscribers are running in the unit of
 // ctx. What they change on it is still part of its creation.
@@ -43,7 +44,7 @@ func beingPosted(ctx context.Context, id ids.ID) *api.Message {
 	if !txn.InUnit(ctx) {
 		return nil
 	}
-	return (*txn.Local[map[ids.ID]*api.Message](ctx, beingPostedKey{}))[id]
+	return (*txn.Local[newMessages](ctx))[id]
 }
 
 // post stores messages in order. For plain ones it sends nothing: all its
@@ -69,9 +70,9 @@ func (s *Service) post(ctx context.Context, postings ...*posting) error {
 	if err := s.insert(ctx, all); err != nil {
 		return err
 	}
-	current := txn.Local[map[ids.ID]*api.Message](ctx, beingPostedKey{})
+	current := txn.Local[newMessages](ctx)
 	if *current == nil {
-		*current = map[ids.ID]*api.Message{}
+		*current = newMessages{}
 	}
 	for _, p := range all {
 		(*current)[p.message.ID] = &p.message
