@@ -15,7 +15,6 @@ info:
     Extensions: `x-action` is the permission that an operation checks,
     `x-rate-class` names its `ratelimit.*` keys, `x-timeout` marks transfers
     and long polls, `x-secret` an answer that is never stored,
-    `x-confirms-rights` a write whose commit completes its permission check,
     and `x-cleaned` a text that is cleaned instead of refused.
 servers:
   - url: /api/v1
@@ -1553,7 +1552,6 @@ paths:
         it triggers an agent, the invocation waits until every attachment is
         final, or until `file.invocation_hold_max` has passed.
       x-action: message.create
-      x-confirms-rights: true
       x-rate-class: send
       requestBody:
         required: true

@@ -20,6 +20,21 @@ func (s *Server) RoundTrips(fn func()) [][]string {
 	return s.statements.restart(false)
 }
 
+// CountQueries returns how often the node has got the answer to the query of that name during fn.
+func (s *Server) CountQueries(name string, fn func()) (count int) {
+	s.RoundTrips(func() {
+		fn()
+		s.statements.mu.Lock()
+		defer s.statements.mu.Unlock()
+		for _, answered := range s.statements.answered {
+			if answered == name {
+				count++
+			}
+		}
+	})
+	return count
+}
+
 // AwaitQuery calls start, and returns once the node has the answer to the query of that name.
 func (s *Server) AwaitQuery(name string, start func()) {
 	s.T.Helper()
@@ -64,8 +79,10 @@ func (l *statementLog) record(ctx context.Context, statements ...string) context
 			names = append(names, match[1])
 		}
 	}
-	// A new connection is set up, the listener starts and the heartbeat is written at any time.
-	background := func(name string) bool { return name == "LISTEN" || strings.HasSuffix(name, "Heartbeat") }
+	// A new connection is set up, the listener starts, the heartbeat is written and the lease is renewed at any time.
+	background := func(name string) bool {
+		return name == "LISTEN" || name == "RenewLease" || strings.HasSuffix(name, "Heartbeat")
+	}
 	if len(names) > 0 && !slices.ContainsFunc(names, background) {
 		l.trips = append(l.trips, names)
 	}

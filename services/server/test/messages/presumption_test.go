@@ -147,7 +147,7 @@ func TestSend_StopsPresumingWhileAnotherNodeWritesTheSameThread(t *testing.T) {
 	assert.True(t, presumes())
 	owner.Say(w.Main, "in between")
 	assert.Equal(t, [][]string{
-		{"BEGIN", "SET", "TryLockThreads", "Version", "SentBefore"},
+		{"BEGIN", "SET", "TryLockThreads", "SentBefore"},
 		{"InsertMessages", "AdvanceThreads", "AppendEvents", "Announce", "COMMIT"},
 	}, send())
 

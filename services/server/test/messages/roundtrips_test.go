@@ -26,25 +26,15 @@ func TestRoundTrips(t *testing.T) {
 	w.Sam.Events(head)
 
 	assert.Equal(t, [][]string{
-		{
-			"BEGIN",
-			"SET",
-			"ExpectThreads",
-			"ExpectVersion",
-			"InsertMessages",
-			"AdvanceThreads",
-			"AppendEvents",
-			"Announce",
-			"COMMIT",
-		},
+		{"BEGIN", "SET", "ExpectThreads", "InsertMessages", "AdvanceThreads", "AppendEvents", "Announce", "COMMIT"},
 	}, w.RoundTrips(func() { w.Alex.Say(w.Main, "hello") }), "a send")
 	assert.Len(t, w.RoundTrips(func() { w.Alex.Say(w.Main, "hello @sam") }), 1, "a mention that is not the first")
 	assert.Len(t, w.RoundTrips(func() { w.Alex.Say(w.Main, "@a @b @c @d") }), 2, "all handles are looked up at once")
 	assert.Equal(t, [][]string{
-		{"Version"}, {"Thread"}, {"MessageRange"}, {"Mentions", "Reactions"}, {"ThreadsUnder"},
+		{"Thread"}, {"MessageRange"}, {"Mentions", "Reactions"}, {"ThreadsUnder"},
 	}, w.RoundTrips(func() { w.Sam.Get("/threads/%s/messages", w.Main).OK() }), "a history page")
 	assert.Equal(t, [][]string{
-		{"Version"}, {"Head", "Version"}, {"Events"},
+		{"Head", "Version"}, {"Events"},
 	}, w.RoundTrips(func() { w.Sam.Get("/events?after=%d", head).OK() }), "a catch-up page")
 }
 

@@ -3,6 +3,7 @@ package authorize
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -10,23 +11,30 @@ import (
 	"example.com/bothy/services/server/internal/kernel/txn"
 )
 
+// Lease is how long a process may use a permission version, counted by the
+// monotonic clock from the moment when its read began. A unit of work that
+// raises the version waits as long after its commit, so every lease on the old
+// version has ended before the change is answered. It is part of the protocol
+// between nodes and must be equal on all of them, so it is not configurable.
+const Lease = 10 * time.Millisecond
+
 // Version is the permission version: one number that every change of rights
 // raises. Caches key on it, so a revocation binds on every node with the next
 // request and no node has to be told.
 type Version interface {
+	// PinLeased is Pin for the start of a request. It takes a version that is
+	// within its Lease, and so knows every change that has been answered. It can
+	// miss a change that has committed and is still waiting for its answer.
+	PinLeased(ctx context.Context) (context.Context, error)
 	// Pin reads the version and returns a context whose cached lookups are at
 	// least that fresh. A context that is already pinned is refreshed in place.
+	// Whoever has just seen an event or a locked row needs Pin, not PinLeased.
 	Pin(ctx context.Context) (context.Context, error)
-	// Presume pins ctx, without a query, to the version that this process saw
-	// last. The request must neither change nor reveal anything before Confirm.
-	Presume(ctx context.Context) context.Context
 	// Read returns the version as it is at some time during the call.
 	Read(ctx context.Context) (int64, error)
-	// Expect is Read without a round trip, in a unit of work. It returns the version
-	// that this process saw last. If that is old, the next statement or the commit fails.
-	Expect(ctx context.Context) (int64, error)
 	// Raise must come before any other lock in a unit of work that changes
-	// rights. It also makes such units run one at a time.
+	// rights. It makes such units run one at a time, and makes each wait for
+	// the Lease after it has ended.
 	Raise(ctx context.Context) error
 }
 

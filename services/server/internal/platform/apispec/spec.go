@@ -28,8 +28,6 @@ type Operation struct {
 	RateClass   string           `yaml:"x-rate-class"`
 	// Timeout is "transfer", "poll", or empty for an ordinary request.
 	Timeout string `yaml:"x-timeout"`
-	// ConfirmsRights marks an operation whose handler calls authorize.Confirm.
-	ConfirmsRights bool `yaml:"x-confirms-rights"`
 	// Secret marks an answer that must never be stored.
 	Secret     bool        `yaml:"x-secret"`
 	Parameters []Parameter `yaml:"-"`

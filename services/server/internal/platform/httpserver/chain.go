@@ -8,7 +8,6 @@ import (
 	"mime"
 	"net/http"
 	"strconv"
-	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -20,8 +19,6 @@ import (
 
 // answerMargin is the time left to write the refusal of a request that timed out.
 const answerMargin = 5 * time.Second
-
-var errIncomplete = errs.Invalid("", "incomplete", "The body broke off, or did not arrive within http.request_timeout.")
 
 func (s *server) chain(op *apispec.Operation, handle step) step {
 	timeout := s.Config.HTTP.RequestTimeout
@@ -36,7 +33,7 @@ func (s *server) chain(op *apispec.Operation, handle step) step {
 	keyed := op.Takes("header", keyHeader) && op.Timeout != "transfer"
 	paged := op.Takes("query", "limit")
 
-	serve := func(ctx context.Context, w http.ResponseWriter, r *http.Request, readBody func() ([]byte, error)) (err error) {
+	serve := func(ctx context.Context, w http.ResponseWriter, r *http.Request) (err error) {
 		r = r.WithContext(authorize.WithTrail(ctx))
 		if err := op.ValidateParameters(r); err != nil {
 			return err
@@ -46,7 +43,7 @@ func (s *server) chain(op *apispec.Operation, handle step) step {
 		}
 		var body []byte
 		if op.Body != nil {
-			if body, err = readBody(); err != nil {
+			if body, err = s.readJSON(w, r); err != nil {
 				return err
 			}
 			if err := op.ValidateBody(body); err != nil {
@@ -72,18 +69,11 @@ func (s *server) chain(op *apispec.Operation, handle step) step {
 		if err != nil {
 			return err
 		}
-		readBody := sync.OnceValues(func() ([]byte, error) { return s.readJSON(w, r) })
-		err = serve(admitted, w, r, readBody)
+		err = serve(admitted, w, r)
 		if op.Public() {
 			s.countFailure(admitted, op, err)
 		}
-		if !authorize.Presumed(admitted) || !restsOnRights(err) {
-			return err
-		}
-		if admitted, err = s.authenticate(ctx, w, r); err != nil {
-			return err
-		}
-		return serve(admitted, w, r, readBody)
+		return err
 	}
 }
 
@@ -100,15 +90,6 @@ func limitConnection(w http.ResponseWriter, r *http.Request, deadline time.Time)
 		}
 	}
 	return connection.SetWriteDeadline(deadline.Add(answerMargin))
-}
-
-// restsOnRights reports whether other rights could have led to another answer.
-// Even a refusal of the input says that the caller got that far, but after an
-// incomplete body there is no request left to decide again.
-func restsOnRights(err error) bool {
-	refusal, refused := errors.AsType[*errs.Error](err)
-	return refused && refusal.Code != errs.Unavailable && refusal != errIncomplete ||
-		errors.Is(err, authorize.ErrOutdated)
 }
 
 // settleLimit writes the effective page size into the query, so that no
@@ -141,7 +122,7 @@ func (s *server) readJSON(w http.ResponseWriter, r *http.Request) ([]byte, error
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge()
 	} else if err != nil {
-		return nil, errIncomplete
+		return nil, errs.Invalid("", "incomplete", "The body broke off, or did not arrive within http.request_timeout.")
 	}
 	// Windows editors start a saved file with a byte order mark.
 	body = bytes.TrimPrefix(body, []byte("\ufeff"))

@@ -24,7 +24,7 @@ func (s *server) admit(
 	r *http.Request,
 	op *apispec.Operation,
 ) (context.Context, error) {
-	secret, fromCookie := credential(r)
+	_, fromCookie := credential(r)
 	if fromCookie || op.Public() {
 		if err := s.checkOrigin(r); err != nil {
 			return nil, err
@@ -37,13 +37,6 @@ func (s *server) admit(
 			return nil, err
 		}
 		return clientaddr.With(ctx, caller.network), s.limits.take(read, caller)
-	}
-	if op.ConfirmsRights && secret != "" {
-		// Whoever does not get through here is judged below, by the current version.
-		presumed, err := s.actAs(s.Version.Presume(ctx), secret)
-		if err == nil && s.limits.take(op.RateClass, actor.From(presumed).ID) == nil {
-			return presumed, nil
-		}
 	}
 	ctx, err := s.authenticate(ctx, w, r)
 	if err != nil {
@@ -61,7 +54,7 @@ func (s *server) countFailure(admitted context.Context, op *apispec.Operation, e
 	}
 }
 
-// authenticate finds the caller by the current permission version.
+// authenticate finds the caller, and pins the permission version that the request is decided by.
 func (s *server) authenticate(
 	ctx context.Context,
 	w http.ResponseWriter,
@@ -74,19 +67,16 @@ func (s *server) authenticate(
 		err = errs.New(errs.Unauthenticated, "Send a token in the header Authorization: Bearer <token>.")
 	} else if strings.ContainsAny(secret, `"'“”`) {
 		err = errs.New(errs.Unauthenticated, "Send the token without quotes around it.")
-	} else if ctx, err = s.Version.Pin(ctx); err == nil {
-		ctx, err = s.actAs(ctx, secret)
+	} else if ctx, err = s.Version.PinLeased(ctx); err == nil {
+		var caller actor.Actor
+		caller, err = s.Authenticate(ctx, secret)
+		ctx = actor.With(ctx, caller)
 	}
 	if errs.Is(err, errs.Unauthenticated) {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		return nil, cmp.Or(s.limits.take(class, stranger{network: s.clientNetwork(r), purpose: purpose}), err)
 	}
 	return ctx, err
-}
-
-func (s *server) actAs(ctx context.Context, secret string) (context.Context, error) {
-	caller, err := s.Authenticate(ctx, secret)
-	return actor.With(ctx, caller), err
 }
 
 func credential(r *http.Request) (secret string, fromCookie bool) {

@@ -177,9 +177,6 @@ func requireDecision(next api.StrictHandlerFunc, _ string) api.StrictHandlerFunc
 		if err != nil {
 			return nil, err
 		}
-		if authorize.Presumed(ctx) {
-			return nil, authorize.ErrOutdated
-		}
 		op := callOf(ctx).op
 		if !op.Public() && !slices.ContainsFunc(authorize.Checks(ctx), func(c authorize.Check) bool {
 			return c.Action == op.Action

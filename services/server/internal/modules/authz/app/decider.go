@@ -69,14 +69,12 @@ func (d *Decider) loadSubject(ctx context.Context, id ids.ID) (domain.Subject, e
 	return subject, err
 }
 
-// Require implements authorize.Authorizer. A denial on a presumed version is
-// not audited, because the request is decided again.
+// Require implements authorize.Authorizer.
 func (d *Decider) Require(ctx context.Context, action authorize.Action, resource authorize.Resource) error {
 	err := d.decide(ctx, actor.From(ctx), action, resource)
 	if err == nil {
 		authorize.Passed(ctx, authorize.Check{Action: action, Resource: resource})
-	} else if refusal, ok := errors.AsType[*errs.Error](err); ok && refusal.Code != errs.NotFound &&
-		!authorize.Presumed(ctx) {
+	} else if refusal, ok := errors.AsType[*errs.Error](err); ok && refusal.Code != errs.NotFound {
 		entry := auditlog.Entry{
 			Action:     "access.denied",
 			TargetKind: string(resource.Kind),

@@ -2,7 +2,8 @@ package app
 
 import (
 	"context"
-	"sync/atomic"
+	"sync"
+	"time"
 
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/txn"
@@ -11,21 +12,34 @@ import (
 
 // Version implements authorize.Version.
 type Version struct {
-	queries, deferred *sqlcgen.Queries
-	// latest is the committed version that this process saw last.
-	latest atomic.Int64
+	queries *sqlcgen.Queries
+	// querying has room for one request, so that the others wait for its result.
+	querying chan struct{}
+
+	mu sync.Mutex
+	// latest is the result of the finished read that began last, at latestBegan.
+	// That time is real, because the wait of another node is real too.
+	latest      int64
+	latestBegan time.Time
 	// highest is the newest version that a cache of this process can hold an entry for.
-	highest atomic.Int64
-	// turn guards the last shared read, and lets one run at a time.
-	turn chan struct{}
-	// started numbers the reads, and finished is the one that gave value.
-	started         atomic.Int64
-	finished, value int64
+	highest int64
 }
+
+// versionQuery is one of the queries that read the version.
+type versionQuery func(context.Context) (int64, error)
 
 // NewVersion returns the permission version in db.
 func NewVersion(db *txn.DB) *Version {
-	return &Version{queries: sqlcgen.New(db), deferred: sqlcgen.New(txn.Deferred{DB: db}), turn: make(chan struct{}, 1)}
+	return &Version{queries: sqlcgen.New(db), querying: make(chan struct{}, 1)}
+}
+
+// PinLeased implements authorize.Version.
+func (v *Version) PinLeased(ctx context.Context) (context.Context, error) {
+	version, err := v.readAfter(ctx, time.Now().Add(-authorize.Lease), v.queries.RenewLease)
+	if err != nil {
+		return ctx, err
+	}
+	return authorize.WithVersion(ctx, version), nil
 }
 
 // Pin implements authorize.Version.
@@ -41,55 +55,53 @@ func (v *Version) Pin(ctx context.Context) (context.Context, error) {
 	return authorize.WithVersion(ctx, version), nil
 }
 
-// Presume implements authorize.Version.
-func (v *Version) Presume(ctx context.Context) context.Context {
-	return authorize.WithPresumedVersion(ctx, v.latest.Load())
-}
-
-// Expect implements authorize.Version.
-func (v *Version) Expect(ctx context.Context) (int64, error) {
-	version := v.latest.Load()
-	return version, v.deferred.ExpectVersion(ctx, version)
-}
-
-// Read implements authorize.Version. Concurrent requests share a query. Each takes
-// only the result of one that started after it arrived, so none misses a revocation.
+// Read implements authorize.Version.
 func (v *Version) Read(ctx context.Context) (int64, error) {
 	if txn.InUnit(ctx) || txn.IsStep(ctx) {
-		return v.query(ctx) // it holds a connection that the others may be waiting for
+		// It must not wait for another request, which may be waiting for its connection.
+		return v.read(ctx, v.queries.Version)
 	}
-	arrived := v.started.Load()
+	return v.readAfter(ctx, time.Now(), v.queries.Version)
+}
+
+// readAfter returns the result of a read that began after that moment. If there
+// is none yet, concurrent requests share one query.
+func (v *Version) readAfter(ctx context.Context, moment time.Time, query versionQuery) (int64, error) {
+	if version, ok := v.latestAfter(moment); ok {
+		return version, nil
+	}
 	select {
-	case v.turn <- struct{}{}:
-		defer func() { <-v.turn }()
+	case v.querying <- struct{}{}:
+		defer func() { <-v.querying }()
 	case <-ctx.Done():
 		return 0, ctx.Err()
 	}
-	if v.finished <= arrived {
-		number := v.started.Add(1)
-		value, err := v.query(ctx)
-		if err != nil {
-			return 0, err
-		}
-		v.finished, v.value = number, value
+	if version, ok := v.latestAfter(moment); ok {
+		return version, nil
 	}
-	return v.value, nil
+	return v.read(ctx, query)
 }
 
-func (v *Version) query(ctx context.Context) (int64, error) {
-	version, err := v.queries.Version(ctx)
-	// A unit that has raised the version may yet roll back.
-	if err == nil && !authorize.Raised(ctx) {
-		v.saw(version)
-	}
-	return version, err
+func (v *Version) latestAfter(moment time.Time) (version int64, ok bool) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.latest, v.latestBegan.After(moment)
 }
 
-func (v *Version) saw(version int64) {
-	v.latest.Store(version)
-	for highest := v.highest.Load(); version > highest && !v.highest.CompareAndSwap(highest, version); {
-		highest = v.highest.Load()
+// read asks the database, and thereby renews the lease.
+func (v *Version) read(ctx context.Context, query versionQuery) (int64, error) {
+	began := time.Now()
+	version, err := query(ctx)
+	if err != nil || authorize.Raised(ctx) { // a unit that has raised the version may yet roll back
+		return version, err
 	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.highest = max(v.highest, version)
+	if began.After(v.latestBegan) {
+		v.latest, v.latestBegan = version, began
+	}
+	return version, nil
 }
 
 // Raise implements authorize.Version.
@@ -98,11 +110,9 @@ func (v *Version) Raise(ctx context.Context) error {
 		return nil
 	}
 	authorize.MarkRaised(ctx)
-	version, err := v.queries.RaiseVersion(ctx)
-	if err == nil {
-		txn.AfterCommit(ctx, func(context.Context) { v.saw(version) })
-	}
-	return err
+	// The unit also waits after a failure, because a commit whose answer was lost may have taken effect.
+	txn.Outside(ctx, func(context.Context) { time.Sleep(authorize.Lease) })
+	return v.queries.RaiseVersion(ctx)
 }
 
 // versionsToSkip is more than the former server can have counted beyond what
@@ -113,7 +123,10 @@ const versionsToSkip = 1_000_000
 // in a unit of work. It is for a database that may have gone back in time, where
 // the same numbers would come again with other rights.
 func (v *Version) OutdateCaches(ctx context.Context) error {
-	if err := v.queries.SkipVersions(ctx, v.highest.Load()+versionsToSkip); err != nil {
+	v.mu.Lock()
+	highest := v.highest
+	v.mu.Unlock()
+	if err := v.queries.SkipVersions(ctx, highest+versionsToSkip); err != nil {
 		return err
 	}
 	return v.Raise(ctx)

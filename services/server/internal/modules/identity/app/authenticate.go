@@ -92,9 +92,6 @@ func (a *Authenticator) resolve(ctx context.Context, secret string) (none actor.
 	}
 	last := c.lastUsedMicros.Load()
 	record := now.Sub(time.UnixMicro(last)) >= a.Config.Auth.LastUsedInterval
-	if record && authorize.Presumed(ctx) {
-		return none, false, authorize.ErrOutdated // a token that is revoked must not show as used
-	}
 	if record && c.lastUsedMicros.CompareAndSwap(last, now.UnixMicro()) {
 		// Reading must go on working while the database cannot write.
 		if err := a.recordUse(ctx, c.Credential, now); err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/modules/chat"
@@ -23,11 +22,6 @@ func (s *Service) commit(group []*send, wait bool) (map[*send]outcome, error) {
 			}
 			if !wait {
 				s.Events.ShareNotification(ctx, s.Config.Sync.BurstWindow)
-			}
-			for _, one := range group {
-				if err := authorize.Confirm(txn.Join(ctx, one.ctx), g.version); err != nil {
-					g.outcomes[one] = outcome{err: err}
-				}
 			}
 			return g.outcomes, s.store(ctx, group, g.threads, g.outcomes)
 		})
@@ -50,21 +44,18 @@ func (one *send) mayFail() bool {
 type ground struct {
 	// threads are locked.
 	threads map[ids.ID]*chat.Thread
-	// version is the permission version.
-	version int64
 	// outcomes has the sends that are repeats.
 	outcomes map[*send]outcome
 }
 
 // presume takes the usual case for granted, so that the whole unit is one round
-// trip. That fails if a thread or a right has changed, or if a send is a repeat.
+// trip. That fails if a thread has changed, or if a send is a repeat.
 func (s *Service) presume(ctx context.Context, group []*send) (g ground, err error) {
 	if g.threads, err = s.Threads.Presume(ctx, threadsOf(group)...); err != nil {
 		return g, err
 	}
 	g.outcomes = make(map[*send]outcome, len(group))
-	g.version, err = s.Permissions.Expect(ctx)
-	return g, err
+	return g, nil
 }
 
 // look asks the database, in one round trip.
@@ -75,7 +66,6 @@ func (s *Service) look(ctx context.Context, group []*send, wait bool) (g ground,
 	}
 	err = s.DB.Together(ctx,
 		func(ctx context.Context) (err error) { g.threads, err = lock(ctx, threadsOf(group)...); return err },
-		func(ctx context.Context) (err error) { g.version, err = s.Permissions.Read(ctx); return err },
 		func(ctx context.Context) (err error) { g.outcomes, err = s.repeats(ctx, group); return err },
 	)
 	return g, err

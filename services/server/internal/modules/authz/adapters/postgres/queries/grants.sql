@@ -1,14 +1,3 @@
--- name: Version :one
-SELECT version FROM permission_version;
-
--- name: ExpectVersion :exec
-SELECT presumption_failed('the permission version') FROM permission_version WHERE version <> $1;
-
--- name: RaiseVersion :one
--- The notification lets sockets notice a revocation that appends no event.
-WITH raised AS (UPDATE permission_version SET version = version + 1 RETURNING version)
-SELECT raised.version FROM raised, pg_notify('permission_version', raised.version::text);
-
 -- name: GrantsTo :many
 SELECT * FROM grants WHERE subject_id = ANY(sqlc.arg(subject_ids)::uuid[]) AND revoked_at IS NULL ORDER BY id;
 

@@ -1,2 +1,14 @@
+-- name: Version :one
+SELECT version FROM permission_version;
+
+-- name: RenewLease :one
+-- It has a name of its own because it belongs to no operation: any request can happen to send it.
+SELECT version FROM permission_version;
+
+-- name: RaiseVersion :exec
+-- The notification lets sockets notice a revocation that appends no event.
+WITH raised AS (UPDATE permission_version SET version = version + 1 RETURNING version)
+SELECT pg_notify('permission_version', raised.version::text) FROM raised;
+
 -- name: SkipVersions :exec
 UPDATE permission_version SET version = greatest(version, @beyond::bigint);

@@ -74,15 +74,6 @@ func (q *Queries) CreateGrant(ctx context.Context, arg CreateGrantParams) (Grant
 	return i, err
 }
 
-const expectVersion = `-- name: ExpectVersion :exec
-SELECT presumption_failed('the permission version') FROM permission_version WHERE version <> $1
-`
-
-func (q *Queries) ExpectVersion(ctx context.Context, version int64) error {
-	_, err := q.db.Exec(ctx, expectVersion, version)
-	return err
-}
-
 const grant = `-- name: Grant :one
 SELECT id, subject_kind, subject_id, target_kind, target_id, level, capabilities, reason, created_by, created_at, expires_at, expiry_announced, revoked_at FROM grants WHERE id = $1
 `
@@ -318,19 +309,6 @@ func (q *Queries) MarkExpiriesAnnounced(ctx context.Context, now time.Time) ([]G
 	return items, nil
 }
 
-const raiseVersion = `-- name: RaiseVersion :one
-WITH raised AS (UPDATE permission_version SET version = version + 1 RETURNING version)
-SELECT raised.version FROM raised, pg_notify('permission_version', raised.version::text)
-`
-
-// The notification lets sockets notice a revocation that appends no event.
-func (q *Queries) RaiseVersion(ctx context.Context) (int64, error) {
-	row := q.db.QueryRow(ctx, raiseVersion)
-	var version int64
-	err := row.Scan(&version)
-	return version, err
-}
-
 const revokeGrants = `-- name: RevokeGrants :many
 UPDATE grants SET revoked_at = $1 WHERE (id = $2 OR subject_id = $3) AND revoked_at IS NULL RETURNING id, subject_kind, subject_id, target_kind, target_id, level, capabilities, reason, created_by, created_at, expires_at, expiry_announced, revoked_at
 `
@@ -373,15 +351,4 @@ func (q *Queries) RevokeGrants(ctx context.Context, arg RevokeGrantsParams) ([]G
 		return nil, err
 	}
 	return items, nil
-}
-
-const version = `-- name: Version :one
-SELECT version FROM permission_version
-`
-
-func (q *Queries) Version(ctx context.Context) (int64, error) {
-	row := q.db.QueryRow(ctx, version)
-	var version int64
-	err := row.Scan(&version)
-	return version, err
 }

@@ -7,6 +7,29 @@ import (
 	"context"
 )
 
+const raiseVersion = `-- name: RaiseVersion :exec
+WITH raised AS (UPDATE permission_version SET version = version + 1 RETURNING version)
+SELECT pg_notify('permission_version', raised.version::text) FROM raised
+`
+
+// The notification lets sockets notice a revocation that appends no event.
+func (q *Queries) RaiseVersion(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, raiseVersion)
+	return err
+}
+
+const renewLease = `-- name: RenewLease :one
+SELECT version FROM permission_version
+`
+
+// It has a name of its own because it belongs to no operation: any request can happen to send it.
+func (q *Queries) RenewLease(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, renewLease)
+	var version int64
+	err := row.Scan(&version)
+	return version, err
+}
+
 const skipVersions = `-- name: SkipVersions :exec
 UPDATE permission_version SET version = greatest(version, $1::bigint)
 `
@@ -14,4 +37,15 @@ UPDATE permission_version SET version = greatest(version, $1::bigint)
 func (q *Queries) SkipVersions(ctx context.Context, beyond int64) error {
 	_, err := q.db.Exec(ctx, skipVersions, beyond)
 	return err
+}
+
+const version = `-- name: Version :one
+SELECT version FROM permission_version
+`
+
+func (q *Queries) Version(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, version)
+	var version int64
+	err := row.Scan(&version)
+	return version, err
 }
