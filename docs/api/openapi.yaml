@@ -267,6 +267,18 @@ paths:
       x-action: user.list
       x-rate-class: read
       parameters:
+        - name: q
+          in: query
+          description: >-
+            Only people with a word in their name or handle that starts with
+            each word of this, ignoring case and accents. The answer is one
+            page, with the best match first and disabled people last.
+          schema: {type: string, maxLength: 200}
+        - name: ids
+          in: query
+          description: Only these, separated by commas. Other ids than those of visible people are left out.
+          explode: false
+          schema: {type: array, maxItems: 100, items: {$ref: "#/components/schemas/Id"}}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Limit"}
       responses:
@@ -1105,6 +1117,18 @@ paths:
       x-action: access.read
       x-rate-class: read
       parameters:
+        - name: level
+          in: query
+          description: Only those who hold at least this level.
+          schema: {$ref: "#/components/schemas/Level"}
+        - name: capability
+          in: query
+          description: Only those who hold this capability.
+          schema: {$ref: "#/components/schemas/Capability"}
+        - name: principal_id
+          in: query
+          description: Only this principal.
+          schema: {$ref: "#/components/schemas/Id"}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Limit"}
       responses:
@@ -1113,6 +1137,31 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/AccessList"}
+        default: {$ref: "#/components/responses/Problem"}
+  /channels/{channel_id}/mentionable:
+    parameters:
+      - {$ref: "#/components/parameters/ChannelIdPath"}
+    get:
+      operationId: listMentionable
+      tags: [People]
+      summary: Complete a mention
+      description: >-
+        For people who can read the channel. Offers the people who read it and
+        the agents who write in it.
+      x-action: access.read
+      x-rate-class: read
+      parameters:
+        - name: q
+          in: query
+          description: What has been typed after the `@`. It matches like `q` of listUsers, and may be empty.
+          schema: {type: string, maxLength: 200}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: Whoever has exactly that handle, then agents, then people, and the caller last.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/PrincipalRefList"}
         default: {$ref: "#/components/responses/Problem"}
   /channels/{channel_id}/pins:
     parameters:
@@ -2610,6 +2659,11 @@ components:
         display_name: {type: string}
         guest: {type: boolean}
         avatar_file_id: {$ref: "#/components/schemas/Id"}
+    PrincipalRefList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/PrincipalRef"}}
     PrincipalList:
       type: object
       required: [items]
@@ -2996,6 +3050,16 @@ components:
         level: {$ref: "#/components/schemas/Level"}
         capabilities: {type: array, items: {$ref: "#/components/schemas/Capability"}}
         reasons: {type: array, items: {$ref: "#/components/schemas/AccessReason"}}
+    MyAccess:
+      description: >-
+        What the caller holds. Answers have it and events do not, and it can
+        change while `version` stays. `read_only`, `archived`, `posting` and
+        the scopes of a token still limit its use.
+      type: object
+      required: [level, capabilities]
+      properties:
+        level: {$ref: "#/components/schemas/Level"}
+        capabilities: {type: array, items: {$ref: "#/components/schemas/Capability"}}
     AccessList:
       type: object
       required: [items]
@@ -3030,6 +3094,9 @@ components:
         id: {$ref: "#/components/schemas/Id"}
         name: {type: string}
         default_operator_agent_id: {$ref: "#/components/schemas/Id"}
+        my_access:
+          description: Absent for a caller who has rights only on channels in it.
+          $ref: "#/components/schemas/MyAccess"
         version: {type: integer, format: int64}
         created_at: {$ref: "#/components/schemas/Time"}
     SpaceList:
@@ -3115,6 +3182,7 @@ components:
           type: boolean
         version: {type: integer, format: int64}
         created_at: {$ref: "#/components/schemas/Time"}
+        my_access: {$ref: "#/components/schemas/MyAccess"}
         member_ids:
           description: Only in a direct conversation.
           type: array
@@ -3878,6 +3946,12 @@ components:
       required: [principal_id]
       properties:
         principal_id: {$ref: "#/components/schemas/Id"}
+        channel_id:
+          description: If set, only the rights on this channel differ.
+          $ref: "#/components/schemas/Id"
+        space_id:
+          description: If set, only the rights on this space and its channels differ.
+          $ref: "#/components/schemas/Id"
     SignInNoticePayload:
       description: Of `sign_in_notice.created` and `sign_in_notice.dismissed`, which only the person gets.
       type: object
@@ -3978,11 +4052,15 @@ components:
         sync_epoch: {$ref: "#/components/schemas/Id"}
     Snapshot:
       type: object
-      required: [head_seq, sync_epoch, me, spaces, channels, read_states, drafts]
+      required: [head_seq, sync_epoch, me, people, spaces, channels, read_states, drafts]
       properties:
         head_seq: {type: integer, format: int64}
         sync_epoch: {$ref: "#/components/schemas/Id"}
         me: {$ref: "#/components/schemas/Principal"}
+        people:
+          description: The other members of the caller's direct conversations.
+          type: array
+          items: {$ref: "#/components/schemas/Principal"}
         spaces: {type: array, items: {$ref: "#/components/schemas/Space"}}
         channels:
           description: All readable channels, direct conversations included.

@@ -779,7 +779,12 @@ type AccessList struct {
 
 // AccessPayload Of `access.changed`. The receiver loads again what it can see.
 type AccessPayload struct {
+	// ChannelID If set, only the rights on this channel differ.
+	ChannelID   ID `json:"channel_id,omitzero"`
 	PrincipalID ID `json:"principal_id"`
+
+	// SpaceID If set, only the rights on this space and its channels differ.
+	SpaceID ID `json:"space_id,omitzero"`
 }
 
 // AccessReason defines model for AccessReason.
@@ -952,8 +957,11 @@ type Channel struct {
 	MainThreadID ID `json:"main_thread_id,omitzero"`
 
 	// MemberIDs Only in a direct conversation.
-	MemberIDs []ID   `json:"member_ids,omitzero"`
-	Name      string `json:"name"`
+	MemberIDs []ID `json:"member_ids,omitzero"`
+
+	// MyAccess What the caller holds. Answers have it and events do not, and it can change while `version` stays. `read_only`, `archived`, `posting` and the scopes of a token still limit its use.
+	MyAccess MyAccess `json:"my_access,omitzero"`
+	Name     string   `json:"name"`
 
 	// OperatorAgentID Overrides the operator of the space.
 	OperatorAgentID ID `json:"operator_agent_id,omitzero"`
@@ -1436,6 +1444,14 @@ type MovedOutPayload struct {
 	ThreadID  ID `json:"thread_id"`
 }
 
+// MyAccess What the caller holds. Answers have it and events do not, and it can change while `version` stays. `read_only`, `archived`, `posting` and the scopes of a token still limit its use.
+type MyAccess struct {
+	Capabilities []Capability `json:"capabilities"`
+
+	// Level Each level includes the ones before it.
+	Level Level `json:"level"`
+}
+
 // Name One line of text. White space at both ends is removed.
 type Name = string
 
@@ -1519,6 +1535,11 @@ type PrincipalRef struct {
 	Handle       string        `json:"handle"`
 	ID           ID            `json:"id"`
 	Kind         PrincipalKind `json:"kind"`
+}
+
+// PrincipalRefList defines model for PrincipalRefList.
+type PrincipalRefList struct {
+	Items []PrincipalRef `json:"items"`
 }
 
 // Problem An error as RFC 9457 describes it. Programs read `code` and `reason`; people read `detail`.
@@ -1943,6 +1964,9 @@ type Snapshot struct {
 	// Me A person, agent or app. Principals are disabled, never removed.
 	Me Principal `json:"me"`
 
+	// People The other members of the caller's direct conversations.
+	People []Principal `json:"people"`
+
 	// ReadStates Of every main thread, the newest posts of each forum, and the threads that the person last read or was last mentioned in.
 	ReadStates []ReadState `json:"read_states"`
 	Spaces     []Space     `json:"spaces"`
@@ -1951,11 +1975,14 @@ type Snapshot struct {
 
 // Space defines model for Space.
 type Space struct {
-	CreatedAt              Time   `json:"created_at"`
-	DefaultOperatorAgentID ID     `json:"default_operator_agent_id,omitzero"`
-	ID                     ID     `json:"id"`
-	Name                   string `json:"name"`
-	Version                int64  `json:"version"`
+	CreatedAt              Time `json:"created_at"`
+	DefaultOperatorAgentID ID   `json:"default_operator_agent_id,omitzero"`
+	ID                     ID   `json:"id"`
+
+	// MyAccess Absent for a caller who has rights only on channels in it.
+	MyAccess MyAccess `json:"my_access,omitzero"`
+	Name     string   `json:"name"`
+	Version  int64    `json:"version"`
 }
 
 // SpaceCreate defines model for SpaceCreate.
@@ -2430,6 +2457,15 @@ type UpdateChannelParams struct {
 
 // ListChannelAccessParams defines parameters for ListChannelAccess.
 type ListChannelAccessParams struct {
+	// Level Only those who hold at least this level.
+	Level *Level `form:"level,omitempty" json:"level,omitzero"`
+
+	// Capability Only those who hold this capability.
+	Capability *Capability `form:"capability,omitempty" json:"capability,omitzero"`
+
+	// PrincipalID Only this principal.
+	PrincipalID *ID `form:"principal_id,omitempty" json:"principal_id,omitzero"`
+
 	// Cursor The `next_cursor` of the page before.
 	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitzero"`
 
@@ -2444,6 +2480,15 @@ type UploadFileParams struct {
 
 	// IdempotencyKey Makes the request safe to repeat for `sync.idempotency_key_ttl`. A success is replayed with `Idempotent-Replay: true` while the caller still has the right. Another request under the same key gives 422 `idempotency_key_reuse`.
 	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitzero"`
+}
+
+// ListMentionableParams defines parameters for ListMentionable.
+type ListMentionableParams struct {
+	// Q What has been typed after the `@`. It matches like `q` of listUsers, and may be empty.
+	Q *string `form:"q,omitempty" json:"q,omitzero"`
+
+	// Limit Defaults to `http.page_size_default` and is lowered to `http.page_size_max`.
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitzero"`
 }
 
 // ListPinsParams defines parameters for ListPins.
@@ -2919,6 +2964,12 @@ type UploadPartParams struct {
 
 // ListUsersParams defines parameters for ListUsers.
 type ListUsersParams struct {
+	// Q Only people with a word in their name or handle that starts with each word of this, ignoring case and accents. The answer is one page, with the best match first and disabled people last.
+	Q *string `form:"q,omitempty" json:"q,omitzero"`
+
+	// IDs Only these, separated by commas. Other ids than those of visible people are left out.
+	IDs *[]ID `form:"ids,omitempty" json:"ids,omitzero"`
+
 	// Cursor The `next_cursor` of the page before.
 	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitzero"`
 
@@ -3891,6 +3942,13 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /channels/{channel_id}/files (the `UploadFile` operationId).
 	UploadFileWithBody(ctx context.Context, channelID ChannelIDPath, params *UploadFileParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListMentionable Complete a mention
+	//
+	// For people who can read the channel. Offers the people who read it and the agents who write in it.
+	//
+	// Corresponds with GET /channels/{channel_id}/mentionable (the `ListMentionable` operationId).
+	ListMentionable(ctx context.Context, channelID ChannelIDPath, params *ListMentionableParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListPins List the pinned messages of a channel
 	//
@@ -5285,6 +5343,23 @@ func (c *Client) ListChannelAccess(ctx context.Context, channelID ChannelIDPath,
 // Corresponds with POST /channels/{channel_id}/files (the `UploadFile` operationId).
 func (c *Client) UploadFileWithBody(ctx context.Context, channelID ChannelIDPath, params *UploadFileParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewUploadFileRequestWithBody(c.Server, channelID, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListMentionable Complete a mention
+//
+// For people who can read the channel. Offers the people who read it and the agents who write in it.
+//
+// Corresponds with GET /channels/{channel_id}/mentionable (the `ListMentionable` operationId).
+func (c *Client) ListMentionable(ctx context.Context, channelID ChannelIDPath, params *ListMentionableParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListMentionableRequest(c.Server, channelID, params)
 	if err != nil {
 		return nil, err
 	}
@@ -8359,6 +8434,42 @@ func NewListChannelAccessRequest(server string, channelID ChannelIDPath, params 
 		// per the OpenAPI spec (e.g. "color=blue,black,brown").
 		var rawQueryFragments []string
 
+		if params.Level != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "level", *params.Level, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Capability != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "capability", *params.Capability, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.PrincipalID != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "principal_id", *params.PrincipalID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "uuid"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if params.Cursor != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", *params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "uuid"}); err != nil {
@@ -8466,6 +8577,79 @@ func NewUploadFileRequestWithBody(server string, channelID ChannelIDPath, params
 			req.Header.Set("Idempotency-Key", headerParam0)
 		}
 
+	}
+
+	return req, nil
+}
+
+// NewListMentionableRequest constructs an http.Request for the ListMentionable method
+func NewListMentionableRequest(server string, channelID ChannelIDPath, params *ListMentionableParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "channel_id", channelID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/channels/" + pathParam0 + "/mentionable"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Q != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "q", *params.Q, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
 	}
 
 	return req, nil
@@ -13386,6 +13570,30 @@ func NewListUsersRequest(server string, params *ListUsersParams) (*http.Request,
 		// per the OpenAPI spec (e.g. "color=blue,black,brown").
 		var rawQueryFragments []string
 
+		if params.Q != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "q", *params.Q, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.IDs != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "ids", *params.IDs, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if params.Cursor != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", *params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "uuid"}); err != nil {
@@ -14012,6 +14220,15 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /channels/{channel_id}/files (the `UploadFile` operationId).
 	UploadFileWithBodyWithResponse(ctx context.Context, channelID ChannelIDPath, params *UploadFileParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*UploadFileResponse, error)
+
+	// ListMentionableWithResponse Complete a mention
+	//
+	// For people who can read the channel. Offers the people who read it and the agents who write in it.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /channels/{channel_id}/mentionable (the `ListMentionable` operationId).
+	ListMentionableWithResponse(ctx context.Context, channelID ChannelIDPath, params *ListMentionableParams, reqEditors ...RequestEditorFn) (*ListMentionableResponse, error)
 
 	// ListPinsWithResponse List the pinned messages of a channel
 	//
@@ -15928,6 +16145,54 @@ func (r UploadFileResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r UploadFileResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ListMentionableResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *PrincipalRefList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListMentionableResponse) GetJSON200() *PrincipalRefList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListMentionableResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListMentionableResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListMentionableResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListMentionableResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListMentionableResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -20769,6 +21034,21 @@ func (c *ClientWithResponses) UploadFileWithBodyWithResponse(ctx context.Context
 	return ParseUploadFileResponse(rsp)
 }
 
+// ListMentionableWithResponse Complete a mention
+//
+// For people who can read the channel. Offers the people who read it and the agents who write in it.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /channels/{channel_id}/mentionable (the `ListMentionable` operationId).
+func (c *ClientWithResponses) ListMentionableWithResponse(ctx context.Context, channelID ChannelIDPath, params *ListMentionableParams, reqEditors ...RequestEditorFn) (*ListMentionableResponse, error) {
+	rsp, err := c.ListMentionable(ctx, channelID, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListMentionableResponse(rsp)
+}
+
 // ListPinsWithResponse List the pinned messages of a channel
 //
 // Returns a wrapper object for the known response body format(s).
@@ -23180,6 +23460,39 @@ func ParseUploadFileResponse(rsp *http.Response) (*UploadFileResponse, error) {
 			return nil, err
 		}
 		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseListMentionableResponse parses an HTTP response from a ListMentionableWithResponse call
+func ParseListMentionableResponse(rsp *http.Response) (*ListMentionableResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListMentionableResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest PrincipalRefList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Problem

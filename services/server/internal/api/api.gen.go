@@ -781,7 +781,12 @@ type AccessList struct {
 
 // AccessPayload Of `access.changed`. The receiver loads again what it can see.
 type AccessPayload struct {
+	// ChannelID If set, only the rights on this channel differ.
+	ChannelID   ID `json:"channel_id,omitzero"`
 	PrincipalID ID `json:"principal_id"`
+
+	// SpaceID If set, only the rights on this space and its channels differ.
+	SpaceID ID `json:"space_id,omitzero"`
 }
 
 // AccessReason defines model for AccessReason.
@@ -954,8 +959,11 @@ type Channel struct {
 	MainThreadID ID `json:"main_thread_id,omitzero"`
 
 	// MemberIDs Only in a direct conversation.
-	MemberIDs []ID   `json:"member_ids,omitzero"`
-	Name      string `json:"name"`
+	MemberIDs []ID `json:"member_ids,omitzero"`
+
+	// MyAccess What the caller holds. Answers have it and events do not, and it can change while `version` stays. `read_only`, `archived`, `posting` and the scopes of a token still limit its use.
+	MyAccess MyAccess `json:"my_access,omitzero"`
+	Name     string   `json:"name"`
 
 	// OperatorAgentID Overrides the operator of the space.
 	OperatorAgentID ID `json:"operator_agent_id,omitzero"`
@@ -1438,6 +1446,14 @@ type MovedOutPayload struct {
 	ThreadID  ID `json:"thread_id"`
 }
 
+// MyAccess What the caller holds. Answers have it and events do not, and it can change while `version` stays. `read_only`, `archived`, `posting` and the scopes of a token still limit its use.
+type MyAccess struct {
+	Capabilities []Capability `json:"capabilities"`
+
+	// Level Each level includes the ones before it.
+	Level Level `json:"level"`
+}
+
 // Name One line of text. White space at both ends is removed.
 type Name = string
 
@@ -1521,6 +1537,11 @@ type PrincipalRef struct {
 	Handle       string        `json:"handle"`
 	ID           ID            `json:"id"`
 	Kind         PrincipalKind `json:"kind"`
+}
+
+// PrincipalRefList defines model for PrincipalRefList.
+type PrincipalRefList struct {
+	Items []PrincipalRef `json:"items"`
 }
 
 // Problem An error as RFC 9457 describes it. Programs read `code` and `reason`; people read `detail`.
@@ -1945,6 +1966,9 @@ type Snapshot struct {
 	// Me A person, agent or app. Principals are disabled, never removed.
 	Me Principal `json:"me"`
 
+	// People The other members of the caller's direct conversations.
+	People []Principal `json:"people"`
+
 	// ReadStates Of every main thread, the newest posts of each forum, and the threads that the person last read or was last mentioned in.
 	ReadStates []ReadState `json:"read_states"`
 	Spaces     []Space     `json:"spaces"`
@@ -1953,11 +1977,14 @@ type Snapshot struct {
 
 // Space defines model for Space.
 type Space struct {
-	CreatedAt              Time   `json:"created_at"`
-	DefaultOperatorAgentID ID     `json:"default_operator_agent_id,omitzero"`
-	ID                     ID     `json:"id"`
-	Name                   string `json:"name"`
-	Version                int64  `json:"version"`
+	CreatedAt              Time `json:"created_at"`
+	DefaultOperatorAgentID ID   `json:"default_operator_agent_id,omitzero"`
+	ID                     ID   `json:"id"`
+
+	// MyAccess Absent for a caller who has rights only on channels in it.
+	MyAccess MyAccess `json:"my_access,omitzero"`
+	Name     string   `json:"name"`
+	Version  int64    `json:"version"`
 }
 
 // SpaceCreate defines model for SpaceCreate.
@@ -2432,6 +2459,15 @@ type UpdateChannelParams struct {
 
 // ListChannelAccessParams defines parameters for ListChannelAccess.
 type ListChannelAccessParams struct {
+	// Level Only those who hold at least this level.
+	Level Level `form:"level,omitempty" json:"level,omitzero"`
+
+	// Capability Only those who hold this capability.
+	Capability Capability `form:"capability,omitempty" json:"capability,omitzero"`
+
+	// PrincipalID Only this principal.
+	PrincipalID ID `form:"principal_id,omitempty" json:"principal_id,omitzero"`
+
 	// Cursor The `next_cursor` of the page before.
 	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitzero"`
 
@@ -2446,6 +2482,15 @@ type UploadFileParams struct {
 
 	// IdempotencyKey Makes the request safe to repeat for `sync.idempotency_key_ttl`. A success is replayed with `Idempotent-Replay: true` while the caller still has the right. Another request under the same key gives 422 `idempotency_key_reuse`.
 	IdempotencyKey IdempotencyKey `json:"Idempotency-Key,omitzero"`
+}
+
+// ListMentionableParams defines parameters for ListMentionable.
+type ListMentionableParams struct {
+	// Q What has been typed after the `@`. It matches like `q` of listUsers, and may be empty.
+	Q string `form:"q,omitempty" json:"q,omitzero"`
+
+	// Limit Defaults to `http.page_size_default` and is lowered to `http.page_size_max`.
+	Limit Limit `form:"limit,omitempty" json:"limit,omitzero"`
 }
 
 // ListPinsParams defines parameters for ListPins.
@@ -2921,6 +2966,12 @@ type UploadPartParams struct {
 
 // ListUsersParams defines parameters for ListUsers.
 type ListUsersParams struct {
+	// Q Only people with a word in their name or handle that starts with each word of this, ignoring case and accents. The answer is one page, with the best match first and disabled people last.
+	Q string `form:"q,omitempty" json:"q,omitzero"`
+
+	// IDs Only these, separated by commas. Other ids than those of visible people are left out.
+	IDs []ID `form:"ids,omitempty" json:"ids,omitzero"`
+
 	// Cursor The `next_cursor` of the page before.
 	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitzero"`
 
@@ -3667,6 +3718,9 @@ type ServerInterface interface {
 	// UploadFile Upload a file in one request
 	// (POST /channels/{channel_id}/files)
 	UploadFile(w http.ResponseWriter, r *http.Request, channelID ChannelIDPath, params UploadFileParams)
+	// ListMentionable Complete a mention
+	// (GET /channels/{channel_id}/mentionable)
+	ListMentionable(w http.ResponseWriter, r *http.Request, channelID ChannelIDPath, params ListMentionableParams)
 	// ListPins List the pinned messages of a channel
 	// (GET /channels/{channel_id}/pins)
 	ListPins(w http.ResponseWriter, r *http.Request, channelID ChannelIDPath, params ListPinsParams)
@@ -4577,6 +4631,45 @@ func (siw *ServerInterfaceWrapper) ListChannelAccess(w http.ResponseWriter, r *h
 	// Parameter object where we will unmarshal all parameters from the context
 	var params ListChannelAccessParams
 
+	// ------------- Optional query parameter "level" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "level", r.URL.Query(), &params.Level, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "level"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "level", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "capability" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "capability", r.URL.Query(), &params.Capability, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "capability"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "capability", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "principal_id" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "principal_id", r.URL.Query(), &params.PrincipalID, runtime.BindQueryParameterOptions{Type: "string", Format: "uuid"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "principal_id"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "principal_id", Err: err})
+		}
+		return
+	}
+
 	// ------------- Optional query parameter "cursor" -------------
 
 	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", r.URL.Query(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: "uuid"})
@@ -4668,6 +4761,61 @@ func (siw *ServerInterfaceWrapper) UploadFile(w http.ResponseWriter, r *http.Req
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.UploadFile(w, r, channelID, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListMentionable operation middleware
+func (siw *ServerInterfaceWrapper) ListMentionable(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "channel_id" -------------
+	var channelID ChannelIDPath
+
+	err = runtime.BindStyledParameterWithOptions("simple", "channel_id", r.PathValue("channel_id"), &channelID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "uuid", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "channel_id", Err: err})
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListMentionableParams
+
+	// ------------- Optional query parameter "q" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "q", r.URL.Query(), &params.Q, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "q"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "q", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", r.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "limit"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "limit", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListMentionable(w, r, channelID, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -8540,6 +8688,32 @@ func (siw *ServerInterfaceWrapper) ListUsers(w http.ResponseWriter, r *http.Requ
 	// Parameter object where we will unmarshal all parameters from the context
 	var params ListUsersParams
 
+	// ------------- Optional query parameter "q" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "q", r.URL.Query(), &params.Q, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "q"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "q", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "ids" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "ids", r.URL.Query(), &params.IDs, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "ids"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "ids", Err: err})
+		}
+		return
+	}
+
 	// ------------- Optional query parameter "cursor" -------------
 
 	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", r.URL.Query(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: "uuid"})
@@ -9056,6 +9230,7 @@ func HandlerWithOptions(si ServerInterface, options StdHTTPServerOptions) http.H
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/channels/{channel_id}", wrapper.GetChannel)
 	m.HandleFunc(http.MethodPatch+" "+options.BaseURL+"/channels/{channel_id}", wrapper.UpdateChannel)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/channels/{channel_id}/access", wrapper.ListChannelAccess)
+	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/channels/{channel_id}/mentionable", wrapper.ListMentionable)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/channels/{channel_id}/pins", wrapper.ListPins)
 	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/dms", wrapper.OpenDM)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/me/dms", wrapper.ListDMs)
@@ -9853,6 +10028,46 @@ type UploadFiledefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response UploadFiledefaultApplicationProblemPlusJSONResponse) VisitUploadFileResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListMentionableRequestObject struct {
+	ChannelID ChannelIDPath `json:"channel_id"`
+	Params    ListMentionableParams
+}
+
+type ListMentionableResponseObject interface {
+	VisitListMentionableResponse(w http.ResponseWriter) error
+}
+
+type ListMentionable200JSONResponse PrincipalRefList
+
+func (response ListMentionable200JSONResponse) VisitListMentionableResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListMentionabledefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ListMentionabledefaultApplicationProblemPlusJSONResponse) VisitListMentionableResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -13723,6 +13938,9 @@ type StrictServerInterface interface {
 	// UploadFile Upload a file in one request
 	// (POST /channels/{channel_id}/files)
 	UploadFile(ctx context.Context, request UploadFileRequestObject) (UploadFileResponseObject, error)
+	// ListMentionable Complete a mention
+	// (GET /channels/{channel_id}/mentionable)
+	ListMentionable(ctx context.Context, request ListMentionableRequestObject) (ListMentionableResponseObject, error)
 	// ListPins List the pinned messages of a channel
 	// (GET /channels/{channel_id}/pins)
 	ListPins(ctx context.Context, request ListPinsRequestObject) (ListPinsResponseObject, error)
@@ -14577,6 +14795,33 @@ func (sh *strictHandler) UploadFile(w http.ResponseWriter, r *http.Request, chan
 		sh.options.ResponseErrorHandlerFunc(w, r, err)
 	} else if validResponse, ok := response.(UploadFileResponseObject); ok {
 		if err := validResponse.VisitUploadFileResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// ListMentionable operation middleware
+func (sh *strictHandler) ListMentionable(w http.ResponseWriter, r *http.Request, channelID ChannelIDPath, params ListMentionableParams) {
+	var request ListMentionableRequestObject
+
+	request.ChannelID = channelID
+	request.Params = params
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.ListMentionable(ctx, request.(ListMentionableRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ListMentionable")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(ListMentionableResponseObject); ok {
+		if err := validResponse.VisitListMentionableResponse(w); err != nil {
 			sh.options.ResponseErrorHandlerFunc(w, r, err)
 		}
 	} else if response != nil {

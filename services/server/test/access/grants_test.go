@@ -24,11 +24,9 @@ func TestGrants_ReachDownButNotIntoPrivateChannels(t *testing.T) {
 	secret := w.AddChannel(api.ChannelCreate{Name: "Secret", Private: true})
 	assert.Empty(t, h.Decode[api.SpaceList](w.Robin.Get("/spaces")).Items)
 	w.Robin.Get("/spaces/%s/channels", w.Support.ID).Missing()
-	assert.Equal(
-		t,
-		[]api.Channel{w.Allgemein},
-		h.Decode[api.ChannelList](w.Sam.Get("/spaces/%s/channels", w.Support.ID)).Items,
-	)
+	w.Allgemein.MyAccess = holding(api.LevelRead)
+	listed := h.Decode[api.ChannelList](w.Sam.Get("/spaces/%s/channels", w.Support.ID)).Items
+	assert.Equal(t, []api.Channel{w.Allgemein}, listed)
 
 	w.Grant(api.Group{ID: identity.Everyone}, nil, api.LevelWrite)
 	assert.True(t, reads(w.Robin, w.Eskalation))

@@ -117,8 +117,9 @@ func (r *reference) comparePeople() {
 	require.NoError(r.T, err)
 	for _, p := range slices.DeleteFunc(slices.Clone(r.people()), r.ended) {
 		ctx := actor.With(ctx, actor.Actor{PrincipalRef: p.Ref()})
-		visible, err := r.Authorizer.VisiblePeople(ctx)
+		sees, err := r.Authorizer.SeesPeople(ctx)
 		require.NoError(r.T, err)
+		visible := where(r.people(), func(other *h.Client) (ids.ID, bool) { return other.ID, sees(other.ID) })
 		require.Equal(r.T, r.visibleTo(p, anybody), visible, p.Handle)
 		if p.Guest {
 			r.seen, r.hidden = r.seen+len(visible)-1, r.hidden+len(r.people())-len(visible)

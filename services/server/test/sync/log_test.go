@@ -111,6 +111,8 @@ func TestSnapshot(t *testing.T) {
 	w.Move(moved.ID, w.Eskalation)
 
 	got := snapshot(w.Sam)
+	reads := api.MyAccess{Level: api.LevelRead, Capabilities: []api.Capability{}}
+	w.Support.MyAccess, w.Allgemein.MyAccess, forum.MyAccess = api.MyAccess{}, reads, reads
 	assert.Equal(t, []any{w.Head(), w.Sam.Principal, []api.Space{w.Support}, []api.Draft{draft}}, []any{
 		got.HeadSeq, got.Me, got.Spaces, got.Drafts,
 	})

@@ -66,7 +66,9 @@ func (r *replica) apply(c *h.Client, event api.Event) {
 	case "access.changed":
 		*r, _ = load(c)
 	case "channel.updated":
-		r.Channels[id] = h.Payload[api.ChannelPayload](event).Channel
+		channel := h.Payload[api.ChannelPayload](event).Channel
+		channel.MyAccess = r.Channels[id].MyAccess
+		r.Channels[id] = channel
 	case "thread.created", "thread.updated", "thread.closed", "thread.reopened":
 		r.putThread(h.Payload[api.ThreadPayload](event).Thread)
 	case "thread.moved":

@@ -804,6 +804,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/channels/{channel_id}/mentionable": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                channel_id: components["parameters"]["ChannelIdPath"];
+            };
+            cookie?: never;
+        };
+        /**
+         * Complete a mention
+         * @description For people who can read the channel. Offers the people who read it and the agents who write in it.
+         */
+        get: operations["listMentionable"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/channels/{channel_id}/pins": {
         parameters: {
             query?: never;
@@ -1856,6 +1878,9 @@ export interface components {
             guest?: boolean;
             avatar_file_id?: components["schemas"]["Id"];
         };
+        PrincipalRefList: {
+            items: components["schemas"]["PrincipalRef"][];
+        };
         PrincipalList: {
             items: components["schemas"]["Principal"][];
             next_cursor?: components["schemas"]["Id"];
@@ -2096,6 +2121,11 @@ export interface components {
             capabilities: components["schemas"]["Capability"][];
             reasons: components["schemas"]["AccessReason"][];
         };
+        /** @description What the caller holds. Answers have it and events do not, and it can change while `version` stays. `read_only`, `archived`, `posting` and the scopes of a token still limit its use. */
+        MyAccess: {
+            level: components["schemas"]["Level"];
+            capabilities: components["schemas"]["Capability"][];
+        };
         AccessList: {
             items: components["schemas"]["Access"][];
             next_cursor?: components["schemas"]["Id"];
@@ -2122,6 +2152,8 @@ export interface components {
             id: components["schemas"]["Id"];
             name: string;
             default_operator_agent_id?: components["schemas"]["Id"];
+            /** @description Absent for a caller who has rights only on channels in it. */
+            my_access?: components["schemas"]["MyAccess"];
             /** Format: int64 */
             version: number;
             created_at: components["schemas"]["Time"];
@@ -2176,6 +2208,7 @@ export interface components {
             /** Format: int64 */
             version: number;
             created_at: components["schemas"]["Time"];
+            my_access?: components["schemas"]["MyAccess"];
             /** @description Only in a direct conversation. */
             member_ids?: components["schemas"]["Id"][];
         };
@@ -2694,6 +2727,10 @@ export interface components {
         /** @description Of `access.changed`. The receiver loads again what it can see. */
         AccessPayload: {
             principal_id: components["schemas"]["Id"];
+            /** @description If set, only the rights on this channel differ. */
+            channel_id?: components["schemas"]["Id"];
+            /** @description If set, only the rights on this space and its channels differ. */
+            space_id?: components["schemas"]["Id"];
         };
         /** @description Of `sign_in_notice.created` and `sign_in_notice.dismissed`, which only the person gets. */
         SignInNoticePayload: {
@@ -2769,6 +2806,8 @@ export interface components {
             head_seq: number;
             sync_epoch: components["schemas"]["Id"];
             me: components["schemas"]["Principal"];
+            /** @description The other members of the caller's direct conversations. */
+            people: components["schemas"]["Principal"][];
             spaces: components["schemas"]["Space"][];
             /** @description All readable channels, direct conversations included. */
             channels: components["schemas"]["Channel"][];
@@ -3034,6 +3073,7 @@ export type FieldError = components['schemas']['FieldError'];
 export type PrincipalKind = components['schemas']['PrincipalKind'];
 export type Principal = components['schemas']['Principal'];
 export type PrincipalRef = components['schemas']['PrincipalRef'];
+export type PrincipalRefList = components['schemas']['PrincipalRefList'];
 export type PrincipalList = components['schemas']['PrincipalList'];
 export type PrincipalCreate = components['schemas']['PrincipalCreate'];
 export type UserUpdate = components['schemas']['UserUpdate'];
@@ -3072,6 +3112,7 @@ export type GrantCreate = components['schemas']['GrantCreate'];
 export type AccessSource = components['schemas']['AccessSource'];
 export type AccessReason = components['schemas']['AccessReason'];
 export type Access = components['schemas']['Access'];
+export type MyAccess = components['schemas']['MyAccess'];
 export type AccessList = components['schemas']['AccessList'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type AuditList = components['schemas']['AuditList'];
@@ -3505,6 +3546,10 @@ export interface operations {
     listUsers: {
         parameters: {
             query?: {
+                /** @description Only people with a word in their name or handle that starts with each word of this, ignoring case and accents. The answer is one page, with the best match first and disabled people last. */
+                q?: string;
+                /** @description Only these, separated by commas. Other ids than those of visible people are left out. */
+                ids?: components["schemas"]["Id"][];
                 /** @description The `next_cursor` of the page before. */
                 cursor?: components["parameters"]["Cursor"];
                 /** @description Defaults to `http.page_size_default` and is lowered to `http.page_size_max`. */
@@ -4610,6 +4655,12 @@ export interface operations {
     listChannelAccess: {
         parameters: {
             query?: {
+                /** @description Only those who hold at least this level. */
+                level?: components["schemas"]["Level"];
+                /** @description Only those who hold this capability. */
+                capability?: components["schemas"]["Capability"];
+                /** @description Only this principal. */
+                principal_id?: components["schemas"]["Id"];
                 /** @description The `next_cursor` of the page before. */
                 cursor?: components["parameters"]["Cursor"];
                 /** @description Defaults to `http.page_size_default` and is lowered to `http.page_size_max`. */
@@ -4630,6 +4681,34 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AccessList"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listMentionable: {
+        parameters: {
+            query?: {
+                /** @description What has been typed after the `@`. It matches like `q` of listUsers, and may be empty. */
+                q?: string;
+                /** @description Defaults to `http.page_size_default` and is lowered to `http.page_size_max`. */
+                limit?: components["parameters"]["Limit"];
+            };
+            header?: never;
+            path: {
+                channel_id: components["parameters"]["ChannelIdPath"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Whoever has exactly that handle, then agents, then people, and the caller last. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PrincipalRefList"];
                 };
             };
             default: components["responses"]["Problem"];

@@ -23,8 +23,8 @@ type Authorizer interface {
 	// VisibleChannels lists the channels that the actor can read. Queries that
 	// list content take it as visible_channel_ids.
 	VisibleChannels(ctx context.Context) ([]ids.ID, error)
-	// VisiblePeople lists the people whom the actor can see, in ascending order.
-	VisiblePeople(ctx context.Context) ([]ids.ID, error)
+	// SeesPeople returns a filter for lists of people: whether the actor can see the person with an id.
+	SeesPeople(ctx context.Context) (func(personID ids.ID) bool, error)
 }
 
 // Conceal turns the "no" of Allows into errs.Missing, for things whose very

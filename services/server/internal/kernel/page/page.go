@@ -1,7 +1,11 @@
 // Package page cuts lists that are ordered by id into pages.
 package page
 
-import "example.com/bothy/services/server/internal/kernel/ids"
+import (
+	"sort"
+
+	"example.com/bothy/services/server/internal/kernel/ids"
+)
 
 // Request names one page. The HTTP chain has already applied the default and
 // the maximum to Limit.
@@ -34,4 +38,23 @@ func Of[Item any](r Request, all []Item, id func(Item) ids.ID) (items []Item, ne
 		all = all[1:]
 	}
 	return Cut(r, all, func(item Item) (Item, ids.ID) { return item, id(item) })
+}
+
+// Filter is Of for those rows that view accepts. It looks only at the rows from the cursor to the end of the page.
+func Filter[Row, Item any](
+	r Request, all []Row, id func(*Row) ids.ID, view func(*Row) (Item, bool),
+) (items []Item, next ids.ID) {
+	var last ids.ID
+	start := sort.Search(len(all), func(i int) bool { return ids.Compare(id(&all[i]), r.Cursor) > 0 })
+	for i := start; i < len(all); i++ {
+		item, accepted := view(&all[i])
+		if !accepted {
+			continue
+		}
+		if len(items) == r.Limit {
+			return items, last
+		}
+		items, last = append(items, item), id(&all[i])
+	}
+	return items, ids.None
 }

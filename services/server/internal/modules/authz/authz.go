@@ -5,6 +5,7 @@ package authz
 import (
 	"context"
 
+	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
 )
 
@@ -34,9 +35,11 @@ type Structure interface {
 	Places(ctx context.Context, principalID ids.ID) ([]Place, error)
 }
 
-// Changes is how a change of structure reaches rights. Its methods run in a
-// unit of work that has raised the permission version.
-type Changes interface {
+// Rights is what the module that keeps channels needs from authz. All methods but MyAccess run in a unit of work that
+// has raised the permission version.
+type Rights interface {
+	// MyAccess returns what the actor holds at each of the places, which is the zero value where that is nothing.
+	MyAccess(ctx context.Context, places ...Place) ([]api.MyAccess, error)
 	// KeepAccess grants the actor their rights in a space on one of its private channels.
 	KeepAccess(ctx context.Context, channel Place) error
 	// Announce publishes authorize.RightsChanged for everyone who can do

@@ -23,6 +23,10 @@ var Everyone = uuid.MustParse("00000000-0000-7000-8000-000000000001")
 type Directory interface {
 	// Principal returns a person, agent or app, or errs.Missing.
 	Principal(ctx context.Context, id ids.ID) (Member, error)
+	// ByIDs returns those of the principals that exist, oldest first. It costs one query.
+	ByIDs(ctx context.Context, principalIDs []ids.ID) ([]Member, error)
+	// Search returns the principals whose handle or name matches what someone has typed.
+	Search(ctx context.Context, typed string) (Found, error)
 	// ByHandles returns the principals that have one of the lower-case handles.
 	ByHandles(ctx context.Context, handles []string) ([]Member, error)
 	// All returns every principal, oldest first.
@@ -35,12 +39,23 @@ type Directory interface {
 	GroupExists(ctx context.Context, id ids.ID) (bool, error)
 }
 
+// Found is the result of Directory.Search.
+type Found struct {
+	// Members has the better matches first, and equally good ones in alphabetical order.
+	Members []*Member
+	// ByHandle is set if the text is the whole handle of the first member.
+	ByHandle bool
+}
+
 // Member is a principal with the groups that it is in.
 type Member struct {
 	api.Principal
 	// GroupIDs include Everyone for a person who is not a guest.
 	GroupIDs []ids.ID
 }
+
+// MemberID returns the id of m, by which lists of members are ordered.
+func MemberID(m *Member) ids.ID { return m.ID }
 
 // SeesGroup reports whether m may know of a group. Guests know only their own,
 // because the names of the others tell who else the team works with.

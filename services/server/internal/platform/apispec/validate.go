@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -73,6 +74,13 @@ func (p Parameter) typed(text string) any {
 	}
 	if b, err := strconv.ParseBool(text); err == nil && slices.Contains(types, "boolean") {
 		return b
+	}
+	if slices.Contains(types, "array") { // a list in a query is strings with commas between them
+		var items []any
+		for item := range strings.SplitSeq(text, ",") {
+			items = append(items, item)
+		}
+		return items
 	}
 	return text
 }

@@ -17,46 +17,16 @@ import (
 	"example.com/bothy/services/server/internal/modules/identity"
 )
 
-// subjectsAlong returns every principal with the grants that could reach a place.
-func (s *Service) subjectsAlong(ctx context.Context, place authz.Place) ([]domain.Subject, error) {
-	members, err := s.directory.All(ctx)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := s.queries.GrantsAlong(ctx, sqlcgen.GrantsAlongParams{
-		SpaceID: place.SpaceID, ChannelID: place.ChannelID,
-	})
-	return withGrants(members, rows), err
-}
-
-// subjectsOf returns members with all of their grants, for which it needs one query.
-func (d *Decider) subjectsOf(ctx context.Context, members []identity.Member) ([]domain.Subject, error) {
-	var subjectIDs []ids.ID
-	for _, member := range members {
-		subjectIDs = append(append(subjectIDs, member.ID), member.GroupIDs...)
-	}
-	rows, err := d.queries.GrantsTo(ctx, ids.Set(subjectIDs))
-	return withGrants(members, rows), err
-}
-
-// withGrants gives each member those of the grants that are to it or to one of its groups.
-func withGrants(members []identity.Member, rows []sqlcgen.Grant) []domain.Subject {
-	bySubject := map[ids.ID][]api.Grant{}
-	for _, row := range rows {
-		bySubject[row.SubjectID] = append(bySubject[row.SubjectID], view(row))
-	}
-	subjects := make([]domain.Subject, len(members))
-	for i, member := range members {
-		subjects[i] = domain.Subject{Principal: member.Principal, Grants: bySubject[member.ID]}
-		for _, groupID := range member.GroupIDs {
-			subjects[i].Grants = append(subjects[i].Grants, bySubject[groupID]...)
-		}
-	}
-	return subjects
+// grantsAlong returns the grants that could reach a place.
+func (s *Service) grantsAlong(ctx context.Context, place authz.Place) (grantsBySubject, error) {
+	p := sqlcgen.GrantsAlongParams{SpaceID: place.SpaceID, ChannelID: place.ChannelID}
+	return bySubject(s.queries.GrantsAlong(ctx, p))
 }
 
 // Access lists who can read a channel, and why.
-func (s *Service) Access(ctx context.Context, channelID ids.ID, p page.Request) (list api.AccessList, err error) {
+func (s *Service) Access(
+	ctx context.Context, channelID ids.ID, filter api.ListChannelAccessParams,
+) (list api.AccessList, err error) {
 	if err := s.Require(ctx, authorize.AccessRead, authorize.Channel(channelID)); err != nil {
 		return list, err
 	}
@@ -68,31 +38,63 @@ func (s *Service) Access(ctx context.Context, channelID ids.ID, p page.Request) 
 	if err != nil {
 		return list, err
 	}
-	subjects, err := s.subjectsAlong(ctx, place)
-	var readers []api.Access
-	now := s.Clock.Now()
-	for _, subject := range subjects {
-		rights := subject.RightsAt(place, now)
-		if !rights.Has(domain.Read) {
-			continue
+	members, err := s.directory.All(ctx)
+	if err != nil {
+		return list, err
+	}
+	grants, err := s.grantsAlong(ctx, place)
+	if err != nil {
+		return list, err
+	}
+	caller, now := actor.From(ctx), s.Clock.Now()
+	wanted := domain.Read | domain.RightsOf(filter.Level, []api.Capability{filter.Capability})
+	entry := func(member *identity.Member) (access api.Access, listed bool) {
+		if filter.PrincipalID != ids.None && filter.PrincipalID != member.ID {
+			return access, false
 		}
-		access := api.Access{Principal: subject.Ref(), Reasons: subject.Explain(place, now)}
+		subject := grants.subject(member)
+		rights := subject.RightsAt(place, now)
+		if !rights.Has(wanted) {
+			return access, false
+		}
+		access.Principal = subject.Ref()
 		access.Level, access.Capabilities = rights.Names()
-		if caller := actor.From(ctx); caller.Guest && caller.ID != subject.ID {
-			access.Reasons = nil // the grants of others name groups and people that a guest does not know
+		// The grants of others name groups and people that a guest does not know.
+		if !caller.Guest || caller.ID == subject.ID {
+			access.Reasons = subject.Explain(place, now)
 		}
 		for _, reason := range access.Reasons {
 			if reason.Grant != nil && !manages {
 				reason.Grant.Reason = "" // the note on a grant is written for those who manage it
 			}
 		}
-		readers = append(readers, access)
+		return access, true
 	}
-	list.Items, list.NextCursor = page.Of(p, readers, func(a api.Access) ids.ID { return a.Principal.ID })
-	return list, err
+	p := page.Request{Cursor: filter.Cursor, Limit: filter.Limit}
+	list.Items, list.NextCursor = page.Filter(p, members, identity.MemberID, entry)
+	return list, nil
 }
 
-// KeepAccess implements authz.Changes. Rights that expire in the space expire
+// MyAccess implements authz.Rights.
+func (d *Decider) MyAccess(ctx context.Context, places ...authz.Place) ([]api.MyAccess, error) {
+	var asked authz.Place
+	if len(places) == 1 {
+		asked = places[0]
+	}
+	c, err := d.callerOf(ctx, actor.From(ctx), asked)
+	if err != nil {
+		return nil, err
+	}
+	held := make([]api.MyAccess, len(places))
+	for i, place := range places {
+		if rights := c.rightsAt(place); rights.Has(domain.Read) {
+			held[i].Level, held[i].Capabilities = rights.Names()
+		}
+	}
+	return held, nil
+}
+
+// KeepAccess implements authz.Rights. Rights that expire in the space expire
 // on the channel at the same time.
 func (s *Service) KeepAccess(ctx context.Context, channel authz.Place) error {
 	subject, err := s.subjects.Get(ctx, actor.From(ctx).ID)
@@ -122,26 +124,30 @@ func (s *Service) KeepAccess(ctx context.Context, channel authz.Place) error {
 	return nil
 }
 
-// Announce implements authz.Changes.
+// Announce implements authz.Rights.
 func (s *Service) Announce(ctx context.Context, before, after authz.Place) error {
-	subjects, err := s.subjectsAlong(ctx, after)
+	members, err := s.directory.All(ctx)
+	if err != nil {
+		return err
+	}
+	grants, err := s.grantsAlong(ctx, after)
 	if err != nil {
 		return err
 	}
 	now := s.Clock.Now()
 	freezingChanged := (before.ReadOnly || before.Archived) != (after.ReadOnly || after.Archived)
-	subjects = slices.DeleteFunc(subjects, func(subject domain.Subject) bool {
+	var changed []ids.ID
+	for i := range members {
+		subject := grants.subject(&members[i])
 		rights := subject.RightsAt(after, now)
-		return rights == subject.RightsAt(before, now) && (!freezingChanged || !rights.Has(domain.Write))
-	})
-	changed := make([]ids.ID, len(subjects))
-	for i, subject := range subjects {
-		changed[i] = subject.ID
+		if rights != subject.RightsAt(before, now) || freezingChanged && rights.Has(domain.Write) {
+			changed = append(changed, subject.ID)
+		}
 	}
 	return txn.Publish(ctx, authorize.RightsChanged{PrincipalIDs: changed})
 }
 
-// Guests implements authz.Changes.
+// Guests implements authz.Rights.
 func (s *Service) Guests(ctx context.Context) (guests authz.Guests, err error) {
 	members, err := s.directory.Guests(ctx)
 	if err != nil {

@@ -35,15 +35,21 @@ func (d *Decider) audienceOf(
 	if asked.ChannelID == home.ChannelID {
 		return &audience{channelID: home.ChannelID}, nil
 	}
-	readership, err := d.readership.Get(ctx, struct{}{})
-	if err == nil && !readership.ValidAt(now) {
-		// An expiry binds at once, but the job that announces it raises the permission version a moment later.
-		readership, err = d.loadReadership(ctx, struct{}{})
-	}
+	readership, err := d.readershipAt(ctx, now)
 	if err != nil {
 		return nil, err
 	}
 	return &audience{channelID: home.ChannelID, readership: readership, people: readership.Of(home)}, nil
+}
+
+// readershipAt returns who can read what at the time now.
+func (d *Decider) readershipAt(ctx context.Context, now time.Time) (*domain.Readership, error) {
+	readership, err := d.readership.Get(ctx, struct{}{})
+	if err != nil || readership.ValidAt(now) {
+		return readership, err
+	}
+	// An expiry binds at once, but the job that announces it raises the permission version a moment later.
+	return d.loadReadership(ctx, struct{}{})
 }
 
 func (d *Decider) loadReadership(ctx context.Context, _ struct{}) (*domain.Readership, error) {

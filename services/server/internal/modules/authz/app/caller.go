@@ -2,8 +2,10 @@ package app
 
 import (
 	"context"
+	"slices"
 	"time"
 
+	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
@@ -55,4 +57,9 @@ func (c caller) rightsAt(place authz.Place) domain.Rights {
 		return 0
 	}
 	return rights
+}
+
+// seesAllPeople reports whether the caller is a colleague, or an app with the scope for that.
+func (c caller) seesAllPeople() bool {
+	return c.subject.Kind == api.PrincipalKindUser && !c.subject.Guest || slices.Contains(c.Scopes, api.ScopeUsersRead)
 }

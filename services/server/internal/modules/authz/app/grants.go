@@ -21,7 +21,7 @@ import (
 	"example.com/bothy/services/server/internal/platform/jobs"
 )
 
-// Service manages grants and implements authz.Changes.
+// Service manages grants and implements authz.Rights.
 type Service struct {
 	core.Services
 	*Decider

@@ -71,8 +71,7 @@ func (d *Decider) seesPrincipal(ctx context.Context, c caller, target domain.Sub
 	case target.ID == c.ID || c.subject.Owner:
 		return true, nil
 	case target.Kind == api.PrincipalKindUser:
-		sees, err := d.peopleFilter(ctx, c)
-		return err == nil && sees(target), err
+		return d.seesPerson(ctx, c, target)
 	case target.Kind == api.PrincipalKindAgent:
 		target.Disabled = false // those who work with an agent must be able to see that it is disabled
 		return d.readsAny(ctx, c, func(place authz.Place) bool {
@@ -83,54 +82,56 @@ func (d *Decider) seesPrincipal(ctx context.Context, c caller, target domain.Sub
 	}
 }
 
-// peopleFilter returns the rule for which people the caller sees. A guest sees those who read one of the guest's
-// channels. A direct conversation counts, and keeps its members when they are disabled, because they are its name.
-func (d *Decider) peopleFilter(ctx context.Context, c caller) (func(person domain.Subject) bool, error) {
+// seesPerson is the rule for which people the caller sees. A guest sees those who read one of the guest's channels. A
+// direct conversation counts, and keeps its members when they are disabled, because they are its name.
+func (d *Decider) seesPerson(ctx context.Context, c caller, person domain.Subject) (bool, error) {
 	if !c.subject.Guest {
-		seesAll := c.subject.Kind == api.PrincipalKindUser || slices.Contains(c.Scopes, api.ScopeUsersRead)
-		return func(domain.Subject) bool { return seesAll }, nil
+		return c.seesAllPeople(), nil
 	}
-	places, err := d.structure.Places(ctx, c.ID)
-	var own []authz.Place
-	for _, place := range places {
-		if c.subject.RightsAt(place, c.now).Has(domain.Read) {
-			own = append(own, place)
-		}
-	}
-	return func(person domain.Subject) bool {
-		return person.ID == c.ID || slices.ContainsFunc(own, func(place authz.Place) bool {
-			return slices.Contains(place.MemberIDs, person.ID) || person.RightsAt(place, c.now).Has(domain.Read)
-		})
-	}, err
+	return d.readsAny(ctx, c, func(place authz.Place) bool {
+		return slices.Contains(place.MemberIDs, person.ID) || person.RightsAt(place, c.now).Has(domain.Read)
+	})
 }
 
-// VisiblePeople implements authorize.Authorizer.
-func (d *Decider) VisiblePeople(ctx context.Context) ([]ids.ID, error) {
+// SeesPeople implements authorize.Authorizer. It is seesPerson for all people at once.
+func (d *Decider) SeesPeople(ctx context.Context) (func(personID ids.ID) bool, error) {
 	c, err := d.callerOf(ctx, actor.From(ctx), authz.Place{})
 	if err != nil {
 		return nil, err
 	}
-	sees, err := d.peopleFilter(ctx, c)
+	if !c.subject.Guest {
+		seesAll := c.seesAllPeople()
+		return func(ids.ID) bool { return seesAll }, nil
+	}
+	places, err := d.readablePlaces(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	members, err := d.directory.All(ctx)
+	readership, err := d.readershipAt(ctx, c.now)
 	if err != nil {
 		return nil, err
 	}
-	subjects := withGrants(members, nil)
-	if c.subject.Guest { // only their view depends on what the others hold
-		if subjects, err = d.subjectsOf(ctx, members); err != nil {
-			return nil, err
+	readers, partners := readership.Of(places...), map[ids.ID]bool{}
+	for _, place := range places {
+		for _, id := range place.MemberIDs {
+			partners[id] = true
 		}
 	}
-	var visible []ids.ID
-	for _, subject := range subjects {
-		if subject.Kind == api.PrincipalKindUser && sees(subject) {
-			visible = append(visible, subject.ID)
+	return func(id ids.ID) bool { return id == c.ID || partners[id] || readers.Has(id) }, nil
+}
+
+// readablePlaces returns the channels that the caller can read.
+func (d *Decider) readablePlaces(ctx context.Context, c caller) (readable []authz.Place, err error) {
+	places, err := d.structure.Places(ctx, c.ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, place := range places {
+		if c.rightsAt(place).Has(domain.Read) {
+			readable = append(readable, place)
 		}
 	}
-	return visible, nil
+	return readable, nil
 }
 
 func (d *Decider) readsAny(ctx context.Context, c caller, match func(authz.Place) bool) (bool, error) {

@@ -25,7 +25,16 @@ type Readership struct {
 }
 
 // Readers is a set of people. Only sets from the same Readership can be compared.
-type Readers struct{ bits *big.Int }
+type Readers struct {
+	bits  *big.Int
+	bitOf map[ids.ID]int
+}
+
+// Has reports whether a person is one of r.
+func (r Readers) Has(personID ids.ID) bool {
+	bit, active := r.bitOf[personID]
+	return active && r.bits.Bit(bit) == 1
+}
 
 // Include reports whether everyone in others is one of r.
 func (r Readers) Include(others Readers) bool {
@@ -83,18 +92,25 @@ func setFor(sets map[ids.ID]*big.Int, id ids.ID) *big.Int {
 // ValidAt reports whether nothing has expired between the making of r and that time.
 func (r *Readership) ValidAt(now time.Time) bool { return now.Before(r.validUntil) }
 
-// Of returns the people who can read a place.
-func (r *Readership) Of(place authz.Place) Readers {
+// Of returns the people who can read at least one of the places.
+func (r *Readership) Of(places ...authz.Place) Readers {
 	readers := new(big.Int)
+	for _, place := range places {
+		r.addReaders(readers, place)
+	}
+	return Readers{readers, r.bitOf}
+}
+
+func (r *Readership) addReaders(readers *big.Int, place authz.Place) {
 	if len(place.MemberIDs) > 0 {
 		for _, id := range place.MemberIDs {
 			if bit, active := r.bitOf[id]; active {
 				readers.SetBit(readers, bit, 1)
 			}
 		}
-		return Readers{readers}
+		return
 	}
-	readers.Set(r.owners)
+	readers.Or(readers, r.owners)
 	for _, target := range [...]api.Grant{
 		{TargetKind: api.TargetKindInstance},
 		{TargetKind: api.TargetKindSpace, TargetID: place.SpaceID},
@@ -104,5 +120,4 @@ func (r *Readership) Of(place authz.Place) Readers {
 			readers.Or(readers, holders)
 		}
 	}
-	return Readers{readers}
 }

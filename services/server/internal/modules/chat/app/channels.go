@@ -20,9 +20,13 @@ import (
 	"example.com/bothy/services/server/internal/platform/core"
 )
 
-func channelList(p page.Request, channels []api.Channel) (list api.ChannelList) {
-	list.Items, list.NextCursor = page.Of(p, channels, func(c api.Channel) ids.ID { return c.ID })
-	return list
+// channelPage returns one page of channels that the caller can read.
+func (s *Service) channelPage(
+	ctx context.Context, p page.Request, channels []chat.Channel,
+) (list api.ChannelList, err error) {
+	channels, list.NextCursor = page.Of(p, channels, func(c chat.Channel) ids.ID { return c.ID })
+	list.Items, err = s.channelsWithAccess(ctx, channels)
+	return list, err
 }
 
 // Channels lists the readable channels of a space.
@@ -31,7 +35,10 @@ func (s *Service) Channels(ctx context.Context, spaceID ids.ID, p page.Request) 
 		return api.ChannelList{}, err
 	}
 	channels, err := s.visibleChannels(ctx)
-	return channelList(p, slices.DeleteFunc(channels, func(c api.Channel) bool { return c.SpaceID != spaceID })), err
+	if err != nil {
+		return api.ChannelList{}, err
+	}
+	return s.channelPage(ctx, p, slices.DeleteFunc(channels, func(c chat.Channel) bool { return c.SpaceID != spaceID }))
 }
 
 // GetChannel returns a channel that the caller can read.
@@ -40,7 +47,10 @@ func (s *Service) GetChannel(ctx context.Context, id ids.ID) (api.Channel, error
 		return api.Channel{}, err
 	}
 	channel, err := s.Channel(ctx, id)
-	return channel.Channel, err
+	if err != nil {
+		return api.Channel{}, err
+	}
+	return s.channelWithAccess(ctx, channel)
 }
 
 // CreateChannel adds a channel to a space.
@@ -79,7 +89,10 @@ func (s *Service) CreateChannel(ctx context.Context, spaceID ids.ID, request api
 					return none, err
 				}
 			}
-			return channel.Channel, s.auditChannel(ctx, "channel.created", channel)
+			if err := s.auditChannel(ctx, "channel.created", channel); err != nil {
+				return none, err
+			}
+			return s.channelWithAccess(ctx, channel)
 		},
 	)
 }
@@ -167,7 +180,10 @@ func (s *Service) UpdateChannel(
 			if after, err = s.Channel(ctx, id); err != nil {
 				return none, err
 			}
-			return after.Channel, s.auditChannel(ctx, "channel.updated", after)
+			if err := s.auditChannel(ctx, "channel.updated", after); err != nil {
+				return none, err
+			}
+			return s.channelWithAccess(ctx, after)
 		},
 	)
 }

@@ -27,12 +27,12 @@ type Directory struct {
 
 // listing holds channels, oldest first, in both forms that callers ask for.
 type listing struct {
-	channels []api.Channel
+	channels []chat.Channel
 	places   []authz.Place
 }
 
 func (l *listing) add(c chat.Channel) {
-	l.channels, l.places = append(l.channels, c.Channel), append(l.places, placeOf(c))
+	l.channels, l.places = append(l.channels, c), append(l.places, placeOf(c))
 }
 
 // NewDirectory returns the directory in db.

@@ -23,7 +23,10 @@ func (s *Service) DMs(ctx context.Context, p page.Request) (api.ChannelList, err
 		return api.ChannelList{}, err
 	}
 	dms, err := s.dms.Get(ctx, actor.From(ctx).ID)
-	return channelList(p, dms.channels), err
+	if err != nil {
+		return api.ChannelList{}, err
+	}
+	return s.channelPage(ctx, p, dms.channels)
 }
 
 // OpenDM returns the conversation of the caller with those people, and whether it is new.
@@ -36,30 +39,39 @@ func (s *Service) OpenDM(ctx context.Context, userIDs []ids.ID) (dm api.Channel,
 		return dm, false, errs.Invalid("/user_ids", "limit_reached",
 			"At most %d people, with you (message.max_dm_members). Use a private channel.", limit)
 	}
-	// Opening an existing conversation is common and must not raise the permission version.
-	if row, err := s.queries.DMBetween(ctx, members); !errors.Is(err, pgx.ErrNoRows) {
-		return channelView(row, ids.None).Channel, false, err
+	// Opening an existing conversation is common, so it is looked for before the lock is taken.
+	if dm, found, err := s.findDM(ctx, members); err != nil || found {
+		return dm, false, err
 	}
-	dm, err = core.Administer(
-		ctx,
-		s.Services,
-		authorize.DMOpen,
-		authorize.Instance(),
-		func(ctx context.Context) (api.Channel, error) {
-			row, err := s.queries.DMBetween(ctx, members)
-			if created = errors.Is(err, pgx.ErrNoRows); !created {
-				return channelView(row, ids.None).Channel, err
-			}
-			if err := s.checkPeople(ctx, userIDs); err != nil {
-				return api.Channel{}, err
-			}
-			channel, err := s.insertChannel(ctx, sqlcgen.CreateChannelParams{
-				ID: ids.New(), Kind: api.ChannelKindDm, Private: true, MemberIDs: members,
-			})
-			return channel.Channel, err
-		},
-	)
+	create := func(ctx context.Context) (api.Channel, error) {
+		existing, found, err := s.findDM(ctx, members)
+		if created = !found; err != nil || found {
+			return existing, err
+		}
+		if err := s.checkPeople(ctx, userIDs); err != nil {
+			return api.Channel{}, err
+		}
+		channel, err := s.insertChannel(ctx, sqlcgen.CreateChannelParams{
+			ID: ids.New(), Kind: api.ChannelKindDm, Private: true, MemberIDs: members,
+		})
+		if err != nil {
+			return api.Channel{}, err
+		}
+		return s.channelWithAccess(ctx, channel)
+	}
+	dm, err = core.Administer(ctx, s.Services, authorize.DMOpen, authorize.Instance(), create)
 	return dm, created, err
+}
+
+func (s *Service) findDM(ctx context.Context, memberIDs []ids.ID) (dm api.Channel, found bool, err error) {
+	row, err := s.queries.DMBetween(ctx, memberIDs)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return dm, false, nil
+	} else if err != nil {
+		return dm, false, err
+	}
+	dm, err = s.channelWithAccess(ctx, channelView(row, ids.None))
+	return dm, true, err
 }
 
 func (s *Service) checkPeople(ctx context.Context, userIDs []ids.ID) error {

@@ -24,7 +24,7 @@ type Service struct {
 	*Directory
 	deferred *sqlcgen.Queries
 	people   identity.Directory
-	rights   authz.Changes
+	rights   authz.Rights
 	memory   *threadMemory
 }
 
@@ -34,7 +34,7 @@ var (
 )
 
 // New returns the service.
-func New(services core.Services, directory *Directory, people identity.Directory, rights authz.Changes) *Service {
+func New(services core.Services, directory *Directory, people identity.Directory, rights authz.Rights) *Service {
 	return &Service{
 		Services:  services,
 		Directory: directory,
@@ -56,17 +56,21 @@ func (s *Service) Overview(ctx context.Context) ([]api.Space, []api.Channel, err
 		return nil, nil, err
 	}
 	dms, err := s.dms.Get(ctx, actor.From(ctx).ID)
-	return spaces, append(channels, dms.channels...), err
+	if err != nil {
+		return nil, nil, err
+	}
+	withAccess, err := s.channelsWithAccess(ctx, append(channels, dms.channels...))
+	return spaces, withAccess, err
 }
 
-func (s *Service) visibleChannels(ctx context.Context) ([]api.Channel, error) {
+func (s *Service) visibleChannels(ctx context.Context) ([]chat.Channel, error) {
 	all, err := s.inSpaces.Get(ctx, struct{}{})
 	if err != nil {
 		return nil, err
 	}
 	visible, err := s.Authorizer.VisibleChannels(ctx)
 	slices.SortFunc(visible, ids.Compare)
-	return slices.DeleteFunc(slices.Clone(all.channels), func(c api.Channel) bool {
+	return slices.DeleteFunc(slices.Clone(all.channels), func(c chat.Channel) bool {
 		_, found := slices.BinarySearchFunc(visible, c.ID, ids.Compare)
 		return !found
 	}), err

@@ -36,19 +36,20 @@ func (s *Service) Spaces(ctx context.Context, p page.Request) (list api.SpaceLis
 	return list, err
 }
 
-func (s *Service) visibleSpaces(ctx context.Context) (spaces []api.Space, err error) {
+func (s *Service) visibleSpaces(ctx context.Context) ([]api.Space, error) {
 	rows, err := s.queries.Spaces(ctx)
 	if err != nil {
 		return nil, err
 	}
+	var spaces []sqlcgen.Space
 	for _, row := range rows {
 		if visible, err := s.Authorizer.Allows(ctx, authorize.SpaceRead, authorize.Space(row.ID)); err != nil {
 			return nil, err
 		} else if visible {
-			spaces = append(spaces, spaceView(row))
+			spaces = append(spaces, row)
 		}
 	}
-	return spaces, nil
+	return s.spacesWithAccess(ctx, spaces)
 }
 
 // Space returns a space.
@@ -57,7 +58,10 @@ func (s *Service) Space(ctx context.Context, id ids.ID) (api.Space, error) {
 		return api.Space{}, err
 	}
 	row, err := s.spaces.Get(ctx, id)
-	return spaceView(row), err
+	if err != nil {
+		return api.Space{}, err
+	}
+	return s.spaceWithAccess(ctx, row)
 }
 
 // CreateSpace adds a space.
@@ -86,7 +90,10 @@ func (s *Service) CreateSpace(ctx context.Context, request api.SpaceCreate) (api
 			if err != nil {
 				return none, spaceFault(err)
 			}
-			return spaceView(row), s.recordSpace(ctx, "space.created", row, ids.None)
+			if err := s.recordSpace(ctx, "space.created", row, ids.None); err != nil {
+				return none, err
+			}
+			return s.spaceWithAccess(ctx, row)
 		},
 	)
 }
@@ -128,7 +135,10 @@ func (s *Service) UpdateSpace(
 			if err != nil {
 				return none, spaceFault(err)
 			}
-			return spaceView(row), s.recordSpace(ctx, "space.updated", row, before.DefaultOperatorAgentID)
+			if err := s.recordSpace(ctx, "space.updated", row, before.DefaultOperatorAgentID); err != nil {
+				return none, err
+			}
+			return s.spaceWithAccess(ctx, row)
 		},
 	)
 }

@@ -24,6 +24,7 @@ type Directory struct {
 	byID     *authorize.Cache[ids.ID, identity.Member]
 	byHandle *authorize.Cache[handleKey, []identity.Member]
 	all      *authorize.Cache[struct{}, []identity.Member]
+	names    *authorize.Cache[struct{}, []namedMember]
 }
 
 // NewDirectory returns the directory in db.
@@ -44,12 +45,21 @@ func NewDirectory(db *txn.DB) *Directory {
 	d.all = authorize.NewCache(func(ctx context.Context, _ struct{}) ([]identity.Member, error) {
 		return members(d.queries.AllMembers(ctx))
 	})
+	d.names = authorize.NewCache(d.loadNames)
 	return d
 }
 
 // Principal implements identity.Directory.
 func (d *Directory) Principal(ctx context.Context, id ids.ID) (identity.Member, error) {
 	return d.byID.Get(ctx, id)
+}
+
+// ByIDs implements identity.Directory.
+func (d *Directory) ByIDs(ctx context.Context, principalIDs []ids.ID) ([]identity.Member, error) {
+	if len(principalIDs) == 0 {
+		return nil, nil
+	}
+	return members(d.queries.MembersByIDs(ctx, principalIDs))
 }
 
 // ByHandles implements identity.Directory. It caches the usual case of one handle.

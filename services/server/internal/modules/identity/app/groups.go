@@ -57,7 +57,7 @@ func (s *Service) GroupMembers(ctx context.Context, id ids.ID, p page.Request) (
 		return none, errs.OrMissing(err)
 	}
 	now := s.Clock.Now()
-	return s.listPeople(ctx, p, func(person identity.Member) bool {
+	return s.listPeople(ctx, p, func(person *identity.Member) bool {
 		return slices.Contains(person.GroupIDs, id) && (!group.BuiltIn || !person.DisabledAt(now))
 	})
 }

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"slices"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/actor"
@@ -35,12 +34,66 @@ func (s *Service) User(ctx context.Context, id ids.ID) (api.Principal, error) {
 	return user.At(s.Clock.Now()), err
 }
 
-// Users lists the people whom the caller can see, or only the owners among them.
-func (s *Service) Users(ctx context.Context, ownersOnly bool, p page.Request) (api.PrincipalList, error) {
+// Users lists the people whom the caller can see: all of them, those with some ids, or those who match a text.
+func (s *Service) Users(ctx context.Context, filter api.ListUsersParams) (none api.PrincipalList, err error) {
+	if err := s.Authorizer.Require(ctx, authorize.UserList, authorize.Instance()); err != nil {
+		return none, err
+	}
+	if filter.Q != "" {
+		return s.searchPeople(ctx, filter)
+	}
+	var candidates []identity.Member
+	if filter.IDs != nil {
+		candidates, err = s.directory.ByIDs(ctx, filter.IDs)
+	} else {
+		candidates, err = s.directory.All(ctx)
+	}
+	if err != nil {
+		return none, err
+	}
+	sees, err := s.Authorizer.SeesPeople(ctx)
+	if err != nil {
+		return none, err
+	}
+	return s.pageOf(page.Request{Cursor: filter.Cursor, Limit: filter.Limit}, candidates, isPersonIn(sees)), nil
+}
+
+// searchPeople returns the best matches, with disabled people after all others.
+func (s *Service) searchPeople(ctx context.Context, filter api.ListUsersParams) (list api.PrincipalList, err error) {
+	switch {
+	case filter.IDs != nil:
+		return list, errs.Invalid("#query/ids", "invalid", "Give either q or ids, not both.")
+	case filter.Cursor != ids.None:
+		return list, errs.Invalid("#query/cursor", "invalid", "A search has one page. Type more to narrow it.")
+	}
+	found, err := s.directory.Search(ctx, filter.Q)
+	if err != nil {
+		return list, err
+	}
+	sees, err := s.Authorizer.SeesPeople(ctx)
+	if err != nil {
+		return list, err
+	}
+	now, visible := s.Clock.Now(), isPersonIn(sees)
+	for _, disabled := range []bool{false, true} {
+		for _, member := range found.Members {
+			if len(list.Items) == filter.Limit {
+				return list, nil
+			}
+			if member.DisabledAt(now) == disabled && visible(member) {
+				list.Items = append(list.Items, member.At(now))
+			}
+		}
+	}
+	return list, nil
+}
+
+// Owners lists the owners whom the caller can see.
+func (s *Service) Owners(ctx context.Context, p page.Request) (api.PrincipalList, error) {
 	if err := s.Authorizer.Require(ctx, authorize.UserList, authorize.Instance()); err != nil {
 		return api.PrincipalList{}, err
 	}
-	return s.listPeople(ctx, p, func(person identity.Member) bool { return person.Owner || !ownersOnly })
+	return s.listPeople(ctx, p, func(person *identity.Member) bool { return person.Owner })
 }
 
 // Apps lists apps.
@@ -48,35 +101,43 @@ func (s *Service) Apps(ctx context.Context, p page.Request) (api.PrincipalList, 
 	if err := s.Authorizer.Require(ctx, authorize.AppManage, authorize.Instance()); err != nil {
 		return api.PrincipalList{}, err
 	}
-	return s.list(ctx, p, func(member identity.Member) bool { return member.Kind == api.PrincipalKindApp })
+	return s.list(ctx, p, func(member *identity.Member) bool { return member.Kind == api.PrincipalKindApp })
 }
 
 // listPeople returns one page of the people who match and whom the caller can see.
 func (s *Service) listPeople(
-	ctx context.Context, p page.Request, match func(identity.Member) bool,
+	ctx context.Context, p page.Request, match func(*identity.Member) bool,
 ) (api.PrincipalList, error) {
-	visible, err := s.Authorizer.VisiblePeople(ctx)
+	sees, err := s.Authorizer.SeesPeople(ctx)
 	if err != nil {
 		return api.PrincipalList{}, err
 	}
-	return s.list(ctx, p, func(member identity.Member) bool {
-		_, sees := slices.BinarySearchFunc(visible, member.ID, ids.Compare)
-		return sees && match(member)
-	})
+	visible := isPersonIn(sees)
+	return s.list(ctx, p, func(member *identity.Member) bool { return match(member) && visible(member) })
 }
 
+func isPersonIn(set func(ids.ID) bool) func(*identity.Member) bool {
+	return func(member *identity.Member) bool { return member.Kind == api.PrincipalKindUser && set(member.ID) }
+}
+
+// list returns one page of the principals that match.
 func (s *Service) list(
-	ctx context.Context, p page.Request, match func(identity.Member) bool,
-) (list api.PrincipalList, err error) {
+	ctx context.Context, p page.Request, match func(*identity.Member) bool,
+) (api.PrincipalList, error) {
 	all, err := s.directory.All(ctx)
-	var matching []api.Principal
-	for _, member := range all {
-		if match(member) {
-			matching = append(matching, member.At(s.Clock.Now()))
-		}
+	if err != nil {
+		return api.PrincipalList{}, err
 	}
-	list.Items, list.NextCursor = page.Of(p, matching, func(item api.Principal) ids.ID { return item.ID })
-	return list, err
+	return s.pageOf(p, all, match), nil
+}
+
+func (s *Service) pageOf(
+	p page.Request, members []identity.Member, match func(*identity.Member) bool,
+) (list api.PrincipalList) {
+	now := s.Clock.Now()
+	list.Items, list.NextCursor = page.Filter(p, members, identity.MemberID,
+		func(member *identity.Member) (api.Principal, bool) { return member.At(now), match(member) })
+	return list
 }
 
 // manageActions are what it takes to create or disable each kind of principal.

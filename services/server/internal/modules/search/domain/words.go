@@ -7,8 +7,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
+
+	"example.com/bothy/services/server/internal/kernel/fold"
 )
 
 const (
@@ -30,37 +31,6 @@ type word struct {
 	unspaced   bool
 }
 
-var (
-	// The two extra ranges hold the Japanese marks of length and repetition.
-	unspacedScripts = []*unicode.RangeTable{
-		unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
-		{R16: []unicode.Range16{{Lo: 0x3031, Hi: 0x3035, Stride: 1}, {Lo: 0x30fc, Hi: 0x30fc, Stride: 1}}},
-	}
-	// accents are the marks that people leave out: those of Latin, Greek and
-	// Cyrillic, and the vowel points of Hebrew and Arabic. Others, such as
-	// the voicing marks of kana, make a different word.
-	accents = &unicode.RangeTable{R16: []unicode.Range16{
-		{Lo: 0x0300, Hi: 0x036f, Stride: 1}, {Lo: 0x0591, Hi: 0x05c7, Stride: 1}, {Lo: 0x064b, Hi: 0x065f, Stride: 1},
-	}}
-	// plainLetters covers the letters whose accent Unicode does not split off.
-	plainLetters = strings.NewReplacer("ø", "o", "ł", "l", "đ", "d", "ħ", "h", "ı", "i", "æ", "ae", "œ", "oe")
-	caseFolder   = cases.Fold()
-)
-
-// fold returns what stands in a word for a character beyond ASCII: nothing for an
-// invisible one, and a space for a symbol, which would else turn into letters.
-func fold(r rune) string {
-	const zeroWidthSpace = '\u200b'
-	switch {
-	case unicode.In(r, unicode.Cf, unicode.Variation_Selector) && r != zeroWidthSpace:
-		return ""
-	case !unicode.In(r, unicode.L, unicode.N, unicode.M):
-		return " "
-	default:
-		return plainLetters.Replace(caseFolder.String(norm.NFKD.String(string(r))))
-	}
-}
-
 // splitter collects the words of one text.
 type splitter struct {
 	words []word
@@ -77,7 +47,7 @@ func split(text string) []word {
 		if original < utf8.RuneSelf {
 			s.add(unicode.ToLower(original), start, start+size)
 		} else {
-			for _, r := range fold(original) {
+			for _, r := range fold.Rune(original) {
 				s.add(r, start, start+size)
 			}
 		}
@@ -93,7 +63,7 @@ func (s *splitter) add(r rune, start, end int) {
 		s.finish()
 		return
 	}
-	unspaced := r >= utf8.RuneSelf && unicode.In(r, unspacedScripts...)
+	unspaced := fold.IsUnspaced(r)
 	if !mark && (!inWord || unspaced || s.open.unspaced) {
 		s.finish()
 		if !inWord && unspaced && s.open.unspaced {
@@ -102,7 +72,7 @@ func (s *splitter) add(r rune, start, end int) {
 		s.open = word{start: start, unspaced: unspaced}
 	}
 	s.open.end = end
-	if len(s.letters) < wordMaxBytes && (!mark || !unicode.Is(accents, r)) {
+	if len(s.letters) < wordMaxBytes && (!mark || !fold.IsAccent(r)) {
 		s.letters = utf8.AppendRune(s.letters, r)
 	}
 }

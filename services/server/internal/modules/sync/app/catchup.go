@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/actor"
@@ -109,6 +110,9 @@ func (s *Service) Snapshot(ctx context.Context) (snapshot api.Snapshot, err erro
 	if snapshot.Spaces, snapshot.Channels, err = s.Channels.Overview(ctx); err != nil {
 		return snapshot, err
 	}
+	if snapshot.People, err = s.partners(ctx, snapshot.Channels); err != nil {
+		return snapshot, err
+	}
 	if personal, err := s.Authorizer.Allows(ctx, authorize.PersonalList, authorize.Instance()); err != nil ||
 		!personal {
 		return snapshot, err
@@ -122,4 +126,22 @@ func (s *Service) Snapshot(ctx context.Context) (snapshot api.Snapshot, err erro
 	}
 	snapshot.ReadStates, err = s.readStates(ctx, threads...)
 	return snapshot, err
+}
+
+// partners returns the other members of the direct conversations among the caller's channels. Even a guest sees them.
+func (s *Service) partners(ctx context.Context, channels []api.Channel) ([]api.Principal, error) {
+	var memberIDs []ids.ID
+	for _, channel := range channels {
+		memberIDs = append(memberIDs, channel.MemberIDs...)
+	}
+	callerID := actor.From(ctx).ID
+	members, err := s.People.ByIDs(ctx, slices.DeleteFunc(ids.Set(memberIDs), func(id ids.ID) bool { return id == callerID }))
+	if err != nil {
+		return nil, err
+	}
+	people := make([]api.Principal, len(members))
+	for i, member := range members {
+		people[i] = member.At(s.Clock.Now())
+	}
+	return people, nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"example.com/bothy/services/server/internal/api"
-	"example.com/bothy/services/server/internal/kernel/page"
 	"example.com/bothy/services/server/internal/modules/authz/app"
 )
 
@@ -49,6 +48,14 @@ func (h Handler) ListChannelAccess(
 	ctx context.Context,
 	r api.ListChannelAccessRequestObject,
 ) (api.ListChannelAccessResponseObject, error) {
-	result, err := h.Service.Access(ctx, r.ChannelID, page.Request{Cursor: r.Params.Cursor, Limit: r.Params.Limit})
+	result, err := h.Service.Access(ctx, r.ChannelID, r.Params)
 	return api.ListChannelAccess200JSONResponse(result), err
+}
+
+// ListMentionable answers listMentionable.
+func (h Handler) ListMentionable(
+	ctx context.Context, r api.ListMentionableRequestObject,
+) (api.ListMentionableResponseObject, error) {
+	result, err := h.Service.Mentionable(ctx, r.ChannelID, r.Params)
+	return api.ListMentionable200JSONResponse(result), err
 }

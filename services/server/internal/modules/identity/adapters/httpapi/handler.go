@@ -22,7 +22,7 @@ func (h Handler) GetMe(ctx context.Context, _ api.GetMeRequestObject) (api.GetMe
 
 // ListUsers answers listUsers.
 func (h Handler) ListUsers(ctx context.Context, r api.ListUsersRequestObject) (api.ListUsersResponseObject, error) {
-	result, err := h.Service.Users(ctx, false, page.Request{Cursor: r.Params.Cursor, Limit: r.Params.Limit})
+	result, err := h.Service.Users(ctx, r.Params)
 	return api.ListUsers200JSONResponse(result), err
 }
 
@@ -72,7 +72,7 @@ func (h Handler) EnableUser(ctx context.Context, r api.EnableUserRequestObject) 
 
 // ListOwners answers listOwners.
 func (h Handler) ListOwners(ctx context.Context, r api.ListOwnersRequestObject) (api.ListOwnersResponseObject, error) {
-	result, err := h.Service.Users(ctx, true, page.Request{Cursor: r.Params.Cursor, Limit: r.Params.Limit})
+	result, err := h.Service.Owners(ctx, page.Request{Cursor: r.Params.Cursor, Limit: r.Params.Limit})
 	return api.ListOwners200JSONResponse(result), err
 }
 

@@ -3,6 +3,11 @@ SELECT sqlc.embed(principals),
     ARRAY(SELECT group_id FROM group_members WHERE principal_id = principals.id)::uuid[] AS group_ids
 FROM principals WHERE id = $1;
 
+-- name: MembersByIDs :many
+SELECT sqlc.embed(principals),
+    ARRAY(SELECT group_id FROM group_members WHERE principal_id = principals.id)::uuid[] AS group_ids
+FROM principals WHERE id = ANY(sqlc.arg(ids)::uuid[]) ORDER BY id;
+
 -- name: MembersByHandles :many
 SELECT sqlc.embed(principals),
     ARRAY(SELECT group_id FROM group_members WHERE principal_id = principals.id)::uuid[] AS group_ids

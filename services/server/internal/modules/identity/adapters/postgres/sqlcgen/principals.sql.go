@@ -298,6 +298,51 @@ func (q *Queries) MembersByHandles(ctx context.Context, handles []string) ([]Mem
 	return items, nil
 }
 
+const membersByIDs = `-- name: MembersByIDs :many
+SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at, principals.is_guest, principals.expires_at,
+    ARRAY(SELECT group_id FROM group_members WHERE principal_id = principals.id)::uuid[] AS group_ids
+FROM principals WHERE id = ANY($1::uuid[]) ORDER BY id
+`
+
+type MembersByIDsRow struct {
+	Principal Principal
+	GroupIDs  []uuid.UUID
+}
+
+func (q *Queries) MembersByIDs(ctx context.Context, ids []uuid.UUID) ([]MembersByIDsRow, error) {
+	rows, err := q.db.Query(ctx, membersByIDs, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []MembersByIDsRow
+	for rows.Next() {
+		var i MembersByIDsRow
+		if err := rows.Scan(
+			&i.Principal.ID,
+			&i.Principal.Kind,
+			&i.Principal.Handle,
+			&i.Principal.DisplayName,
+			&i.Principal.IsOwner,
+			&i.Principal.AvatarFileID,
+			&i.Principal.PasswordHash,
+			&i.Principal.Disabled,
+			&i.Principal.Version,
+			&i.Principal.CreatedAt,
+			&i.Principal.IsGuest,
+			&i.Principal.ExpiresAt,
+			&i.GroupIDs,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const principal = `-- name: Principal :one
 SELECT id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at, is_guest, expires_at FROM principals WHERE id = $1
 `

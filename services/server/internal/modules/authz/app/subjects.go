@@ -1,0 +1,53 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/authz/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/authz/domain"
+	"example.com/bothy/services/server/internal/modules/identity"
+)
+
+// grantsBySubject holds grants under the id of the principal or group that they are to.
+type grantsBySubject map[ids.ID][]api.Grant
+
+// bySubject takes the result of a query for grants.
+func bySubject(rows []sqlcgen.Grant, err error) (grantsBySubject, error) {
+	grants := grantsBySubject{}
+	for _, row := range rows {
+		grants[row.SubjectID] = append(grants[row.SubjectID], view(row))
+	}
+	return grants, err
+}
+
+// subject returns a member with those of the grants that are to it or to one of its groups.
+func (g grantsBySubject) subject(member *identity.Member) domain.Subject {
+	subject := domain.Subject{Principal: member.Principal, Grants: slices.Clip(g[member.ID])}
+	for _, groupID := range member.GroupIDs {
+		subject.Grants = append(subject.Grants, g[groupID]...)
+	}
+	return subject
+}
+
+// subjectsOf returns members with all of their grants, for which it needs one query.
+func (d *Decider) subjectsOf(ctx context.Context, members []identity.Member) ([]domain.Subject, error) {
+	if len(members) == 0 {
+		return nil, nil
+	}
+	var subjectIDs []ids.ID
+	for _, member := range members {
+		subjectIDs = append(append(subjectIDs, member.ID), member.GroupIDs...)
+	}
+	grants, err := bySubject(d.queries.GrantsTo(ctx, ids.Set(subjectIDs)))
+	if err != nil {
+		return nil, err
+	}
+	subjects := make([]domain.Subject, len(members))
+	for i := range members {
+		subjects[i] = grants.subject(&members[i])
+	}
+	return subjects, nil
+}
