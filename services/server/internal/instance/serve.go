@@ -94,7 +94,6 @@ func Serve(ctx context.Context, o Options) (err error) {
 		return err
 	}
 	defer app.Close()
-	app.Jobs.TraceWith(providers.TracerProvider)
 	return o.run(ctx, app, listener, metrics, providers.MetricsHandler())
 }
 

@@ -115,7 +115,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 	audit := auditapp.New(db, o.Clock, o.Config.Audit)
 	people, structure := identityapp.NewDirectory(db), chatapp.NewDirectory(db)
 	decider := authzapp.NewDecider(db, people, structure, audit, o.Clock, o.Logger)
-	runner, err := jobs.New(o.Pool, o.Logger)
+	runner, err := jobs.New(o.Pool, o.Logger, o.Telemetry.TracerProvider)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -17,7 +18,7 @@ import (
 // survey compares the rows with the store, as the server does once a day.
 func survey(w *harness.World) {
 	w.T.Helper()
-	w.RunPeriodic("files.schedule_survey")
+	w.RunPeriodic("files.survey")
 	w.RunJobs()
 }
 
@@ -88,7 +89,8 @@ func TestAMissingBucketIsAnOutage(t *testing.T) {
 }
 
 func TestSurveysTakeNoWorkerFromOtherJobs(t *testing.T) {
-	w := newWorld(t)
-	w.RunPeriodic("files.schedule_survey")
-	require.Equal(t, 1, w.Count("river_job WHERE kind = 'files.survey' AND queue NOT IN ('default', 'files')"))
+	w := newWorld(t, harness.Live())
+	require.Eventually(t, func() bool {
+		return w.Count("river_job WHERE kind = 'files.survey' AND queue NOT IN ('default', 'files') AND state = 'completed'") == 1
+	}, time.Minute, 10*time.Millisecond)
 }

@@ -71,7 +71,11 @@ func (s *Server) TryJobs() (failures error) {
 			return failures
 		}
 		require.NoError(s.T, err)
-		if err := s.Jobs.Perform(ctx, &job); err != nil {
+		err = s.Jobs.Perform(ctx, &job)
+		if snooze, ok := errors.AsType[*rivertype.JobSnoozeError](err); ok {
+			s.Exec("UPDATE river_job SET state = 'scheduled', scheduled_at = $2 WHERE id = $1",
+				job.ID, s.Clock.Now().Add(snooze.Duration))
+		} else if err != nil {
 			failed, failures = append(failed, job.ID), errors.Join(failures, err)
 			s.Exec("UPDATE river_job SET state = 'available' WHERE id = $1", job.ID)
 		} else {

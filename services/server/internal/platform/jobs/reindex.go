@@ -30,9 +30,7 @@ func (reindex) Next(now time.Time) time.Time {
 
 func (r *Runner) registerReindex() {
 	Handle(r, Options{Timeout: reindexTimeout}, r.reindex)
-	r.periodic = append(r.periodic, river.NewPeriodicJob(reindex{}, func() (river.JobArgs, *river.InsertOpts) {
-		return reindex{}, &river.InsertOpts{MaxAttempts: 1}
-	}, nil))
+	r.schedule(reindex{}, reindex{}, nil)
 }
 
 func (r *Runner) reindex(ctx context.Context, _ reindex) error {

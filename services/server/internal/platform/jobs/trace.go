@@ -11,10 +11,6 @@ import (
 	"go.opentelemetry.io/otel/trace"
 )
 
-// TraceWith gives each job a span in the trace that queued it. Periodic jobs
-// get none, as they would drown all others. Call it before Work.
-func (r *Runner) TraceWith(provider trace.TracerProvider) { r.tracer = provider.Tracer("bothy") }
-
 // traceMetadata is the part of a job's metadata that names its trace.
 type traceMetadata struct {
 	Trace propagation.MapCarrier `json:"trace"`
@@ -30,24 +26,18 @@ func metadataFor(ctx context.Context) ([]byte, error) {
 	return json.Marshal(metadata)
 }
 
+// traced gives a job a span in the trace that queued it. The span gets no error text, which could quote a user.
 func (r *Runner) traced(
-	ctx context.Context,
-	job *rivertype.JobRow,
-	perform func(context.Context, *rivertype.JobRow) error,
+	ctx context.Context, job *rivertype.JobRow, perform func(context.Context, *rivertype.JobRow) error,
 ) error {
 	var metadata traceMetadata
 	_ = json.Unmarshal(job.Metadata, &metadata) // Without it, the job starts a trace of its own.
-	ctx, span := r.tracer.Start(
-		propagation.TraceContext{}.Extract(ctx, metadata.Trace),
-		job.Kind,
-		trace.WithSpanKind(
-			trace.SpanKindConsumer,
-		),
-		trace.WithAttributes(attribute.Int("bothy.job.attempt", job.Attempt)),
-	)
+	ctx, span := r.tracer.Start(propagation.TraceContext{}.Extract(ctx, metadata.Trace), job.Kind,
+		trace.WithSpanKind(trace.SpanKindConsumer),
+		trace.WithAttributes(attribute.Int("bothy.job.attempt", job.Attempt)))
 	defer span.End()
 	err := perform(ctx, job)
-	if err != nil {
+	if failed(err) {
 		span.SetStatus(codes.Error, "")
 	}
 	return err

@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"time"
@@ -26,10 +27,16 @@ func (w *worker[T]) Work(ctx context.Context, job *river.Job[T]) error {
 	w.runner.working.RLock()
 	defer w.runner.working.RUnlock()
 	err := w.runner.Perform(ctx, job.JobRow)
-	if err != nil && ctx.Err() == nil {
+	if failed(err) && ctx.Err() == nil {
 		w.runner.logger.WarnContext(ctx, "job failed", "kind", job.Kind, "attempt", job.Attempt, "error", err)
 	}
 	return err
+}
+
+// failed reports whether a handler has returned an error other than the wish to run later.
+func failed(err error) bool {
+	_, snoozed := errors.AsType[*river.JobSnoozeError](err)
+	return err != nil && !snoozed
 }
 
 // Pause waits for the running jobs of this process and begins no other until
@@ -42,15 +49,9 @@ func (r *Runner) Pause() (resume func()) {
 // Work runs jobs until ctx ends. Running jobs then get grace to finish before
 // they are cancelled, and a cancelled job runs again later.
 func (r *Runner) Work(ctx context.Context, grace time.Duration) error {
-	queues := map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: defaultWorkers}}
-	for _, k := range r.kinds {
-		if k.options.Queue != "" {
-			queues[k.options.Queue] = river.QueueConfig{MaxWorkers: k.options.Workers}
-		}
-	}
 	client, err := river.NewClient(riverpgxv5.New(r.pool), &river.Config{
 		Logger:  slog.New(warningsOnly{r.logger.Handler()}),
-		Queues:  queues,
+		Queues:  r.queues,
 		Workers: r.workers, PeriodicJobs: r.periodic,
 		FetchCooldown: fetchCooldown, FetchPollInterval: fetchPollInterval,
 		SoftStopTimeout: grace, RescueStuckJobsAfter: rescueAfter,

@@ -128,7 +128,7 @@ func (s *Service) remove(ctx context.Context, locked ...record) error {
 	if err := s.Keys.Redact(ctx, removed...); err != nil {
 		return err
 	}
-	return s.Jobs.Insert(ctx, PurgeJob{}, time.Time{})
+	return s.Jobs.Insert(ctx, PurgeJob{}, nil)
 }
 
 // lockAndRemove is remove for files that are not locked yet.

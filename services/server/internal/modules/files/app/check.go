@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
+	"github.com/riverqueue/river"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/auditlog"
@@ -24,6 +25,9 @@ type CheckJob struct {
 
 // Kind implements jobs.Args.
 func (CheckJob) Kind() string { return "files.scan" }
+
+// InsertOpts implements river.JobArgsWithInsertOpts. Checks are slow, so they have a queue of their own.
+func (CheckJob) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: "files"} }
 
 // The values of file_upload_sessions.check_state that Go code sets or compares.
 const (

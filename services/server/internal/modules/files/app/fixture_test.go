@@ -20,6 +20,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/otel/metric/noop"
+	tracenoop "go.opentelemetry.io/otel/trace/noop"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/actor"
@@ -179,7 +180,7 @@ func newFixture(t *testing.T, driver string, adjust ...func(*config.File)) *fixt
 	cfg.File.Storage.Driver, cfg.File.FS.Root = driver, t.TempDir()
 	f.useStore(driver, cfg.File.FS.Root)
 	db := txn.New(pool, cfg.Database.TxRetryMax)
-	runner, err := jobs.New(pool, logger)
+	runner, err := jobs.New(pool, logger, tracenoop.NewTracerProvider())
 	require.NoError(t, err)
 	f.Service, err = app.New(core.Services{
 		Config: cfg, DB: db, Clock: f.now, Authorizer: f.others, Events: eventlog.New(db, f.now),

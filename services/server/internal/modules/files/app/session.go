@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"strings"
-	"time"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/actor"
@@ -103,7 +102,7 @@ func (s *Service) complete(ctx context.Context, file record) error {
 		return err
 	}
 	txn.AfterCommit(ctx, func(ctx context.Context) { s.uploadSize.Record(ctx, file.SizeBytes) })
-	return s.Jobs.Insert(ctx, CheckJob{FileID: file.ID}, time.Time{})
+	return s.Jobs.Insert(ctx, CheckJob{FileID: file.ID}, nil)
 }
 
 // AbortUpload ends the actor's open upload and deletes its parts.

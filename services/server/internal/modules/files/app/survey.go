@@ -7,7 +7,8 @@ import (
 	"io"
 	"os"
 	"slices"
-	"time"
+
+	"github.com/riverqueue/river"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
@@ -16,21 +17,15 @@ import (
 	"example.com/bothy/services/server/internal/modules/files/domain"
 )
 
-// ScheduleSurveyJob queues a SurveyJob, which may take longer than a periodic job is given.
-type ScheduleSurveyJob struct{}
-
-// Kind implements jobs.Args.
-func (ScheduleSurveyJob) Kind() string { return "files.schedule_survey" }
-
 // SurveyJob compares the rows with the store.
 type SurveyJob struct{}
 
 // Kind implements jobs.Args.
 func (SurveyJob) Kind() string { return "files.survey" }
 
-// ScheduleSurvey runs a ScheduleSurveyJob.
-func (s *Service) ScheduleSurvey(ctx context.Context) error {
-	return s.DB.Run(ctx, func(ctx context.Context) error { return s.Jobs.Insert(ctx, SurveyJob{}, time.Time{}) })
+// InsertOpts implements river.JobArgsWithInsertOpts. A survey is slow, and the next one is too far off to wait for.
+func (SurveyJob) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: "surveys", MaxAttempts: river.MaxAttemptsDefault}
 }
 
 // Survey runs a SurveyJob. Unlike SurveyStore, it also erases the old versions of deleted objects.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
@@ -49,7 +48,7 @@ func (s *Service) Sweep(ctx context.Context) error {
 				Now: s.Clock.Now(), NextDue: s.leaseEnd(), ScannerProblem: state.Problem, Max: batch,
 			})
 			for _, fileID := range ids.Set(due) { // oldest first
-				if err := s.Jobs.Insert(ctx, CheckJob{FileID: fileID}, time.Time{}); err != nil {
+				if err := s.Jobs.Insert(ctx, CheckJob{FileID: fileID}, nil); err != nil {
 					return 0, err
 				}
 			}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/riverqueue/river"
+
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/modules/files"
@@ -69,11 +71,17 @@ func (s *Service) release(ctx context.Context, r *run, cause domain.ReleaseCause
 	return s.invoke(ctx, r)
 }
 
+// holdWorkers keeps one run that is locked from delaying the timeouts of others.
+const holdWorkers = 4
+
 type holdTimeout struct {
 	RunID ids.ID `json:"run_id"`
 }
 
 func (holdTimeout) Kind() string { return "runs.invocation_hold_timeout" }
+
+// InsertOpts gives the timeout a queue of its own, so that no slow job can keep an agent waiting.
+func (holdTimeout) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: "holds"} }
 
 func (s *Service) holdTimedOut(ctx context.Context, job holdTimeout) error {
 	return s.DB.Run(ctx, func(ctx context.Context) error {
@@ -81,8 +89,8 @@ func (s *Service) holdTimedOut(ctx context.Context, job holdTimeout) error {
 		if err != nil {
 			return err
 		}
-		if r.State == api.RunStateQueued && s.Clock.Now().Before(r.InvocationHeldUntil) {
-			return s.Jobs.Insert(ctx, job, r.InvocationHeldUntil) // this node's clock is behind
+		if early := r.InvocationHeldUntil.Sub(s.Clock.Now()); r.State == api.RunStateQueued && early > 0 {
+			return river.JobSnooze(early) // this node's clock is behind
 		}
 		return s.release(ctx, r, domain.ReleaseTimeout)
 	})

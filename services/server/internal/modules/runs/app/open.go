@@ -3,6 +3,8 @@ package app
 import (
 	"context"
 
+	"github.com/riverqueue/river"
+
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/modules/messaging"
@@ -46,7 +48,7 @@ func (s *Service) open(ctx context.Context, mayHaveFiles bool, r *run, inherited
 		return err
 	}
 	if pending {
-		return s.Jobs.Insert(ctx, holdTimeout{RunID: r.ID}, r.InvocationHeldUntil)
+		return s.Jobs.Insert(ctx, holdTimeout{RunID: r.ID}, &river.InsertOpts{ScheduledAt: r.InvocationHeldUntil})
 	}
 	return s.invoke(ctx, r)
 }

@@ -49,7 +49,7 @@ func New(services core.Services, ports Ports) *Service {
 		queries:  sqlcgen.New(services.DB),
 		deferred: sqlcgen.New(txn.Deferred{DB: services.DB}),
 	}
-	jobs.Handle(s.Jobs, jobs.Options{}, s.holdTimedOut)
+	jobs.Handle(s.Jobs, jobs.Options{Workers: holdWorkers}, s.holdTimedOut)
 	jobs.Every[sweep](s.Jobs, s.Config.Run.SweepInterval, s.sweep)
 	return s
 }

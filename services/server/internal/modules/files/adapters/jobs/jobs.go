@@ -15,14 +15,10 @@ const checkTimeout = 24 * time.Hour
 
 // Register adds the jobs of service to runner.
 func Register(runner *jobs.Runner, service *app.Service, settings config.File) {
-	jobs.Handle(
-		runner,
-		jobs.Options{Queue: "files", Workers: settings.Scan.Workers, Timeout: checkTimeout},
-		service.Check,
-	)
+	jobs.Handle(runner, jobs.Options{Workers: settings.Scan.Workers, Timeout: checkTimeout}, service.Check)
 	jobs.Every[app.SweepJob](runner, settings.Scan.SweepInterval, service.Sweep)
 	jobs.Every[app.CleanupJob](runner, settings.CleanupInterval, service.Cleanup)
 	jobs.Every[app.PurgeJob](runner, settings.CleanupInterval, service.Purge)
-	jobs.Every[app.ScheduleSurveyJob](runner, settings.SurveyInterval, service.ScheduleSurvey)
-	jobs.Handle(runner, jobs.Options{Queue: "surveys", Workers: 1, Timeout: settings.SurveyInterval}, service.Survey)
+	jobs.Handle(runner, jobs.Options{Timeout: settings.SurveyInterval}, service.Survey)
+	jobs.Schedule[app.SurveyJob](runner, settings.SurveyInterval)
 }
