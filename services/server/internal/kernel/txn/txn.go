@@ -68,7 +68,7 @@ func (db *DB) Run(ctx context.Context, fn func(ctx context.Context) error) error
 			if err == nil {
 				db.commits.Add(1)
 			}
-			u.finish(context.WithoutCancel(ctx), err == nil)
+			u.finish(err == nil)
 			return err
 		}
 	}

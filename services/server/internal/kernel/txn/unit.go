@@ -17,7 +17,7 @@ type unit struct {
 	locals       map[reflect.Type]any
 	rerunOn      []string
 	beforeCommit []func(ctx context.Context) error
-	afterEnd     []func(ctx context.Context, committed bool)
+	afterEnd     []func(committed bool)
 }
 
 type unitKey struct{}
@@ -36,9 +36,9 @@ func mustUnit(ctx context.Context) *unit {
 	return u
 }
 
-func (u *unit) finish(ctx context.Context, committed bool) {
+func (u *unit) finish(committed bool) {
 	for _, hook := range u.afterEnd {
-		hook(ctx, committed)
+		hook(committed)
 	}
 }
 
@@ -92,24 +92,30 @@ func BeforeCommit(ctx context.Context, hook func(ctx context.Context) error) {
 	u.beforeCommit = append(u.beforeCommit, hook)
 }
 
-// AfterCommit calls hook once the outermost unit has committed, outside it.
+// AfterCommit calls hook once the outermost unit has committed. The hook gets
+// the values of ctx, such as the actor, but neither its unit nor its deadline.
 func AfterCommit(ctx context.Context, hook func(ctx context.Context)) {
 	u := mustUnit(ctx)
-	u.afterEnd = append(u.afterEnd, func(ctx context.Context, committed bool) {
+	u.afterEnd = append(u.afterEnd, func(committed bool) {
 		if committed {
-			hook(ctx)
+			hook(detach(ctx))
 		}
 	})
 }
 
-// Outside calls hook once the unit has ended either way, or at once if there
-// is none. It is for writes that must survive a rollback; taking a second
-// connection inside the unit could exhaust the pool.
+// Outside is AfterCommit for a hook that also follows a rollback, and that runs
+// at once if there is no unit. It is for writes that must survive a rollback;
+// taking a second connection inside the unit could exhaust the pool.
 func Outside(ctx context.Context, hook func(ctx context.Context)) {
 	u := unitOf(ctx)
 	if u == nil {
 		hook(ctx)
 		return
 	}
-	u.afterEnd = append(u.afterEnd, func(ctx context.Context, _ bool) { hook(ctx) })
+	u.afterEnd = append(u.afterEnd, func(bool) { hook(detach(ctx)) })
+}
+
+// detach returns the values of ctx outside its unit and its step, with no deadline.
+func detach(ctx context.Context) context.Context {
+	return context.WithValue(context.WithValue(context.WithoutCancel(ctx), unitKey{}, nil), stepKey{}, nil)
 }
