@@ -93,6 +93,7 @@ overrides:
       - {column: agents.operator_config, go_type: {import: example.com/bothy/services/server/internal/api, type: OperatorConfig}}
       - {column: messages.origin, go_type: {import: example.com/bothy/services/server/internal/api, type: Origin}}
       - {column: messages.kind, go_type: {import: example.com/bothy/services/server/internal/api, type: MessageKind}}
+      - {column: event_log.type, go_type: {import: example.com/bothy/services/server/internal/api, type: EventType}}
       - {column: runs.state, go_type: {import: example.com/bothy/services/server/internal/api, type: RunState}}
       - {column: runs.cause, go_type: {import: example.com/bothy/services/server/internal/api, type: RunCause}}
       - {column: tokens.scopes, go_type: {import: example.com/bothy/services/server/internal/api, type: Scope, slice: true}}

@@ -100,7 +100,7 @@ func (a *agent) poll(ctx, runCtx context.Context) error {
 		runID := event.Resource.ID
 		if known, ok := a.tasks.Load(runID); ok {
 			known.(*Task).reportSoon()
-		} else if event.Type == "agent.invocation" {
+		} else if event.Type == EventTypeAgentInvocation {
 			task := newTask(a, event.InvocationToken)
 			a.tasks.Store(runID, task)
 			a.running.Go(func() {

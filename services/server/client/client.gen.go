@@ -83,6 +83,129 @@ func (e ChannelKind) Valid() bool {
 	}
 }
 
+// Defines values for EventType.
+const (
+	EventTypeAccessChanged         EventType = "access.changed"
+	EventTypeAgentFollowup         EventType = "agent.followup"
+	EventTypeAgentInvocation       EventType = "agent.invocation"
+	EventTypeAgentUpdated          EventType = "agent.updated"
+	EventTypeChannelCreated        EventType = "channel.created"
+	EventTypeChannelTagCreated     EventType = "channel.tag_created"
+	EventTypeChannelTagDeleted     EventType = "channel.tag_deleted"
+	EventTypeChannelTagUpdated     EventType = "channel.tag_updated"
+	EventTypeChannelUpdated        EventType = "channel.updated"
+	EventTypeDraftDeleted          EventType = "draft.deleted"
+	EventTypeDraftUpdated          EventType = "draft.updated"
+	EventTypeFileUpdated           EventType = "file.updated"
+	EventTypeMessageCreated        EventType = "message.created"
+	EventTypeMessageDeleted        EventType = "message.deleted"
+	EventTypeMessageUpdated        EventType = "message.updated"
+	EventTypePinAdded              EventType = "pin.added"
+	EventTypePinRemoved            EventType = "pin.removed"
+	EventTypeReactionAdded         EventType = "reaction.added"
+	EventTypeReactionRemoved       EventType = "reaction.removed"
+	EventTypeReadStateUpdated      EventType = "read_state.updated"
+	EventTypeRunAnswered           EventType = "run.answered"
+	EventTypeRunCancelRequested    EventType = "run.cancel_requested"
+	EventTypeRunProgress           EventType = "run.progress"
+	EventTypeRunStateChanged       EventType = "run.state_changed"
+	EventTypeRunUpdated            EventType = "run.updated"
+	EventTypeSignInNoticeCreated   EventType = "sign_in_notice.created"
+	EventTypeSignInNoticeDismissed EventType = "sign_in_notice.dismissed"
+	EventTypeSpaceCreated          EventType = "space.created"
+	EventTypeSpaceUpdated          EventType = "space.updated"
+	EventTypeThreadClosed          EventType = "thread.closed"
+	EventTypeThreadCreated         EventType = "thread.created"
+	EventTypeThreadMoved           EventType = "thread.moved"
+	EventTypeThreadMovedOut        EventType = "thread.moved_out"
+	EventTypeThreadReopened        EventType = "thread.reopened"
+	EventTypeThreadUpdated         EventType = "thread.updated"
+	EventTypeTypingStarted         EventType = "typing.started"
+	EventTypeUserUpdated           EventType = "user.updated"
+)
+
+// Valid indicates whether the value is a known member of the EventType enum.
+func (e EventType) Valid() bool {
+	switch e {
+	case EventTypeAccessChanged:
+		return true
+	case EventTypeAgentFollowup:
+		return true
+	case EventTypeAgentInvocation:
+		return true
+	case EventTypeAgentUpdated:
+		return true
+	case EventTypeChannelCreated:
+		return true
+	case EventTypeChannelTagCreated:
+		return true
+	case EventTypeChannelTagDeleted:
+		return true
+	case EventTypeChannelTagUpdated:
+		return true
+	case EventTypeChannelUpdated:
+		return true
+	case EventTypeDraftDeleted:
+		return true
+	case EventTypeDraftUpdated:
+		return true
+	case EventTypeFileUpdated:
+		return true
+	case EventTypeMessageCreated:
+		return true
+	case EventTypeMessageDeleted:
+		return true
+	case EventTypeMessageUpdated:
+		return true
+	case EventTypePinAdded:
+		return true
+	case EventTypePinRemoved:
+		return true
+	case EventTypeReactionAdded:
+		return true
+	case EventTypeReactionRemoved:
+		return true
+	case EventTypeReadStateUpdated:
+		return true
+	case EventTypeRunAnswered:
+		return true
+	case EventTypeRunCancelRequested:
+		return true
+	case EventTypeRunProgress:
+		return true
+	case EventTypeRunStateChanged:
+		return true
+	case EventTypeRunUpdated:
+		return true
+	case EventTypeSignInNoticeCreated:
+		return true
+	case EventTypeSignInNoticeDismissed:
+		return true
+	case EventTypeSpaceCreated:
+		return true
+	case EventTypeSpaceUpdated:
+		return true
+	case EventTypeThreadClosed:
+		return true
+	case EventTypeThreadCreated:
+		return true
+	case EventTypeThreadMoved:
+		return true
+	case EventTypeThreadMovedOut:
+		return true
+	case EventTypeThreadReopened:
+		return true
+	case EventTypeThreadUpdated:
+		return true
+	case EventTypeTypingStarted:
+		return true
+	case EventTypeUserUpdated:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for FailureReason.
 const (
 	FailureReasonAborted            FailureReason = "aborted"
@@ -1066,7 +1189,7 @@ type DraftPut struct {
 	FileIDs []ID `json:"file_ids,omitzero"`
 }
 
-// Event defines model for Event.
+// Event One change. The `oneOf` is the catalogue that ties each `type` to its `payload`, also for an event that is `truncated` or `redacted`. Ignore an event whose type you do not know, and still move the cursor past it.
 type Event struct {
 	Actor         EventActor `json:"actor,omitzero"`
 	ClientMsgID   ID         `json:"client_msg_id,omitzero"`
@@ -1078,7 +1201,7 @@ type Event struct {
 	OccurredAt      Time   `json:"occurred_at"`
 
 	// Payload The resource as it was after the change, or only ids for an agent.
-	Payload EventPayload `json:"payload"`
+	Payload json.RawMessage `json:"payload"`
 
 	// Redacted The payload was replaced because what it held was deleted.
 	Redacted      bool          `json:"redacted,omitzero"`
@@ -1086,14 +1209,14 @@ type Event struct {
 	SchemaVersion int           `json:"schema_version"`
 	Scope         EventScope    `json:"scope"`
 
-	// Seq Gapless across the instance, in commit order. 0 for `run.updated` and `typing.started`, which only the gateway sends.
+	// Seq Gapless across the instance, in commit order. 0 for `run.updated`, `run.progress` and `typing.started`, which only the gateway sends.
 	Seq int64 `json:"seq"`
 
 	// Truncated The payload was cut to `sync.event_payload_max_bytes`.
 	Truncated bool `json:"truncated,omitzero"`
 
-	// Type Clients ignore types that they do not know.
-	Type string `json:"type"`
+	// Type The types that this version sends. Later versions add more, so a client must ignore an event whose type it does not know.
+	Type EventType `json:"type"`
 }
 
 // EventActor defines model for EventActor.
@@ -1110,11 +1233,6 @@ type EventPage struct {
 	SyncEpoch  ID      `json:"sync_epoch"`
 }
 
-// EventPayload The resource as it was after the change, or only ids for an agent.
-type EventPayload struct {
-	union json.RawMessage
-}
-
 // EventResource defines model for EventResource.
 type EventResource struct {
 	ID      ID     `json:"id"`
@@ -1128,6 +1246,9 @@ type EventScope struct {
 	SpaceID   ID `json:"space_id,omitzero"`
 	ThreadID  ID `json:"thread_id,omitzero"`
 }
+
+// EventType The types that this version sends. Later versions add more, so a client must ignore an event whose type it does not know.
+type EventType string
 
 // FailureReason defines model for FailureReason.
 type FailureReason string
@@ -1209,7 +1330,7 @@ type GatewayError struct {
 
 // GatewayFocus defines model for GatewayFocus.
 type GatewayFocus struct {
-	// ThreadIDs Replaces the threads for which the client gets `run.updated` and `typing.started`.
+	// ThreadIDs Replaces the threads for which the client gets `run.updated`, `run.progress` and `typing.started`.
 	ThreadIDs []ID `json:"thread_ids"`
 }
 
@@ -1654,10 +1775,13 @@ type Run struct {
 	InvocationHeldUntil Time `json:"invocation_held_until,omitzero"`
 
 	// ParentRunID The run that started this one, if a run did.
-	ParentRunID    ID   `json:"parent_run_id,omitzero"`
-	QueuedAt       Time `json:"queued_at"`
-	ReplyMessageID ID   `json:"reply_message_id,omitzero"`
-	RetryOf        ID   `json:"retry_of,omitzero"`
+	ParentRunID ID `json:"parent_run_id,omitzero"`
+
+	// ProgressSeq Counts the changes of `status_line`, `text` and `steps`. Absent before the first, and wherever the text and the steps are left out.
+	ProgressSeq    int64 `json:"progress_seq,omitzero"`
+	QueuedAt       Time  `json:"queued_at"`
+	ReplyMessageID ID    `json:"reply_message_id,omitzero"`
+	RetryOf        ID    `json:"retry_of,omitzero"`
 
 	// RootRunID Set with `parent_run_id`. The first run of their chain.
 	RootRunID ID       `json:"root_run_id,omitzero"`
@@ -1813,6 +1937,24 @@ type RunProgress struct {
 
 	// TextOffset Where `text_delta` starts, in UTF-8 bytes. What the run already has is not added again. Absent means the end.
 	TextOffset *int64 `json:"text_offset,omitzero"`
+}
+
+// RunProgressPayload Of `run.progress`: what a run has added since `previous_seq`. If that is not the `progress_seq` that you hold, send `focus` again.
+type RunProgressPayload struct {
+	// DroppedSteps Remove so many steps from the front, or all if you hold fewer.
+	DroppedSteps int64 `json:"dropped_steps,omitzero"`
+	PreviousSeq  int64 `json:"previous_seq"`
+	ProgressSeq  int64 `json:"progress_seq"`
+	RunID        ID    `json:"run_id"`
+
+	// StatusLine Present if it has changed, and empty if it was cleared.
+	StatusLine *string `json:"status_line,omitzero"`
+
+	// Steps Then each of these replaces the step with its `id`, or is appended.
+	Steps []RunStep `json:"steps,omitzero"`
+
+	// TextDelta Append it to the text.
+	TextDelta string `json:"text_delta,omitzero"`
 }
 
 // RunReply A MessageCreate whose `client_msg_id` is optional.
@@ -3129,536 +3271,6 @@ type CreateUserJSONRequestBody = PrincipalCreate
 
 // UpdateUserJSONRequestBody defines body for UpdateUser for application/json ContentType.
 type UpdateUserJSONRequestBody = UserUpdate
-
-// AsMessagePayload returns the union data inside the EventPayload as a MessagePayload
-func (t EventPayload) AsMessagePayload() (MessagePayload, error) {
-	var body MessagePayload
-	err := runtime.JSONUnmarshal(t.union, &body)
-	return body, err
-}
-
-// FromMessagePayload overwrites any union data inside the EventPayload as the provided MessagePayload
-func (t *EventPayload) FromMessagePayload(v MessagePayload) error {
-	b, err := runtime.JSONMarshal(v)
-	t.union = b
-	return err
-}
-
-// MergeMessagePayload performs a merge with any union data inside the EventPayload, using the provided MessagePayload
-func (t *EventPayload) MergeMessagePayload(v MessagePayload) error {
-	b, err := runtime.JSONMarshal(v)
-	if err != nil {
-		return err
-	}
-
-	merged, err := runtime.JSONMerge(t.union, b)
-	t.union = merged
-	return err
-}
-
-// AsThreadPayload returns the union data inside the EventPayload as a ThreadPayload
-func (t EventPayload) AsThreadPayload() (ThreadPayload, error) {
-	var body ThreadPayload
-	err := runtime.JSONUnmarshal(t.union, &body)
-	return body, err
-}
-
-// FromThreadPayload overwrites any union data inside the EventPayload as the provided ThreadPayload
-func (t *EventPayload) FromThreadPayload(v ThreadPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	t.union = b
-	return err
-}
-
-// MergeThreadPayload performs a merge with any union data inside the EventPayload, using the provided ThreadPayload
-func (t *EventPayload) MergeThreadPayload(v ThreadPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	if err != nil {
-		return err
-	}
-
-	merged, err := runtime.JSONMerge(t.union, b)
-	t.union = merged
-	return err
-}
-
-// AsChannelPayload returns the union data inside the EventPayload as a ChannelPayload
-func (t EventPayload) AsChannelPayload() (ChannelPayload, error) {
-	var body ChannelPayload
-	err := runtime.JSONUnmarshal(t.union, &body)
-	return body, err
-}
-
-// FromChannelPayload overwrites any union data inside the EventPayload as the provided ChannelPayload
-func (t *EventPayload) FromChannelPayload(v ChannelPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	t.union = b
-	return err
-}
-
-// MergeChannelPayload performs a merge with any union data inside the EventPayload, using the provided ChannelPayload
-func (t *EventPayload) MergeChannelPayload(v ChannelPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	if err != nil {
-		return err
-	}
-
-	merged, err := runtime.JSONMerge(t.union, b)
-	t.union = merged
-	return err
-}
-
-// AsTagPayload returns the union data inside the EventPayload as a TagPayload
-func (t EventPayload) AsTagPayload() (TagPayload, error) {
-	var body TagPayload
-	err := runtime.JSONUnmarshal(t.union, &body)
-	return body, err
-}
-
-// FromTagPayload overwrites any union data inside the EventPayload as the provided TagPayload
-func (t *EventPayload) FromTagPayload(v TagPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	t.union = b
-	return err
-}
-
-// MergeTagPayload performs a merge with any union data inside the EventPayload, using the provided TagPayload
-func (t *EventPayload) MergeTagPayload(v TagPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	if err != nil {
-		return err
-	}
-
-	merged, err := runtime.JSONMerge(t.union, b)
-	t.union = merged
-	return err
-}
-
-// AsSpacePayload returns the union data inside the EventPayload as a SpacePayload
-func (t EventPayload) AsSpacePayload() (SpacePayload, error) {
-	var body SpacePayload
-	err := runtime.JSONUnmarshal(t.union, &body)
-	return body, err
-}
-
-// FromSpacePayload overwrites any union data inside the EventPayload as the provided SpacePayload
-func (t *EventPayload) FromSpacePayload(v SpacePayload) error {
-	b, err := runtime.JSONMarshal(v)
-	t.union = b
-	return err
-}
-
-// MergeSpacePayload performs a merge with any union data inside the EventPayload, using the provided SpacePayload
-func (t *EventPayload) MergeSpacePayload(v SpacePayload) error {
-	b, err := runtime.JSONMarshal(v)
-	if err != nil {
-		return err
-	}
-
-	merged, err := runtime.JSONMerge(t.union, b)
-	t.union = merged
-	return err
-}
-
-// AsFilePayload returns the union data inside the EventPayload as a FilePayload
-func (t EventPayload) AsFilePayload() (FilePayload, error) {
-	var body FilePayload
-	err := runtime.JSONUnmarshal(t.union, &body)
-	return body, err
-}
-
-// FromFilePayload overwrites any union data inside the EventPayload as the provided FilePayload
-func (t *EventPayload) FromFilePayload(v FilePayload) error {
-	b, err := runtime.JSONMarshal(v)
-	t.union = b
-	return err
-}
-
-// MergeFilePayload performs a merge with any union data inside the EventPayload, using the provided FilePayload
-func (t *EventPayload) MergeFilePayload(v FilePayload) error {
-	b, err := runtime.JSONMarshal(v)
-	if err != nil {
-		return err
-	}
-
-	merged, err := runtime.JSONMerge(t.union, b)
-	t.union = merged
-	return err
-}
-
-// AsRunPayload returns the union data inside the EventPayload as a RunPayload
-func (t EventPayload) AsRunPayload() (RunPayload, error) {
-	var body RunPayload
-	err := runtime.JSONUnmarshal(t.union, &body)
-	return body, err
-}
-
-// FromRunPayload overwrites any union data inside the EventPayload as the provided RunPayload
-func (t *EventPayload) FromRunPayload(v RunPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	t.union = b
-	return err
-}
-
-// MergeRunPayload performs a merge with any union data inside the EventPayload, using the provided RunPayload
-func (t *EventPayload) MergeRunPayload(v RunPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	if err != nil {
-		return err
-	}
-
-	merged, err := runtime.JSONMerge(t.union, b)
-	t.union = merged
-	return err
-}
-
-// AsUserPayload returns the union data inside the EventPayload as a UserPayload
-func (t EventPayload) AsUserPayload() (UserPayload, error) {
-	var body UserPayload
-	err := runtime.JSONUnmarshal(t.union, &body)
-	return body, err
-}
-
-// FromUserPayload overwrites any union data inside the EventPayload as the provided UserPayload
-func (t *EventPayload) FromUserPayload(v UserPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	t.union = b
-	return err
-}
-
-// MergeUserPayload performs a merge with any union data inside the EventPayload, using the provided UserPayload
-func (t *EventPayload) MergeUserPayload(v UserPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	if err != nil {
-		return err
-	}
-
-	merged, err := runtime.JSONMerge(t.union, b)
-	t.union = merged
-	return err
-}
-
-// AsAgentPayload returns the union data inside the EventPayload as a AgentPayload
-func (t EventPayload) AsAgentPayload() (AgentPayload, error) {
-	var body AgentPayload
-	err := runtime.JSONUnmarshal(t.union, &body)
-	return body, err
-}
-
-// FromAgentPayload overwrites any union data inside the EventPayload as the provided AgentPayload
-func (t *EventPayload) FromAgentPayload(v AgentPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	t.union = b
-	return err
-}
-
-// MergeAgentPayload performs a merge with any union data inside the EventPayload, using the provided AgentPayload
-func (t *EventPayload) MergeAgentPayload(v AgentPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	if err != nil {
-		return err
-	}
-
-	merged, err := runtime.JSONMerge(t.union, b)
-	t.union = merged
-	return err
-}
-
-// AsAccessPayload returns the union data inside the EventPayload as a AccessPayload
-func (t EventPayload) AsAccessPayload() (AccessPayload, error) {
-	var body AccessPayload
-	err := runtime.JSONUnmarshal(t.union, &body)
-	return body, err
-}
-
-// FromAccessPayload overwrites any union data inside the EventPayload as the provided AccessPayload
-func (t *EventPayload) FromAccessPayload(v AccessPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	t.union = b
-	return err
-}
-
-// MergeAccessPayload performs a merge with any union data inside the EventPayload, using the provided AccessPayload
-func (t *EventPayload) MergeAccessPayload(v AccessPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	if err != nil {
-		return err
-	}
-
-	merged, err := runtime.JSONMerge(t.union, b)
-	t.union = merged
-	return err
-}
-
-// AsSignInNoticePayload returns the union data inside the EventPayload as a SignInNoticePayload
-func (t EventPayload) AsSignInNoticePayload() (SignInNoticePayload, error) {
-	var body SignInNoticePayload
-	err := runtime.JSONUnmarshal(t.union, &body)
-	return body, err
-}
-
-// FromSignInNoticePayload overwrites any union data inside the EventPayload as the provided SignInNoticePayload
-func (t *EventPayload) FromSignInNoticePayload(v SignInNoticePayload) error {
-	b, err := runtime.JSONMarshal(v)
-	t.union = b
-	return err
-}
-
-// MergeSignInNoticePayload performs a merge with any union data inside the EventPayload, using the provided SignInNoticePayload
-func (t *EventPayload) MergeSignInNoticePayload(v SignInNoticePayload) error {
-	b, err := runtime.JSONMarshal(v)
-	if err != nil {
-		return err
-	}
-
-	merged, err := runtime.JSONMerge(t.union, b)
-	t.union = merged
-	return err
-}
-
-// AsAgentInvocationPayload returns the union data inside the EventPayload as a AgentInvocationPayload
-func (t EventPayload) AsAgentInvocationPayload() (AgentInvocationPayload, error) {
-	var body AgentInvocationPayload
-	err := runtime.JSONUnmarshal(t.union, &body)
-	return body, err
-}
-
-// FromAgentInvocationPayload overwrites any union data inside the EventPayload as the provided AgentInvocationPayload
-func (t *EventPayload) FromAgentInvocationPayload(v AgentInvocationPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	t.union = b
-	return err
-}
-
-// MergeAgentInvocationPayload performs a merge with any union data inside the EventPayload, using the provided AgentInvocationPayload
-func (t *EventPayload) MergeAgentInvocationPayload(v AgentInvocationPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	if err != nil {
-		return err
-	}
-
-	merged, err := runtime.JSONMerge(t.union, b)
-	t.union = merged
-	return err
-}
-
-// AsAgentFollowupPayload returns the union data inside the EventPayload as a AgentFollowupPayload
-func (t EventPayload) AsAgentFollowupPayload() (AgentFollowupPayload, error) {
-	var body AgentFollowupPayload
-	err := runtime.JSONUnmarshal(t.union, &body)
-	return body, err
-}
-
-// FromAgentFollowupPayload overwrites any union data inside the EventPayload as the provided AgentFollowupPayload
-func (t *EventPayload) FromAgentFollowupPayload(v AgentFollowupPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	t.union = b
-	return err
-}
-
-// MergeAgentFollowupPayload performs a merge with any union data inside the EventPayload, using the provided AgentFollowupPayload
-func (t *EventPayload) MergeAgentFollowupPayload(v AgentFollowupPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	if err != nil {
-		return err
-	}
-
-	merged, err := runtime.JSONMerge(t.union, b)
-	t.union = merged
-	return err
-}
-
-// AsAgentSignalPayload returns the union data inside the EventPayload as a AgentSignalPayload
-func (t EventPayload) AsAgentSignalPayload() (AgentSignalPayload, error) {
-	var body AgentSignalPayload
-	err := runtime.JSONUnmarshal(t.union, &body)
-	return body, err
-}
-
-// FromAgentSignalPayload overwrites any union data inside the EventPayload as the provided AgentSignalPayload
-func (t *EventPayload) FromAgentSignalPayload(v AgentSignalPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	t.union = b
-	return err
-}
-
-// MergeAgentSignalPayload performs a merge with any union data inside the EventPayload, using the provided AgentSignalPayload
-func (t *EventPayload) MergeAgentSignalPayload(v AgentSignalPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	if err != nil {
-		return err
-	}
-
-	merged, err := runtime.JSONMerge(t.union, b)
-	t.union = merged
-	return err
-}
-
-// AsReactionPayload returns the union data inside the EventPayload as a ReactionPayload
-func (t EventPayload) AsReactionPayload() (ReactionPayload, error) {
-	var body ReactionPayload
-	err := runtime.JSONUnmarshal(t.union, &body)
-	return body, err
-}
-
-// FromReactionPayload overwrites any union data inside the EventPayload as the provided ReactionPayload
-func (t *EventPayload) FromReactionPayload(v ReactionPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	t.union = b
-	return err
-}
-
-// MergeReactionPayload performs a merge with any union data inside the EventPayload, using the provided ReactionPayload
-func (t *EventPayload) MergeReactionPayload(v ReactionPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	if err != nil {
-		return err
-	}
-
-	merged, err := runtime.JSONMerge(t.union, b)
-	t.union = merged
-	return err
-}
-
-// AsPinPayload returns the union data inside the EventPayload as a PinPayload
-func (t EventPayload) AsPinPayload() (PinPayload, error) {
-	var body PinPayload
-	err := runtime.JSONUnmarshal(t.union, &body)
-	return body, err
-}
-
-// FromPinPayload overwrites any union data inside the EventPayload as the provided PinPayload
-func (t *EventPayload) FromPinPayload(v PinPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	t.union = b
-	return err
-}
-
-// MergePinPayload performs a merge with any union data inside the EventPayload, using the provided PinPayload
-func (t *EventPayload) MergePinPayload(v PinPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	if err != nil {
-		return err
-	}
-
-	merged, err := runtime.JSONMerge(t.union, b)
-	t.union = merged
-	return err
-}
-
-// AsMovedOutPayload returns the union data inside the EventPayload as a MovedOutPayload
-func (t EventPayload) AsMovedOutPayload() (MovedOutPayload, error) {
-	var body MovedOutPayload
-	err := runtime.JSONUnmarshal(t.union, &body)
-	return body, err
-}
-
-// FromMovedOutPayload overwrites any union data inside the EventPayload as the provided MovedOutPayload
-func (t *EventPayload) FromMovedOutPayload(v MovedOutPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	t.union = b
-	return err
-}
-
-// MergeMovedOutPayload performs a merge with any union data inside the EventPayload, using the provided MovedOutPayload
-func (t *EventPayload) MergeMovedOutPayload(v MovedOutPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	if err != nil {
-		return err
-	}
-
-	merged, err := runtime.JSONMerge(t.union, b)
-	t.union = merged
-	return err
-}
-
-// AsDraftPayload returns the union data inside the EventPayload as a DraftPayload
-func (t EventPayload) AsDraftPayload() (DraftPayload, error) {
-	var body DraftPayload
-	err := runtime.JSONUnmarshal(t.union, &body)
-	return body, err
-}
-
-// FromDraftPayload overwrites any union data inside the EventPayload as the provided DraftPayload
-func (t *EventPayload) FromDraftPayload(v DraftPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	t.union = b
-	return err
-}
-
-// MergeDraftPayload performs a merge with any union data inside the EventPayload, using the provided DraftPayload
-func (t *EventPayload) MergeDraftPayload(v DraftPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	if err != nil {
-		return err
-	}
-
-	merged, err := runtime.JSONMerge(t.union, b)
-	t.union = merged
-	return err
-}
-
-// AsReadStatePayload returns the union data inside the EventPayload as a ReadStatePayload
-func (t EventPayload) AsReadStatePayload() (ReadStatePayload, error) {
-	var body ReadStatePayload
-	err := runtime.JSONUnmarshal(t.union, &body)
-	return body, err
-}
-
-// FromReadStatePayload overwrites any union data inside the EventPayload as the provided ReadStatePayload
-func (t *EventPayload) FromReadStatePayload(v ReadStatePayload) error {
-	b, err := runtime.JSONMarshal(v)
-	t.union = b
-	return err
-}
-
-// MergeReadStatePayload performs a merge with any union data inside the EventPayload, using the provided ReadStatePayload
-func (t *EventPayload) MergeReadStatePayload(v ReadStatePayload) error {
-	b, err := runtime.JSONMarshal(v)
-	if err != nil {
-		return err
-	}
-
-	merged, err := runtime.JSONMerge(t.union, b)
-	t.union = merged
-	return err
-}
-
-// AsTypingPayload returns the union data inside the EventPayload as a TypingPayload
-func (t EventPayload) AsTypingPayload() (TypingPayload, error) {
-	var body TypingPayload
-	err := runtime.JSONUnmarshal(t.union, &body)
-	return body, err
-}
-
-// FromTypingPayload overwrites any union data inside the EventPayload as the provided TypingPayload
-func (t *EventPayload) FromTypingPayload(v TypingPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	t.union = b
-	return err
-}
-
-// MergeTypingPayload performs a merge with any union data inside the EventPayload, using the provided TypingPayload
-func (t *EventPayload) MergeTypingPayload(v TypingPayload) error {
-	b, err := runtime.JSONMarshal(v)
-	if err != nil {
-		return err
-	}
-
-	merged, err := runtime.JSONMerge(t.union, b)
-	t.union = merged
-	return err
-}
-
-func (t EventPayload) MarshalJSON() ([]byte, error) {
-	b, err := t.union.MarshalJSON()
-	return b, err
-}
-
-func (t *EventPayload) UnmarshalJSON(b []byte) error {
-	err := t.union.UnmarshalJSON(b)
-	return err
-}
 
 // RequestEditorFn is the function signature for the RequestEditor callback function
 type RequestEditorFn func(ctx context.Context, req *http.Request) error

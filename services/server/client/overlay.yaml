@@ -7,3 +7,9 @@ actions:
     update: {x-go-type-skip-optional-pointer: false}
   - target: $.paths.*.*.parameters[?(@.in == 'query' || @.in == 'header')]
     update: {x-go-type-skip-optional-pointer: false}
+  # Go has no union types. An event is one struct, and its payload stays JSON until its type is known.
+  - target: $.components.schemas.Event.oneOf
+    remove: true
+  - target: $.components.schemas.Event.properties.payload
+    update:
+      x-go-type: json.RawMessage

@@ -17,3 +17,5 @@ output-options:
     tags:
       - name: json
         template: "{{.FieldName}}{{if .IsOptional}},omitzero{{end}}"
+  overlay:
+    path: overlay.yaml

@@ -3826,25 +3826,41 @@ components:
         kind: {type: string}
         id: {$ref: "#/components/schemas/Id"}
         version: {type: integer, format: int64}
+    EventType:
+      description: >-
+        The types that this version sends. Later versions add more, so a client
+        must ignore an event whose type it does not know.
+      type: string
+      enum: [space.created, space.updated, channel.created, channel.updated, channel.tag_created,
+        channel.tag_updated, channel.tag_deleted, thread.created, thread.updated, thread.closed,
+        thread.reopened, thread.moved, thread.moved_out, message.created, message.updated,
+        message.deleted, reaction.added, reaction.removed, pin.added, pin.removed, file.updated,
+        user.updated, agent.updated, access.changed, sign_in_notice.created,
+        sign_in_notice.dismissed, read_state.updated, draft.updated, draft.deleted, typing.started,
+        run.state_changed, run.updated, run.progress, agent.invocation, agent.followup,
+        run.cancel_requested, run.answered]
     Event:
+      description: >-
+        One change. The `oneOf` is the catalogue that ties each `type` to its
+        `payload`, also for an event that is `truncated` or `redacted`. Ignore an
+        event whose type you do not know, and still move the cursor past it.
       type: object
       required: [id, seq, type, schema_version, occurred_at, scope, resource, payload]
       properties:
         id: {$ref: "#/components/schemas/Id"}
         seq:
           description: >-
-            Gapless across the instance, in commit order. 0 for `run.updated`
-            and `typing.started`, which only the gateway sends.
+            Gapless across the instance, in commit order. 0 for `run.updated`,
+            `run.progress` and `typing.started`, which only the gateway sends.
           type: integer
           format: int64
-        type:
-          description: Clients ignore types that they do not know.
-          type: string
+        type: {$ref: "#/components/schemas/EventType"}
         schema_version: {type: integer}
         occurred_at: {$ref: "#/components/schemas/Time"}
         scope: {$ref: "#/components/schemas/EventScope"}
         resource: {$ref: "#/components/schemas/EventResource"}
-        payload: {$ref: "#/components/schemas/EventPayload"}
+        payload:
+          description: The resource as it was after the change, or only ids for an agent.
         actor: {$ref: "#/components/schemas/EventActor"}
         client_msg_id: {$ref: "#/components/schemas/Id"}
         correlation_id: {$ref: "#/components/schemas/Id"}
@@ -3857,29 +3873,91 @@ components:
         redacted:
           description: The payload was replaced because what it held was deleted.
           type: boolean
-    EventPayload:
-      description: The resource as it was after the change, or only ids for an agent.
-      anyOf:
-        - {$ref: "#/components/schemas/MessagePayload"}
-        - {$ref: "#/components/schemas/ThreadPayload"}
-        - {$ref: "#/components/schemas/ChannelPayload"}
-        - {$ref: "#/components/schemas/TagPayload"}
-        - {$ref: "#/components/schemas/SpacePayload"}
-        - {$ref: "#/components/schemas/FilePayload"}
-        - {$ref: "#/components/schemas/RunPayload"}
-        - {$ref: "#/components/schemas/UserPayload"}
-        - {$ref: "#/components/schemas/AgentPayload"}
-        - {$ref: "#/components/schemas/AccessPayload"}
-        - {$ref: "#/components/schemas/SignInNoticePayload"}
-        - {$ref: "#/components/schemas/AgentInvocationPayload"}
-        - {$ref: "#/components/schemas/AgentFollowupPayload"}
-        - {$ref: "#/components/schemas/AgentSignalPayload"}
-        - {$ref: "#/components/schemas/ReactionPayload"}
-        - {$ref: "#/components/schemas/PinPayload"}
-        - {$ref: "#/components/schemas/MovedOutPayload"}
-        - {$ref: "#/components/schemas/DraftPayload"}
-        - {$ref: "#/components/schemas/ReadStatePayload"}
-        - {$ref: "#/components/schemas/TypingPayload"}
+      oneOf:
+        - required: [type, payload]
+          properties:
+            type: {enum: [space.created, space.updated]}
+            payload: {$ref: "#/components/schemas/SpacePayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [channel.created, channel.updated]}
+            payload: {$ref: "#/components/schemas/ChannelPayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [channel.tag_created, channel.tag_updated, channel.tag_deleted]}
+            payload: {$ref: "#/components/schemas/TagPayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [thread.created, thread.updated, thread.closed, thread.reopened, thread.moved]}
+            payload: {$ref: "#/components/schemas/ThreadPayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [thread.moved_out]}
+            payload: {$ref: "#/components/schemas/MovedOutPayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [message.created, message.updated, message.deleted]}
+            payload: {$ref: "#/components/schemas/MessagePayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [reaction.added, reaction.removed]}
+            payload: {$ref: "#/components/schemas/ReactionPayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [pin.added, pin.removed]}
+            payload: {$ref: "#/components/schemas/PinPayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [file.updated]}
+            payload: {$ref: "#/components/schemas/FilePayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [user.updated]}
+            payload: {$ref: "#/components/schemas/UserPayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [agent.updated]}
+            payload: {$ref: "#/components/schemas/AgentPayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [access.changed]}
+            payload: {$ref: "#/components/schemas/AccessPayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [sign_in_notice.created, sign_in_notice.dismissed]}
+            payload: {$ref: "#/components/schemas/SignInNoticePayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [read_state.updated]}
+            payload: {$ref: "#/components/schemas/ReadStatePayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [draft.updated, draft.deleted]}
+            payload: {$ref: "#/components/schemas/DraftPayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [typing.started]}
+            payload: {$ref: "#/components/schemas/TypingPayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [run.state_changed, run.updated]}
+            payload: {$ref: "#/components/schemas/RunPayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [run.progress]}
+            payload: {$ref: "#/components/schemas/RunProgressPayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [agent.invocation]}
+            payload: {$ref: "#/components/schemas/AgentInvocationPayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [agent.followup]}
+            payload: {$ref: "#/components/schemas/AgentFollowupPayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [run.cancel_requested, run.answered]}
+            payload: {$ref: "#/components/schemas/AgentSignalPayload"}
     MessagePayload:
       description: Of `message.created`, `message.updated` and `message.deleted`.
       type: object
@@ -3928,6 +4006,31 @@ components:
       required: [run]
       properties:
         run: {$ref: "#/components/schemas/Run"}
+    RunProgressPayload:
+      description: >-
+        Of `run.progress`: what a run has added since `previous_seq`. If that is
+        not the `progress_seq` that you hold, send `focus` again.
+      type: object
+      required: [run_id, previous_seq, progress_seq]
+      properties:
+        run_id: {$ref: "#/components/schemas/Id"}
+        previous_seq: {type: integer, format: int64}
+        progress_seq: {type: integer, format: int64}
+        text_delta:
+          description: Append it to the text.
+          type: string
+        status_line:
+          description: Present if it has changed, and empty if it was cleared.
+          type: string
+          x-go-type-skip-optional-pointer: false
+        dropped_steps:
+          description: Remove so many steps from the front, or all if you hold fewer.
+          type: integer
+          format: int64
+        steps:
+          description: Then each of these replaces the step with its `id`, or is appended.
+          type: array
+          items: {$ref: "#/components/schemas/RunStep"}
     UserPayload:
       description: Of `user.updated`.
       type: object
@@ -4280,6 +4383,12 @@ components:
         text:
           description: The reply so far.
           type: string
+        progress_seq:
+          description: >-
+            Counts the changes of `status_line`, `text` and `steps`. Absent before
+            the first, and wherever the text and the steps are left out.
+          type: integer
+          format: int64
         cancel_requested_at:
           description: Someone asked the agent to stop.
           $ref: "#/components/schemas/Time"
@@ -4391,8 +4500,8 @@ components:
       properties:
         thread_ids:
           description: >-
-            Replaces the threads for which the client gets `run.updated` and
-            `typing.started`.
+            Replaces the threads for which the client gets `run.updated`,
+            `run.progress` and `typing.started`.
           type: array
           items: {$ref: "#/components/schemas/Id"}
     GatewayTyping:

@@ -79,9 +79,7 @@ func TestAbortUpload_DeletesParts(t *testing.T) {
 	require.Equal(t, []string{"file.updated"}, harness.Types(events))
 	require.Equal(t, api.EventScope{SpaceID: w.Support.ID, ChannelID: w.Allgemein.ID}, events[0].Scope)
 	require.Equal(t, file, harness.Payload[api.FilePayload](events[0]).File)
-	payload, err := events[0].Payload.MarshalJSON()
-	require.NoError(t, err)
-	require.NoError(t, harness.Validate("/components/schemas/FilePayload", payload))
+	require.NoError(t, harness.Validate("/components/schemas/FilePayload", events[0].Payload))
 	require.Equal(
 		t,
 		1,

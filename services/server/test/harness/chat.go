@@ -62,15 +62,14 @@ func (c *Client) Events(after int64) (events []api.Event) {
 func Types(events []api.Event) []string {
 	types := []string{}
 	for _, event := range events {
-		types = append(types, event.Type)
+		types = append(types, string(event.Type))
 	}
 	return types
 }
 
 // Payload decodes the payload of an event.
 func Payload[T any](event api.Event) (payload T) {
-	raw, _ := event.Payload.MarshalJSON() // it only hands out the bytes that it holds
-	if err := json.Unmarshal(raw, &payload); err != nil {
+	if err := json.Unmarshal(event.Payload, &payload); err != nil {
 		panic(err)
 	}
 	return payload
@@ -96,7 +95,7 @@ func (c *Client) RunFor(messageID ids.ID) api.Run {
 func (c *Client) StartRun(id ids.ID) (token string) {
 	c.Server.T.Helper()
 	for _, event := range c.Poll() {
-		if event.Type == "agent.invocation" && event.Resource.ID == id {
+		if event.Type == api.EventTypeAgentInvocation && event.Resource.ID == id {
 			token = event.InvocationToken
 		}
 	}

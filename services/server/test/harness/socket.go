@@ -113,7 +113,7 @@ func (s *Socket) CatchUp() (events []api.Event) {
 }
 
 // Until returns the events up to and with the next one of that type.
-func (s *Socket) Until(eventType string) (events []api.Event) {
+func (s *Socket) Until(eventType api.EventType) (events []api.Event) {
 	s.server.T.Helper()
 	for len(events) == 0 || events[len(events)-1].Type != eventType {
 		events = append(events, s.Next().Event)

@@ -117,7 +117,7 @@ func TestAnExpiredGrantBindsBeforeItIsAnnounced(t *testing.T) {
 	w.Alex.Say(w.Eskalation.MainThreadID, "unseen")
 	assert.Equal(t, w.Alex.Say(w.Main, "seen"), message(socket.Next().Event))
 	w.RunPeriodic("authz.announce_expiries")
-	assert.Equal(t, "access.changed", socket.Next().Event.Type)
+	assert.Equal(t, api.EventTypeAccessChanged, socket.Next().Event.Type)
 }
 
 func TestTheCursorPassesWhatOneMayNotSee(t *testing.T) {
@@ -178,9 +178,7 @@ func TestALongMessageArrivesTruncated(t *testing.T) {
 	event := socket.Next().Event
 	assert.True(t, event.Truncated && message(event).ContentTruncated)
 	assert.True(t, strings.HasPrefix(m.ContentMd, message(event).ContentMd))
-	payload, err := event.Payload.MarshalJSON()
-	require.NoError(t, err)
-	assert.InDelta(t, w.Config.Sync.EventPayloadMaxBytes-4, len(payload), 4)
+	assert.InDelta(t, w.Config.Sync.EventPayloadMaxBytes-4, len(event.Payload), 4)
 }
 
 // focus returns once the server has taken the frame in, which the refusal of the next one shows.
@@ -239,7 +237,7 @@ func TestTyping(t *testing.T) {
 	owner.Tell(api.GatewayOpTypingStart, typing)
 	assert.Equal(t, "owner", typist(witness))
 	w.Grant(w.Sam, w.Eskalation, api.LevelRead)
-	assert.Equal(t, "access.changed", sam.Next().Event.Type)
+	assert.Equal(t, api.EventTypeAccessChanged, sam.Next().Event.Type)
 }
 
 func TestRunProgressReachesWatchersAndLateJoiners(t *testing.T) {
@@ -250,7 +248,7 @@ func TestRunProgressReachesWatchersAndLateJoiners(t *testing.T) {
 	model := w.Lotse.As(w.Lotse.StartRun(run.ID))
 	report := func(delta string) { model.Post(h.Object{"text_delta": delta}, "/runs/%s/progress", run.ID).OK() }
 	text := func(event api.Event) string {
-		assert.Equal(t, []any{"run.updated", int64(0)}, []any{event.Type, event.Seq})
+		assert.Equal(t, []any{api.EventTypeRunUpdated, int64(0)}, []any{event.Type, event.Seq})
 		return h.Payload[api.RunPayload](event).Run.Text
 	}
 	report("Hello")
@@ -271,6 +269,6 @@ func TestRunProgressReachesWatchersAndLateJoiners(t *testing.T) {
 	assert.Equal(t, head, w.Head(), "progress is not logged")
 	w.Grant(w.Robin, w.Eskalation, api.LevelRead)
 	w.Alex.Say(w.Main, "next")
-	assert.Equal(t, "access.changed", robin.Next().Event.Type)
-	assert.Equal(t, "message.created", unfocused.Next().Event.Type)
+	assert.Equal(t, api.EventTypeAccessChanged, robin.Next().Event.Type)
+	assert.Equal(t, api.EventTypeMessageCreated, unfocused.Next().Event.Type)
 }

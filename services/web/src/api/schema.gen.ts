@@ -2662,20 +2662,26 @@ export interface components {
             /** Format: int64 */
             version?: number;
         };
+        /**
+         * @description The types that this version sends. Later versions add more, so a client must ignore an event whose type it does not know.
+         * @enum {string}
+         */
+        EventType: "space.created" | "space.updated" | "channel.created" | "channel.updated" | "channel.tag_created" | "channel.tag_updated" | "channel.tag_deleted" | "thread.created" | "thread.updated" | "thread.closed" | "thread.reopened" | "thread.moved" | "thread.moved_out" | "message.created" | "message.updated" | "message.deleted" | "reaction.added" | "reaction.removed" | "pin.added" | "pin.removed" | "file.updated" | "user.updated" | "agent.updated" | "access.changed" | "sign_in_notice.created" | "sign_in_notice.dismissed" | "read_state.updated" | "draft.updated" | "draft.deleted" | "typing.started" | "run.state_changed" | "run.updated" | "run.progress" | "agent.invocation" | "agent.followup" | "run.cancel_requested" | "run.answered";
+        /** @description One change. The `oneOf` is the catalogue that ties each `type` to its `payload`, also for an event that is `truncated` or `redacted`. Ignore an event whose type you do not know, and still move the cursor past it. */
         Event: {
             id: components["schemas"]["Id"];
             /**
              * Format: int64
-             * @description Gapless across the instance, in commit order. 0 for `run.updated` and `typing.started`, which only the gateway sends.
+             * @description Gapless across the instance, in commit order. 0 for `run.updated`, `run.progress` and `typing.started`, which only the gateway sends.
              */
             seq: number;
-            /** @description Clients ignore types that they do not know. */
-            type: string;
+            type: components["schemas"]["EventType"];
             schema_version: number;
             occurred_at: components["schemas"]["Time"];
             scope: components["schemas"]["EventScope"];
             resource: components["schemas"]["EventResource"];
-            payload: components["schemas"]["EventPayload"];
+            /** @description The resource as it was after the change, or only ids for an agent. */
+            payload: unknown;
             actor?: components["schemas"]["EventActor"];
             client_msg_id?: components["schemas"]["Id"];
             correlation_id?: components["schemas"]["Id"];
@@ -2685,9 +2691,91 @@ export interface components {
             invocation_token?: string;
             /** @description The payload was replaced because what it held was deleted. */
             redacted?: boolean;
-        };
-        /** @description The resource as it was after the change, or only ids for an agent. */
-        EventPayload: components["schemas"]["MessagePayload"] | components["schemas"]["ThreadPayload"] | components["schemas"]["ChannelPayload"] | components["schemas"]["TagPayload"] | components["schemas"]["SpacePayload"] | components["schemas"]["FilePayload"] | components["schemas"]["RunPayload"] | components["schemas"]["UserPayload"] | components["schemas"]["AgentPayload"] | components["schemas"]["AccessPayload"] | components["schemas"]["SignInNoticePayload"] | components["schemas"]["AgentInvocationPayload"] | components["schemas"]["AgentFollowupPayload"] | components["schemas"]["AgentSignalPayload"] | components["schemas"]["ReactionPayload"] | components["schemas"]["PinPayload"] | components["schemas"]["MovedOutPayload"] | components["schemas"]["DraftPayload"] | components["schemas"]["ReadStatePayload"] | components["schemas"]["TypingPayload"];
+        } & ({
+            /** @enum {unknown} */
+            type: "space.created" | "space.updated";
+            payload: components["schemas"]["SpacePayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "channel.created" | "channel.updated";
+            payload: components["schemas"]["ChannelPayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "channel.tag_created" | "channel.tag_updated" | "channel.tag_deleted";
+            payload: components["schemas"]["TagPayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "thread.created" | "thread.updated" | "thread.closed" | "thread.reopened" | "thread.moved";
+            payload: components["schemas"]["ThreadPayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "thread.moved_out";
+            payload: components["schemas"]["MovedOutPayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "message.created" | "message.updated" | "message.deleted";
+            payload: components["schemas"]["MessagePayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "reaction.added" | "reaction.removed";
+            payload: components["schemas"]["ReactionPayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "pin.added" | "pin.removed";
+            payload: components["schemas"]["PinPayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "file.updated";
+            payload: components["schemas"]["FilePayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "user.updated";
+            payload: components["schemas"]["UserPayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "agent.updated";
+            payload: components["schemas"]["AgentPayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "access.changed";
+            payload: components["schemas"]["AccessPayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "sign_in_notice.created" | "sign_in_notice.dismissed";
+            payload: components["schemas"]["SignInNoticePayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "read_state.updated";
+            payload: components["schemas"]["ReadStatePayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "draft.updated" | "draft.deleted";
+            payload: components["schemas"]["DraftPayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "typing.started";
+            payload: components["schemas"]["TypingPayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "run.state_changed" | "run.updated";
+            payload: components["schemas"]["RunPayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "run.progress";
+            payload: components["schemas"]["RunProgressPayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "agent.invocation";
+            payload: components["schemas"]["AgentInvocationPayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "agent.followup";
+            payload: components["schemas"]["AgentFollowupPayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "run.cancel_requested" | "run.answered";
+            payload: components["schemas"]["AgentSignalPayload"];
+        });
         /** @description Of `message.created`, `message.updated` and `message.deleted`. */
         MessagePayload: {
             message: components["schemas"]["Message"];
@@ -2715,6 +2803,25 @@ export interface components {
         /** @description Of `run.state_changed`, which leaves out what the run has said and been told, and of `run.updated`, which has the status line, text and steps. */
         RunPayload: {
             run: components["schemas"]["Run"];
+        };
+        /** @description Of `run.progress`: what a run has added since `previous_seq`. If that is not the `progress_seq` that you hold, send `focus` again. */
+        RunProgressPayload: {
+            run_id: components["schemas"]["Id"];
+            /** Format: int64 */
+            previous_seq: number;
+            /** Format: int64 */
+            progress_seq: number;
+            /** @description Append it to the text. */
+            text_delta?: string;
+            /** @description Present if it has changed, and empty if it was cleared. */
+            status_line?: string;
+            /**
+             * Format: int64
+             * @description Remove so many steps from the front, or all if you hold fewer.
+             */
+            dropped_steps?: number;
+            /** @description Then each of these replaces the step with its `id`, or is appended. */
+            steps?: components["schemas"]["RunStep"][];
         };
         /** @description Of `user.updated`. */
         UserPayload: {
@@ -2942,6 +3049,11 @@ export interface components {
             status_line?: string;
             /** @description The reply so far. */
             text?: string;
+            /**
+             * Format: int64
+             * @description Counts the changes of `status_line`, `text` and `steps`. Absent before the first, and wherever the text and the steps are left out.
+             */
+            progress_seq?: number;
             /** @description Someone asked the agent to stop. */
             cancel_requested_at?: components["schemas"]["Time"];
             /** @description The last question or approval. */
@@ -3004,7 +3116,7 @@ export interface components {
             detail: string;
         };
         GatewayFocus: {
-            /** @description Replaces the threads for which the client gets `run.updated` and `typing.started`. */
+            /** @description Replaces the threads for which the client gets `run.updated`, `run.progress` and `typing.started`. */
             thread_ids: components["schemas"]["Id"][];
         };
         GatewayTyping: {
@@ -3185,8 +3297,8 @@ export type UploadComplete = components['schemas']['UploadComplete'];
 export type EventActor = components['schemas']['EventActor'];
 export type EventScope = components['schemas']['EventScope'];
 export type EventResource = components['schemas']['EventResource'];
+export type EventType = components['schemas']['EventType'];
 export type Event = components['schemas']['Event'];
-export type EventPayload = components['schemas']['EventPayload'];
 export type MessagePayload = components['schemas']['MessagePayload'];
 export type ThreadPayload = components['schemas']['ThreadPayload'];
 export type ChannelPayload = components['schemas']['ChannelPayload'];
@@ -3194,6 +3306,7 @@ export type TagPayload = components['schemas']['TagPayload'];
 export type SpacePayload = components['schemas']['SpacePayload'];
 export type FilePayload = components['schemas']['FilePayload'];
 export type RunPayload = components['schemas']['RunPayload'];
+export type RunProgressPayload = components['schemas']['RunProgressPayload'];
 export type UserPayload = components['schemas']['UserPayload'];
 export type AgentPayload = components['schemas']['AgentPayload'];
 export type AccessPayload = components['schemas']['AccessPayload'];

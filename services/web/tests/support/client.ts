@@ -1,13 +1,6 @@
 import createClient, { type Client as Api } from 'openapi-fetch';
 import { v7 } from 'uuid';
-import type {
-  AgentInvocationPayload,
-  MessageCreate,
-  paths,
-  RunFinish,
-  RunInputRequest,
-  RunProgress,
-} from '../../src/api/types';
+import type { MessageCreate, paths, RunFinish, RunInputRequest, RunProgress } from '../../src/api/types';
 
 /** Returns the body of a successful answer. */
 export async function ok<T>(request: Promise<{ data?: T; error?: unknown; response: Response }>): Promise<T> {
@@ -62,8 +55,8 @@ export class Client {
         this.api.POST('/agents/me/consumers/{consumer}/ack', { params: { path }, body: { seq: page.next_cursor } }),
       );
       const [event] = page.events;
-      if (event?.invocation_token)
-        return this.start((event.payload as AgentInvocationPayload).run_id, event.invocation_token);
+      if (event?.type === 'agent.invocation' && event.invocation_token)
+        return this.start(event.payload.run_id, event.invocation_token);
     }
   }
 

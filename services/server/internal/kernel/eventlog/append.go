@@ -24,7 +24,7 @@ import (
 // Event is what a module appends. Id, time, actor and correlation id are added
 // from the context, and seq at the commit.
 type Event struct {
-	Type     string
+	Type     api.EventType
 	Scope    api.EventScope
 	Resource api.EventResource
 	// Receive is the action that a reader needs at the time of delivery.
@@ -33,7 +33,7 @@ type Event struct {
 	Audience    ids.ID
 	ClientMsgID ids.ID
 	Truncated   bool
-	// Payload is one of the payload types of package api, or its JSON.
+	// Payload is the payload that the catalogue in the OpenAPI file gives for Type, or its JSON.
 	Payload any
 }
 
@@ -84,6 +84,9 @@ func (l *Log) Reserve(ctx context.Context) *Slot {
 
 // Fill gives the slot its event.
 func (s *Slot) Fill(ctx context.Context, event Event) error {
+	if !event.Type.Valid() {
+		return fmt.Errorf("the event catalogue in the OpenAPI file lacks the type %q", event.Type)
+	}
 	payload, encoded := event.Payload.(jsontext.Value)
 	if !encoded {
 		var err error
@@ -115,7 +118,7 @@ func (l *Log) insert(ctx context.Context, slots []*Slot) error {
 			return errors.New("a reserved event was never filled")
 		}
 		p.IDs = append(p.IDs, ids.New())
-		p.Types = append(p.Types, s.event.Type)
+		p.Types = append(p.Types, string(s.event.Type))
 		p.ActorIDs = append(p.ActorIDs, s.actor.ID)
 		p.ActorKinds = append(p.ActorKinds, string(s.actor.Kind))
 		p.SpaceIDs = append(p.SpaceIDs, s.event.Scope.SpaceID)

@@ -103,10 +103,8 @@ func records(rows []sqlcgen.EventLog, err error) ([]Record, error) {
 				CorrelationID: row.CorrelationID,
 				Truncated:     row.Truncated,
 				Redacted:      row.Redacted,
+				Payload:       row.Payload,
 			},
-		}
-		if err := list[i].Payload.UnmarshalJSON(row.Payload); err != nil {
-			return nil, err
 		}
 	}
 	return list, nil

@@ -5,23 +5,18 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
 )
 
 // SignalChannel is the PostgreSQL channel that carries signals to every node.
 const SignalChannel = "event_signal"
 
-// The types of signal.
-const (
-	RunUpdated    = "run.updated"
-	TypingStarted = "typing.started"
-)
-
 // Signal is news that is only worth having now. It is never stored, may be
 // lost, and holds only ids: each node loads the rest for those who watch.
 type Signal struct {
-	Type     string `json:"type"`
-	ThreadID ids.ID `json:"thread_id"`
+	Type     api.EventType `json:"type"`
+	ThreadID ids.ID        `json:"thread_id"`
 	// ID is the run, or the person who types.
 	ID ids.ID `json:"id"`
 }

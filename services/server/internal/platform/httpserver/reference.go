@@ -76,5 +76,5 @@ func typeOf(schema map[string]any) schemaType {
 		inner.Prefix += "list of "
 		return inner
 	}
-	return schemaType{Name: fmt.Sprint(cmp.Or(schema["format"], schema["type"]))}
+	return schemaType{Name: fmt.Sprint(cmp.Or(schema["format"], schema["type"], any("any")))}
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"time"
 
+	"example.com/bothy/services/server/internal/api"
 	"github.com/google/uuid"
 )
 
@@ -153,7 +154,7 @@ type EventOutlinesParams struct {
 
 type EventOutlinesRow struct {
 	Seq        int64
-	Type       string
+	Type       api.EventType
 	ResourceID uuid.UUID
 }
 

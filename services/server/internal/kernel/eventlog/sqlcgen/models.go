@@ -5,6 +5,7 @@ package sqlcgen
 import (
 	"time"
 
+	"example.com/bothy/services/server/internal/api"
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 )
@@ -12,7 +13,7 @@ import (
 type EventLog struct {
 	Seq                 int64
 	ID                  uuid.UUID
-	Type                string
+	Type                api.EventType
 	SchemaVersion       int32
 	OccurredAt          time.Time
 	ActorID             uuid.UUID

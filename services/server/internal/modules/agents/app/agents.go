@@ -159,7 +159,7 @@ func (s *Service) save(ctx context.Context, p api.Principal, row sqlcgen.Agent) 
 	}
 	agent := s.view(p, row)
 	return agent, s.Events.Append(ctx, eventlog.Event{
-		Type: "agent.updated", Resource: api.EventResource{Kind: "agent", ID: p.ID, Version: p.Version},
+		Type: api.EventTypeAgentUpdated, Resource: api.EventResource{Kind: "agent", ID: p.ID, Version: p.Version},
 		Receive: authorize.AgentRead, Payload: api.AgentPayload{Agent: agent},
 	})
 }

@@ -170,7 +170,7 @@ func (s *Service) Guests(ctx context.Context) (guests authz.Guests, err error) {
 func (s *Service) OnRightsChanged(ctx context.Context, event authorize.RightsChanged) error {
 	for _, id := range event.PrincipalIDs {
 		if err := s.Events.Append(ctx, eventlog.Event{
-			Type: "access.changed", Resource: api.EventResource{Kind: "principal", ID: id},
+			Type: api.EventTypeAccessChanged, Resource: api.EventResource{Kind: "principal", ID: id},
 			Receive: authorize.SelfRead, Audience: id, Payload: api.AccessPayload{PrincipalID: id},
 		}); err != nil {
 			return err

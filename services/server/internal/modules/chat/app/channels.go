@@ -121,7 +121,7 @@ func (s *Service) insertChannel(ctx context.Context, p sqlcgen.CreateChannelPara
 			return none, err
 		}
 	}
-	return channel, s.announceChannel(ctx, "channel.created", channel)
+	return channel, s.announceChannel(ctx, api.EventTypeChannelCreated, channel)
 }
 
 func (s *Service) checkNameFree(ctx context.Context, spaceID, id ids.ID, key string) error {
@@ -165,7 +165,7 @@ func (s *Service) UpdateChannel(
 			if err != nil {
 				return none, err
 			}
-			if err := s.announceChannel(ctx, "channel.updated", after); err != nil {
+			if err := s.announceChannel(ctx, api.EventTypeChannelUpdated, after); err != nil {
 				return none, err
 			}
 			if after.Private && !before.Private {
@@ -225,7 +225,7 @@ func (s *Service) patchChannel(ctx context.Context, c api.Channel, request api.C
 	return err
 }
 
-func (s *Service) announceChannel(ctx context.Context, eventType string, c chat.Channel) error {
+func (s *Service) announceChannel(ctx context.Context, eventType api.EventType, c chat.Channel) error {
 	return s.Events.Append(ctx, eventlog.Event{
 		Type:     eventType,
 		Scope:    c.Scope(ids.None),

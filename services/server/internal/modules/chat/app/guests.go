@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 
+	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/modules/authz"
@@ -29,7 +30,7 @@ func (s *Service) OnRightsChanged(ctx context.Context, _ authorize.RightsChanged
 		if err != nil {
 			return err
 		}
-		if err := s.announceChannel(ctx, "channel.updated", channelView(row, ids.None)); err != nil {
+		if err := s.announceChannel(ctx, api.EventTypeChannelUpdated, channelView(row, ids.None)); err != nil {
 			return err
 		}
 	}

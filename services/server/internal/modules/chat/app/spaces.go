@@ -90,7 +90,7 @@ func (s *Service) CreateSpace(ctx context.Context, request api.SpaceCreate) (api
 			if err != nil {
 				return none, spaceFault(err)
 			}
-			if err := s.recordSpace(ctx, "space.created", row, ids.None); err != nil {
+			if err := s.recordSpace(ctx, api.EventTypeSpaceCreated, row, ids.None); err != nil {
 				return none, err
 			}
 			return s.spaceWithAccess(ctx, row)
@@ -135,7 +135,7 @@ func (s *Service) UpdateSpace(
 			if err != nil {
 				return none, spaceFault(err)
 			}
-			if err := s.recordSpace(ctx, "space.updated", row, before.DefaultOperatorAgentID); err != nil {
+			if err := s.recordSpace(ctx, api.EventTypeSpaceUpdated, row, before.DefaultOperatorAgentID); err != nil {
 				return none, err
 			}
 			return s.spaceWithAccess(ctx, row)
@@ -150,7 +150,12 @@ func spaceFault(err error) error {
 	return err
 }
 
-func (s *Service) recordSpace(ctx context.Context, eventType string, space sqlcgen.Space, operatorBefore ids.ID) error {
+func (s *Service) recordSpace(
+	ctx context.Context,
+	eventType api.EventType,
+	space sqlcgen.Space,
+	operatorBefore ids.ID,
+) error {
 	if err := s.Events.Append(ctx, eventlog.Event{
 		Type:     eventType,
 		Scope:    api.EventScope{SpaceID: space.ID},
@@ -160,7 +165,7 @@ func (s *Service) recordSpace(ctx context.Context, eventType string, space sqlcg
 	}); err != nil {
 		return err
 	}
-	entry := auditlog.Entry{Action: eventType, TargetKind: "space", TargetID: space.ID}
+	entry := auditlog.Entry{Action: string(eventType), TargetKind: "space", TargetID: space.ID}
 	if space.DefaultOperatorAgentID == operatorBefore {
 		return s.Audit.Record(ctx, entry)
 	}

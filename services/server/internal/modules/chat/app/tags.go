@@ -35,7 +35,7 @@ func (s *Service) Tags(ctx context.Context, channelID ids.ID, p page.Request) (l
 
 // CreateTag adds a tag to a forum.
 func (s *Service) CreateTag(ctx context.Context, channelID ids.ID, typedName string) (api.Tag, error) {
-	return s.changeTag(ctx, channelID, "channel.tag_created", func(ctx context.Context) (sqlcgen.ForumTag, error) {
+	create := func(ctx context.Context) (sqlcgen.ForumTag, error) {
 		name, err := input.Label("/name", typedName)
 		if err != nil {
 			return sqlcgen.ForumTag{}, err
@@ -43,12 +43,13 @@ func (s *Service) CreateTag(ctx context.Context, channelID ids.ID, typedName str
 		return s.queries.CreateTag(ctx, sqlcgen.CreateTagParams{
 			ID: ids.New(), ChannelID: channelID, Name: name, NameKey: input.NameKey(name),
 		})
-	})
+	}
+	return s.changeTag(ctx, channelID, api.EventTypeChannelTagCreated, create)
 }
 
 // RenameTag gives a tag another name.
 func (s *Service) RenameTag(ctx context.Context, channelID, id ids.ID, typedName string) (api.Tag, error) {
-	return s.changeTag(ctx, channelID, "channel.tag_updated", func(ctx context.Context) (sqlcgen.ForumTag, error) {
+	rename := func(ctx context.Context) (sqlcgen.ForumTag, error) {
 		name, err := input.Label("/name", typedName)
 		if err != nil {
 			return sqlcgen.ForumTag{}, err
@@ -56,12 +57,13 @@ func (s *Service) RenameTag(ctx context.Context, channelID, id ids.ID, typedName
 		return s.queries.RenameTag(ctx, sqlcgen.RenameTagParams{
 			ID: id, ChannelID: channelID, Name: name, NameKey: input.NameKey(name),
 		})
-	})
+	}
+	return s.changeTag(ctx, channelID, api.EventTypeChannelTagUpdated, rename)
 }
 
 // DeleteTag removes a tag, also from its posts.
 func (s *Service) DeleteTag(ctx context.Context, channelID, id ids.ID) error {
-	_, err := s.changeTag(ctx, channelID, "channel.tag_deleted", func(ctx context.Context) (sqlcgen.ForumTag, error) {
+	remove := func(ctx context.Context) (sqlcgen.ForumTag, error) {
 		// Deleting first waits for those who are just setting the tag, so their posts are found.
 		tag, err := s.queries.DeleteTag(ctx, sqlcgen.DeleteTagParams{ID: id, ChannelID: channelID})
 		if err != nil {
@@ -77,19 +79,20 @@ func (s *Service) DeleteTag(ctx context.Context, channelID, id ids.ID) error {
 		}
 		for thread := range maps.Values(threads) {
 			thread.TagIDs = slices.DeleteFunc(thread.TagIDs, func(other ids.ID) bool { return other == id })
-			if err := s.save(ctx, "thread.updated", thread); err != nil {
+			if err := s.save(ctx, api.EventTypeThreadUpdated, thread); err != nil {
 				return tag, err
 			}
 		}
 		return tag, nil
-	})
+	}
+	_, err := s.changeTag(ctx, channelID, api.EventTypeChannelTagDeleted, remove)
 	return err
 }
 
 func (s *Service) changeTag(
 	ctx context.Context,
 	channelID ids.ID,
-	eventType string,
+	eventType api.EventType,
 	store func(context.Context) (sqlcgen.ForumTag, error),
 ) (none api.Tag, err error) {
 	if err := s.Authorizer.Require(ctx, authorize.TagManage, authorize.Channel(channelID)); err != nil {

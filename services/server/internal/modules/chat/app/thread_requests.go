@@ -104,7 +104,7 @@ func (s *Service) UpdateThread(
 					return err
 				}
 			}
-			return s.save(ctx, "thread.updated", thread)
+			return s.save(ctx, api.EventTypeThreadUpdated, thread)
 		},
 	)
 }
@@ -129,7 +129,7 @@ func (s *Service) SetThreadState(
 				return s.Reopen(ctx, thread)
 			default:
 				thread.State = state
-				return s.save(ctx, "thread.closed", thread)
+				return s.save(ctx, api.EventTypeThreadClosed, thread)
 			}
 		},
 	)
@@ -168,7 +168,7 @@ func (s *Service) move(ctx context.Context, thread *chat.Thread, toChannelID ids
 		return err
 	}
 	if err := s.Events.Append(ctx, eventlog.Event{
-		Type:     "thread.moved_out",
+		Type:     api.EventTypeThreadMovedOut,
 		Scope:    from.Scope(ids.None),
 		Resource: api.EventResource{Kind: "thread", ID: thread.ID},
 		Receive:  authorize.ThreadRead,
@@ -177,7 +177,7 @@ func (s *Service) move(ctx context.Context, thread *chat.Thread, toChannelID ids
 		return err
 	}
 	thread.ChannelID, thread.TagIDs = toChannelID, []ids.ID{}
-	if err := s.save(ctx, "thread.moved", thread); err != nil {
+	if err := s.save(ctx, api.EventTypeThreadMoved, thread); err != nil {
 		return err
 	}
 	if err := s.Audit.Record(

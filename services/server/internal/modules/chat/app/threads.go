@@ -162,13 +162,13 @@ func (s *Service) Create(ctx context.Context, request chat.NewThread) (*chat.Thr
 		CreatedAt:       p.CreatedAt,
 	}))
 	s.heldBy(ctx).threads[thread.ID] = thread
-	return thread, s.announceThread(ctx, "thread.created", thread)
+	return thread, s.announceThread(ctx, api.EventTypeThreadCreated, thread)
 }
 
 // Reopen implements chat.Threads.
 func (s *Service) Reopen(ctx context.Context, thread *chat.Thread) error {
 	thread.State = api.ThreadStateOpen
-	return s.save(ctx, "thread.reopened", thread)
+	return s.save(ctx, api.EventTypeThreadReopened, thread)
 }
 
 // SetLastAgent implements chat.Threads.
@@ -205,7 +205,7 @@ func (s *Service) Requote(ctx context.Context, message api.Message) error {
 		}
 		if thread.TitleSource == api.TitleSourceDerived && title != thread.Title {
 			thread.Title = title
-			if err := s.save(ctx, "thread.updated", thread); err != nil {
+			if err := s.save(ctx, api.EventTypeThreadUpdated, thread); err != nil {
 				return err
 			}
 		}
@@ -227,7 +227,7 @@ func (s *Service) Requote(ctx context.Context, message api.Message) error {
 }
 
 // save writes a change to the settings of a locked thread.
-func (s *Service) save(ctx context.Context, eventType string, t *chat.Thread) error {
+func (s *Service) save(ctx context.Context, eventType api.EventType, t *chat.Thread) error {
 	t.Version++
 	if err := s.deferred.UpdateThread(ctx, sqlcgen.UpdateThreadParams{
 		ID:          t.ID,
@@ -243,7 +243,7 @@ func (s *Service) save(ctx context.Context, eventType string, t *chat.Thread) er
 	return s.announceThread(ctx, eventType, t)
 }
 
-func (s *Service) announceThread(ctx context.Context, eventType string, t *chat.Thread) error {
+func (s *Service) announceThread(ctx context.Context, eventType api.EventType, t *chat.Thread) error {
 	channel, err := s.Channel(ctx, t.ChannelID)
 	if err != nil {
 		return err

@@ -55,7 +55,7 @@ func (s *Service) change(ctx context.Context, before, after record) error {
 func (s *Service) announce(ctx context.Context, file record) error {
 	target := domain.EventTarget(file.UploadedBy, file.ScopeChannelID, file.place)
 	event := eventlog.Event{
-		Type: "file.updated", Resource: api.EventResource{Kind: resourceKind, ID: file.ID},
+		Type: api.EventTypeFileUpdated, Resource: api.EventResource{Kind: resourceKind, ID: file.ID},
 		Receive: authorize.FileRead, Audience: target.Audience, Payload: api.FilePayload{File: file.view()},
 	}
 	if target.ChannelID == ids.None {

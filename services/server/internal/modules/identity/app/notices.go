@@ -18,10 +18,10 @@ func (s *Service) leaveNotice(ctx context.Context, notice sqlcgen.CreateNoticePa
 	if err := s.queries.CreateNotice(ctx, notice); err != nil {
 		return err
 	}
-	return s.announceNotice(ctx, "sign_in_notice.created", notice.ID, notice.PrincipalID)
+	return s.announceNotice(ctx, api.EventTypeSignInNoticeCreated, notice.ID, notice.PrincipalID)
 }
 
-func (s *Service) announceNotice(ctx context.Context, eventType string, id, personID ids.ID) error {
+func (s *Service) announceNotice(ctx context.Context, eventType api.EventType, id, personID ids.ID) error {
 	return s.Events.Append(ctx, eventlog.Event{
 		Type: eventType, Resource: api.EventResource{Kind: "sign_in_notice", ID: id},
 		Receive: authorize.SelfUpdate, Audience: personID, Payload: api.SignInNoticePayload{NoticeID: id},
@@ -71,6 +71,6 @@ func (s *Service) DismissNotice(ctx context.Context, id ids.ID) error {
 		} else if deleted == 0 {
 			return errs.Missing()
 		}
-		return s.announceNotice(ctx, "sign_in_notice.dismissed", id, caller.ID)
+		return s.announceNotice(ctx, api.EventTypeSignInNoticeDismissed, id, caller.ID)
 	})
 }

@@ -179,7 +179,7 @@ func (s *Service) announce(ctx context.Context, p api.Principal) error {
 		return nil
 	}
 	return s.Events.Append(ctx, eventlog.Event{
-		Type: "user.updated", Resource: api.EventResource{Kind: "user", ID: p.ID, Version: p.Version},
+		Type: api.EventTypeUserUpdated, Resource: api.EventResource{Kind: "user", ID: p.ID, Version: p.Version},
 		Receive: authorize.UserRead, Payload: api.UserPayload{User: p},
 	})
 }

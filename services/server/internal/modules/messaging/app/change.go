@@ -127,10 +127,10 @@ func (s *Service) update(
 	if err != nil || len(messages) == 0 {
 		return err
 	}
-	return s.appendWith(ctx, "message.updated", messages[0])
+	return s.appendWith(ctx, api.EventTypeMessageUpdated, messages[0])
 }
 
-func (s *Service) appendWith(ctx context.Context, eventType string, m api.Message) error {
+func (s *Service) appendWith(ctx context.Context, eventType api.EventType, m api.Message) error {
 	event, err := s.eventWith(ctx, eventType, m)
 	if err != nil {
 		return err
@@ -160,7 +160,7 @@ func (s *Service) Delete(ctx context.Context, id ids.ID, ifMatch string) error {
 		if err != nil {
 			return err
 		}
-		if err := s.appendWith(ctx, "message.deleted", tombstones[0]); err != nil {
+		if err := s.appendWith(ctx, api.EventTypeMessageDeleted, tombstones[0]); err != nil {
 			return err
 		}
 		if err := s.Threads.Requote(ctx, tombstones[0]); err != nil {

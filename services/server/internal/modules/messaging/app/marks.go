@@ -19,10 +19,10 @@ func (s *Service) React(ctx context.Context, id ids.ID, emoji string, add bool) 
 			return err
 		}
 		payload := api.ReactionPayload{MessageID: id, PrincipalID: actor.From(ctx).ID, Emoji: emoji}
-		eventType, changed := "reaction.added", int64(0)
+		eventType, changed := api.EventTypeReactionAdded, int64(0)
 		switch {
 		case !add:
-			eventType = "reaction.removed"
+			eventType = api.EventTypeReactionRemoved
 			changed, err = s.queries.RemoveReaction(ctx, sqlcgen.RemoveReactionParams{
 				MessageID: id, Emoji: emoji, PrincipalID: payload.PrincipalID,
 			})
@@ -63,15 +63,15 @@ func (s *Service) Pin(ctx context.Context, id ids.ID, pinned bool) error {
 		if err := s.deferred.SetPinned(ctx, sqlcgen.SetPinnedParams{ID: id, Pinned: pinned}); err != nil {
 			return err
 		}
-		eventType := "pin.removed"
+		eventType := api.EventTypePinRemoved
 		if pinned {
-			eventType = "pin.added"
+			eventType = api.EventTypePinAdded
 		}
 		return s.announceMark(ctx, eventType, m, api.PinPayload{MessageID: id, Pinned: pinned})
 	})
 }
 
-func (s *Service) announceMark(ctx context.Context, eventType string, m sqlcgen.Message, payload any) error {
+func (s *Service) announceMark(ctx context.Context, eventType api.EventType, m sqlcgen.Message, payload any) error {
 	event, err := s.event(ctx, eventType, view(m, api.PrincipalRef{}))
 	if err != nil {
 		return err

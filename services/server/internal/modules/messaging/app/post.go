@@ -190,7 +190,7 @@ func (s *Service) publish(p *posting) (err error) {
 }
 
 func (s *Service) announcePosted(p *posting) error {
-	event, err := s.eventWith(p.ctx, "message.created", p.message)
+	event, err := s.eventWith(p.ctx, api.EventTypeMessageCreated, p.message)
 	if err != nil {
 		return err
 	}

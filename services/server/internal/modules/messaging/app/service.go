@@ -60,7 +60,7 @@ func (s *Service) OnThreadMoved(ctx context.Context, event chat.ThreadMoved) err
 }
 
 // event returns an event about a message, still without its payload.
-func (s *Service) event(ctx context.Context, eventType string, m api.Message) (eventlog.Event, error) {
+func (s *Service) event(ctx context.Context, eventType api.EventType, m api.Message) (eventlog.Event, error) {
 	channel, err := s.Channels.Channel(ctx, m.ChannelID)
 	return eventlog.Event{
 		Type:     eventType,
@@ -71,7 +71,7 @@ func (s *Service) event(ctx context.Context, eventType string, m api.Message) (e
 }
 
 // eventWith returns an event that carries the message.
-func (s *Service) eventWith(ctx context.Context, eventType string, m api.Message) (eventlog.Event, error) {
+func (s *Service) eventWith(ctx context.Context, eventType api.EventType, m api.Message) (eventlog.Event, error) {
 	event, err := s.event(ctx, eventType, m)
 	if err == nil {
 		event.Payload, event.Truncated, err = domain.EventPayload(m, int(s.Config.Sync.EventPayloadMaxBytes))

@@ -179,7 +179,7 @@ func (s *Service) followUp(ctx context.Context, runID ids.ID, e messaging.Messag
 			MessageID: e.MessageID, AnsweredBy: e.AuthorID,
 		})
 	}
-	return s.tellAgent(ctx, r, "agent.followup", api.AgentFollowupPayload{
+	return s.tellAgent(ctx, r, api.EventTypeAgentFollowup, api.AgentFollowupPayload{
 		RunID: r.ID, ThreadID: r.ThreadID, ChannelID: r.ChannelID, MessageID: e.MessageID, AuthorID: e.AuthorID,
 	})
 }

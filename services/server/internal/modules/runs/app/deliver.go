@@ -45,7 +45,8 @@ func (s *Service) Deliver(
 		r, event := byID[record.Resource.ID], record.Event
 		again := r.DeliveredAt.Add(s.Config.Run.RedeliverAfter)
 		switch {
-		case event.Type != invocation && event.Seq <= after, event.Type == invocation && r.State != api.RunStateQueued:
+		case event.Type != api.EventTypeAgentInvocation && event.Seq <= after,
+			event.Type == api.EventTypeAgentInvocation && r.State != api.RunStateQueued:
 			continue
 		case event.Seq <= after && s.Clock.Now().Before(again):
 			if d.RetryAt.IsZero() || again.Before(d.RetryAt) {
@@ -55,7 +56,7 @@ func (s *Service) Deliver(
 		case len(d.Events) == limit:
 			d.Cursor = max(event.Seq-1, after)
 			return d, nil
-		case event.Type == invocation:
+		case event.Type == api.EventTypeAgentInvocation:
 			if event.InvocationToken, err = s.handOver(ctx, r); err != nil {
 				return d, err
 			} else if event.InvocationToken == "" {

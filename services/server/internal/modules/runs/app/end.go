@@ -80,6 +80,6 @@ func (s *Service) Cancel(ctx context.Context, id ids.ID) (api.Run, error) {
 		if err := s.moveTo(ctx, r, api.RunStateRunning); err != nil {
 			return err
 		}
-		return s.tellAgent(ctx, r, "run.cancel_requested", r.signalPayload())
+		return s.tellAgent(ctx, r, api.EventTypeRunCancelRequested, r.signalPayload())
 	})
 }

@@ -12,15 +12,13 @@ import (
 	"example.com/bothy/services/server/internal/modules/runs/domain"
 )
 
-const invocation = "agent.invocation"
-
 // invoke writes the one invocation of a run.
 func (s *Service) invoke(ctx context.Context, r *run) error {
 	channel, err := s.Channels.Channel(ctx, r.ChannelID)
 	if err != nil {
 		return err
 	}
-	return s.tellAgent(ctx, r, invocation, api.AgentInvocationPayload{
+	return s.tellAgent(ctx, r, api.EventTypeAgentInvocation, api.AgentInvocationPayload{
 		RunID: r.ID, ThreadID: r.ThreadID, ChannelID: r.ChannelID, MessageID: r.TriggeringMessageID,
 		TriggeredBy: r.TriggeredBy, SettingsVersion: channel.Version,
 	})

@@ -189,7 +189,7 @@ func (s *Service) resume(
 	if err := s.moveTo(ctx, r, api.RunStateRunning); err != nil {
 		return err
 	}
-	return s.tellAgent(ctx, r, "run.answered", r.signalPayload())
+	return s.tellAgent(ctx, r, api.EventTypeRunAnswered, r.signalPayload())
 }
 
 // resumeUnanswered is resume with no answer, which denies.

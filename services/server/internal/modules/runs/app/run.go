@@ -175,7 +175,7 @@ func (s *Service) announce(ctx context.Context, r *run) error {
 		return err
 	}
 	return s.Events.Append(ctx, eventlog.Event{
-		Type:     "run.state_changed",
+		Type:     api.EventTypeRunStateChanged,
 		Scope:    channel.Scope(r.ThreadID),
 		Resource: api.EventResource{Kind: "run", ID: r.ID, Version: r.Version},
 		Receive:  authorize.RunRead,
@@ -184,7 +184,7 @@ func (s *Service) announce(ctx context.Context, r *run) error {
 }
 
 // tellAgent appends an event that only the agent's poll delivers.
-func (s *Service) tellAgent(ctx context.Context, r *run, eventType string, payload any) error {
+func (s *Service) tellAgent(ctx context.Context, r *run, eventType api.EventType, payload any) error {
 	channel, err := s.Channels.Channel(ctx, r.ChannelID)
 	if err != nil {
 		return err
@@ -203,7 +203,7 @@ func (r *run) signalPayload() api.AgentSignalPayload {
 }
 
 func (s *Service) tellWatchers(ctx context.Context, r *run) error {
-	return s.Events.Signal(ctx, eventlog.Signal{Type: eventlog.RunUpdated, ThreadID: r.ThreadID, ID: r.ID})
+	return s.Events.Signal(ctx, eventlog.Signal{Type: api.EventTypeRunUpdated, ThreadID: r.ThreadID, ID: r.ID})
 }
 
 func (s *Service) mark(ctx context.Context, messages []ids.ID, state api.TriggerState, reason string) error {

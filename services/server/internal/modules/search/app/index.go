@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/eventlog"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/modules/search/adapters/postgres/sqlcgen"
@@ -42,7 +43,7 @@ func (s *Service) writtenMessages(
 ) (messageIDs []ids.ID, remaining int, err error) {
 	var positions []int
 	for i, event := range events {
-		if event.Type == "message.created" || event.Type == "message.updated" {
+		if event.Type == api.EventTypeMessageCreated || event.Type == api.EventTypeMessageUpdated {
 			messageIDs, positions = append(messageIDs, event.ResourceID), append(positions, i)
 		}
 	}

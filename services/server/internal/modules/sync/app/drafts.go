@@ -62,7 +62,7 @@ func (s *Service) PutDraft(ctx context.Context, threadID ids.ID, request api.Dra
 		if err != nil {
 			return err
 		}
-		return s.announceDraft(ctx, "draft.updated", id, draft)
+		return s.announceDraft(ctx, api.EventTypeDraftUpdated, id, draft)
 	})
 }
 
@@ -89,12 +89,17 @@ func (s *Service) deleteDraft(ctx context.Context, threadID ids.ID) error {
 	if err != nil || len(deleted) == 0 {
 		return err
 	}
-	return s.announceDraft(ctx, "draft.deleted", deleted[0], api.Draft{ThreadID: threadID, UpdatedAt: s.Clock.Now()})
+	return s.announceDraft(
+		ctx,
+		api.EventTypeDraftDeleted,
+		deleted[0],
+		api.Draft{ThreadID: threadID, UpdatedAt: s.Clock.Now()},
+	)
 }
 
 // announceDraft leaves only the newest text of a draft in the log. Otherwise
 // what someone typed would outlive the message that they sent and deleted.
-func (s *Service) announceDraft(ctx context.Context, eventType string, id ids.ID, draft api.Draft) error {
+func (s *Service) announceDraft(ctx context.Context, eventType api.EventType, id ids.ID, draft api.Draft) error {
 	blank := api.DraftPayload{Draft: api.Draft{ThreadID: draft.ThreadID, UpdatedAt: draft.UpdatedAt}}
 	if err := s.Events.Redact(ctx, eventlog.Redaction{Kind: "draft", ID: id, Payload: blank}); err != nil {
 		return err

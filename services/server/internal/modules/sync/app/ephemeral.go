@@ -93,7 +93,10 @@ func (c *socket) startTyping(ctx context.Context, threadID ids.ID) error {
 	); err != nil {
 		return err
 	}
-	return c.s.Events.Signal(ctx, eventlog.Signal{Type: eventlog.TypingStarted, ThreadID: threadID, ID: c.caller.ID})
+	return c.s.Events.Signal(
+		ctx,
+		eventlog.Signal{Type: api.EventTypeTypingStarted, ThreadID: threadID, ID: c.caller.ID},
+	)
 }
 
 // relay turns signals into frames for those who watch their threads.
@@ -120,7 +123,7 @@ func (t *Tail) relay(ctx context.Context, signals []eventlog.Signal, live []*soc
 }
 
 func (s *Service) signalFrames(ctx context.Context, signal eventlog.Signal) ([]frame, error) {
-	if signal.Type == eventlog.RunUpdated {
+	if signal.Type == api.EventTypeRunUpdated {
 		return s.runFrames(ctx, signal.ThreadID)
 	}
 	user, err := s.People.Principal(ctx, signal.ID)
@@ -139,7 +142,7 @@ func (s *Service) runFrames(ctx context.Context, threadIDs ...ids.ID) ([]frame, 
 		resource := api.EventResource{Kind: "run", ID: run.ID, Version: run.Version}
 		if frames[i], err = s.ephemeral(
 			ctx,
-			eventlog.RunUpdated,
+			api.EventTypeRunUpdated,
 			run.ThreadID,
 			resource,
 			api.RunPayload{Run: run},
@@ -153,7 +156,7 @@ func (s *Service) runFrames(ctx context.Context, threadIDs ...ids.ID) ([]frame, 
 // ephemeral returns an event that is not in the log, which its seq of zero shows.
 func (s *Service) ephemeral(
 	ctx context.Context,
-	eventType string,
+	eventType api.EventType,
 	threadID ids.ID,
 	resource api.EventResource,
 	payload any,
@@ -173,6 +176,7 @@ func (s *Service) ephemeral(
 		OccurredAt:    s.Clock.Now(),
 		Scope:         channel.Scope(threadID),
 		Resource:      resource,
+		Payload:       encoded,
 	}}
-	return frame{record: record}, record.Payload.UnmarshalJSON(encoded)
+	return frame{record: record}, nil
 }

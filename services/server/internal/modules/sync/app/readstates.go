@@ -44,7 +44,7 @@ func (s *Service) PutReadState(
 			return state, err
 		}
 		return state, s.tellSelf(ctx, threadID, eventlog.Event{
-			Type:     "read_state.updated",
+			Type:     api.EventTypeReadStateUpdated,
 			Resource: api.EventResource{Kind: "read_state", ID: threadID},
 			Payload:  api.ReadStatePayload{ReadState: state},
 		})
