@@ -4,6 +4,7 @@ import type { paths, Problem } from './types';
 
 export const base = '/api/v1';
 export const api = createClient<paths>({ baseUrl: base });
+export type Api = typeof api;
 
 /** True once the server has said that this browser has no valid login. */
 export const signedOut = signal(false);

@@ -3,9 +3,7 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import { sendTyping } from '../api/gateway';
 import { rightsIn } from '../state/access';
 import { myId } from '../state/directory';
-import { draftIn, editDraft } from '../state/drafts';
-import { messages } from '../state/messages';
-import { heldTimeline } from '../state/timeline';
+import { drafts, messages, timelines } from '../state/stores';
 import { typingIn, typingIntervalMs } from '../state/typing';
 import { uploadsTo, type Destination } from '../state/uploads';
 import { IconButton } from '../ui/controls';
@@ -17,12 +15,13 @@ import { AttachButton, Tray, uploadAll } from './Tray';
 /** Files sent to a thread join its draft, so that they follow the person like the text. */
 export function draftDestination(threadId: string, channelId: string): Destination {
   const attach = (fileId: string) =>
-    editDraft(threadId, { file_ids: [...new Set([...draftIn(threadId).file_ids, fileId])] });
+    drafts.edit(threadId, { file_ids: [...new Set([...drafts.get(threadId).file_ids, fileId])] });
   return { key: threadId, channelId, attach };
 }
 
 function editLastOwn(threadId: string): void {
-  editing.value = heldTimeline(threadId)
+  editing.value = timelines
+    .held(threadId)
     ?.messageIds()
     .findLast((id) => {
       const message = messages.peek(id);
@@ -34,7 +33,7 @@ export function Composer({ threadId, channelId, label }: { threadId: string; cha
   const input = useRef<HTMLTextAreaElement>(null);
   const announcedAt = useRef(0);
   const waiting = awaitingUploads.get(threadId);
-  const draft = draftIn(threadId);
+  const draft = drafts.get(threadId);
   const quoted = quoting.get(threadId);
   const uploads = uploadsTo(threadId);
   const destination = rightsIn(channelId).upload ? draftDestination(threadId, channelId) : undefined;
@@ -46,7 +45,7 @@ export function Composer({ threadId, channelId, label }: { threadId: string; cha
   }
 
   function change(content_md: string) {
-    editDraft(threadId, { content_md });
+    drafts.edit(threadId, { content_md });
     if (!content_md || Date.now() - announcedAt.current < typingIntervalMs) return;
     announcedAt.current = Date.now();
     sendTyping(threadId);
@@ -70,7 +69,7 @@ export function Composer({ threadId, channelId, label }: { threadId: string; cha
         <Tray
           uploads={uploads}
           fileIds={draft.file_ids}
-          onRemove={(id) => editDraft(threadId, { file_ids: draft.file_ids.filter((other) => other !== id) })}
+          onRemove={(id) => drafts.edit(threadId, { file_ids: draft.file_ids.filter((other) => other !== id) })}
         />
         <div class="input-line">
           {destination && <AttachButton destination={destination} />}

@@ -4,7 +4,7 @@ import { useMemo, useState } from 'preact/hooks';
 import type { Channel } from '../api/types';
 import { address, openThreadId } from '../router';
 import { rightsIn, whyNotWritable, writesIn } from '../state/access';
-import { openTimeline, timelineResets } from '../state/timeline';
+import { timelines } from '../state/stores';
 import { Composer, draftDestination } from './Composer';
 import { History } from './History';
 import { uploadAll } from './Tray';
@@ -19,7 +19,7 @@ interface Props {
 
 /** A thread's messages above its composer. Files can be dropped anywhere on it. */
 export function Conversation({ channel, threadId, prompt, intro }: Props) {
-  const timeline = useMemo(() => openTimeline(threadId), [threadId, timelineResets.value]);
+  const timeline = useMemo(() => timelines.open(threadId), [threadId, timelines.resets.value]);
   const [dragging, setDragging] = useState(false);
   const writes = writesIn(channel.id, threadId);
   const uploads = writes && rightsIn(channel.id).upload;

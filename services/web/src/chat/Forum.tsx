@@ -6,7 +6,7 @@ import type { Channel } from '../api/types';
 import { navigate, threadPath } from '../router';
 import { rightsIn, whyNotWritable } from '../state/access';
 import { loadTags, putThread, tagsOf } from '../state/directory';
-import { timelineResets } from '../state/timeline';
+import { timelines } from '../state/stores';
 import { uploadsTo } from '../state/uploads';
 import { Section } from '../ui/controls';
 import { FormDialog, openDialog } from '../ui/Dialog';
@@ -17,7 +17,7 @@ import { AttachButton, Tray, uploadAll } from './Tray';
 
 export function Forum({ channel }: { channel: Channel }) {
   const { post } = rightsIn(channel.id);
-  useEffect(() => inBackground(loadTags(channel.id)), [channel.id, timelineResets.value]);
+  useEffect(() => inBackground(loadTags(channel.id)), [channel.id, timelines.resets.value]);
   const newPost = (
     <button class="button primary" onClick={() => openDialog(<NewPost channelId={channel.id} />)}>
       <Plus /> New post

@@ -5,10 +5,8 @@ import { inBackground } from '../api/client';
 import { live } from '../api/gateway';
 import type { Message } from '../api/types';
 import { myId } from '../state/directory';
-import { messages } from '../state/messages';
-import { lastSent, outbox } from '../state/outbox';
+import { messages, outbox, unread } from '../state/stores';
 import type { Timeline } from '../state/timeline';
-import { markRead, readStates } from '../state/unread';
 import { attentive } from '../state/view';
 import { formatDay, sameDay } from '../ui/format';
 import { Pending, Spinner, useLoad } from '../ui/load';
@@ -37,24 +35,27 @@ export function History({ timeline, target, intro }: Props) {
   const { threadId } = timeline;
   const { viewport, atEnd, toEnd, toRow } = useScrollAnchor(() => !timeline.hasNewer);
   const [unreadAfter] = useState(() => {
-    const state = readStates.peek(threadId);
+    const state = unread.states.peek(threadId);
     return state?.unread_count ? state.last_read_seq : undefined;
   });
   // Where to be: at a message, at the first unread one, or with no `seq` at the end.
   const [goal, setGoal] = useState<{ seq?: number }>(target ?? { seq: unreadAfter ? unreadAfter + 1 : undefined });
   const arrival = useLoad(() => timeline.jump(goal.seq).then(() => goal), [goal]);
-  const sentBefore = useRef(lastSent.peek());
+  const lastSent = outbox.lastSent.value;
+  const sentBefore = useRef(lastSent);
 
   const shown = timeline.messageIds().flatMap((id) => messages.get(id) ?? []);
   const stored = new Set(shown.map((message) => message.author.id === myId.value && message.client_msg_id));
-  const pending = outbox.value.filter((entry) => entry.threadId === threadId && !stored.has(entry.body.client_msg_id));
+  const pending = outbox.entries.value.filter(
+    (entry) => entry.threadId === threadId && !stored.has(entry.body.client_msg_id),
+  );
   const range = timeline.window.value;
 
   useEffect(() => target && setGoal(target), [target]);
   useLayoutEffect(() => {
-    if (lastSent.value !== sentBefore.current && pending.some((entry) => entry.body.client_msg_id === lastSent.value))
+    if (lastSent !== sentBefore.current && pending.some((entry) => entry.body.client_msg_id === lastSent))
       setGoal({});
-  }, [lastSent.value]);
+  }, [lastSent]);
   useLayoutEffect(() => {
     if (!arrival.value) return;
     const row = viewport.current?.querySelector<HTMLElement>(`[data-seq="${goal.seq ?? ''}"]`);
@@ -66,8 +67,8 @@ export function History({ timeline, target, intro }: Props) {
   timeline.following = atEnd.value;
   const seen = arrival.value && atEnd.value && attentive.value ? range?.last : undefined;
   useEffect(() => {
-    if (seen) markRead(threadId, seen);
-  }, [seen, readStates.get(threadId)?.last_read_seq]);
+    if (seen) unread.markRead(threadId, seen);
+  }, [seen, unread.states.get(threadId)?.last_read_seq]);
 
   return (
     <div class="history">
@@ -120,7 +121,7 @@ export function History({ timeline, target, intro }: Props) {
       </div>
       {!atEnd.value && (
         <button class="button to-end" onClick={() => setGoal({})}>
-          <ArrowDown /> {readStates.get(threadId)?.unread_count ? 'New messages' : 'Jump to latest'}
+          <ArrowDown /> {unread.states.get(threadId)?.unread_count ? 'New messages' : 'Jump to latest'}
         </button>
       )}
     </div>

@@ -5,7 +5,7 @@ import { isNotFound } from '../api/client';
 import type { Message } from '../api/types';
 import { channelPath, navigate, threadPath } from '../router';
 import { isMainThread, placeName } from '../state/directory';
-import { loadMessage } from '../state/messages';
+import { messages } from '../state/stores';
 import { Avatar, GuestLabel } from '../ui/Avatar';
 import { Row, Screen } from '../ui/controls';
 import { formatWhen } from '../ui/format';
@@ -40,7 +40,7 @@ export function MessageLink({ message, children }: { message: Message; children?
 
 /** Follows a message's permanent link. */
 export function MessageRedirect({ messageId }: { messageId: string }) {
-  const message = useLoad(() => loadMessage(messageId), [messageId]);
+  const message = useLoad(() => messages.load(messageId), [messageId]);
   useEffect(() => message.value && navigate(placeOf(message.value), 'replace'), [message.value]);
   return (
     <Screen title="Message">

@@ -9,7 +9,7 @@ import { Card } from '../runs/Card';
 import { RunBox } from '../runs/RunBox';
 import { TriggerNote } from '../runs/TriggerNote';
 import { displayName, principal } from '../state/directory';
-import { mentionsMe } from '../state/unread';
+import { unread } from '../state/stores';
 import { Avatar, GuestLabel } from '../ui/Avatar';
 import { Label } from '../ui/controls';
 import { openDialog } from '../ui/Dialog';
@@ -53,7 +53,7 @@ export function MessageRow({ message, continued, asParent }: Props) {
     </a>
   );
   return (
-    <article ref={element} class={classes('message', compact && 'continued', mentionsMe(message) && 'for-me')}>
+    <article ref={element} class={classes('message', compact && 'continued', unread.mentionsMe(message) && 'for-me')}>
       <div class="gutter">{compact ? time : <Avatar of={message.author} />}</div>
       <div class="message-body">
         {!compact && (

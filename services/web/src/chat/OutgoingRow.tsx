@@ -1,9 +1,9 @@
 import { CircleAlert, CloudOff } from 'lucide-preact';
 import { Markdown } from '../markdown/Markdown';
 import { me } from '../state/directory';
-import { draftIn, editDraft } from '../state/drafts';
 import { files } from '../state/files';
-import { delayed, discard, enqueue, type Outgoing } from '../state/outbox';
+import type { Outgoing } from '../state/outbox';
+import { drafts, outbox } from '../state/stores';
 import { Avatar } from '../ui/Avatar';
 import { classes } from '../ui/format';
 import { Attachments } from './Attachments';
@@ -16,12 +16,12 @@ export function OutgoingRow({ entry, continued }: { entry: Outgoing; continued: 
   const compact = continued && !body.reply_to_message_id;
 
   function takeBack() {
-    const draft = draftIn(threadId);
-    editDraft(threadId, {
+    const draft = drafts.get(threadId);
+    drafts.edit(threadId, {
       content_md: [body.content_md, draft.content_md].filter(Boolean).join('\n'),
       file_ids: [...(body.attachment_file_ids ?? []), ...draft.file_ids],
     });
-    discard(body.client_msg_id);
+    outbox.discard(body.client_msg_id);
     focusComposer(threadId);
   }
 
@@ -33,7 +33,7 @@ export function OutgoingRow({ entry, continued }: { entry: Outgoing; continued: 
         {body.reply_to_message_id && <Quote messageId={body.reply_to_message_id} />}
         <Markdown text={body.content_md ?? ''} />
         <Attachments files={body.attachment_file_ids?.flatMap((id) => files.get(id) ?? []) ?? []} />
-        {!refusal && delayed.value && (
+        {!refusal && outbox.delayed.value && (
           <p class="note">
             <CloudOff /> Not sent yet. It goes out when the connection is back.
           </p>
@@ -43,13 +43,13 @@ export function OutgoingRow({ entry, continued }: { entry: Outgoing; continued: 
             <CircleAlert />
             <span>
               Not sent. {refusal}{' '}
-              <button class="link" onClick={() => enqueue({ threadId, body })}>
+              <button class="link" onClick={() => outbox.enqueue({ threadId, body })}>
                 Send again
               </button>{' '}
               <button class="link" onClick={takeBack}>
                 Edit
               </button>{' '}
-              <button class="link" onClick={() => discard(body.client_msg_id)}>
+              <button class="link" onClick={() => outbox.discard(body.client_msg_id)}>
                 Discard
               </button>
             </span>

@@ -4,19 +4,19 @@ import { openThreadId, threadPath } from '../router';
 import { RunStatus } from '../runs/RunStatus';
 import { placeName, threads, threadUnder } from '../state/directory';
 import { activeRuns } from '../state/runs';
-import { isOwnThread, readStates } from '../state/unread';
+import { unread } from '../state/stores';
 import { classes, count, formatWhen } from '../ui/format';
 
 export const activeRunIn = (threadId: string) => activeRuns.value.find((run) => run.thread_id === threadId);
 
 /** How much is in a thread, and whether any of it is new to someone who follows it. */
 export function ThreadFacts({ thread }: { thread: Thread }) {
-  const state = readStates.get(thread.id);
-  const unread = state && isOwnThread(state) ? state.unread_count : 0;
+  const state = unread.states.get(thread.id);
+  const news = state && unread.isOwnThread(state) ? state.unread_count : 0;
   return (
     <>
       <b>{thread.last_seq ? count(thread.last_seq, 'message') : 'Thread'}</b>
-      {unread > 0 && <span class="count">{unread} new</span>}
+      {news > 0 && <span class="count">{news} new</span>}
       {thread.state === 'closed' && <span>Closed</span>}
       {thread.last_message_at && <span>{formatWhen(thread.last_message_at)}</span>}
     </>

@@ -4,8 +4,7 @@ import type { Channel, Thread } from '../api/types';
 import { threadPath } from '../router';
 import { RunStatus } from '../runs/RunStatus';
 import { principal, putThread, tags, tagsOf, threads } from '../state/directory';
-import { timelineResets } from '../state/timeline';
-import { readStates } from '../state/unread';
+import { timelines, unread } from '../state/stores';
 import { Avatar } from '../ui/Avatar';
 import { Label, Row, Rows, Tabs } from '../ui/controls';
 import { Paged } from '../ui/load';
@@ -58,7 +57,7 @@ export function ThreadList({ channel }: { channel: Channel }) {
           </select>
         )}
       </div>
-      <Paged list={list} subject={[state, tagId, timelineResets.value]}>
+      <Paged list={list} subject={[state, tagId, timelines.resets.value]}>
         {() => (
           <Rows empty={state === 'open' ? hint : 'Nothing here has been closed.'}>
             {matching.map((thread) => (
@@ -73,7 +72,7 @@ export function ThreadList({ channel }: { channel: Channel }) {
 
 export function ThreadRow({ thread, place }: { thread: Thread; place?: string }) {
   const run = activeRunIn(thread.id);
-  const state = readStates.get(thread.id);
+  const state = unread.states.get(thread.id);
   return (
     <Row
       lead={<Avatar of={principal(thread.created_by)} />}

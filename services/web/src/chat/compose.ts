@@ -1,6 +1,5 @@
 import { effect, signal } from '@preact/signals';
-import { draftIn, editDraft } from '../state/drafts';
-import { send } from '../state/outbox';
+import { drafts, outbox } from '../state/stores';
 import { Table } from '../state/table';
 import { uploadsTo } from '../state/uploads';
 import { toast } from '../ui/actions';
@@ -39,19 +38,19 @@ function sendAfterUploads(threadId: string): void {
 
 /** Moves the draft of a thread into the outbox. */
 export function sendDraft(threadId: string): void {
-  const { content_md, file_ids } = draftIn(threadId);
+  const { content_md, file_ids } = drafts.get(threadId);
   if (uploading(threadId)) {
     sendAfterUploads(threadId);
   } else if (anyRefused(threadId)) {
     toast('A file could not be uploaded. Remove it, then send.');
   } else if (content_md.trim() || file_ids.length) {
     try {
-      send(threadId, { content_md, attachment_file_ids: file_ids, reply_to_message_id: quoting.peek(threadId) });
+      outbox.send(threadId, { content_md, attachment_file_ids: file_ids, reply_to_message_id: quoting.peek(threadId) });
     } catch {
       toast('This browser has no room to keep the message until it is sent. Shorten it, or attach it as a file.');
       return;
     }
-    editDraft(threadId, { content_md: '', file_ids: [] });
+    drafts.edit(threadId, { content_md: '', file_ids: [] });
     quoting.set(threadId, undefined);
   }
 }

@@ -1,13 +1,13 @@
 import { useEffect } from 'preact/hooks';
 import { inBackground } from '../api/client';
 import type { Message } from '../api/types';
-import { loadMessage, messages } from '../state/messages';
+import { messages } from '../state/stores';
 
 /** A message by its id, fetched if it is not held. It stays undefined if it cannot be read. */
 export function useMessage(id: string | undefined): Message | undefined {
   const message = messages.get(id);
   useEffect(() => {
-    if (id && !message) inBackground(loadMessage(id));
+    if (id && !message) inBackground(messages.load(id));
   }, [id, !message]);
   return message;
 }

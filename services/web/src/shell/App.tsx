@@ -13,7 +13,7 @@ import { address, channelPath, navigate, openChannelId, segments } from '../rout
 import { RunsPage } from '../runs/RunsPage';
 import { channels, me, placeName } from '../state/directory';
 import { connectionError, started } from '../state/session';
-import { badges } from '../state/unread';
+import { unread } from '../state/stores';
 import { drawerOpen } from '../state/view';
 import { Toast } from '../ui/actions';
 import { closeDialogs, Dialogs, openDialog } from '../ui/Dialog';
@@ -127,7 +127,7 @@ function Home() {
 }
 
 function Title() {
-  const waiting = [...badges.value.values()].reduce((sum, badge) => sum + badge.count, 0);
+  const waiting = [...unread.badges.value.values()].reduce((sum, badge) => sum + badge.count, 0);
   const place = openChannelId.value ? `${placeName(openChannelId.value)} · ` : '';
   const title = `${waiting ? `(${waiting}) ` : ''}${place}Bothy`;
   useEffect(() => {

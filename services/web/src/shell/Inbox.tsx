@@ -6,8 +6,8 @@ import { ThreadRow, titleOf } from '../chat/ThreadList';
 import { plainText } from '../markdown/render';
 import { channelPath, threadPath } from '../router';
 import { loadThread, placeName, threads } from '../state/directory';
-import { drafts, isEmpty, type DraftText } from '../state/drafts';
-import { badges, unreadThreads } from '../state/unread';
+import type { DraftText } from '../state/drafts';
+import { drafts, unread } from '../state/stores';
 import { Row, Rows, Screen, Section } from '../ui/controls';
 import { count } from '../ui/format';
 import { Paged } from '../ui/load';
@@ -19,13 +19,13 @@ function useThread(id: string): Thread | undefined {
 
 /** What waits for the person: replies in their threads, mentions, and what they began to write. */
 export function Inbox() {
-  const begun = drafts.values().filter((draft) => !isEmpty(draft));
-  const unreadMentions = [...badges.value.values()].reduce((sum, badge) => sum + badge.count, 0);
+  const begun = drafts.begun();
+  const unreadMentions = [...unread.badges.value.values()].reduce((sum, badge) => sum + badge.count, 0);
   return (
     <Screen title="Inbox">
       <Section title="New in your threads">
         <Rows empty="You are up to date. Replies in threads that you started or opened appear here.">
-          {unreadThreads.value.map(({ thread_id }) => (
+          {unread.ownThreads.value.map(({ thread_id }) => (
             <UnreadThread key={thread_id} threadId={thread_id} />
           ))}
         </Rows>

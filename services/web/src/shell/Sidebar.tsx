@@ -20,12 +20,11 @@ import type { Channel } from '../api/types';
 import { channelPath, navigate, openChannelId } from '../router';
 import { managesSpace } from '../state/access';
 import { channelName, channels, me, spaces } from '../state/directory';
-import { drafts, isEmpty, saveDraftsNow } from '../state/drafts';
+import { isEmpty } from '../state/drafts';
 import { askPermission, permission } from '../state/notifications';
-import { outbox } from '../state/outbox';
 import { activeRuns } from '../state/runs';
 import { signOut } from '../state/session';
-import { badges, unreadThreads } from '../state/unread';
+import { drafts, outbox, unread } from '../state/stores';
 import { drawerOpen } from '../state/view';
 import { attempt } from '../ui/actions';
 import { Avatar, ChannelIcon, showsGuests } from '../ui/Avatar';
@@ -39,7 +38,7 @@ import { Switcher } from './Switcher';
 const closeDrawer = () => (drawerOpen.value = false);
 
 async function leave(): Promise<void> {
-  const unsent = (await saveDraftsNow()) + outbox.value.length;
+  const unsent = (await drafts.saveBeforeSignOut()) + outbox.entries.value.length;
   if (unsent) confirmThen('Sign out?', `Signing out discards ${count(unsent, 'unsent message')}.`, 'Sign out', signOut);
   else await signOut();
 }
@@ -78,7 +77,7 @@ export function Sidebar() {
             </NavLink>
           )}
           <NavLink href="/inbox" class="nav-item">
-            <Inbox /> <span class="grow">Inbox</span> <Count n={unreadThreads.value.length} of="unread threads" />
+            <Inbox /> <span class="grow">Inbox</span> <Count n={unread.ownThreads.value.length} of="unread threads" />
           </NavLink>
           <NavLink href="/runs" class="nav-item">
             <Sparkles /> <span class="grow">Agents at work</span>{' '}
@@ -148,8 +147,9 @@ function Count({ n, of, tone }: { n: number; of: string; tone?: string }) {
 }
 
 function ChannelLink({ channel }: { channel: Channel }) {
-  const badge = badges.value.get(channel.id);
-  const draft = channel.id === openChannelId.value ? undefined : drafts.get(channel.main_thread_id);
+  const badge = unread.badges.value.get(channel.id);
+  const threadId = channel.main_thread_id;
+  const drafted = channel.id !== openChannelId.value && threadId && !isEmpty(drafts.get(threadId));
   const working = activeRuns.value.some((run) => run.channel_id === channel.id);
   return (
     <NavLink href={channelPath(channel.id)} class={classes('nav-item', badge?.unread && 'unread')}>
@@ -160,7 +160,7 @@ function ChannelLink({ channel }: { channel: Channel }) {
           <title>Has guests</title>
         </Handshake>
       )}
-      {draft && !isEmpty(draft) && <Pencil role="img" aria-label="Draft" class="hint" />}
+      {drafted && <Pencil role="img" aria-label="Draft" class="hint" />}
       {working && <Sparkles role="img" aria-label="An agent is at work" class="hint working" />}
       {badge?.unread && !badge.count && <span class="dot" role="img" aria-label="Unread" />}
       <Count n={badge?.count ?? 0} of={channel.kind === 'dm' ? 'unread' : 'mentions'} />

@@ -12,7 +12,7 @@ import {
   refreshPeople,
   spaces,
 } from '../state/directory';
-import { badges } from '../state/unread';
+import { unread } from '../state/stores';
 import { attempt } from '../ui/actions';
 import { Avatar, ChannelIcon } from '../ui/Avatar';
 import { Dialog } from '../ui/Dialog';
@@ -31,7 +31,7 @@ interface Place {
 
 /** Channels with news first, then the other channels, people and pages. */
 function allPlaces(): Place[] {
-  const unread = (id: string) => Number(badges.value.get(id)?.unread ?? false);
+  const hasNews = (id: string) => Number(unread.badges.value.get(id)?.unread ?? false);
   const groups = channels.values().filter((channel) => channel.kind !== 'dm' || partners(channel).length > 1);
   const page = (icon: ComponentChildren, name: string, path: string): Place => ({
     icon,
@@ -40,7 +40,7 @@ function allPlaces(): Place[] {
   });
   return [
     ...groups
-      .sort((a, b) => unread(b.id) - unread(a.id) || Number(a.archived) - Number(b.archived))
+      .sort((a, b) => hasNews(b.id) - hasNews(a.id) || Number(a.archived) - Number(b.archived))
       .map((channel) => ({
         ...page(<ChannelIcon channel={channel} />, channelName(channel), channelPath(channel.id)),
         detail: channel.archived ? 'Archived' : spaces.get(channel.space_id)?.name,

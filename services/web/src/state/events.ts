@@ -18,17 +18,13 @@ import {
   tags,
   threads,
 } from './directory';
-import { receiveDraft } from './drafts';
 import { fileChanged } from './files';
-import { applyReaction, getMessage, messageJournal, messages, putMessage } from './messages';
 import { noticeChanges } from './notices';
 import { notifyOfMessage, notifyOfRun } from './notifications';
-import { discard, lastSent } from './outbox';
 import { forgetWithMessage, isActive, loadActiveRuns, putRun, runs } from './runs';
 import { loadSnapshot, snapshotCovers } from './snapshot';
-import { dropTimeline, heldTimeline, timelineResets } from './timeline';
+import { drafts, messages, outbox, timelines, unread } from './stores';
 import { startTyping, stopTyping } from './typing';
-import { countMessage, learnOwnership, loadReadState, mentionsMe, readStates } from './unread';
 import { wide } from './view';
 
 /** Brings the state up to one event. It throws if something that the event points to cannot be fetched for now. */
@@ -50,7 +46,7 @@ async function dispatch(event: ServerEvent): Promise<void> {
   } else if ('notice_id' in payload) {
     noticeChanges.value++;
   } else if ('message' in payload) {
-    const message = event.truncated ? await getMessage(payload.message.id) : payload.message;
+    const message = event.truncated ? await messages.fetch(payload.message.id) : payload.message;
     await (type === 'message.created' ? messageCreated(message) : messageChanged(message));
   } else if ('thread' in payload) {
     if (type === 'thread.moved') await threadMoved(payload.thread.id);
@@ -61,20 +57,20 @@ async function dispatch(event: ServerEvent): Promise<void> {
     if (type === 'run.updated') putRun(payload.run);
     else runChanged(payload.run);
   } else if ('reactions' in payload) {
-    messageJournal.change(() => applyReaction(payload, type === 'reaction.added'));
+    messages.journal.change(() => messages.applyReaction(payload, type === 'reaction.added'));
   } else if ('pinned' in payload) {
-    messageJournal.change(() =>
+    messages.journal.change(() =>
       messages.update(payload.message_id, (message) => ({ ...message, pinned: payload.pinned })),
     );
   } else if ('file' in payload) {
     fileChanged(payload.file);
   } else if ('read_state' in payload) {
     const state = payload.read_state;
-    if (state.last_seq < (readStates.peek(state.thread_id)?.last_seq ?? 0)) await loadReadState(state.thread_id);
-    else readStates.set(state.thread_id, state);
+    if (state.last_seq < (unread.states.peek(state.thread_id)?.last_seq ?? 0)) await unread.load(state.thread_id);
+    else unread.states.set(state.thread_id, state);
   } else if ('draft' in payload) {
-    if (type === 'draft.deleted') receiveDraft({ ...payload.draft, content_md: '', file_ids: [] }, event.occurred_at);
-    else if (!event.redacted) receiveDraft(payload.draft, payload.draft.updated_at);
+    if (type === 'draft.deleted') drafts.receive({ ...payload.draft, content_md: '', file_ids: [] }, event.occurred_at);
+    else if (!event.redacted) drafts.receive(payload.draft, payload.draft.updated_at);
   } else if ('tag' in payload) {
     directoryJournal.change(() => tags.set(payload.tag.id, type === 'channel.tag_deleted' ? undefined : payload.tag));
   } else if ('user' in payload && 'thread_id' in payload) {
@@ -106,32 +102,33 @@ let lastWritten: Message | undefined;
 async function messageCreated(message: Message): Promise<void> {
   const { thread_id, thread_seq, author } = message;
   if (author.kind === 'user') meetPeople([author.id]);
-  if (author.id === me().id && message.client_msg_id === lastSent.value) lastWritten = message;
+  if (author.id === me().id && message.client_msg_id === outbox.lastSent.value) lastWritten = message;
   batch(() => {
-    messageJournal.change(() => heldTimeline(thread_id)?.append(message));
-    if (author.id === me().id) discard(message.client_msg_id);
+    messages.journal.change(() => timelines.held(thread_id)?.append(message));
+    if (author.id === me().id) outbox.discard(message.client_msg_id);
     stopTyping(author.id);
     const thread = threads.peek(thread_id);
     if (thread) putThread({ ...thread, last_seq: thread_seq, last_message_at: message.created_at });
   });
-  const state = await countMessage(message);
+  const state = await unread.countMessage(message);
   const isNews = live.value;
-  inBackground(learnOwnership(state).then(() => isNews && notifyOfMessage(message, state)));
+  inBackground(unread.learnOwnership(state).then(() => isNews && notifyOfMessage(message, state)));
 }
 
 async function messageChanged(message: Message): Promise<void> {
-  messageJournal.change(() => messages.peek(message.id) && putMessage(message));
+  messages.journal.change(() => messages.peek(message.id) && messages.put(message));
   if (message.deleted_at) forgetWithMessage(message.id);
-  const state = readStates.peek(message.thread_id);
-  const mayChangeCounts = message.deleted_at ?? (message.edited_at && (mentionsMe(message) || state?.mention_count));
-  if (state && message.thread_seq > state.last_read_seq && mayChangeCounts) await loadReadState(message.thread_id);
+  const state = unread.states.peek(message.thread_id);
+  const mayChangeCounts =
+    message.deleted_at ?? (message.edited_at && (unread.mentionsMe(message) || state?.mention_count));
+  if (state && message.thread_seq > state.last_read_seq && mayChangeCounts) await unread.load(message.thread_id);
 }
 
 function threadChanged(thread: Thread, created: boolean): void {
   putThread(thread);
   const { id: thread_id, channel_id } = thread;
-  if (created && !readStates.peek(thread_id)) {
-    readStates.set(thread_id, {
+  if (created && !unread.states.peek(thread_id)) {
+    unread.states.set(thread_id, {
       thread_id,
       channel_id,
       last_read_seq: 0,
@@ -145,13 +142,13 @@ function threadChanged(thread: Thread, created: boolean): void {
 /** Forgets a thread, whose messages and runs name the old channel, and fetches it again if it is still readable. */
 async function threadMoved(threadId: string): Promise<void> {
   batch(() => {
-    dropTimeline(threadId);
+    timelines.drop(threadId);
     threads.set(threadId, undefined);
-    readStates.set(threadId, undefined);
+    unread.states.set(threadId, undefined);
     runs.deleteWhere((run) => run.thread_id === threadId);
-    if (openThreadId.value === threadId) timelineResets.value++;
+    if (openThreadId.value === threadId) timelines.resets.value++;
   });
-  await Promise.all([loadThread(threadId), loadReadState(threadId), loadActiveRuns()]);
+  await Promise.all([loadThread(threadId), unread.load(threadId), loadActiveRuns()]);
 }
 
 function runChanged(run: Run): void {

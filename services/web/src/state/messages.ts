@@ -1,32 +1,41 @@
-import { api, call } from '../api/client';
+import { call, type Api } from '../api/client';
 import type { Message, ReactionPayload } from '../api/types';
-import { myId } from './directory';
 import { Journal } from './journal';
 import { Table } from './table';
 
-/** The messages that are on screen or were lately. Events keep them current. */
-export const messages = new Table<Message>();
-
-export const messageJournal = new Journal();
-
-/** Keeps a message unless a later version is held. Events lack `my_reactions`, so those are carried over. */
-export function putMessage(message: Message): void {
-  const held = messages.peek(message.id);
-  if (held && held.version > message.version) return;
-  messages.set(message.id, { ...message, my_reactions: message.my_reactions ?? held?.my_reactions });
+interface Dependencies {
+  api: Api;
+  myId: () => string;
 }
 
-export function applyReaction(change: ReactionPayload, added: boolean): void {
-  messages.update(change.message_id, (message) => {
-    let mine = message.my_reactions ?? [];
-    if (change.principal_id === myId.value)
-      mine = mine.filter((emoji) => emoji !== change.emoji).concat(added ? [change.emoji] : []);
-    return { ...message, reactions: change.reactions, my_reactions: mine };
-  });
+export type Messages = ReturnType<typeof createMessages>;
+
+/** Makes the store of the messages that are on screen or were lately. Events keep them current. */
+export function createMessages({ api, myId }: Dependencies) {
+  const table = new Table<Message>();
+  const journal = new Journal();
+
+  /** Keeps a message unless a later version is held. Events lack `my_reactions`, so those are carried over. */
+  function put(message: Message): void {
+    const held = table.peek(message.id);
+    if (held && held.version > message.version) return;
+    table.set(message.id, { ...message, my_reactions: message.my_reactions ?? held?.my_reactions });
+  }
+
+  function applyReaction(change: ReactionPayload, added: boolean): void {
+    table.update(change.message_id, (message) => {
+      let mine = message.my_reactions ?? [];
+      if (change.principal_id === myId())
+        mine = mine.filter((emoji) => emoji !== change.emoji).concat(added ? [change.emoji] : []);
+      return { ...message, reactions: change.reactions, my_reactions: mine };
+    });
+  }
+
+  /** Asks the server for a message, and does not keep it. */
+  const fetch = (message_id: string) => call(api.GET('/messages/{message_id}', { params: { path: { message_id } } }));
+
+  /** Returns a message, which is fetched and kept if it is not held. */
+  const load = async (id: string) => table.peek(id) ?? journal.fetch(() => fetch(id), put);
+
+  return Object.assign(table, { journal, put, applyReaction, fetch, load });
 }
-
-export const getMessage = (message_id: string) =>
-  call(api.GET('/messages/{message_id}', { params: { path: { message_id } } }));
-
-export const loadMessage = async (id: string) =>
-  messages.peek(id) ?? messageJournal.fetch(() => getMessage(id), putMessage);

@@ -3,7 +3,7 @@ import type { Message, ReadState, Run } from '../api/types';
 import { plainText } from '../markdown/render';
 import { messagePath, navigate } from '../router';
 import { channels, displayName, me, nameOf, placeName } from './directory';
-import { isOwnThread, mentionsMe } from './unread';
+import { unread } from './stores';
 import { attentive, visibleThreads } from './view';
 
 /** Browsers offer notifications only under https and on localhost. */
@@ -28,7 +28,7 @@ function notify(threadId: string, title: string, body: string, messageId: string
 export function notifyOfMessage(message: Message, state: ReadState): void {
   if (message.author.id === me().id || message.silent || message.deleted_at || message.kind !== 'text') return;
   const direct = channels.get(message.channel_id)?.kind === 'dm';
-  if (!direct && !mentionsMe(message) && !isOwnThread(state)) return;
+  if (!direct && !unread.mentionsMe(message) && !unread.isOwnThread(state)) return;
   const title = displayName(message.author) + (direct ? '' : ` in ${placeName(message.channel_id)}`);
   notify(message.thread_id, title, plainText(message.content_md) || 'Sent a file', message.id);
 }

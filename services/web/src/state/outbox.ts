@@ -1,10 +1,9 @@
-import { batch, signal } from '@preact/signals';
+import { batch, signal, type ReadonlySignal } from '@preact/signals';
 import { v7 } from 'uuid';
-import { api, ApiError, backOff, call, explain, isNotFound, isTransient, signedOut } from '../api/client';
+import { ApiError, call, explain, isNotFound, isTransient, type Api } from '../api/client';
 import type { Message, MessageCreate } from '../api/types';
-import { toast } from '../ui/actions';
-import { Stored } from './stored';
-import { heldTimeline } from './timeline';
+import type { KeyValueStore } from './stored';
+import type { Timelines } from './timeline';
 
 /** A message that the server has not confirmed. Its body never changes, so sending it again cannot double it. */
 export interface Outgoing {
@@ -17,101 +16,110 @@ export interface Outgoing {
 /** A request that hangs on a dead connection would hold up everything behind it. */
 const sendTimeoutMs = 20_000;
 
-const stored = new Stored<Outgoing>('outbox');
-
-/** Oldest first. */
-export const outbox = signal<Outgoing[]>([]);
-
-/** True while sending fails and is being repeated. */
-export const delayed = signal(false);
-
-/** The `client_msg_id` of the last message that was written in this tab. */
-export const lastSent = signal<string>();
-
-function read(): void {
-  const entries = stored.entries().sort(([a], [b]) => (a < b ? -1 : 1));
-  outbox.value = entries.map(([, entry]) => entry);
-}
-
-/** Stores an entry and sends it. Throws, and sends nothing, if the browser cannot store it. */
-export function enqueue(entry: Outgoing): void {
-  stored.set(entry.body.client_msg_id, entry);
-  read();
-  void flush();
-}
-
-export function send(threadId: string, content: Omit<MessageCreate, 'client_msg_id'>): void {
-  lastSent.value = v7();
-  enqueue({ threadId, body: { ...content, client_msg_id: lastSent.value } });
-}
-
-export function discard(clientMsgId: string): void {
-  stored.delete(clientMsgId);
-  read();
-}
-
-/** Swaps an entry for the stored message, unless its event has done so already. */
-async function confirm(message: Message): Promise<void> {
-  const timeline = heldTimeline(message.thread_id);
-  const last = timeline?.window.peek()?.last;
-  // Someone else's message came just before, and its event is still on the way.
-  if (timeline?.following && last !== undefined && message.thread_seq > last + 1)
-    await Promise.allSettled([timeline.loadNewer()]);
-  batch(() => {
-    timeline?.append(message);
-    discard(message.client_msg_id);
-  });
-}
-
 /** A message on which the server itself keeps failing must not hold up all others. */
 const maxServerFaults = 5;
 
-let flushing = false;
-
-async function flush(): Promise<void> {
-  if (flushing) return;
-  flushing = true;
-  try {
-    await sendAll();
-  } finally {
-    flushing = delayed.value = false;
-  }
+interface Dependencies {
+  api: Api;
+  backOff: (failures: number) => Promise<void>;
+  signedOut: ReadonlySignal<boolean>;
+  /** Holds the entries by `client_msg_id`, and is shared with other tabs. */
+  storage: KeyValueStore<Outgoing>;
+  timelines: Timelines;
+  toast: (text: string) => void;
 }
 
-async function sendAll(): Promise<void> {
-  let failures = 0;
-  let faults = 0;
-  for (let entry; !signedOut.value && (entry = outbox.value.find((e) => !e.refusal));) {
-    const { body } = entry;
+/** Makes the outbox, which stores each message before it sends it, and sends them in order until each is answered. */
+export function createOutbox({ api, backOff, signedOut, storage, timelines, toast }: Dependencies) {
+  /** Oldest first. */
+  const entries = signal<Outgoing[]>([]);
+
+  /** True while sending fails and is being repeated. */
+  const delayed = signal(false);
+
+  /** The `client_msg_id` of the last message that was written in this tab. */
+  const lastSent = signal<string>();
+
+  function read(): void {
+    const sorted = [...storage.entries()].sort(([a], [b]) => (a < b ? -1 : 1));
+    entries.value = sorted.map(([, entry]) => entry);
+  }
+
+  /** Stores an entry and sends it. Throws, and sends nothing, if the browser cannot store it. */
+  function enqueue(entry: Outgoing): void {
+    storage.set(entry.body.client_msg_id, entry);
+    resume();
+  }
+
+  function send(threadId: string, content: Omit<MessageCreate, 'client_msg_id'>): void {
+    lastSent.value = v7();
+    enqueue({ threadId, body: { ...content, client_msg_id: lastSent.value } });
+  }
+
+  function discard(clientMsgId: string): void {
+    storage.delete(clientMsgId);
+    read();
+  }
+
+  /** Swaps an entry for the stored message, unless its event has done so already. */
+  async function confirm(message: Message): Promise<void> {
+    const timeline = timelines.held(message.thread_id);
+    const last = timeline?.window.peek()?.last;
+    // Someone else's message came just before, and its event is still on the way.
+    if (timeline?.following && last !== undefined && message.thread_seq > last + 1)
+      await Promise.allSettled([timeline.loadNewer()]);
+    batch(() => {
+      timeline?.append(message);
+      discard(message.client_msg_id);
+    });
+  }
+
+  let flushing = false;
+
+  async function flush(): Promise<void> {
+    if (flushing) return;
+    flushing = true;
     try {
-      const params = { path: { thread_id: entry.threadId } };
-      await confirm(
-        await call(
-          api.POST('/threads/{thread_id}/messages', { params, body, signal: AbortSignal.timeout(sendTimeoutMs) }),
-        ),
-      );
-      failures = faults = 0;
-    } catch (error) {
-      const hopeless = error instanceof ApiError && error.status === 500 && ++faults > maxServerFaults;
-      if (isTransient(error) && !hopeless) {
-        delayed.value = true;
-        await backOff(failures++);
-      } else if (stored.get(body.client_msg_id)) {
+      await sendAll();
+    } finally {
+      flushing = delayed.value = false;
+    }
+  }
+
+  async function sendAll(): Promise<void> {
+    let failures = 0;
+    let faults = 0;
+    for (let entry; !signedOut.value && (entry = entries.value.find((e) => !e.refusal));) {
+      const { body } = entry;
+      try {
+        const params = { path: { thread_id: entry.threadId } };
+        await confirm(
+          await call(
+            api.POST('/threads/{thread_id}/messages', { params, body, signal: AbortSignal.timeout(sendTimeoutMs) }),
+          ),
+        );
         failures = faults = 0;
-        enqueue({ ...entry, refusal: explain(error) });
-        // Its thread shows the cause, unless that is gone for this person.
-        if (isNotFound(error)) toast('A message was not sent, because you no longer have access to its conversation.');
+      } catch (error) {
+        const hopeless = error instanceof ApiError && error.status === 500 && ++faults > maxServerFaults;
+        if (isTransient(error) && !hopeless) {
+          delayed.value = true;
+          await backOff(failures++);
+        } else if (storage.get(body.client_msg_id)) {
+          failures = faults = 0;
+          enqueue({ ...entry, refusal: explain(error) });
+          // Its thread shows the cause, unless that is gone for this person.
+          if (isNotFound(error))
+            toast('A message was not sent, because you no longer have access to its conversation.');
+        }
       }
     }
   }
-}
 
-/** Sends what an earlier page left, and follows what other tabs add and remove. */
-export function startOutbox(): void {
-  const resume = () => {
+  /** Sends what an earlier page or another tab has left in the storage. */
+  function resume(): void {
     read();
     void flush();
-  };
-  addEventListener('storage', resume);
-  resume();
+  }
+
+  return { entries, delayed, lastSent, enqueue, send, discard, resume };
 }

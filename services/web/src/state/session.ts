@@ -3,9 +3,9 @@ import { api, ApiError, backOff, call, isTransient, signedOut } from '../api/cli
 import { follow, type Cursor } from '../api/gateway';
 import { myId } from './directory';
 import { applyEvent } from './events';
-import { startOutbox } from './outbox';
 import { loadSnapshot } from './snapshot';
 import { forgetStored } from './stored';
+import { outbox } from './stores';
 
 /** A socket that lasted this long starts the waits between attempts from the shortest again. */
 const steadyAfterMs = 10_000;
@@ -26,7 +26,8 @@ export async function runSession(): Promise<void> {
       cursor ??= await loadSnapshot(true);
       if (!started.value) {
         followOtherTabs();
-        startOutbox();
+        addEventListener('storage', outbox.resume);
+        outbox.resume();
       }
       started.value = true;
       connectionError.value = undefined;

@@ -3,12 +3,9 @@ import { api, call } from '../api/client';
 import type { Cursor } from '../api/gateway';
 import { access, accessChanges } from './access';
 import { channels, loadAgents, loadPeople, myId, people, spaces, tags, threads } from './directory';
-import { resetDrafts } from './drafts';
 import { files } from './files';
-import { messages } from './messages';
 import { loadActiveRuns, progress, runs } from './runs';
-import { dropAllTimelines, dropTimeline } from './timeline';
-import { readStates } from './unread';
+import { drafts, messages, timelines, unread } from './stores';
 
 let coveredSeq = 0;
 
@@ -23,17 +20,17 @@ export async function loadSnapshot(afresh = false): Promise<Cursor> {
   const snapshot = await call(api.GET('/sync/snapshot'));
   batch(() => {
     if (afresh) {
-      for (const table of [spaces, channels, threads, tags, people, runs, progress, files, access, readStates])
+      for (const table of [spaces, channels, threads, tags, people, runs, progress, files, access, unread.states])
         table.clear();
-      dropAllTimelines();
+      timelines.dropAll();
     }
     people.put(snapshot.me);
     myId.value = snapshot.me.id;
     spaces.replaceAll(snapshot.spaces);
     channels.replaceAll(snapshot.channels);
     forgetUnreadable();
-    for (const state of snapshot.read_states) readStates.set(state.thread_id, state);
-    resetDrafts(snapshot.drafts);
+    for (const state of snapshot.read_states) unread.states.set(state.thread_id, state);
+    drafts.reset(snapshot.drafts);
     accessChanges.value++;
   });
   await Promise.all([loadPeople(), loadAgents(), loadActiveRuns()]);
@@ -43,7 +40,7 @@ export async function loadSnapshot(afresh = false): Promise<Cursor> {
 
 function forgetUnreadable(): void {
   const unreadable = (item: { channel_id: string }) => !channels.peek(item.channel_id);
-  const held = [...messages.values(), ...readStates.values()];
-  new Set(held.filter(unreadable).map((item) => item.thread_id)).forEach(dropTimeline);
-  for (const table of [threads, readStates, runs]) table.deleteWhere(unreadable);
+  const held = [...messages.values(), ...unread.states.values()];
+  new Set(held.filter(unreadable).map((item) => item.thread_id)).forEach(timelines.drop);
+  for (const table of [threads, unread.states, runs]) table.deleteWhere(unreadable);
 }

@@ -1,10 +1,19 @@
 import { me } from './directory';
 
+/** Values that outlive the page. `Stored` keeps them in the browser, and tests keep them in a Map. */
+export interface KeyValueStore<T> {
+  get(key: string): T | undefined;
+  /** Throws if the store is full. */
+  set(key: string, value: T): void;
+  delete(key: string): void;
+  entries(): Iterable<[string, T]>;
+}
+
 /**
  * Values of the signed-in person in localStorage. Each has a key of its own, so that two tabs never overwrite
  * each other's.
  */
-export class Stored<T> {
+export class Stored<T> implements KeyValueStore<T> {
   constructor(private readonly kind: string) {}
 
   get(key: string): T | undefined {
@@ -12,7 +21,6 @@ export class Stored<T> {
     return text === null ? undefined : (JSON.parse(text) as T);
   }
 
-  /** Throws if the browser's store is full. */
   set(key: string, value: T): void {
     localStorage.setItem(this.prefix + key, JSON.stringify(value));
   }

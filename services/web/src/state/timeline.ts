@@ -1,14 +1,20 @@
 import { batch, signal } from '@preact/signals';
-import { api, call } from '../api/client';
-import type { Message } from '../api/types';
-import { putThread } from './directory';
-import { messageJournal, messages, putMessage } from './messages';
+import { call, type Api } from '../api/client';
+import type { Message, Thread } from '../api/types';
+import type { Messages } from './messages';
 
 const pageSize = 50;
 /** Most messages in the document at once, so that a long history costs no more than a short one. */
 const windowSize = 200;
 /** Threads kept in memory, which open without a request. */
 const keptTimelines = 30;
+
+interface Dependencies {
+  api: Api;
+  messages: Messages;
+  /** Takes the threads that hang under the messages of a page. */
+  putThread: (thread: Thread) => void;
+}
 
 type Position = { before_seq?: number; after_seq?: number; around_seq?: number };
 
@@ -23,7 +29,10 @@ export class Timeline {
   private readonly ids = new Map<number, string>();
   private jumps = 0;
 
-  constructor(readonly threadId: string) {}
+  constructor(
+    readonly threadId: string,
+    private readonly dependencies: Dependencies,
+  ) {}
 
   messageIds(): string[] {
     const { first, last } = this.window.value ?? { first: 1, last: 0 };
@@ -72,19 +81,20 @@ export class Timeline {
       this.newest.value = Math.max(this.newest.peek(), seq);
       if (!shown || seq !== shown.last + 1 || (!this.following && seq - shown.first >= windowSize)) return;
       this.ids.set(seq, message.id);
-      putMessage(message);
+      this.dependencies.messages.put(message);
       this.show(Math.max(shown.first, seq - windowSize + 1), seq);
     });
   }
 
   private async load(position: Position, place: (first: number, last: number) => void): Promise<void> {
+    const { api, messages, putThread } = this.dependencies;
     const params = { path: { thread_id: this.threadId }, query: { ...position, limit: pageSize } };
-    await messageJournal.fetch(
+    await messages.journal.fetch(
       () => call(api.GET('/threads/{thread_id}/messages', { params })),
       (page) => {
         for (const message of page.items) {
           this.ids.set(message.thread_seq, message.id);
-          putMessage({ my_reactions: [], ...message });
+          messages.put({ my_reactions: [], ...message });
         }
         page.threads?.forEach(putThread);
         const last = page.items.at(-1)?.thread_seq ?? position.after_seq ?? 0;
@@ -98,34 +108,43 @@ export class Timeline {
     for (const [seq, id] of this.ids) {
       if (seq >= first && seq <= last) continue;
       this.ids.delete(seq);
-      messages.set(id, undefined);
+      this.dependencies.messages.set(id, undefined);
     }
     this.window.value = { first, last };
   }
 }
 
-const timelines = new Map<string, Timeline>();
+export type Timelines = ReturnType<typeof createTimelines>;
 
-/** Counts the times that held messages were thrown away, after which views open their timeline again. */
-export const timelineResets = signal(0);
+/** Makes the store of the timelines that were opened last. */
+export function createTimelines(dependencies: Dependencies) {
+  const { messages } = dependencies;
+  /** In the order in which they were last opened. */
+  const timelines = new Map<string, Timeline>();
 
-export function openTimeline(threadId: string): Timeline {
-  const timeline = timelines.get(threadId) ?? new Timeline(threadId);
-  timelines.delete(threadId);
-  timelines.set(threadId, timeline);
-  for (const oldest of [...timelines.keys()].slice(0, -keptTimelines)) dropTimeline(oldest);
-  return timeline;
-}
+  /** Counts the times that held messages were thrown away, after which views open their timeline again. */
+  const resets = signal(0);
 
-export const heldTimeline = (threadId: string) => timelines.get(threadId);
+  function open(threadId: string): Timeline {
+    const timeline = timelines.get(threadId) ?? new Timeline(threadId, dependencies);
+    timelines.delete(threadId);
+    timelines.set(threadId, timeline);
+    for (const oldest of [...timelines.keys()].slice(0, -keptTimelines)) drop(oldest);
+    return timeline;
+  }
 
-export function dropTimeline(threadId: string): void {
-  timelines.delete(threadId);
-  messages.deleteWhere((message) => message.thread_id === threadId);
-}
+  const held = (threadId: string) => timelines.get(threadId);
 
-export function dropAllTimelines(): void {
-  timelines.clear();
-  messages.clear();
-  timelineResets.value++;
+  function drop(threadId: string): void {
+    timelines.delete(threadId);
+    messages.deleteWhere((message) => message.thread_id === threadId);
+  }
+
+  function dropAll(): void {
+    timelines.clear();
+    messages.clear();
+    resets.value++;
+  }
+
+  return { resets, open, held, drop, dropAll };
 }

@@ -1,7 +1,7 @@
 import { Copy, Menu as MenuIcon, type LucideIcon } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { address, openChannelId } from '../router';
-import { badges } from '../state/unread';
+import { unread } from '../state/stores';
 import { drawerOpen } from '../state/view';
 import { copy } from './actions';
 import { classes } from './format';
@@ -23,7 +23,7 @@ export function IconButton({ icon: Icon, label, onClick, class: extra }: IconBut
 
 /** The bar on top of a view. On a phone it opens the navigation, and shows when that has news. */
 export function Header({ children }: { children: ComponentChildren }) {
-  const news = [...badges.value].some(([channelId, badge]) => channelId !== openChannelId.value && badge.unread);
+  const news = [...unread.badges.value].some(([channelId, badge]) => channelId !== openChannelId.value && badge.unread);
   return (
     <header class="bar">
       <IconButton
