@@ -1,12 +1,25 @@
-import { batch, signal, type Signal } from '@preact/signals';
+import { batch, computed, signal, type Signal } from '@preact/signals';
 
-/** A map whose readers run again when what they read changes: one key for `get`, any key for `values`. */
+/**
+ * A map whose readers run again when what they read changes: one key for `get`, any key for `values`.
+ *
+ * Only a key that has a value has a cell, so the table does not grow with the keys that were deleted or only asked
+ * for. Whoever reads an absent key waits for it in a computed signal of their own, which is freed with them.
+ */
 export class Table<T> {
   private readonly cells = new Map<string, Signal<T | undefined>>();
-  private readonly revision = signal({});
+  private readonly changes = signal(0);
+  private readonly additions = signal(0);
 
   get(key: string | undefined): T | undefined {
-    return key === undefined ? undefined : this.cell(key).value;
+    if (key === undefined) return undefined;
+    const cell =
+      this.cells.get(key) ??
+      computed(() => {
+        dependOn(this.additions);
+        return this.cells.get(key)?.value;
+      });
+    return cell.value;
   }
 
   /** Reads without subscribing. */
@@ -15,15 +28,23 @@ export class Table<T> {
   }
 
   values(): T[] {
-    // eslint-disable-next-line @typescript-eslint/no-unused-expressions -- Reading a signal subscribes to it.
-    this.revision.value;
+    dependOn(this.changes);
     return [...this.cells.values()].map((cell) => cell.peek()).filter((value) => value !== undefined);
   }
 
+  /** Stores a value, or with undefined deletes the key. */
   set(key: string, value: T | undefined): void {
+    if (value === this.peek(key)) return;
     batch(() => {
-      this.cell(key).value = value;
-      this.revision.value = {};
+      const cell = this.cells.get(key);
+      if (cell) {
+        cell.value = value;
+        if (value === undefined) this.cells.delete(key);
+      } else {
+        this.cells.set(key, signal(value));
+        raise(this.additions);
+      }
+      raise(this.changes);
     });
   }
 
@@ -45,17 +66,17 @@ export class Table<T> {
   clear(): void {
     this.deleteWhere(() => true);
   }
-
-  private cell(key: string): Signal<T | undefined> {
-    let cell = this.cells.get(key);
-    if (!cell) this.cells.set(key, (cell = signal()));
-    return cell;
-  }
 }
+
+/** Reading a signal subscribes to it. */
+const dependOn = (counter: Signal<number>) => counter.value;
+
+/** Counts up without subscribing, because an effect that writes to a table must not wake itself. */
+const raise = (counter: Signal<number>) => (counter.value = counter.peek() + 1);
 
 /** A table of resources that answers and events may bring in any order. */
 export class VersionedTable<T extends { id: string; version: number }> extends Table<T> {
-  /** Oldest first, as the server lists them. The order of the cells would depend on which was asked for first. */
+  /** Oldest first, as the server lists them. The order of the cells would depend on which arrived first. */
   override values(): T[] {
     return super.values().sort((a, b) => (a.id < b.id ? -1 : 1));
   }
