@@ -80,39 +80,40 @@ export function createOutbox({ api, backOff, signedOut, storage, timelines, toas
     if (flushing) return;
     flushing = true;
     try {
-      await sendAll();
+      for (let entry; !signedOut.value && (entry = entries.value.find(({ refusal }) => !refusal));)
+        await deliver(entry);
     } finally {
       flushing = delayed.value = false;
     }
   }
 
-  async function sendAll(): Promise<void> {
-    let failures = 0;
+  /** Sends an entry until it is stored, refused or no longer wanted. */
+  async function deliver(entry: Outgoing): Promise<void> {
+    const { threadId, body } = entry;
+    const params = { path: { thread_id: threadId } };
+    const wanted = () => !signedOut.value && !!storage.get(body.client_msg_id);
     let faults = 0;
-    for (let entry; !signedOut.value && (entry = entries.value.find((e) => !e.refusal));) {
-      const { body } = entry;
+    for (let failures = 0; wanted(); failures++) {
       try {
-        const params = { path: { thread_id: entry.threadId } };
-        await confirm(
-          await call(
-            api.POST('/threads/{thread_id}/messages', { params, body, signal: AbortSignal.timeout(sendTimeoutMs) }),
-          ),
-        );
-        failures = faults = 0;
+        const signal = AbortSignal.timeout(sendTimeoutMs);
+        await confirm(await call(api.POST('/threads/{thread_id}/messages', { params, body, signal })));
+        return;
       } catch (error) {
         const hopeless = error instanceof ApiError && error.status === 500 && ++faults > maxServerFaults;
         if (isTransient(error) && !hopeless) {
           delayed.value = true;
-          await backOff(failures++);
-        } else if (storage.get(body.client_msg_id)) {
-          failures = faults = 0;
+          await backOff(failures);
+        } else if (wanted()) {
           enqueue({ ...entry, refusal: explain(error) });
           // Its thread shows the cause, unless that is gone for this person.
           if (isNotFound(error))
             toast('A message was not sent, because you no longer have access to its conversation.');
+          return;
         }
       }
     }
+    // Another tab may have taken the entry away, and its event may not have come yet.
+    read();
   }
 
   /** Sends what an earlier page or another tab has left in the storage. */
