@@ -51,6 +51,8 @@ export function Composer({ threadId, channelId, label }: { threadId: string; cha
     sendTyping(threadId);
   }
 
+  useLayoutEffect(() => () => void drafts.save(threadId), [threadId]);
+
   useLayoutEffect(() => {
     if (focusRequest.value?.threadId !== threadId) return;
     focusRequest.value = undefined;

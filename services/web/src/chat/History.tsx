@@ -39,7 +39,9 @@ export function History({ timeline, target, intro }: Props) {
     return state?.unread_count ? state.last_read_seq : undefined;
   });
   // Where to be: at a message, at the first unread one, or with no `seq` at the end.
-  const [goal, setGoal] = useState<{ seq?: number }>(target ?? { seq: unreadAfter ? unreadAfter + 1 : undefined });
+  const [goal, setGoal] = useState<{ seq?: number; unread?: true }>(
+    target ?? (unreadAfter ? { seq: unreadAfter + 1, unread: true } : {}),
+  );
   const arrival = useLoad(() => timeline.jump(goal.seq).then(() => goal), [goal]);
   const lastSent = outbox.lastSent.value;
   const sentBefore = useRef(lastSent);
@@ -50,25 +52,29 @@ export function History({ timeline, target, intro }: Props) {
     (entry) => entry.threadId === threadId && !stored.has(entry.body.client_msg_id),
   );
   const range = timeline.window.value;
+  const oldestUnread =
+    unreadAfter !== undefined && range && range.first <= unreadAfter + 1
+      ? shown.find(({ thread_seq, author }) => thread_seq > unreadAfter && author.id !== myId.value)
+      : undefined;
 
   useEffect(() => target && setGoal(target), [target]);
   useLayoutEffect(() => {
-    if (lastSent !== sentBefore.current && pending.some((entry) => entry.body.client_msg_id === lastSent))
-      setGoal({});
+    if (lastSent !== sentBefore.current && pending.some((entry) => entry.body.client_msg_id === lastSent)) setGoal({});
   }, [lastSent]);
   useLayoutEffect(() => {
     if (!arrival.value) return;
-    const row = viewport.current?.querySelector<HTMLElement>(`[data-seq="${goal.seq ?? ''}"]`);
+    const seq = goal.unread ? (oldestUnread?.thread_seq ?? goal.seq) : goal.seq;
+    const row = viewport.current?.querySelector<HTMLElement>(`[data-seq="${seq ?? ''}"]`);
     if (row) toRow(row);
     else toEnd();
     if (goal === target) row?.focus({ preventScroll: true });
   }, [arrival.value]);
 
   timeline.following = atEnd.value;
-  const seen = arrival.value && atEnd.value && attentive.value ? range?.last : undefined;
+  const seen = arrival.value && atEnd.value && attentive.value ? shown.at(-1) : undefined;
   useEffect(() => {
-    if (seen) unread.markRead(threadId, seen);
-  }, [seen, unread.states.get(threadId)?.last_read_seq]);
+    if (seen) unread.markRead(seen);
+  }, [seen?.id, unread.states.get(threadId)]);
 
   return (
     <div class="history">
@@ -88,7 +94,7 @@ export function History({ timeline, target, intro }: Props) {
           {shown.map((message, i) => {
             const before = shown[i - 1];
             const newDay = before ? !sameDay(before.created_at, message.created_at) : !timeline.hasOlder;
-            const firstUnread = message.thread_seq - 1 === unreadAfter && !!before;
+            const firstUnread = message === oldestUnread && !!before;
             return (
               <Fragment key={message.id}>
                 {newDay && <div class="divider">{formatDay(message.created_at)}</div>}

@@ -38,6 +38,7 @@ import { Switcher } from './Switcher';
 const closeDrawer = () => (drawerOpen.value = false);
 
 async function leave(): Promise<void> {
+  unread.report();
   const unsent = (await drafts.saveBeforeSignOut()) + outbox.entries.value.length;
   if (unsent) confirmThen('Sign out?', `Signing out discards ${count(unsent, 'unsent message')}.`, 'Sign out', signOut);
   else await signOut();

@@ -1,3 +1,7 @@
+// Drafts. Each change goes to the browser's storage at once, and to the server after a pause in typing. Until the
+// server has confirmed it, the change wins over whatever the server tells. The writes of one draft go one at a time,
+// so a slow save cannot overtake the deletion that follows a send. A page that closes cannot wait for its last
+// answer, so the next page has to work out whether what it finds in the storage is still news: see `restore`.
 import type { ReadonlySignal } from '@preact/signals';
 import { call, isTransient, type Api } from '../api/client';
 import type { Draft } from '../api/types';
@@ -6,109 +10,273 @@ import { Table } from './table';
 
 export type DraftText = Pick<Draft, 'thread_id' | 'content_md' | 'file_ids'>;
 
-const saveAfterMs = 800;
+/** A change that the server has not confirmed. */
+export interface UnsavedDraft extends DraftText {
+  /** Fingerprints of what the server may hold as far as this browser knows: the last state, and the writes since. */
+  expected?: string[];
+  /** The thread's newest `thread_seq` when this text went out, unless that write is known or likely to have failed. */
+  offeredAt?: number;
+}
+
+/** How long typing has to pause before a draft is saved. */
+export const pauseMs = 2000;
+
+/** How long a draft stays unsaved while typing never pauses. */
+export const maxUnsavedMs = 30_000;
+
+/** A request that hangs on a dead connection would hold up the later writes of its draft. */
+const writeTimeoutMs = 20_000;
 
 /** How long a person who signs out waits for their drafts to be saved. */
-const lastSaveTimeoutMs = 5000;
+const signOutTimeoutMs = 5000;
+
+/** Browsers refuse requests that outlive the page once their bodies add up to 64 KiB. */
+const maxKeepaliveBytes = 60_000;
 
 export const isEmpty = (draft: DraftText) => !draft.content_md && !draft.file_ids.length;
+
+const emptyDraft = (thread_id: string): DraftText => ({ thread_id, content_md: '', file_ids: [] });
+
+const textOf = ({ thread_id, content_md, file_ids }: DraftText): DraftText => ({ thread_id, content_md, file_ids });
+
+/** Tells drafts apart without keeping their text, which may have been sent and deleted since. It is FNV-1a. */
+function fingerprint({ content_md, file_ids }: DraftText): string {
+  const text = `${content_md}\n${file_ids.join()}`;
+  let hash = 0x811c9dc5;
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  return `${text.length}:${hash}`;
+}
+
+/** Joins two drafts of one thread so that nothing of either is lost. */
+function joinDrafts(first: DraftText, second: DraftText): DraftText {
+  const texts = [first.content_md, second.content_md];
+  return {
+    thread_id: first.thread_id,
+    content_md: texts.find((text) => texts.every((other) => text.startsWith(other))) ?? texts.join('\n'),
+    file_ids: [...new Set([...first.file_ids, ...second.file_ids])],
+  };
+}
 
 interface Dependencies {
   api: Api;
   backOff: (failures: number) => Promise<void>;
   signedOut: ReadonlySignal<boolean>;
-  /** Holds the changes that the server does not have yet. They win over whatever it sends. */
-  storage: KeyValueStore<DraftText>;
+  myId: () => string;
+  /** Holds the unsaved drafts by thread, for the next page. */
+  storage: KeyValueStore<UnsavedDraft>;
+  /** The newest `thread_seq` of a thread, or undefined while the page is not in step with the server. */
+  newestSeq: (threadId: string) => number | undefined;
 }
 
 /** Makes the store of what the composers hold. */
-export function createDrafts({ api, backOff, signedOut, storage }: Dependencies) {
-  /** What each composer holds, by thread. */
+export function createDrafts({ api, backOff, signedOut, myId, storage, newestSeq }: Dependencies) {
   const shown = new Table<DraftText>();
+  /** The newest state that the server has told of each draft, and whether this page has deleted it since. */
+  const told = new Map<string, Draft & { deleted?: true }>();
+  const unsaved = new Map<string, { draft: DraftText; expected: Set<string> }>();
+  const timers = new Map<string, { timer: ReturnType<typeof setTimeout>; deadline: number }>();
+  /** The last write of each draft that is under way or waits for its turn. */
+  const writes = new Map<string, Promise<void>>();
+  const retrying = new Set<string>();
+  let failures = 0;
 
-  /** The time of the newest state known of each draft on the server, which tells our own echo from news. */
-  const serverTime = new Map<string, number>();
-  const saving = new Set<string>();
+  const get = (threadId: string) => shown.get(threadId) ?? emptyDraft(threadId);
 
-  /** The last that the server has told of a draft during a write. Only the answer shows whether it is news. */
-  const toldWhileSaving = new Map<string, Parameters<typeof receive>>();
+  const show = (draft: DraftText) => shown.set(draft.thread_id, isEmpty(draft) ? undefined : draft);
 
-  const get = (thread_id: string): DraftText => shown.get(thread_id) ?? { thread_id, content_md: '', file_ids: [] };
+  function onServer(threadId: string): DraftText {
+    const state = told.get(threadId);
+    return state && !state.deleted ? textOf(state) : emptyDraft(threadId);
+  }
 
+  /** Changes a draft. An emptied one is saved at once, so that no other device offers a message that was sent. */
   function edit(threadId: string, change: Partial<DraftText>): void {
     const draft = { ...get(threadId), ...change };
-    shown.set(threadId, draft);
-    void save(threadId);
-    storage.set(threadId, draft);
+    show(draft);
+    markUnsaved(draft);
+    if (isEmpty(draft)) void save(threadId);
+    else saveAfterPause(threadId);
   }
 
-  async function save(threadId: string): Promise<void> {
-    if (saving.has(threadId)) return;
-    saving.add(threadId);
-    let saved: DraftText | undefined;
-    let failures = 0;
-    while (!signedOut.value && saved !== shown.peek(threadId)) {
-      await new Promise((resolve) => setTimeout(resolve, saveAfterMs));
-      const draft = shown.peek(threadId);
-      toldWhileSaving.delete(threadId);
-      try {
-        if (draft) await write(draft);
-        if (draft === shown.peek(threadId)) storage.delete(threadId);
-        saved = draft;
-      } catch (error) {
-        // A draft that the server refuses stays in this browser.
-        if (isTransient(error)) await backOff(failures++);
-        else saved = draft;
-      }
+  function markUnsaved(draft: DraftText): void {
+    const threadId = draft.thread_id;
+    const expected = unsaved.get(threadId)?.expected ?? new Set([fingerprint(onServer(threadId))]);
+    unsaved.set(threadId, { draft, expected });
+    keepForNextPage(threadId);
+  }
+
+  function keepForNextPage(threadId: string, offeredAt?: number): void {
+    const change = unsaved.get(threadId);
+    if (!change || signedOut.value) return;
+    try {
+      storage.set(threadId, { ...change.draft, expected: [...change.expected], offeredAt });
+    } catch {
+      // The storage is full. The server still gets the draft, and an older one must not replace it later.
+      storage.delete(threadId);
     }
-    saving.delete(threadId);
-    const told = toldWhileSaving.get(threadId);
-    toldWhileSaving.delete(threadId);
-    if (told && !storage.get(threadId)) receive(...told);
   }
 
-  /** Saves at once what is waiting to be saved, and returns how many drafts are then still only in this browser. */
-  async function saveBeforeSignOut(): Promise<number> {
-    const signal = AbortSignal.timeout(lastSaveTimeoutMs);
-    const waiting = [...storage.entries()].map(([, draft]) => draft);
-    const results = await Promise.allSettled(waiting.map((draft) => write(draft, signal)));
-    return waiting.filter((draft, i) => results[i]?.status === 'rejected' && !isEmpty(draft)).length;
+  function markSaved(threadId: string): void {
+    unsaved.delete(threadId);
+    storage.delete(threadId);
+    show(onServer(threadId));
   }
 
-  async function write(draft: DraftText, signal?: AbortSignal): Promise<void> {
-    const { thread_id, content_md, file_ids } = draft;
+  function saveAfterPause(threadId: string): void {
+    const { timer, deadline = Date.now() + maxUnsavedMs } = timers.get(threadId) ?? {};
+    clearTimeout(timer);
+    const waitMs = Math.min(pauseMs, deadline - Date.now());
+    timers.set(threadId, { deadline, timer: setTimeout(() => void save(threadId), waitMs) });
+  }
+
+  /** Saves a draft now if it has changed, after the write of it that is under way. */
+  function save(threadId: string): Promise<void> {
+    clearTimeout(timers.get(threadId)?.timer);
+    timers.delete(threadId);
+    const next = () => write(threadId);
+    const done = (writes.get(threadId)?.then(next) ?? next()).finally(() => {
+      if (writes.get(threadId) === done) writes.delete(threadId);
+    });
+    writes.set(threadId, done);
+    return done;
+  }
+
+  async function write(threadId: string): Promise<void> {
+    const change = unsaved.get(threadId);
+    if (!change || signedOut.value) return;
+    const { draft, expected } = change;
+    const written = fingerprint(draft);
+    try {
+      // A message that was typed without a pause never became a draft on the server, and needs no deletion.
+      if (expected.add(written).size > 1) {
+        keepForNextPage(threadId, newestSeq(threadId));
+        await (isEmpty(draft) ? remove(threadId) : put(draft));
+      }
+      failures = 0;
+      if (unsaved.get(threadId) === change) {
+        markSaved(threadId);
+      } else {
+        expected.clear();
+        expected.add(written);
+        keepForNextPage(threadId);
+      }
+    } catch (error) {
+      keepForNextPage(threadId);
+      // A draft that the server refuses stays in this browser.
+      if (isTransient(error)) void retry(threadId);
+    }
+  }
+
+  async function retry(threadId: string): Promise<void> {
+    if (retrying.has(threadId)) return;
+    retrying.add(threadId);
+    await backOff(failures++);
+    retrying.delete(threadId);
+    await save(threadId);
+  }
+
+  async function put({ thread_id, ...body }: DraftText): Promise<void> {
+    const keepalive = new Blob([JSON.stringify(body)]).size < maxKeepaliveBytes;
+    const signal = AbortSignal.timeout(writeTimeoutMs);
     const params = { path: { thread_id } };
-    if (isEmpty(draft)) {
-      await call(api.DELETE('/threads/{thread_id}/draft', { params, signal }));
+    const before = told.get(thread_id);
+    const stored = await call(api.PUT('/threads/{thread_id}/draft', { params, body, keepalive, signal }));
+    // An event may have overtaken the answer with a later state.
+    if (told.get(thread_id) === before || compareWithTold(stored) > 0) told.set(thread_id, stored);
+  }
+
+  async function remove(thread_id: string): Promise<void> {
+    const signal = AbortSignal.timeout(writeTimeoutMs);
+    const sent = unsaved.get(thread_id)?.expected;
+    await call(api.DELETE('/threads/{thread_id}/draft', { params: { path: { thread_id } }, keepalive: true, signal }));
+    // The answer has no time. If another device has written meanwhile, the events tell which of the two came last.
+    const state = told.get(thread_id);
+    if (state && sent?.has(fingerprint(state))) told.set(thread_id, { ...state, deleted: true });
+  }
+
+  /** Is positive for a state that is later than the newest one told, and 0 if the two share their time. */
+  function compareWithTold(state: Draft): number {
+    const known = told.get(state.thread_id);
+    return known ? Date.parse(state.updated_at) - Date.parse(known.updated_at) : 1;
+  }
+
+  /** Takes a state of a draft on the server. A deleted draft is an empty one. */
+  function receive(state: Draft): void {
+    const known = told.get(state.thread_id);
+    const order = compareWithTold(state);
+    if (known && (order < 0 || (order === 0 && fingerprint(state) === fingerprint(known)))) return;
+    told.set(state.thread_id, state);
+    if (!unsaved.has(state.thread_id)) show(textOf(state));
+  }
+
+  /** Replaces all that is known of the server's drafts. Unsaved changes stay. */
+  function reset(states: Draft[]): void {
+    told.clear();
+    shown.deleteWhere(({ thread_id }) => !unsaved.has(thread_id));
+    states.forEach(receive);
+  }
+
+  /** Forgets the server's draft of a thread that can no longer be read. */
+  function forget(threadId: string): void {
+    told.delete(threadId);
+    if (!unsaved.has(threadId)) shown.set(threadId, undefined);
+  }
+
+  /** Takes up what earlier pages left in the storage, once the server's drafts are known. */
+  async function restore(): Promise<void> {
+    await Promise.all([...storage.entries()].map(([, left]) => restoreOne(left)));
+  }
+
+  async function restoreOne(left: UnsavedDraft): Promise<void> {
+    const { thread_id: threadId, expected, offeredAt } = left;
+    const theirs = onServer(threadId);
+    const changedElsewhere = !!expected && !expected.includes(fingerprint(theirs));
+    if (changedElsewhere && offeredAt !== undefined) {
+      // The last write went out, and another device has carried on from it.
+      markSaved(threadId);
       return;
     }
-    const stored = await call(
-      api.PUT('/threads/{thread_id}/draft', { params, body: { content_md, file_ids }, signal }),
-    );
-    serverTime.set(thread_id, Date.parse(stored.updated_at));
+    const draft = changedElsewhere ? joinDrafts(theirs, left) : textOf(left);
+    const change = { draft, expected: new Set([fingerprint(theirs), ...(expected ?? [])]) };
+    show(draft);
+    unsaved.set(threadId, change);
+    // With no draft on the server, the last write either never arrived, or it did and was sent from another device.
+    const mayBeSent = offeredAt !== undefined && isEmpty(theirs) && !isEmpty(draft);
+    const sent = mayBeSent && (await wroteAfter(threadId, offeredAt).catch(() => false));
+    if (unsaved.get(threadId) !== change) return;
+    if (sent || (!isEmpty(draft) && fingerprint(draft) === fingerprint(onServer(threadId)))) markSaved(threadId);
+    else await save(threadId);
   }
 
-  /** Takes the state that a draft had on the server at a time. */
-  function receive(draft: DraftText, at: string): void {
-    const id = draft.thread_id;
-    if (saving.has(id)) {
-      toldWhileSaving.set(id, [draft, at]);
-    } else if (Date.parse(at) > (serverTime.get(id) ?? 0)) {
-      serverTime.set(id, Date.parse(at));
-      shown.set(id, draft);
+  async function wroteAfter(thread_id: string, after_seq: number): Promise<boolean> {
+    const params = { path: { thread_id }, query: { after_seq, limit: 200 } };
+    const { items } = await call(api.GET('/threads/{thread_id}/messages', { params }));
+    return items.some((message) => message.author.id === myId());
+  }
+
+  /** Saves all changed drafts now. */
+  async function saveAll(): Promise<void> {
+    await Promise.all([...unsaved.keys()].map(save));
+  }
+
+  /** Sends what has not gone out yet without waiting for earlier writes, whose answers a closing page never gets. */
+  function saveBeforeClosing(): void {
+    for (const [threadId, { draft, expected }] of unsaved) {
+      const underWay = writes.has(threadId) && [...expected].at(-1) === fingerprint(draft);
+      if (underWay) continue;
+      writes.delete(threadId);
+      void save(threadId);
     }
   }
 
-  /** Takes the snapshot's drafts, and saves those that an earlier page could not. */
-  function reset(fromServer: Draft[]): void {
-    shown.deleteWhere(({ thread_id }) => !saving.has(thread_id));
-    serverTime.clear();
-    for (const draft of fromServer) receive(draft, draft.updated_at);
-    for (const [threadId, draft] of storage.entries()) edit(threadId, draft);
+  /** Saves all changed drafts, and returns how many are after a short wait still only in this browser. */
+  async function saveBeforeSignOut(): Promise<number> {
+    await Promise.race([saveAll(), new Promise((resolve) => setTimeout(resolve, signOutTimeoutMs))]);
+    return [...unsaved.values()].filter(({ draft }) => !isEmpty(draft)).length;
   }
 
   /** The drafts that hold anything. */
-  const begun = () => shown.values().filter((draft) => !isEmpty(draft));
+  const begun = () => shown.values();
 
-  return { get, begun, edit, saveBeforeSignOut, receive, reset };
+  return { get, begun, edit, save, saveAll, saveBeforeClosing, saveBeforeSignOut, receive, reset, forget, restore };
 }

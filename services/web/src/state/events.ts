@@ -1,5 +1,5 @@
 import { batch } from '@preact/signals';
-import { inBackground, isNotFound, isTransient } from '../api/client';
+import { all, api, inBackground, isNotFound, isTransient } from '../api/client';
 import { live } from '../api/gateway';
 import type { Channel, Message, Principal, Run, ServerEvent, Thread } from '../api/types';
 import { navigate, openChannelId, openThreadId, threadPath } from '../router';
@@ -41,7 +41,10 @@ export async function applyEvent(event: ServerEvent): Promise<void> {
 
 async function dispatch(event: ServerEvent): Promise<void> {
   const { type, payload } = event;
-  if (type === 'access.changed' || (event.truncated && !('message' in payload))) {
+  if ('draft' in payload) {
+    if (event.truncated) (await all((query) => api.GET('/me/drafts', { params: { query } }))).forEach(drafts.receive);
+    else if (type === 'draft.deleted' || !event.redacted) drafts.receive(payload.draft);
+  } else if (type === 'access.changed' || (event.truncated && !('message' in payload))) {
     if (!snapshotCovers(event.seq)) await loadSnapshot();
   } else if ('notice_id' in payload) {
     noticeChanges.value++;
@@ -65,12 +68,7 @@ async function dispatch(event: ServerEvent): Promise<void> {
   } else if ('file' in payload) {
     fileChanged(payload.file);
   } else if ('read_state' in payload) {
-    const state = payload.read_state;
-    if (state.last_seq < (unread.states.peek(state.thread_id)?.last_seq ?? 0)) await unread.load(state.thread_id);
-    else unread.states.set(state.thread_id, state);
-  } else if ('draft' in payload) {
-    if (type === 'draft.deleted') drafts.receive({ ...payload.draft, content_md: '', file_ids: [] }, event.occurred_at);
-    else if (!event.redacted) drafts.receive(payload.draft, payload.draft.updated_at);
+    await unread.receive(payload.read_state);
   } else if ('tag' in payload) {
     directoryJournal.change(() => tags.set(payload.tag.id, type === 'channel.tag_deleted' ? undefined : payload.tag));
   } else if ('user' in payload && 'thread_id' in payload) {

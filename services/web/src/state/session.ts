@@ -1,11 +1,11 @@
 import { signal } from '@preact/signals';
-import { api, ApiError, backOff, call, isTransient, signedOut } from '../api/client';
+import { api, ApiError, backOff, call, inBackground, isTransient, signedOut } from '../api/client';
 import { follow, type Cursor } from '../api/gateway';
 import { myId } from './directory';
 import { applyEvent } from './events';
 import { loadSnapshot } from './snapshot';
 import { forgetStored } from './stored';
-import { outbox } from './stores';
+import { drafts, outbox, unread } from './stores';
 
 /** A socket that lasted this long starts the waits between attempts from the shortest again. */
 const steadyAfterMs = 10_000;
@@ -24,11 +24,7 @@ export async function runSession(): Promise<void> {
       // A browser does not tell why a socket was refused, so a plain request finds out whether the login holds.
       if (cursor) await call(api.GET('/me'));
       cursor ??= await loadSnapshot(true);
-      if (!started.value) {
-        followOtherTabs();
-        addEventListener('storage', outbox.resume);
-        outbox.resume();
-      }
+      if (!started.value) start();
       started.value = true;
       connectionError.value = undefined;
       const openedAt = Date.now();
@@ -42,6 +38,24 @@ export async function runSession(): Promise<void> {
     }
     await backOff(failures);
   }
+}
+
+/** Takes up what earlier pages left, and sees to it that this one leaves nothing unsaved. */
+function start(): void {
+  followOtherTabs();
+  outbox.resume();
+  inBackground(drafts.restore());
+  addEventListener('storage', outbox.resume);
+  // A phone may end a hidden page without any further event.
+  document.addEventListener('visibilitychange', () => {
+    if (!document.hidden) return;
+    inBackground(drafts.saveAll());
+    unread.report();
+  });
+  addEventListener('pagehide', () => {
+    drafts.saveBeforeClosing();
+    unread.report();
+  });
 }
 
 /** Tabs share one cookie. When someone else signs in, a tab that still shows the person before would act as them. */

@@ -29,8 +29,9 @@ export async function loadSnapshot(afresh = false): Promise<Cursor> {
     spaces.replaceAll(snapshot.spaces);
     channels.replaceAll(snapshot.channels);
     forgetUnreadable();
-    for (const state of snapshot.read_states) unread.states.set(state.thread_id, state);
-    drafts.reset(snapshot.drafts);
+    snapshot.read_states.forEach(unread.put);
+    if (afresh) drafts.reset(snapshot.drafts);
+    else snapshot.drafts.forEach(drafts.receive);
     accessChanges.value++;
   });
   await Promise.all([loadPeople(), loadAgents(), loadActiveRuns()]);
@@ -41,6 +42,9 @@ export async function loadSnapshot(afresh = false): Promise<Cursor> {
 function forgetUnreadable(): void {
   const unreadable = (item: { channel_id: string }) => !channels.peek(item.channel_id);
   const held = [...messages.values(), ...unread.states.values()];
-  new Set(held.filter(unreadable).map((item) => item.thread_id)).forEach(timelines.drop);
+  for (const threadId of new Set(held.filter(unreadable).map((item) => item.thread_id))) {
+    timelines.drop(threadId);
+    drafts.forget(threadId);
+  }
   for (const table of [threads, unread.states, runs]) table.deleteWhere(unreadable);
 }
