@@ -8,9 +8,9 @@ IN_WEB := cd $(WEB) &&
 # Where setup.sh puts a Node.js if that of the system is too old.
 export PATH := $(CURDIR)/bin/node/bin:$(PATH)
 
-CHECKS += web-lint web-drift web-test
+CHECKS += web-lint web-unit web-drift web-test
 GENERATE += web
-.PHONY: web web-lint web-drift web-test web-screenshots web-measure web-browser
+.PHONY: web web-lint web-unit web-drift web-test web-screenshots web-measure web-browser
 
 $(WEB_MODULES): $(WEB)/package-lock.json
 	$(IN_WEB) ./setup.sh node
@@ -25,6 +25,9 @@ web: $(WEB_MODULES) ## Generate the browser client's API types and its bundle
 
 web-lint: $(WEB_MODULES) ## Check the browser client's types, lint and format
 	$(IN_WEB) npm run --silent lint
+
+web-unit: $(WEB_MODULES) ## Test the browser client's stores, without a browser
+	$(IN_WEB) npm run --silent test:unit
 
 web-drift: $(WEB_MODULES) ## Check that `make web` would change nothing
 	$(IN_WEB) npm run --silent generate -- --check || { echo "The API types are out of date: run make web" >&2; exit 1; }
