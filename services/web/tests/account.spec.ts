@@ -1,5 +1,5 @@
 import { ok } from './support/client';
-import { button, composer, dialog, expect, holdAnswer, message, test, write } from './support/fixtures';
+import { button, composer, dialog, expect, holdAnswer, menuItem, message, test, write } from './support/fixtures';
 import { password } from './support/team';
 
 test('name, picture and password change, and signing out leaves nothing behind', async ({ team, open }) => {
@@ -20,7 +20,7 @@ test('name, picture and password change, and signing out leaves nothing behind',
   await button(alex, 'Account: Alex Example').click();
   // The closing of the socket tells of the end of the login before the answer does.
   await holdAnswer(alex, /\/auth\/logout$/);
-  await Promise.all([alex.waitForEvent('load'), button(alex, 'Sign out').click()]);
+  await Promise.all([alex.waitForEvent('load'), menuItem(alex, 'Sign out').click()]);
   await alex.getByLabel('Handle').fill(team.alex.handle);
   expect(await alex.evaluate(() => Object.keys(localStorage))).toEqual(['bothy.theme']);
   await alex.getByLabel('Password').fill('not the password');
@@ -45,7 +45,7 @@ test('signing out leaves no draft behind when its answer is lost', async ({ team
   await expect.poll(stored).toContain('Between us');
 
   await button(alex, 'Account: Alex').click();
-  await button(alex, 'Sign out').click();
+  await menuItem(alex, 'Sign out').click();
   await expect(alex.getByText('Bothy cannot be reached.')).toBeVisible();
   await Promise.all([alex.waitForEvent('load'), alex.unroute(/\/me$/)]);
   await expect(alex.getByLabel('Handle')).toBeVisible();
@@ -90,7 +90,7 @@ test('disabling a person lists the tokens they made and signs them out', async (
     owner.getByRole('listitem').filter({ has: owner.getByText(`@${alex.handle}`, { exact: true }) }),
     'Actions for Alex',
   ).click();
-  await button(owner, 'Disable').click();
+  await menuItem(owner, 'Disable').click();
   await expect(dialog(owner)).toContainText('On the laptop of Scout');
   await button(dialog(owner), 'Revoke').click();
   await expect(dialog(owner)).toContainText('No token that they made');

@@ -1,6 +1,6 @@
 import type { Page } from '@playwright/test';
 import { ok } from './support/client';
-import { button, caughtUp, composer, dialog, expect, message, phone, test, write } from './support/fixtures';
+import { button, caughtUp, composer, dialog, expect, menuItem, message, phone, test, write } from './support/fixtures';
 import { password } from './support/team';
 
 const personRow = (page: Page, handle: string) =>
@@ -80,7 +80,7 @@ test('a colleague becomes a guest with a new handle, and an ended account is ren
   const sam = await open(team.sam, team.channel.path);
   const owner = await open(team.owner, '/admin/people', phone);
   await button(personRow(owner, team.sam.handle), 'Actions for Sam').click();
-  await button(owner, 'Edit').click();
+  await menuItem(owner, 'Edit').click();
   // Sam changes the name on another device while the form is open.
   const params = { path: { user_id: team.sam.id } };
   await ok(team.sam.api.PATCH('/users/{user_id}', { params, body: { display_name: 'Sam Example' } }));
@@ -101,7 +101,7 @@ test('a colleague becomes a guest with a new handle, and an ended account is ren
   await owner.reload();
   await expect(personRow(owner, handle)).toContainText('Disabled');
   await button(personRow(owner, handle), 'Actions for Sam Example').click();
-  await button(owner, 'Enable').click();
+  await menuItem(owner, 'Enable').click();
   await dialog(owner).getByLabel('Until').fill('2999-01-31');
   await button(dialog(owner), 'Enable').click();
   await expect(personRow(owner, handle)).toContainText('until 31 Jan 2999');

@@ -1,5 +1,5 @@
 import { ok } from './support/client';
-import { button, caughtUp, composer, expect, holdAnswer, message, test, write } from './support/fixtures';
+import { button, caughtUp, composer, expect, holdAnswer, menuItem, message, test, write } from './support/fixtures';
 
 test('what is written offline goes out in order on return, and what was missed arrives', async ({ team, open }) => {
   const { threadId, path } = team.channel;
@@ -130,7 +130,7 @@ test('signing out saves a draft first, and asks if it cannot', async ({ team, op
   const page = await open(team.alex, team.channel.path);
   const signOut = async () => {
     await button(page, 'Account: Alex').click();
-    await button(page, 'Sign out').click();
+    await menuItem(page, 'Sign out').click();
   };
   await page.route(/\/draft$/, (route) => route.fulfill({ status: 400 }));
   await composer(page).fill('Half a thought');

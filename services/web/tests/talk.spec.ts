@@ -8,6 +8,7 @@ import {
   expect,
   frameWith,
   holdAnswer,
+  menuItem,
   message,
   phone,
   test,
@@ -149,7 +150,7 @@ test('a forum post appears live, and follows a move', async ({ team, open }) => 
 
   await owner.getByRole('link', { name: 'Dark mode' }).click();
   await button(owner, 'Thread actions').click();
-  await button(owner, 'Move thread').click();
+  await menuItem(owner, 'Move thread').click();
   await dialog(owner).getByLabel('To', { exact: true }).selectOption(`${team.space.name} / general`);
   await button(owner, 'Move').click();
   await expect(alex).toHaveURL(new RegExp(`${team.channel.path}/t/`));

@@ -3,7 +3,7 @@ import { api } from '../api/client';
 import type { Message } from '../api/types';
 import { rightsIn } from '../state/access';
 import { request } from '../ui/actions';
-import { Menu } from '../ui/Menu';
+import { Popover } from '../ui/Popover';
 
 const common = '👍 👎 ❤️ 😄 😂 🎉 🙏 👀 ✅ ❌ 🤔 😮 😢 🔥 🚀 💯 👏 🙌 💡 ⚠️ 🐛 ☕ 👋 🤝'.split(' ');
 
@@ -32,9 +32,20 @@ export function Reactions({ message }: { message: Message }) {
   );
 }
 
+/** As many as `.emoji-grid` has in its style. */
+const columns = 8;
+
+function moveInGrid(event: KeyboardEvent, buttons: HTMLElement[]): void {
+  const step = { ArrowRight: 1, ArrowLeft: -1, ArrowDown: columns, ArrowUp: -columns }[event.key];
+  const current = buttons.findIndex((button) => button === event.target);
+  if (!step || current < 0) return;
+  event.preventDefault();
+  buttons.at((current + step) % buttons.length)?.focus();
+}
+
 export function ReactionPicker({ message }: { message: Message }) {
   return (
-    <Menu label="React" face={<SmilePlus />}>
+    <Popover role="dialog" label="React" face={<SmilePlus />} onKeyDown={moveInGrid}>
       <div class="emoji-grid">
         {common.map((emoji) => (
           <button key={emoji} onClick={() => toggle(message, emoji)}>
@@ -54,6 +65,6 @@ export function ReactionPicker({ message }: { message: Message }) {
           input.closest<HTMLElement>('[popover]')?.hidePopover();
         }}
       />
-    </Menu>
+    </Popover>
   );
 }

@@ -1,66 +1,40 @@
 import { Ellipsis, type LucideIcon } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
-import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { classes } from './format';
+import { classes, fold } from './format';
+import { arrowTarget } from './keys';
+import { Popover, type PopoverProps } from './Popover';
 
-const gap = 6;
-
-interface MenuProps {
-  label: string;
+type MenuProps = Omit<PopoverProps, 'face'> & {
   /** What the button shows, by default three dots. */
   face?: ComponentChildren;
-  class?: string;
-  children: ComponentChildren;
+};
+
+/** A button with a menu of `MenuItem`s. */
+export function Menu({ face = <Ellipsis />, ...props }: MenuProps) {
+  return <Popover {...props} role="menu" face={face} onKeyDown={onKeyDown} />;
 }
 
-/** A button with a popover of buttons. The browser closes it on Escape and on a click outside. */
-export function Menu({ label, face = <Ellipsis />, class: look = 'icon-button', children }: MenuProps) {
-  const id = useId();
-  const button = useRef<HTMLButtonElement>(null);
-  const popover = useRef<HTMLDivElement>(null);
-  const [open, setOpen] = useState(false);
-  const items = () => [...(popover.current?.querySelectorAll('button') ?? [])];
+function onKeyDown(event: KeyboardEvent, items: HTMLElement[]): void {
+  // Closing gives the focus back to the button, and Tab goes on from there.
+  if (event.key === 'Tab') items[0]?.closest<HTMLElement>('[popover]')?.hidePopover();
+  const item = itemFor(event, items);
+  if (!item) return;
+  event.preventDefault();
+  item.focus();
+}
 
-  useLayoutEffect(() => {
-    if (!open || !button.current || !popover.current) return;
-    const from = button.current.getBoundingClientRect();
-    const { offsetWidth: width, offsetHeight: height, style } = popover.current;
-    const fitsBelow = from.bottom + height + 2 * gap < innerHeight;
-    style.top = `${fitsBelow ? from.bottom + gap : Math.max(gap, from.top - height - gap)}px`;
-    style.left = `${Math.max(gap, from.right - width)}px`;
-    items()[0]?.focus();
-  }, [open]);
-
-  function onKeyDown(event: KeyboardEvent) {
-    const step = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[event.key];
-    if (step ?? event.key === 'Escape') event.stopPropagation();
-    if (!step || !(event.target instanceof HTMLButtonElement)) return;
-    event.preventDefault();
-    items()
-      .at((items().indexOf(event.target) + step) % items().length)
-      ?.focus();
+/** The item that a key moves to: arrows wrap around, and a letter finds the next item that begins with it. */
+function itemFor(event: KeyboardEvent, items: HTMLElement[]): HTMLElement | undefined {
+  const { key } = event;
+  const current = items.findIndex((item) => item === event.target);
+  if (key === 'Home') return items[0];
+  if (key === 'End') return items.at(-1);
+  if (/^\p{L}$/u.test(key) && !event.ctrlKey && !event.metaKey && !event.altKey) {
+    const fromNext = [...items.slice(current + 1), ...items];
+    return fromNext.find((item) => fold(item.textContent).startsWith(fold(key)));
   }
-
-  return (
-    <>
-      <button type="button" ref={button} class={look} popovertarget={id} aria-label={label} title={label}>
-        {face}
-      </button>
-      <div
-        id={id}
-        ref={popover}
-        class="menu"
-        popover="auto"
-        onToggle={(event) => setOpen(event.newState === 'open')}
-        onKeyDown={onKeyDown}
-        onClickCapture={({ target }) =>
-          target instanceof Element && target.closest('button') && popover.current?.hidePopover()
-        }
-      >
-        {open && children}
-      </div>
-    </>
-  );
+  const next = arrowTarget(event, current, items.length);
+  return next === undefined ? undefined : items[next];
 }
 
 interface ItemProps {
@@ -72,7 +46,7 @@ interface ItemProps {
 
 export function MenuItem({ icon: Icon, danger, onClick, children }: ItemProps) {
   return (
-    <button type="button" class={classes('menu-item', danger && 'bad')} onClick={onClick}>
+    <button type="button" role="menuitem" tabIndex={-1} class={classes('menu-item', danger && 'bad')} onClick={onClick}>
       <Icon />
       {children}
     </button>

@@ -99,6 +99,7 @@ export const dialog = (page: Page) => page.getByRole('dialog').last();
 export const message = (scope: Page | Locator, text: string | RegExp) =>
   scope.getByRole('article').filter({ hasText: text });
 export const button = (scope: Page | Locator, name: string) => scope.getByRole('button', { name, exact: true });
+export const menuItem = (scope: Page | Locator, name: string) => scope.getByRole('menuitem', { name, exact: true });
 
 export async function write(scope: Page | Locator, text: string): Promise<void> {
   await composer(scope).fill(text);
@@ -109,7 +110,7 @@ export async function write(scope: Page | Locator, text: string): Promise<void> 
 export async function act(row: Locator, ...names: string[]): Promise<void> {
   await expect(row.locator('time')).toBeAttached();
   await row.hover();
-  for (const name of names) await button(row, name).click();
+  for (const name of names) await button(row, name).or(menuItem(row, name)).click();
 }
 
 export async function attach(page: Page, name: string, content: string | Buffer): Promise<void> {
