@@ -1,0 +1,67 @@
+import type { Page } from '@playwright/test';
+import { ok } from './support/client';
+import { button, caughtUp, composer, expect, message, phone, test } from './support/fixtures';
+import type { Member } from './support/team';
+import { stopClock } from './support/traffic';
+
+const draftsOf = async (who: Member) => (await ok(who.api.GET('/me/drafts'))).items.map((draft) => draft.content_md);
+
+/** Stops the clock of a page, so that no pause in typing ever ends. */
+async function withoutPauses(page: Page): Promise<Page> {
+  await page.clock.install();
+  await Promise.all([caughtUp(page), page.reload()]);
+  await expect(page.getByText('This is the start of the channel.')).toBeVisible();
+  await stopClock(page);
+  return page;
+}
+
+test('a draft is saved at once when its thread is left, and when the tab is hidden', async ({ team, open }) => {
+  const page = await withoutPauses(await open(team.alex, team.channel.path));
+  await composer(page).fill('Half');
+  await page.getByRole('link', { name: 'Inbox' }).click();
+  await expect.poll(() => draftsOf(team.alex)).toEqual(['Half']);
+
+  await page.goBack();
+  await composer(page).fill('Half a thought');
+  // A headless browser never hides a page by itself.
+  await page.evaluate(() => {
+    Object.defineProperty(document, 'hidden', { value: true });
+    document.dispatchEvent(new Event('visibilitychange'));
+  });
+  await expect.poll(() => draftsOf(team.alex)).toEqual(['Half a thought']);
+});
+
+for (const [how, leave] of Object.entries({
+  closed: (page: Page) => page.close({ runBeforeUnload: true }),
+  'sent to another address': (page: Page) => page.goto('about:blank'),
+})) {
+  test(`what was typed last in a tab that is ${how} reaches a phone, and stays sent`, async ({ team, open }) => {
+    const laptop = await withoutPauses(await open(team.alex, team.channel.path));
+    const mobile = await open(team.alex, team.channel.path, phone);
+    await composer(laptop).fill('Half a');
+    await leave(laptop);
+    await expect(composer(mobile)).toHaveValue('Half a');
+    await composer(mobile).fill('A whole thought');
+    await button(mobile, 'Send').tap();
+    await expect(message(mobile, 'A whole thought').locator('time')).toBeAttached();
+    await expect.poll(() => draftsOf(team.alex)).toEqual([]);
+
+    await laptop.context().clock.resume();
+    const again = await laptop.context().newPage();
+    await again.goto(team.channel.path);
+    await expect(message(again, 'A whole thought')).toBeVisible();
+    await expect(composer(again)).toHaveValue('');
+    expect(await draftsOf(team.alex)).toEqual([]);
+  });
+}
+
+test('a reload loses nothing, even if the server does not get the last save', async ({ team, open }) => {
+  await team.alex.say(team.channel.threadId, 'Earlier');
+  const page = await open(team.alex, team.channel.path);
+  await expect(message(page, 'Earlier')).toBeVisible();
+  await page.evaluate(() => (window.fetch = () => new Promise(() => undefined)));
+  await composer(page).fill('Half a thought');
+  await page.reload();
+  await expect.poll(() => draftsOf(team.alex)).toEqual(['Half a thought']);
+  await expect(composer(page)).toHaveValue('Half a thought');
+});
