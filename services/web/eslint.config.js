@@ -21,4 +21,16 @@ export default defineConfig(
       ],
     },
   },
+  {
+    files: ['src/**'],
+    ignores: ['src/admin/**'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        {
+          patterns: [{ regex: '/admin/(?!lazy$)', message: 'Import from admin/lazy, so that it loads on first use.' }],
+        },
+      ],
+    },
+  },
 );

@@ -1,7 +1,7 @@
 import { computed, signal } from '@preact/signals';
 import type { Thread } from './api/types';
 
-/** The address in the browser. The server lists the first path segments in its webui package. */
+/** The address in the browser. shell/routes.tsx says what it shows. */
 export const address = signal(new URL(location.href));
 
 export const segments = computed(() => address.value.pathname.split('/').filter(Boolean));

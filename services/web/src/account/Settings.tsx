@@ -1,5 +1,5 @@
 import { useRef, useState } from 'preact/hooks';
-import { TokenList } from '../admin/Tokens';
+import { TokenList } from '../admin/lazy';
 import { api, call } from '../api/client';
 import { fileState } from '../chat/Attachments';
 import { me } from '../state/directory';

@@ -1,8 +1,6 @@
 import { ArrowRight, Check, Hash } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
-import { NewAgent } from '../admin/NewAgent';
-import { NewPerson } from '../admin/NewPerson';
-import { NewSpace } from '../admin/Spaces';
+import { NewAgent, NewPerson, NewSpace } from '../admin/lazy';
 import { channelPath } from '../router';
 import { activePeople, agents, channels, me, people, spaces } from '../state/directory';
 import { Screen } from '../ui/controls';

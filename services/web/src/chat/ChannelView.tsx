@@ -1,6 +1,6 @@
 import { Hash, MessageSquareText, Pin, Search, Settings, Users } from 'lucide-preact';
 import { useEffect, useLayoutEffect } from 'preact/hooks';
-import { ChannelDialog } from '../admin/ChannelDialog';
+import { ChannelDialog } from '../admin/lazy';
 import { api, inBackground } from '../api/client';
 import type { Channel } from '../api/types';
 import { address, navigate, openThreadId } from '../router';

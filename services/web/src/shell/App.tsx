@@ -1,17 +1,11 @@
 import { CloudOff } from 'lucide-preact';
 import { useEffect, useErrorBoundary, useLayoutEffect, useState } from 'preact/hooks';
-import { Settings } from '../account/Settings';
 import { Door, SignIn } from '../account/SignIn';
 import { SignInNotices } from '../account/SignInNotices';
-import { Welcome } from '../account/Welcome';
-import { Admin } from '../admin/Admin';
 import { explain, signedOut } from '../api/client';
 import { live } from '../api/gateway';
-import { ChannelView, lastOpened } from '../chat/ChannelView';
-import { MessageRedirect } from '../chat/MessageLink';
-import { address, channelPath, navigate, openChannelId, segments } from '../router';
-import { RunsPage } from '../runs/RunsPage';
-import { channels, me, placeName } from '../state/directory';
+import { address, openChannelId } from '../router';
+import { me, placeName } from '../state/directory';
 import { connectionError, started } from '../state/session';
 import { unread } from '../state/stores';
 import { drawerOpen } from '../state/view';
@@ -19,8 +13,7 @@ import { Toast } from '../ui/actions';
 import { closeDialogs, Dialogs, openDialog } from '../ui/Dialog';
 import { Spinner } from '../ui/load';
 import { DiskBanner } from './DiskBanner';
-import { Inbox } from './Inbox';
-import { SearchPage } from './SearchPage';
+import { CurrentView } from './routes';
 import { Sidebar } from './Sidebar';
 import { Switcher } from './Switcher';
 
@@ -81,7 +74,7 @@ function Workspace() {
         <SignInNotices />
         {me().owner && <DiskBanner />}
         <div class="panes">
-          <View />
+          <CurrentView />
         </div>
       </main>
       <Title />
@@ -89,41 +82,6 @@ function Workspace() {
       <Toast />
     </div>
   );
-}
-
-function View() {
-  const [view, id = ''] = segments.value;
-  switch (view) {
-    case 'c':
-      return <ChannelView key={id} channelId={id} />;
-    case 'm':
-      return <MessageRedirect messageId={id} />;
-    case 'inbox':
-      return <Inbox />;
-    case 'runs':
-      return <RunsPage />;
-    case 'search':
-      return <SearchPage />;
-    case 'settings':
-      return <Settings />;
-    case 'welcome':
-      return <Welcome />;
-    case 'admin':
-      return <Admin section={id} />;
-    default:
-      return <Home />;
-  }
-}
-
-/** Goes to the channel that was open last, to the first one, or to the first steps. */
-function Home() {
-  useLayoutEffect(() => {
-    const channel =
-      channels.get(lastOpened.get('channel')) ??
-      channels.values().find(({ archived, kind }) => !archived && kind !== 'dm');
-    navigate(channel ? channelPath(channel.id) : '/welcome', 'replace');
-  }, []);
-  return null;
 }
 
 function Title() {

@@ -15,7 +15,7 @@ import {
 } from 'lucide-preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { setupDone } from '../account/Welcome';
-import { NewChannel } from '../admin/Spaces';
+import { NewChannel } from '../admin/lazy';
 import type { Channel } from '../api/types';
 import { channelPath, navigate, openChannelId } from '../router';
 import { managesSpace } from '../state/access';

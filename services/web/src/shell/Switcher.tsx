@@ -1,4 +1,4 @@
-import { Inbox, Search, Settings2, Sparkles, UserRound } from 'lucide-preact';
+import { Search } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { channelPath, navigate } from '../router';
@@ -19,6 +19,7 @@ import { Dialog } from '../ui/Dialog';
 import { fold } from '../ui/format';
 import { arrowTarget, isComposing } from '../ui/keys';
 import { openConversation } from './NewConversation';
+import { routes } from './routes';
 
 const maxPlaces = 8;
 
@@ -51,10 +52,9 @@ function allPlaces(): Place[] {
       detail: `@${person.handle}`,
       go: () => attempt(openConversation(person.id === me().id ? [] : [person.id])),
     })),
-    page(<Inbox />, 'Inbox', '/inbox'),
-    page(<Sparkles />, 'Agents at work', '/runs'),
-    page(<UserRound />, 'Your settings', '/settings'),
-    ...(me().owner ? [page(<Settings2 />, 'Administration', '/admin')] : []),
+    ...routes.flatMap(({ path, link }) =>
+      link && (me().owner || !link.ownersOnly) ? page(<link.icon />, link.name, path) : [],
+    ),
   ];
 }
 

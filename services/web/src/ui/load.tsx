@@ -46,14 +46,16 @@ export const useFresh = <T,>(load: () => Promise<T>, subject: unknown[] = []) =>
 
 export const Spinner = () => <span class="spinner" aria-hidden="true" />;
 
+/** Stands in for something that is loading. */
+export const Loader = () => (
+  <div class="loading" role="status">
+    <Spinner /> Loading
+  </div>
+);
+
 /** Stands in for something that is loading or has failed to. */
 export function Pending({ of }: { of: Loading<unknown> }) {
-  if (!of.error)
-    return (
-      <div class="loading" role="status">
-        <Spinner /> Loading
-      </div>
-    );
+  if (!of.error) return <Loader />;
   return (
     <div class="empty" role="alert">
       <p>{explain(of.error)}</p>

@@ -1,0 +1,56 @@
+import { Inbox as InboxIcon, Settings2, Sparkles, UserRound, type LucideIcon } from 'lucide-preact';
+import type { ComponentChildren } from 'preact';
+import { useLayoutEffect } from 'preact/hooks';
+import { Settings } from '../account/Settings';
+import { Welcome } from '../account/Welcome';
+import { Admin } from '../admin/lazy';
+import { ChannelView, lastOpened } from '../chat/ChannelView';
+import { MessageRedirect } from '../chat/MessageLink';
+import { channelPath, navigate, segments } from '../router';
+import { RunsPage } from '../runs/RunsPage';
+import { channels } from '../state/directory';
+import { Inbox } from './Inbox';
+import { SearchPage } from './SearchPage';
+
+interface Route {
+  /** The first segment of the address. */
+  path: string;
+  /** Is given the second segment. */
+  view: (id: string) => ComponentChildren;
+  /** How the switcher offers it. */
+  link?: { name: string; icon: LucideIcon; ownersOnly?: true };
+}
+
+/** Every screen of the workspace. The server's webui package lists the same paths, and serves the page for them. */
+export const routes: Route[] = [
+  { path: '/c', view: (id) => <ChannelView key={id} channelId={id} /> },
+  { path: '/m', view: (id) => <MessageRedirect messageId={id} /> },
+  { path: '/inbox', view: () => <Inbox />, link: { name: 'Inbox', icon: InboxIcon } },
+  { path: '/runs', view: () => <RunsPage />, link: { name: 'Agents at work', icon: Sparkles } },
+  { path: '/search', view: () => <SearchPage /> },
+  { path: '/settings', view: () => <Settings />, link: { name: 'Your settings', icon: UserRound } },
+  { path: '/welcome', view: () => <Welcome /> },
+  {
+    path: '/admin',
+    view: (section) => <Admin section={section} />,
+    link: { name: 'Administration', icon: Settings2, ownersOnly: true },
+  },
+];
+
+/** The screen of the address. */
+export function CurrentView() {
+  const [first = '', id = ''] = segments.value;
+  const route = routes.find(({ path }) => path === `/${first}`);
+  return route ? <>{route.view(id)}</> : <Home />;
+}
+
+/** Goes to the channel that was open last, to the first one, or to the first steps. */
+function Home() {
+  useLayoutEffect(() => {
+    const channel =
+      channels.get(lastOpened.get('channel')) ??
+      channels.values().find(({ archived, kind }) => !archived && kind !== 'dm');
+    navigate(channel ? channelPath(channel.id) : '/welcome', 'replace');
+  }, []);
+  return null;
+}
