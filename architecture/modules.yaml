@@ -66,15 +66,15 @@ modules:
       run_followups: content
       run_heartbeat: neither
       invocation_key: neither
+      agent_consumers: neither
   search:
     imports: [identity, chat, files, messaging]
     tables:
       search_documents: content
       search_rebuild: neither
   sync:
-    imports: [audit, identity, authz, chat, agents, files, messaging, runs]
+    imports: [identity, chat, messaging, runs]
     tables:
-      agent_consumers: neither
       drafts: content
       read_states: personal
 

@@ -5,7 +5,8 @@ import (
 	"sync"
 	"time"
 
-	syncapp "example.com/bothy/services/server/internal/modules/sync/app"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/eventlog"
 	"example.com/bothy/services/server/internal/platform/pg"
 )
 
@@ -13,11 +14,24 @@ import (
 // then ends the long polls and returns once the sockets are closed.
 func (a *App) Serve(ctx context.Context) {
 	var running sync.WaitGroup
-	running.Go(func() { pg.Listen(ctx, a.pool, syncapp.Channels, a.tail.Notify) })
+	running.Go(func() { pg.Listen(ctx, a.pool, []string{eventlog.Channel, authorize.VersionChannel}, a.notified) })
 	running.Go(func() { a.tail.Run(ctx) })
 	running.Go(func() { a.beat(ctx) })
 	running.Go(func() { a.tendDatabase(ctx) })
+	<-ctx.Done()
+	a.runs.Waiters.Close()
 	running.Wait()
+}
+
+// notified takes a notification from PostgreSQL.
+func (a *App) notified(channel, payload string) {
+	if channel == eventlog.Channel {
+		a.Events.Notified(payload)
+		return
+	}
+	// Rights have changed, or the listener has just connected and may have missed something.
+	a.tail.Wake()
+	a.runs.Waiters.WakeAll()
 }
 
 func (a *App) beat(ctx context.Context) {

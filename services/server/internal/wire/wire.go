@@ -122,8 +122,9 @@ func New(ctx context.Context, o Options) (*App, error) {
 	version := authzapp.NewVersion(db)
 	s := core.Services{
 		Config: o.Config, DB: db, Clock: o.Clock, Authorizer: decider, Permissions: version, Audit: audit,
-		Events: eventlog.New(db, o.Clock), Keys: idempotency.New(db, decider, o.Clock, o.Config.Sync.IdempotencyKeyTTL),
-		Jobs: runner, Logger: o.Logger, Meter: o.Telemetry.MeterProvider.Meter("bothy"),
+		Events: eventlog.New(db, o.Clock, o.Config.Sync.BurstWindow),
+		Keys:   idempotency.New(db, decider, o.Clock, o.Config.Sync.IdempotencyKeyTTL),
+		Jobs:   runner, Logger: o.Logger, Meter: o.Telemetry.MeterProvider.Meter("bothy"),
 	}
 	s.Keys.RegisterJobs(runner)
 	audit.RegisterJobs(runner)
@@ -152,9 +153,9 @@ func New(ctx context.Context, o Options) (*App, error) {
 	})
 	search := searchapp.New(s, messages)
 	authenticate := identityapp.NewAuthenticator(principals, runs).Authenticate
+	runs.Authenticate = authenticate // It is built on runs, which resolve the invocation tokens.
 	sync := syncapp.New(s, syncapp.Ports{
 		People:       people,
-		Agents:       agents,
 		Channels:     chat,
 		Threads:      chat,
 		Messages:     messages,
@@ -169,8 +170,6 @@ func New(ctx context.Context, o Options) (*App, error) {
 	txn.Subscribe(db, "runs.OnRightsChanged", runs.OnRightsChanged)
 	txn.Subscribe(db, "runs.OnMessagePosted", runs.OnMessagePosted)
 	txn.Subscribe(db, "sync.OnMessagePosted", sync.OnMessagePosted)
-	txn.Subscribe(db, "sync.OnAgentTold", sync.OnAgentTold)
-	txn.Subscribe(db, "sync.OnUnannounced", sync.Tail.OnUnannounced)
 	txn.Subscribe(db, "search.OnMessageDeleted", search.OnMessageDeleted)
 	txn.Subscribe(db, "runs.OnMessageDeleted", runs.OnMessageDeleted)
 	txn.Subscribe(db, "messaging.OnThreadMoved", messages.OnThreadMoved)

@@ -47,9 +47,9 @@ func (s *Server) Head() int64 { return Scalar[int64](s, "SELECT last_seq FROM ev
 
 // Logged returns the events after a seq, whoever may read them.
 func (s *Server) Logged(after int64) (events []api.Event) {
-	records, err := s.Events.Read(s.T.Context(), eventlog.Range{After: after, UpTo: s.Head(), Limit: 1 << 20})
+	page, err := s.Events.Read(s.T.Context(), eventlog.Range{After: after, UpTo: s.Head(), Limit: 1 << 20})
 	require.NoError(s.T, err)
-	for _, record := range records {
+	for _, record := range page.Records {
 		events = append(events, record.Event)
 	}
 	return events

@@ -79,9 +79,10 @@ func (l *statementLog) record(ctx context.Context, statements ...string) context
 			names = append(names, match[1])
 		}
 	}
-	// A new connection is set up, the listener starts, the heartbeat is written and the lease is renewed at any time.
+	// At any time a new connection is set up, the listener starts, the heartbeat is
+	// written, the lease is renewed, or the other processes are notified.
 	background := func(name string) bool {
-		return name == "LISTEN" || name == "RenewLease" || strings.HasSuffix(name, "Heartbeat")
+		return name == "LISTEN" || name == "RenewLease" || name == "Notify" || strings.HasSuffix(name, "Heartbeat")
 	}
 	if len(names) > 0 && !slices.ContainsFunc(names, background) {
 		l.trips = append(l.trips, names)

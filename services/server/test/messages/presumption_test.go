@@ -138,7 +138,7 @@ func TestSend_PassesALockedThreadThatItRemembers(t *testing.T) {
 
 func TestSend_StopsPresumingWhileAnotherNodeWritesTheSameThread(t *testing.T) {
 	t.Parallel()
-	w := h.New(t, noBursts)
+	w := h.New(t)
 	owner := w.Owner.On(w.Node())
 	send := func() [][]string { return w.RoundTrips(func() { w.Alex.Say(w.Main, "hello") }) }
 	presumes := func() bool { return slices.Contains(slices.Concat(send()...), "ExpectThreads") }

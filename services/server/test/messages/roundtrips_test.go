@@ -7,17 +7,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"example.com/bothy/services/server/internal/platform/config"
 	h "example.com/bothy/services/server/test/harness"
 )
-
-// noBursts keeps the statements of a send from depending on the time since the last one.
-var noBursts = h.Configure(func(c *config.Config) { c.Sync.BurstWindow = 0 })
 
 // The round trips of the busiest paths are pinned by name, so that one more is a decision and not an accident.
 func TestRoundTrips(t *testing.T) {
 	t.Parallel()
-	w := h.New(t, noBursts)
+	w := h.New(t)
 	head := w.Head()
 	for range 30 {
 		w.Alex.Say(w.Main, "hello @sam")
@@ -26,7 +22,7 @@ func TestRoundTrips(t *testing.T) {
 	w.Sam.Events(head)
 
 	assert.Equal(t, [][]string{
-		{"BEGIN", "SET", "ExpectThreads", "InsertMessages", "AdvanceThreads", "AppendEvents", "Announce", "COMMIT"},
+		{"BEGIN", "SET", "ExpectThreads", "InsertMessages", "AdvanceThreads", "AppendEvents", "COMMIT"},
 	}, w.RoundTrips(func() { w.Alex.Say(w.Main, "hello") }), "a send")
 	assert.Len(t, w.RoundTrips(func() { w.Alex.Say(w.Main, "hello @sam") }), 1, "a mention that is not the first")
 	assert.Len(t, w.RoundTrips(func() { w.Alex.Say(w.Main, "@a @b @c @d") }), 2, "all handles are looked up at once")
@@ -34,7 +30,7 @@ func TestRoundTrips(t *testing.T) {
 		{"Thread"}, {"MessageRange"}, {"Mentions", "Reactions"}, {"ThreadsUnder"},
 	}, w.RoundTrips(func() { w.Sam.Get("/threads/%s/messages", w.Main).OK() }), "a history page")
 	assert.Equal(t, [][]string{
-		{"Head", "Version"}, {"Events"},
+		{"Head", "Events", "Head", "Version"},
 	}, w.RoundTrips(func() { w.Sam.Get("/events?after=%d", head).OK() }), "a catch-up page")
 }
 

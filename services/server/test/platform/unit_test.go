@@ -91,9 +91,7 @@ func TestSubscribersRunInLockOrder(t *testing.T) {
 			"files.OnThreadMoved",
 			"runs.OnThreadMoved",
 		},
-		"files.FileFinalized":  {"runs.OnFileFinalized"},
-		"eventlog.Unannounced": {"sync.OnUnannounced"},
-		"runs.AgentTold":       {"sync.OnAgentTold"},
+		"files.FileFinalized": {"runs.OnFileFinalized"},
 	}, h.NewServer(t).DB.Subscriptions())
 }
 

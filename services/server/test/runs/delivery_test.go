@@ -2,7 +2,6 @@ package runs_test
 
 import (
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -101,14 +100,8 @@ func TestDelivery_RoundTripsOfAMention(t *testing.T) {
 	start(w).finish("done").OK()
 	w.Alex.Say(w.Main, "hello")
 
-	// The tail reads the log when it likes.
-	withoutTail := func(fn func()) [][]string {
-		return slices.DeleteFunc(w.RoundTrips(fn), func(trip []string) bool {
-			return slices.Equal(trip, []string{"Events", "Version"})
-		})
-	}
-	assert.Len(t, withoutTail(func() { w.Alex.Say(w.Main, "@lotse hello") }), 1, "the send")
-	trips := withoutTail(func() { w.Lotse.Poll() })
+	assert.Len(t, w.RoundTrips(func() { w.Alex.Say(w.Main, "@lotse hello") }), 1, "the send")
+	trips := w.RoundTrips(func() { w.Lotse.Poll() })
 	assert.Equal(t, [][]string{
 		{"BEGIN", "SET", "LockThreads", "Run", "Followups"},
 		{"SetTriggerState", "Mentions", "Reactions"},
@@ -140,6 +133,16 @@ func TestDelivery_LongPollOnTheSameNodeNeedsNoNotification(t *testing.T) {
 	assert.Equal(t, []string{"agent.invocation"}, h.Types(h.Decode[api.EventPage](<-answer).Events))
 }
 
+func TestDelivery_LongPollFindsWorkWhoseSignalWasLost(t *testing.T) {
+	t.Parallel()
+	w := h.New(t, h.Configure(func(c *config.Config) {
+		c.Sync.BurstWindow, c.Sync.TailPollInterval = time.Hour, 20*time.Millisecond
+	}))
+	answer := waitingPoll(w, w.Lotse.On(w.Node()))
+	w.Alex.Say(w.Main, "@lotse hello")
+	assert.Equal(t, []string{"agent.invocation"}, h.Types(h.Decode[api.EventPage](<-answer).Events))
+}
+
 func TestDelivery_OtherNodesHearOfARunThatWasDeliveredHere(t *testing.T) {
 	t.Parallel()
 	w := h.New(t, h.Configure(func(c *config.Config) { c.Sync.TailPollInterval = time.Hour }))
@@ -158,7 +161,7 @@ func TestDelivery_AWaitingCopyGetsWhatAQuickerOneHasAcknowledged(t *testing.T) {
 	far, near := waitingPoll(w, w.Lotse.On(w.Node())), waitingPoll(w, w.Lotse)
 	w.Alex.Say(w.Main, "@lotse hello")
 	w.Lotse.Post(api.Ack{Seq: h.Decode[api.EventPage](<-near).NextCursor}, "/agents/me/consumers/a/ack").OK()
-	w.SetChannel(w.Allgemein, h.Object{"topic": "This change notifies the other node."})
+	w.Events.Flush()
 	assert.Equal(t, []string{"agent.invocation"}, h.Types(h.Decode[api.EventPage](<-far).Events))
 }
 

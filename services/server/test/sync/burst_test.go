@@ -2,7 +2,6 @@ package sync_test
 
 import (
 	"context"
-	"slices"
 	"testing"
 	"time"
 
@@ -19,16 +18,6 @@ import (
 
 func burstWindow(d time.Duration) h.Option {
 	return h.Configure(func(c *config.Config) { c.Sync.BurstWindow = d })
-}
-
-func TestAMentionOfAnAgentSharesNoNotification(t *testing.T) {
-	t.Parallel()
-	w := h.New(t, burstWindow(time.Hour))
-	notifies := func(text string) bool {
-		return slices.Contains(slices.Concat(w.RoundTrips(func() { w.Alex.Say(w.Main, text) })...), "Announce")
-	}
-	assert.False(t, notifies("so soon after the setup"))
-	assert.True(t, notifies("@lotse help"))
 }
 
 // assertEachSendArrives waits for each message before it sends the next, so that none rides on a later one.

@@ -32,6 +32,10 @@ type Version interface {
 	Pin(ctx context.Context) (context.Context, error)
 	// Read returns the version as it is at some time during the call.
 	Read(ctx context.Context) (int64, error)
+	// AwaitLeases returns once no process can hold a lease on a version older than
+	// those that this one has read. Whoever hands out events calls it first, so
+	// that a client which acts on one finds its change on every node.
+	AwaitLeases()
 	// Raise must come before any other lock in a unit of work that changes
 	// rights. It makes such units run one at a time, and makes each wait for
 	// the Lease after it has ended.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -43,13 +44,19 @@ type Log struct {
 	queries  *sqlcgen.Queries
 	deferred *sqlcgen.Queries
 	clock    clock.Clock
-	burst    burst
 	witness  witness
+	notifier notifier
+	// subscribers get every signal.
+	subscribers []func(Signal)
 }
 
-// New returns the log in db.
-func New(db *txn.DB, clock clock.Clock) *Log {
-	return &Log{db: db, queries: sqlcgen.New(db), deferred: sqlcgen.New(txn.Deferred{DB: db}), clock: clock}
+// New returns the log in db. It notifies other processes at most once per burstWindow.
+func New(db *txn.DB, clock clock.Clock, burstWindow time.Duration) *Log {
+	queries := sqlcgen.New(db)
+	return &Log{
+		db: db, queries: queries, deferred: sqlcgen.New(txn.Deferred{DB: db}), clock: clock,
+		notifier: notifier{queries: queries, sender: ids.New(), window: burstWindow, pending: map[Signal]struct{}{}},
+	}
 }
 
 // Slot is a place among the events of a unit of work.
@@ -76,6 +83,7 @@ func (l *Log) Reserve(ctx context.Context) *Slot {
 	buffer := txn.Local[eventBuffer](ctx)
 	if len(*buffer) == 0 {
 		txn.BeforeCommit(ctx, func(ctx context.Context) error { return l.write(ctx, *buffer) })
+		l.Signal(ctx, Signal{Type: Appended})
 	}
 	slot := &Slot{log: l}
 	*buffer = append(*buffer, slot)
@@ -107,7 +115,12 @@ func (l *Log) write(ctx context.Context, slots []*Slot) error {
 			return err
 		}
 	}
-	return l.announce(ctx)
+	for _, s := range slots {
+		if s.event.Receive == authorize.AgentEventsConsume {
+			l.Signal(ctx, Signal{Type: Appended, ID: s.event.Audience})
+		}
+	}
+	return nil
 }
 
 func (l *Log) insert(ctx context.Context, slots []*Slot) error {

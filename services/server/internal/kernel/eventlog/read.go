@@ -7,10 +7,8 @@ import (
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/eventlog/sqlcgen"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/txn"
 )
-
-// Channel is the PostgreSQL channel on which commits announce the newest seq.
-const Channel = "event_log"
 
 // Record is a stored event with what decides who receives it.
 type Record struct {
@@ -57,9 +55,42 @@ type Range struct {
 	Limit       int
 }
 
-// Read returns the events of a range, whoever may see them.
-func (l *Log) Read(ctx context.Context, r Range) ([]Record, error) {
-	return records(l.queries.Events(ctx, sqlcgen.EventsParams{After: r.After, UpTo: r.UpTo, Max: int64(r.Limit)}))
+// Page is the first events of a range, whoever may see them.
+type Page struct {
+	Records []Record
+	// Reached is the seq up to which Records holds everything. It equals End unless the limit cut the page short.
+	Reached int64
+	// End is the end of the range, or of the log if that comes first.
+	End int64
+	// Head is read after the events. It shows whether some were pruned first, or belong to another epoch.
+	Head Head
+}
+
+// Read returns the first events of a range. The queries in extra are pipelined
+// with this read, and see everything that was committed up to Page.End.
+func (l *Log) Read(ctx context.Context, r Range, extra ...txn.Step) (page Page, err error) {
+	var before Head
+	if err := l.db.Together(ctx, append([]txn.Step{
+		func(ctx context.Context) (err error) { before, err = l.Head(ctx); return err },
+		func(ctx context.Context) (err error) {
+			page.Records, err = records(l.queries.Events(ctx, sqlcgen.EventsParams{
+				After: r.After, UpTo: r.UpTo, Max: int64(r.Limit),
+			}))
+			return err
+		},
+		func(ctx context.Context) (err error) { page.Head, err = l.Head(ctx); return err },
+	}, extra...)...); err != nil {
+		return Page{}, err
+	}
+	page.End = min(r.UpTo, before.Seq)
+	if len(page.Records) > 0 {
+		page.End = max(page.End, page.Records[len(page.Records)-1].Seq)
+	}
+	page.Reached = page.End
+	if len(page.Records) == r.Limit {
+		page.Reached = page.Records[r.Limit-1].Seq
+	}
+	return page, nil
 }
 
 // Outline is the seq, the type and the resource of an event.

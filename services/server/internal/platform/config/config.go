@@ -111,8 +111,8 @@ type Message struct {
 type Sync struct {
 	EventPayloadMaxBytes int64         `key:"event_payload_max_bytes" default:"64KiB" min:"4KiB" max:"64MiB" doc:"Largest payload of an event. A larger one is cut and marked as truncated."`
 	IdempotencyKeyTTL    time.Duration `key:"idempotency_key_ttl" default:"24h" min:"1ms" doc:"How long an answer is replayed for its Idempotency-Key."`
-	BurstWindow          time.Duration `key:"burst_window" default:"4ms" doc:"Other processes learn up to twice this much later of messages that come faster than this, and of a run whose agent polls this process. Zero tells them at once."`
-	TailPollInterval     time.Duration `key:"tail_poll_interval" default:"2s" min:"1ms" doc:"How often a process looks for new events when no notification arrives."`
+	BurstWindow          time.Duration `key:"burst_window" default:"4ms" doc:"Least time between two notifications from one process to the others. They learn up to this much later of events that come faster. Zero tells them of each at once."`
+	TailPollInterval     time.Duration `key:"tail_poll_interval" default:"2s" min:"1ms" doc:"How often sockets and waiting polls look for new events when no notification arrives."`
 	PollMaxWait          time.Duration `key:"poll_max_wait" default:"60s" min:"1ms" doc:"Longest wait of a long poll by an agent."`
 	EventRetention       time.Duration `key:"event_retention" default:"720h" min:"1s" doc:"How long events are kept. A client that was away for longer loads the snapshot."`
 	OutboundQueueBytes   int64         `key:"outbound_queue_bytes" default:"4MiB" min:"4KiB" max:"1GiB" doc:"Most bytes that wait for one socket. A reader that falls further behind is closed and resumes."`

@@ -18,9 +18,6 @@ SELECT last_seq - sqlc.arg(count)::integer + i, sqlc.arg(occurred_at)::timestamp
     (sqlc.arg(audiences)::uuid[])[i], (sqlc.arg(truncated)::boolean[])[i], (sqlc.arg(payloads)::text[])[i]::json
 FROM counter, generate_series(1, sqlc.arg(count)::integer) AS i;
 
--- name: Announce :exec
-SELECT pg_notify('event_log', last_seq::text) FROM event_counter;
-
 -- name: Head :one
 SELECT last_seq, pruned_seq, sync_epoch FROM event_counter;
 
@@ -59,5 +56,5 @@ SELECT count(*) AS removed, coalesce(max(seq), 0)::bigint AS last_seq FROM remov
 -- name: SetPruned :exec
 UPDATE event_counter SET pruned_seq = greatest(pruned_seq, @seq::bigint);
 
--- name: Signal :exec
-SELECT pg_notify('event_signal', @payload::text);
+-- name: Notify :exec
+SELECT pg_notify('event_signal', payload) FROM unnest(sqlc.arg(payloads)::text[]) AS payload;

@@ -67,15 +67,6 @@ func (q *Queries) AddressedEvents(ctx context.Context, arg AddressedEventsParams
 	return items, nil
 }
 
-const announce = `-- name: Announce :exec
-SELECT pg_notify('event_log', last_seq::text) FROM event_counter
-`
-
-func (q *Queries) Announce(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, announce)
-	return err
-}
-
 const appendEvents = `-- name: AppendEvents :exec
 WITH counter AS (
     UPDATE event_counter SET last_seq = last_seq + $1::integer RETURNING last_seq
@@ -248,6 +239,15 @@ func (q *Queries) Head(ctx context.Context) (HeadRow, error) {
 	return i, err
 }
 
+const notify = `-- name: Notify :exec
+SELECT pg_notify('event_signal', payload) FROM unnest($1::text[]) AS payload
+`
+
+func (q *Queries) Notify(ctx context.Context, payloads []string) error {
+	_, err := q.db.Exec(ctx, notify, payloads)
+	return err
+}
+
 const pruneEvents = `-- name: PruneEvents :one
 WITH oldest AS (
     SELECT seq, occurred_at FROM event_log ORDER BY seq LIMIT $1::bigint
@@ -300,14 +300,5 @@ UPDATE event_counter SET pruned_seq = greatest(pruned_seq, $1::bigint)
 
 func (q *Queries) SetPruned(ctx context.Context, seq int64) error {
 	_, err := q.db.Exec(ctx, setPruned, seq)
-	return err
-}
-
-const signal = `-- name: Signal :exec
-SELECT pg_notify('event_signal', $1::text)
-`
-
-func (q *Queries) Signal(ctx context.Context, payload string) error {
-	_, err := q.db.Exec(ctx, signal, payload)
 	return err
 }

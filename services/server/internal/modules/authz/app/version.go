@@ -23,6 +23,8 @@ type Version struct {
 	latestBegan time.Time
 	// highest is the newest version that a cache of this process can hold an entry for.
 	highest int64
+	// highestSince is when this process first read it, which is after its commit.
+	highestSince time.Time
 }
 
 // versionQuery is one of the queries that read the version.
@@ -97,11 +99,21 @@ func (v *Version) read(ctx context.Context, query versionQuery) (int64, error) {
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.highest = max(v.highest, version)
+	if version > v.highest {
+		v.highest, v.highestSince = version, time.Now()
+	}
 	if began.After(v.latestBegan) {
 		v.latest, v.latestBegan = version, began
 	}
 	return version, nil
+}
+
+// AwaitLeases implements authorize.Version.
+func (v *Version) AwaitLeases() {
+	v.mu.Lock()
+	since := v.highestSince
+	v.mu.Unlock()
+	time.Sleep(time.Until(since.Add(authorize.Lease)))
 }
 
 // Raise implements authorize.Version.

@@ -20,9 +20,6 @@ func (s *Service) commit(group []*send, wait bool) (map[*send]outcome, error) {
 			if err != nil {
 				return nil, err
 			}
-			if !wait {
-				s.Events.ShareNotification(ctx, s.Config.Sync.BurstWindow)
-			}
 			return g.outcomes, s.store(ctx, group, g.threads, g.outcomes)
 		})
 	}

@@ -2,38 +2,37 @@ package app
 
 import (
 	"context"
+	"time"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/kernel/ids"
-	"example.com/bothy/services/server/internal/modules/runs"
 	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/runs/domain"
 )
 
-// Assignments implements runs.Runs.
-func (s *Service) Assignments(ctx context.Context) ([]runs.Assignment, error) {
-	rows, err := s.queries.ActiveRunsOfAgent(ctx, actor.From(ctx).ID)
-	active := make([]runs.Assignment, len(rows))
-	for i, row := range rows {
-		active[i] = runs.Assignment(row)
-	}
-	return active, err
+// activeRun is what a delivery needs of a run.
+type activeRun = sqlcgen.ActiveRunsOfAgentRow
+
+// delivery is the work that there is for an agent.
+type delivery struct {
+	events []api.Event
+	// cursor is the seq up to which nothing has been left out.
+	cursor int64
+	// retryAt is when an invocation next becomes due again, or zero.
+	retryAt time.Time
 }
 
-// Deliver implements runs.Runs. It starts from the active runs and not from
-// the log, so its cost does not grow for an agent that never acknowledges.
-func (s *Service) Deliver(
-	ctx context.Context,
-	active []runs.Assignment,
-	after, upTo int64,
-	limit int,
-) (runs.Delivery, error) {
-	d := runs.Delivery{Cursor: upTo}
+// deliver hands the calling agent up to limit events of its active runs with
+// after < seq <= upTo, and the invocations that are due to be offered again. The
+// runs must have been read after upTo. It starts from them and not from the log,
+// so its cost does not grow for an agent that never acknowledges.
+func (s *Service) deliver(ctx context.Context, active []activeRun, after, upTo int64, limit int) (delivery, error) {
+	d := delivery{cursor: upTo}
 	if len(active) == 0 {
 		return d, nil
 	}
-	byID, runIDs := map[ids.ID]runs.Assignment{}, make([]ids.ID, len(active))
+	byID, runIDs := map[ids.ID]activeRun{}, make([]ids.ID, len(active))
 	for i, r := range active {
 		byID[r.ID], runIDs[i] = r, r.ID
 	}
@@ -49,12 +48,12 @@ func (s *Service) Deliver(
 			event.Type == api.EventTypeAgentInvocation && r.State != api.RunStateQueued:
 			continue
 		case event.Seq <= after && s.Clock.Now().Before(again):
-			if d.RetryAt.IsZero() || again.Before(d.RetryAt) {
-				d.RetryAt = again
+			if d.retryAt.IsZero() || again.Before(d.retryAt) {
+				d.retryAt = again
 			}
 			continue
-		case len(d.Events) == limit:
-			d.Cursor = max(event.Seq-1, after)
+		case len(d.events) == limit:
+			d.cursor = max(event.Seq-1, after)
 			return d, nil
 		case event.Type == api.EventTypeAgentInvocation:
 			if event.InvocationToken, err = s.handOver(ctx, r); err != nil {
@@ -63,21 +62,20 @@ func (s *Service) Deliver(
 				continue
 			}
 		}
-		d.Events = append(d.Events, event)
+		d.events = append(d.events, event)
 	}
 	return d, nil
 }
 
 // handOver checks the rights of a queued run once more and returns its token,
 // or "" if it must not be delivered.
-func (s *Service) handOver(ctx context.Context, queued runs.Assignment) (token string, err error) {
+func (s *Service) handOver(ctx context.Context, queued activeRun) (token string, err error) {
 	key, err := s.invocationKey(ctx)
 	if err != nil {
 		return "", err
 	}
 	err = s.DB.Run(ctx, func(ctx context.Context) error {
 		token = ""
-		s.Events.PostponeNotification(ctx, s.Config.Sync.BurstWindow) // the agent is waiting
 		r, err := s.lockThreadsOf(ctx, queued)
 		if err != nil || r.State != api.RunStateQueued {
 			return err
@@ -99,7 +97,7 @@ func (s *Service) handOver(ctx context.Context, queued runs.Assignment) (token s
 }
 
 // lockThreadsOf reads a run under the locks of its threads, without which no run leaves the queue.
-func (s *Service) lockThreadsOf(ctx context.Context, queued runs.Assignment) (*run, error) {
+func (s *Service) lockThreadsOf(ctx context.Context, queued activeRun) (*run, error) {
 	r := &run{}
 	return r, s.DB.Together(ctx,
 		func(ctx context.Context) error {

@@ -63,9 +63,7 @@ func (s *Service) release(ctx context.Context, r *run, cause domain.ReleaseCause
 	if err := s.save(ctx, r); err != nil {
 		return err
 	}
-	if err := s.tellWatchers(ctx, r); err != nil {
-		return err
-	}
+	s.tellWatchers(ctx, r)
 	return s.invoke(ctx, r)
 }
 

@@ -146,7 +146,8 @@ func (s *Service) saveProgress(ctx context.Context, r *run) error {
 	}); err != nil {
 		return err
 	}
-	return s.tellWatchers(ctx, r)
+	s.tellWatchers(ctx, r)
+	return nil
 }
 
 // absorb ignores ids that are no waiting follow-ups, so a report can be repeated.

@@ -8,9 +8,7 @@ import (
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/eventlog"
 	"example.com/bothy/services/server/internal/kernel/ids"
-	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/modules/chat"
-	"example.com/bothy/services/server/internal/modules/runs"
 	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/runs/domain"
 )
@@ -189,9 +187,6 @@ func (s *Service) tellAgent(ctx context.Context, r *run, eventType api.EventType
 	if err != nil {
 		return err
 	}
-	if err := txn.Publish(ctx, runs.AgentTold{AgentID: r.AgentID}); err != nil {
-		return err
-	}
 	return s.Events.Append(ctx, eventlog.Event{
 		Type: eventType, Scope: channel.Scope(r.ThreadID), Resource: api.EventResource{Kind: "run", ID: r.ID},
 		Receive: authorize.AgentEventsConsume, Audience: r.AgentID, Payload: payload,
@@ -202,8 +197,8 @@ func (r *run) signalPayload() api.AgentSignalPayload {
 	return api.AgentSignalPayload{RunID: r.ID, ThreadID: r.ThreadID, ChannelID: r.ChannelID}
 }
 
-func (s *Service) tellWatchers(ctx context.Context, r *run) error {
-	return s.Events.Signal(ctx, eventlog.Signal{Type: api.EventTypeRunUpdated, ThreadID: r.ThreadID, ID: r.ID})
+func (s *Service) tellWatchers(ctx context.Context, r *run) {
+	s.Events.Signal(ctx, eventlog.Signal{Type: api.EventTypeRunUpdated, ThreadID: r.ThreadID, ID: r.ID})
 }
 
 func (s *Service) mark(ctx context.Context, messages []ids.ID, state api.TriggerState, reason string) error {

@@ -2,8 +2,10 @@
 package app
 
 import (
+	"context"
 	"sync/atomic"
 
+	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/modules/agents"
 	"example.com/bothy/services/server/internal/modules/chat"
@@ -25,12 +27,15 @@ type Ports struct {
 	Attachments files.Attachments
 	Messages    messaging.Reader
 	Writer      messaging.Writer
+	// Authenticate is asked again while a poll stays open.
+	Authenticate func(ctx context.Context, secret string) (actor.Actor, error)
 }
 
 // Service implements runs.Runs and identity.InvocationTokens, and serves the API.
 type Service struct {
 	core.Services
 	Ports
+	Waiters  *Waiters
 	queries  *sqlcgen.Queries
 	deferred *sqlcgen.Queries
 	key      atomic.Pointer[[]byte]
@@ -46,9 +51,11 @@ func New(services core.Services, ports Ports) *Service {
 	s := &Service{
 		Services: services,
 		Ports:    ports,
+		Waiters:  newWaiters(),
 		queries:  sqlcgen.New(services.DB),
 		deferred: sqlcgen.New(txn.Deferred{DB: services.DB}),
 	}
+	s.Events.Subscribe(s.Waiters.onSignal)
 	jobs.Handle(s.Jobs, jobs.Options{Workers: holdWorkers}, s.holdTimedOut)
 	jobs.Every[sweep](s.Jobs, s.Config.Run.SweepInterval, s.sweep)
 	return s

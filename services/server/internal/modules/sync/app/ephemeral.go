@@ -69,7 +69,7 @@ func (c *socket) setFocus(ctx context.Context, threadIDs []ids.ID) error {
 		return err
 	}
 	if ctx, err = c.s.Permissions.Pin(ctx); err == nil {
-		c.offer(ctx, frames, true, false)
+		c.offer(ctx, frames, true)
 	}
 	return err
 }
@@ -93,10 +93,8 @@ func (c *socket) startTyping(ctx context.Context, threadID ids.ID) error {
 	); err != nil {
 		return err
 	}
-	return c.s.Events.Signal(
-		ctx,
-		eventlog.Signal{Type: api.EventTypeTypingStarted, ThreadID: threadID, ID: c.caller.ID},
-	)
+	c.s.Events.Signal(ctx, eventlog.Signal{Type: api.EventTypeTypingStarted, ThreadID: threadID, ID: c.caller.ID})
+	return nil
 }
 
 // relay turns signals into frames for those who watch their threads.
@@ -116,7 +114,7 @@ func (t *Tail) relay(ctx context.Context, signals []eventlog.Signal, live []*soc
 			return err
 		}
 		for _, c := range watchers {
-			c.offer(ctx, frames, false, false)
+			c.offer(ctx, frames, false)
 		}
 	}
 	return nil

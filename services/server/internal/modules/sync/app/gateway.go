@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/coder/websocket"
@@ -37,7 +38,7 @@ func (s *Service) OpenGateway(
 	return func(conn *websocket.Conn) {
 		c.conn = conn
 		conn.SetReadLimit(s.Config.Sync.FrameMaxBytes)
-		if !s.Tail.join(c) {
+		if !s.Tail.join(c, head.Seq) {
 			_ = conn.Close(closeRestarting, closeReasons[closeRestarting])
 			return
 		}
@@ -49,7 +50,7 @@ func (s *Service) OpenGateway(
 // start owns the sending side until the socket has caught up.
 func (c *socket) start(after int64, head eventlog.Head, err error) {
 	defer c.drain()
-	ctx := context.Background()
+	ctx := withPin(context.Background())
 	if err == nil {
 		err = c.send(ctx, c.position(api.GatewayOpReady, after, head.Seq))
 	}
@@ -80,23 +81,26 @@ func (c *socket) catchUp(ctx context.Context, reached, head int64) (err error) {
 
 func (c *socket) sendRange(ctx context.Context, reached, upTo int64) (int64, error) {
 	for reached < upTo {
-		records, err := c.s.readOn(ctx, eventlog.Range{After: reached, UpTo: upTo, Limit: batchEvents})
+		page, err := c.s.readPage(ctx, eventlog.Range{After: reached, UpTo: upTo, Limit: pageEvents})
 		if err != nil {
 			return reached, err
 		}
-		pinned, err := c.s.Permissions.Pin(ctx)
-		if err != nil {
+		// The second check keeps the loop from waiting for a seq that a database which went back in time has lost.
+		if err := errors.Join(
+			checkCursor(page.Head, reached, c.epoch),
+			checkCursor(page.Head, upTo, c.epoch),
+		); err != nil {
 			return reached, err
 		}
-		for i := range records {
+		for i := range page.Records {
 			if c.isClosing() {
 				return reached, context.Canceled
 			}
-			if err := c.send(pinned, frame{record: &records[i]}); err != nil {
+			if err := c.send(ctx, frame{record: &page.Records[i]}); err != nil {
 				return reached, err
 			}
-			reached = records[i].Seq
 		}
+		reached = page.Reached
 	}
 	return reached, nil
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"example.com/bothy/services/server/internal/kernel/actor"
-	"example.com/bothy/services/server/internal/modules/agents"
 	"example.com/bothy/services/server/internal/modules/chat"
 	"example.com/bothy/services/server/internal/modules/identity"
 	"example.com/bothy/services/server/internal/modules/messaging"
@@ -20,12 +19,11 @@ import (
 // Ports are the modules that sync uses.
 type Ports struct {
 	People   identity.Directory
-	Agents   agents.Agents
 	Channels chat.Directory
 	Threads  chat.Threads
 	Messages messaging.Reader
 	Runs     runs.Runs
-	// Authenticate is asked again while a poll or a socket stays open.
+	// Authenticate is asked again while a socket stays open.
 	Authenticate func(ctx context.Context, secret string) (actor.Actor, error)
 }
 
@@ -33,7 +31,7 @@ type Ports struct {
 type Service struct {
 	core.Services
 	Ports
-	// Tail must run for sockets to get events and for long polls to wake.
+	// Tail must run for sockets to get events.
 	Tail    *Tail
 	queries *sqlcgen.Queries
 }
@@ -46,6 +44,7 @@ func (pruneEvents) Kind() string { return "sync.prune_events" }
 func New(services core.Services, ports Ports) *Service {
 	s := &Service{Services: services, Ports: ports, queries: sqlcgen.New(services.DB)}
 	s.Tail = newTail(s)
+	s.Events.Subscribe(s.Tail.onSignal)
 	jobs.Every[pruneEvents](s.Jobs, 10*time.Minute, func(ctx context.Context) error {
 		return s.Events.Prune(ctx, s.Clock.Now().Add(-s.Config.Sync.EventRetention))
 	})

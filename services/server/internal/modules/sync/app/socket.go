@@ -68,8 +68,23 @@ type socket struct {
 	focus         []ids.ID
 }
 
+// canFollow reports whether the log with that head continues what the socket has got, and closes it if not.
+func (c *socket) canFollow(head eventlog.Head) bool {
+	if c.epoch != head.Epoch {
+		c.resync(head)
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.checked < head.Pruned {
+		// Events were pruned before the tail read them. Resuming gets the client its resync_required.
+		c.closeLocked(closeRestarting)
+	}
+	return c.closing == 0
+}
+
 // offer queues those of the frames that the socket may receive. It never waits for the client.
-func (c *socket) offer(ctx context.Context, frames []frame, verify, tellCursor bool) {
+func (c *socket) offer(ctx context.Context, frames []frame, verify bool) {
 	ctx = actor.With(ctx, c.caller)
 	if verify {
 		if _, err := c.s.as(ctx, c.secret); c.failed(err) {
@@ -78,31 +93,34 @@ func (c *socket) offer(ctx context.Context, frames []frame, verify, tellCursor b
 	}
 	for i := range frames {
 		f := &frames[i]
-		visible, err := c.s.receives(ctx, f.record)
+		visible, err := c.s.receives(ctx, c.caller.ID, f.record)
 		if c.failed(err) {
 			return
 		}
-		if visible && f.data == nil {
+		if !visible {
+			continue
+		}
+		if f.data == nil {
 			f.data = encode(api.GatewayOpDispatch, f.record.Event)
 		}
 		c.mu.Lock()
-		switch seq := f.record.Seq; {
-		case seq > c.checked+1:
-			// Events were pruned before the tail read them. Resuming gets the client its resync_required.
-			c.closeLocked(closeRestarting)
-		case seq > c.checked:
-			if c.checked = seq; visible {
-				c.told = seq
-				c.enqueue(*f)
-			}
-		case seq == 0 && visible:
+		if seq := f.record.Seq; seq == 0 {
 			c.enqueueLatest(*f)
+		} else if seq > c.checked {
+			c.told = seq
+			c.enqueue(*f)
 		}
 		c.mu.Unlock()
 	}
+}
+
+// passed records that the socket has been offered everything up to a seq. With
+// tell, a client that has got none of the last events learns that cursor.
+func (c *socket) passed(seq int64, tell bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if tellCursor && c.told < c.checked {
+	c.checked = max(c.checked, seq)
+	if tell && c.told < c.checked {
 		c.told = c.checked
 		c.enqueue(c.position(api.GatewayOpCursor, c.checked, c.checked))
 	}
@@ -220,7 +238,7 @@ func (c *socket) send(ctx context.Context, f frame) error {
 		if err != nil {
 			return err
 		}
-		if visible, err := c.s.receives(ctx, f.record); err != nil || !visible {
+		if visible, err := c.s.receives(ctx, c.caller.ID, f.record); err != nil || !visible {
 			return err
 		}
 		if f.data == nil {

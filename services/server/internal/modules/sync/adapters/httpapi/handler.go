@@ -7,7 +7,6 @@ import (
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/page"
 	"example.com/bothy/services/server/internal/modules/sync/app"
-	"example.com/bothy/services/server/internal/platform/httpserver"
 )
 
 // Handler is this module's part of api.StrictServerInterface.
@@ -26,23 +25,6 @@ func (h Handler) GetSnapshot(
 ) (api.GetSnapshotResponseObject, error) {
 	result, err := h.Service.Snapshot(ctx)
 	return api.GetSnapshot200JSONResponse(result), err
-}
-
-// PollAgentEvents answers pollAgentEvents.
-func (h Handler) PollAgentEvents(
-	ctx context.Context,
-	r api.PollAgentEventsRequestObject,
-) (api.PollAgentEventsResponseObject, error) {
-	result, err := h.Service.Poll(ctx, httpserver.Credential(ctx), r.Consumer, r.Params)
-	return api.PollAgentEvents200JSONResponse(result), err
-}
-
-// AckAgentEvents answers ackAgentEvents.
-func (h Handler) AckAgentEvents(
-	ctx context.Context,
-	r api.AckAgentEventsRequestObject,
-) (api.AckAgentEventsResponseObject, error) {
-	return api.AckAgentEvents204Response{}, h.Service.Acknowledge(ctx, r.Consumer, r.Body.Seq)
 }
 
 // PutDraft answers putDraft.

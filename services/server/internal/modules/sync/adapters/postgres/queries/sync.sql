@@ -1,11 +1,3 @@
--- name: Consumer :many
-SELECT acked_seq, sync_epoch FROM agent_consumers WHERE agent_id = $1 AND name = $2;
-
--- name: Acknowledge :exec
-INSERT INTO agent_consumers AS c (agent_id, name, acked_seq, sync_epoch) VALUES ($1, $2, $3, $4)
-ON CONFLICT (agent_id, name) DO UPDATE SET sync_epoch = excluded.sync_epoch,
-    acked_seq = CASE WHEN c.sync_epoch = excluded.sync_epoch THEN greatest(c.acked_seq, excluded.acked_seq) ELSE excluded.acked_seq END;
-
 -- name: PutDraft :one
 INSERT INTO drafts (id, principal_id, thread_id, content_md, file_ids, updated_at) VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (principal_id, thread_id) DO UPDATE

@@ -10,63 +10,6 @@ import (
 	"github.com/google/uuid"
 )
 
-const acknowledge = `-- name: Acknowledge :exec
-INSERT INTO agent_consumers AS c (agent_id, name, acked_seq, sync_epoch) VALUES ($1, $2, $3, $4)
-ON CONFLICT (agent_id, name) DO UPDATE SET sync_epoch = excluded.sync_epoch,
-    acked_seq = CASE WHEN c.sync_epoch = excluded.sync_epoch THEN greatest(c.acked_seq, excluded.acked_seq) ELSE excluded.acked_seq END
-`
-
-type AcknowledgeParams struct {
-	AgentID   uuid.UUID
-	Name      string
-	AckedSeq  int64
-	SyncEpoch uuid.UUID
-}
-
-func (q *Queries) Acknowledge(ctx context.Context, arg AcknowledgeParams) error {
-	_, err := q.db.Exec(ctx, acknowledge,
-		arg.AgentID,
-		arg.Name,
-		arg.AckedSeq,
-		arg.SyncEpoch,
-	)
-	return err
-}
-
-const consumer = `-- name: Consumer :many
-SELECT acked_seq, sync_epoch FROM agent_consumers WHERE agent_id = $1 AND name = $2
-`
-
-type ConsumerParams struct {
-	AgentID uuid.UUID
-	Name    string
-}
-
-type ConsumerRow struct {
-	AckedSeq  int64
-	SyncEpoch uuid.UUID
-}
-
-func (q *Queries) Consumer(ctx context.Context, arg ConsumerParams) ([]ConsumerRow, error) {
-	rows, err := q.db.Query(ctx, consumer, arg.AgentID, arg.Name)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ConsumerRow
-	for rows.Next() {
-		var i ConsumerRow
-		if err := rows.Scan(&i.AckedSeq, &i.SyncEpoch); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const deleteDraft = `-- name: DeleteDraft :many
 DELETE FROM drafts WHERE principal_id = $1 AND thread_id = $2 RETURNING id
 `

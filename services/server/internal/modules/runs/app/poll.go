@@ -8,16 +8,22 @@ import (
 	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/errs"
-	"example.com/bothy/services/server/internal/kernel/txn"
-	"example.com/bothy/services/server/internal/modules/runs"
-	"example.com/bothy/services/server/internal/modules/sync/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/kernel/eventlog"
+	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
 )
+
+// poll is one request for an agent's events.
+type poll struct {
+	secret, consumer string
+	limit            int
+	// cursor is read only once, so that a quicker copy of the agent cannot
+	// acknowledge what this one is waiting for.
+	cursor *sqlcgen.ConsumerRow
+}
 
 // Poll waits for events that are addressed to the calling agent, whose token is secret.
 func (s *Service) Poll(
-	ctx context.Context,
-	secret, consumer string,
-	p api.PollAgentEventsParams,
+	ctx context.Context, secret, consumer string, p api.PollAgentEventsParams,
 ) (none api.EventPage, err error) {
 	if err := s.Authorizer.Require(ctx, authorize.AgentEventsConsume, authorize.Instance()); err != nil {
 		return none, err
@@ -26,52 +32,53 @@ func (s *Service) Poll(
 	if err := s.Agents.Seen(ctx, agentID); err != nil {
 		return none, err
 	}
-	// Before the first look, so that nothing can come between looking and waiting.
-	woken, stop := s.Tail.await(agentID)
-	defer stop()
+	// The poll registers before it first reads, so that no signal can fall between reading and waiting.
+	woken, unregister := s.Waiters.register(agentID)
+	defer unregister()
 	giveUp := time.After(min(time.Duration(p.Wait)*time.Second, s.Config.Sync.PollMaxWait))
 	state := &poll{secret: secret, consumer: consumer, limit: p.Limit}
 	for {
-		result, retryAt, err := s.look(ctx, state)
-		if err != nil || len(result.Events) > 0 || p.Wait == 0 {
-			return result, err
+		page, retryAt, err := s.readPage(ctx, state)
+		if err != nil || len(page.Events) > 0 || p.Wait == 0 {
+			return page, err
 		}
-		var due <-chan time.Time
+		// A signal can be lost, so the poll also reads again without one.
+		pause := s.Config.Sync.TailPollInterval
 		if !retryAt.IsZero() {
-			due = time.After(retryAt.Sub(s.Clock.Now()))
+			pause = min(pause, retryAt.Sub(s.Clock.Now()))
 		}
 		select {
 		case <-woken:
-		case <-due:
+		case <-time.After(pause):
 		case <-giveUp:
-			return result, nil
-		case <-s.Tail.stopped:
-			return result, nil
+			return page, nil
+		case <-s.Waiters.closed:
+			return page, nil
 		case <-ctx.Done():
 			return none, ctx.Err()
 		}
 	}
 }
 
-// poll is one request for an agent's events.
-type poll struct {
-	secret, consumer string
-	limit            int
-	// cursor is read by the first look alone, so that a quicker copy of the
-	// agent cannot acknowledge what this one is waiting for.
-	cursor *sqlcgen.ConsumerRow
-}
-
-func (s *Service) look(ctx context.Context, p *poll) (none api.EventPage, retryAt time.Time, err error) {
-	var active []runs.Assignment
-	head, err := s.head(ctx,
-		func(ctx context.Context) (err error) { active, err = s.Runs.Assignments(ctx); return err },
+// readPage returns what there is for the agent now, and when an invocation is next due again.
+func (s *Service) readPage(ctx context.Context, p *poll) (none api.EventPage, retryAt time.Time, err error) {
+	var head eventlog.Head
+	var active []activeRun
+	// The head comes first, so that the rights and the runs are at least as new.
+	if err := s.DB.Together(ctx,
+		func(ctx context.Context) (err error) { head, err = s.Events.Head(ctx); return err },
+		func(ctx context.Context) (err error) { _, err = s.Permissions.Pin(ctx); return err },
+		func(ctx context.Context) (err error) {
+			active, err = s.queries.ActiveRunsOfAgent(ctx, actor.From(ctx).ID)
+			return err
+		},
 		func(ctx context.Context) error { return s.readCursor(ctx, p) },
-	)
-	if err != nil {
+	); err != nil {
 		return none, retryAt, err
 	}
-	if ctx, err = s.as(ctx, p.secret); err != nil {
+	s.Permissions.AwaitLeases()
+	caller, err := s.Authenticate(ctx, p.secret)
+	if err != nil {
 		return none, retryAt, err
 	}
 	// A cursor from another epoch counts as none, so an agent never has to resync.
@@ -79,13 +86,13 @@ func (s *Service) look(ctx context.Context, p *poll) (none api.EventPage, retryA
 	if p.cursor.SyncEpoch == head.Epoch {
 		acked = p.cursor.AckedSeq
 	}
-	delivery, err := s.Runs.Deliver(ctx, active, acked, head.Seq, p.limit)
+	d, err := s.deliver(actor.With(ctx, caller), active, acked, head.Seq, p.limit)
 	return api.EventPage{
-		Events:     delivery.Events,
-		NextCursor: delivery.Cursor,
+		Events:     d.events,
+		NextCursor: d.cursor,
 		HeadSeq:    head.Seq,
 		SyncEpoch:  head.Epoch,
-	}, delivery.RetryAt, err
+	}, d.retryAt, err
 }
 
 func (s *Service) readCursor(ctx context.Context, p *poll) error {
@@ -97,16 +104,6 @@ func (s *Service) readCursor(ctx context.Context, p *poll) error {
 		p.cursor = &cursors[0]
 	}
 	return err
-}
-
-// OnAgentTold wakes the agent's polls in this process at the commit. If there
-// is one, it goes before the other processes.
-func (s *Service) OnAgentTold(ctx context.Context, event runs.AgentTold) error {
-	if s.Tail.awaited(event.AgentID) {
-		s.Events.PostponeNotification(ctx, s.Config.Sync.BurstWindow)
-	}
-	txn.AfterCommit(ctx, func(context.Context) { s.Tail.wakePollsOf(event.AgentID) })
-	return nil
 }
 
 // Acknowledge moves the cursor of one of the calling agent's consumers forward.

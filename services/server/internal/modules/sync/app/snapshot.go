@@ -1,0 +1,71 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/eventlog"
+	"example.com/bothy/services/server/internal/kernel/ids"
+)
+
+// Snapshot returns the state from which a client starts to follow the log.
+func (s *Service) Snapshot(ctx context.Context) (snapshot api.Snapshot, err error) {
+	// The head comes first, so that the rights and the state are at least as new.
+	var head eventlog.Head
+	readHead := func(ctx context.Context) (err error) { head, err = s.Events.Head(ctx); return err }
+	if err := s.DB.Together(ctx, readHead, s.refreshPin); err != nil {
+		return snapshot, err
+	}
+	s.Permissions.AwaitLeases()
+	if err := s.Authorizer.Require(ctx, authorize.EventsRead, authorize.Instance()); err != nil {
+		return snapshot, err
+	}
+	me, err := s.People.Principal(ctx, actor.From(ctx).ID)
+	if err != nil {
+		return snapshot, err
+	}
+	snapshot = api.Snapshot{HeadSeq: head.Seq, SyncEpoch: head.Epoch, Me: me.Principal}
+	if snapshot.Spaces, snapshot.Channels, err = s.Channels.Overview(ctx); err != nil {
+		return snapshot, err
+	}
+	if snapshot.People, err = s.partners(ctx, snapshot.Channels); err != nil {
+		return snapshot, err
+	}
+	if personal, err := s.Authorizer.Allows(ctx, authorize.PersonalList, authorize.Instance()); err != nil ||
+		!personal {
+		return snapshot, err
+	}
+	if snapshot.Drafts, err = s.readableDrafts(ctx); err != nil {
+		return snapshot, err
+	}
+	threads, err := s.threadsOfInterest(ctx, snapshot.Channels)
+	if err != nil {
+		return snapshot, err
+	}
+	snapshot.ReadStates, err = s.readStates(ctx, threads...)
+	return snapshot, err
+}
+
+// partners returns the other members of the direct conversations among the caller's channels. Even a guest sees them.
+func (s *Service) partners(ctx context.Context, channels []api.Channel) ([]api.Principal, error) {
+	var memberIDs []ids.ID
+	for _, channel := range channels {
+		memberIDs = append(memberIDs, channel.MemberIDs...)
+	}
+	callerID := actor.From(ctx).ID
+	members, err := s.People.ByIDs(
+		ctx,
+		slices.DeleteFunc(ids.Set(memberIDs), func(id ids.ID) bool { return id == callerID }),
+	)
+	if err != nil {
+		return nil, err
+	}
+	people := make([]api.Principal, len(members))
+	for i, member := range members {
+		people[i] = member.At(s.Clock.Now())
+	}
+	return people, nil
+}
