@@ -23,10 +23,7 @@ type audience struct {
 // audienceOf returns the audience of a run in that thread, to be compared with the place asked. Most requests of a run
 // concern its own channel, and those do not wait for the readership to be loaded after a change of rights.
 func (d *Decider) audienceOf(
-	ctx context.Context,
-	threadID ids.ID,
-	asked authz.Place,
-	now time.Time,
+	ctx context.Context, threadID ids.ID, asked authz.Place, now time.Time,
 ) (*audience, error) {
 	home, err := d.structure.ThreadPlace(ctx, threadID)
 	if err != nil {
@@ -68,12 +65,12 @@ func (d *Decider) loadReadership(ctx context.Context, _ struct{}) (*domain.Reade
 	return domain.NewReadership(members, grants, d.clock.Now()), nil
 }
 
-// allRead reports whether everyone in the audience can read a place.
-func (a *audience) allRead(place authz.Place) bool {
+// everyoneCanRead reports whether everyone in the audience can read a place.
+func (a *audience) everyoneCanRead(place authz.Place) bool {
 	return place.ChannelID == a.channelID || a.readership != nil && a.readership.Of(place).Include(a.people)
 }
 
-// othersRead reports whether someone outside the audience can read a place.
-func (a *audience) othersRead(place authz.Place) bool {
+// outsidersCanRead reports whether someone outside the audience can read a place.
+func (a *audience) outsidersCanRead(place authz.Place) bool {
 	return place.ChannelID != a.channelID && (a.readership == nil || !a.people.Include(a.readership.Of(place)))
 }

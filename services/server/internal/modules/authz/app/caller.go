@@ -53,7 +53,7 @@ func (c caller) rightsAt(place authz.Place) domain.Rights {
 	for _, person := range c.people {
 		rights &= person.RightsAt(place, c.now)
 	}
-	if rights != 0 && c.audience != nil && !c.audience.allRead(place) {
+	if rights != 0 && c.audience != nil && !c.audience.everyoneCanRead(place) {
 		return 0
 	}
 	return rights

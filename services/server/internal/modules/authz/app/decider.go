@@ -54,44 +54,31 @@ func NewDecider(
 	return d
 }
 
-// loadSubject keeps grants that have expired or will: each decision judges
-// them by the clock, so a cached subject never outlives an expiry.
-func (d *Decider) loadSubject(ctx context.Context, id ids.ID) (domain.Subject, error) {
-	member, err := d.directory.Principal(ctx, id)
-	if err != nil {
-		return domain.Subject{}, err
-	}
-	rows, err := d.queries.GrantsTo(ctx, append([]ids.ID{id}, member.GroupIDs...))
-	subject := domain.Subject{Principal: member.Principal}
-	for _, row := range rows {
-		subject.Grants = append(subject.Grants, view(row))
-	}
-	return subject, err
-}
-
 // Require implements authorize.Authorizer.
 func (d *Decider) Require(ctx context.Context, action authorize.Action, resource authorize.Resource) error {
-	err := d.decide(ctx, actor.From(ctx), action, resource)
-	if err == nil {
-		authorize.Passed(ctx, authorize.Check{Action: action, Resource: resource})
-	} else if refusal, ok := errors.AsType[*errs.Error](err); ok && refusal.Code != errs.NotFound {
-		entry := auditlog.Entry{
-			Action:     "access.denied",
-			TargetKind: string(resource.Kind),
-			TargetID:   resource.ID,
-			Details: map[string]string{
-				"action": string(action),
-				"code":   string(refusal.Code),
-				"reason": refusal.Reason,
-			},
+	if err := d.decide(ctx, actor.From(ctx), action, resource); err != nil {
+		if refusal, ok := errors.AsType[*errs.Error](err); ok && refusal.Code != errs.NotFound {
+			d.auditDenial(ctx, action, resource, refusal)
 		}
-		txn.Outside(ctx, func(ctx context.Context) {
-			if err := d.audit.Record(ctx, entry); err != nil {
-				d.logger.ErrorContext(ctx, "cannot audit a denial", "error", err)
-			}
-		})
+		return err
 	}
-	return err
+	authorize.Passed(ctx, authorize.Check{Action: action, Resource: resource})
+	return nil
+}
+
+// auditDenial records a 403 after the unit of work, whose rollback would take the entry with it.
+func (d *Decider) auditDenial(
+	ctx context.Context, action authorize.Action, resource authorize.Resource, refusal *errs.Error,
+) {
+	entry := auditlog.Entry{
+		Action: "access.denied", TargetKind: string(resource.Kind), TargetID: resource.ID,
+		Details: map[string]string{"action": string(action), "code": string(refusal.Code), "reason": refusal.Reason},
+	}
+	txn.Outside(ctx, func(ctx context.Context) {
+		if err := d.audit.Record(ctx, entry); err != nil {
+			d.logger.ErrorContext(ctx, "cannot audit a denial", "error", err)
+		}
+	})
 }
 
 // Allows implements authorize.Authorizer.
@@ -101,16 +88,14 @@ func (d *Decider) Allows(ctx context.Context, action authorize.Action, resource 
 
 // AllowsFor implements authorize.Authorizer.
 func (d *Decider) AllowsFor(
-	ctx context.Context,
-	principalID ids.ID,
-	action authorize.Action,
-	resource authorize.Resource,
+	ctx context.Context, principalID ids.ID, action authorize.Action, resource authorize.Resource,
 ) (bool, error) {
 	var other actor.Actor
 	other.ID = principalID
 	return verdict(d.decide(ctx, other, action, resource))
 }
 
+// verdict turns a refusal into false, and passes on any other error.
 func verdict(err error) (bool, error) {
 	if _, refused := errors.AsType[*errs.Error](err); refused {
 		return false, nil
@@ -125,20 +110,20 @@ func (d *Decider) VisibleChannels(ctx context.Context) ([]ids.ID, error) {
 		return nil, err
 	}
 	places, err := d.structure.Places(ctx, c.ID)
+	if err != nil {
+		return nil, err
+	}
 	visible := []ids.ID{}
 	for _, place := range places {
 		if c.rightsAt(place).Has(domain.Read) {
 			visible = append(visible, place.ChannelID)
 		}
 	}
-	return visible, err
+	return visible, nil
 }
 
 func (d *Decider) decide(
-	ctx context.Context,
-	a actor.Actor,
-	action authorize.Action,
-	resource authorize.Resource,
+	ctx context.Context, a actor.Actor, action authorize.Action, resource authorize.Resource,
 ) error {
 	place, err := d.placeOf(ctx, resource)
 	if err != nil {
@@ -153,9 +138,9 @@ func (d *Decider) decide(
 		Place: place, Rights: c.rightsAt(place),
 	}
 	if c.audience != nil {
-		q.InRun, q.ReadBeyondAudience = true, c.audience.othersRead(place)
+		q.InRun, q.ReadBeyondAudience = true, c.audience.outsidersCanRead(place)
 	}
-	if visible, err := d.sees(ctx, c, &q); err != nil {
+	if visible, err := d.isVisible(ctx, c, &q); err != nil {
 		return err
 	} else if !visible {
 		return errs.Missing()

@@ -26,11 +26,12 @@ func (s *Service) Preview(ctx context.Context, request api.GrantCreate) (none ap
 	if err != nil {
 		return none, err
 	}
-	return s.heldAnyway(ctx, request, resource, expiry)
+	return s.previewOf(ctx, request, resource, expiry)
 }
 
-// heldAnyway judges the subject at the last moment of the grant, because rights only shrink as time passes.
-func (s *Service) heldAnyway(
+// previewOf says what the subject of a grant holds without it. It judges the last moment of the grant, because rights
+// only shrink as time passes.
+func (s *Service) previewOf(
 	ctx context.Context, request api.GrantCreate, on authorize.Resource, expiry time.Time,
 ) (none api.GrantPreview, err error) {
 	place, err := s.placeOf(ctx, on)
@@ -72,7 +73,7 @@ func (s *Service) anyMemberOf(ctx context.Context, groupID ids.ID) (domain.Subje
 	}
 	rows, err := s.queries.GrantsTo(ctx, groupIDs)
 	for _, row := range rows {
-		member.Grants = append(member.Grants, view(row))
+		member.Grants = append(member.Grants, grantView(row))
 	}
 	return member, err
 }

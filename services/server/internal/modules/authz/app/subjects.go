@@ -6,6 +6,7 @@ import (
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/authz"
 	"example.com/bothy/services/server/internal/modules/authz/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/authz/domain"
 	"example.com/bothy/services/server/internal/modules/identity"
@@ -18,7 +19,7 @@ type grantsBySubject map[ids.ID][]api.Grant
 func bySubject(rows []sqlcgen.Grant, err error) (grantsBySubject, error) {
 	grants := grantsBySubject{}
 	for _, row := range rows {
-		grants[row.SubjectID] = append(grants[row.SubjectID], view(row))
+		grants[row.SubjectID] = append(grants[row.SubjectID], grantView(row))
 	}
 	return grants, err
 }
@@ -50,4 +51,24 @@ func (d *Decider) subjectsOf(ctx context.Context, members []identity.Member) ([]
 		subjects[i] = grants.subject(&members[i])
 	}
 	return subjects, nil
+}
+
+// grantsAlong returns the grants that could reach a place.
+func (s *Service) grantsAlong(ctx context.Context, place authz.Place) (grantsBySubject, error) {
+	p := sqlcgen.GrantsAlongParams{SpaceID: place.SpaceID, ChannelID: place.ChannelID}
+	return bySubject(s.queries.GrantsAlong(ctx, p))
+}
+
+// loadSubject keeps grants that have expired or will: each decision judges
+// them by the clock, so a cached subject never outlives an expiry.
+func (d *Decider) loadSubject(ctx context.Context, id ids.ID) (domain.Subject, error) {
+	member, err := d.directory.Principal(ctx, id)
+	if err != nil {
+		return domain.Subject{}, err
+	}
+	subjects, err := d.subjectsOf(ctx, []identity.Member{member})
+	if err != nil {
+		return domain.Subject{}, err
+	}
+	return subjects[0], nil
 }

@@ -12,9 +12,9 @@ import (
 	"example.com/bothy/services/server/internal/modules/authz/domain"
 )
 
-// sees reports whether the resource of q exists for the caller. For a
+// isVisible reports whether the resource of q exists for the caller. For a
 // principal it also fills in q.TargetKind.
-func (d *Decider) sees(ctx context.Context, c caller, q *domain.Question) (bool, error) {
+func (d *Decider) isVisible(ctx context.Context, c caller, q *domain.Question) (bool, error) {
 	resource := q.Resource
 	// Rights on the instance must not make a channel or thread with the zero id readable.
 	reads := q.Rights.Has(domain.Read) && (q.Place.ChannelID != ids.None || q.Place.SpaceID != ids.None)
@@ -134,9 +134,13 @@ func (d *Decider) readablePlaces(ctx context.Context, c caller) (readable []auth
 	return readable, nil
 }
 
+// readsAny reports whether the caller can read a channel that matches.
 func (d *Decider) readsAny(ctx context.Context, c caller, match func(authz.Place) bool) (bool, error) {
 	places, err := d.structure.Places(ctx, c.ID)
+	if err != nil {
+		return false, err
+	}
 	return slices.ContainsFunc(places, func(place authz.Place) bool {
 		return match(place) && c.rightsAt(place).Has(domain.Read)
-	}), err
+	}), nil
 }

@@ -72,12 +72,7 @@ var rules = map[authorize.Action]rule{
 	authorize.ThreadCreate:   {needs: Write, scope: writeMessages, writes: true, inRun: true},
 	authorize.ThreadRead:     {scope: readMessages, inRun: true},
 	authorize.ThreadUpdate: {
-		needs:    Write,
-		scope:    writeMessages,
-		writes:   true,
-		own:      true,
-		orManage: true,
-		inRun:    true,
+		needs: Write, scope: writeMessages, writes: true, own: true, orManage: true, inRun: true,
 	},
 	authorize.ThreadClose: {needs: Write, scope: writeMessages, writes: true, inRun: true},
 	authorize.ThreadMove:  {needs: Manage, writes: true},

@@ -55,46 +55,41 @@ func (s *Service) GetChannel(ctx context.Context, id ids.ID) (api.Channel, error
 
 // CreateChannel adds a channel to a space.
 func (s *Service) CreateChannel(ctx context.Context, spaceID ids.ID, request api.ChannelCreate) (api.Channel, error) {
-	return core.Administer(
-		ctx,
-		s.Services,
-		authorize.ChannelCreate,
-		authorize.Space(spaceID),
-		func(ctx context.Context) (none api.Channel, err error) {
-			if request.Kind == api.ChannelKindDm {
-				return none, errs.Invalid("/kind", "invalid",
-					"Must be text or forum. POST /dms opens a direct conversation.")
-			}
-			p := sqlcgen.CreateChannelParams{
-				ID:      ids.New(),
-				SpaceID: spaceID,
-				Kind:    cmp.Or(request.Kind, api.ChannelKindText),
-				Private: request.Private,
-				Topic:   request.Topic,
-				Posting: request.Posting,
-			}
-			if p.Name, err = input.Label("/name", request.Name); err != nil {
+	create := func(ctx context.Context) (none api.Channel, err error) {
+		if request.Kind == api.ChannelKindDm {
+			return none, errs.Invalid("/kind", "invalid",
+				"Must be text or forum. POST /dms opens a direct conversation.")
+		}
+		p := sqlcgen.CreateChannelParams{
+			ID:      ids.New(),
+			SpaceID: spaceID,
+			Kind:    cmp.Or(request.Kind, api.ChannelKindText),
+			Private: request.Private,
+			Topic:   request.Topic,
+			Posting: request.Posting,
+		}
+		if p.Name, err = input.Label("/name", request.Name); err != nil {
+			return none, err
+		}
+		p.NameKey = input.NameKey(p.Name)
+		if err := s.checkNameFree(ctx, spaceID, p.ID, p.NameKey); err != nil {
+			return none, err
+		}
+		channel, err := s.insertChannel(ctx, p)
+		if err != nil {
+			return none, err
+		}
+		if channel.Private {
+			if err := s.rights.KeepAccess(ctx, placeOf(channel)); err != nil {
 				return none, err
 			}
-			p.NameKey = input.NameKey(p.Name)
-			if err := s.checkNameFree(ctx, spaceID, p.ID, p.NameKey); err != nil {
-				return none, err
-			}
-			channel, err := s.insertChannel(ctx, p)
-			if err != nil {
-				return none, err
-			}
-			if channel.Private {
-				if err := s.rights.KeepAccess(ctx, placeOf(channel)); err != nil {
-					return none, err
-				}
-			}
-			if err := s.auditChannel(ctx, "channel.created", channel); err != nil {
-				return none, err
-			}
-			return s.channelWithAccess(ctx, channel)
-		},
-	)
+		}
+		if err := s.auditChannel(ctx, "channel.created", channel); err != nil {
+			return none, err
+		}
+		return s.channelWithAccess(ctx, channel)
+	}
+	return core.Administer(ctx, s.Services, authorize.ChannelCreate, authorize.Space(spaceID), create)
 }
 
 func (s *Service) insertChannel(ctx context.Context, p sqlcgen.CreateChannelParams) (none chat.Channel, err error) {
@@ -140,52 +135,44 @@ func (s *Service) checkNameFree(ctx context.Context, spaceID, id ids.ID, key str
 
 // UpdateChannel changes a channel.
 func (s *Service) UpdateChannel(
-	ctx context.Context,
-	id ids.ID,
-	ifMatch string,
-	request api.ChannelUpdate,
+	ctx context.Context, id ids.ID, ifMatch string, request api.ChannelUpdate,
 ) (api.Channel, error) {
-	return core.Administer(
-		ctx,
-		s.Services,
-		authorize.ChannelUpdate,
-		authorize.Channel(id),
-		func(ctx context.Context) (none api.Channel, err error) {
-			before, err := s.Channel(ctx, id)
-			if err != nil {
+	update := func(ctx context.Context) (none api.Channel, err error) {
+		before, err := s.Channel(ctx, id)
+		if err != nil {
+			return none, err
+		}
+		if err := input.IfMatch(ifMatch, before.Version); err != nil {
+			return none, err
+		}
+		if err := s.patchChannel(ctx, before.Channel, request); err != nil {
+			return none, err
+		}
+		after, err := s.Channel(ctx, id)
+		if err != nil {
+			return none, err
+		}
+		if err := s.announceChannel(ctx, api.EventTypeChannelUpdated, after); err != nil {
+			return none, err
+		}
+		if after.Private && !before.Private {
+			if err := s.rights.KeepAccess(ctx, placeOf(after)); err != nil {
 				return none, err
 			}
-			if err := input.IfMatch(ifMatch, before.Version); err != nil {
-				return none, err
-			}
-			if err := s.patchChannel(ctx, before.Channel, request); err != nil {
-				return none, err
-			}
-			after, err := s.Channel(ctx, id)
-			if err != nil {
-				return none, err
-			}
-			if err := s.announceChannel(ctx, api.EventTypeChannelUpdated, after); err != nil {
-				return none, err
-			}
-			if after.Private && !before.Private {
-				if err := s.rights.KeepAccess(ctx, placeOf(after)); err != nil {
-					return none, err
-				}
-			}
-			if err := s.rights.Announce(ctx, placeOf(before), placeOf(after)); err != nil {
-				return none, err
-			}
-			// A guest who has gained or lost the channel has changed it once more.
-			if after, err = s.Channel(ctx, id); err != nil {
-				return none, err
-			}
-			if err := s.auditChannel(ctx, "channel.updated", after); err != nil {
-				return none, err
-			}
-			return s.channelWithAccess(ctx, after)
-		},
-	)
+		}
+		if err := s.rights.Announce(ctx, placeOf(before), placeOf(after)); err != nil {
+			return none, err
+		}
+		// If a guest has gained or lost the channel, has_guests and the version have changed again.
+		if after, err = s.Channel(ctx, id); err != nil {
+			return none, err
+		}
+		if err := s.auditChannel(ctx, "channel.updated", after); err != nil {
+			return none, err
+		}
+		return s.channelWithAccess(ctx, after)
+	}
+	return core.Administer(ctx, s.Services, authorize.ChannelUpdate, authorize.Channel(id), update)
 }
 
 func (s *Service) patchChannel(ctx context.Context, c api.Channel, request api.ChannelUpdate) error {
@@ -199,13 +186,8 @@ func (s *Service) patchChannel(ctx context.Context, c api.Channel, request api.C
 			return err
 		}
 	}
-	if err := s.patchOperator(
-		ctx,
-		"/operator_agent_id",
-		&c.OperatorAgentID,
-		request.OperatorAgentID,
-		request.ClearOperator,
-	); err != nil {
+	if err := s.patchOperator(ctx, "/operator_agent_id", &c.OperatorAgentID,
+		request.OperatorAgentID, request.ClearOperator); err != nil {
 		return err
 	}
 	input.Patch(&c.Topic, request.Topic)
@@ -236,12 +218,10 @@ func (s *Service) announceChannel(ctx context.Context, eventType api.EventType, 
 }
 
 func (s *Service) auditChannel(ctx context.Context, action string, c chat.Channel) error {
-	return s.Audit.Record(
-		ctx,
-		auditlog.Entry{Action: action, TargetKind: "channel", TargetID: c.ID, Details: map[string]string{
-			"private": strconv.FormatBool(c.Private), "read_only": strconv.FormatBool(c.ReadOnly),
-			"archived": strconv.FormatBool(c.Archived), "operator_agent_id": auditedID(c.Operator),
-			"posting": string(c.Posting),
-		}},
-	)
+	details := map[string]string{
+		"private": strconv.FormatBool(c.Private), "read_only": strconv.FormatBool(c.ReadOnly),
+		"archived": strconv.FormatBool(c.Archived), "operator_agent_id": auditedID(c.Operator),
+		"posting": string(c.Posting),
+	}
+	return s.Audit.Record(ctx, auditlog.Entry{Action: action, TargetKind: "channel", TargetID: c.ID, Details: details})
 }

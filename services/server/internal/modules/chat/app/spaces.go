@@ -66,81 +66,63 @@ func (s *Service) Space(ctx context.Context, id ids.ID) (api.Space, error) {
 
 // CreateSpace adds a space.
 func (s *Service) CreateSpace(ctx context.Context, request api.SpaceCreate) (api.Space, error) {
-	return core.Administer(
-		ctx,
-		s.Services,
-		authorize.SpaceManage,
-		authorize.Instance(),
-		func(ctx context.Context) (none api.Space, err error) {
-			p := sqlcgen.CreateSpaceParams{ID: ids.New(), CreatedAt: s.Clock.Now()}
-			if p.Name, err = input.Label("/name", request.Name); err != nil {
-				return none, err
-			}
-			p.NameKey = input.NameKey(p.Name)
-			if err := s.patchOperator(
-				ctx,
-				"/default_operator_agent_id",
-				&p.DefaultOperatorAgentID,
-				request.DefaultOperatorAgentID,
-				false,
-			); err != nil {
-				return none, err
-			}
-			row, err := s.queries.CreateSpace(ctx, p)
-			if err != nil {
-				return none, spaceFault(err)
-			}
-			if err := s.recordSpace(ctx, api.EventTypeSpaceCreated, row, ids.None); err != nil {
-				return none, err
-			}
-			return s.spaceWithAccess(ctx, row)
-		},
-	)
+	create := func(ctx context.Context) (none api.Space, err error) {
+		p := sqlcgen.CreateSpaceParams{ID: ids.New(), CreatedAt: s.Clock.Now()}
+		if p.Name, err = input.Label("/name", request.Name); err != nil {
+			return none, err
+		}
+		p.NameKey = input.NameKey(p.Name)
+		if err := s.patchOperator(ctx, "/default_operator_agent_id", &p.DefaultOperatorAgentID,
+			request.DefaultOperatorAgentID, false); err != nil {
+			return none, err
+		}
+		row, err := s.queries.CreateSpace(ctx, p)
+		if err != nil {
+			return none, spaceFault(err)
+		}
+		if err := s.recordSpace(ctx, api.EventTypeSpaceCreated, row, ids.None); err != nil {
+			return none, err
+		}
+		return s.spaceWithAccess(ctx, row)
+	}
+	return core.Administer(ctx, s.Services, authorize.SpaceManage, authorize.Instance(), create)
 }
 
 // UpdateSpace changes a space.
 func (s *Service) UpdateSpace(
-	ctx context.Context,
-	id ids.ID,
-	ifMatch string,
-	request api.SpaceUpdate,
+	ctx context.Context, id ids.ID, ifMatch string, request api.SpaceUpdate,
 ) (api.Space, error) {
-	return core.Administer(
-		ctx,
-		s.Services,
-		authorize.SpaceManage,
-		authorize.Space(id),
-		func(ctx context.Context) (none api.Space, err error) {
-			before, err := s.spaces.Get(ctx, id)
-			if err != nil {
-				return none, err
-			}
-			if err := input.IfMatch(ifMatch, before.Version); err != nil {
-				return none, err
-			}
-			p := sqlcgen.UpdateSpaceParams{
-				ID:                     id,
-				Name:                   before.Name,
-				DefaultOperatorAgentID: before.DefaultOperatorAgentID,
-			}
-			if err := input.PatchLabel("/name", &p.Name, request.Name); err != nil {
-				return none, err
-			}
-			p.NameKey = input.NameKey(p.Name)
-			if err := s.patchOperator(ctx, "/default_operator_agent_id", &p.DefaultOperatorAgentID,
-				request.DefaultOperatorAgentID, request.ClearDefaultOperator); err != nil {
-				return none, err
-			}
-			row, err := s.queries.UpdateSpace(ctx, p)
-			if err != nil {
-				return none, spaceFault(err)
-			}
-			if err := s.recordSpace(ctx, api.EventTypeSpaceUpdated, row, before.DefaultOperatorAgentID); err != nil {
-				return none, err
-			}
-			return s.spaceWithAccess(ctx, row)
-		},
-	)
+	update := func(ctx context.Context) (none api.Space, err error) {
+		before, err := s.spaces.Get(ctx, id)
+		if err != nil {
+			return none, err
+		}
+		if err := input.IfMatch(ifMatch, before.Version); err != nil {
+			return none, err
+		}
+		p := sqlcgen.UpdateSpaceParams{
+			ID:                     id,
+			Name:                   before.Name,
+			DefaultOperatorAgentID: before.DefaultOperatorAgentID,
+		}
+		if err := input.PatchLabel("/name", &p.Name, request.Name); err != nil {
+			return none, err
+		}
+		p.NameKey = input.NameKey(p.Name)
+		if err := s.patchOperator(ctx, "/default_operator_agent_id", &p.DefaultOperatorAgentID,
+			request.DefaultOperatorAgentID, request.ClearDefaultOperator); err != nil {
+			return none, err
+		}
+		row, err := s.queries.UpdateSpace(ctx, p)
+		if err != nil {
+			return none, spaceFault(err)
+		}
+		if err := s.recordSpace(ctx, api.EventTypeSpaceUpdated, row, before.DefaultOperatorAgentID); err != nil {
+			return none, err
+		}
+		return s.spaceWithAccess(ctx, row)
+	}
+	return core.Administer(ctx, s.Services, authorize.SpaceManage, authorize.Space(id), update)
 }
 
 func spaceFault(err error) error {

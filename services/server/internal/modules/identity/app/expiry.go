@@ -20,7 +20,7 @@ func (disableExpired) Kind() string { return "identity.disable_expired" }
 func (s *Service) disabled(p sqlcgen.Principal) bool { return view(p).DisabledAt(s.Clock.Now()) }
 
 // disableExpired stores that accounts have ended, which tells clients and ends runs.
-// Their credentials and rights stopped counting at their time, without it.
+// Decisions do not wait for it, because they judge each account by the clock.
 func (s *Service) disableExpired(ctx context.Context) error {
 	expired, err := s.queries.ExpiredPrincipals(ctx, s.Clock.Now())
 	if err != nil {

@@ -64,31 +64,23 @@ func (s *Service) GroupMembers(ctx context.Context, id ids.ID, p page.Request) (
 
 // CreateGroup adds a group.
 func (s *Service) CreateGroup(ctx context.Context, typedName string) (api.Group, error) {
-	return s.nameGroup(
-		ctx,
-		"group.created",
-		typedName,
-		func(ctx context.Context, name, key string) (sqlcgen.Group, error) {
-			return s.queries.CreateGroup(ctx, sqlcgen.CreateGroupParams{
-				ID: ids.New(), Name: name, NameKey: key, CreatedAt: s.Clock.Now(),
-			})
-		},
-	)
+	create := func(ctx context.Context, name, key string) (sqlcgen.Group, error) {
+		return s.queries.CreateGroup(ctx, sqlcgen.CreateGroupParams{
+			ID: ids.New(), Name: name, NameKey: key, CreatedAt: s.Clock.Now(),
+		})
+	}
+	return s.nameGroup(ctx, "group.created", typedName, create)
 }
 
 // RenameGroup gives a group another name.
 func (s *Service) RenameGroup(ctx context.Context, id ids.ID, ifMatch, typedName string) (api.Group, error) {
-	return s.nameGroup(
-		ctx,
-		"group.renamed",
-		typedName,
-		func(ctx context.Context, name, key string) (sqlcgen.Group, error) {
-			if err := s.checkChangeable(ctx, id, ifMatch); err != nil {
-				return sqlcgen.Group{}, err
-			}
-			return s.queries.RenameGroup(ctx, sqlcgen.RenameGroupParams{ID: id, Name: name, NameKey: key})
-		},
-	)
+	rename := func(ctx context.Context, name, key string) (sqlcgen.Group, error) {
+		if err := s.checkChangeable(ctx, id, ifMatch); err != nil {
+			return sqlcgen.Group{}, err
+		}
+		return s.queries.RenameGroup(ctx, sqlcgen.RenameGroupParams{ID: id, Name: name, NameKey: key})
+	}
+	return s.nameGroup(ctx, "group.renamed", typedName, rename)
 }
 
 func (s *Service) nameGroup(
@@ -96,25 +88,20 @@ func (s *Service) nameGroup(
 	auditAction, typedName string,
 	store func(ctx context.Context, name, key string) (sqlcgen.Group, error),
 ) (api.Group, error) {
-	return core.Administer(
-		ctx,
-		s.Services,
-		authorize.GroupManage,
-		authorize.Instance(),
-		func(ctx context.Context) (none api.Group, err error) {
-			name, err := input.Label("/name", typedName)
-			if err != nil {
-				return none, err
-			}
-			row, err := store(ctx, name, input.NameKey(name))
-			if txn.Violates(err, "groups_name_key_key") {
-				return none, errs.New(errs.Conflict, "A group already has this name.").Because("name_taken")
-			} else if err != nil {
-				return none, err
-			}
-			return groupView(row), s.audit(ctx, auditAction, "group", row.ID, nil)
-		},
-	)
+	change := func(ctx context.Context) (none api.Group, err error) {
+		name, err := input.Label("/name", typedName)
+		if err != nil {
+			return none, err
+		}
+		row, err := store(ctx, name, input.NameKey(name))
+		if txn.Violates(err, "groups_name_key_key") {
+			return none, errs.New(errs.Conflict, "A group already has this name.").Because("name_taken")
+		} else if err != nil {
+			return none, err
+		}
+		return groupView(row), s.audit(ctx, auditAction, "group", row.ID, nil)
+	}
+	return core.Administer(ctx, s.Services, authorize.GroupManage, authorize.Instance(), change)
 }
 
 // DeleteGroup removes a group, which revokes its grants.
@@ -166,13 +153,8 @@ func (s *Service) changeMember(
 		if changed, err := store(ctx); err != nil || changed == 0 {
 			return err
 		}
-		if err := s.audit(
-			ctx,
-			auditAction,
-			"group",
-			groupID,
-			map[string]string{"user_id": userID.String()},
-		); err != nil {
+		details := map[string]string{"user_id": userID.String()}
+		if err := s.audit(ctx, auditAction, "group", groupID, details); err != nil {
 			return err
 		}
 		return rightsChanged(ctx, userID)

@@ -21,36 +21,31 @@ import (
 
 // CreateLink makes a sign-in link for a person.
 func (s *Service) CreateLink(ctx context.Context, userID ids.ID) (api.SignInLink, error) {
-	return core.Administer(
-		ctx,
-		s.Services,
-		authorize.UserManage,
-		authorize.Principal(userID),
-		func(ctx context.Context) (api.SignInLink, error) {
-			user, err := s.lock(ctx, api.PrincipalKindUser, userID)
-			if err != nil {
-				return api.SignInLink{}, err
-			}
-			from, err := s.callerOrigin(ctx)
-			if err != nil {
-				return api.SignInLink{}, err
-			}
-			if user.IsOwner && !from.tokenEnd.IsZero() {
+	create := func(ctx context.Context) (api.SignInLink, error) {
+		user, err := s.lock(ctx, api.PrincipalKindUser, userID)
+		if err != nil {
+			return api.SignInLink{}, err
+		}
+		from, err := s.callerOrigin(ctx)
+		if err != nil {
+			return api.SignInLink{}, err
+		}
+		if user.IsOwner && !from.tokenEnd.IsZero() {
+			return api.SignInLink{}, errLoginRequired(
+				"A token with an end cannot make a link for an owner, because the link could set a password.")
+		}
+		if ownerID := actor.From(ctx).ID; ownerID != userID {
+			// A link records one owner, so it could not end with both of two.
+			if from.vouchedBy != ids.None {
 				return api.SignInLink{}, errLoginRequired(
-					"A token with an end cannot make a link for an owner, because the link could set a password.")
+					"This login comes from another owner's link. Sign in with your password to make links for others.",
+				)
 			}
-			if ownerID := actor.From(ctx).ID; ownerID != userID {
-				// A link records one owner, so it could not end with both of two.
-				if from.vouchedBy != ids.None {
-					return api.SignInLink{}, errLoginRequired(
-						"This login comes from another owner's link. Sign in with your password to make links for others.",
-					)
-				}
-				from.vouchedBy = ownerID
-			}
-			return s.linkFor(ctx, user, from)
-		},
-	)
+			from.vouchedBy = ownerID
+		}
+		return s.linkFor(ctx, user, from)
+	}
+	return core.Administer(ctx, s.Services, authorize.UserManage, authorize.Principal(userID), create)
 }
 
 func (s *Service) linkFor(ctx context.Context, user sqlcgen.Principal, from origin) (api.SignInLink, error) {

@@ -47,7 +47,7 @@ func (s *Service) LogIn(ctx context.Context, request api.Login, userAgent string
 	return s.startLogin(ctx, user, origin{}, userAgent)
 }
 
-// verify counts the attempt before it looks, so that parallel guesses count too.
+// verify checks a password. It counts the attempt first, so that parallel guesses count too.
 func (s *Service) verify(ctx context.Context, handle, password, hash string) (bool, error) {
 	if err := s.countAttempt(ctx, handle); err != nil {
 		return false, err
@@ -115,12 +115,11 @@ func (s *Service) Logins(ctx context.Context, p page.Request) (list api.BrowserL
 func (s *Service) EndLogin(ctx context.Context, id ids.ID) error {
 	callerID := actor.From(ctx).ID
 	return core.Apply(ctx, s.Services, authorize.SelfUpdate, authorize.Instance(), func(ctx context.Context) error {
-		if ended, err := s.queries.DeleteLogin(
-			ctx,
-			sqlcgen.DeleteLoginParams{ID: id, PrincipalID: callerID},
-		); err != nil {
+		ended, err := s.queries.DeleteLogin(ctx, sqlcgen.DeleteLoginParams{ID: id, PrincipalID: callerID})
+		if err != nil {
 			return err
-		} else if ended == 0 {
+		}
+		if ended == 0 {
 			return errs.Missing()
 		}
 		return s.audit(ctx, "user.login_ended", "principal", callerID, nil)

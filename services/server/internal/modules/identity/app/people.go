@@ -147,33 +147,20 @@ var manageActions = map[api.PrincipalKind]authorize.Action{
 
 // Add creates a person or an app.
 func (s *Service) Add(ctx context.Context, kind api.PrincipalKind, request api.PrincipalCreate) (api.Principal, error) {
-	return core.Administer(
-		ctx,
-		s.Services,
-		manageActions[kind],
-		authorize.Instance(),
-		func(ctx context.Context) (api.Principal, error) {
-			return s.Create(ctx, kind, request)
-		},
-	)
+	create := func(ctx context.Context) (api.Principal, error) {
+		return s.Create(ctx, kind, request)
+	}
+	return core.Administer(ctx, s.Services, manageActions[kind], authorize.Instance(), create)
 }
 
 // Manage changes a person or an app as an owner.
 func (s *Service) Manage(
-	ctx context.Context,
-	kind api.PrincipalKind,
-	id ids.ID,
-	change identity.Change,
+	ctx context.Context, kind api.PrincipalKind, id ids.ID, change identity.Change,
 ) (api.Principal, error) {
-	return core.Administer(
-		ctx,
-		s.Services,
-		manageActions[kind],
-		authorize.Principal(id),
-		func(ctx context.Context) (api.Principal, error) {
-			return s.Update(ctx, kind, id, change)
-		},
-	)
+	update := func(ctx context.Context) (api.Principal, error) {
+		return s.Update(ctx, kind, id, change)
+	}
+	return core.Administer(ctx, s.Services, manageActions[kind], authorize.Principal(id), update)
 }
 
 // UpdateUser changes a person. People change their own display name, and all else takes an owner.

@@ -19,9 +19,7 @@ import (
 
 // Create implements identity.Principals.
 func (s *Service) Create(
-	ctx context.Context,
-	kind api.PrincipalKind,
-	request api.PrincipalCreate,
+	ctx context.Context, kind api.PrincipalKind, request api.PrincipalCreate,
 ) (none api.Principal, err error) {
 	handle, err := domain.NewHandle(request.Handle)
 	if err != nil {
@@ -51,7 +49,7 @@ func (s *Service) Create(
 	if err != nil {
 		return none, orHandleTaken(err)
 	}
-	if err := s.audit(ctx, string(kind)+".created", "principal", row.ID, terms(row)); err != nil {
+	if err := s.audit(ctx, string(kind)+".created", "principal", row.ID, auditDetails(row)); err != nil {
 		return none, err
 	}
 	return view(row), s.announce(ctx, view(row))
@@ -64,8 +62,8 @@ func orHandleTaken(err error) error {
 	return err
 }
 
-// terms describes for the audit log whether a person is a guest and when their account ends.
-func terms(p sqlcgen.Principal) map[string]string {
+// auditDetails describes for the audit log whether a person is a guest and when their account ends.
+func auditDetails(p sqlcgen.Principal) map[string]string {
 	details := map[string]string{}
 	if p.Kind == api.PrincipalKindUser {
 		details["guest"] = strconv.FormatBool(p.IsGuest)
@@ -78,10 +76,7 @@ func terms(p sqlcgen.Principal) map[string]string {
 
 // Update implements identity.Principals.
 func (s *Service) Update(
-	ctx context.Context,
-	kind api.PrincipalKind,
-	id ids.ID,
-	change identity.Change,
+	ctx context.Context, kind api.PrincipalKind, id ids.ID, change identity.Change,
 ) (none api.Principal, err error) {
 	before, err := s.lock(ctx, kind, id)
 	if err != nil {
@@ -101,7 +96,10 @@ func (s *Service) Update(
 	if err := s.auditChanges(ctx, before, after); err != nil {
 		return none, err
 	}
-	return updated, s.settleRights(ctx, before, after)
+	if err := s.applyChangedRights(ctx, before, after); err != nil {
+		return none, err
+	}
+	return updated, nil
 }
 
 // patch returns p with a change applied, or the reason why that is refused.
@@ -150,7 +148,8 @@ func (s *Service) SetAvatar(ctx context.Context, id, fileID ids.ID) (ids.ID, err
 	return replaced, err
 }
 
-// lock needs no row lock: whoever changes a principal holds the permission version.
+// lock returns a principal that nobody else can change until the unit ends. It needs no row lock, because whoever
+// changes a principal holds the lock of the permission version.
 func (s *Service) lock(ctx context.Context, kind api.PrincipalKind, id ids.ID) (sqlcgen.Principal, error) {
 	if err := s.Permissions.Raise(ctx); err != nil {
 		return sqlcgen.Principal{}, err
@@ -202,15 +201,16 @@ func (s *Service) auditChanges(ctx context.Context, before, after sqlcgen.Princi
 		if !change.happened {
 			continue
 		}
-		if err := s.audit(ctx, change.action, "principal", after.ID, terms(after)); err != nil {
+		if err := s.audit(ctx, change.action, "principal", after.ID, auditDetails(after)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// settleRights follows up on a change of being an owner, a guest or disabled.
-func (s *Service) settleRights(ctx context.Context, before, after sqlcgen.Principal) error {
+// applyChangedRights ends what rested on being an owner or enabled, and announces the change. It refuses to leave the
+// instance without an owner.
+func (s *Service) applyChangedRights(ctx context.Context, before, after sqlcgen.Principal) error {
 	if before.Disabled == after.Disabled && before.IsOwner == after.IsOwner && before.IsGuest == after.IsGuest {
 		return nil
 	}

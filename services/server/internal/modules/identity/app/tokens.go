@@ -27,23 +27,18 @@ func tokenView(t sqlcgen.Token) api.Token {
 
 // CreateToken makes a token and returns it with its secret.
 func (s *Service) CreateToken(ctx context.Context, principalID ids.ID, request api.TokenCreate) (api.Token, error) {
-	return core.Administer(
-		ctx,
-		s.Services,
-		authorize.TokenCreate,
-		authorize.Principal(principalID),
-		func(ctx context.Context) (api.Token, error) {
-			holder, err := s.queries.Principal(ctx, principalID)
-			if err != nil {
-				return api.Token{}, err
-			}
-			from, err := s.callerOrigin(ctx)
-			if err != nil {
-				return api.Token{}, err
-			}
-			return s.issueToken(ctx, holder, request, from)
-		},
-	)
+	create := func(ctx context.Context) (api.Token, error) {
+		holder, err := s.queries.Principal(ctx, principalID)
+		if err != nil {
+			return api.Token{}, err
+		}
+		from, err := s.callerOrigin(ctx)
+		if err != nil {
+			return api.Token{}, err
+		}
+		return s.issueToken(ctx, holder, request, from)
+	}
+	return core.Administer(ctx, s.Services, authorize.TokenCreate, authorize.Principal(principalID), create)
 }
 
 func (s *Service) issueToken(

@@ -1,0 +1,97 @@
+package app
+
+import (
+	"context"
+	"fmt"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/auditlog"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/eventlog"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/modules/authz"
+	"example.com/bothy/services/server/internal/modules/authz/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/authz/domain"
+)
+
+// auditAndAnnounce audits a change of grants and announces it to those whom they reach.
+func (s *Service) auditAndAnnounce(ctx context.Context, action string, grants ...sqlcgen.Grant) error {
+	var reached []ids.ID
+	for _, g := range grants {
+		details := map[string]string{
+			"subject_kind": string(g.SubjectKind),
+			"subject_id":   g.SubjectID.String(),
+			"target_kind":  string(g.TargetKind),
+			"level":        string(g.Level),
+			"capabilities": fmt.Sprint(g.Capabilities),
+		}
+		if g.TargetID != ids.None {
+			details["target_id"] = g.TargetID.String()
+		}
+		entry := auditlog.Entry{Action: action, TargetKind: "grant", TargetID: g.ID, Details: details}
+		if err := s.Audit.Record(ctx, entry); err != nil {
+			return err
+		}
+		principalIDs, err := s.directory.Expand(ctx, g.SubjectID)
+		if err != nil {
+			return err
+		}
+		reached = append(reached, principalIDs...)
+	}
+	return txn.Publish(ctx, authorize.RightsChanged{PrincipalIDs: ids.Set(reached)})
+}
+
+// announceExpiries tells clients of expired grants and ends the runs that rested on them. Decisions do not wait for
+// it, because they judge each grant by the clock.
+func (s *Service) announceExpiries(ctx context.Context) error {
+	if due, err := s.queries.AnyUnannouncedExpiry(ctx, s.Clock.Now()); err != nil || !due {
+		return err
+	}
+	return s.DB.Run(ctx, func(ctx context.Context) error {
+		if err := s.Permissions.Raise(ctx); err != nil {
+			return err
+		}
+		expired, err := s.queries.MarkExpiriesAnnounced(ctx, s.Clock.Now())
+		if err != nil {
+			return err
+		}
+		return s.auditAndAnnounce(ctx, "grant.expired", expired...)
+	})
+}
+
+// Announce implements authz.Rights.
+func (s *Service) Announce(ctx context.Context, before, after authz.Place) error {
+	members, err := s.directory.All(ctx)
+	if err != nil {
+		return err
+	}
+	grants, err := s.grantsAlong(ctx, after)
+	if err != nil {
+		return err
+	}
+	now := s.Clock.Now()
+	freezingChanged := (before.ReadOnly || before.Archived) != (after.ReadOnly || after.Archived)
+	var changed []ids.ID
+	for i := range members {
+		subject := grants.subject(&members[i])
+		rights := subject.RightsAt(after, now)
+		if rights != subject.RightsAt(before, now) || freezingChanged && rights.Has(domain.Write) {
+			changed = append(changed, subject.ID)
+		}
+	}
+	return txn.Publish(ctx, authorize.RightsChanged{PrincipalIDs: changed})
+}
+
+// OnRightsChanged tells each of the principals to load again what they can see.
+func (s *Service) OnRightsChanged(ctx context.Context, event authorize.RightsChanged) error {
+	for _, id := range event.PrincipalIDs {
+		if err := s.Events.Append(ctx, eventlog.Event{
+			Type: api.EventTypeAccessChanged, Resource: api.EventResource{Kind: "principal", ID: id},
+			Receive: authorize.SelfRead, Audience: id, Payload: api.AccessPayload{PrincipalID: id},
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
