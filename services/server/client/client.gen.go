@@ -7224,7 +7224,7 @@ func NewListAgentsRequest(server string, params *ListAgentsParams) (*http.Reques
 // NewCreateAgentRequest calls the generic CreateAgent builder with application/json body
 func NewCreateAgentRequest(server string, params *CreateAgentParams, body CreateAgentJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -7279,7 +7279,7 @@ func NewCreateAgentRequestWithBody(server string, params *CreateAgentParams, con
 // NewAckAgentEventsRequest calls the generic AckAgentEvents builder with application/json body
 func NewAckAgentEventsRequest(server string, consumer ConsumerPath, params *AckAgentEventsParams, body AckAgentEventsJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -7448,7 +7448,7 @@ func NewGetAgentRequest(server string, agentID AgentIDPath) (*http.Request, erro
 // NewUpdateAgentRequest calls the generic UpdateAgent builder with application/json body
 func NewUpdateAgentRequest(server string, agentID AgentIDPath, params *UpdateAgentParams, body UpdateAgentJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -7576,7 +7576,7 @@ func NewListAppsRequest(server string, params *ListAppsParams) (*http.Request, e
 // NewCreateAppRequest calls the generic CreateApp builder with application/json body
 func NewCreateAppRequest(server string, params *CreateAppParams, body CreateAppJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -7631,7 +7631,7 @@ func NewCreateAppRequestWithBody(server string, params *CreateAppParams, content
 // NewUpdateAppRequest calls the generic UpdateApp builder with application/json body
 func NewUpdateAppRequest(server string, appID AppIDPath, params *UpdateAppParams, body UpdateAppJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -7771,7 +7771,7 @@ func NewListAuditRequest(server string, params *ListAuditParams) (*http.Request,
 // NewInspectSignInLinkRequest calls the generic InspectSignInLink builder with application/json body
 func NewInspectSignInLinkRequest(server string, body InspectSignInLinkJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -7811,7 +7811,7 @@ func NewInspectSignInLinkRequestWithBody(server string, contentType string, body
 // NewLoginRequest calls the generic Login builder with application/json body
 func NewLoginRequest(server string, body LoginJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -7878,7 +7878,7 @@ func NewLogoutRequest(server string) (*http.Request, error) {
 // NewRedeemSignInLinkRequest calls the generic RedeemSignInLink builder with application/json body
 func NewRedeemSignInLinkRequest(server string, body RedeemSignInLinkJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -7952,7 +7952,7 @@ func NewGetChannelRequest(server string, channelID ChannelIDPath) (*http.Request
 // NewUpdateChannelRequest calls the generic UpdateChannel builder with application/json body
 func NewUpdateChannelRequest(server string, channelID ChannelIDPath, params *UpdateChannelParams, body UpdateChannelJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -8416,7 +8416,7 @@ func NewListTagsRequest(server string, channelID ChannelIDPath, params *ListTags
 // NewCreateTagRequest calls the generic CreateTag builder with application/json body
 func NewCreateTagRequest(server string, channelID ChannelIDPath, params *CreateTagParams, body CreateTagJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -8519,7 +8519,7 @@ func NewDeleteTagRequest(server string, channelID ChannelIDPath, tagID TagIDPath
 // NewUpdateTagRequest calls the generic UpdateTag builder with application/json body
 func NewUpdateTagRequest(server string, channelID ChannelIDPath, tagID TagIDPath, body UpdateTagJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -8670,7 +8670,7 @@ func NewListThreadsRequest(server string, channelID ChannelIDPath, params *ListT
 // NewCreateThreadRequest calls the generic CreateThread builder with application/json body
 func NewCreateThreadRequest(server string, channelID ChannelIDPath, params *CreateThreadParams, body CreateThreadJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -8732,7 +8732,7 @@ func NewCreateThreadRequestWithBody(server string, channelID ChannelIDPath, para
 // NewCreateUploadRequest calls the generic CreateUpload builder with application/json body
 func NewCreateUploadRequest(server string, channelID ChannelIDPath, params *CreateUploadParams, body CreateUploadJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -8794,7 +8794,7 @@ func NewCreateUploadRequestWithBody(server string, channelID ChannelIDPath, para
 // NewOpenDMRequest calls the generic OpenDM builder with application/json body
 func NewOpenDMRequest(server string, params *OpenDMParams, body OpenDMJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -9401,7 +9401,7 @@ func NewListGrantsRequest(server string, params *ListGrantsParams) (*http.Reques
 // NewCreateGrantRequest calls the generic CreateGrant builder with application/json body
 func NewCreateGrantRequest(server string, params *CreateGrantParams, body CreateGrantJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -9456,7 +9456,7 @@ func NewCreateGrantRequestWithBody(server string, params *CreateGrantParams, con
 // NewPreviewGrantRequest calls the generic PreviewGrant builder with application/json body
 func NewPreviewGrantRequest(server string, body PreviewGrantJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -9611,7 +9611,7 @@ func NewListGroupsRequest(server string, params *ListGroupsParams) (*http.Reques
 // NewCreateGroupRequest calls the generic CreateGroup builder with application/json body
 func NewCreateGroupRequest(server string, params *CreateGroupParams, body CreateGroupJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -9715,7 +9715,7 @@ func NewDeleteGroupRequest(server string, groupID GroupIDPath, params *DeleteGro
 // NewUpdateGroupRequest calls the generic UpdateGroup builder with application/json body
 func NewUpdateGroupRequest(server string, groupID GroupIDPath, params *UpdateGroupParams, body UpdateGroupJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -9850,7 +9850,7 @@ func NewListGroupMembersRequest(server string, groupID GroupIDPath, params *List
 // NewAddGroupMemberRequest calls the generic AddGroupMember builder with application/json body
 func NewAddGroupMemberRequest(server string, groupID GroupIDPath, params *AddGroupMemberParams, body AddGroupMemberJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -10334,7 +10334,7 @@ func NewListMentionsRequest(server string, params *ListMentionsParams) (*http.Re
 // NewSetPasswordRequest calls the generic SetPassword builder with application/json body
 func NewSetPasswordRequest(server string, body SetPasswordJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -10557,7 +10557,7 @@ func NewGetMessageRequest(server string, messageID MessageIDPath) (*http.Request
 // NewEditMessageRequest calls the generic EditMessage builder with application/json body
 func NewEditMessageRequest(server string, messageID MessageIDPath, params *EditMessageParams, body EditMessageJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -10908,7 +10908,7 @@ func NewListOwnersRequest(server string, params *ListOwnersParams) (*http.Reques
 // NewAddOwnerRequest calls the generic AddOwner builder with application/json body
 func NewAddOwnerRequest(server string, params *AddOwnerParams, body AddOwnerJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -11070,7 +11070,7 @@ func NewListTokensRequest(server string, principalID PrincipalIDPath, params *Li
 // NewCreateTokenRequest calls the generic CreateToken builder with application/json body
 func NewCreateTokenRequest(server string, principalID PrincipalIDPath, params *CreateTokenParams, body CreateTokenJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -11280,7 +11280,7 @@ func NewGetRunRequest(server string, runID RunIDPath) (*http.Request, error) {
 // NewAnswerRunRequest calls the generic AnswerRun builder with application/json body
 func NewAnswerRunRequest(server string, runID RunIDPath, params *AnswerRunParams, body AnswerRunJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -11342,7 +11342,7 @@ func NewAnswerRunRequestWithBody(server string, runID RunIDPath, params *AnswerR
 // NewAwaitRunInputRequest calls the generic AwaitRunInput builder with application/json body
 func NewAwaitRunInputRequest(server string, runID RunIDPath, params *AwaitRunInputParams, body AwaitRunInputJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -11487,7 +11487,7 @@ func NewGetRunContextRequest(server string, runID RunIDPath) (*http.Request, err
 // NewFinishRunRequest calls the generic FinishRun builder with application/json body
 func NewFinishRunRequest(server string, runID RunIDPath, params *FinishRunParams, body FinishRunJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -11549,7 +11549,7 @@ func NewFinishRunRequestWithBody(server string, runID RunIDPath, params *FinishR
 // NewReportRunProgressRequest calls the generic ReportRunProgress builder with application/json body
 func NewReportRunProgressRequest(server string, runID RunIDPath, params *ReportRunProgressParams, body ReportRunProgressJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -11660,7 +11660,7 @@ func NewRetryRunRequest(server string, runID RunIDPath, params *RetryRunParams) 
 // NewStartRunRequest calls the generic StartRun builder with application/json body
 func NewStartRunRequest(server string, runID RunIDPath, params *StartRunParams, body StartRunJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -11922,7 +11922,7 @@ func NewListSpacesRequest(server string, params *ListSpacesParams) (*http.Reques
 // NewCreateSpaceRequest calls the generic CreateSpace builder with application/json body
 func NewCreateSpaceRequest(server string, params *CreateSpaceParams, body CreateSpaceJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -12011,7 +12011,7 @@ func NewGetSpaceRequest(server string, spaceID SpaceIDPath) (*http.Request, erro
 // NewUpdateSpaceRequest calls the generic UpdateSpace builder with application/json body
 func NewUpdateSpaceRequest(server string, spaceID SpaceIDPath, params *UpdateSpaceParams, body UpdateSpaceJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -12146,7 +12146,7 @@ func NewListChannelsRequest(server string, spaceID SpaceIDPath, params *ListChan
 // NewCreateChannelRequest calls the generic CreateChannel builder with application/json body
 func NewCreateChannelRequest(server string, spaceID SpaceIDPath, params *CreateChannelParams, body CreateChannelJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -12296,7 +12296,7 @@ func NewGetThreadRequest(server string, threadID ThreadIDPath) (*http.Request, e
 // NewUpdateThreadRequest calls the generic UpdateThread builder with application/json body
 func NewUpdateThreadRequest(server string, threadID ThreadIDPath, params *UpdateThreadParams, body UpdateThreadJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -12452,7 +12452,7 @@ func NewDeleteDraftRequest(server string, threadID ThreadIDPath) (*http.Request,
 // NewPutDraftRequest calls the generic PutDraft builder with application/json body
 func NewPutDraftRequest(server string, threadID ThreadIDPath, body PutDraftJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -12596,7 +12596,7 @@ func NewListThreadMessagesRequest(server string, threadID ThreadIDPath, params *
 // NewCreateMessageRequest calls the generic CreateMessage builder with application/json body
 func NewCreateMessageRequest(server string, threadID ThreadIDPath, body CreateMessageJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -12643,7 +12643,7 @@ func NewCreateMessageRequestWithBody(server string, threadID ThreadIDPath, conte
 // NewMoveThreadRequest calls the generic MoveThread builder with application/json body
 func NewMoveThreadRequest(server string, threadID ThreadIDPath, params *MoveThreadParams, body MoveThreadJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -12750,7 +12750,7 @@ func NewGetReadStateRequest(server string, threadID ThreadIDPath) (*http.Request
 // NewPutReadStateRequest calls the generic PutReadState builder with application/json body
 func NewPutReadStateRequest(server string, threadID ThreadIDPath, body PutReadStateJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -13037,7 +13037,7 @@ func NewGetUploadRequest(server string, fileID FileIDPath) (*http.Request, error
 // NewCompleteUploadRequest calls the generic CompleteUpload builder with application/json body
 func NewCompleteUploadRequest(server string, fileID FileIDPath, params *CompleteUploadParams, body CompleteUploadJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -13247,7 +13247,7 @@ func NewListUsersRequest(server string, params *ListUsersParams) (*http.Request,
 // NewCreateUserRequest calls the generic CreateUser builder with application/json body
 func NewCreateUserRequest(server string, params *CreateUserParams, body CreateUserJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
@@ -13336,7 +13336,7 @@ func NewGetUserRequest(server string, userID UserIDPath) (*http.Request, error) 
 // NewUpdateUserRequest calls the generic UpdateUser builder with application/json body
 func NewUpdateUserRequest(server string, userID UserIDPath, params *UpdateUserParams, body UpdateUserJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
+	buf, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}

@@ -3,3 +3,7 @@
 package client
 
 //go:generate oapi-codegen -config oapi-codegen.yaml ../../../docs/api/openapi.yaml
+
+// The generator's runtime has one JSON codec for the whole process. Requests use marshal
+// instead, so that they are the same in every program.
+//go:generate gofmt -w -r "runtime.JSONMarshal -> marshal" client.gen.go

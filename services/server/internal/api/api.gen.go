@@ -8921,7 +8921,7 @@ type ListAgents200JSONResponse AgentList
 func (response ListAgents200JSONResponse) VisitListAgentsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -8938,7 +8938,7 @@ type ListAgentsdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListAgentsdefaultApplicationProblemPlusJSONResponse) VisitListAgentsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -8961,7 +8961,7 @@ type CreateAgent201JSONResponse Agent
 func (response CreateAgent201JSONResponse) VisitCreateAgentResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -8978,7 +8978,7 @@ type CreateAgentdefaultApplicationProblemPlusJSONResponse struct {
 func (response CreateAgentdefaultApplicationProblemPlusJSONResponse) VisitCreateAgentResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9013,7 +9013,7 @@ type AckAgentEventsdefaultApplicationProblemPlusJSONResponse struct {
 func (response AckAgentEventsdefaultApplicationProblemPlusJSONResponse) VisitAckAgentEventsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9036,7 +9036,7 @@ type PollAgentEvents200JSONResponse EventPage
 func (response PollAgentEvents200JSONResponse) VisitPollAgentEventsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9053,7 +9053,7 @@ type PollAgentEventsdefaultApplicationProblemPlusJSONResponse struct {
 func (response PollAgentEventsdefaultApplicationProblemPlusJSONResponse) VisitPollAgentEventsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9075,7 +9075,7 @@ type GetAgent200JSONResponse Agent
 func (response GetAgent200JSONResponse) VisitGetAgentResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9092,7 +9092,7 @@ type GetAgentdefaultApplicationProblemPlusJSONResponse struct {
 func (response GetAgentdefaultApplicationProblemPlusJSONResponse) VisitGetAgentResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9116,7 +9116,7 @@ type UpdateAgent200JSONResponse Agent
 func (response UpdateAgent200JSONResponse) VisitUpdateAgentResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9133,7 +9133,7 @@ type UpdateAgentdefaultApplicationProblemPlusJSONResponse struct {
 func (response UpdateAgentdefaultApplicationProblemPlusJSONResponse) VisitUpdateAgentResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9155,7 +9155,7 @@ type ListApps200JSONResponse PrincipalList
 func (response ListApps200JSONResponse) VisitListAppsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9172,7 +9172,7 @@ type ListAppsdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListAppsdefaultApplicationProblemPlusJSONResponse) VisitListAppsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9195,7 +9195,7 @@ type CreateApp201JSONResponse Principal
 func (response CreateApp201JSONResponse) VisitCreateAppResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9212,7 +9212,7 @@ type CreateAppdefaultApplicationProblemPlusJSONResponse struct {
 func (response CreateAppdefaultApplicationProblemPlusJSONResponse) VisitCreateAppResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9236,7 +9236,7 @@ type UpdateApp200JSONResponse Principal
 func (response UpdateApp200JSONResponse) VisitUpdateAppResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9253,7 +9253,7 @@ type UpdateAppdefaultApplicationProblemPlusJSONResponse struct {
 func (response UpdateAppdefaultApplicationProblemPlusJSONResponse) VisitUpdateAppResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9275,7 +9275,7 @@ type ListAudit200JSONResponse AuditList
 func (response ListAudit200JSONResponse) VisitListAuditResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9292,7 +9292,7 @@ type ListAuditdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListAuditdefaultApplicationProblemPlusJSONResponse) VisitListAuditResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9314,7 +9314,7 @@ type InspectSignInLink200JSONResponse SignInLinkInfo
 func (response InspectSignInLink200JSONResponse) VisitInspectSignInLinkResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9331,7 +9331,7 @@ type InspectSignInLinkdefaultApplicationProblemPlusJSONResponse struct {
 func (response InspectSignInLinkdefaultApplicationProblemPlusJSONResponse) VisitInspectSignInLinkResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9360,7 +9360,7 @@ type Login200JSONResponse struct {
 func (response Login200JSONResponse) VisitLoginResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9384,7 +9384,7 @@ type LogindefaultApplicationProblemPlusJSONResponse struct {
 func (response LogindefaultApplicationProblemPlusJSONResponse) VisitLoginResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9428,7 +9428,7 @@ type LogoutdefaultApplicationProblemPlusJSONResponse struct {
 func (response LogoutdefaultApplicationProblemPlusJSONResponse) VisitLogoutResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9457,7 +9457,7 @@ type RedeemSignInLink200JSONResponse struct {
 func (response RedeemSignInLink200JSONResponse) VisitRedeemSignInLinkResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9481,7 +9481,7 @@ type RedeemSignInLinkdefaultApplicationProblemPlusJSONResponse struct {
 func (response RedeemSignInLinkdefaultApplicationProblemPlusJSONResponse) VisitRedeemSignInLinkResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9503,7 +9503,7 @@ type GetChannel200JSONResponse Channel
 func (response GetChannel200JSONResponse) VisitGetChannelResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9520,7 +9520,7 @@ type GetChanneldefaultApplicationProblemPlusJSONResponse struct {
 func (response GetChanneldefaultApplicationProblemPlusJSONResponse) VisitGetChannelResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9544,7 +9544,7 @@ type UpdateChannel200JSONResponse Channel
 func (response UpdateChannel200JSONResponse) VisitUpdateChannelResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9561,7 +9561,7 @@ type UpdateChanneldefaultApplicationProblemPlusJSONResponse struct {
 func (response UpdateChanneldefaultApplicationProblemPlusJSONResponse) VisitUpdateChannelResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9584,7 +9584,7 @@ type ListChannelAccess200JSONResponse AccessList
 func (response ListChannelAccess200JSONResponse) VisitListChannelAccessResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9601,7 +9601,7 @@ type ListChannelAccessdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListChannelAccessdefaultApplicationProblemPlusJSONResponse) VisitListChannelAccessResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9625,7 +9625,7 @@ type UploadFile201JSONResponse File
 func (response UploadFile201JSONResponse) VisitUploadFileResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9642,7 +9642,7 @@ type UploadFiledefaultApplicationProblemPlusJSONResponse struct {
 func (response UploadFiledefaultApplicationProblemPlusJSONResponse) VisitUploadFileResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9665,7 +9665,7 @@ type ListMentionable200JSONResponse PrincipalRefList
 func (response ListMentionable200JSONResponse) VisitListMentionableResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9682,7 +9682,7 @@ type ListMentionabledefaultApplicationProblemPlusJSONResponse struct {
 func (response ListMentionabledefaultApplicationProblemPlusJSONResponse) VisitListMentionableResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9705,7 +9705,7 @@ type ListPins200JSONResponse MessageList
 func (response ListPins200JSONResponse) VisitListPinsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9722,7 +9722,7 @@ type ListPinsdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListPinsdefaultApplicationProblemPlusJSONResponse) VisitListPinsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9745,7 +9745,7 @@ type ListTags200JSONResponse TagList
 func (response ListTags200JSONResponse) VisitListTagsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9762,7 +9762,7 @@ type ListTagsdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListTagsdefaultApplicationProblemPlusJSONResponse) VisitListTagsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9786,7 +9786,7 @@ type CreateTag201JSONResponse Tag
 func (response CreateTag201JSONResponse) VisitCreateTagResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9803,7 +9803,7 @@ type CreateTagdefaultApplicationProblemPlusJSONResponse struct {
 func (response CreateTagdefaultApplicationProblemPlusJSONResponse) VisitCreateTagResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9837,7 +9837,7 @@ type DeleteTagdefaultApplicationProblemPlusJSONResponse struct {
 func (response DeleteTagdefaultApplicationProblemPlusJSONResponse) VisitDeleteTagResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9861,7 +9861,7 @@ type UpdateTag200JSONResponse Tag
 func (response UpdateTag200JSONResponse) VisitUpdateTagResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9878,7 +9878,7 @@ type UpdateTagdefaultApplicationProblemPlusJSONResponse struct {
 func (response UpdateTagdefaultApplicationProblemPlusJSONResponse) VisitUpdateTagResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9901,7 +9901,7 @@ type ListThreads200JSONResponse ThreadList
 func (response ListThreads200JSONResponse) VisitListThreadsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9918,7 +9918,7 @@ type ListThreadsdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListThreadsdefaultApplicationProblemPlusJSONResponse) VisitListThreadsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -9949,7 +9949,7 @@ type CreateThread200JSONResponse struct {
 func (response CreateThread200JSONResponse) VisitCreateThreadResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9970,7 +9970,7 @@ type CreateThread201JSONResponse ThreadCreated
 func (response CreateThread201JSONResponse) VisitCreateThreadResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -9987,7 +9987,7 @@ type CreateThreaddefaultApplicationProblemPlusJSONResponse struct {
 func (response CreateThreaddefaultApplicationProblemPlusJSONResponse) VisitCreateThreadResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10011,7 +10011,7 @@ type CreateUpload201JSONResponse UploadSession
 func (response CreateUpload201JSONResponse) VisitCreateUploadResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -10028,7 +10028,7 @@ type CreateUploaddefaultApplicationProblemPlusJSONResponse struct {
 func (response CreateUploaddefaultApplicationProblemPlusJSONResponse) VisitCreateUploadResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10051,7 +10051,7 @@ type OpenDM200JSONResponse Channel
 func (response OpenDM200JSONResponse) VisitOpenDMResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -10065,7 +10065,7 @@ type OpenDM201JSONResponse Channel
 func (response OpenDM201JSONResponse) VisitOpenDMResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -10082,7 +10082,7 @@ type OpenDMdefaultApplicationProblemPlusJSONResponse struct {
 func (response OpenDMdefaultApplicationProblemPlusJSONResponse) VisitOpenDMResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10104,7 +10104,7 @@ type ListEvents200JSONResponse EventPage
 func (response ListEvents200JSONResponse) VisitListEventsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -10121,7 +10121,7 @@ type ListEventsdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListEventsdefaultApplicationProblemPlusJSONResponse) VisitListEventsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10143,7 +10143,7 @@ type ListFiles200JSONResponse FileList
 func (response ListFiles200JSONResponse) VisitListFilesResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -10160,7 +10160,7 @@ type ListFilesdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListFilesdefaultApplicationProblemPlusJSONResponse) VisitListFilesResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10193,7 +10193,7 @@ type DeleteFiledefaultApplicationProblemPlusJSONResponse struct {
 func (response DeleteFiledefaultApplicationProblemPlusJSONResponse) VisitDeleteFileResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10215,7 +10215,7 @@ type GetFile200JSONResponse File
 func (response GetFile200JSONResponse) VisitGetFileResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -10232,7 +10232,7 @@ type GetFiledefaultApplicationProblemPlusJSONResponse struct {
 func (response GetFiledefaultApplicationProblemPlusJSONResponse) VisitGetFileResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10307,7 +10307,7 @@ type DownloadFiledefaultApplicationProblemPlusJSONResponse struct {
 func (response DownloadFiledefaultApplicationProblemPlusJSONResponse) VisitDownloadFileResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10330,7 +10330,7 @@ type ReleaseFile200JSONResponse File
 func (response ReleaseFile200JSONResponse) VisitReleaseFileResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -10347,7 +10347,7 @@ type ReleaseFiledefaultApplicationProblemPlusJSONResponse struct {
 func (response ReleaseFiledefaultApplicationProblemPlusJSONResponse) VisitReleaseFileResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10423,7 +10423,7 @@ type DownloadThumbnaildefaultApplicationProblemPlusJSONResponse struct {
 func (response DownloadThumbnaildefaultApplicationProblemPlusJSONResponse) VisitDownloadThumbnailResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10456,7 +10456,7 @@ type OpenGatewaydefaultApplicationProblemPlusJSONResponse struct {
 func (response OpenGatewaydefaultApplicationProblemPlusJSONResponse) VisitOpenGatewayResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10478,7 +10478,7 @@ type ListGrants200JSONResponse GrantList
 func (response ListGrants200JSONResponse) VisitListGrantsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -10495,7 +10495,7 @@ type ListGrantsdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListGrantsdefaultApplicationProblemPlusJSONResponse) VisitListGrantsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10518,7 +10518,7 @@ type CreateGrant201JSONResponse Grant
 func (response CreateGrant201JSONResponse) VisitCreateGrantResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -10535,7 +10535,7 @@ type CreateGrantdefaultApplicationProblemPlusJSONResponse struct {
 func (response CreateGrantdefaultApplicationProblemPlusJSONResponse) VisitCreateGrantResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10557,7 +10557,7 @@ type PreviewGrant200JSONResponse GrantPreview
 func (response PreviewGrant200JSONResponse) VisitPreviewGrantResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -10574,7 +10574,7 @@ type PreviewGrantdefaultApplicationProblemPlusJSONResponse struct {
 func (response PreviewGrantdefaultApplicationProblemPlusJSONResponse) VisitPreviewGrantResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10597,7 +10597,7 @@ type RevokeGrant200JSONResponse Grant
 func (response RevokeGrant200JSONResponse) VisitRevokeGrantResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -10614,7 +10614,7 @@ type RevokeGrantdefaultApplicationProblemPlusJSONResponse struct {
 func (response RevokeGrantdefaultApplicationProblemPlusJSONResponse) VisitRevokeGrantResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10636,7 +10636,7 @@ type ListGroups200JSONResponse GroupList
 func (response ListGroups200JSONResponse) VisitListGroupsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -10653,7 +10653,7 @@ type ListGroupsdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListGroupsdefaultApplicationProblemPlusJSONResponse) VisitListGroupsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10676,7 +10676,7 @@ type CreateGroup201JSONResponse Group
 func (response CreateGroup201JSONResponse) VisitCreateGroupResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -10693,7 +10693,7 @@ type CreateGroupdefaultApplicationProblemPlusJSONResponse struct {
 func (response CreateGroupdefaultApplicationProblemPlusJSONResponse) VisitCreateGroupResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10727,7 +10727,7 @@ type DeleteGroupdefaultApplicationProblemPlusJSONResponse struct {
 func (response DeleteGroupdefaultApplicationProblemPlusJSONResponse) VisitDeleteGroupResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10751,7 +10751,7 @@ type UpdateGroup200JSONResponse Group
 func (response UpdateGroup200JSONResponse) VisitUpdateGroupResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -10768,7 +10768,7 @@ type UpdateGroupdefaultApplicationProblemPlusJSONResponse struct {
 func (response UpdateGroupdefaultApplicationProblemPlusJSONResponse) VisitUpdateGroupResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10791,7 +10791,7 @@ type ListGroupMembers200JSONResponse PrincipalList
 func (response ListGroupMembers200JSONResponse) VisitListGroupMembersResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -10808,7 +10808,7 @@ type ListGroupMembersdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListGroupMembersdefaultApplicationProblemPlusJSONResponse) VisitListGroupMembersResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10843,7 +10843,7 @@ type AddGroupMemberdefaultApplicationProblemPlusJSONResponse struct {
 func (response AddGroupMemberdefaultApplicationProblemPlusJSONResponse) VisitAddGroupMemberResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10877,7 +10877,7 @@ type RemoveGroupMemberdefaultApplicationProblemPlusJSONResponse struct {
 func (response RemoveGroupMemberdefaultApplicationProblemPlusJSONResponse) VisitRemoveGroupMemberResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10898,7 +10898,7 @@ type GetMe200JSONResponse Principal
 func (response GetMe200JSONResponse) VisitGetMeResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -10915,7 +10915,7 @@ type GetMedefaultApplicationProblemPlusJSONResponse struct {
 func (response GetMedefaultApplicationProblemPlusJSONResponse) VisitGetMeResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10947,7 +10947,7 @@ type DeleteAvatardefaultApplicationProblemPlusJSONResponse struct {
 func (response DeleteAvatardefaultApplicationProblemPlusJSONResponse) VisitDeleteAvatarResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -10969,7 +10969,7 @@ type SetAvatar201JSONResponse File
 func (response SetAvatar201JSONResponse) VisitSetAvatarResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -10986,7 +10986,7 @@ type SetAvatardefaultApplicationProblemPlusJSONResponse struct {
 func (response SetAvatardefaultApplicationProblemPlusJSONResponse) VisitSetAvatarResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11008,7 +11008,7 @@ type ListDMs200JSONResponse ChannelList
 func (response ListDMs200JSONResponse) VisitListDMsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -11025,7 +11025,7 @@ type ListDMsdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListDMsdefaultApplicationProblemPlusJSONResponse) VisitListDMsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11047,7 +11047,7 @@ type ListDrafts200JSONResponse DraftList
 func (response ListDrafts200JSONResponse) VisitListDraftsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -11064,7 +11064,7 @@ type ListDraftsdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListDraftsdefaultApplicationProblemPlusJSONResponse) VisitListDraftsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11086,7 +11086,7 @@ type ListLogins200JSONResponse BrowserLoginList
 func (response ListLogins200JSONResponse) VisitListLoginsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -11103,7 +11103,7 @@ type ListLoginsdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListLoginsdefaultApplicationProblemPlusJSONResponse) VisitListLoginsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11136,7 +11136,7 @@ type EndLogindefaultApplicationProblemPlusJSONResponse struct {
 func (response EndLogindefaultApplicationProblemPlusJSONResponse) VisitEndLoginResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11158,7 +11158,7 @@ type ListMentions200JSONResponse MessageList
 func (response ListMentions200JSONResponse) VisitListMentionsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -11175,7 +11175,7 @@ type ListMentionsdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListMentionsdefaultApplicationProblemPlusJSONResponse) VisitListMentionsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11208,7 +11208,7 @@ type SetPassworddefaultApplicationProblemPlusJSONResponse struct {
 func (response SetPassworddefaultApplicationProblemPlusJSONResponse) VisitSetPasswordResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11230,7 +11230,7 @@ type ListSignInNotices200JSONResponse SignInNoticeList
 func (response ListSignInNotices200JSONResponse) VisitListSignInNoticesResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -11247,7 +11247,7 @@ type ListSignInNoticesdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListSignInNoticesdefaultApplicationProblemPlusJSONResponse) VisitListSignInNoticesResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11280,7 +11280,7 @@ type DismissSignInNoticedefaultApplicationProblemPlusJSONResponse struct {
 func (response DismissSignInNoticedefaultApplicationProblemPlusJSONResponse) VisitDismissSignInNoticeResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11314,7 +11314,7 @@ type DeleteMessagedefaultApplicationProblemPlusJSONResponse struct {
 func (response DeleteMessagedefaultApplicationProblemPlusJSONResponse) VisitDeleteMessageResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11336,7 +11336,7 @@ type GetMessage200JSONResponse Message
 func (response GetMessage200JSONResponse) VisitGetMessageResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -11353,7 +11353,7 @@ type GetMessagedefaultApplicationProblemPlusJSONResponse struct {
 func (response GetMessagedefaultApplicationProblemPlusJSONResponse) VisitGetMessageResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11377,7 +11377,7 @@ type EditMessage200JSONResponse Message
 func (response EditMessage200JSONResponse) VisitEditMessageResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -11394,7 +11394,7 @@ type EditMessagedefaultApplicationProblemPlusJSONResponse struct {
 func (response EditMessagedefaultApplicationProblemPlusJSONResponse) VisitEditMessageResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11427,7 +11427,7 @@ type UnpinMessagedefaultApplicationProblemPlusJSONResponse struct {
 func (response UnpinMessagedefaultApplicationProblemPlusJSONResponse) VisitUnpinMessageResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11460,7 +11460,7 @@ type PinMessagedefaultApplicationProblemPlusJSONResponse struct {
 func (response PinMessagedefaultApplicationProblemPlusJSONResponse) VisitPinMessageResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11494,7 +11494,7 @@ type RemoveReactiondefaultApplicationProblemPlusJSONResponse struct {
 func (response RemoveReactiondefaultApplicationProblemPlusJSONResponse) VisitRemoveReactionResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11528,7 +11528,7 @@ type AddReactiondefaultApplicationProblemPlusJSONResponse struct {
 func (response AddReactiondefaultApplicationProblemPlusJSONResponse) VisitAddReactionResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11551,7 +11551,7 @@ type ListRevisions200JSONResponse RevisionList
 func (response ListRevisions200JSONResponse) VisitListRevisionsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -11568,7 +11568,7 @@ type ListRevisionsdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListRevisionsdefaultApplicationProblemPlusJSONResponse) VisitListRevisionsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11590,7 +11590,7 @@ type ListOwners200JSONResponse PrincipalList
 func (response ListOwners200JSONResponse) VisitListOwnersResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -11607,7 +11607,7 @@ type ListOwnersdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListOwnersdefaultApplicationProblemPlusJSONResponse) VisitListOwnersResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11630,7 +11630,7 @@ type AddOwner200JSONResponse Principal
 func (response AddOwner200JSONResponse) VisitAddOwnerResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -11647,7 +11647,7 @@ type AddOwnerdefaultApplicationProblemPlusJSONResponse struct {
 func (response AddOwnerdefaultApplicationProblemPlusJSONResponse) VisitAddOwnerResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11680,7 +11680,7 @@ type RemoveOwnerdefaultApplicationProblemPlusJSONResponse struct {
 func (response RemoveOwnerdefaultApplicationProblemPlusJSONResponse) VisitRemoveOwnerResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11703,7 +11703,7 @@ type ListTokens200JSONResponse TokenList
 func (response ListTokens200JSONResponse) VisitListTokensResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -11720,7 +11720,7 @@ type ListTokensdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListTokensdefaultApplicationProblemPlusJSONResponse) VisitListTokensResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11744,7 +11744,7 @@ type CreateToken201JSONResponse Token
 func (response CreateToken201JSONResponse) VisitCreateTokenResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -11761,7 +11761,7 @@ type CreateTokendefaultApplicationProblemPlusJSONResponse struct {
 func (response CreateTokendefaultApplicationProblemPlusJSONResponse) VisitCreateTokenResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11783,7 +11783,7 @@ type ListRuns200JSONResponse RunList
 func (response ListRuns200JSONResponse) VisitListRunsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -11800,7 +11800,7 @@ type ListRunsdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListRunsdefaultApplicationProblemPlusJSONResponse) VisitListRunsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11822,7 +11822,7 @@ type GetRun200JSONResponse Run
 func (response GetRun200JSONResponse) VisitGetRunResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -11839,7 +11839,7 @@ type GetRundefaultApplicationProblemPlusJSONResponse struct {
 func (response GetRundefaultApplicationProblemPlusJSONResponse) VisitGetRunResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11863,7 +11863,7 @@ type AnswerRun200JSONResponse Run
 func (response AnswerRun200JSONResponse) VisitAnswerRunResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -11880,7 +11880,7 @@ type AnswerRundefaultApplicationProblemPlusJSONResponse struct {
 func (response AnswerRundefaultApplicationProblemPlusJSONResponse) VisitAnswerRunResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11904,7 +11904,7 @@ type AwaitRunInput200JSONResponse Run
 func (response AwaitRunInput200JSONResponse) VisitAwaitRunInputResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -11921,7 +11921,7 @@ type AwaitRunInputdefaultApplicationProblemPlusJSONResponse struct {
 func (response AwaitRunInputdefaultApplicationProblemPlusJSONResponse) VisitAwaitRunInputResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11944,7 +11944,7 @@ type CancelRun200JSONResponse Run
 func (response CancelRun200JSONResponse) VisitCancelRunResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -11961,7 +11961,7 @@ type CancelRundefaultApplicationProblemPlusJSONResponse struct {
 func (response CancelRundefaultApplicationProblemPlusJSONResponse) VisitCancelRunResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -11983,7 +11983,7 @@ type GetRunContext200JSONResponse RunContext
 func (response GetRunContext200JSONResponse) VisitGetRunContextResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12000,7 +12000,7 @@ type GetRunContextdefaultApplicationProblemPlusJSONResponse struct {
 func (response GetRunContextdefaultApplicationProblemPlusJSONResponse) VisitGetRunContextResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12024,7 +12024,7 @@ type FinishRun200JSONResponse Run
 func (response FinishRun200JSONResponse) VisitFinishRunResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12041,7 +12041,7 @@ type FinishRundefaultApplicationProblemPlusJSONResponse struct {
 func (response FinishRundefaultApplicationProblemPlusJSONResponse) VisitFinishRunResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12065,7 +12065,7 @@ type ReportRunProgress200JSONResponse Run
 func (response ReportRunProgress200JSONResponse) VisitReportRunProgressResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12082,7 +12082,7 @@ type ReportRunProgressdefaultApplicationProblemPlusJSONResponse struct {
 func (response ReportRunProgressdefaultApplicationProblemPlusJSONResponse) VisitReportRunProgressResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12105,7 +12105,7 @@ type RetryRun201JSONResponse Run
 func (response RetryRun201JSONResponse) VisitRetryRunResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12122,7 +12122,7 @@ type RetryRundefaultApplicationProblemPlusJSONResponse struct {
 func (response RetryRundefaultApplicationProblemPlusJSONResponse) VisitRetryRunResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12146,7 +12146,7 @@ type StartRun200JSONResponse Run
 func (response StartRun200JSONResponse) VisitStartRunResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12163,7 +12163,7 @@ type StartRundefaultApplicationProblemPlusJSONResponse struct {
 func (response StartRundefaultApplicationProblemPlusJSONResponse) VisitStartRunResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12185,7 +12185,7 @@ type Search200JSONResponse SearchResult
 func (response Search200JSONResponse) VisitSearchResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12202,7 +12202,7 @@ type SearchdefaultApplicationProblemPlusJSONResponse struct {
 func (response SearchdefaultApplicationProblemPlusJSONResponse) VisitSearchResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12224,7 +12224,7 @@ type ListSpaces200JSONResponse SpaceList
 func (response ListSpaces200JSONResponse) VisitListSpacesResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12241,7 +12241,7 @@ type ListSpacesdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListSpacesdefaultApplicationProblemPlusJSONResponse) VisitListSpacesResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12264,7 +12264,7 @@ type CreateSpace201JSONResponse Space
 func (response CreateSpace201JSONResponse) VisitCreateSpaceResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12281,7 +12281,7 @@ type CreateSpacedefaultApplicationProblemPlusJSONResponse struct {
 func (response CreateSpacedefaultApplicationProblemPlusJSONResponse) VisitCreateSpaceResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12303,7 +12303,7 @@ type GetSpace200JSONResponse Space
 func (response GetSpace200JSONResponse) VisitGetSpaceResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12320,7 +12320,7 @@ type GetSpacedefaultApplicationProblemPlusJSONResponse struct {
 func (response GetSpacedefaultApplicationProblemPlusJSONResponse) VisitGetSpaceResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12344,7 +12344,7 @@ type UpdateSpace200JSONResponse Space
 func (response UpdateSpace200JSONResponse) VisitUpdateSpaceResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12361,7 +12361,7 @@ type UpdateSpacedefaultApplicationProblemPlusJSONResponse struct {
 func (response UpdateSpacedefaultApplicationProblemPlusJSONResponse) VisitUpdateSpaceResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12384,7 +12384,7 @@ type ListChannels200JSONResponse ChannelList
 func (response ListChannels200JSONResponse) VisitListChannelsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12401,7 +12401,7 @@ type ListChannelsdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListChannelsdefaultApplicationProblemPlusJSONResponse) VisitListChannelsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12425,7 +12425,7 @@ type CreateChannel201JSONResponse Channel
 func (response CreateChannel201JSONResponse) VisitCreateChannelResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12442,7 +12442,7 @@ type CreateChanneldefaultApplicationProblemPlusJSONResponse struct {
 func (response CreateChanneldefaultApplicationProblemPlusJSONResponse) VisitCreateChannelResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12463,7 +12463,7 @@ type GetStorage200JSONResponse Storage
 func (response GetStorage200JSONResponse) VisitGetStorageResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12480,7 +12480,7 @@ type GetStoragedefaultApplicationProblemPlusJSONResponse struct {
 func (response GetStoragedefaultApplicationProblemPlusJSONResponse) VisitGetStorageResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12501,7 +12501,7 @@ type GetSnapshot200JSONResponse Snapshot
 func (response GetSnapshot200JSONResponse) VisitGetSnapshotResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12518,7 +12518,7 @@ type GetSnapshotdefaultApplicationProblemPlusJSONResponse struct {
 func (response GetSnapshotdefaultApplicationProblemPlusJSONResponse) VisitGetSnapshotResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12540,7 +12540,7 @@ type GetThread200JSONResponse Thread
 func (response GetThread200JSONResponse) VisitGetThreadResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12557,7 +12557,7 @@ type GetThreaddefaultApplicationProblemPlusJSONResponse struct {
 func (response GetThreaddefaultApplicationProblemPlusJSONResponse) VisitGetThreadResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12581,7 +12581,7 @@ type UpdateThread200JSONResponse Thread
 func (response UpdateThread200JSONResponse) VisitUpdateThreadResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12598,7 +12598,7 @@ type UpdateThreaddefaultApplicationProblemPlusJSONResponse struct {
 func (response UpdateThreaddefaultApplicationProblemPlusJSONResponse) VisitUpdateThreadResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12621,7 +12621,7 @@ type CloseThread200JSONResponse Thread
 func (response CloseThread200JSONResponse) VisitCloseThreadResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12638,7 +12638,7 @@ type CloseThreaddefaultApplicationProblemPlusJSONResponse struct {
 func (response CloseThreaddefaultApplicationProblemPlusJSONResponse) VisitCloseThreadResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12671,7 +12671,7 @@ type DeleteDraftdefaultApplicationProblemPlusJSONResponse struct {
 func (response DeleteDraftdefaultApplicationProblemPlusJSONResponse) VisitDeleteDraftResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12694,7 +12694,7 @@ type PutDraft200JSONResponse Draft
 func (response PutDraft200JSONResponse) VisitPutDraftResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12711,7 +12711,7 @@ type PutDraftdefaultApplicationProblemPlusJSONResponse struct {
 func (response PutDraftdefaultApplicationProblemPlusJSONResponse) VisitPutDraftResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12734,7 +12734,7 @@ type ListThreadMessages200JSONResponse MessagePage
 func (response ListThreadMessages200JSONResponse) VisitListThreadMessagesResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12751,7 +12751,7 @@ type ListThreadMessagesdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListThreadMessagesdefaultApplicationProblemPlusJSONResponse) VisitListThreadMessagesResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12781,7 +12781,7 @@ type CreateMessage200JSONResponse struct {
 func (response CreateMessage200JSONResponse) VisitCreateMessageResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12802,7 +12802,7 @@ type CreateMessage201JSONResponse Message
 func (response CreateMessage201JSONResponse) VisitCreateMessageResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12819,7 +12819,7 @@ type CreateMessagedefaultApplicationProblemPlusJSONResponse struct {
 func (response CreateMessagedefaultApplicationProblemPlusJSONResponse) VisitCreateMessageResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12843,7 +12843,7 @@ type MoveThread200JSONResponse Thread
 func (response MoveThread200JSONResponse) VisitMoveThreadResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12860,7 +12860,7 @@ type MoveThreaddefaultApplicationProblemPlusJSONResponse struct {
 func (response MoveThreaddefaultApplicationProblemPlusJSONResponse) VisitMoveThreadResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12882,7 +12882,7 @@ type GetReadState200JSONResponse ReadState
 func (response GetReadState200JSONResponse) VisitGetReadStateResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12899,7 +12899,7 @@ type GetReadStatedefaultApplicationProblemPlusJSONResponse struct {
 func (response GetReadStatedefaultApplicationProblemPlusJSONResponse) VisitGetReadStateResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12922,7 +12922,7 @@ type PutReadState200JSONResponse ReadState
 func (response PutReadState200JSONResponse) VisitPutReadStateResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12939,7 +12939,7 @@ type PutReadStatedefaultApplicationProblemPlusJSONResponse struct {
 func (response PutReadStatedefaultApplicationProblemPlusJSONResponse) VisitPutReadStateResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -12962,7 +12962,7 @@ type ReopenThread200JSONResponse Thread
 func (response ReopenThread200JSONResponse) VisitReopenThreadResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -12979,7 +12979,7 @@ type ReopenThreaddefaultApplicationProblemPlusJSONResponse struct {
 func (response ReopenThreaddefaultApplicationProblemPlusJSONResponse) VisitReopenThreadResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -13001,7 +13001,7 @@ type ListAllTokens200JSONResponse TokenList
 func (response ListAllTokens200JSONResponse) VisitListAllTokensResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -13018,7 +13018,7 @@ type ListAllTokensdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListAllTokensdefaultApplicationProblemPlusJSONResponse) VisitListAllTokensResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -13051,7 +13051,7 @@ type RevokeTokendefaultApplicationProblemPlusJSONResponse struct {
 func (response RevokeTokendefaultApplicationProblemPlusJSONResponse) VisitRevokeTokenResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -13084,7 +13084,7 @@ type AbortUploaddefaultApplicationProblemPlusJSONResponse struct {
 func (response AbortUploaddefaultApplicationProblemPlusJSONResponse) VisitAbortUploadResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -13106,7 +13106,7 @@ type GetUpload200JSONResponse UploadState
 func (response GetUpload200JSONResponse) VisitGetUploadResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -13123,7 +13123,7 @@ type GetUploaddefaultApplicationProblemPlusJSONResponse struct {
 func (response GetUploaddefaultApplicationProblemPlusJSONResponse) VisitGetUploadResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -13147,7 +13147,7 @@ type CompleteUpload200JSONResponse File
 func (response CompleteUpload200JSONResponse) VisitCompleteUploadResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -13164,7 +13164,7 @@ type CompleteUploaddefaultApplicationProblemPlusJSONResponse struct {
 func (response CompleteUploaddefaultApplicationProblemPlusJSONResponse) VisitCompleteUploadResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -13189,7 +13189,7 @@ type UploadPart200JSONResponse UploadPartResult
 func (response UploadPart200JSONResponse) VisitUploadPartResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -13206,7 +13206,7 @@ type UploadPartdefaultApplicationProblemPlusJSONResponse struct {
 func (response UploadPartdefaultApplicationProblemPlusJSONResponse) VisitUploadPartResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -13228,7 +13228,7 @@ type ListUsers200JSONResponse PrincipalList
 func (response ListUsers200JSONResponse) VisitListUsersResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -13245,7 +13245,7 @@ type ListUsersdefaultApplicationProblemPlusJSONResponse struct {
 func (response ListUsersdefaultApplicationProblemPlusJSONResponse) VisitListUsersResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -13268,7 +13268,7 @@ type CreateUser201JSONResponse Principal
 func (response CreateUser201JSONResponse) VisitCreateUserResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -13285,7 +13285,7 @@ type CreateUserdefaultApplicationProblemPlusJSONResponse struct {
 func (response CreateUserdefaultApplicationProblemPlusJSONResponse) VisitCreateUserResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -13307,7 +13307,7 @@ type GetUser200JSONResponse Principal
 func (response GetUser200JSONResponse) VisitGetUserResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -13324,7 +13324,7 @@ type GetUserdefaultApplicationProblemPlusJSONResponse struct {
 func (response GetUserdefaultApplicationProblemPlusJSONResponse) VisitGetUserResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -13348,7 +13348,7 @@ type UpdateUser200JSONResponse Principal
 func (response UpdateUser200JSONResponse) VisitUpdateUserResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -13365,7 +13365,7 @@ type UpdateUserdefaultApplicationProblemPlusJSONResponse struct {
 func (response UpdateUserdefaultApplicationProblemPlusJSONResponse) VisitUpdateUserResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -13388,7 +13388,7 @@ type DisableUser200JSONResponse Principal
 func (response DisableUser200JSONResponse) VisitDisableUserResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -13405,7 +13405,7 @@ type DisableUserdefaultApplicationProblemPlusJSONResponse struct {
 func (response DisableUserdefaultApplicationProblemPlusJSONResponse) VisitDisableUserResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -13428,7 +13428,7 @@ type EnableUser200JSONResponse Principal
 func (response EnableUser200JSONResponse) VisitEnableUserResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -13445,7 +13445,7 @@ type EnableUserdefaultApplicationProblemPlusJSONResponse struct {
 func (response EnableUserdefaultApplicationProblemPlusJSONResponse) VisitEnableUserResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -13468,7 +13468,7 @@ type CreateSignInLink201JSONResponse SignInLink
 func (response CreateSignInLink201JSONResponse) VisitCreateSignInLinkResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+	if err := writeJSON(&buf, response); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -13485,7 +13485,7 @@ type CreateSignInLinkdefaultApplicationProblemPlusJSONResponse struct {
 func (response CreateSignInLinkdefaultApplicationProblemPlusJSONResponse) VisitCreateSignInLinkResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+	if err := writeJSON(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
@@ -13915,7 +13915,7 @@ func (sh *strictHandler) CreateAgent(w http.ResponseWriter, r *http.Request, par
 	request.Params = params
 
 	var body CreateAgentJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -13949,7 +13949,7 @@ func (sh *strictHandler) AckAgentEvents(w http.ResponseWriter, r *http.Request, 
 	request.Params = params
 
 	var body AckAgentEventsJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -14036,7 +14036,7 @@ func (sh *strictHandler) UpdateAgent(w http.ResponseWriter, r *http.Request, age
 	request.Params = params
 
 	var body UpdateAgentJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -14095,7 +14095,7 @@ func (sh *strictHandler) CreateApp(w http.ResponseWriter, r *http.Request, param
 	request.Params = params
 
 	var body CreateAppJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -14129,7 +14129,7 @@ func (sh *strictHandler) UpdateApp(w http.ResponseWriter, r *http.Request, appID
 	request.Params = params
 
 	var body UpdateAppJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -14186,7 +14186,7 @@ func (sh *strictHandler) InspectSignInLink(w http.ResponseWriter, r *http.Reques
 	var request InspectSignInLinkRequestObject
 
 	var body InspectSignInLinkJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -14217,7 +14217,7 @@ func (sh *strictHandler) Login(w http.ResponseWriter, r *http.Request) {
 	var request LoginRequestObject
 
 	var body LoginJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -14272,7 +14272,7 @@ func (sh *strictHandler) RedeemSignInLink(w http.ResponseWriter, r *http.Request
 	var request RedeemSignInLinkRequestObject
 
 	var body RedeemSignInLinkJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -14332,7 +14332,7 @@ func (sh *strictHandler) UpdateChannel(w http.ResponseWriter, r *http.Request, c
 	request.Params = params
 
 	var body UpdateChannelJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -14503,7 +14503,7 @@ func (sh *strictHandler) CreateTag(w http.ResponseWriter, r *http.Request, chann
 	request.Params = params
 
 	var body CreateTagJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -14564,7 +14564,7 @@ func (sh *strictHandler) UpdateTag(w http.ResponseWriter, r *http.Request, chann
 	request.TagID = tagID
 
 	var body UpdateTagJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -14625,7 +14625,7 @@ func (sh *strictHandler) CreateThread(w http.ResponseWriter, r *http.Request, ch
 	request.Params = params
 
 	var body CreateThreadJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -14659,7 +14659,7 @@ func (sh *strictHandler) CreateUpload(w http.ResponseWriter, r *http.Request, ch
 	request.Params = params
 
 	var body CreateUploadJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -14692,7 +14692,7 @@ func (sh *strictHandler) OpenDM(w http.ResponseWriter, r *http.Request, params O
 	request.Params = params
 
 	var body OpenDMJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -14961,7 +14961,7 @@ func (sh *strictHandler) CreateGrant(w http.ResponseWriter, r *http.Request, par
 	request.Params = params
 
 	var body CreateGrantJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -14992,7 +14992,7 @@ func (sh *strictHandler) PreviewGrant(w http.ResponseWriter, r *http.Request) {
 	var request PreviewGrantRequestObject
 
 	var body PreviewGrantJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -15078,7 +15078,7 @@ func (sh *strictHandler) CreateGroup(w http.ResponseWriter, r *http.Request, par
 	request.Params = params
 
 	var body CreateGroupJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -15139,7 +15139,7 @@ func (sh *strictHandler) UpdateGroup(w http.ResponseWriter, r *http.Request, gro
 	request.Params = params
 
 	var body UpdateGroupJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -15200,7 +15200,7 @@ func (sh *strictHandler) AddGroupMember(w http.ResponseWriter, r *http.Request, 
 	request.Params = params
 
 	var body AddGroupMemberJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -15462,7 +15462,7 @@ func (sh *strictHandler) SetPassword(w http.ResponseWriter, r *http.Request) {
 	var request SetPasswordRequestObject
 
 	var body SetPasswordJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -15601,7 +15601,7 @@ func (sh *strictHandler) EditMessage(w http.ResponseWriter, r *http.Request, mes
 	request.Params = params
 
 	var body EditMessageJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -15793,7 +15793,7 @@ func (sh *strictHandler) AddOwner(w http.ResponseWriter, r *http.Request, params
 	request.Params = params
 
 	var body AddOwnerJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -15880,7 +15880,7 @@ func (sh *strictHandler) CreateToken(w http.ResponseWriter, r *http.Request, pri
 	request.Params = params
 
 	var body CreateTokenJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -15966,7 +15966,7 @@ func (sh *strictHandler) AnswerRun(w http.ResponseWriter, r *http.Request, runID
 	request.Params = params
 
 	var body AnswerRunJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -16000,7 +16000,7 @@ func (sh *strictHandler) AwaitRunInput(w http.ResponseWriter, r *http.Request, r
 	request.Params = params
 
 	var body AwaitRunInputJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -16087,7 +16087,7 @@ func (sh *strictHandler) FinishRun(w http.ResponseWriter, r *http.Request, runID
 	request.Params = params
 
 	var body FinishRunJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -16121,7 +16121,7 @@ func (sh *strictHandler) ReportRunProgress(w http.ResponseWriter, r *http.Reques
 	request.Params = params
 
 	var body ReportRunProgressJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -16182,7 +16182,7 @@ func (sh *strictHandler) StartRun(w http.ResponseWriter, r *http.Request, runID 
 	request.Params = params
 
 	var body StartRunJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -16267,7 +16267,7 @@ func (sh *strictHandler) CreateSpace(w http.ResponseWriter, r *http.Request, par
 	request.Params = params
 
 	var body CreateSpaceJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -16327,7 +16327,7 @@ func (sh *strictHandler) UpdateSpace(w http.ResponseWriter, r *http.Request, spa
 	request.Params = params
 
 	var body UpdateSpaceJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -16388,7 +16388,7 @@ func (sh *strictHandler) CreateChannel(w http.ResponseWriter, r *http.Request, s
 	request.Params = params
 
 	var body CreateChannelJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -16496,7 +16496,7 @@ func (sh *strictHandler) UpdateThread(w http.ResponseWriter, r *http.Request, th
 	request.Params = params
 
 	var body UpdateThreadJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -16582,7 +16582,7 @@ func (sh *strictHandler) PutDraft(w http.ResponseWriter, r *http.Request, thread
 	request.ThreadID = threadID
 
 	var body PutDraftJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -16642,7 +16642,7 @@ func (sh *strictHandler) CreateMessage(w http.ResponseWriter, r *http.Request, t
 	request.ThreadID = threadID
 
 	var body CreateMessageJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -16676,7 +16676,7 @@ func (sh *strictHandler) MoveThread(w http.ResponseWriter, r *http.Request, thre
 	request.Params = params
 
 	var body MoveThreadJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -16735,7 +16735,7 @@ func (sh *strictHandler) PutReadState(w http.ResponseWriter, r *http.Request, th
 	request.ThreadID = threadID
 
 	var body PutReadStateJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -16900,7 +16900,7 @@ func (sh *strictHandler) CompleteUpload(w http.ResponseWriter, r *http.Request, 
 	request.Params = params
 
 	var body CompleteUploadJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -16989,7 +16989,7 @@ func (sh *strictHandler) CreateUser(w http.ResponseWriter, r *http.Request, para
 	request.Params = params
 
 	var body CreateUserJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}
@@ -17049,7 +17049,7 @@ func (sh *strictHandler) UpdateUser(w http.ResponseWriter, r *http.Request, user
 	request.Params = params
 
 	var body UpdateUserJSONRequestBody
-	if err := runtime.BindJSONBody(r, &body); err != nil {
+	if err := readJSON(r, &body); err != nil {
 		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
 		return
 	}

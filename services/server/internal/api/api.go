@@ -3,16 +3,16 @@
 // types in their ports, answers and events alike.
 package api
 
-import (
-	_ "embed"
-
-	"github.com/go-json-experiment/json"
-	"github.com/oapi-codegen/runtime"
-)
+import _ "embed"
 
 // An embedded file must lie inside the module, so the contract is copied in.
 //go:generate cp ../../../../docs/api/openapi.yaml openapi.gen.yaml
 //go:generate oapi-codegen -config oapi-codegen.yaml openapi.gen.yaml
+
+// The generator's runtime has one JSON codec for the whole process, and changing it would
+// change every generated package in the program. So the calls are pointed at json.go instead.
+//go:generate gofmt -w -r "runtime.JSONMarshalWrite -> writeJSON" api.gen.go
+//go:generate gofmt -w -r "runtime.BindJSONBody -> readJSON" api.gen.go
 
 // Base is the path under which every operation is served.
 const Base = "/api/v1"
@@ -21,13 +21,3 @@ const Base = "/api/v1"
 //
 //go:embed openapi.gen.yaml
 var Document []byte
-
-// The codec is process-wide and unsynchronised, so it is set before any
-// goroutine can use it.
-func init() { runtime.SetJSONCodec(codec{}) }
-
-// codec writes an empty list as [] where encoding/json would write null.
-type codec struct{}
-
-func (codec) Marshal(v any) ([]byte, error)      { return json.Marshal(v, json.Deterministic(true)) }
-func (codec) Unmarshal(data []byte, v any) error { return json.Unmarshal(data, v) }
