@@ -49,7 +49,11 @@ func handled(s *h.Server, name string) []int64 {
 func appendEvents(s *h.Server, n int) (seqs []int64) {
 	require.NoError(s.T, s.DB.Run(s.T.Context(), func(ctx context.Context) (err error) {
 		for range n {
-			event := eventlog.Event{Type: "test", Resource: api.EventResource{ID: ids.New()}, Payload: struct{}{}}
+			event := eventlog.Event{
+				Type:     api.EventTypeUserUpdated,
+				Resource: api.EventResource{ID: ids.New()},
+				Payload:  struct{}{},
+			}
 			err = errors.Join(err, s.Events.Append(ctx, event))
 		}
 		return err

@@ -61,8 +61,9 @@ func TestManyEventsOfOneUnitKeepTheirOrder(t *testing.T) {
 	require.NoError(t, s.DB.Run(t.Context(), func(ctx context.Context) error {
 		for version := range int64(600) {
 			require.NoError(t, s.Events.Append(ctx, eventlog.Event{
-				Type: "test.counted", Resource: api.EventResource{Kind: "test", ID: ids.New(), Version: version + 1},
-				Receive: authorize.EventsRead, Payload: h.Object{},
+				Type:     api.EventTypeUserUpdated,
+				Resource: api.EventResource{Kind: "test", ID: ids.New(), Version: version + 1},
+				Receive:  authorize.EventsRead, Payload: h.Object{},
 			}))
 		}
 		return nil
