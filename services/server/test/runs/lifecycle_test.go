@@ -194,7 +194,9 @@ func TestRun_CancelAndRetry(t *testing.T) {
 	s := start(w)
 	card := s.ask(api.RunInputKindApproval)
 	followup := w.Alex.Say(s.ThreadID, "more")
-	s.post(w.Alex, "retry", nil).Refused(http.StatusConflict, "invalid_state_transition", "run_waiting_input")
+	refused := s.post(w.Alex, "retry", nil).
+		Refused(http.StatusConflict, "invalid_state_transition", "run_waiting_input")
+	assert.Equal(t, "Only a run that has failed or was cancelled can be retried.", refused.Detail)
 	s.post(w.Sam, "cancel", nil).Refused(http.StatusForbidden, "forbidden", "capability_missing")
 	s.post(w.Robin, "cancel", nil).Missing()
 	s.post(w.Alex, "cancel", nil).OK()
@@ -210,7 +212,8 @@ func TestRun_CancelAndRetry(t *testing.T) {
 	again := h.Decode[api.Run](s.post(w.Owner, "retry", nil).Is(http.StatusCreated))
 	assert.Equal(t, []ids.ID{s.ID, s.ThreadID, w.Alex.ID}, []ids.ID{again.RetryOf, again.ThreadID, again.TriggeredBy})
 	assert.Equal(t, "received", trigger(w, s.trigger))
-	s.post(w.Alex, "retry", nil).Refused(http.StatusConflict, "invalid_state_transition", "already_retried")
+	refused = s.post(w.Alex, "retry", nil).Refused(http.StatusConflict, "invalid_state_transition", "already_retried")
+	assert.Contains(t, refused.Detail, "retried already")
 
 	token := w.Lotse.Poll()[0].InvocationToken
 	w.Lotse.Post(api.RunProgress{}, "/runs/%s/progress", again.ID).

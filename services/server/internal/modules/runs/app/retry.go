@@ -55,8 +55,28 @@ func (s *Service) Retry(ctx context.Context, id ids.ID) (api.Run, error) {
 	})
 }
 
+// Reasons that only a retry is refused for.
+const (
+	alreadyRetried   = "already_retried"
+	anotherRunActive = "another_run_active"
+)
+
+// errNoRetry gives programs the reason as a code, and people a sentence.
 func errNoRetry(reason string) error {
-	return errs.New(errs.InvalidStateTransition, "This run cannot be retried: %s.", reason).Because(reason)
+	detail := "Only a run that has failed or was cancelled can be retried."
+	switch reason {
+	case alreadyRetried:
+		detail = "This run has been retried already. Retry the newest run instead."
+	case anotherRunActive:
+		detail = "Another run is active in this thread. Wait for its end, or cancel it."
+	case domain.TriggerDeleted:
+		detail = "The message that started this run was deleted. Ask the agent again."
+	case domain.AgentDisabled:
+		detail = "The agent is disabled. An owner can enable it again."
+	case domain.AccessRevoked:
+		detail = "The agent or the people of this run no longer have the rights for it."
+	}
+	return errs.New(errs.InvalidStateTransition, "%s", detail).Because(reason)
 }
 
 // whyNoRetry returns what forbids a retry, apart from rights, or "".
@@ -65,10 +85,10 @@ func (s *Service) whyNoRetry(ctx context.Context, r *run) (string, error) {
 		return "run_" + string(r.State), nil
 	}
 	if retried, err := s.queries.WasRetried(ctx, r.ID); err != nil || retried {
-		return "already_retried", err
+		return alreadyRetried, err
 	}
 	if active, err := s.queries.ActiveRunsIn(ctx, []ids.ID{r.ThreadID}); err != nil || len(active) > 0 {
-		return "another_run_active", err
+		return anotherRunActive, err
 	}
 	if trigger, err := s.Messages.Load(ctx, r.TriggeringMessageID); err != nil || !trigger[0].DeletedAt.IsZero() {
 		return domain.TriggerDeleted, err
