@@ -86,6 +86,9 @@ func (w *writer) begin(name string, size int64) error {
 	return w.tar.WriteHeader(&tar.Header{Typeflag: tar.TypeReg, Name: name, Size: size, Mode: 0o600, ModTime: w.at})
 }
 
+// BeginObject implements files.Archive.
+func (w *writer) BeginObject(key string, size int64) error { return w.begin(filesFolder+key, size) }
+
 func (w *writer) Write(p []byte) (int, error) {
 	w.digest.Write(p)
 	return w.tar.Write(p)

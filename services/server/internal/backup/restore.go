@@ -11,8 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"example.com/bothy/services/server/internal/kernel/ids"
-	filesapp "example.com/bothy/services/server/internal/modules/files/app"
-	"example.com/bothy/services/server/internal/platform/config"
+	"example.com/bothy/services/server/internal/modules/files"
 	"example.com/bothy/services/server/internal/platform/pg"
 )
 
@@ -23,8 +22,8 @@ const unfinishedTable = "bothy_restore_unfinished"
 
 // A server that has just been stopped gets this long for its connections to end.
 const (
-	leaveAttempts = 20
-	leavePause    = 100 * time.Millisecond
+	disconnectChecks = 20
+	disconnectPause  = 100 * time.Millisecond
 )
 
 // Why a database is refused.
@@ -41,12 +40,12 @@ var (
 // Target is where an archive is restored.
 type Target struct {
 	Pool     *pgxpool.Pool
-	Config   config.Config
+	Files    files.Backup
 	Progress Progress
 	// TakeOver allows a store that belongs to another instance.
 	TakeOver bool
-	// Settle lets the modules deal with what was going on at the time of the backup.
-	Settle func(context.Context) error
+	// AfterRestore lets the modules deal with what was going on at the time of the backup.
+	AfterRestore func(context.Context) error
 }
 
 // Restore makes the target the instance that the archive holds. The target must
@@ -57,60 +56,48 @@ func (a *Archive) Restore(ctx context.Context, to Target) error {
 		return err
 	}
 	defer disconnect()
-	store, err := openStore(to.Config.File)
-	if err != nil {
-		return err
-	}
 	if err := refuseInstance(ctx, conn); err != nil {
 		return err
 	}
-	instanceID, err := instanceIDFor(ctx, conn)
+	instanceID, err := instanceIDFor(ctx, conn, to.Files)
 	if err != nil {
 		return err
 	}
-	if err := a.refuseUsedStore(ctx, store, to, instanceID); err != nil {
+	if err := a.refuseUsedStore(ctx, to, instanceID); err != nil {
 		return err
 	}
-	if err := claim(ctx, conn, to.Pool, instanceID); err != nil {
+	if err := beginRestore(ctx, conn, to.Pool, instanceID); err != nil {
 		return err
 	}
 	// The mark comes before the objects, or the previous owner could still delete one that was just restored.
-	if err := filesapp.WriteMark(ctx, store, to.Config, instanceID); err != nil {
+	if err := to.Files.MarkStore(ctx, instanceID); err != nil {
 		return err
 	}
 	if err := migrateTo(ctx, to.Pool, a.Schema); err != nil {
 		return err
 	}
-	load := func(tx pgx.Tx) error { return a.load(ctx, tx, store, to.Progress) }
+	load := func(tx pgx.Tx) error { return a.load(ctx, tx, to) }
 	if err := pgx.BeginFunc(ctx, conn, load); err != nil {
 		return err
 	}
 	if err := pg.Migrate(ctx, to.Pool); err != nil {
 		return err
 	}
-	if a.WithFiles {
-		if err := filesapp.ForgetParts(ctx, conn); err != nil {
-			return err
-		}
-	}
-	if err := filesapp.SetStoreOwner(ctx, conn, to.Config.File, instanceID); err != nil {
+	if err := to.Files.FinishRestore(ctx, conn, instanceID, a.WithFiles); err != nil {
 		return err
 	}
-	if err := filesapp.HandOverStore(to.Config); err != nil {
-		return err
-	}
-	if err := to.Settle(ctx); err != nil {
+	if err := to.AfterRestore(ctx); err != nil {
 		return err
 	}
 	_, err = conn.Exec(ctx, `DROP TABLE `+unfinishedTable)
 	return err
 }
 
-// claim marks the database as being restored and drops our tables, which hold nothing of value.
+// beginRestore marks the database as being restored and drops our tables, which hold nothing of value.
 // It notes the id of the new instance for another try.
-func claim(ctx context.Context, conn *pgx.Conn, pool *pgxpool.Pool, instanceID ids.ID) error {
+func beginRestore(ctx context.Context, conn *pgx.Conn, pool *pgxpool.Pool, instanceID ids.ID) error {
 	pool.Reset()
-	if err := awaitSolitude(ctx, conn); err != nil {
+	if err := waitForOthersToDisconnect(ctx, conn); err != nil {
 		return err
 	}
 	// Again, since a server that was still running may have got its first owner.
@@ -151,18 +138,19 @@ func refuseInstance(ctx context.Context, conn *pgx.Conn) error {
 	return ErrInstanceExists
 }
 
-func awaitSolitude(ctx context.Context, conn *pgx.Conn) error {
-	for range leaveAttempts {
+// waitForOthersToDisconnect fails with ErrInUse if another process stays connected to the database.
+func waitForOthersToDisconnect(ctx context.Context, conn *pgx.Conn) error {
+	for range disconnectChecks {
 		others, err := pg.UsedByOthers(ctx, conn)
 		if err != nil || !others {
 			return err
 		}
-		time.Sleep(leavePause)
+		time.Sleep(disconnectPause)
 	}
 	return ErrInUse
 }
 
-func (a *Archive) load(ctx context.Context, tx pgx.Tx, store store, progress Progress) error {
+func (a *Archive) load(ctx context.Context, tx pgx.Tx, to Target) error {
 	addKeys, err := clearForRows(ctx, tx, a.Tables)
 	if err != nil {
 		return err
@@ -170,12 +158,12 @@ func (a *Archive) load(ctx context.Context, tx pgx.Tx, store store, progress Pro
 	summary, err := walk(ctx, a.content, visitor{
 		rows: func(table string, gzipped io.Reader) error { return loadRows(ctx, tx, table, a.Tables[table], gzipped) },
 		object: func(key string, content *io.SectionReader) error {
-			if err := store.Put(ctx, key, content, content.Size()); err != nil {
+			if err := to.Files.PutObject(ctx, key, content); err != nil {
 				return fmt.Errorf("store %s: %w", key, err)
 			}
 			return nil
 		},
-		progress: func(done int64) { progress("restoring", done, a.content.Size()) },
+		progress: func(done int64) { to.Progress("restoring", done, a.content.Size()) },
 	})
 	if err != nil {
 		return err

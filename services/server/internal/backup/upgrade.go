@@ -44,7 +44,7 @@ func BeforeMigration(
 	if !started || len(schema.Pending) == 0 || len(schema.Unknown) > 0 {
 		return "", nil
 	}
-	path, err := dump(ctx, Source{Pool: pool, Files: cfg.File, Release: release}, cfg.DataDir)
+	path, err := dump(ctx, Source{Pool: pool, Release: release}, cfg.DataDir)
 	if err != nil {
 		return "", fmt.Errorf("save the database before migrating it (nothing was migrated): %w", err)
 	}
@@ -70,7 +70,7 @@ func dump(ctx context.Context, source Source, dataDir string) (string, error) {
 		return "", err
 	}
 	path := filepath.Join(dir, fmt.Sprintf("schema-%d.tar", schema))
-	source.databaseOnly, source.Progress = true, func(string, int64, int64) {}
+	source.Progress = func(string, int64, int64) {}
 	_, err := source.replaceFile(ctx, path)
 	return path, errors.Join(err, supervise.HandOver(dir, dataDir))
 }

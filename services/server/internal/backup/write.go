@@ -11,22 +11,20 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	filesapp "example.com/bothy/services/server/internal/modules/files/app"
-	"example.com/bothy/services/server/internal/platform/config"
+	"example.com/bothy/services/server/internal/modules/files"
 	"example.com/bothy/services/server/internal/platform/pg"
 )
 
 // Source is an instance to be saved. Its server may be running.
 type Source struct {
-	Pool     *pgxpool.Pool
-	Files    config.File
+	Pool *pgxpool.Pool
+	// Files is nil for a dump of the database alone.
+	Files    files.Backup
 	Release  string
 	Progress Progress
 	// Fault is told of each object that the store has lost or changed. The
 	// backup goes on, because one such file must not prevent all backups.
 	Fault func(error)
-
-	databaseOnly bool
 }
 
 // WriteFile is Write to a new file, which appears only once it is whole and on disk.
@@ -56,49 +54,37 @@ func (s Source) Write(ctx context.Context, w io.Writer) (Summary, error) {
 		return Summary{}, err
 	}
 	var pause *pg.SessionLock
-	if !s.databaseOnly {
+	if s.Files != nil {
 		if err := pg.RequireCurrent(ctx, s.Pool); err != nil {
 			return Summary{}, err
 		}
 		// Before the snapshot: what is deleted from here on stays in the store.
-		take := func(ctx context.Context, conn *pgx.Conn) error { return filesapp.PauseDeletion(ctx, conn) }
 		// Losing the pause does harm only if an object turns out to be missing, which saveObjects checks.
-		if pause, err = pg.HoldLock(ctx, s.Pool, take, func(error) {}); err != nil {
+		if pause, err = pg.HoldLock(ctx, s.Pool, s.Files.PauseDeletion, func(error) {}); err != nil {
 			return Summary{}, err
 		}
 		defer pause.Release(ctx)
 	}
 
 	var archive *writer
-	var objects []filesapp.Object
-	summary := Summary{Header: Header{Format: formatVersion, Release: s.Release, WithFiles: !s.databaseOnly}}
+	var objects []files.Object
+	summary := Summary{Header: Header{Format: formatVersion, Release: s.Release, WithFiles: s.Files != nil}}
 	// The snapshot ends before the objects are copied, since it holds up vacuum.
-	err = pgx.BeginTxFunc(
-		ctx,
-		conn,
-		pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly},
-		func(tx pgx.Tx) error {
-			if err := describe(ctx, tx, &summary.Header); err != nil {
-				return err
-			}
-			archive = newWriter(w, summary.CreatedAt)
-			if err := archive.addJSON(headerEntry, summary.Header); err != nil {
-				return err
-			}
-			if summary.Rows, err = dumpRows(
-				ctx,
-				tx,
-				archive,
-				summary.Tables,
-				s.Progress,
-			); err != nil ||
-				s.databaseOnly {
-				return err
-			}
-			objects, err = filesapp.NeededObjects(ctx, tx)
+	snapshot := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
+	err = pgx.BeginTxFunc(ctx, conn, snapshot, func(tx pgx.Tx) error {
+		if err := describe(ctx, tx, &summary.Header); err != nil {
 			return err
-		},
-	)
+		}
+		archive = newWriter(w, summary.CreatedAt)
+		if err := archive.addJSON(headerEntry, summary.Header); err != nil {
+			return err
+		}
+		summary.Rows, err = dumpRows(ctx, tx, archive, summary.Tables, s.Progress)
+		if err == nil && s.Files != nil {
+			objects, err = s.Files.NeededObjects(ctx, tx)
+		}
+		return err
+	})
 	if err != nil {
 		return Summary{}, err
 	}
@@ -121,12 +107,8 @@ func describe(ctx context.Context, tx pgx.Tx, header *Header) error {
 }
 
 func (s Source) saveObjects(
-	ctx context.Context, pause *pg.SessionLock, archive *writer, objects []filesapp.Object, end *End,
+	ctx context.Context, pause *pg.SessionLock, archive *writer, objects []files.Object, end *End,
 ) error {
-	store, err := openStore(s.Files)
-	if err != nil {
-		return err
-	}
 	var done, total int64
 	for _, object := range objects {
 		total += object.Size
@@ -135,8 +117,8 @@ func (s Source) saveObjects(
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		err := store.save(ctx, archive, object)
-		if errors.Is(err, errLost) {
+		err := object.Save(ctx, archive)
+		if errors.Is(err, files.ErrObjectLost) {
 			// The pause ends with its connection, and the file may have been deleted since.
 			if err := pause.Check(ctx); err != nil {
 				return fmt.Errorf("the connection to the database broke during the backup: %w", err)
@@ -144,7 +126,7 @@ func (s Source) saveObjects(
 		} else {
 			end.Objects++
 		}
-		if errors.Is(err, errLost) || errors.Is(err, errChanged) {
+		if errors.Is(err, files.ErrObjectLost) || errors.Is(err, files.ErrObjectChanged) {
 			end.Faults++
 			s.Fault(fmt.Errorf("%s %w", object.Key, err))
 		} else if err != nil {

@@ -43,7 +43,7 @@ func checkAddress(ctx context.Context, settings config.HTTP, p part) {
 }
 
 func askReady(ctx context.Context, base string) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, base+"/readyz", nil)
 	if err != nil {

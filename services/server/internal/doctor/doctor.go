@@ -13,8 +13,8 @@ import (
 	"example.com/bothy/services/server/internal/wire"
 )
 
-// patience limits each question to another program.
-const patience = 10 * time.Second
+// answerTimeout limits each question to another program.
+const answerTimeout = 10 * time.Second
 
 // Level says how bad a finding is.
 type Level string

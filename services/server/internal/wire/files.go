@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/modules/chat"
@@ -44,22 +45,44 @@ type fileModule struct {
 	Close func()
 }
 
+func filesConfig(cfg config.Config) app.Config {
+	return app.Config{File: cfg.File, HTTP: cfg.HTTP, DataDir: cfg.DataDir, PrivateDatabase: cfg.Database.URL == ""}
+}
+
+// openStore does not contact the store. freeBytes is nil for one that has no disk of ours.
+func openStore(settings config.File) (_ app.Store, freeBytes func() (int64, error), _ error) {
+	if settings.Storage.Driver == config.DriverS3 {
+		bucket, err := s3.New(settings)
+		return bucket, nil, err
+	}
+	folder := fs.New(settings.FS.Root)
+	return folder, folder.FreeBytes, nil
+}
+
+// BackupFiles returns the port of files for a backup or a restore, which need no App.
+func BackupFiles(cfg config.Config) (files.Backup, error) {
+	store, _, err := openStore(cfg.File)
+	return app.Backup{Config: filesConfig(cfg), Store: store}, err
+}
+
+// ProbeBucket tries the bucket of the settings, and needs no database. Each call has the timeout to itself.
+func ProbeBucket(ctx context.Context, settings config.File, timeout time.Duration) (files.BucketProbe, error) {
+	bucket, err := s3.New(settings)
+	if err != nil {
+		return files.BucketProbe{}, err
+	}
+	return app.ProbeBucket(ctx, bucket, timeout), nil
+}
+
 // newFiles builds the module and registers its jobs. It waits for neither the
 // store nor the scanner: chat works without them.
-func newFiles(ctx context.Context, s core.Services, deps fileDeps) (*fileModule, error) {
-	settings := s.Config.File
+func newFiles(ctx context.Context, s core.Services, deps fileDeps) (_ *fileModule, err error) {
+	cfg := filesConfig(s.Config)
+	settings := cfg.File
 	module := &fileModule{AwaitScanner: func(context.Context) {}, Close: func() {}}
 	needs := app.Deps{Chat: deps.Chat, Principals: deps.Principals, Drafts: deps.Drafts}
-
-	if settings.Storage.Driver == config.DriverS3 {
-		store, err := s3.New(settings)
-		if err != nil {
-			return nil, err
-		}
-		needs.Store = store
-	} else {
-		store := fs.New(settings.FS.Root)
-		needs.Store, needs.FreeBytes = store, store.FreeBytes
+	if needs.Store, needs.FreeBytes, err = openStore(settings); err != nil {
+		return nil, err
 	}
 
 	switch {
@@ -67,7 +90,7 @@ func newFiles(ctx context.Context, s core.Services, deps fileDeps) (*fileModule,
 	case settings.Scan.ClamdAddress != "":
 		needs.Scanner = clamd.Outside(settings.Scan, s.Clock)
 	default:
-		daemon, err := clamd.StartDaemon(ctx, s.Config.DataDir, settings, s.Logger)
+		daemon, err := clamd.StartDaemon(ctx, cfg.DataDir, settings, s.Logger)
 		if err != nil {
 			return nil, fmt.Errorf("prepare the folder of the virus scanner: %w", err)
 		}
@@ -80,7 +103,7 @@ func newFiles(ctx context.Context, s core.Services, deps fileDeps) (*fileModule,
 		})
 	}
 
-	service, err := app.New(s, needs)
+	service, err := app.New(s, cfg, needs)
 	if err != nil {
 		module.Close()
 		return nil, err

@@ -11,8 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/backup"
+	"example.com/bothy/services/server/internal/modules/files"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/pgtest"
+	"example.com/bothy/services/server/internal/wire"
 	h "example.com/bothy/services/server/test/harness"
 	"example.com/bothy/services/server/test/program"
 )
@@ -43,11 +45,18 @@ func save(t *testing.T, s *h.Server) (archive string) {
 	return archive
 }
 
+func filesOf(t *testing.T, cfg config.Config) files.Backup {
+	t.Helper()
+	port, err := wire.BackupFiles(cfg)
+	require.NoError(t, err)
+	return port
+}
+
 // saveWhile saves in this process, and calls during once the snapshot is taken.
 func saveWhile(t *testing.T, s *h.Server, during func()) (archive string) {
 	t.Helper()
 	archive = filepath.Join(t.TempDir(), "backup.tar")
-	_, err := backup.Source{Pool: s.Pool, Files: s.Config.File, Fault: func(err error) {
+	_, err := backup.Source{Pool: s.Pool, Files: filesOf(t, s.Config), Fault: func(err error) {
 		t.Error(err)
 	}, Progress: func(string, int64, int64) {
 		during()

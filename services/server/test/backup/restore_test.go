@@ -163,10 +163,10 @@ func TestUnfinishedRestoreIsNotServedAndCanBeRepeated(t *testing.T) {
 	require.NoError(t, err)
 	cutOff := errors.New("cut off")
 	err = verified(t, archive).Restore(t.Context(), backup.Target{
-		Pool:     pool,
-		Config:   target,
-		Progress: func(string, int64, int64) {},
-		Settle:   func(context.Context) error { return cutOff },
+		Pool:         pool,
+		Files:        filesOf(t, target),
+		Progress:     func(string, int64, int64) {},
+		AfterRestore: func(context.Context) error { return cutOff },
 	})
 	pool.Close()
 	require.ErrorIs(t, err, cutOff)

@@ -66,3 +66,10 @@ type StoreReport struct {
 	// Undeleted counts the files whose bytes the store refuses to delete.
 	Undeleted int64
 }
+
+// BucketProbe is how a bucket has answered each call that the server makes. After a failed Write no other was made.
+type BucketProbe struct {
+	Write, Read, UploadInParts, AbortUpload, Delete error
+	// KeepsVersions says that Delete has failed because old versions of the objects stay.
+	KeepsVersions bool
+}

@@ -1,33 +1,33 @@
 package app
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
+	"errors"
+	"io"
+	"os"
 
-	"example.com/bothy/services/server/internal/kernel/ids"
+	"github.com/jackc/pgx/v5"
+
+	"example.com/bothy/services/server/internal/modules/files"
 	"example.com/bothy/services/server/internal/modules/files/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/files/domain"
-	"example.com/bothy/services/server/internal/platform/config"
 )
 
-// Object is something in the store that a backup must hold.
-type Object struct {
-	Key string
-	// Size and SHA256 are zero for a thumbnail, whose row has neither.
-	Size   int64
-	SHA256 []byte
-	// Upload is set for a file that waits for its check. It may still be in its Parts.
-	Upload *domain.Upload
-	Parts  []domain.Part
+// Backup implements files.Backup.
+type Backup struct {
+	Config Config
+	Store  Store
 }
 
-// PauseDeletion keeps every process from deleting stored bytes until conn is
-// closed. It waits for the end of another pause.
-func PauseDeletion(ctx context.Context, conn sqlcgen.DBTX) error {
+// PauseDeletion implements files.Backup.
+func (Backup) PauseDeletion(ctx context.Context, conn *pgx.Conn) error {
 	return sqlcgen.New(conn).PauseDeletion(ctx)
 }
 
-// NeededObjects lists what the rows in a snapshot need. It leaves out uploads that are still open.
-func NeededObjects(ctx context.Context, snapshot sqlcgen.DBTX) (objects []Object, err error) {
+// NeededObjects implements files.Backup.
+func (b Backup) NeededObjects(ctx context.Context, snapshot pgx.Tx) (objects []files.Object, err error) {
 	queries := sqlcgen.New(snapshot)
 	rows, err := queries.FilesToSave(ctx)
 	if err != nil {
@@ -37,48 +37,89 @@ func NeededObjects(ctx context.Context, snapshot sqlcgen.DBTX) (objects []Object
 		file := record{
 			File: sqlcgen.File{UploadState: row.UploadState, ScanStatus: row.ScanStatus, Thumbnails: row.Thumbnails},
 		}
-		if file.state().Final() {
-			for _, key := range domain.NeededKeys(row.ID, file.state(), row.ObjectKey, file.thumbnails()) {
-				object := Object{Key: key}
-				if key == row.ObjectKey {
-					object.Size, object.SHA256 = row.SizeBytes, row.Sha256
-				}
-				objects = append(objects, object)
+		if !file.state().Final() {
+			parts, err := loadParts(ctx, queries, row.ID)
+			if err != nil {
+				return nil, err
 			}
+			upload := domain.Upload{FileID: row.ID, StoreID: string(row.StorageUploadID)}
+			objects = append(objects, b.uncheckedUpload(upload, parts, row.SizeBytes))
 			continue
 		}
-		parts, err := queries.Parts(ctx, row.ID)
-		if err != nil {
-			return nil, err
+		for _, key := range domain.NeededKeys(row.ID, file.state(), row.ObjectKey, file.thumbnails()) {
+			if key == row.ObjectKey {
+				objects = append(objects, b.storedObject(key, row.SizeBytes, row.Sha256))
+			} else {
+				objects = append(objects, b.storedObject(key, 0, nil))
+			}
 		}
-		object := Object{
-			Key:    domain.OriginalKey(row.ID),
-			Size:   row.SizeBytes,
-			Upload: &domain.Upload{FileID: row.ID, StoreID: string(row.StorageUploadID)},
-		}
-		for _, part := range parts {
-			object.Parts = append(object.Parts, partOf(part))
-		}
-		objects = append(objects, object)
 	}
 	return objects, nil
 }
 
-// ForgetParts fits restored rows to a store that holds only NeededObjects. An
-// open upload then lists no parts, and its client sends them again.
-func ForgetParts(ctx context.Context, db sqlcgen.DBTX) error {
-	return sqlcgen.New(db).ForgetParts(ctx)
+// storedObject is an object that lies whole in the store. Without a digest, any content passes.
+func (b Backup) storedObject(key string, size int64, digest []byte) files.Object {
+	return files.Object{Key: key, Size: size, Save: func(ctx context.Context, to files.Archive) error {
+		return b.saveStored(ctx, to, key, digest)
+	}}
 }
 
-// InstanceID returns the id by which the mark of a store names the instance in db.
-func InstanceID(ctx context.Context, db sqlcgen.DBTX) (ids.ID, error) {
-	owner, err := sqlcgen.New(db).StoreOwner(ctx)
-	return owner.InstanceID, err
+// uncheckedUpload is the original of a file that waits for its check, and may still be in its parts.
+func (b Backup) uncheckedUpload(upload domain.Upload, parts []domain.Part, size int64) files.Object {
+	key := domain.OriginalKey(upload.FileID)
+	return files.Object{Key: key, Size: size, Save: func(ctx context.Context, to files.Archive) error {
+		entry := &lazyEntry{archive: to, key: key, size: size}
+		err := b.Store.Peek(ctx, upload, parts, entry)
+		if !entry.begun && (errors.Is(err, os.ErrNotExist) || errors.Is(err, domain.ErrPartsLost)) {
+			// After a failover, an image can be pending again with only its cleaned copy, which its check adopts.
+			return b.saveStored(ctx, to, domain.CleanedKey(upload.FileID), nil)
+		}
+		return err
+	}}
 }
 
-// SetStoreOwner makes db the instance that WriteMark has named in the store of the settings. Restored rows so
-// become another instance than the one that was saved, which may still be running.
-func SetStoreOwner(ctx context.Context, db sqlcgen.DBTX, settings config.File, instanceID ids.ID) error {
-	owner := sqlcgen.SetStoreOwnerParams{InstanceID: instanceID, MarkedStore: storeAddress(settings)}
-	return sqlcgen.New(db).SetStoreOwner(ctx, owner)
+func (b Backup) saveStored(ctx context.Context, to files.Archive, key string, wantDigest []byte) error {
+	content, err := b.Store.Open(ctx, key)
+	if errors.Is(err, os.ErrNotExist) {
+		return files.ErrObjectLost
+	} else if err != nil {
+		return err
+	}
+	defer content.Close()
+	size, err := content.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	if _, err := content.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	if err := to.BeginObject(key, size); err != nil {
+		return err
+	}
+	digest := sha256.New()
+	if _, err := io.CopyN(io.MultiWriter(to, digest), content, size); err != nil {
+		return err
+	}
+	if wantDigest != nil && !bytes.Equal(digest.Sum(nil), wantDigest) {
+		return files.ErrObjectChanged
+	}
+	return nil
+}
+
+// lazyEntry begins its object with the first byte, so that a lost object leaves nothing in the archive.
+type lazyEntry struct {
+	archive files.Archive
+	key     string
+	size    int64
+	begun   bool
+}
+
+func (e *lazyEntry) Write(p []byte) (int, error) {
+	if !e.begun {
+		e.begun = true
+		if err := e.archive.BeginObject(e.key, e.size); err != nil {
+			return 0, err
+		}
+	}
+	return e.archive.Write(p)
 }

@@ -57,8 +57,8 @@ func renewDataDirID(dataDir string, publish func(id string) error) (err error) {
 	return pending.CloseAtomicallyReplace()
 }
 
-// StoreInDataDir reports whether the store is a folder inside data_dir, which a copy of data_dir does not share.
-func StoreInDataDir(cfg config.Config) bool {
+// storeInDataDir reports whether the store is a folder inside data_dir, which a copy of data_dir does not share.
+func storeInDataDir(cfg Config) bool {
 	if cfg.File.Storage.Driver != config.DriverFS {
 		return false
 	}

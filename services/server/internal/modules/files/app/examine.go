@@ -33,7 +33,7 @@ func (s *Service) examine(ctx context.Context, file record) (outcome, error) {
 	if problem != "" && file.session.CheckRound > 1 {
 		return outcome{wait: problem, scannerAway: true}, nil
 	}
-	parts, err := s.parts(ctx, file.ID)
+	parts, err := loadParts(ctx, s.queries, file.ID)
 	if err != nil {
 		return outcome{}, err
 	}

@@ -183,9 +183,11 @@ func newFixture(t *testing.T, driver string, adjust ...func(*config.File)) *fixt
 	runner, err := jobs.New(pool, logger, tracenoop.NewTracerProvider())
 	require.NoError(t, err)
 	f.Service, err = app.New(core.Services{
-		Config: cfg, DB: db, Clock: f.now, Authorizer: f.others, Events: eventlog.New(db, f.now, cfg.Sync.BurstWindow),
+		DB: db, Clock: f.now, Authorizer: f.others, Events: eventlog.New(db, f.now, cfg.Sync.BurstWindow),
 		Keys: idempotency.New(db, f.others, f.now, time.Hour), Jobs: runner, Logger: logger, Meter: noop.Meter{},
-	}, app.Deps{Chat: f.others, Store: f.spy, FreeBytes: func() (int64, error) { return f.free, nil }})
+	}, app.Config{File: cfg.File, HTTP: cfg.HTTP, DataDir: cfg.DataDir, PrivateDatabase: true}, app.Deps{
+		Chat: f.others, Store: f.spy, FreeBytes: func() (int64, error) { return f.free, nil },
+	})
 	require.NoError(t, err)
 	filejobs.Register(runner, f.Service, cfg.File)
 	return f

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/files/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/files/domain"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/supervise"
@@ -20,8 +21,8 @@ import (
 // maxMarkBytes is far above any real mark.
 const maxMarkBytes = 4 << 10
 
-// ReadMark returns the mark of a store, if it has one. A mark that makes no sense admits nobody.
-func ReadMark(ctx context.Context, store Store) (mark domain.Mark, marked bool, err error) {
+// readMark returns the mark of a store, if it has one. A mark that makes no sense admits nobody.
+func readMark(ctx context.Context, store Store) (mark domain.Mark, marked bool, err error) {
 	object, err := store.Open(ctx, domain.MarkKey)
 	if errors.Is(err, os.ErrNotExist) {
 		return domain.Mark{}, false, nil
@@ -39,11 +40,11 @@ func ReadMark(ctx context.Context, store Store) (mark domain.Mark, marked bool, 
 	return mark, true, nil
 }
 
-// OwnMark returns the mark of an instance that runs with cfg. It writes nothing, so its DataDirID is empty until
-// WriteMark has run in that data_dir.
-func OwnMark(cfg config.Config, instanceID ids.ID) (domain.Mark, error) {
+// ownMark returns the mark of an instance that runs with cfg. It writes nothing, so its DataDirID is empty until
+// writeMark has run in that data_dir.
+func ownMark(cfg Config, instanceID ids.ID) (domain.Mark, error) {
 	mark := domain.Mark{InstanceID: instanceID}
-	if cfg.Database.URL != "" {
+	if !cfg.PrivateDatabase {
 		return mark, nil
 	}
 	id, err := dataDirID(cfg.DataDir, filepath.Join(cfg.DataDir, dataDirIDFile))
@@ -54,10 +55,10 @@ func OwnMark(cfg config.Config, instanceID ids.ID) (domain.Mark, error) {
 	return mark, err
 }
 
-// WriteMark makes an instance that runs with cfg the owner of the store, whoever owned it before. Its data_dir
+// writeMark makes an instance that runs with cfg the owner of the store, whoever owned it before. Its data_dir
 // gets a new id, so that not even an exact image of that folder is admitted any longer.
-func WriteMark(ctx context.Context, store Store, cfg config.Config, instanceID ids.ID) error {
-	if cfg.Database.URL != "" {
+func writeMark(ctx context.Context, store Store, cfg Config, instanceID ids.ID) error {
+	if !cfg.PrivateDatabase {
 		return putMark(ctx, store, domain.Mark{InstanceID: instanceID})
 	}
 	return renewDataDirID(cfg.DataDir, func(id string) error {
@@ -84,8 +85,13 @@ func storeAddress(settings config.File) string {
 	return fmt.Sprintf("%q", filepath.Clean(settings.FS.Root))
 }
 
-// HandOverStore gives a store on disk to the user of the service, after a command under sudo has written to it.
-func HandOverStore(cfg config.Config) error {
+// recordStoreOwner makes the database the instance that writeMark has named. It also gives a store on disk to the user
+// of the service, because the command that has written to it may run under sudo.
+func recordStoreOwner(ctx context.Context, queries *sqlcgen.Queries, cfg Config, instanceID ids.ID) error {
+	owner := sqlcgen.SetStoreOwnerParams{InstanceID: instanceID, MarkedStore: storeAddress(cfg.File)}
+	if err := queries.SetStoreOwner(ctx, owner); err != nil {
+		return err
+	}
 	if cfg.File.Storage.Driver != config.DriverFS {
 		return nil
 	}

@@ -34,11 +34,11 @@ func (s *Service) readOwnership(ctx context.Context) (ownership, error) {
 	if err != nil {
 		return ownership{}, err
 	}
-	own, err := OwnMark(s.Config, owner.InstanceID)
+	own, err := ownMark(s.Config, owner.InstanceID)
 	if err != nil {
 		return ownership{}, err
 	}
-	mark, marked, err := ReadMark(ctx, s.Store)
+	mark, marked, err := readMark(ctx, s.Store)
 	if err != nil {
 		return ownership{}, err
 	}
@@ -48,7 +48,7 @@ func (s *Service) readOwnership(ctx context.Context) (ownership, error) {
 	} else if mark.Admits(own) {
 		found.state = api.StoreStateOwned
 	}
-	lacksDataDirID := s.Config.Database.URL == "" && own.DataDirID == ""
+	lacksDataDirID := s.Config.PrivateDatabase && own.DataDirID == ""
 	found.markStale = found.state == api.StoreStateOwned && (mark != own || lacksDataDirID)
 	return found, err
 }
@@ -139,7 +139,7 @@ func (s *Service) claimStore(ctx context.Context) error {
 		return errPaused
 	}
 	if found.markStale {
-		if err := WriteMark(ctx, s.Store, s.Config, found.instanceID); err != nil {
+		if err := writeMark(ctx, s.Store, s.Config, found.instanceID); err != nil {
 			return err
 		}
 	}
@@ -152,11 +152,8 @@ func (s *Service) claimStore(ctx context.Context) error {
 // TakeOverStore implements files.Host. The instance gets a new id, because the previous owner may be a copy of it.
 func (s *Service) TakeOverStore(ctx context.Context) error {
 	instanceID := ids.New()
-	if err := WriteMark(ctx, s.Store, s.Config, instanceID); err != nil {
+	if err := writeMark(ctx, s.Store, s.Config, instanceID); err != nil {
 		return err
 	}
-	if err := SetStoreOwner(ctx, s.DB, s.settings, instanceID); err != nil {
-		return err
-	}
-	return HandOverStore(s.Config)
+	return recordStoreOwner(ctx, s.queries, s.Config, instanceID)
 }

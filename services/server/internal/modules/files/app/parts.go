@@ -154,8 +154,8 @@ func (s *Service) confirmed(ctx context.Context, fileID ids.ID, part domain.Part
 	return partResult(partOf(row)), nil
 }
 
-func (s *Service) parts(ctx context.Context, fileID ids.ID) ([]domain.Part, error) {
-	rows, err := s.queries.Parts(ctx, fileID)
+func loadParts(ctx context.Context, queries *sqlcgen.Queries, fileID ids.ID) ([]domain.Part, error) {
+	rows, err := queries.Parts(ctx, fileID)
 	parts := make([]domain.Part, len(rows))
 	for i, row := range rows {
 		parts[i] = partOf(row)

@@ -25,8 +25,8 @@ import (
 )
 
 // Store keeps the bytes of files. It validates and locks nothing: the caller
-// has checked the keys, and the database decides which objects count. It is
-// never called inside a unit of work.
+// has checked the keys, and the database decides which objects count. The
+// Service refuses to call it inside a unit of work.
 //
 // A write keeps nothing if its reader fails, is durable when it returns, and
 // is never seen in part. What the store forbids fails with an error that wraps
@@ -49,6 +49,9 @@ type Store interface {
 	// Join makes the parts the object domain.OriginalKey, unless that exists,
 	// and writes its bytes to w. It can be cut off at any point and called again.
 	Join(ctx context.Context, upload domain.Upload, parts []domain.Part, w io.Writer) error
+	// Peek is Join for a backup, which runs beside the check and perhaps as another user. It changes as little as
+	// the store allows. If bytes are missing it writes nothing, and returns os.ErrNotExist or domain.ErrPartsLost.
+	Peek(ctx context.Context, upload domain.Upload, parts []domain.Part, w io.Writer) error
 	// DiscardParts removes all parts of an upload. Having none is no error.
 	DiscardParts(ctx context.Context, upload domain.Upload) error
 }
@@ -60,6 +63,15 @@ type Scanner interface {
 	// Scan judges what feed writes. Its writes never fail, and the error is
 	// that of feed. If the scanner is unreachable, feed is not called.
 	Scan(ctx context.Context, feed func(io.Writer) error) (domain.Verdict, error)
+}
+
+// Config is the part of the configuration that the module reads.
+type Config struct {
+	File    config.File
+	HTTP    config.HTTP
+	DataDir string
+	// PrivateDatabase says that the database lies in DataDir.
+	PrivateDatabase bool
 }
 
 // Deps are what the module needs besides the core services.
@@ -78,6 +90,8 @@ type Deps struct {
 type Service struct {
 	core.Services
 	Deps
+	Config Config
+	// settings is short for Config.File.
 	settings config.File
 	queries  *sqlcgen.Queries
 	// deferred statements travel with the next one of their unit of work.
@@ -95,11 +109,11 @@ type Service struct {
 }
 
 // New returns the service and registers its metrics.
-func New(services core.Services, deps Deps) (*Service, error) {
+func New(services core.Services, cfg Config, deps Deps) (*Service, error) {
 	s := &Service{
-		Services: services, Deps: deps, settings: services.Config.File, queries: sqlcgen.New(services.DB),
+		Services: services, Deps: deps, Config: cfg, settings: cfg.File, queries: sqlcgen.New(services.DB),
 		deferred:  sqlcgen.New(txn.Deferred{DB: services.DB}),
-		pixels:    semaphore.NewWeighted(int64(services.Config.File.Image.MaxPixels)),
+		pixels:    semaphore.NewWeighted(int64(cfg.File.Image.MaxPixels)),
 		receiving: receivers{count: map[ids.ID]int{}},
 	}
 	return s, s.registerMetrics()

@@ -20,7 +20,7 @@ func (s *Service) UploadState(ctx context.Context, fileID ids.ID) (api.UploadSta
 	if err != nil {
 		return api.UploadState{}, err
 	}
-	parts, err := s.parts(ctx, fileID)
+	parts, err := loadParts(ctx, s.queries, fileID)
 	state := api.UploadState{
 		FileID: fileID, UploadState: file.sessionState().Progress(len(parts)),
 		PartSizeBytes: file.session.PartSizeBytes, ExpiresAt: file.session.ExpiresAt,
@@ -73,7 +73,7 @@ func (s *Service) checkParts(ctx context.Context, file record, listed []api.Uplo
 		}
 		seen[part.PartNumber] = true
 	}
-	parts, err := s.parts(ctx, file.ID)
+	parts, err := loadParts(ctx, s.queries, file.ID)
 	if err != nil {
 		return err
 	}

@@ -9,9 +9,7 @@ import (
 	"example.com/bothy/services/server/internal/modules/files/domain"
 )
 
-// Peek is Join that changes nothing, for a backup: that runs beside the check,
-// and perhaps as another user. If bytes are missing, nothing is written to w and
-// the error wraps os.ErrNotExist.
+// Peek implements app.Store. It changes nothing.
 func (s *Store) Peek(ctx context.Context, upload domain.Upload, parts []domain.Part, w io.Writer) error {
 	// The parts come first, because Join may rename a single one at any moment.
 	err := s.sendParts(ctx, upload, parts, w)

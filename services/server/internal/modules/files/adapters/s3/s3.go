@@ -178,6 +178,11 @@ func (s *Store) Join(ctx context.Context, upload domain.Upload, parts []domain.P
 	return err
 }
 
+// Peek implements app.Store. It has to join the parts, because S3 hands out none of them before that.
+func (s *Store) Peek(ctx context.Context, upload domain.Upload, parts []domain.Part, w io.Writer) error {
+	return s.Join(ctx, upload, parts, w)
+}
+
 func (s *Store) send(ctx context.Context, key string, w io.Writer) error {
 	content := &object{ctx: ctx, store: s, key: key}
 	defer content.dropAnswer()

@@ -17,8 +17,8 @@ import (
 	"example.com/bothy/services/server/internal/wire"
 )
 
-// keepCommands save and restore an instance.
-type keepCommands struct {
+// backupCommands save and restore an instance.
+type backupCommands struct {
 	Backup  backupCommand  `cmd:"" help:"Save the database and the files to one archive. The server may be running."`
 	Restore restoreCommand `cmd:"" help:"Make an empty instance the one that an archive holds."`
 	Store   storeCommand   `cmd:"" help:"Compare the file store with the database, or take it over."`
@@ -41,8 +41,12 @@ func (c *backupCommand) Run(ctx context.Context, p *process) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
+	files, err := wire.BackupFiles(cfg)
+	if err != nil {
+		return err
+	}
 	source := backup.Source{
-		Pool: db.Pool, Files: cfg.File, Release: version, Progress: showProgress(p.Stderr),
+		Pool: db.Pool, Files: files, Release: version, Progress: showProgress(p.Stderr),
 		Fault: func(fault error) { fmt.Fprintln(p.Stderr, "bothy:", fault) },
 	}
 	var saved backup.Summary
@@ -108,8 +112,12 @@ func (c *restoreCommand) restore(ctx context.Context, p *process, archive *backu
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
+	files, err := wire.BackupFiles(cfg)
+	if err != nil {
+		return err
+	}
 	var interrupted int
-	settle := func(ctx context.Context) error {
+	afterRestore := func(ctx context.Context) error {
 		app, err := wire.New(ctx, wire.Options{
 			Config: cfg, Pool: db.Pool, Clock: clock.System{}, Logger: logger, Telemetry: telemetry.Off(),
 		})
@@ -121,7 +129,7 @@ func (c *restoreCommand) restore(ctx context.Context, p *process, archive *backu
 		return err
 	}
 	err = archive.Restore(ctx, backup.Target{
-		Pool: db.Pool, Config: cfg, TakeOver: c.TakeOver, Progress: showProgress(p.Stderr), Settle: settle,
+		Pool: db.Pool, Files: files, TakeOver: c.TakeOver, Progress: showProgress(p.Stderr), AfterRestore: afterRestore,
 	})
 	if err != nil {
 		return err
