@@ -110,6 +110,10 @@ type Service struct {
 
 // New returns the service and registers its metrics.
 func New(services core.Services, cfg Config, deps Deps) (*Service, error) {
+	deps.Store = guardedStore{deps.Store}
+	if deps.Scanner != nil {
+		deps.Scanner = guardedScanner{deps.Scanner}
+	}
 	s := &Service{
 		Services: services, Deps: deps, Config: cfg, settings: cfg.File, queries: sqlcgen.New(services.DB),
 		deferred:  sqlcgen.New(txn.Deferred{DB: services.DB}),
