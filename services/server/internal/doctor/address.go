@@ -10,18 +10,23 @@ import (
 
 	"example.com/bothy/services/server/internal/instance"
 	"example.com/bothy/services/server/internal/platform/config"
+	"example.com/bothy/services/server/internal/platform/outbound"
 )
 
-func checkAddress(ctx context.Context, settings config.HTTP, p part) {
+func checkAddress(ctx context.Context, cfg config.Config, p part) {
+	client := outbound.Trusted(cfg.Outbound)
+	// A redirect means that the address is not the one in the browser, which then counts as another origin.
+	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	settings := cfg.HTTP
 	local := instance.LocalURL(settings.Listen)
-	if err := askReady(ctx, local); err != nil {
+	if err := askReady(ctx, client, local); err != nil {
 		p.fail(err.Error(),
 			"Start `bothy serve` (the package: sudo systemctl start bothy) and read its log, or correct http.listen.")
 	} else {
 		p.okf("the server is ready at %s", local)
 	}
 	if settings.PublicURL != "" {
-		if err := askReady(ctx, settings.PublicURL); err != nil {
+		if err := askReady(ctx, client, settings.PublicURL); err != nil {
 			p.fail(
 				err.Error(),
 				"Check the name and certificate of http.public_url, and that the proxy forwards to "+local+".",
@@ -42,16 +47,14 @@ func checkAddress(ctx context.Context, settings config.HTTP, p part) {
 	}
 }
 
-func askReady(ctx context.Context, base string) error {
+func askReady(ctx context.Context, client *http.Client, base string) error {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, base+"/readyz", nil)
 	if err != nil {
 		return err
 	}
-	// A redirect means that the address is not the one in the browser, which then counts as another origin.
-	direct := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := direct.Do(request)
+	response, err := client.Do(request)
 	if err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ func Examine(ctx context.Context, cfg config.Config, logger *slog.Logger, report
 	}
 	checkScanner(ctx, cfg, reported, part{"scanner", report})
 	checkDisks(cfg, part{"disk", report})
-	checkAddress(ctx, cfg.HTTP, part{"address", report})
+	checkAddress(ctx, cfg, part{"address", report})
 }
 
 // part reports the findings about one part of the instance.

@@ -19,6 +19,7 @@ type Config struct {
 	Sync      Sync      `key:"sync" doc:"The event log and its readers."`
 	File      File      `key:"file" doc:"Uploads, their storage and the malware check."`
 	Run       Run       `key:"run" doc:"Agent runs."`
+	Outbound  Outbound  `key:"outbound" doc:"Calls to other services over HTTP, apart from S3 and the trace collector. Only 'bothy doctor' makes any so far."`
 }
 
 // Log configures the process's log.
