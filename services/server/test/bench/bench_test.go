@@ -20,7 +20,7 @@ import (
 func tiny(t *testing.T, only string, environ ...string) options {
 	t.Helper()
 	args := append(strings.Fields(
-		"-duration 90ms -runs 1 -clients 2 -burst-clients 20 -sockets 4 -idle-sockets 10 -file-size 9MiB -people 20 -channels 3 -messages 10000",
+		"-duration 90ms -runs 1 -clients 2 -burst-clients 20 -sockets 4 -idle-sockets 10 -file-size 9MiB -people 50 -channels 3 -messages 10000",
 	),
 		"-only", only, "-bothy", program.Binary(t), "-postgres", pgtest.BinDir(), "-dir", supervisetest.Dir(t))
 	o, err := parseOptions(args, append(environ, "BOTHY_FILE__FS__MIN_FREE_BYTES=0"), io.Discard)
@@ -37,7 +37,7 @@ func TestEveryScenarioRunsAndLeavesNothing(t *testing.T) {
 
 	for _, row := range []string{
 		"2 clients, 1 thread, p99 to p50", "two nodes, p99", "statements, 4 sockets", "each of 10 idle sockets",
-		"memory growth", "1 MiB file, added to clamd", "2 clients afterwards", "search, rare word, p50",
+		"memory growth", "1 MiB file, added to clamd", "2 clients afterwards", "getSnapshot",
 	} {
 		assert.Contains(t, out.String(), row)
 	}
@@ -110,7 +110,7 @@ func TestOptions(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"GOGC=50", "BOTHY_LOG__LEVEL=debug"}, o.env)
 	assert.Len(t, o.scenarios, len(scenarios)-1)
-	assert.False(t, slices.ContainsFunc(o.scenarios, func(s scenario) bool { return s.name == "scale" }))
+	assert.False(t, slices.ContainsFunc(o.scenarios, func(s scenario) bool { return s.name == "operations" }))
 
 	for args, complaint := range map[string]string{
 		"-only send,sned": `no scenario "sned"`,

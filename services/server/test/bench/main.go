@@ -33,9 +33,9 @@ var scenarios = []scenario{
 	{name: "mention", title: "from a mention to the return of the agent's poll", measure: measureMention},
 	{name: "burst", title: "very many clients at once", measure: measureBurst},
 	{
-		name:      "scale",
-		title:     "a database against itself at a tenth of the messages",
-		measure:   measureScale,
+		name:      "operations",
+		title:     "every operation, against an instance with a tenth of everything",
+		measure:   measureOperations,
 		onRequest: true,
 	},
 }

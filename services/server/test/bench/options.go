@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -24,6 +25,10 @@ type options struct {
 
 	clients, burstClients, rate, sockets, idleSockets int
 	people, channels, messages                        int
+
+	// calls selects what operations times, and worst is how many it lists.
+	calls regexp.Regexp
+	worst int
 }
 
 func parseOptions(args, environ []string, usage io.Writer) (options, error) {
@@ -38,7 +43,9 @@ func parseOptions(args, environ []string, usage io.Writer) (options, error) {
 	}
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
 	flags.SetOutput(usage)
-	only := flags.String("only", "", "scenarios, separated by commas: "+scenarioNames()+" (default all but scale)")
+	only := flags.String("only", "",
+		"scenarios, separated by commas: "+scenarioNames()+" (default all but operations)")
+	flags.TextVar(&o.calls, "calls", regexp.MustCompile(""), "regular expression for the calls that operations times")
 	flags.StringVar(&o.bothy, "bothy", "bin/bothy", "the program to measure")
 	flags.StringVar(&o.postgres, "postgres", o.postgres,
 		"folder of the PostgreSQL programs; empty searches as the server does")
@@ -61,8 +68,9 @@ func parseOptions(args, environ []string, usage io.Writer) (options, error) {
 		{&o.sockets, "sockets", 100, 2, "sockets in fanout and queries"},
 		{&o.idleSockets, "idle-sockets", 5000, 1, "sockets in idle"},
 		{&o.people, "people", 1000, 1, "people on the instance"},
-		{&o.channels, "channels", 500, 1, "channels in scale"},
-		{&o.messages, "messages", 2_000_000, 10_000, "messages of the larger database in scale"},
+		{&o.channels, "channels", 500, 1, "channels of the larger instance in operations"},
+		{&o.messages, "messages", 2_000_000, 10_000, "messages of the larger instance in operations"},
+		{&o.worst, "worst", 10, 1, "how many of the worst calls operations lists"},
 	}
 	for _, c := range counts {
 		flags.IntVar(c.value, c.name, c.standard, c.meaning)

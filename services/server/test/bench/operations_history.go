@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"example.com/bothy/services/server/internal/api"
@@ -12,23 +11,19 @@ import (
 )
 
 const (
-	// rareWord is in rareHits messages, all of which the smaller database has too.
+	// rareWord is in the first rareHits messages.
 	rareWord = "quixotic"
 	rareHits = 5
+	// commonestWord is in most texts, but never before commonWord.
+	commonestWord = "babe"
 	// A fifth of the messages are replies, in threads of this length.
 	repliesPerThread = 20
+	// The last quietRooms channels and the last person have the first earliest messages, all with commonWord. After the
+	// oldest tenth of the history they fall silent, and nobody attaches a file any more.
+	quietRooms, earliest = 2, 100
 	// historyLength lies within the time for which events are kept.
 	historyLength = 20 * 24 * time.Hour
 )
-
-// shape is what a reader has to know about the seeded data.
-type shape struct {
-	// threads starts with the main thread of each channel.
-	threads []seededThread
-	seeded  int
-	// eventsBefore is the seq after which each message has one event.
-	eventsBefore int64
-}
 
 type seededThread struct {
 	id, channel ids.ID
@@ -43,64 +38,68 @@ type seededMessage struct {
 	seq                          int64
 	// mentioned is -1 for nobody.
 	mentioned int
+	hasFiles  bool
 }
 
-// history makes up the past of a site, the same on every call.
+// history is the made-up past of a site, the same for each site of one size.
 type history struct {
-	site   *site
-	state  shape
-	random *rand.Rand
-	began  time.Time
+	site *site
+	// threads starts with the main thread of each channel.
+	threads  []seededThread
+	messages []seededMessage
+	began    time.Time
+	// eventsBefore is the seq after which each message has one event.
+	eventsBefore int64
 }
 
 func newHistory(ctx context.Context, s *site) (*history, error) {
-	h := &history{
-		site:   s,
-		random: seeded(),
-		began:  time.Now().Add(-historyLength - time.Hour).Truncate(time.Second).UTC(),
-	}
+	h := &history{site: s, began: time.Now().Add(-historyLength - time.Hour).Truncate(time.Second).UTC()}
 	for _, room := range s.rooms {
-		h.state.threads = append(h.state.threads, seededThread{id: room.MainThreadID, channel: room.ID})
+		h.threads = append(h.threads, seededThread{id: room.MainThreadID, channel: room.ID})
 	}
-	return h, s.db.QueryRow(ctx, `SELECT last_seq FROM event_counter`).Scan(&h.state.eventsBefore)
+	random := seeded()
+	for n := range s.messages {
+		h.add(h.makeUp(n, random))
+	}
+	return h, s.db.QueryRow(ctx, `SELECT last_seq FROM event_counter`).Scan(&h.eventsBefore)
 }
 
-func (h *history) shape() shape {
-	now := h.state
-	now.threads = slices.Clone(now.threads)
-	return now
-}
-
-// extend makes up messages until there are total, and returns the new ones.
-func (h *history) extend(total int) []seededMessage {
+// makeUp chooses the channel, the author and the content of message n.
+func (h *history) makeUp(n int, random *rand.Rand) seededMessage {
 	channels, people := len(h.site.rooms), len(h.site.team)
-	var added []seededMessage
-	for n := h.state.seeded; n < total; n++ {
-		m := seededMessage{
-			number:    n,
-			thread:    h.random.IntN(channels),
-			author:    h.random.IntN(people),
-			text:      h.random.IntN(len(texts())),
-			mentioned: -1,
-		}
-		if n%10 == 1 {
-			m.mentioned = h.random.IntN(people)
-		}
-		if n%(5*repliesPerThread) == 0 {
-			h.state.threads = append(h.state.threads, seededThread{
-				id: h.id(n, threadID), channel: h.state.threads[m.thread].channel, parent: n,
-			})
-		}
-		if n%5 == 4 {
-			m.thread = len(h.state.threads) - 1
-		}
-		t := &h.state.threads[m.thread]
-		t.lastSeq, t.last = t.lastSeq+1, n
-		m.seq = t.lastSeq
-		added = append(added, m)
+	old := n < h.site.messages/10
+	if !old {
+		channels, people = channels-quietRooms, people-1
 	}
-	h.state.seeded = total
-	return added
+	// The first channel and the first person get a fifth on top, so that what one of them holds grows too.
+	pick := func(count int) int { return random.IntN(count) * min(random.IntN(5), 1) }
+	m := seededMessage{
+		number: n, thread: pick(channels), author: pick(people), text: random.IntN(len(texts())),
+		mentioned: -1, hasFiles: old && n%10 == 0,
+	}
+	if n < earliest {
+		m.thread, m.author, m.text = channels-1-n/10%quietRooms, people-1, 10*n
+	}
+	if n%10 == 1 {
+		m.mentioned = pick(people)
+	}
+	return m
+}
+
+// add appends m to the main thread of its channel, or as a reply to the newest other thread.
+func (h *history) add(m seededMessage) {
+	if m.number%(5*repliesPerThread) == 0 {
+		h.threads = append(h.threads, seededThread{
+			id: h.id(m.number, threadID), channel: h.threads[m.thread].channel, parent: m.number,
+		})
+	}
+	if m.number%5 == 4 {
+		m.thread = len(h.threads) - 1
+	}
+	t := &h.threads[m.thread]
+	t.lastSeq, t.last = t.lastSeq+1, m.number
+	m.seq = t.lastSeq
+	h.messages = append(h.messages, m)
 }
 
 func (h *history) timeOf(number int) time.Time {
@@ -128,7 +127,7 @@ func (h *history) id(number int, kind byte) (id ids.ID) {
 
 // lead is what stands before the text of m: the rare word, a mention, or nothing.
 func (h *history) lead(m seededMessage) (words string) {
-	if stride := h.site.messages / growth / rareHits; m.number%stride == 0 && m.number/stride < rareHits {
+	if m.number < rareHits {
 		words = rareWord + " "
 	}
 	if m.mentioned >= 0 {
@@ -139,7 +138,7 @@ func (h *history) lead(m seededMessage) (words string) {
 
 // view is m as the API shows it.
 func (h *history) view(m seededMessage) api.Message {
-	t := h.state.threads[m.thread]
+	t := h.threads[m.thread]
 	view := api.Message{
 		ID:            h.id(m.number, messageID),
 		ClientMsgID:   h.id(m.number, clientMessageID),

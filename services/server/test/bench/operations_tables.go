@@ -29,26 +29,27 @@ func copyRows(ctx context.Context, db *pgx.Conn, table, columns string, rows pgx
 // raw spares pgx its detour through the text of an id.
 func raw(id ids.ID) [16]byte { return id }
 
-func (h *history) copyMessages(ctx context.Context, db *pgx.Conn, added []seededMessage) error {
-	const columns = "id thread_id channel_id thread_seq author_principal_id client_msg_id client_payload_sha256 origin kind content_md silent created_at"
-	return copyRows(ctx, db, "messages", columns, pgx.CopyFromSlice(len(added), func(i int) ([]any, error) {
-		m := h.view(added[i])
+func (h *history) copyMessages(ctx context.Context, db *pgx.Conn) error {
+	const columns = "id thread_id channel_id thread_seq author_principal_id client_msg_id client_payload_sha256 " +
+		"origin kind content_md silent created_at has_attachments pinned"
+	return copyRows(ctx, db, "messages", columns, pgx.CopyFromSlice(len(h.messages), func(i int) ([]any, error) {
+		m := h.view(h.messages[i])
 		digest := sha256.Sum256(m.ID[:]) // Only a repeated send reads it.
 		return []any{
 			raw(m.ID), raw(m.ThreadID), raw(m.ChannelID), m.ThreadSeq, raw(m.Author.ID), raw(m.ClientMsgID), digest[:],
-			string(m.Origin), string(m.Kind), m.ContentMd, m.Silent, m.CreatedAt,
+			string(m.Origin), string(m.Kind), m.ContentMd, m.Silent, m.CreatedAt, h.messages[i].hasFiles, i%20 == 3,
 		}, nil
 	}))
 }
 
-func (h *history) copyEvents(ctx context.Context, db *pgx.Conn, added []seededMessage) error {
+func (h *history) copyEvents(ctx context.Context, db *pgx.Conn) error {
 	const columns = "seq id type occurred_at actor_id actor_kind space_id channel_id thread_id " +
 		"resource_kind resource_id resource_version client_msg_id correlation_id receive_action payload"
-	return copyRows(ctx, db, "event_log", columns, pgx.CopyFromSlice(len(added), func(i int) ([]any, error) {
-		m, n := h.view(added[i]), added[i].number
+	return copyRows(ctx, db, "event_log", columns, pgx.CopyFromSlice(len(h.messages), func(i int) ([]any, error) {
+		m, n := h.view(h.messages[i]), h.messages[i].number
 		payload, err := json.Marshal(api.MessagePayload{Message: m})
 		return []any{
-			h.state.eventsBefore + int64(n) + 1,
+			h.eventsBefore + int64(n) + 1,
 			raw(h.id(n, eventID)),
 			"message.created",
 			m.CreatedAt,
@@ -74,25 +75,41 @@ var documents = sync.OnceValue(func() (all []string) {
 	return all
 })
 
-func (h *history) copyDocuments(ctx context.Context, db *pgx.Conn, added []seededMessage) error {
+func (h *history) copyDocuments(ctx context.Context, db *pgx.Conn) error {
 	const columns = "message_id thread_id channel_id author_id has_file created_at words"
-	return copyRows(ctx, db, "search_documents", columns, pgx.CopyFromSlice(len(added), func(i int) ([]any, error) {
-		m, words := h.view(added[i]), documents()[added[i].text]
-		if h.lead(added[i]) != "" {
-			words = search.Document([]string{m.ContentMd})
-		}
-		return []any{raw(m.ID), raw(m.ThreadID), raw(m.ChannelID), raw(m.Author.ID), false, m.CreatedAt, words}, nil
-	}))
+	return copyRows(
+		ctx,
+		db,
+		"search_documents",
+		columns,
+		pgx.CopyFromSlice(len(h.messages), func(i int) ([]any, error) {
+			m, words := h.view(h.messages[i]), documents()[h.messages[i].text]
+			if h.lead(h.messages[i]) != "" {
+				words = search.Document([]string{m.ContentMd})
+			}
+			return []any{
+				raw(
+					m.ID,
+				),
+				raw(m.ThreadID),
+				raw(m.ChannelID),
+				raw(m.Author.ID),
+				h.messages[i].hasFiles,
+				m.CreatedAt,
+				words,
+			}, nil
+		}),
+	)
 }
 
-func (h *history) copyMentions(ctx context.Context, db *pgx.Conn, added []seededMessage) error {
+func (h *history) copyMentions(ctx context.Context, db *pgx.Conn) error {
 	var rows [][]any
-	for _, m := range added {
+	for _, m := range h.messages {
 		if m.mentioned >= 0 {
 			rows = append(rows, []any{
 				raw(h.id(m.number, messageID)),
 				raw(h.site.team[m.mentioned].ID),
-				raw(h.state.threads[m.thread].id),
+				raw(h.threads[m.thread].id),
 				m.seq,
 				m.mentioned == m.author,
 			})
@@ -106,57 +123,39 @@ INSERT INTO threads AS t (id, channel_id, parent_message_id, created_at, last_se
 SELECT *, 'thread', 'Replies', 'user', '{}', $7::uuid FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::timestamptz[], $5::bigint[], $6::timestamptz[])
 ON CONFLICT (id) DO UPDATE SET last_seq = excluded.last_seq, last_message_at = excluded.last_message_at`
 
-func (h *history) putThreads(ctx context.Context, db *pgx.Conn, _ []seededMessage) error {
+func (h *history) putThreads(ctx context.Context, db *pgx.Conn) error {
 	var threads, channels, parents []ids.ID
 	var created, last []time.Time
 	var lastSeqs []int64
-	for _, t := range h.state.threads {
-		threads, channels, parents = append(
-			threads,
-			t.id,
-		), append(
-			channels,
-			t.channel,
-		), append(
-			parents,
-			h.id(t.parent, messageID),
-		)
-		created, last, lastSeqs = append(
-			created,
-			h.timeOf(t.parent),
-		), append(
-			last,
-			h.timeOf(t.last),
-		), append(
-			lastSeqs,
-			t.lastSeq,
-		)
+	for _, t := range h.threads {
+		threads = append(threads, t.id)
+		channels = append(channels, t.channel)
+		parents = append(parents, h.id(t.parent, messageID))
+		created = append(created, h.timeOf(t.parent))
+		last = append(last, h.timeOf(t.last))
+		lastSeqs = append(lastSeqs, t.lastSeq)
 	}
 	_, err := db.Exec(ctx, putThreads, threads, channels, parents, created, lastSeqs, last, h.site.person(0).ID)
 	return err
 }
 
-// copyReadStates also moves those of main threads on. People have read the threads in which
-// they replied. The measured readers follow nine channels in ten and the others
-// one in ten, each up to 150 messages behind.
-func (h *history) copyReadStates(ctx context.Context, db *pgx.Conn, added []seededMessage) error {
+// copyReadStates lets people have read the threads in which they replied. Sam follows nine
+// channels in ten and the others one in ten, each up to 150 messages behind.
+func (h *history) copyReadStates(ctx context.Context, db *pgx.Conn) error {
 	channels := len(h.site.rooms)
-	mains := make([]ids.ID, channels)
 	var rows [][]any
-	for c, t := range h.state.threads[:channels] {
-		mains[c] = t.id
+	for c, t := range h.threads[:channels] {
 		for p, reader := range h.site.team {
-			if ((p+c)%10 == 0) != (p < readers) {
+			if ((p+c)%10 == 9) != (p == 0) {
 				rows = append(rows, []any{
 					raw(reader.ID), raw(t.id), max(0, t.lastSeq-int64((7*p+13*c)%150)), h.timeOf(t.last),
 				})
 			}
 		}
 	}
-	// A thread that began in an earlier call has its read states from then.
 	var repliers []int
-	for _, m := range added {
-		if t := h.state.threads[m.thread]; m.thread >= channels && t.parent >= added[0].number {
+	for _, m := range h.messages {
+		if t := h.threads[m.thread]; m.thread >= channels {
 			if m.seq == 1 {
 				repliers = repliers[:0]
 			}
@@ -165,9 +164,6 @@ func (h *history) copyReadStates(ctx context.Context, db *pgx.Conn, added []seed
 				rows = append(rows, []any{raw(h.site.team[m.author].ID), raw(t.id), m.seq, h.timeOf(m.number)})
 			}
 		}
-	}
-	if _, err := db.Exec(ctx, `DELETE FROM read_states WHERE thread_id = ANY($1)`, mains); err != nil {
-		return err
 	}
 	return copyRows(ctx, db, "read_states", "principal_id thread_id last_read_seq updated_at", pgx.CopyFromRows(rows))
 }

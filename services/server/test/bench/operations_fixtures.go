@@ -1,0 +1,133 @@
+package main
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"image"
+	"image/png"
+	"slices"
+)
+
+// fixtures make and find what the timed calls work on, and keep it in variables.
+// They are the same at both sizes. seededSite sets the first variables.
+var fixtures = slices.Concat([]call{
+	{sql: `SELECT id::text FROM channels WHERE kind = 'forum'`, keep: "forum_id"},
+	{sql: `SELECT id::text FROM forum_tags WHERE name = 'Tag 1'`, keep: "tag_id"},
+	{sql: `SELECT id::text FROM forum_tags WHERE name = 'Tag 0'`, keep: "rare_tag_id"},
+	{sql: `SELECT id::text FROM groups WHERE name = 'Group 0'`, keep: "large_group_id"},
+	{sql: `SELECT id::text FROM groups WHERE built_in`, keep: "everyone_id"},
+	{sql: `SELECT id::text FROM principals WHERE handle = 'agent0'`, keep: "rare_agent_id"},
+	{sql: `SELECT id::text FROM principals WHERE handle = 'app0'`, keep: "app_id"},
+	{sql: `SELECT id::text FROM threads WHERE kind = 'thread' AND channel_id = '{forum_id}' ORDER BY id LIMIT 1`,
+		keep: "post_id"},
+	{sql: `SELECT (last_seq / 2)::text FROM threads WHERE id = '{thread_id}'`, keep: "middle_seq"},
+	{sql: `SELECT (last_seq / 2)::text FROM event_counter`, keep: "middle_event"},
+	{sql: `SELECT (last_seq - 100)::text FROM event_counter`, keep: "recent_event"},
+
+	// Robin is a guest in the two quiet channels, and has a password and a cookie.
+	{op: "createUser", as: "alex", body: `{"handle":"robin","display_name":"Robin","guest":true}`, keep: "robin_id=id"},
+	grant("user", "{robin_id}", "channel", "{quiet_id}"),
+	grant("user", "{robin_id}", "channel", "{other_quiet_id}"),
+	newLink,
+	{op: "redeemSignInLink", body: `{"token":"{link}","password":"` + password + `"}`},
+	{op: "login", body: robinsLogin, keep: "robin=cookie"},
+
+	{op: "createAgent", as: "alex", body: `{"handle":"lotse","display_name":"Lotse"}`, keep: "agent_id=id"},
+	grant("agent", "{agent_id}", "space", "{space_id}"),
+	{op: "createToken", as: "alex", with: "principal_id={agent_id}", body: `{"name":"bench"}`, keep: "lotse=token"},
+
+	newGroup,
+	newUpload,
+	{op: "uploadFile", with: "name=photo.png", body: picture(), keep: "picture_id=id"},
+	{op: "getFile", with: "file_id={picture_id}", until: checked},
+	newMessage,
+	{op: "editMessage", body: newText},
+	{op: "createThread", body: `{"parent_message_id":"{message_id}"}`, keep: "replies_id=thread.id"},
+	{op: "putDraft", body: newText},
+}, slices.Repeat([]call{{op: "createMessage", with: "thread_id={replies_id}", body: newSend}}, repliesPerThread))
+
+const (
+	password    = "a long walk to the bothy"
+	robinsLogin = `{"handle":"robin","password":"` + password + `"}`
+	content     = "Minutes of the meeting"
+	checked     = `"scan_status":"clean"`
+
+	newName      = `{"name":"{unique}"}`
+	newPrincipal = `{"handle":"{unique}","display_name":"Sam"}`
+	newText      = `{"content_md":"Hello {unique}"}`
+	newSend      = `{"client_msg_id":"{uuid}","content_md":"Hello"}`
+	userRef      = `{"user_id":"{user_id}"}`
+)
+
+// These calls prepare a timed one, or clean up after it.
+var (
+	newLink  = call{op: "createSignInLink", as: "alex", with: "user_id={robin_id}", keep: "link=token"}
+	newLogin = call{
+		op:     "redeemSignInLink",
+		body:   `{"token":"{link}"}`,
+		keep:   "browser=cookie",
+		before: steps(newLink),
+	}
+	newGroup   = call{op: "createGroup", as: "alex", body: newName, keep: "group_id=id"}
+	newMember  = call{op: "addGroupMember", as: "alex", body: userRef}
+	newGrant   = grant("user", "{user_id}", "channel", "{channel_id}")
+	endGrant   = call{op: "revokeGrant", as: "alex"}
+	newTag     = call{op: "createTag", as: "alex", with: "channel_id={forum_id}", body: newName, keep: "tag_id=id"}
+	newMessage = call{op: "createMessage", body: newSend, keep: "message_id=id"}
+
+	newFile = call{
+		op: "uploadFile", with: "name=minutes.txt", body: content, keep: "file_id=id",
+		after: steps(call{op: "getFile", until: checked}),
+	}
+	sendFile   = call{op: "createMessage", body: `{"client_msg_id":"{uuid}","attachment_file_ids":["{file_id}"]}`}
+	quarantine = call{
+		sql: `UPDATE files SET scan_status = 'error', failure_reason = 'encrypted' WHERE id = '{file_id}' RETURNING ''`,
+	}
+	newAvatar = call{
+		op: "setAvatar", body: picture(), keep: "file_id=id", after: steps(call{op: "getFile", until: checked}),
+	}
+	announcement = fmt.Sprintf(`{"name":"minutes.txt","size_bytes":%d,"sha256":"%x"}`,
+		len(content), sha256.Sum256([]byte(content)))
+	newUpload = call{op: "createUpload", body: announcement, keep: "file_id=file_id"}
+	endUpload = call{op: "abortUpload"}
+	newPart   = call{
+		op:     "uploadPart",
+		with:   "part_number=1",
+		body:   content,
+		keep:   "part=@this",
+		before: steps(newUpload),
+	}
+
+	mentionLotse = call{op: "createMessage", body: `{"client_msg_id":"{uuid}","content_md":"@lotse Hello"}`,
+		keep: "message_id=id"}
+	newInvocation = call{
+		op: "pollAgentEvents", as: "lotse", with: "consumer=bench", until: "{message_id}",
+		keep: `run_id=events.#(type=="agent.invocation").payload.run_id seq=next_cursor ` +
+			`invocation=events.#(type=="agent.invocation").invocation_token`,
+		before: steps(mentionLotse),
+		after:  steps(acknowledge),
+	}
+	acknowledge = call{op: "ackAgentEvents", as: "lotse", with: "consumer=bench", body: `{"seq":{seq}}`}
+	startRun    = call{op: "startRun", as: "lotse", body: `{"invocation_token":"{invocation}"}`}
+	runningRun  = steps(newInvocation, startRun)
+	question    = call{op: "awaitRunInput", as: "lotse", body: `{"kind":"question","prompt":"Which one?"}`}
+	endRun      = call{op: "finishRun", as: "lotse", body: `{"state":"failed"}`}
+	cancelRun   = call{op: "cancelRun"}
+)
+
+func steps(calls ...call) []call { return calls }
+
+// grant returns the call that gives a subject the level write on a target.
+func grant(subjectKind, subjectID, targetKind, targetID string) call {
+	return call{op: "createGrant", as: "alex", keep: "grant_id=id", body: fmt.Sprintf(
+		`{"subject_kind":%q,"subject_id":%q,"target_kind":%q,"target_id":%q,"level":"write"}`,
+		subjectKind, subjectID, targetKind, targetID)}
+}
+
+// picture returns a PNG image.
+func picture() string {
+	var encoded bytes.Buffer
+	_ = png.Encode(&encoded, image.NewGray(image.Rect(0, 0, 64, 64))) // Writing to memory cannot fail.
+	return encoded.String()
+}
