@@ -71,7 +71,7 @@ func (f *bridgeFlags) prepare(ctx context.Context, p *process, elsewhere bool) (
 			)
 		}
 	}
-	if b.self, err = client.OK(patiently(b.conn, p, client.Forever).GetMeWithResponse(ctx)); err != nil {
+	if b.self, err = client.OK(withRetry(b.conn, p, client.Forever).GetMeWithResponse(ctx)); err != nil {
 		return b, err
 	} else if b.self.Kind != client.PrincipalKindAgent {
 		return b, usagef("the token belongs to the %s @%s and not to an agent; `bothy agent add` makes one",

@@ -29,7 +29,7 @@ func (c *agentAddCommand) Run(ctx context.Context, p *process) error {
 	if err != nil {
 		return err
 	}
-	conn = patiently(conn, p, agentAddPatience)
+	conn = withRetry(conn, p, agentAddPatience)
 	if me, err := client.OK(conn.GetMeWithResponse(ctx)); err != nil {
 		return err
 	} else if !me.Owner {

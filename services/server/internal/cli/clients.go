@@ -77,8 +77,8 @@ func (f serverFlags) connect() (*client.Conn, error) {
 	return conn, nil
 }
 
-// patiently makes conn keep trying, and says once that it does.
-func patiently(conn *client.Conn, p *process, patience time.Duration) *client.Conn {
+// withRetry makes conn keep trying, and says once that it does.
+func withRetry(conn *client.Conn, p *process, patience time.Duration) *client.Conn {
 	var once sync.Once
 	return conn.WithRetry(client.Retry{For: patience, Notify: func(cause error, _ time.Duration) {
 		once.Do(func() { fmt.Fprintf(p.Stderr, "bothy: %v; trying again\n", cause) })

@@ -36,7 +36,7 @@ func (c *sendCommand) Run(ctx context.Context, p *process) (err error) {
 	if err != nil {
 		return err
 	}
-	conn = patiently(conn, p, c.RetryFor)
+	conn = withRetry(conn, p, c.RetryFor)
 	var input sendInput
 	defer func() { err = errors.Join(err, input.close()) }()
 	// Input goes first, so that a refusal does not break the pipe of the job that is writing it.

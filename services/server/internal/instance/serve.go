@@ -119,18 +119,8 @@ func (o Options) run(ctx context.Context, app *wire.App, listener, metrics net.L
 	if o.Role.Worker {
 		parts.Go(func() error { return app.Work(ctx) })
 	}
-	o.Logger.InfoContext(
-		ctx,
-		"started",
-		"version",
-		o.Version,
-		"listen",
-		listener.Addr().String(),
-		"api",
-		o.Role.API,
-		"worker",
-		o.Role.Worker,
-	)
+	o.Logger.InfoContext(ctx, "started",
+		"version", o.Version, "listen", listener.Addr().String(), "api", o.Role.API, "worker", o.Role.Worker)
 	parts.Go(func() error { return o.Started(ctx, server) })
 	<-ctx.Done()
 	o.Logger.InfoContext(ctx, "stopping")

@@ -39,7 +39,7 @@ func (s *server) chain(op *apispec.Operation, handle step) step {
 			return err
 		}
 		if paged {
-			s.settleLimit(r)
+			s.applyPageLimit(r)
 		}
 		var body []byte
 		if op.Body != nil {
@@ -52,7 +52,7 @@ func (s *server) chain(op *apispec.Operation, handle step) step {
 			r.Body = io.NopCloser(bytes.NewReader(body))
 		}
 		if keyed && r.Header.Get(keyHeader) != "" {
-			return s.once(w, r, op, body, handle)
+			return s.serveIdempotent(w, r, op, body, handle)
 		}
 		return handle(w, r)
 	}
@@ -92,18 +92,18 @@ func limitConnection(w http.ResponseWriter, r *http.Request, deadline time.Time)
 	return connection.SetWriteDeadline(deadline.Add(answerMargin))
 }
 
-// settleLimit writes the effective page size into the query, so that no
+// applyPageLimit writes the effective page size into the query, so that no
 // handler can forget the default or the maximum.
-func (s *server) settleLimit(r *http.Request) {
+func (s *server) applyPageLimit(r *http.Request) {
 	query := r.URL.Query()
 	limit, err := strconv.Atoi(query.Get("limit"))
 	if err != nil {
 		limit = s.Config.HTTP.PageSizeDefault
 	}
 	query.Set("limit", strconv.Itoa(min(limit, s.Config.HTTP.PageSizeMax)))
-	settled := *r.URL
-	settled.RawQuery = query.Encode()
-	r.URL = &settled
+	withLimit := *r.URL
+	withLimit.RawQuery = query.Encode()
+	r.URL = &withLimit
 }
 
 func (s *server) readJSON(w http.ResponseWriter, r *http.Request) ([]byte, error) {

@@ -32,7 +32,7 @@ func (s *server) admit(
 	}
 	if op.Public() {
 		// Many people share an address in an office, so only their failures have the strict rate.
-		caller := stranger{network: s.clientNetwork(r), purpose: op.ID}
+		caller := anonymousCaller{network: s.clientNetwork(r), purpose: op.ID}
 		if err := s.limits.check(anonymous, caller); err != nil {
 			return nil, err
 		}
@@ -50,7 +50,7 @@ func (s *server) countFailure(admitted context.Context, op *apispec.Operation, e
 	refusal, refused := errors.AsType[*errs.Error](err)
 	// Hanging up counts too, because the server may have hashed a password by then.
 	if refused && refusal.Code != errs.Unavailable || errors.Is(err, context.Canceled) {
-		s.limits.charge(anonymous, stranger{network: clientaddr.From(admitted), purpose: op.ID})
+		s.limits.charge(anonymous, anonymousCaller{network: clientaddr.From(admitted), purpose: op.ID})
 	}
 }
 
@@ -74,7 +74,7 @@ func (s *server) authenticate(
 	}
 	if errs.Is(err, errs.Unauthenticated) {
 		w.Header().Set("WWW-Authenticate", "Bearer")
-		return nil, cmp.Or(s.limits.take(class, stranger{network: s.clientNetwork(r), purpose: purpose}), err)
+		return nil, cmp.Or(s.limits.take(class, anonymousCaller{network: s.clientNetwork(r), purpose: purpose}), err)
 	}
 	return ctx, err
 }
@@ -92,16 +92,13 @@ func credential(r *http.Request) (secret string, fromCookie bool) {
 // checkOrigin refuses what another site makes a browser send. SameSite alone
 // would let in other ports and subdomains of the same site.
 func (s *server) checkOrigin(r *http.Request) error {
-	judged := *r
+	checked := *r
 	if r.Header.Get("Upgrade") != "" {
-		judged.Method = http.MethodPost // an upgrade is a GET, but its opener can read and write
+		checked.Method = http.MethodPost // an upgrade is a GET, but its opener can read and write
 	}
-	if s.origins.Check(&judged) != nil {
-		return errs.New(
-			errs.Forbidden,
-			"This request comes from another origin. Behind a proxy, set http.public_url to the address in the browser.",
-		).
-			Because("cross_origin")
+	if s.origins.Check(&checked) != nil {
+		return errs.New(errs.Forbidden, "This request comes from another origin. "+
+			"Behind a proxy, set http.public_url to the address in the browser.").Because("cross_origin")
 	}
 	return nil
 }

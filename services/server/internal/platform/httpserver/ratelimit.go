@@ -30,9 +30,9 @@ type class struct {
 	buckets *lru.Cache[any, *rate.Limiter]
 }
 
-// stranger is a caller without a valid credential. Each purpose has its own bucket, so that the expired cookies of an
+// anonymousCaller is a caller without a valid credential. Each purpose has its own bucket, so that the expired cookies of an
 // office do not use up its sign-ins.
-type stranger struct {
+type anonymousCaller struct {
 	network netip.Prefix
 	// purpose is the id of an operation, or one of the constants below.
 	purpose string

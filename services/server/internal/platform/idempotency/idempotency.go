@@ -109,11 +109,8 @@ func (k *Keys) replay(ctx context.Context, request Request) (Answer, error) {
 			"This request succeeded before, and its answer held something that has since been deleted.")
 	}
 	if request.Secret {
-		return Answer{}, errs.New(
-			errs.Conflict,
-			"This request succeeded before, and its secret is shown only once. Revoke what it created and use a new key.",
-		).
-			Because("secret_not_replayable")
+		return Answer{}, errs.New(errs.Conflict, "This request succeeded before, and its secret is shown only once. "+
+			"Revoke what it created and use a new key.").Because("secret_not_replayable")
 	}
 	return Answer{Status: int(stored.Status), Body: stored.Body, Replayed: true}, nil
 }

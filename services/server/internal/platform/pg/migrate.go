@@ -101,8 +101,8 @@ func migrationPool(ctx context.Context, callers *pgxpool.Pool) (*pgxpool.Pool, e
 func lockMigrations(ctx context.Context, conn *pgx.Conn) error {
 	for {
 		var locked bool
-		if err := conn.QueryRow(ctx, `SELECT pg_try_advisory_lock($1)`, migrationLock).Scan(&locked); err != nil ||
-			locked {
+		err := conn.QueryRow(ctx, `SELECT pg_try_advisory_lock($1)`, migrationLock).Scan(&locked)
+		if err != nil || locked {
 			return err
 		}
 		select {

@@ -57,7 +57,7 @@ func Open(ctx context.Context, options Options) (*pgxpool.Pool, error) {
 	if options.SilenceTimeout > 0 {
 		watchForSilence(each, options.SilenceTimeout)
 	}
-	if err := examineServer(ctx, each); err != nil {
+	if err := checkServerAndPooler(ctx, each); err != nil {
 		return nil, fmt.Errorf("open the database: %w", err)
 	}
 

@@ -27,9 +27,9 @@ var errSharedSessions = errors.New("a connection pooler in transaction or statem
 	"and Bothy needs sessions of its own for LISTEN, locks and prepared statements: " +
 	"connect directly, or set pool_mode = session")
 
-// examineServer checks that the server is fit for Bothy. It leaves nothing behind
+// checkServerAndPooler checks that the server is fit for Bothy. It leaves nothing behind
 // in the session, not even a prepared statement, because others may share that.
-func examineServer(ctx context.Context, config *pgx.ConnConfig) error {
+func checkServerAndPooler(ctx context.Context, config *pgx.ConnConfig) error {
 	config = config.Copy()
 	config.DefaultQueryExecMode, config.Tracer = pgx.QueryExecModeSimpleProtocol, nil
 	conn, err := pgx.ConnectConfig(ctx, config)

@@ -51,12 +51,8 @@ func (sqlTracer) TraceBatchEnd(ctx context.Context, _ *pgx.Conn, data pgx.TraceB
 type statementKey struct{}
 
 func (t sqlTracer) start(ctx context.Context, name string) context.Context {
-	_, span := t.tracer.Start(
-		ctx,
-		name,
-		trace.WithSpanKind(trace.SpanKindClient),
-		trace.WithAttributes(semconv.DBSystemNamePostgreSQL),
-	)
+	_, span := t.tracer.Start(ctx, name,
+		trace.WithSpanKind(trace.SpanKindClient), trace.WithAttributes(semconv.DBSystemNamePostgreSQL))
 	return context.WithValue(ctx, statementKey{}, span)
 }
 

@@ -31,13 +31,10 @@ func tracingWanted() (bool, error) {
 	if u, err := url.Parse(env(name)); err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" {
 		return false, fmt.Errorf("%s must be an http or https URL, such as http://collector.example.com:4318", name)
 	}
-	if strings.EqualFold(
-		cmp.Or(env("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL"), env("OTEL_EXPORTER_OTLP_PROTOCOL")),
-		"grpc",
-	) {
-		return false, errors.New(
-			"traces cannot be sent over gRPC: set OTEL_EXPORTER_OTLP_TRACES_PROTOCOL to http/protobuf and use the collector's HTTP port",
-		)
+	protocol := cmp.Or(env("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL"), env("OTEL_EXPORTER_OTLP_PROTOCOL"))
+	if strings.EqualFold(protocol, "grpc") {
+		return false, errors.New("traces cannot be sent over gRPC: " +
+			"set OTEL_EXPORTER_OTLP_TRACES_PROTOCOL to http/protobuf and use the collector's HTTP port")
 	}
 	return true, nil
 }

@@ -14,7 +14,7 @@ import (
 // if the store has that copy and no original. A check has then passed and purged the file, and the database has
 // since lost the result, in a failover or a rollback.
 func (s *Service) withCleanedCopy(ctx context.Context, file record) (adopted record, found bool, err error) {
-	if hasOriginal, err := s.holds(ctx, domain.OriginalKey(file.ID)); err != nil || hasOriginal {
+	if hasOriginal, err := s.objectExists(ctx, domain.OriginalKey(file.ID)); err != nil || hasOriginal {
 		return file, false, err
 	}
 	digest := sha256.New()

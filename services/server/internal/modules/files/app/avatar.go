@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -21,13 +20,13 @@ const avatarName = "avatar"
 
 // SetAvatar takes a picture of the actor. It is set once it has passed its check.
 func (s *Service) SetAvatar(ctx context.Context, body Body) (api.File, error) {
-	if err := cmp.Or(
-		s.Authorizer.Require(ctx, authorize.SelfUpdate, authorize.Instance()),
-		s.checkSize(body.Length),
-	); err != nil {
+	if err := s.Authorizer.Require(ctx, authorize.SelfUpdate, authorize.Instance()); err != nil {
 		return api.File{}, err
 	}
-	if err := s.admit(ctx, max(body.Length, 1)); err != nil {
+	if err := s.checkSize(body.Length); err != nil {
+		return api.File{}, err
+	}
+	if err := s.checkLimits(ctx, max(body.Length, 1)); err != nil {
 		return api.File{}, err
 	}
 	received, release, err := s.receive(ctx, body)
@@ -43,7 +42,7 @@ func (s *Service) SetAvatar(ctx context.Context, body Body) (api.File, error) {
 		return api.File{}, errs.New(errs.UnsupportedMediaType, "The picture must be a JPEG, PNG, GIF or WebP image.").
 			Because(string(api.FailureReasonFileTypeDenied))
 	}
-	fileID, err := s.storeWhole(ctx, announcement{purpose: api.FilePurposeAvatar, name: avatarName}, received)
+	fileID, err := s.storeWhole(ctx, declaredFile{purpose: api.FilePurposeAvatar, name: avatarName}, received)
 	if err != nil {
 		return api.File{}, err
 	}
@@ -54,7 +53,7 @@ func (s *Service) SetAvatar(ctx context.Context, body Body) (api.File, error) {
 		return s.completeWhole(ctx, fileID)
 	})
 	if err != nil {
-		s.withdraw(ctx, fileID)
+		s.removeUnfinished(ctx, fileID)
 	}
 	return file, err
 }

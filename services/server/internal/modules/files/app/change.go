@@ -45,14 +45,14 @@ func (s *Service) change(ctx context.Context, before, after record) error {
 	if err != nil {
 		return err
 	}
-	if err := s.announce(ctx, after); err != nil || !finalized {
+	if err := s.appendUpdated(ctx, after); err != nil || !finalized {
 		return err
 	}
 	txn.AfterCommit(ctx, func(ctx context.Context) { s.tryPurge(ctx, after.ID) })
 	return txn.Publish(ctx, files.FileFinalized{FileID: after.ID})
 }
 
-func (s *Service) announce(ctx context.Context, file record) error {
+func (s *Service) appendUpdated(ctx context.Context, file record) error {
 	target := domain.EventTarget(file.UploadedBy, file.ScopeChannelID, file.place)
 	event := eventlog.Event{
 		Type: api.EventTypeFileUpdated, Resource: api.EventResource{Kind: resourceKind, ID: file.ID},
@@ -108,10 +108,8 @@ func (s *Service) remove(ctx context.Context, locked ...record) error {
 			return err
 		}
 		file.OriginalName, file.DeletedAt = "", s.Clock.Now()
-		if err := s.queries.MarkDeleted(
-			ctx,
-			sqlcgen.MarkDeletedParams{ID: file.ID, DeletedAt: file.DeletedAt},
-		); err != nil {
+		deletion := sqlcgen.MarkDeletedParams{ID: file.ID, DeletedAt: file.DeletedAt}
+		if err := s.queries.MarkDeleted(ctx, deletion); err != nil {
 			return err
 		}
 		err := s.Events.Redact(ctx, eventlog.Redaction{

@@ -80,9 +80,9 @@ func (s *Service) runRound(ctx context.Context, fileID ids.ID, round int64) erro
 	if err != nil {
 		return err
 	}
-	leased, release := s.holdLease(ctx, fileID, round)
+	leased, release := s.renewLease(ctx, fileID, round)
 	defer release()
-	end, err := s.examine(leased, file)
+	end, err := s.checkContent(leased, file)
 	switch {
 	case err != nil && leased.Err() != nil:
 		end = outcome{wait: "The check was interrupted. It will be repeated."}
@@ -90,16 +90,16 @@ func (s *Service) runRound(ctx context.Context, fileID ids.ID, round int64) erro
 		s.Logger.WarnContext(ctx, "the check of a file broke off", "file_id", fileID, "error", err)
 		end = outcome{wait: waitsForStore}
 	}
-	// Also during a shutdown, which spares the next process the wait for the lease.
+	// The outcome is saved during a shutdown too, so that the next process need not wait for the lease to lapse.
 	return s.DB.Run(context.WithoutCancel(ctx), func(ctx context.Context) error {
-		return s.settle(ctx, fileID, round, end)
+		return s.saveOutcome(ctx, fileID, round, end)
 	})
 }
 
 func (s *Service) leaseEnd() time.Time { return s.Clock.Now().Add(s.settings.Scan.Lease) }
 
-// holdLease renews the lease until release is called. The context ends if the lease is lost.
-func (s *Service) holdLease(ctx context.Context, fileID ids.ID, round int64) (leased context.Context, release func()) {
+// renewLease renews the lease until release is called. The context ends if the lease is lost.
+func (s *Service) renewLease(ctx context.Context, fileID ids.ID, round int64) (leased context.Context, release func()) {
 	leased, cancel := context.WithCancel(ctx)
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
@@ -124,8 +124,8 @@ func (s *Service) holdLease(ctx context.Context, fileID ids.ID, round int64) (le
 	}
 }
 
-// settle writes the outcome of a round. It returns errs.Missing if the round no longer counts.
-func (s *Service) settle(ctx context.Context, fileID ids.ID, round int64, end outcome) error {
+// saveOutcome writes the outcome of a round. It returns errs.Missing if the round no longer counts.
+func (s *Service) saveOutcome(ctx context.Context, fileID ids.ID, round int64, end outcome) error {
 	replacedAvatar := ids.None
 	if end.result.isAvatar() {
 		var err error

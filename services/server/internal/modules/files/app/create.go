@@ -20,8 +20,8 @@ import (
 	"example.com/bothy/services/server/internal/platform/config"
 )
 
-// announcement is what is known about a file before its bytes are stored.
-type announcement struct {
+// declaredFile is what is known about a file before its bytes are stored.
+type declaredFile struct {
 	purpose      api.FilePurpose
 	channelID    ids.ID
 	name         string
@@ -47,7 +47,7 @@ func (s *Service) CreateUpload(
 	if err := s.checkSize(request.SizeBytes); err != nil {
 		return api.UploadSession{}, err
 	}
-	a := announcement{
+	a := declaredFile{
 		purpose:   api.FilePurposeAttachment,
 		channelID: channelID,
 		name:      s.cleanName(request.Name),
@@ -59,8 +59,8 @@ func (s *Service) CreateUpload(
 		return api.UploadSession{}, err
 	}
 	if request.DeclaredMimeType != "" {
-		if a.declaredType, _, err = mime.ParseMediaType(request.DeclaredMimeType); err != nil ||
-			!strings.Contains(a.declaredType, "/") {
+		a.declaredType, _, err = mime.ParseMediaType(request.DeclaredMimeType)
+		if err != nil || !strings.Contains(a.declaredType, "/") {
 			return api.UploadSession{}, errs.Invalid("/declared_mime_type", "invalid",
 				"Must be a media type such as application/pdf, or left out.")
 		}
@@ -68,7 +68,7 @@ func (s *Service) CreateUpload(
 	if err := s.checkType(a); err != nil {
 		return api.UploadSession{}, err
 	}
-	session, err := s.open(ctx, a)
+	session, err := s.openSession(ctx, a)
 	if err != nil {
 		return api.UploadSession{}, err
 	}
@@ -100,7 +100,7 @@ func (s *Service) checkSize(size int64) error {
 }
 
 // checkType refuses early what the check would refuse anyway. Name and declared type prove nothing.
-func (s *Service) checkType(a announcement) error {
+func (s *Service) checkType(a declaredFile) error {
 	if denied := s.settings.DeniedMIMETypes; domain.DeniedType(denied, a.declaredType) ||
 		domain.DeniedName(denied, a.name) {
 		return errs.New(errs.UnsupportedMediaType, "Files of this type are refused by file.denied_mime_types.").
@@ -109,8 +109,8 @@ func (s *Service) checkType(a announcement) error {
 	return nil
 }
 
-// open admits a file and inserts it with its session.
-func (s *Service) open(ctx context.Context, a announcement) (sqlcgen.InsertSessionParams, error) {
+// openSession inserts a file and its upload session, if the limits allow it.
+func (s *Service) openSession(ctx context.Context, a declaredFile) (sqlcgen.InsertSessionParams, error) {
 	fileID, uploader, now := ids.New(), actor.From(ctx).ID, s.Clock.Now()
 	session := sqlcgen.InsertSessionParams{
 		FileID: fileID, DeclaredSizeBytes: a.size, DeclaredSha256: a.sha256, PartSizeBytes: s.settings.UploadPartBytes,
@@ -121,11 +121,11 @@ func (s *Service) open(ctx context.Context, a announcement) (sqlcgen.InsertSessi
 	}
 	session.PartCount, _ = domain.PlanParts(a.size, session.PartSizeBytes)
 	return session, s.DB.Run(ctx, func(ctx context.Context) error {
-		// Otherwise two announcements could both take the last of a limit.
+		// The lock keeps two new uploads from both passing a limit that has room for only one.
 		if err := s.queries.LockUploader(ctx, uploader); err != nil {
 			return err
 		}
-		if err := s.admit(ctx, a.size); err != nil {
+		if err := s.checkLimits(ctx, a.size); err != nil {
 			return err
 		}
 		err := s.queries.InsertFile(ctx, sqlcgen.InsertFileParams{
@@ -149,8 +149,8 @@ func (s *Service) open(ctx context.Context, a announcement) (sqlcgen.InsertSessi
 	})
 }
 
-// admit holds a new file of the actor against the quota, the open sessions and the disk.
-func (s *Service) admit(ctx context.Context, size int64) error {
+// checkLimits refuses a new file that the actor's quota, their number of open uploads or the disk has no room for.
+func (s *Service) checkLimits(ctx context.Context, size int64) error {
 	uploader, now := actor.From(ctx).ID, s.Clock.Now()
 	if quota := s.settings.QuotaBytesPerPrincipal; quota > 0 {
 		used, err := s.queries.UsedBytes(ctx, uploader)

@@ -58,12 +58,8 @@ func (s *Service) prepareImage(ctx context.Context, file *record) error {
 	if err := s.pixels.Acquire(ctx, pixels); err != nil {
 		return err
 	}
-	previews, undecodable := picture.Thumbnails(
-		cleaned.content(),
-		orientation,
-		s.settings.Image.LargeEdge,
-		s.settings.Image.SmallEdge,
-	)
+	edges := s.settings.Image
+	previews, undecodable := picture.Thumbnails(cleaned.content(), orientation, edges.LargeEdge, edges.SmallEdge)
 	s.pixels.Release(pixels)
 	if undecodable != nil {
 		return nil
@@ -81,12 +77,8 @@ func (s *Service) storeThumbnails(
 	var stored []domain.Thumbnail
 	for _, size := range []api.ThumbnailSize{api.ThumbnailSizeSmall, api.ThumbnailSizeLarge} {
 		preview := previews[size]
-		if err := s.Store.Put(
-			ctx,
-			domain.ThumbnailKey(file.ID, size),
-			bytes.NewReader(preview.Data),
-			int64(len(preview.Data)),
-		); err != nil {
+		key := domain.ThumbnailKey(file.ID, size)
+		if err := s.Store.Put(ctx, key, bytes.NewReader(preview.Data), int64(len(preview.Data))); err != nil {
 			return err
 		}
 		stored = append(stored, domain.Thumbnail{

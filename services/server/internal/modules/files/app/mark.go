@@ -21,7 +21,7 @@ import (
 // maxMarkBytes is far above any real mark.
 const maxMarkBytes = 4 << 10
 
-// readMark returns the mark of a store, if it has one. A mark that makes no sense admits nobody.
+// readMark returns the mark of a store, if it has one. A mark that cannot be decoded names no owner.
 func readMark(ctx context.Context, store Store) (mark domain.Mark, marked bool, err error) {
 	object, err := store.Open(ctx, domain.MarkKey)
 	if errors.Is(err, os.ErrNotExist) {

@@ -92,14 +92,14 @@ func (s *Service) absentWithoutMark(ctx context.Context, markedStore string) (bo
 		return false, err
 	}
 	for _, key := range keys {
-		if held, err := s.holds(ctx, key); err != nil || held {
+		if held, err := s.objectExists(ctx, key); err != nil || held {
 			return false, err
 		}
 	}
 	return len(keys) > 0, nil
 }
 
-func (s *Service) holds(ctx context.Context, key string) (bool, error) {
+func (s *Service) objectExists(ctx context.Context, key string) (bool, error) {
 	content, err := s.Store.Open(ctx, key)
 	if errors.Is(err, os.ErrNotExist) {
 		return false, nil
@@ -115,7 +115,7 @@ func (s *Service) requireStore(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if marked, err := s.holds(ctx, domain.MarkKey); err != nil || marked {
+	if marked, err := s.objectExists(ctx, domain.MarkKey); err != nil || marked {
 		return err
 	}
 	if absent, err := s.absentWithoutMark(ctx, owner.MarkedStore); err != nil || !absent {

@@ -49,7 +49,7 @@ func (s *Service) PutPart(
 		return api.UploadPartResult{}, errs.Invalid(digestPointer, "invalid",
 			"Send the SHA-256 of the part as sha-256=:<base64>:.")
 	}
-	if result, err := s.confirmed(ctx, fileID, part); !errors.Is(err, pgx.ErrNoRows) {
+	if result, err := s.confirmedPart(ctx, fileID, part); !errors.Is(err, pgx.ErrNoRows) {
 		return result, err
 	}
 	if file.sessionState() != domain.SessionOpen {
@@ -65,7 +65,7 @@ func (s *Service) PutPart(
 	if refusal := checked.refusal.Load(); refusal != nil {
 		return api.UploadPartResult{}, refusal
 	}
-	return s.confirm(ctx, fileID, part, err)
+	return s.savePart(ctx, fileID, part, err)
 }
 
 // storePart begins the multipart upload of the store with the first part,
@@ -85,7 +85,7 @@ func (s *Service) storePart(
 			return "", err
 		}
 		if offered != "" {
-			if upload.StoreID, err = s.adopt(ctx, upload.FileID, offered); err != nil {
+			if upload.StoreID, err = s.saveStoreUploadID(ctx, upload.FileID, offered); err != nil {
 				return "", err
 			}
 		}
@@ -93,8 +93,9 @@ func (s *Service) storePart(
 	return s.Store.PutPart(ctx, upload, part, body)
 }
 
-// adopt returns the one id that all parts use, and gives up an offer that came too late.
-func (s *Service) adopt(ctx context.Context, fileID ids.ID, offered string) (string, error) {
+// saveStoreUploadID stores the id of a new multipart upload, and returns the one that all parts must use. If another
+// part has stored its id first, the new multipart upload is aborted.
+func (s *Service) saveStoreUploadID(ctx context.Context, fileID ids.ID, offered string) (string, error) {
 	adopted, err := s.queries.AdoptStorageUpload(ctx, sqlcgen.AdoptStorageUploadParams{
 		FileID: fileID, Offered: offered,
 	})
@@ -107,9 +108,9 @@ func (s *Service) adopt(ctx context.Context, fileID ids.ID, offered string) (str
 	return string(adopted), err
 }
 
-// confirm records a stored part. The session may have ended during the
+// savePart records a stored part. The session may have ended during the
 // transfer, which then is also the cause of any storeErr.
-func (s *Service) confirm(
+func (s *Service) savePart(
 	ctx context.Context,
 	fileID ids.ID,
 	part domain.Part,
@@ -138,12 +139,12 @@ func (s *Service) confirm(
 		if err != nil {
 			return api.UploadPartResult{}, err
 		}
-		return s.confirmed(ctx, fileID, part)
+		return s.confirmedPart(ctx, fileID, part)
 	})
 }
 
-// confirmed answers for a part whose number is taken, and else returns pgx.ErrNoRows.
-func (s *Service) confirmed(ctx context.Context, fileID ids.ID, part domain.Part) (api.UploadPartResult, error) {
+// confirmedPart answers the repeat of a part that is confirmed already. For a new part it returns pgx.ErrNoRows.
+func (s *Service) confirmedPart(ctx context.Context, fileID ids.ID, part domain.Part) (api.UploadPartResult, error) {
 	row, err := s.queries.Part(ctx, sqlcgen.PartParams{FileID: fileID, PartNumber: part.Number})
 	if err != nil {
 		return api.UploadPartResult{}, err

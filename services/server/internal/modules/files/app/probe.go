@@ -50,12 +50,8 @@ func (f *probeFile) try(ctx context.Context, name string, step func(context.Cont
 
 // write leaves the key of the original free for the multipart upload.
 func (f *probeFile) write(ctx context.Context) error {
-	return f.store.Put(
-		ctx,
-		domain.CleanedKey(f.upload.FileID),
-		strings.NewReader(probeContent),
-		int64(len(probeContent)),
-	)
+	content := strings.NewReader(probeContent)
+	return f.store.Put(ctx, domain.CleanedKey(f.upload.FileID), content, content.Size())
 }
 
 // read starts in the middle, as a download that resumes does.

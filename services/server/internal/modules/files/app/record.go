@@ -47,15 +47,15 @@ func (s *Service) lockAll(ctx context.Context, fileIDs ...ids.ID) ([]record, err
 
 // load returns a file that is not deleted, or errs.Missing.
 func (s *Service) load(ctx context.Context, fileID ids.ID) (record, error) {
-	return living(s.records(ctx, fileID))
+	return firstUndeleted(s.records(ctx, fileID))
 }
 
 // lock is load for a unit of work that changes the file.
 func (s *Service) lock(ctx context.Context, fileID ids.ID) (record, error) {
-	return living(s.lockAll(ctx, fileID))
+	return firstUndeleted(s.lockAll(ctx, fileID))
 }
 
-func living(records []record, err error) (record, error) {
+func firstUndeleted(records []record, err error) (record, error) {
 	if err != nil {
 		return record{}, err
 	}

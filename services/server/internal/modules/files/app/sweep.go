@@ -38,7 +38,7 @@ func (s *Service) Sweep(ctx context.Context) error {
 	var state domain.ScannerState
 	if s.Scanner != nil {
 		state = s.Scanner.State(ctx)
-		if err := s.report(ctx, state); err != nil {
+		if err := s.saveScannerState(ctx, state); err != nil {
 			return err
 		}
 	}
@@ -60,7 +60,7 @@ func (s *Service) Sweep(ctx context.Context) error {
 	}
 }
 
-func (s *Service) report(ctx context.Context, state domain.ScannerState) error {
+func (s *Service) saveScannerState(ctx context.Context, state domain.ScannerState) error {
 	switch state.Problem {
 	case s.lastProblem:
 	case "":

@@ -22,7 +22,7 @@ import (
 	"example.com/bothy/services/server/internal/platform/idempotency"
 )
 
-// errKeyUnused rolls back the look at an Idempotency-Key that has no answer yet.
+// errKeyUnused rolls back the unit that has only asked whether an Idempotency-Key has an answer.
 var errKeyUnused = errors.New("the key is unused")
 
 // UploadFile takes a whole file in one request. The answer is the encoded
@@ -36,13 +36,16 @@ func (s *Service) UploadFile(
 	permitted := func(ctx context.Context) error {
 		return s.Authorizer.Require(ctx, authorize.FileUpload, authorize.Channel(channelID))
 	}
-	a := announcement{purpose: api.FilePurposeAttachment, channelID: channelID, name: s.cleanName(name)}
-	if err := cmp.Or(permitted(ctx), s.checkSize(body.Length), s.checkType(a)); err != nil {
+	a := declaredFile{purpose: api.FilePurposeAttachment, channelID: channelID, name: s.cleanName(name)}
+	if err := permitted(ctx); err != nil {
 		return idempotency.Answer{}, err
 	}
-	// The repeat of a keyed request must get its answer even if the original took the last of a limit.
+	if err := cmp.Or(s.checkSize(body.Length), s.checkType(a)); err != nil {
+		return idempotency.Answer{}, err
+	}
+	// The repeat of a keyed request must get its answer even if the original has used up the quota.
 	if key == "" {
-		if err := s.admit(ctx, max(body.Length, 1)); err != nil {
+		if err := s.checkLimits(ctx, max(body.Length, 1)); err != nil {
 			return idempotency.Answer{}, err
 		}
 	}
@@ -84,7 +87,7 @@ func (s *Service) UploadFile(
 		return idempotency.Answer{Status: http.StatusCreated, Body: encoded}, err
 	})
 	if err != nil || answer.Replayed {
-		s.withdraw(ctx, fileID)
+		s.removeUnfinished(ctx, fileID)
 	}
 	return answer, err
 }
@@ -138,17 +141,17 @@ func errBodyBrokeOff() error {
 
 // storeWhole opens a session and stores the bytes as already joined. The row
 // comes first, so that cleanup finds whatever a crash leaves in the store.
-func (s *Service) storeWhole(ctx context.Context, a announcement, received *spool) (ids.ID, error) {
+func (s *Service) storeWhole(ctx context.Context, a declaredFile, received *spool) (ids.ID, error) {
 	a.size, a.sha256 = received.size, received.sha256
 	if err := s.requireStore(ctx); err != nil {
 		return ids.None, s.storeFailure(ctx, ids.None, err)
 	}
-	session, err := s.open(ctx, a)
+	session, err := s.openSession(ctx, a)
 	if err != nil {
 		return ids.None, err
 	}
 	if err := s.Store.Put(ctx, domain.OriginalKey(session.FileID), received.content(), received.size); err != nil {
-		s.withdraw(ctx, session.FileID)
+		s.removeUnfinished(ctx, session.FileID)
 		return ids.None, s.storeFailure(ctx, session.FileID, err)
 	}
 	return session.FileID, nil
@@ -165,9 +168,9 @@ func (s *Service) completeWhole(ctx context.Context, fileID ids.ID) (api.File, e
 	return file.view(), s.complete(ctx, file)
 }
 
-// withdraw deletes a file that no client has heard of, so that it counts
+// removeUnfinished deletes a file that no client has heard of, so that it counts
 // against no limit. One whose completion did commit, despite an error, stays.
-func (s *Service) withdraw(ctx context.Context, fileID ids.ID) {
+func (s *Service) removeUnfinished(ctx context.Context, fileID ids.ID) {
 	err := s.DB.Run(context.WithoutCancel(ctx), func(ctx context.Context) error {
 		file, err := s.lock(ctx, fileID)
 		if err != nil || file.sessionState() == domain.SessionCompleted {

@@ -21,9 +21,9 @@ import (
 // feedBytes is the most that one write hands to the scanner.
 const feedBytes = 256 << 10
 
-// examine does the work of one round outside any unit of work. An error is one
+// checkContent does the work of one round outside any unit of work. An error is one
 // of the store, the disk or the database.
-func (s *Service) examine(ctx context.Context, file record) (outcome, error) {
+func (s *Service) checkContent(ctx context.Context, file record) (outcome, error) {
 	var problem string
 	if s.settings.Scan.Mode != config.ScanOff {
 		problem = s.scannerProblem(ctx)
@@ -38,14 +38,14 @@ func (s *Service) examine(ctx context.Context, file record) (outcome, error) {
 		return outcome{}, err
 	}
 	join := func(w io.Writer) error { return s.Store.Join(ctx, file.upload(), parts, w) }
-	end, joinErr := s.judge(ctx, file, problem, join)
+	end, joinErr := s.verifyAndScan(ctx, file, problem, join)
 	if joinErr == nil {
 		return end, nil
 	}
 	adopted, found, err := s.withCleanedCopy(ctx, file)
 	switch {
 	case found:
-		return s.judge(ctx, adopted, problem, func(w io.Writer) error {
+		return s.verifyAndScan(ctx, adopted, problem, func(w io.Writer) error {
 			_, err := s.copyObject(ctx, w, adopted.ObjectKey)
 			return err
 		})
@@ -56,9 +56,14 @@ func (s *Service) examine(ctx context.Context, file record) (outcome, error) {
 	return outcome{}, errors.Join(joinErr, err)
 }
 
-// judge verifies and scans the bytes that send writes. problem is why there is no scanner, if there is none.
-func (s *Service) judge(ctx context.Context, file record, problem string, send func(io.Writer) error) (outcome, error) {
-	seen := &inspection{hash: sha256.New()}
+// verifyAndScan verifies and scans the bytes that send writes. problem is why there is no scanner, if there is none.
+func (s *Service) verifyAndScan(
+	ctx context.Context,
+	file record,
+	problem string,
+	send func(io.Writer) error,
+) (outcome, error) {
+	seen := &contentFacts{hash: sha256.New()}
 	read := func(w io.Writer) error { return send(io.MultiWriter(seen, w)) }
 	var verdict domain.Verdict
 	var err error
@@ -90,7 +95,7 @@ func (s *Service) judge(ctx context.Context, file record, problem string, send f
 	case problem != "":
 		return outcome{wait: problem, scannerAway: true}, nil
 	}
-	return s.conclude(ctx, file, mediaType, verdict)
+	return s.applyVerdict(ctx, file, mediaType, verdict)
 }
 
 // scan asks for the verdict as soon as size bytes have passed, so that the scanner
@@ -103,11 +108,8 @@ func (s *Service) scan(ctx context.Context, size int64, read func(io.Writer) err
 		reading.Go(func() error {
 			return cmp.Or(read(joining), joining.Close())
 		})
-		sent, _ := io.CopyBuffer(
-			scanner,
-			io.LimitReader(joined, size),
-			make([]byte, feedBytes),
-		) // Neither side can fail.
+		// Neither side can fail.
+		sent, _ := io.CopyBuffer(scanner, io.LimitReader(joined, size), make([]byte, feedBytes))
 		// An object that is too long must not leave read stuck.
 		reading.Go(func() error {
 			_, err := io.Copy(io.Discard, joined)
@@ -128,8 +130,8 @@ func (s *Service) scannerProblem(ctx context.Context) string {
 	return s.Scanner.State(ctx).Problem
 }
 
-// conclude completes a file whose bytes are those that were announced.
-func (s *Service) conclude(
+// applyVerdict completes a file whose bytes are those that were announced.
+func (s *Service) applyVerdict(
 	ctx context.Context,
 	file record,
 	mediaType string,
@@ -141,7 +143,7 @@ func (s *Service) conclude(
 	if verdict.Finding == domain.Infected {
 		return outcome{result: file, signature: verdict.Detail}, nil
 	}
-	// Also in quarantine, so that a release serves no location.
+	// An image in quarantine is cleaned too, so that it has no location in it if an owner releases it.
 	if picture.Supported(mediaType) {
 		if err := s.prepareImage(ctx, &file); err != nil {
 			return outcome{}, err
@@ -153,14 +155,14 @@ func (s *Service) conclude(
 	return outcome{result: file}, nil
 }
 
-// inspection is what passing bytes show about a file.
-type inspection struct {
+// contentFacts collects the size, the digest and the first bytes of what is written to it.
+type contentFacts struct {
 	size int64
 	hash hash.Hash
 	head []byte
 }
 
-func (i *inspection) Write(p []byte) (int, error) {
+func (i *contentFacts) Write(p []byte) (int, error) {
 	i.size += int64(len(p))
 	i.head = append(i.head, p[:min(len(p), domain.HeadBytes-len(i.head))]...)
 	return i.hash.Write(p)

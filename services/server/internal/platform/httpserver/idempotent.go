@@ -16,9 +16,15 @@ import (
 
 const keyHeader = "Idempotency-Key"
 
-// once runs handle under the request's Idempotency-Key. The answer is held
+// serveIdempotent runs handle under the request's Idempotency-Key. The answer is held
 // back until the unit of work has committed.
-func (s *server) once(w http.ResponseWriter, r *http.Request, op *apispec.Operation, body []byte, handle step) error {
+func (s *server) serveIdempotent(
+	w http.ResponseWriter,
+	r *http.Request,
+	op *apispec.Operation,
+	body []byte,
+	handle step,
+) error {
 	// A client that encodes its request again may order the members differently.
 	canonical := jsontext.Value(bytes.Clone(body))
 	if len(body) > 0 {
@@ -34,7 +40,7 @@ func (s *server) once(w http.ResponseWriter, r *http.Request, op *apispec.Operat
 	answer, err := s.Keys.Once(r.Context(), request, func(ctx context.Context) (idempotency.Answer, error) {
 		attempt := r.WithContext(ctx)
 		attempt.Body = io.NopCloser(bytes.NewReader(body))
-		held := heldAnswer{header: http.Header{}}
+		held := bufferedAnswer{header: http.Header{}}
 		err := handle(&held, attempt)
 		held.Replayed = held.header.Get("Idempotent-Replay") != ""
 		return held.Answer, err
@@ -53,16 +59,16 @@ func (s *server) once(w http.ResponseWriter, r *http.Request, op *apispec.Operat
 	return err
 }
 
-// heldAnswer collects what a handler writes.
-type heldAnswer struct {
+// bufferedAnswer collects what a handler writes.
+type bufferedAnswer struct {
 	idempotency.Answer
 	header http.Header
 }
 
-func (h *heldAnswer) Header() http.Header    { return h.header }
-func (h *heldAnswer) WriteHeader(status int) { h.Status = status }
+func (h *bufferedAnswer) Header() http.Header    { return h.header }
+func (h *bufferedAnswer) WriteHeader(status int) { h.Status = status }
 
-func (h *heldAnswer) Write(p []byte) (int, error) {
+func (h *bufferedAnswer) Write(p []byte) (int, error) {
 	h.Body = append(h.Body, p...)
 	return len(p), nil
 }
