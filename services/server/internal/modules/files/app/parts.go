@@ -76,10 +76,12 @@ func (s *Service) storePart(
 	part domain.Part,
 	body io.Reader,
 ) (string, error) {
-	if err := s.requireStore(ctx); err != nil {
-		return "", err
-	}
+	// A multipart upload exists only in the bucket in which it was begun, so its later parts cannot go astray.
+	// A folder has no such id and is checked for every part, because its disk may be unmounted at any time.
 	if upload.StoreID == "" {
+		if err := s.requireStore(ctx); err != nil {
+			return "", err
+		}
 		offered, err := s.Store.BeginParts(ctx, upload.FileID)
 		if err != nil {
 			return "", err

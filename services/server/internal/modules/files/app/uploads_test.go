@@ -102,11 +102,11 @@ func TestS3PartStrategy(t *testing.T) {
 	f.spy.before("BeginParts", func() { f.part(fileID, 2, "efgh") })
 	first := f.part(fileID, 1, "abcd")
 	require.Equal(t, []string{"Open", "BeginParts", "Open", "BeginParts", "PutPart", "DiscardParts", "PutPart"},
-		f.spy.drain(), "each part opens the mark first")
+		f.spy.drain(), "the mark is opened before a multipart upload begins")
 	require.Equal(t, `"e2fc714c4727ee9395f324cd2e7f331f"`, first.Etag, "the MD5 that S3 answered")
 	f.part(fileID, 3, "i")
 	f.complete(fileID)
-	require.Equal(t, []string{"Open", "PutPart"}, f.spy.drain())
+	require.Equal(t, []string{"PutPart"}, f.spy.drain())
 	f.check(fileID)
 	require.Equal(t, "abcdefghi", f.download(fileID))
 
