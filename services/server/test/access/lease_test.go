@@ -48,7 +48,7 @@ func TestLease_HasEndedWhenAUnitThatRaisedTheVersionReturns(t *testing.T) {
 	errAnswerLost := errors.New("the answer to the commit was lost")
 	for _, outcome := range []error{nil, errAnswerLost} {
 		for range 10 {
-			var before int64
+			var before authorize.Versions
 			err := w.DB.Run(t.Context(), func(ctx context.Context) (err error) {
 				require.NoError(t, w.Permissions.Raise(ctx))
 				before, err = node.Permissions.Read(t.Context())
@@ -62,7 +62,7 @@ func TestLease_HasEndedWhenAUnitThatRaisedTheVersionReturns(t *testing.T) {
 			require.ErrorIs(t, err, outcome)
 			pinned, err := node.Permissions.PinLeased(t.Context())
 			require.NoError(t, err)
-			assert.Greater(t, authorize.VersionOf(pinned), before)
+			assert.Greater(t, authorize.VersionOf(pinned).Permission, before.Permission)
 		}
 	}
 }

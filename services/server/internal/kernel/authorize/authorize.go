@@ -23,6 +23,9 @@ type Authorizer interface {
 	// VisibleChannels lists the channels that the actor can read. Queries that
 	// list content take it as visible_channel_ids.
 	VisibleChannels(ctx context.Context) ([]ids.ID, error)
+	// Preload loads the rights of many principals with a fixed number of queries,
+	// so that the decisions for them under the pin of ctx need none of their own.
+	Preload(ctx context.Context, principalIDs []ids.ID) error
 	// SeesPeople returns a filter for lists of people: whether the actor can see the person with an id.
 	SeesPeople(ctx context.Context) (func(personID ids.ID) bool, error)
 }

@@ -31,12 +31,14 @@ type Structure interface {
 	ChannelPlace(ctx context.Context, channelID ids.ID) (Place, error)
 	// ThreadPlace returns the channel that a thread is in now.
 	ThreadPlace(ctx context.Context, threadID ids.ID) (Place, error)
-	// Places returns every channel in a space, and the direct conversations of one principal.
-	Places(ctx context.Context, principalID ids.ID) ([]Place, error)
+	// ChannelPlaces returns every channel that is in a space.
+	ChannelPlaces(ctx context.Context) ([]Place, error)
+	// DMPlaces returns the direct conversations of one principal.
+	DMPlaces(ctx context.Context, principalID ids.ID) ([]Place, error)
 }
 
 // Rights is what the module that keeps channels needs from authz. All methods but MyAccess run in a unit of work that
-// has raised the permission version.
+// has raised the directory version.
 type Rights interface {
 	// MyAccess returns what the actor holds at each of the places, which is the zero value where that is nothing.
 	MyAccess(ctx context.Context, places ...Place) ([]api.MyAccess, error)

@@ -13,7 +13,7 @@ import (
 )
 
 // Directory answers where things are. It checks no permission. Its answers
-// are cached by the permission version, and callers must not modify them.
+// are cached by the directory version, and callers must not modify them.
 type Directory interface {
 	// Channel returns a channel, or errs.Missing.
 	Channel(ctx context.Context, id ids.ID) (Channel, error)

@@ -18,7 +18,7 @@ import (
 var Everyone = uuid.MustParse("00000000-0000-7000-8000-000000000001")
 
 // Directory answers who is who. It checks no permission. Its answers are
-// cached by the permission version, and callers must not modify them. An
+// cached by the directory version, and callers must not modify them. An
 // account can end while it is cached, so ask DisabledAt and not Disabled.
 type Directory interface {
 	// Principal returns a person, agent or app, or errs.Missing.
@@ -35,6 +35,9 @@ type Directory interface {
 	Guests(ctx context.Context) ([]Member, error)
 	// Expand returns the active principals that a grant to a principal or a group reaches.
 	Expand(ctx context.Context, subjectID ids.ID) ([]ids.ID, error)
+	// CheckCredentials returns, by id, those of the tokens and logins that have not been revoked, each with the time
+	// at which it or its holder's account ends, or zero. It costs one query.
+	CheckCredentials(ctx context.Context, credentialIDs []ids.ID) (map[ids.ID]time.Time, error)
 	// GroupExists reports whether there is such a group.
 	GroupExists(ctx context.Context, id ids.ID) (bool, error)
 }
@@ -69,7 +72,7 @@ type Principals interface {
 	// Update changes a principal of that kind and raises its version.
 	Update(ctx context.Context, kind api.PrincipalKind, id ids.ID, change Change) (api.Principal, error)
 	// SetAvatar sets or, with ids.None, clears the picture of a person, and
-	// returns the file that it replaces. It raises the permission version, so
+	// returns the file that it replaces. It raises the directory version, so
 	// it comes before any other lock of the unit.
 	SetAvatar(ctx context.Context, id, fileID ids.ID) (replaced ids.ID, err error)
 }

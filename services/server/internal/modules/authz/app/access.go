@@ -47,7 +47,7 @@ func (s *Service) Access(
 		if !rights.Has(wanted) {
 			return access, false
 		}
-		access.Principal = subject.Ref()
+		access.Principal = member.Ref()
 		access.Level, access.Capabilities = rights.Names()
 		// The grants of others name groups and people that a guest does not know.
 		if !caller.Guest || caller.ID == subject.ID {

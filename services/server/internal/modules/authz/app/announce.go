@@ -17,6 +17,9 @@ import (
 
 // auditAndAnnounce audits a change of grants and announces it to those whom they reach.
 func (s *Service) auditAndAnnounce(ctx context.Context, action string, grants ...sqlcgen.Grant) error {
+	if len(grants) == 0 {
+		return nil
+	}
 	var reached []ids.ID
 	for _, g := range grants {
 		details := map[string]string{
@@ -49,7 +52,7 @@ func (s *Service) announceExpiries(ctx context.Context) error {
 		return err
 	}
 	return s.DB.Run(ctx, func(ctx context.Context) error {
-		if err := s.Permissions.Raise(ctx); err != nil {
+		if err := s.Permissions.RaiseDirectory(ctx); err != nil {
 			return err
 		}
 		expired, err := s.queries.MarkExpiriesAnnounced(ctx, s.Clock.Now())
@@ -62,6 +65,10 @@ func (s *Service) announceExpiries(ctx context.Context) error {
 
 // Announce implements authz.Rights.
 func (s *Service) Announce(ctx context.Context, before, after authz.Place) error {
+	freezingChanged := (before.ReadOnly || before.Archived) != (after.ReadOnly || after.Archived)
+	if !freezingChanged && before.Private == after.Private && before.Operator == after.Operator {
+		return nil
+	}
 	members, err := s.directory.All(ctx)
 	if err != nil {
 		return err
@@ -71,7 +78,6 @@ func (s *Service) Announce(ctx context.Context, before, after authz.Place) error
 		return err
 	}
 	now := s.Clock.Now()
-	freezingChanged := (before.ReadOnly || before.Archived) != (after.ReadOnly || after.Archived)
 	var changed []ids.ID
 	for i := range members {
 		subject := grants.subject(&members[i])
@@ -80,11 +86,17 @@ func (s *Service) Announce(ctx context.Context, before, after authz.Place) error
 			changed = append(changed, subject.ID)
 		}
 	}
+	if len(changed) == 0 {
+		return nil
+	}
 	return txn.Publish(ctx, authorize.RightsChanged{PrincipalIDs: changed})
 }
 
-// OnRightsChanged tells each of the principals to load again what they can see.
+// OnRightsChanged raises the permission version, and tells each of the principals to load again what they can see.
 func (s *Service) OnRightsChanged(ctx context.Context, event authorize.RightsChanged) error {
+	if err := s.Permissions.Raise(ctx); err != nil {
+		return err
+	}
 	for _, id := range event.PrincipalIDs {
 		if err := s.Events.Append(ctx, eventlog.Event{
 			Type: api.EventTypeAccessChanged, Resource: api.EventResource{Kind: "principal", ID: id},

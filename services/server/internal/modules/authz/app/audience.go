@@ -41,15 +41,11 @@ func (d *Decider) audienceOf(
 
 // readershipAt returns who can read what at the time now.
 func (d *Decider) readershipAt(ctx context.Context, now time.Time) (*domain.Readership, error) {
-	readership, err := d.readership.Get(ctx, struct{}{})
-	if err != nil || readership.ValidAt(now) {
-		return readership, err
-	}
 	// An expiry binds at once, but the job that announces it raises the permission version a moment later.
-	return d.loadReadership(ctx, struct{}{})
+	return d.readership.GetValid(ctx, func(readership *domain.Readership) bool { return readership.ValidAt(now) })
 }
 
-func (d *Decider) loadReadership(ctx context.Context, _ struct{}) (*domain.Readership, error) {
+func (d *Decider) loadReadership(ctx context.Context) (*domain.Readership, error) {
 	members, err := d.directory.All(ctx)
 	if err != nil {
 		return nil, err

@@ -21,15 +21,14 @@ import (
 
 // Decider implements authorize.Authorizer.
 type Decider struct {
-	queries   *sqlcgen.Queries
-	directory identity.Directory
-	structure authz.Structure
-	audit     auditlog.Recorder
-	clock     clock.Clock
-	logger    *slog.Logger
-	subjects  *authorize.Cache[ids.ID, domain.Subject]
-	// readership has one entry, for the whole instance.
-	readership *authorize.Cache[struct{}, *domain.Readership]
+	queries    *sqlcgen.Queries
+	directory  identity.Directory
+	structure  authz.Structure
+	audit      auditlog.Recorder
+	clock      clock.Clock
+	logger     *slog.Logger
+	subjects   *authorize.Cache[ids.ID, domain.Subject]
+	readership *authorize.Shared[*domain.Readership]
 }
 
 // NewDecider returns the decision function.
@@ -49,8 +48,8 @@ func NewDecider(
 		clock:     clock,
 		logger:    logger,
 	}
-	d.subjects = authorize.NewCache(d.loadSubject)
-	d.readership = authorize.NewCache(d.loadReadership)
+	d.subjects = authorize.NewRightsCache(d.loadSubject)
+	d.readership = authorize.NewSharedRights(d.loadReadership)
 	return d
 }
 
@@ -109,15 +108,13 @@ func (d *Decider) VisibleChannels(ctx context.Context) ([]ids.ID, error) {
 	if err != nil {
 		return nil, err
 	}
-	places, err := d.structure.Places(ctx, c.ID)
+	places, err := d.readablePlaces(ctx, c)
 	if err != nil {
 		return nil, err
 	}
 	visible := []ids.ID{}
-	for _, place := range places {
-		if c.rightsAt(place).Has(domain.Read) {
-			visible = append(visible, place.ChannelID)
-		}
+	for place := range places {
+		visible = append(visible, place.ChannelID)
 	}
 	return visible, nil
 }

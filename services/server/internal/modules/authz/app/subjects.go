@@ -24,9 +24,13 @@ func bySubject(rows []sqlcgen.Grant, err error) (grantsBySubject, error) {
 	return grants, err
 }
 
-// subject returns a member with those of the grants that are to it or to one of its groups.
+// subject returns a member with those of the grants that are to it or to one of its groups. It leaves out the names,
+// which a cached subject would outlive.
 func (g grantsBySubject) subject(member *identity.Member) domain.Subject {
-	subject := domain.Subject{Principal: member.Principal, Grants: slices.Clip(g[member.ID])}
+	subject := domain.Subject{Grants: slices.Clip(g[member.ID]), Principal: api.Principal{
+		ID: member.ID, Kind: member.Kind, Owner: member.Owner, Guest: member.Guest,
+		Disabled: member.Disabled, ExpiresAt: member.ExpiresAt,
+	}}
 	for _, groupID := range member.GroupIDs {
 		subject.Grants = append(subject.Grants, g[groupID]...)
 	}
@@ -71,4 +75,25 @@ func (d *Decider) loadSubject(ctx context.Context, id ids.ID) (domain.Subject, e
 		return domain.Subject{}, err
 	}
 	return subjects[0], nil
+}
+
+// Preload implements authorize.Authorizer.
+func (d *Decider) Preload(ctx context.Context, principalIDs []ids.ID) error {
+	return d.subjects.Preload(ctx, principalIDs, d.loadSubjects)
+}
+
+func (d *Decider) loadSubjects(ctx context.Context, principalIDs []ids.ID) (map[ids.ID]domain.Subject, error) {
+	members, err := d.directory.ByIDs(ctx, principalIDs)
+	if err != nil {
+		return nil, err
+	}
+	subjects, err := d.subjectsOf(ctx, members)
+	if err != nil {
+		return nil, err
+	}
+	byID := make(map[ids.ID]domain.Subject, len(subjects))
+	for _, subject := range subjects {
+		byID[subject.ID] = subject
+	}
+	return byID, nil
 }

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"example.com/bothy/services/server/internal/api"
@@ -88,9 +89,18 @@ func (d *Decider) seesPerson(ctx context.Context, c caller, person domain.Subjec
 	if !c.subject.Guest {
 		return c.seesAllPeople(), nil
 	}
-	return d.readsAny(ctx, c, func(place authz.Place) bool {
-		return slices.Contains(place.MemberIDs, person.ID) || person.RightsAt(place, c.now).Has(domain.Read)
+	sharesChannel, err := d.readsAny(ctx, c, func(place authz.Place) bool {
+		return person.RightsAt(place, c.now).Has(domain.Read)
 	})
+	if err != nil || sharesChannel {
+		return sharesChannel, err
+	}
+	// Looking in the person's conversations makes an event about them cost one query, and not one for each guest.
+	dms, err := d.structure.DMPlaces(ctx, person.ID)
+	if err != nil {
+		return false, err
+	}
+	return slices.ContainsFunc(dms, func(dm authz.Place) bool { return slices.Contains(dm.MemberIDs, c.ID) }), nil
 }
 
 // SeesPeople implements authorize.Authorizer. It is seesPerson for all people at once.
@@ -111,8 +121,8 @@ func (d *Decider) SeesPeople(ctx context.Context) (func(personID ids.ID) bool, e
 	if err != nil {
 		return nil, err
 	}
-	readers, partners := readership.Of(places...), map[ids.ID]bool{}
-	for _, place := range places {
+	readers, partners := readership.Of(slices.Collect(places)...), map[ids.ID]bool{}
+	for place := range places {
 		for _, id := range place.MemberIDs {
 			partners[id] = true
 		}
@@ -120,23 +130,30 @@ func (d *Decider) SeesPeople(ctx context.Context) (func(personID ids.ID) bool, e
 	return func(id ids.ID) bool { return id == c.ID || partners[id] || readers.Has(id) }, nil
 }
 
-// readablePlaces returns the channels that the caller can read.
-func (d *Decider) readablePlaces(ctx context.Context, c caller) (readable []authz.Place, err error) {
-	places, err := d.structure.Places(ctx, c.ID)
+// readablePlaces returns the channels and direct conversations that the caller can read.
+func (d *Decider) readablePlaces(ctx context.Context, c caller) (iter.Seq[authz.Place], error) {
+	channels, err := d.structure.ChannelPlaces(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, place := range places {
-		if c.rightsAt(place).Has(domain.Read) {
-			readable = append(readable, place)
-		}
+	dms, err := d.structure.DMPlaces(ctx, c.ID)
+	if err != nil {
+		return nil, err
 	}
-	return readable, nil
+	return func(yield func(authz.Place) bool) {
+		for _, places := range [][]authz.Place{channels, dms} {
+			for _, place := range places {
+				if c.rightsAt(place).Has(domain.Read) && !yield(place) {
+					return
+				}
+			}
+		}
+	}, nil
 }
 
-// readsAny reports whether the caller can read a channel that matches.
+// readsAny reports whether the caller can read a channel in a space that matches.
 func (d *Decider) readsAny(ctx context.Context, c caller, match func(authz.Place) bool) (bool, error) {
-	places, err := d.structure.Places(ctx, c.ID)
+	places, err := d.structure.ChannelPlaces(ctx)
 	if err != nil {
 		return false, err
 	}

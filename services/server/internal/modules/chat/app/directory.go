@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"slices"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/authorize"
@@ -21,7 +20,7 @@ type Directory struct {
 	spaces         *authorize.Cache[ids.ID, sqlcgen.Space]
 	channels       *authorize.Cache[ids.ID, chat.Channel]
 	threadChannels *authorize.Cache[ids.ID, ids.ID]
-	inSpaces       *authorize.Cache[struct{}, listing]
+	inSpaces       *authorize.Shared[listing]
 	dms            *authorize.Cache[ids.ID, listing]
 }
 
@@ -54,7 +53,7 @@ func NewDirectory(db *txn.DB) *Directory {
 		thread, err := d.queries.Thread(ctx, id)
 		return thread.ChannelID, errs.OrMissing(err)
 	})
-	d.inSpaces = authorize.NewCache(func(ctx context.Context, _ struct{}) (l listing, err error) {
+	d.inSpaces = authorize.NewShared(func(ctx context.Context) (l listing, err error) {
 		rows, err := d.queries.SpaceChannels(ctx)
 		for _, row := range rows {
 			l.add(channelView(row.Channel, row.DefaultOperatorAgentID))
@@ -103,14 +102,16 @@ func (d *Directory) ThreadPlace(ctx context.Context, id ids.ID) (authz.Place, er
 	return placeOf(channel), err
 }
 
-// Places implements authz.Structure.
-func (d *Directory) Places(ctx context.Context, principalID ids.ID) ([]authz.Place, error) {
-	inSpaces, err := d.inSpaces.Get(ctx, struct{}{})
-	if err != nil {
-		return nil, err
-	}
+// ChannelPlaces implements authz.Structure.
+func (d *Directory) ChannelPlaces(ctx context.Context) ([]authz.Place, error) {
+	inSpaces, err := d.inSpaces.Get(ctx)
+	return inSpaces.places, err
+}
+
+// DMPlaces implements authz.Structure.
+func (d *Directory) DMPlaces(ctx context.Context, principalID ids.ID) ([]authz.Place, error) {
 	dms, err := d.dms.Get(ctx, principalID)
-	return append(slices.Clip(inSpaces.places), dms.places...), err
+	return dms.places, err
 }
 
 func placeOf(c chat.Channel) authz.Place {

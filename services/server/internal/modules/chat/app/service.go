@@ -64,7 +64,7 @@ func (s *Service) Overview(ctx context.Context) ([]api.Space, []api.Channel, err
 }
 
 func (s *Service) visibleChannels(ctx context.Context) ([]chat.Channel, error) {
-	all, err := s.inSpaces.Get(ctx, struct{}{})
+	all, err := s.inSpaces.Get(ctx)
 	if err != nil {
 		return nil, err
 	}

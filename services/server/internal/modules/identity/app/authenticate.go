@@ -43,7 +43,7 @@ type credential struct {
 func NewAuthenticator(s *Service, invocations identity.InvocationTokens) *Authenticator {
 	return &Authenticator{
 		Service: s, invocations: invocations,
-		credentials: authorize.NewCache(s.loadCredential), tokens: authorize.NewCache(s.queries.Token),
+		credentials: authorize.NewRightsCache(s.loadCredential), tokens: authorize.NewRightsCache(s.queries.Token),
 	}
 }
 
@@ -123,4 +123,17 @@ func (s *Service) loadCredential(ctx context.Context, key credentialKey) (*crede
 	}}
 	c.lastUsedMicros.Store(token.LastUsedAt.UnixMicro())
 	return c, err
+}
+
+// CheckCredentials implements identity.Directory.
+func (d *Directory) CheckCredentials(ctx context.Context, credentialIDs []ids.ID) (map[ids.ID]time.Time, error) {
+	rows, err := d.queries.ValidCredentials(ctx, credentialIDs)
+	if err != nil {
+		return nil, err
+	}
+	ends := make(map[ids.ID]time.Time, len(rows))
+	for _, row := range rows {
+		ends[row.ID] = earlierEnd(row.ExpiresAt, row.HolderExpiresAt)
+	}
+	return ends, nil
 }

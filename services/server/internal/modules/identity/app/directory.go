@@ -23,8 +23,8 @@ type Directory struct {
 	queries  *sqlcgen.Queries
 	byID     *authorize.Cache[ids.ID, identity.Member]
 	byHandle *authorize.Cache[handleKey, []identity.Member]
-	all      *authorize.Cache[struct{}, []identity.Member]
-	names    *authorize.Cache[struct{}, []namedMember]
+	all      *authorize.Shared[[]identity.Member]
+	names    *authorize.Shared[[]namedMember]
 }
 
 // NewDirectory returns the directory in db.
@@ -42,10 +42,10 @@ func NewDirectory(db *txn.DB) *Directory {
 	d.byHandle = authorize.NewCache(func(ctx context.Context, key handleKey) ([]identity.Member, error) {
 		return members(d.queries.MembersByHandles(ctx, []string{key.handle}))
 	})
-	d.all = authorize.NewCache(func(ctx context.Context, _ struct{}) ([]identity.Member, error) {
+	d.all = authorize.NewShared(func(ctx context.Context) ([]identity.Member, error) {
 		return members(d.queries.AllMembers(ctx))
 	})
-	d.names = authorize.NewCache(d.loadNames)
+	d.names = authorize.NewShared(d.loadNames)
 	return d
 }
 
@@ -80,7 +80,7 @@ type handleKey struct {
 
 // All implements identity.Directory.
 func (d *Directory) All(ctx context.Context) ([]identity.Member, error) {
-	return d.all.Get(ctx, struct{}{})
+	return d.all.Get(ctx)
 }
 
 // Guests implements identity.Directory. It is not cached, because only changes of rights need it.

@@ -50,7 +50,7 @@ func (s *Service) FirstOwnerLink(ctx context.Context) (api.SignInLink, error) {
 }
 
 func (s *Service) hasOwner(ctx context.Context) (bool, error) {
-	if err := s.Permissions.Raise(ctx); err != nil {
+	if err := s.Permissions.RaiseDirectory(ctx); err != nil {
 		return false, err
 	}
 	return s.queries.HasActiveOwner(ctx)
@@ -81,7 +81,7 @@ func (s *Service) TokenFor(ctx context.Context, handle string, request api.Token
 }
 
 func (s *Service) lockByHandle(ctx context.Context, handle string) (sqlcgen.Principal, error) {
-	if err := s.Permissions.Raise(ctx); err != nil {
+	if err := s.Permissions.RaiseDirectory(ctx); err != nil {
 		return sqlcgen.Principal{}, err
 	}
 	row, err := s.queries.PrincipalByHandle(ctx, domain.FoldHandle(handle))

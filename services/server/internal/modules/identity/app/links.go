@@ -119,7 +119,7 @@ func (s *Service) Redeem(ctx context.Context, request api.Redeem, userAgent stri
 		return none, errs.Invalid("/password", "required", "Tokens are revoked only together with a new password.")
 	}
 	return txn.Result(ctx, s.DB, func(ctx context.Context) (Login, error) {
-		if err := s.Permissions.Raise(ctx); err != nil {
+		if err := s.Permissions.RaiseDirectory(ctx); err != nil {
 			return none, err
 		}
 		link, err := s.useLink(ctx, request)

@@ -82,13 +82,11 @@ func (s *Service) startLogin(
 func (s *Service) LogOut(ctx context.Context) error {
 	caller := actor.From(ctx)
 	if caller.Credential.Kind != actor.Login {
-		// There is nothing to end, so a token does not get to raise the permission version.
+		// There is nothing to end, so a token does not get to take the lock of the versions.
 		return s.Authorizer.Require(ctx, authorize.SelfRead, authorize.Instance())
 	}
 	return core.Apply(ctx, s.Services, authorize.SelfRead, authorize.Instance(), func(ctx context.Context) error {
-		_, err := s.queries.DeleteLogin(ctx, sqlcgen.DeleteLoginParams{
-			ID: caller.Credential.ID, PrincipalID: caller.ID,
-		})
+		_, err := s.deleteLogin(ctx, caller.ID, caller.Credential.ID)
 		return err
 	})
 }
@@ -115,13 +113,34 @@ func (s *Service) Logins(ctx context.Context, p page.Request) (list api.BrowserL
 func (s *Service) EndLogin(ctx context.Context, id ids.ID) error {
 	callerID := actor.From(ctx).ID
 	return core.Apply(ctx, s.Services, authorize.SelfUpdate, authorize.Instance(), func(ctx context.Context) error {
-		ended, err := s.queries.DeleteLogin(ctx, sqlcgen.DeleteLoginParams{ID: id, PrincipalID: callerID})
+		ended, err := s.deleteLogin(ctx, callerID, id)
 		if err != nil {
 			return err
 		}
-		if ended == 0 {
+		if !ended {
 			return errs.Missing()
 		}
 		return s.audit(ctx, "user.login_ended", "principal", callerID, nil)
 	})
+}
+
+// deleteLogin ends one login of a principal, and reports whether there was such a login.
+func (s *Service) deleteLogin(ctx context.Context, principalID, id ids.ID) (bool, error) {
+	ended, err := s.queries.DeleteLogin(ctx, sqlcgen.DeleteLoginParams{ID: id, PrincipalID: principalID})
+	if err != nil || ended == 0 {
+		return false, err
+	}
+	if err := s.Permissions.Raise(ctx); err != nil {
+		return false, err
+	}
+	return true, nil
+}
+
+// deleteLogins ends all logins of a principal but one, or with ids.None all of them.
+func (s *Service) deleteLogins(ctx context.Context, principalID, keepID ids.ID) error {
+	ended, err := s.queries.DeleteLogins(ctx, sqlcgen.DeleteLoginsParams{PrincipalID: principalID, Keep: keepID})
+	if err != nil || ended == 0 {
+		return err
+	}
+	return s.Permissions.Raise(ctx)
 }

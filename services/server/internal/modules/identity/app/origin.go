@@ -23,12 +23,15 @@ type origin struct {
 	vouchedBy ids.ID
 }
 
-// limit returns the earlier of a time and the end of the token. The zero time stands for no end.
-func (o origin) limit(end time.Time) time.Time {
-	if end.IsZero() || !o.tokenEnd.IsZero() && o.tokenEnd.Before(end) {
-		return o.tokenEnd
+// limit returns the earlier of a time and the end of the token.
+func (o origin) limit(end time.Time) time.Time { return earlierEnd(end, o.tokenEnd) }
+
+// earlierEnd returns the earlier of two times, where the zero time stands for no end.
+func earlierEnd(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
 	}
-	return end
+	return a
 }
 
 func errCredentialEnded() error {
@@ -78,6 +81,12 @@ func (s *Service) revoke(ctx context.Context, which sqlcgen.RevokeTokensParams) 
 	if err != nil {
 		return err
 	}
+	if len(revoked) == 0 && which.VouchedBy == ids.None {
+		return nil
+	}
+	if err := s.Permissions.Raise(ctx); err != nil {
+		return err
+	}
 	dependents := sqlcgen.DeleteDependentsParams{VouchedBy: which.VouchedBy}
 	for _, token := range revoked {
 		dependents.IDs = append(dependents.IDs, token.ID)
@@ -94,7 +103,7 @@ func (s *Service) endCredentials(ctx context.Context, id ids.ID) error {
 	if err := s.revoke(ctx, sqlcgen.RevokeTokensParams{PrincipalID: id}); err != nil {
 		return err
 	}
-	if err := s.queries.DeleteLogins(ctx, sqlcgen.DeleteLoginsParams{PrincipalID: id}); err != nil {
+	if err := s.deleteLogins(ctx, id, ids.None); err != nil {
 		return err
 	}
 	return s.queries.DeleteLinks(ctx, id)

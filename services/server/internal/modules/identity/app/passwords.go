@@ -84,7 +84,7 @@ func (s *Service) storePassword(
 	if err := s.queries.SetPassword(ctx, sqlcgen.SetPasswordParams{ID: id, PasswordHash: hash}); err != nil {
 		return err
 	}
-	if err := s.queries.DeleteLogins(ctx, sqlcgen.DeleteLoginsParams{PrincipalID: id, Keep: keepLoginID}); err != nil {
+	if err := s.deleteLogins(ctx, id, keepLoginID); err != nil {
 		return err
 	}
 	if err := s.queries.DeleteLinks(ctx, id); err != nil {

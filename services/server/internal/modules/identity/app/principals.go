@@ -39,6 +39,7 @@ func (s *Service) Create(
 	if err != nil {
 		return none, err
 	}
+	// A new person holds whatever everyone does.
 	if err := s.Permissions.Raise(ctx); err != nil {
 		return none, err
 	}
@@ -149,9 +150,9 @@ func (s *Service) SetAvatar(ctx context.Context, id, fileID ids.ID) (ids.ID, err
 }
 
 // lock returns a principal that nobody else can change until the unit ends. It needs no row lock, because whoever
-// changes a principal holds the lock of the permission version.
+// changes a principal holds the lock of the versions.
 func (s *Service) lock(ctx context.Context, kind api.PrincipalKind, id ids.ID) (sqlcgen.Principal, error) {
-	if err := s.Permissions.Raise(ctx); err != nil {
+	if err := s.Permissions.RaiseDirectory(ctx); err != nil {
 		return sqlcgen.Principal{}, err
 	}
 	row, err := s.queries.Principal(ctx, id)
@@ -212,7 +213,11 @@ func (s *Service) auditChanges(ctx context.Context, before, after sqlcgen.Princi
 // instance without an owner.
 func (s *Service) applyChangedRights(ctx context.Context, before, after sqlcgen.Principal) error {
 	if before.Disabled == after.Disabled && before.IsOwner == after.IsOwner && before.IsGuest == after.IsGuest {
-		return nil
+		if before.ExpiresAt.Equal(after.ExpiresAt) {
+			return nil
+		}
+		// Clients have nothing to load again yet, but caches and sockets must learn of the new end.
+		return s.Permissions.Raise(ctx)
 	}
 	if before.IsOwner {
 		if left, err := s.queries.HasActiveOwner(ctx); err != nil {

@@ -15,7 +15,7 @@ type namedMember struct {
 }
 
 // loadNames returns all principals in alphabetical order.
-func (d *Directory) loadNames(ctx context.Context, _ struct{}) ([]namedMember, error) {
+func (d *Directory) loadNames(ctx context.Context) ([]namedMember, error) {
 	all, err := d.All(ctx)
 	if err != nil {
 		return nil, err
@@ -30,7 +30,7 @@ func (d *Directory) loadNames(ctx context.Context, _ struct{}) ([]namedMember, e
 
 // Search implements identity.Directory.
 func (d *Directory) Search(ctx context.Context, typed string) (identity.Found, error) {
-	names, err := d.names.Get(ctx, struct{}{})
+	names, err := d.names.Get(ctx)
 	if err != nil {
 		return identity.Found{}, err
 	}

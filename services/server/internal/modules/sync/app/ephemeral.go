@@ -69,7 +69,7 @@ func (c *socket) setFocus(ctx context.Context, threadIDs []ids.ID) error {
 		return err
 	}
 	if ctx, err = c.s.Permissions.Pin(ctx); err == nil {
-		c.offer(ctx, frames, true)
+		c.offer(ctx, frames)
 	}
 	return err
 }
@@ -114,7 +114,7 @@ func (t *Tail) relay(ctx context.Context, signals []eventlog.Signal, live []*soc
 			return err
 		}
 		for _, c := range watchers {
-			c.offer(ctx, frames, false)
+			c.offer(ctx, frames)
 		}
 	}
 	return nil

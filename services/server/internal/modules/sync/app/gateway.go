@@ -34,6 +34,11 @@ func (s *Service) OpenGateway(
 		after = *p.After
 	}
 	c := &socket{s: s, secret: secret, caller: actor.From(ctx), epoch: head.Epoch, writing: true}
+	// This learns when the credential ends, so that the tail need not ask for each socket that joins.
+	c.validity.Store(&validity{})
+	if err := c.checkCredential(ctx); err != nil {
+		return nil, err
+	}
 	refusal := checkCursor(head, after, p.Epoch)
 	return func(conn *websocket.Conn) {
 		c.conn = conn
@@ -115,7 +120,7 @@ func (c *socket) isClosing() bool {
 func (c *socket) read() {
 	defer c.s.Tail.leave(c)
 	defer c.close(websocket.StatusNormalClosure)
-	c.pingLater()
+	c.pingLater(c.s.Clock.Now())
 	var lastTyping time.Time
 	for {
 		_, data, err := c.conn.Read(context.Background())
@@ -132,7 +137,8 @@ func (c *socket) read() {
 	}
 }
 
-func (c *socket) pingLater() {
+// pingLater keeps pinging the client. lastUse is when the use of its credential was last recorded.
+func (c *socket) pingLater(lastUse time.Time) {
 	interval := c.s.Config.Sync.PingInterval
 	time.AfterFunc(interval, func() {
 		if c.isClosing() {
@@ -144,6 +150,10 @@ func (c *socket) pingLater() {
 			c.close(closeTooSlow)
 			return
 		}
-		c.pingLater()
+		if now := c.s.Clock.Now(); now.Sub(lastUse) >= c.s.Config.Auth.LastUsedInterval {
+			lastUse = now
+			c.recordUse(ctx)
+		}
+		c.pingLater(lastUse)
 	})
 }

@@ -28,7 +28,9 @@ func (s *Service) refreshPin(ctx context.Context) error {
 }
 
 // withPin gives work that is no request a pin of its own, which readPage fills.
-func withPin(ctx context.Context) context.Context { return authorize.WithVersion(ctx, 0) }
+func withPin(ctx context.Context) context.Context {
+	return authorize.WithVersion(ctx, authorize.Versions{})
+}
 
 // checkCursor refuses a cursor from which the log cannot be read without missing something.
 func checkCursor(head eventlog.Head, after int64, epoch ids.ID) error {

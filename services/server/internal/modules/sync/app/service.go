@@ -23,7 +23,7 @@ type Ports struct {
 	Threads  chat.Threads
 	Messages messaging.Reader
 	Runs     runs.Runs
-	// Authenticate is asked again while a socket stays open.
+	// Authenticate is asked again when a client types, and to record that its socket is in use.
 	Authenticate func(ctx context.Context, secret string) (actor.Actor, error)
 }
 

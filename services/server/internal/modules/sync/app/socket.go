@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/coder/websocket"
 	"github.com/go-json-experiment/json"
@@ -54,6 +55,8 @@ type socket struct {
 	secret string
 	caller actor.Actor
 	epoch  ids.ID
+	// validity is never nil.
+	validity atomic.Pointer[validity]
 
 	mu         sync.Mutex
 	queue      []frame
@@ -84,12 +87,10 @@ func (c *socket) canFollow(head eventlog.Head) bool {
 }
 
 // offer queues those of the frames that the socket may receive. It never waits for the client.
-func (c *socket) offer(ctx context.Context, frames []frame, verify bool) {
+func (c *socket) offer(ctx context.Context, frames []frame) {
 	ctx = actor.With(ctx, c.caller)
-	if verify {
-		if _, err := c.s.as(ctx, c.secret); c.failed(err) {
-			return
-		}
+	if c.failed(c.checkCredential(ctx)) {
+		return
 	}
 	for i := range frames {
 		f := &frames[i]
@@ -233,9 +234,11 @@ func (c *socket) send(ctx context.Context, f frame) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*c.s.Config.Sync.PingInterval)
 	defer cancel()
 	if f.record != nil {
-		version := max(authorize.VersionOf(ctx), c.s.Tail.version.Load())
-		ctx, err := c.s.as(authorize.WithVersion(ctx, version), c.secret)
-		if err != nil {
+		if versions := c.s.Tail.currentVersions(); authorize.VersionOf(ctx).Before(versions) {
+			ctx = authorize.WithVersion(ctx, versions)
+		}
+		ctx = actor.With(ctx, c.caller)
+		if err := c.checkCredential(ctx); err != nil {
 			return err
 		}
 		if visible, err := c.s.receives(ctx, c.caller.ID, f.record); err != nil || !visible {

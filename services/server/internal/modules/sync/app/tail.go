@@ -18,8 +18,11 @@ import (
 type Tail struct {
 	s    *Service
 	wake chan struct{}
-	// version is the newest permission version that the tail has seen.
-	version atomic.Int64
+	// versions are the newest that the tail has read. versionsMu is locked while it checks the sockets under them.
+	versions   authorize.Versions
+	versionsMu sync.RWMutex
+	// rechecked are the versions under which that last succeeded. Only Run uses them.
+	rechecked authorize.Versions
 	// lag is the age of the oldest event of the last round, once that was handed out.
 	lag  atomic.Int64
 	open sync.WaitGroup
@@ -115,16 +118,20 @@ func (t *Tail) round(ctx context.Context, tick bool) error {
 		t.noteLag(nil)
 		return nil
 	}
-	page, err := t.s.readPage(ctx, eventlog.Range{After: after, UpTo: math.MaxInt64, Limit: pageEvents})
+	r := eventlog.Range{After: after, UpTo: math.MaxInt64, Limit: pageEvents}
+	page, err := t.s.Events.Read(ctx, r, t.s.refreshPin)
 	if err != nil {
 		return err
 	}
+	// Unlike readPage, it uses the time for which a new version holds the page back to check the sockets.
+	if err := t.adopt(ctx); err != nil {
+		return err
+	}
+	t.s.Permissions.AwaitLeases()
 	t.rewind(after, page.Head)
 	if page.Reached < page.End {
 		t.Wake()
 	}
-	version := authorize.VersionOf(ctx)
-	rightsChanged := t.version.Swap(version) != version
 
 	live, signals := t.advance(page.Reached)
 	frames := make([]frame, len(page.Records))
@@ -133,7 +140,7 @@ func (t *Tail) round(ctx context.Context, tick bool) error {
 	}
 	for _, c := range live {
 		if c.canFollow(page.Head) {
-			c.offer(ctx, frames, rightsChanged || tick)
+			c.offer(ctx, frames)
 			c.passed(page.Reached, tick)
 		}
 	}

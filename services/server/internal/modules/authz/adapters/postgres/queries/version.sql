@@ -1,9 +1,12 @@
 -- name: Version :one
-SELECT version FROM permission_version;
+SELECT version, directory_version FROM permission_version;
 
 -- name: RenewLease :one
 -- It has a name of its own because it belongs to no operation: any request can happen to send it.
-SELECT version FROM permission_version;
+SELECT version, directory_version FROM permission_version;
+
+-- name: RaiseDirectoryVersion :exec
+UPDATE permission_version SET directory_version = directory_version + 1;
 
 -- name: RaiseVersion :exec
 -- The notification lets sockets notice a revocation that appends no event.

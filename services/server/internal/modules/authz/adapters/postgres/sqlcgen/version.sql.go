@@ -7,6 +7,15 @@ import (
 	"context"
 )
 
+const raiseDirectoryVersion = `-- name: RaiseDirectoryVersion :exec
+UPDATE permission_version SET directory_version = directory_version + 1
+`
+
+func (q *Queries) RaiseDirectoryVersion(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, raiseDirectoryVersion)
+	return err
+}
+
 const raiseVersion = `-- name: RaiseVersion :exec
 WITH raised AS (UPDATE permission_version SET version = version + 1 RETURNING version)
 SELECT pg_notify('permission_version', raised.version::text) FROM raised
@@ -19,15 +28,20 @@ func (q *Queries) RaiseVersion(ctx context.Context) error {
 }
 
 const renewLease = `-- name: RenewLease :one
-SELECT version FROM permission_version
+SELECT version, directory_version FROM permission_version
 `
 
+type RenewLeaseRow struct {
+	Version          int64
+	DirectoryVersion int64
+}
+
 // It has a name of its own because it belongs to no operation: any request can happen to send it.
-func (q *Queries) RenewLease(ctx context.Context) (int64, error) {
+func (q *Queries) RenewLease(ctx context.Context) (RenewLeaseRow, error) {
 	row := q.db.QueryRow(ctx, renewLease)
-	var version int64
-	err := row.Scan(&version)
-	return version, err
+	var i RenewLeaseRow
+	err := row.Scan(&i.Version, &i.DirectoryVersion)
+	return i, err
 }
 
 const skipVersions = `-- name: SkipVersions :exec
@@ -40,12 +54,17 @@ func (q *Queries) SkipVersions(ctx context.Context, beyond int64) error {
 }
 
 const version = `-- name: Version :one
-SELECT version FROM permission_version
+SELECT version, directory_version FROM permission_version
 `
 
-func (q *Queries) Version(ctx context.Context) (int64, error) {
+type VersionRow struct {
+	Version          int64
+	DirectoryVersion int64
+}
+
+func (q *Queries) Version(ctx context.Context) (VersionRow, error) {
 	row := q.db.QueryRow(ctx, version)
-	var version int64
-	err := row.Scan(&version)
-	return version, err
+	var i VersionRow
+	err := row.Scan(&i.Version, &i.DirectoryVersion)
+	return i, err
 }

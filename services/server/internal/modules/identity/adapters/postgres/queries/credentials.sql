@@ -34,6 +34,14 @@ WITH ended_logins AS (
     DELETE FROM logins WHERE logins.parent_token_id = ANY(sqlc.arg(ids)::uuid[]) OR logins.vouched_by = @vouched_by)
 DELETE FROM sign_in_links l WHERE l.parent_token_id = ANY(sqlc.arg(ids)::uuid[]) OR l.vouched_by = @vouched_by;
 
+-- name: ValidCredentials :many
+-- Returns those of the tokens and logins that are not revoked, with the time at which each ends, if it does.
+SELECT t.id, t.expires_at, p.expires_at AS holder_expires_at FROM tokens t JOIN principals p ON p.id = t.principal_id
+WHERE t.id = ANY(sqlc.arg(ids)::uuid[]) AND t.revoked_at IS NULL AND NOT p.disabled
+UNION ALL
+SELECT l.id, l.expires_at, p.expires_at FROM logins l JOIN principals p ON p.id = l.principal_id
+WHERE l.id = ANY(sqlc.arg(ids)::uuid[]) AND NOT p.disabled;
+
 -- name: TouchToken :exec
 -- Skips a locked row: recording a use must never make a request wait.
 UPDATE tokens SET last_used_at = @now
@@ -67,7 +75,7 @@ UPDATE logins SET parent_token_id = NULL, vouched_by = NULL WHERE id = $1;
 -- name: DeleteLogin :execrows
 DELETE FROM logins WHERE id = @id AND principal_id = @principal_id;
 
--- name: DeleteLogins :exec
+-- name: DeleteLogins :execrows
 DELETE FROM logins WHERE principal_id = @principal_id AND id IS DISTINCT FROM @keep;
 
 -- name: SetPassword :exec

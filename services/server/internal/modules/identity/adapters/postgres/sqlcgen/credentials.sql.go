@@ -214,7 +214,7 @@ func (q *Queries) DeleteLogin(ctx context.Context, arg DeleteLoginParams) (int64
 	return result.RowsAffected(), nil
 }
 
-const deleteLogins = `-- name: DeleteLogins :exec
+const deleteLogins = `-- name: DeleteLogins :execrows
 DELETE FROM logins WHERE principal_id = $1 AND id IS DISTINCT FROM $2
 `
 
@@ -223,9 +223,12 @@ type DeleteLoginsParams struct {
 	Keep        uuid.UUID
 }
 
-func (q *Queries) DeleteLogins(ctx context.Context, arg DeleteLoginsParams) error {
-	_, err := q.db.Exec(ctx, deleteLogins, arg.PrincipalID, arg.Keep)
-	return err
+func (q *Queries) DeleteLogins(ctx context.Context, arg DeleteLoginsParams) (int64, error) {
+	result, err := q.db.Exec(ctx, deleteLogins, arg.PrincipalID, arg.Keep)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const detachLogin = `-- name: DetachLogin :exec
@@ -554,4 +557,39 @@ type TouchTokenParams struct {
 func (q *Queries) TouchToken(ctx context.Context, arg TouchTokenParams) error {
 	_, err := q.db.Exec(ctx, touchToken, arg.Now, arg.ID)
 	return err
+}
+
+const validCredentials = `-- name: ValidCredentials :many
+SELECT t.id, t.expires_at, p.expires_at AS holder_expires_at FROM tokens t JOIN principals p ON p.id = t.principal_id
+WHERE t.id = ANY($1::uuid[]) AND t.revoked_at IS NULL AND NOT p.disabled
+UNION ALL
+SELECT l.id, l.expires_at, p.expires_at FROM logins l JOIN principals p ON p.id = l.principal_id
+WHERE l.id = ANY($1::uuid[]) AND NOT p.disabled
+`
+
+type ValidCredentialsRow struct {
+	ID              uuid.UUID
+	ExpiresAt       time.Time
+	HolderExpiresAt time.Time
+}
+
+// Returns those of the tokens and logins that are not revoked, with the time at which each ends, if it does.
+func (q *Queries) ValidCredentials(ctx context.Context, ids []uuid.UUID) ([]ValidCredentialsRow, error) {
+	rows, err := q.db.Query(ctx, validCredentials, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ValidCredentialsRow
+	for rows.Next() {
+		var i ValidCredentialsRow
+		if err := rows.Scan(&i.ID, &i.ExpiresAt, &i.HolderExpiresAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
