@@ -11,10 +11,16 @@ VERSION ?= $(shell tools/version.sh)
 LDFLAGS = -X example.com/bothy/services/server/internal/cli.version=$(VERSION)
 CHECKS := repocheck check-tidy check-generated lint
 GENERATE := generate-go
+# check-fast lints what differs from this commit.
+BASE ?= main
+# The pure rules, and the suites that need nothing but PostgreSQL. Go skips those that no change reaches.
+FAST_TESTS := ./tools/repocheck ./$(SERVER)/internal/kernel/... ./$(SERVER)/internal/platform/config \
+	$(patsubst %,./%/...,$(wildcard $(SERVER)/internal/modules/*/domain)) \
+	$(addprefix ./$(SERVER)/test/,access conversations messages platform runs sync)
 
 .DEFAULT_GOAL := build
-.PHONY: help build run install dist test check generate setup-run setup-check go-tools \
-	generate-go repocheck check-tidy check-generated lint check-tests
+.PHONY: help build run install dist test check check-fast generate setup-run setup-check go-tools \
+	generate-go repocheck check-tidy check-generated lint lint-changed web-types check-tests
 # The checks share two things that cannot be shared at once: apt and the cores.
 .NOTPARALLEL:
 
@@ -43,6 +49,10 @@ test: ## Run the Go tests without the race detector
 check: setup-check $(CHECKS) check-tests ## Install what is missing and run every check
 	@echo "All checks passed."
 
+check-fast: repocheck lint-changed web-types web-unit ## Run the checks that catch most mistakes, in two minutes
+	go test $(FAST_TESTS)
+	@echo "The fast checks passed. Run make check before the change lands."
+
 generate: $(GENERATE) ## Regenerate code and docs from their sources
 
 setup-run:
@@ -68,6 +78,12 @@ check-generated: go-tools
 
 lint: go-tools ## Run golangci-lint
 	'$(TOOLS)/golangci-lint' run $(PACKAGES)
+
+lint-changed: go-tools
+	tools/lint-changed.sh '$(BASE)'
+
+web-types: $(WEB_MODULES)
+	$(IN_WEB) npx tsc --noEmit
 
 check-tests: sdk-deps
 	tools/test-with-coverage.sh $(MIN_COVERAGE) $(PACKAGES)
