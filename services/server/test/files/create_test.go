@@ -44,7 +44,7 @@ func TestCreateUpload_Session(t *testing.T) {
 	require.Equal(
 		t,
 		fmt.Sprintf(
-			"f/%s/%s/%s/orig-1 %s 10 application/octet-stream text/plain attachment pending pending direct open 10 4 3 t",
+			"f/%s/%s/%s/orig-1 %s 10 application/octet-stream text/plain attachment pending pending open 10 4 3 t",
 			id[32:34],
 			id[34:],
 			id,
@@ -53,7 +53,7 @@ func TestCreateUpload_Session(t *testing.T) {
 		harness.Scalar[string](
 			w.Server,
 			`SELECT concat_ws(' ', object_key, encode(sha256, 'hex'), size_bytes, mime_type, declared_mime_type, purpose,
-			upload_state, scan_status, mode, state, declared_size_bytes, part_size_bytes, part_count, declared_sha256 = sha256)
+			upload_state, scan_status, state, declared_size_bytes, part_size_bytes, part_count, declared_sha256 = sha256)
 			FROM files JOIN file_upload_sessions ON file_id = id WHERE uploaded_by = $1 AND scope_channel_id = $2`,
 			w.Alex.ID,
 			w.Allgemein.ID,

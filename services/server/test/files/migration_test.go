@@ -27,14 +27,13 @@ func TestMigrationFilesTables(t *testing.T) {
 		"upload_state text NOT NULL = 'pending'::text",
 		"scan_status text NOT NULL = 'pending'::text",
 		"transcript_status text NOT NULL = 'none'::text", "transcript_text text", "transcript_source text",
-		"search_vector tsvector STORED", "gin (search_vector)", "PRIMARY KEY (id)", "UNIQUE (object_key)",
+		"PRIMARY KEY (id)", "UNIQUE (object_key)",
 		"FOREIGN KEY (uploaded_by) REFERENCES principals(id) ON DELETE RESTRICT",
 		"FOREIGN KEY (scope_channel_id) REFERENCES channels(id) ON DELETE RESTRICT",
 		"btree (uploaded_by, created_at DESC)", "btree (scan_status) WHERE (scan_status = 'pending'::text)",
 		"btree (upload_state, created_at) WHERE (upload_state = 'pending'::text)",
 	})
 	require.Subset(t, describe(w.Server, "file_upload_sessions"), []string{
-		"mode text NOT NULL = 'direct'::text",
 		"state text NOT NULL = 'open'::text",
 		"storage_upload_id text",
 		"PRIMARY KEY (file_id)",
@@ -59,7 +58,7 @@ func TestMigrationFilesTables(t *testing.T) {
 		"files SET transcript_status = 'other'",
 		"files SET transcript_source = 'other'",
 		"files SET deleted_at = now()",
-		"file_upload_sessions SET mode = 'other'", "file_upload_sessions SET state = 'other'",
+		"file_upload_sessions SET state = 'other'",
 	} {
 		_, err := w.Pool.Exec(t.Context(), "UPDATE "+change)
 		require.ErrorContains(t, err, "violates check constraint", change)

@@ -49,7 +49,7 @@ func (q *Queries) AttachedFileIDs(ctx context.Context, messageIds []uuid.UUID) (
 }
 
 const attachmentsOf = `-- name: AttachmentsOf :many
-SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.declared_mime_type, f.original_name, f.name_key, f.uploaded_by, f.run_id, f.purpose, f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height, f.metadata_removed, f.thumbnails, f.transcript_status, f.transcript_text, f.transcript_source, f.search_vector, f.purge_due, f.created_at, f.deleted_at, f.purge_refused_at, f.lost_at, a.message_id, a.position
+SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.declared_mime_type, f.original_name, f.name_key, f.uploaded_by, f.run_id, f.purpose, f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height, f.metadata_removed, f.thumbnails, f.transcript_status, f.transcript_text, f.transcript_source, f.purge_due, f.created_at, f.deleted_at, f.purge_refused_at, f.lost_at, a.message_id, a.position
 FROM message_attachments a JOIN files f ON f.id = a.file_id
 WHERE a.message_id = ANY($1::uuid[]) ORDER BY a.message_id, a.position
 `
@@ -94,7 +94,6 @@ func (q *Queries) AttachmentsOf(ctx context.Context, messageIds []uuid.UUID) ([]
 			&i.File.TranscriptStatus,
 			&i.File.TranscriptText,
 			&i.File.TranscriptSource,
-			&i.File.SearchVector,
 			&i.File.PurgeDue,
 			&i.File.CreatedAt,
 			&i.File.DeletedAt,

@@ -52,7 +52,7 @@ func (q *Queries) InsertFile(ctx context.Context, arg InsertFileParams) error {
 }
 
 const largestFiles = `-- name: LargestFiles :many
-SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.declared_mime_type, f.original_name, f.name_key, f.uploaded_by, f.run_id, f.purpose, f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height, f.metadata_removed, f.thumbnails, f.transcript_status, f.transcript_text, f.transcript_source, f.search_vector, f.purge_due, f.created_at, f.deleted_at, f.purge_refused_at, f.lost_at, a.message_id
+SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.declared_mime_type, f.original_name, f.name_key, f.uploaded_by, f.run_id, f.purpose, f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height, f.metadata_removed, f.thumbnails, f.transcript_status, f.transcript_text, f.transcript_source, f.purge_due, f.created_at, f.deleted_at, f.purge_refused_at, f.lost_at, a.message_id
 FROM files f
 JOIN file_upload_sessions s ON s.file_id = f.id
 LEFT JOIN message_attachments a ON a.file_id = f.id
@@ -121,7 +121,6 @@ func (q *Queries) LargestFiles(ctx context.Context, arg LargestFilesParams) ([]L
 			&i.File.TranscriptStatus,
 			&i.File.TranscriptText,
 			&i.File.TranscriptSource,
-			&i.File.SearchVector,
 			&i.File.PurgeDue,
 			&i.File.CreatedAt,
 			&i.File.DeletedAt,
@@ -166,7 +165,7 @@ func (q *Queries) MarkDeleted(ctx context.Context, arg MarkDeletedParams) error 
 }
 
 const newestFiles = `-- name: NewestFiles :many
-SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.declared_mime_type, f.original_name, f.name_key, f.uploaded_by, f.run_id, f.purpose, f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height, f.metadata_removed, f.thumbnails, f.transcript_status, f.transcript_text, f.transcript_source, f.search_vector, f.purge_due, f.created_at, f.deleted_at, f.purge_refused_at, f.lost_at, a.message_id
+SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.declared_mime_type, f.original_name, f.name_key, f.uploaded_by, f.run_id, f.purpose, f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height, f.metadata_removed, f.thumbnails, f.transcript_status, f.transcript_text, f.transcript_source, f.purge_due, f.created_at, f.deleted_at, f.purge_refused_at, f.lost_at, a.message_id
 FROM files f
 JOIN file_upload_sessions s ON s.file_id = f.id
 LEFT JOIN message_attachments a ON a.file_id = f.id
@@ -233,7 +232,6 @@ func (q *Queries) NewestFiles(ctx context.Context, arg NewestFilesParams) ([]New
 			&i.File.TranscriptStatus,
 			&i.File.TranscriptText,
 			&i.File.TranscriptSource,
-			&i.File.SearchVector,
 			&i.File.PurgeDue,
 			&i.File.CreatedAt,
 			&i.File.DeletedAt,
@@ -252,7 +250,7 @@ func (q *Queries) NewestFiles(ctx context.Context, arg NewestFilesParams) ([]New
 }
 
 const records = `-- name: Records :many
-SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.declared_mime_type, f.original_name, f.name_key, f.uploaded_by, f.run_id, f.purpose, f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height, f.metadata_removed, f.thumbnails, f.transcript_status, f.transcript_text, f.transcript_source, f.search_vector, f.purge_due, f.created_at, f.deleted_at, f.purge_refused_at, f.lost_at, s.file_id, s.mode, s.state, s.declared_size_bytes, s.declared_sha256, s.part_size_bytes, s.part_count, s.storage_upload_id, s.created_at, s.expires_at, s.completed_at, s.check_state, s.check_due_at, s.check_round, s.check_failures, s.check_lapses, s.review_at, s.resumable, a.message_id, a.thread_id, a.channel_id
+SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.declared_mime_type, f.original_name, f.name_key, f.uploaded_by, f.run_id, f.purpose, f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height, f.metadata_removed, f.thumbnails, f.transcript_status, f.transcript_text, f.transcript_source, f.purge_due, f.created_at, f.deleted_at, f.purge_refused_at, f.lost_at, s.file_id, s.state, s.declared_size_bytes, s.declared_sha256, s.part_size_bytes, s.part_count, s.storage_upload_id, s.created_at, s.expires_at, s.completed_at, s.check_state, s.check_due_at, s.check_round, s.check_failures, s.check_lapses, s.review_at, s.resumable, a.message_id, a.thread_id, a.channel_id
 FROM files f
 JOIN file_upload_sessions s ON s.file_id = f.id
 LEFT JOIN message_attachments a ON a.file_id = f.id
@@ -301,14 +299,12 @@ func (q *Queries) Records(ctx context.Context, ids []uuid.UUID) ([]RecordsRow, e
 			&i.File.TranscriptStatus,
 			&i.File.TranscriptText,
 			&i.File.TranscriptSource,
-			&i.File.SearchVector,
 			&i.File.PurgeDue,
 			&i.File.CreatedAt,
 			&i.File.DeletedAt,
 			&i.File.PurgeRefusedAt,
 			&i.File.LostAt,
 			&i.FileUploadSession.FileID,
-			&i.FileUploadSession.Mode,
 			&i.FileUploadSession.State,
 			&i.FileUploadSession.DeclaredSizeBytes,
 			&i.FileUploadSession.DeclaredSha256,

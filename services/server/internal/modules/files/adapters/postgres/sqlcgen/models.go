@@ -34,7 +34,6 @@ type File struct {
 	TranscriptStatus string
 	TranscriptText   zeronull.Text
 	TranscriptSource zeronull.Text
-	SearchVector     interface{}
 	PurgeDue         bool
 	CreatedAt        time.Time
 	DeletedAt        time.Time
@@ -53,7 +52,6 @@ type FileUploadPart struct {
 
 type FileUploadSession struct {
 	FileID            uuid.UUID
-	Mode              string
 	State             string
 	DeclaredSizeBytes int64
 	DeclaredSha256    []byte

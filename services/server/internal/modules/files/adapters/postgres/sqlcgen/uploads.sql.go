@@ -134,7 +134,7 @@ func (q *Queries) InsertSession(ctx context.Context, arg InsertSessionParams) er
 }
 
 const lockSession = `-- name: LockSession :one
-SELECT file_id, mode, state, declared_size_bytes, declared_sha256, part_size_bytes, part_count, storage_upload_id, created_at, expires_at, completed_at, check_state, check_due_at, check_round, check_failures, check_lapses, review_at, resumable FROM file_upload_sessions WHERE file_id = $1 FOR UPDATE
+SELECT file_id, state, declared_size_bytes, declared_sha256, part_size_bytes, part_count, storage_upload_id, created_at, expires_at, completed_at, check_state, check_due_at, check_round, check_failures, check_lapses, review_at, resumable FROM file_upload_sessions WHERE file_id = $1 FOR UPDATE
 `
 
 func (q *Queries) LockSession(ctx context.Context, fileID uuid.UUID) (FileUploadSession, error) {
@@ -142,7 +142,6 @@ func (q *Queries) LockSession(ctx context.Context, fileID uuid.UUID) (FileUpload
 	var i FileUploadSession
 	err := row.Scan(
 		&i.FileID,
-		&i.Mode,
 		&i.State,
 		&i.DeclaredSizeBytes,
 		&i.DeclaredSha256,
@@ -251,7 +250,7 @@ func (q *Queries) Parts(ctx context.Context, fileID uuid.UUID) ([]FileUploadPart
 }
 
 const shareSession = `-- name: ShareSession :one
-SELECT file_id, mode, state, declared_size_bytes, declared_sha256, part_size_bytes, part_count, storage_upload_id, created_at, expires_at, completed_at, check_state, check_due_at, check_round, check_failures, check_lapses, review_at, resumable FROM file_upload_sessions WHERE file_id = $1 FOR SHARE
+SELECT file_id, state, declared_size_bytes, declared_sha256, part_size_bytes, part_count, storage_upload_id, created_at, expires_at, completed_at, check_state, check_due_at, check_round, check_failures, check_lapses, review_at, resumable FROM file_upload_sessions WHERE file_id = $1 FOR SHARE
 `
 
 func (q *Queries) ShareSession(ctx context.Context, fileID uuid.UUID) (FileUploadSession, error) {
@@ -259,7 +258,6 @@ func (q *Queries) ShareSession(ctx context.Context, fileID uuid.UUID) (FileUploa
 	var i FileUploadSession
 	err := row.Scan(
 		&i.FileID,
-		&i.Mode,
 		&i.State,
 		&i.DeclaredSizeBytes,
 		&i.DeclaredSha256,
