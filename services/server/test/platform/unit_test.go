@@ -9,11 +9,14 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/platform/config"
+	"example.com/bothy/services/server/internal/platform/pg"
 	h "example.com/bothy/services/server/test/harness"
 )
 
@@ -110,4 +113,57 @@ func TestDatabaseAwayGives503AndThenServesAgain(t *testing.T) {
 	assert.Equal(t, "5", refused.Header.Get("Retry-After"))
 	release()
 	assert.EqualValues(t, 1, h.Decode[api.Message](w.Alex.Send(w.Main, request).Is(http.StatusCreated)).ThreadSeq)
+}
+
+func TestUnitOfWork_AnOptimisticAttemptIsFollowedByOneThatIsNot(t *testing.T) {
+	t.Parallel()
+	s := h.NewServer(t)
+	attempts := func(statement string) (optimistic []bool, err error) {
+		err = s.DB.Run(t.Context(), func(ctx context.Context) error {
+			optimistic = append(optimistic, txn.Optimistic(ctx))
+			_, err := s.DB.Exec(ctx, statement)
+			return err
+		})
+		return optimistic, err
+	}
+	optimistic, err := attempts("SELECT 1")
+	assert.NoError(t, err)
+	assert.Equal(t, []bool{true}, optimistic)
+
+	optimistic, err = attempts("SELECT 1/0")
+	assert.ErrorContains(t, err, "division by zero")
+	assert.Equal(t, []bool{true, false}, optimistic)
+
+	optimistic, err = attempts("DO $$ BEGIN RAISE disk_full; END $$")
+	assert.True(t, txn.DiskFull(err))
+	assert.Equal(t, []bool{true}, optimistic, "reading first would not have helped")
+}
+
+func TestUnitOfWork_BulkWorkMayScanAndLeavesNoPlanBehind(t *testing.T) {
+	t.Parallel()
+	s := h.NewServer(t)
+	s.Exec("CREATE TABLE numbers (n int PRIMARY KEY, note text)")
+	s.Exec("INSERT INTO numbers SELECT generate_series(1, 100), ''")
+	s.Exec("ANALYZE numbers")
+	db := txn.New(singleConnection(t, s), 0)
+	_, err := db.Exec(t.Context(), "PREPARE notes AS SELECT note FROM numbers WHERE n > $1")
+	require.NoError(t, err)
+	var plan string
+	explain := func(ctx context.Context) error { return db.QueryRow(ctx, "EXPLAIN EXECUTE notes(0)").Scan(&plan) }
+
+	for range 10 { // PostgreSQL considers keeping a plan after five calls
+		require.NoError(t, db.RunBulk(t.Context(), explain))
+		assert.Contains(t, plan, "Seq Scan")
+	}
+	require.NoError(t, db.Run(t.Context(), explain))
+	assert.NotContains(t, plan, "Seq Scan")
+	require.NoError(t, db.RunBulk(t.Context(), explain))
+	assert.Contains(t, plan, "Seq Scan")
+}
+
+func singleConnection(t *testing.T, s *h.Server) *pgxpool.Pool {
+	pool, err := pg.Open(t.Context(), pg.Options{URL: s.Config.Database.URL, MaxConns: 1})
+	require.NoError(t, err)
+	t.Cleanup(pool.Close)
+	return pool
 }

@@ -53,7 +53,7 @@ func (db *DB) acquire(ctx context.Context) (_ *pgx.Conn, release func(), _ error
 func (db *DB) runCheck(ctx context.Context, conn *pgx.Conn) error {
 	marks := conn.PgConn().CustomData()
 	delete(marks, checkedKey)
-	// The check must not act as the caller, who only happens to need the connection first.
+	// The check gets none of the values of the caller, which is just the first to need the connection.
 	if err := db.check(context.WithValue(withoutValues{ctx}, checkingKey{}, conn)); err != nil {
 		return err
 	}

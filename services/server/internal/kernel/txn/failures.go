@@ -30,6 +30,7 @@ func sqlState(err error) string {
 	return ""
 }
 
+// contended reports whether err is a deadlock or a lock timeout.
 func contended(err error) bool {
 	state := sqlState(err)
 	return state == deadlockDetected || state == lockNotAvailable

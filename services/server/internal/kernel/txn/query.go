@@ -19,6 +19,7 @@ func Tx(ctx context.Context) (pgx.Tx, error) {
 	return u.conn.BeginTx(ctx, pgx.TxOptions{BeginQuery: "SELECT"})
 }
 
+// flush sends the deferred statements.
 func (u *unit) flush(ctx context.Context) error {
 	if u.deferred.Len() == 0 {
 		return nil
@@ -37,17 +38,18 @@ func (u *unit) send(ctx context.Context, sql string, args []any) pgx.BatchResult
 	results := u.conn.SendBatch(ctx, &batch)
 	for range batch.Len() - 1 {
 		if _, err := results.Exec(); err != nil {
-			u.lose(err) // the batch returns it from every later call
+			u.failPipeline(err) // the batch returns it from every later call
 			break
 		}
 	}
 	return results
 }
 
-// lose records that a batch has failed. Should the caller ignore that, BEGIN
-// may be lost too, and nothing must commit by itself.
-func (u *unit) lose(err error) {
-	u.lost = err
+// failPipeline records that a pipeline has failed. BEGIN may have been part of
+// it, so it is queued again: if the caller ignores the error, its next statement
+// must not run outside a transaction and commit by itself.
+func (u *unit) failPipeline(err error) {
+	u.pipelineErr = err
 	u.deferred.Queue(begin)
 }
 
@@ -65,17 +67,17 @@ func (db *DB) send(ctx context.Context, sql string, args []any) (pgx.BatchResult
 	}
 	var batch pgx.Batch
 	batch.Queue(sql, args...)
-	return releasing{conn.SendBatch(ctx, &batch), release}, nil
+	return pooledResults{conn.SendBatch(ctx, &batch), release}, nil
 }
 
-// releasing are results that give their connection back to the pool once they are closed.
-type releasing struct {
+// pooledResults give their connection back to the pool once they are closed.
+type pooledResults struct {
 	pgx.BatchResults
 	release func()
 }
 
 // Close implements pgx.BatchResults.
-func (r releasing) Close() error {
+func (r pooledResults) Close() error {
 	defer r.release()
 	return r.BatchResults.Close()
 }

@@ -28,14 +28,14 @@ func (db *DB) Together(ctx context.Context, steps ...Step) error {
 		}
 		return nil
 	}
-	t := &trip{batch: new(pgx.Batch)}
+	p := &pipeline{batch: new(pgx.Batch)}
 	u := unitOf(ctx)
 	if u != nil {
-		t.batch = &u.deferred
+		p.batch = &u.deferred
 	}
 	failures := make([]error, len(steps))
 	for i, run := range steps {
-		s := &coroutine{trip: t}
+		s := &coroutine{pipeline: p}
 		resume, stop := iter.Pull(func(pause func(struct{}) bool) {
 			s.pause = pause
 			failures[i] = run(context.WithValue(ctx, stepKey{}, s))
@@ -44,14 +44,14 @@ func (db *DB) Together(ctx context.Context, steps ...Step) error {
 		s.resume = resume
 		resume()
 	}
-	for t.waiting > 0 {
-		batch := *t.batch
-		*t.batch = pgx.Batch{}
+	for p.waiting > 0 {
+		batch := *p.batch
+		*p.batch = pgx.Batch{}
 		var err error
 		if u == nil {
 			err = db.sendAlone(ctx, &batch)
 		} else if err = u.conn.SendBatch(ctx, &batch).Close(); err != nil {
-			u.lose(err)
+			u.failPipeline(err)
 		}
 		if err != nil {
 			return cmp.Or(cmp.Or(failures...), err)
@@ -72,15 +72,16 @@ func (db *DB) sendAlone(ctx context.Context, batch *pgx.Batch) error {
 // IsStep reports whether ctx belongs to a step of Together.
 func IsStep(ctx context.Context) bool { return stepOf(ctx) != nil }
 
-// trip is the next round trip of some steps.
-type trip struct {
-	batch   *pgx.Batch
+// pipeline collects the queries of the steps for their next round trip.
+type pipeline struct {
+	batch *pgx.Batch
+	// waiting is the number of steps that are paused at a query.
 	waiting int
 }
 
 // coroutine runs a step. It pauses at each statement until its result has arrived.
 type coroutine struct {
-	*trip
+	*pipeline
 	pause  func(struct{}) bool
 	resume func() (struct{}, bool)
 }
@@ -92,6 +93,7 @@ func stepOf(ctx context.Context) *coroutine {
 	return s
 }
 
+// send queues a query and pauses the step. The step goes on inside pgx's callback, while its rows are the next to read.
 func (s *coroutine) send(sql string, args []any) (pgx.BatchResults, error) {
 	var results pgx.BatchResults
 	s.batch.Queue(sql, args...).Fn = func(arrived pgx.BatchResults) error {
@@ -104,10 +106,11 @@ func (s *coroutine) send(sql string, args []any) (pgx.BatchResults, error) {
 	if !s.pause(struct{}{}) {
 		return nil, context.Canceled // the round trip has failed, and Together reports why
 	}
-	return borrowed{results}, nil
+	return sharedResults{results}, nil
 }
 
-// borrowed are results that later steps still have to read from.
-type borrowed struct{ pgx.BatchResults }
+// sharedResults cannot be closed, because later steps still have to read from them.
+type sharedResults struct{ pgx.BatchResults }
 
-func (borrowed) Close() error { return nil }
+// Close implements pgx.BatchResults.
+func (sharedResults) Close() error { return nil }

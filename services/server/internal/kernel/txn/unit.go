@@ -9,11 +9,15 @@ import (
 
 // unit is one attempt at a unit of work. One goroutine uses it at a time.
 type unit struct {
-	db       *DB
-	conn     *pgx.Conn
+	db   *DB
+	conn *pgx.Conn
+	// deferred are the statements that are pipelined with the next one.
 	deferred pgx.Batch
-	// lost is the error of a deferred statement.
-	lost         error
+	// pipelineErr is the error of a pipeline that has failed. The unit can then no longer commit.
+	pipelineErr error
+
+	firstAttempt, optimistic bool
+
 	locals       map[reflect.Type]any
 	rerunOn      []string
 	beforeCommit []func(ctx context.Context) error
@@ -36,6 +40,7 @@ func mustUnit(ctx context.Context) *unit {
 	return u
 }
 
+// finish runs the hooks of the last attempt, after its connection has gone back to the pool.
 func (u *unit) finish(committed bool) {
 	for _, hook := range u.afterEnd {
 		hook(committed)
@@ -52,11 +57,13 @@ func Join(unitCtx, request context.Context) context.Context {
 	return joined{Context: unitCtx, request: context.WithoutCancel(request)}
 }
 
+// joined takes its unit and its deadline from the embedded context, and all other values from request.
 type joined struct {
 	context.Context
 	request context.Context
 }
 
+// Value implements context.Context.
 func (j joined) Value(key any) any {
 	if key == (unitKey{}) {
 		return j.Context.Value(key)
@@ -77,6 +84,16 @@ func Local[T any](ctx context.Context) *T {
 	value := new(T)
 	u.locals[key] = value
 	return value
+}
+
+// Optimistic reports whether this is the first attempt of the unit, which may
+// then leave out reads and rely on the database to fail if a guess was wrong.
+// Once it has returned true, any failure that is not Transient makes the unit
+// run again, and in that attempt it returns false.
+func Optimistic(ctx context.Context) bool {
+	u := mustUnit(ctx)
+	u.optimistic = u.firstAttempt
+	return u.optimistic
 }
 
 // RerunOnViolation makes the unit run once more if it violates that unique
