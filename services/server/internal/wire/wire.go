@@ -140,16 +140,17 @@ func New(ctx context.Context, o Options) (*App, error) {
 		return nil, err
 	}
 	messages := messagingapp.New(s, messagingapp.Ports{
-		People: people, Channels: chat, Threads: chat, Attachments: files.Attachments,
+		People: people, Channels: chat, Threads: chat, ThreadLocker: chat, Attachments: files.Attachments,
 	})
 	runs := runsapp.New(s, runsapp.Ports{
-		People:      people,
-		Agents:      agents,
-		Channels:    chat,
-		Threads:     chat,
-		Attachments: files.Attachments,
-		Messages:    messages,
-		Writer:      messages,
+		People:       people,
+		Agents:       agents,
+		Channels:     chat,
+		Threads:      chat,
+		ThreadLocker: chat,
+		Attachments:  files.Attachments,
+		Messages:     messages,
+		Writer:       messages,
 	})
 	search := searchapp.New(s, messages)
 	authenticate := identityapp.NewAuthenticator(principals, runs).Authenticate

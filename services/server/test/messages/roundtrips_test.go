@@ -22,7 +22,7 @@ func TestRoundTrips(t *testing.T) {
 	w.Sam.Events(head)
 
 	assert.Equal(t, [][]string{
-		{"BEGIN", "SET", "ExpectThreads", "InsertMessages", "AdvanceThreads", "AppendEvents", "COMMIT"},
+		{"BEGIN", "SET", "LockThreadsIfUnchanged", "InsertMessages", "AdvanceThreads", "AppendEvents", "COMMIT"},
 	}, w.RoundTrips(func() { w.Alex.Say(w.Main, "hello") }), "a send")
 	assert.Len(t, w.RoundTrips(func() { w.Alex.Say(w.Main, "hello @sam") }), 1, "a mention that is not the first")
 	assert.Len(t, w.RoundTrips(func() { w.Alex.Say(w.Main, "@a @b @c @d") }), 2, "all handles are looked up at once")

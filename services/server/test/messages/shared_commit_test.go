@@ -180,6 +180,25 @@ func TestSend_AuthorizesAgainWhenItsThreadMoves(t *testing.T) {
 	assert.Equal(t, []string{"before"}, contents(w.Owner.History(thread.ID)))
 }
 
+func TestSend_FollowsItsThreadIntoAChannelWhereItMayWrite(t *testing.T) {
+	t.Parallel()
+	moving, proceed := make(chan struct{}), make(chan struct{})
+	w := h.New(t, patientLocks, h.Subscribe(func(context.Context, chat.ThreadMoved) error {
+		close(moving)
+		<-proceed
+		return nil
+	}))
+	thread := w.Alex.OpenThread(w.Allgemein)
+	var done sync.WaitGroup
+	done.Go(func() { w.Move(thread.ID, w.Eskalation) })
+	<-moving
+	done.Go(func() { assert.Equal(t, w.Eskalation.ID, w.Alex.Say(thread.ID, "follows").ChannelID) })
+	w.AwaitLockWaits(1)
+	close(proceed)
+	done.Wait()
+	assert.Equal(t, []string{"follows"}, contents(w.Alex.History(thread.ID)))
+}
+
 func contents(messages []api.Message) (list []string) {
 	for _, m := range messages {
 		list = append(list, m.ContentMd)

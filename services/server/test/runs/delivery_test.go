@@ -100,13 +100,21 @@ func TestDelivery_RoundTripsOfAMention(t *testing.T) {
 	start(w).finish("done").OK()
 	w.Alex.Say(w.Main, "hello")
 
-	assert.Len(t, w.RoundTrips(func() { w.Alex.Say(w.Main, "@lotse hello") }), 1, "the send")
+	assert.Equal(t, [][]string{
+		{"BEGIN", "SET", "LockThreadsIfUnchanged", "InsertMessages", "InsertMentions", "ActiveRunsIn"},
+		{
+			"CreateThread", "InsertRun", "AddPeople", "SetFirstTriggerState", "InsertMessages",
+			"AdvanceThreads", "AppendEvents", "COMMIT",
+		},
+	}, w.RoundTrips(func() { w.Alex.Say(w.Main, "@lotse hello") }), "the send")
 	trips := w.RoundTrips(func() { w.Lotse.Poll() })
 	assert.Equal(t, [][]string{
-		{"BEGIN", "SET", "LockThreads", "Run", "Followups"},
-		{"SetTriggerState", "Mentions", "Reactions"},
+		{"BEGIN", "SET", "LockThreads"},
+		{"Run", "Followups"},
+		{"SetTriggerState"},
+		{"Mentions", "Reactions"},
 		{"SetDelivered", "AppendEvents", "COMMIT"},
-	}, trips[len(trips)-3:], "the hand-over")
+	}, trips[len(trips)-5:], "the hand-over")
 }
 
 func TestDelivery_LongPollWakesOnAnotherNode(t *testing.T) {

@@ -23,9 +23,9 @@ type Attachments interface {
 	MessageOf(ctx context.Context, fileID ids.ID) (ids.ID, error)
 	// Pending reports whether an attachment of any of the messages is not final.
 	Pending(ctx context.Context, messageIDs []ids.ID) (bool, error)
-	// Hold locks the files of the messages until the unit of work ends, so that
+	// Lock locks the files of the messages until the unit of work ends, so that
 	// none becomes final meanwhile. It travels with the next statement.
-	Hold(ctx context.Context, messageIDs []ids.ID) error
+	Lock(ctx context.Context, messageIDs []ids.ID) error
 }
 
 // AttachCmd names a new message and the files that it carries.

@@ -8,7 +8,6 @@ import (
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
-	"example.com/bothy/services/server/internal/modules/chat"
 )
 
 // Reader loads messages for other modules. It checks no permission.
@@ -17,10 +16,10 @@ type Reader interface {
 	Load(ctx context.Context, messageIDs ...ids.ID) ([]api.Message, error)
 	// LoadAsCaller is Load with the actor's own reactions, as REST shows it.
 	LoadAsCaller(ctx context.Context, messageIDs ...ids.ID) ([]api.Message, error)
-	// Hold is Load for whoever copies the text. Until the unit of work ends,
+	// Lock is Load for whoever copies the text. Until the unit of work ends,
 	// none of the messages can be edited, deleted or moved. It leaves out
 	// mentions and reactions, and of the author all but the id.
-	Hold(ctx context.Context, messageIDs ...ids.ID) ([]api.Message, error)
+	Lock(ctx context.Context, messageIDs ...ids.ID) ([]api.Message, error)
 	// Fitting returns how many of the messages, from the first on, have at most
 	// maxBytes of text between them. The first always counts.
 	Fitting(ctx context.Context, messageIDs []ids.ID, maxBytes int64) (int, error)
@@ -34,18 +33,46 @@ type Reader interface {
 	MentioningThreads(ctx context.Context, principalID ids.ID, mentions int) ([]ids.ID, error)
 }
 
-// Writer posts and changes messages for runs, in a unit of work that holds the
-// lock of their thread.
+// Writer posts and changes messages, inside the unit of work of the caller.
+// All methods but Post need the message's thread to be locked already.
 type Writer interface {
-	// Reply sends a message as the actor, with all the checks of createMessage.
-	// pointer locates request in the body, for refusals.
-	Reply(ctx context.Context, threadID ids.ID, request api.MessageCreate, pointer string) (api.Message, error)
-	// PostForRun posts an anchor or a card. It checks no permission.
-	PostForRun(ctx context.Context, thread *chat.Thread, post RunPost) error
+	// Post locks the thread and adds a message to it. Unless it is ForRun, the
+	// actor is the author, and Post makes all the checks of createMessage. After
+	// an error the unit must roll back.
+	Post(ctx context.Context, post Post) (Posted, error)
 	// SetTriggerState records what became of a message that was meant for an agent.
 	SetTriggerState(ctx context.Context, messageID ids.ID, state api.TriggerState, reason string) error
 	// SetCard replaces the question or approval on a card, unless that is deleted.
 	SetCard(ctx context.Context, input api.RunInput) error
+}
+
+// Post describes a message to add.
+type Post struct {
+	// Either ThreadID is the thread, or the message is the first of a NewThread.
+	ThreadID  ids.ID
+	NewThread *NewThread
+	// Request is the message. Pointer locates it in the body of the HTTP request, for refusals.
+	Request api.MessageCreate
+	Pointer string
+	// EndsRun marks an agent's reply. A channel that keeps its main thread for
+	// managers accepts it, because the run began there before that rule was made.
+	EndsRun bool
+	// ForRun takes the place of Request. No permission is checked.
+	ForRun *RunPost
+}
+
+// NewThread describes the thread that a Post opens. The caller checks the action thread.create.
+type NewThread struct {
+	ChannelID ids.ID
+	// Request gives the parent, the title and the tags. Its first message is not read.
+	Request api.ThreadCreate
+}
+
+// Posted is the result of a Post.
+type Posted struct {
+	Message api.Message
+	// Repeat says that the author had sent this message before, so nothing was stored.
+	Repeat bool
 }
 
 // RunPost is a message that the server writes in an agent's name.
@@ -58,7 +85,7 @@ type RunPost struct {
 
 // MessagePosted is published for every new message, system lines included,
 // while its thread is locked. Subscribers may write and may veto, and must
-// spend no statement on a plain message. It never carries content.
+// spend no round trip on a plain message. It never carries content.
 type MessagePosted struct {
 	MessageID, ThreadID, ChannelID, SpaceID ids.ID
 	ThreadKind                              api.ThreadKind

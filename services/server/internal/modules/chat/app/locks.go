@@ -12,25 +12,23 @@ import (
 	"example.com/bothy/services/server/internal/modules/chat/adapters/postgres/sqlcgen"
 )
 
-// held is what one unit of work has locked.
-type held struct {
+// unitLocks are the threads that one unit of work has locked or created.
+type unitLocks struct {
 	threads map[ids.ID]*chat.Thread
 	// advanced are those whose last_seq is still to be written.
 	advanced []*chat.Thread
-	// firstCounted is the new thread whose row already counts its first message.
-	firstCounted ids.ID
 }
 
-func (s *Service) heldBy(ctx context.Context) *held {
-	h := txn.Local[held](ctx)
-	if h.threads == nil {
-		h.threads = map[ids.ID]*chat.Thread{}
-		txn.AfterCommit(ctx, func(context.Context) { s.memory.keep(h.threads) })
+func (s *Service) locksOf(ctx context.Context) *unitLocks {
+	locks := txn.Local[unitLocks](ctx)
+	if locks.threads == nil {
+		locks.threads = map[ids.ID]*chat.Thread{}
+		txn.AfterCommit(ctx, func(context.Context) { s.threadCache.put(locks.threads) })
 	}
-	return h
+	return locks
 }
 
-// Lock implements chat.Threads.
+// Lock implements chat.ThreadLocker.
 func (s *Service) Lock(ctx context.Context, threadIDs ...ids.ID) (map[ids.ID]*chat.Thread, error) {
 	locked, err := s.lock(ctx, threadIDs, s.queries.LockThreads)
 	if err != nil {
@@ -40,8 +38,8 @@ func (s *Service) Lock(ctx context.Context, threadIDs ...ids.ID) (map[ids.ID]*ch
 		if locked[id] == nil {
 			return nil, errs.Missing()
 		}
-		// The thread has moved since the request began, so what it knows of rights is old.
-		if known, ok := s.threadChannels.Peek(ctx, id); ok && known != locked[id].ChannelID {
+		// A move raises the permission version, so a request that meets a moved thread is pinned to an old one.
+		if channelID, cached := s.threadChannels.Peek(ctx, id); cached && channelID != locked[id].ChannelID {
 			if _, err := s.Permissions.Pin(ctx); err != nil {
 				return nil, err
 			}
@@ -50,85 +48,74 @@ func (s *Service) Lock(ctx context.Context, threadIDs ...ids.ID) (map[ids.ID]*ch
 	return locked, nil
 }
 
-// TryLock implements chat.Threads.
+// TryLock implements chat.ThreadLocker.
 func (s *Service) TryLock(ctx context.Context, threadIDs ...ids.ID) (map[ids.ID]*chat.Thread, error) {
 	return s.lock(ctx, threadIDs, s.queries.TryLockThreads)
 }
 
-// LockFor implements chat.Threads.
-func (s *Service) LockFor(
-	ctx context.Context,
-	action authorize.Action,
-	resource authorize.Resource,
-	also ...ids.ID,
+// AuthorizeAndLock implements chat.ThreadLocker.
+func (s *Service) AuthorizeAndLock(
+	ctx context.Context, action authorize.Action, resource authorize.Resource, others ...ids.ID,
 ) (*chat.Thread, error) {
 	if err := s.Authorizer.Require(ctx, action, resource); err != nil {
 		return nil, err
 	}
-	locked, err := s.Lock(ctx, append([]ids.ID{resource.ThreadID}, also...)...)
+	locked, err := s.Lock(ctx, append([]ids.ID{resource.ThreadID}, others...)...)
 	if err != nil {
 		return nil, err
 	}
-	return locked[resource.ThreadID], s.Authorizer.Require(ctx, action, resource)
+	if err := s.Authorizer.Require(ctx, action, resource); err != nil {
+		return nil, err
+	}
+	return locked[resource.ThreadID], nil
 }
 
+// lock runs query for the threads that the unit has not locked yet, and returns all of threadIDs that it then has.
 func (s *Service) lock(
-	ctx context.Context,
-	threadIDs []ids.ID,
-	query func(context.Context, []ids.ID) ([]sqlcgen.Thread, error),
+	ctx context.Context, threadIDs []ids.ID, query func(context.Context, []ids.ID) ([]sqlcgen.Thread, error),
 ) (map[ids.ID]*chat.Thread, error) {
-	h := s.heldBy(ctx)
-	if wanted := slices.DeleteFunc(ids.Set(threadIDs), func(id ids.ID) bool {
-		return h.threads[id] != nil
-	}); len(wanted) > 0 {
-		rows, err := query(ctx, wanted)
+	locks := s.locksOf(ctx)
+	missing := slices.DeleteFunc(ids.Set(threadIDs), func(id ids.ID) bool { return locks.threads[id] != nil })
+	if len(missing) > 0 {
+		rows, err := query(ctx, missing)
 		if err != nil {
 			return nil, err
 		}
 		for _, row := range rows {
-			h.threads[row.ID] = new(threadView(row))
-			s.memory.checkOut(h.threads[row.ID])
+			locks.threads[row.ID] = new(threadView(row))
+			s.threadCache.compareAndRemove(locks.threads[row.ID])
 		}
 	}
 	locked := make(map[ids.ID]*chat.Thread, len(threadIDs))
 	for _, id := range threadIDs {
-		if thread := h.threads[id]; thread != nil {
+		if thread := locks.threads[id]; thread != nil {
 			locked[id] = thread
 		}
 	}
 	return locked, nil
 }
 
-// NextSeq implements chat.Threads. All threads of the unit are written by one
-// statement, which travels with the commit.
+// NextSeq implements chat.ThreadLocker.
 func (s *Service) NextSeq(ctx context.Context, thread *chat.Thread) int64 {
-	h := s.heldBy(ctx)
-	if thread.ID == h.firstCounted && thread.LastSeq == 0 {
-		thread.LastSeq, thread.LastMessageAt = 1, thread.CreatedAt
-		return thread.LastSeq
+	locks := s.locksOf(ctx)
+	if len(locks.advanced) == 0 {
+		txn.BeforeCommit(ctx, s.writeLastSeqs)
 	}
-	if len(h.advanced) == 0 {
-		txn.BeforeCommit(ctx, func(ctx context.Context) error {
-			var p sqlcgen.AdvanceThreadsParams
-			for _, t := range h.advanced {
-				p.IDs, p.LastSeqs, p.Times = append(
-					p.IDs,
-					t.ID,
-				), append(
-					p.LastSeqs,
-					t.LastSeq,
-				), append(
-					p.Times,
-					t.LastMessageAt,
-				)
-			}
-			return s.deferred.AdvanceThreads(ctx, p)
-		})
-	}
-	if !slices.Contains(h.advanced, thread) {
-		h.advanced = append(h.advanced, thread)
+	if !slices.Contains(locks.advanced, thread) {
+		locks.advanced = append(locks.advanced, thread)
 	}
 	thread.LastSeq++
 	thread.LastMessageAt = s.Clock.Now()
 	return thread.LastSeq
+}
+
+// writeLastSeqs stores what NextSeq has counted in all threads of the unit, in one deferred statement.
+func (s *Service) writeLastSeqs(ctx context.Context) error {
+	var p sqlcgen.AdvanceThreadsParams
+	for _, t := range s.locksOf(ctx).advanced {
+		p.IDs = append(p.IDs, t.ID)
+		p.LastSeqs = append(p.LastSeqs, t.LastSeq)
+		p.Times = append(p.Times, t.LastMessageAt)
+	}
+	return s.deferred.AdvanceThreads(ctx, p)
 }

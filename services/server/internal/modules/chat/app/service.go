@@ -18,30 +18,31 @@ import (
 	"example.com/bothy/services/server/internal/platform/core"
 )
 
-// Service implements chat.Directory and chat.Threads, and serves the API.
+// Service implements the ports of chat, and serves the API.
 type Service struct {
 	core.Services
 	*Directory
-	deferred *sqlcgen.Queries
-	people   identity.Directory
-	rights   authz.Rights
-	memory   *threadMemory
+	deferred    *sqlcgen.Queries
+	people      identity.Directory
+	rights      authz.Rights
+	threadCache *threadCache
 }
 
 var (
-	_ chat.Directory = (*Service)(nil)
-	_ chat.Threads   = (*Service)(nil)
+	_ chat.Directory    = (*Service)(nil)
+	_ chat.ThreadReader = (*Service)(nil)
+	_ chat.ThreadLocker = (*Service)(nil)
 )
 
 // New returns the service.
 func New(services core.Services, directory *Directory, people identity.Directory, rights authz.Rights) *Service {
 	return &Service{
-		Services:  services,
-		Directory: directory,
-		deferred:  sqlcgen.New(txn.Deferred{DB: services.DB}),
-		people:    people,
-		rights:    rights,
-		memory:    newThreadMemory(),
+		Services:    services,
+		Directory:   directory,
+		deferred:    sqlcgen.New(txn.Deferred{DB: services.DB}),
+		people:      people,
+		rights:      rights,
+		threadCache: newThreadCache(),
 	}
 }
 

@@ -118,8 +118,8 @@ func (s *Service) changeTag(
 	})
 }
 
-// holdTags checks the tags of a post and keeps them from being deleted meanwhile.
-func (s *Service) holdTags(ctx context.Context, channel chat.Channel, given []ids.ID) ([]ids.ID, error) {
+// lockTags checks the tags of a post and keeps them from being deleted meanwhile.
+func (s *Service) lockTags(ctx context.Context, channel chat.Channel, given []ids.ID) ([]ids.ID, error) {
 	tagIDs := ids.Set(given)
 	if len(tagIDs) == 0 {
 		return tagIDs, nil
@@ -127,7 +127,7 @@ func (s *Service) holdTags(ctx context.Context, channel chat.Channel, given []id
 	if channel.Kind != api.ChannelKindForum {
 		return nil, errs.Invalid("/tag_ids", "not_a_forum", "Only forum posts have tags.")
 	}
-	found, err := s.queries.HoldTags(ctx, sqlcgen.HoldTagsParams{ChannelID: channel.ID, IDs: tagIDs})
+	found, err := s.queries.LockTags(ctx, sqlcgen.LockTagsParams{ChannelID: channel.ID, IDs: tagIDs})
 	if err == nil && len(found) != len(tagIDs) {
 		err = errs.Invalid("/tag_ids", "not_found", "One of these is not a tag of this forum.")
 	}

@@ -42,7 +42,10 @@ func (s *Service) GetThread(ctx context.Context, id ids.ID) (api.Thread, error) 
 	if err != nil {
 		return api.Thread{}, err
 	}
-	return thread.Thread, s.Authorizer.Require(ctx, authorize.ThreadRead, authorize.Channel(thread.ChannelID))
+	if err := s.Authorizer.Require(ctx, authorize.ThreadRead, authorize.Channel(thread.ChannelID)); err != nil {
+		return api.Thread{}, err
+	}
+	return thread.Thread, nil
 }
 
 // changeThread runs change on a locked thread of kind thread.
@@ -58,7 +61,7 @@ func (s *Service) changeThread(
 		if err != nil {
 			return none, err
 		}
-		thread, err := s.LockFor(ctx, action, authorize.Thread(id).OwnedBy(unlocked.CreatedBy))
+		thread, err := s.AuthorizeAndLock(ctx, action, authorize.Thread(id).OwnedBy(unlocked.CreatedBy))
 		if err != nil {
 			return none, err
 		}
@@ -72,94 +75,68 @@ func (s *Service) changeThread(
 		if err := change(ctx, thread); err != nil {
 			return none, err
 		}
-		return s.ForWriter(ctx, thread.Thread)
+		return s.HideUnreadableTitle(ctx, thread.Thread)
 	})
 }
 
 // UpdateThread changes the title or the tags of a thread.
 func (s *Service) UpdateThread(
-	ctx context.Context,
-	id ids.ID,
-	ifMatch string,
-	request api.ThreadUpdate,
+	ctx context.Context, id ids.ID, ifMatch string, request api.ThreadUpdate,
 ) (api.Thread, error) {
-	return s.changeThread(
-		ctx,
-		authorize.ThreadUpdate,
-		id,
-		ifMatch,
-		func(ctx context.Context, thread *chat.Thread) error {
-			if request.Title != nil {
-				thread.TitleSource = api.TitleSourceUser
-			}
-			if err := input.PatchLabel("/title", &thread.Title, request.Title); err != nil {
+	update := func(ctx context.Context, thread *chat.Thread) error {
+		if request.Title != nil {
+			thread.TitleSource = api.TitleSourceUser
+		}
+		if err := input.PatchLabel("/title", &thread.Title, request.Title); err != nil {
+			return err
+		}
+		if request.TagIDs != nil {
+			channel, err := s.Channel(ctx, thread.ChannelID)
+			if err != nil {
 				return err
 			}
-			if request.TagIDs != nil {
-				channel, err := s.Channel(ctx, thread.ChannelID)
-				if err != nil {
-					return err
-				}
-				if thread.TagIDs, err = s.holdTags(ctx, channel, request.TagIDs); err != nil {
-					return err
-				}
+			if thread.TagIDs, err = s.lockTags(ctx, channel, request.TagIDs); err != nil {
+				return err
 			}
-			return s.save(ctx, api.EventTypeThreadUpdated, thread)
-		},
-	)
+		}
+		return s.save(ctx, api.EventTypeThreadUpdated, thread)
+	}
+	return s.changeThread(ctx, authorize.ThreadUpdate, id, ifMatch, update)
 }
 
 // SetThreadState closes or reopens a thread. One in that state stays as it is.
 func (s *Service) SetThreadState(
-	ctx context.Context,
-	id ids.ID,
-	ifMatch string,
-	state api.ThreadState,
+	ctx context.Context, id ids.ID, ifMatch string, state api.ThreadState,
 ) (api.Thread, error) {
-	return s.changeThread(
-		ctx,
-		authorize.ThreadClose,
-		id,
-		ifMatch,
-		func(ctx context.Context, thread *chat.Thread) error {
-			switch state {
-			case thread.State:
-				return nil
-			case api.ThreadStateOpen:
-				return s.Reopen(ctx, thread)
-			default:
-				thread.State = state
-				return s.save(ctx, api.EventTypeThreadClosed, thread)
-			}
-		},
-	)
+	setState := func(ctx context.Context, thread *chat.Thread) error {
+		switch state {
+		case thread.State:
+			return nil
+		case api.ThreadStateOpen:
+			return s.Reopen(ctx, thread)
+		default:
+			thread.State = state
+			return s.save(ctx, api.EventTypeThreadClosed, thread)
+		}
+	}
+	return s.changeThread(ctx, authorize.ThreadClose, id, ifMatch, setState)
 }
 
 // MoveThread puts a thread into another channel.
 func (s *Service) MoveThread(ctx context.Context, id ids.ID, ifMatch string, toChannelID ids.ID) (api.Thread, error) {
-	return core.Administer(
-		ctx,
-		s.Services,
-		authorize.ThreadMove,
-		authorize.Thread(id),
-		func(ctx context.Context) (api.Thread, error) {
-			if err := s.Authorizer.Require(ctx, authorize.ThreadMove, authorize.Channel(toChannelID)); err != nil {
-				return api.Thread{}, err
-			}
-			return s.changeThread(
-				ctx,
-				authorize.ThreadMove,
-				id,
-				ifMatch,
-				func(ctx context.Context, thread *chat.Thread) error {
-					if thread.ChannelID == toChannelID {
-						return nil
-					}
-					return s.move(ctx, thread, toChannelID)
-				},
-			)
-		},
-	)
+	move := func(ctx context.Context, thread *chat.Thread) error {
+		if thread.ChannelID == toChannelID {
+			return nil
+		}
+		return s.move(ctx, thread, toChannelID)
+	}
+	lockAndMove := func(ctx context.Context) (api.Thread, error) {
+		if err := s.Authorizer.Require(ctx, authorize.ThreadMove, authorize.Channel(toChannelID)); err != nil {
+			return api.Thread{}, err
+		}
+		return s.changeThread(ctx, authorize.ThreadMove, id, ifMatch, move)
+	}
+	return core.Administer(ctx, s.Services, authorize.ThreadMove, authorize.Thread(id), lockAndMove)
 }
 
 func (s *Service) move(ctx context.Context, thread *chat.Thread, toChannelID ids.ID) error {
@@ -180,12 +157,10 @@ func (s *Service) move(ctx context.Context, thread *chat.Thread, toChannelID ids
 	if err := s.save(ctx, api.EventTypeThreadMoved, thread); err != nil {
 		return err
 	}
-	if err := s.Audit.Record(
-		ctx,
-		auditlog.Entry{Action: "thread.moved", TargetKind: "thread", TargetID: thread.ID, Details: map[string]string{
-			"from_channel_id": from.ID.String(), "to_channel_id": toChannelID.String(),
-		}},
-	); err != nil {
+	if err := s.Audit.Record(ctx, auditlog.Entry{
+		Action: "thread.moved", TargetKind: "thread", TargetID: thread.ID,
+		Details: map[string]string{"from_channel_id": from.ID.String(), "to_channel_id": toChannelID.String()},
+	}); err != nil {
 		return err
 	}
 	return txn.Publish(ctx, chat.ThreadMoved{ThreadID: thread.ID, ToChannelID: toChannelID})

@@ -17,89 +17,7 @@ import (
 	"example.com/bothy/services/server/internal/modules/chat/domain"
 )
 
-func threadView(t sqlcgen.Thread) chat.Thread {
-	return chat.Thread{TitleMessageID: t.TitleMessageID, LastAgentID: t.LastAgentID, Thread: api.Thread{
-		ID:              t.ID,
-		ChannelID:       t.ChannelID,
-		Kind:            t.Kind,
-		State:           t.State,
-		Title:           t.Title,
-		TitleSource:     t.TitleSource,
-		ParentMessageID: t.ParentMessageID,
-		TagIDs:          t.TagIDs,
-		OperatorAgentID: t.OperatorAgentID,
-		LastSeq:         t.LastSeq,
-		LastMessageAt:   t.LastMessageAt,
-		CreatedBy:       t.CreatedBy,
-		Version:         t.Version,
-		CreatedAt:       t.CreatedAt,
-	}}
-}
-
-// Thread implements chat.Threads.
-func (s *Service) Thread(ctx context.Context, id ids.ID) (chat.Thread, error) {
-	if txn.InUnit(ctx) {
-		if thread := s.heldBy(ctx).threads[id]; thread != nil {
-			return *thread, nil
-		}
-	}
-	row, err := s.queries.Thread(ctx, id)
-	return threadView(row), errs.OrMissing(err)
-}
-
-// Visible implements chat.Threads.
-func (s *Service) Visible(ctx context.Context, threadIDs []ids.ID) ([]api.Thread, error) {
-	visible, err := s.Authorizer.VisibleChannels(ctx)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := s.queries.VisibleThreads(ctx, sqlcgen.VisibleThreadsParams{
-		IDs: ids.Set(threadIDs), VisibleChannelIDs: visible,
-	})
-	threads := make([]api.Thread, len(rows))
-	for i, row := range rows {
-		threads[i] = threadView(row).Thread
-	}
-	return threads, err
-}
-
-// Under implements chat.Threads.
-func (s *Service) Under(ctx context.Context, parentIDs []ids.ID) (threads []api.Thread, err error) {
-	rows, err := s.queries.ThreadsUnder(ctx, parentIDs)
-	if err != nil {
-		return nil, err
-	}
-	for _, row := range rows {
-		if readable, err := s.Authorizer.Allows(
-			ctx,
-			authorize.ThreadRead,
-			authorize.Channel(row.ChannelID),
-		); err != nil {
-			return nil, err
-		} else if readable {
-			threads = append(threads, threadView(row).Thread)
-		}
-	}
-	return threads, nil
-}
-
-// ForWriter implements chat.Threads.
-func (s *Service) ForWriter(ctx context.Context, thread api.Thread) (api.Thread, error) {
-	reads, err := s.Authorizer.Allows(ctx, authorize.ThreadRead, authorize.Channel(thread.ChannelID))
-	if !reads && thread.TitleSource == api.TitleSourceDerived {
-		thread.Title = ""
-	}
-	return thread, err
-}
-
-// Newest implements chat.Threads.
-func (s *Service) Newest(ctx context.Context, channelIDs []ids.ID, perChannel int) ([]ids.ID, error) {
-	return s.queries.NewestThreads(ctx, sqlcgen.NewestThreadsParams{
-		VisibleChannelIDs: channelIDs, PerChannel: int64(perChannel),
-	})
-}
-
-// Create implements chat.Threads.
+// Create implements chat.ThreadLocker.
 func (s *Service) Create(ctx context.Context, request chat.NewThread) (*chat.Thread, error) {
 	channel, err := s.Channel(ctx, request.ChannelID)
 	switch {
@@ -121,7 +39,7 @@ func (s *Service) Create(ctx context.Context, request chat.NewThread) (*chat.Thr
 		CreatedBy:       actor.From(ctx).ID,
 		CreatedAt:       s.Clock.Now(),
 	}
-	if p.TagIDs, err = s.holdTags(ctx, channel, request.TagIDs); err != nil {
+	if p.TagIDs, err = s.lockTags(ctx, channel, request.TagIDs); err != nil {
 		return nil, err
 	}
 	if strings.TrimSpace(request.Title) == "" {
@@ -134,10 +52,8 @@ func (s *Service) Create(ctx context.Context, request chat.NewThread) (*chat.Thr
 	}
 	queries := s.queries
 	if request.AgentID != ids.None {
-		queries = s.deferred // nobody else can know the parent yet
-		// An update of a row in the unit that inserted it would check all its foreign keys again.
-		p.LastSeq, p.LastMessageAt = 1, p.CreatedAt
-		s.heldBy(ctx).firstCounted = p.ID
+		// The parent is not committed yet, so no other thread can hang under it, and no error needs an answer.
+		queries = s.deferred
 	}
 	err = queries.CreateThread(ctx, p)
 	if txn.Violates(err, "threads_parent_message_id_key") {
@@ -161,17 +77,17 @@ func (s *Service) Create(ctx context.Context, request chat.NewThread) (*chat.Thr
 		Version:         1,
 		CreatedAt:       p.CreatedAt,
 	}))
-	s.heldBy(ctx).threads[thread.ID] = thread
+	s.locksOf(ctx).threads[thread.ID] = thread
 	return thread, s.announceThread(ctx, api.EventTypeThreadCreated, thread)
 }
 
-// Reopen implements chat.Threads.
+// Reopen implements chat.ThreadLocker.
 func (s *Service) Reopen(ctx context.Context, thread *chat.Thread) error {
 	thread.State = api.ThreadStateOpen
 	return s.save(ctx, api.EventTypeThreadReopened, thread)
 }
 
-// SetLastAgent implements chat.Threads.
+// SetLastAgent implements chat.ThreadLocker.
 func (s *Service) SetLastAgent(ctx context.Context, thread *chat.Thread, agentID ids.ID) error {
 	if thread.LastAgentID == agentID {
 		return nil
@@ -180,12 +96,7 @@ func (s *Service) SetLastAgent(ctx context.Context, thread *chat.Thread, agentID
 	return s.deferred.SetLastAgent(ctx, sqlcgen.SetLastAgentParams{ID: thread.ID, LastAgentID: agentID})
 }
 
-// QuotingThreads implements chat.Threads.
-func (s *Service) QuotingThreads(ctx context.Context, messageID ids.ID) ([]ids.ID, error) {
-	return s.queries.QuotingThreads(ctx, messageID)
-}
-
-// Requote implements chat.Threads.
+// Requote implements chat.ThreadLocker.
 func (s *Service) Requote(ctx context.Context, message api.Message) error {
 	quoting, err := s.QuotingThreads(ctx, message.ID)
 	if err != nil {
@@ -195,10 +106,8 @@ func (s *Service) Requote(ctx context.Context, message api.Message) error {
 	if err != nil {
 		return err
 	}
-	title, deleted := domain.DeriveTitle(
-		message.ContentMd,
-		s.Config.Message.DerivedTitleMaxChars,
-	), !message.DeletedAt.IsZero()
+	title := domain.DeriveTitle(message.ContentMd, s.Config.Message.DerivedTitleMaxChars)
+	deleted := !message.DeletedAt.IsZero()
 	for _, thread := range threads {
 		if !deleted && thread.ChannelID != message.ChannelID {
 			continue // it has moved away from its parent, whose new text its readers may not see
@@ -213,10 +122,12 @@ func (s *Service) Requote(ctx context.Context, message api.Message) error {
 			continue
 		}
 		// Even if a person has set a title since, older events hold the derived one.
-		if err := s.Events.Redact(
-			ctx,
-			eventlog.Redaction{Kind: "thread", ID: thread.ID, Payload: api.ThreadPayload{Thread: thread.Thread}},
-		); err != nil {
+		redaction := eventlog.Redaction{
+			Kind:    "thread",
+			ID:      thread.ID,
+			Payload: api.ThreadPayload{Thread: thread.Thread},
+		}
+		if err := s.Events.Redact(ctx, redaction); err != nil {
 			return err
 		}
 		if err := s.Keys.Redact(ctx, thread.ID); err != nil {
@@ -228,7 +139,7 @@ func (s *Service) Requote(ctx context.Context, message api.Message) error {
 
 // save writes a change to the settings of a locked thread.
 func (s *Service) save(ctx context.Context, eventType api.EventType, t *chat.Thread) error {
-	t.Version++
+	t.Version++ // as the statement does
 	if err := s.deferred.UpdateThread(ctx, sqlcgen.UpdateThreadParams{
 		ID:          t.ID,
 		ChannelID:   t.ChannelID,
@@ -236,7 +147,6 @@ func (s *Service) save(ctx context.Context, eventType api.EventType, t *chat.Thr
 		Title:       t.Title,
 		TitleSource: t.TitleSource,
 		TagIDs:      t.TagIDs,
-		Version:     t.Version,
 	}); err != nil {
 		return err
 	}

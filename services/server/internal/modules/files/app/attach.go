@@ -87,8 +87,8 @@ func (s *Service) Pending(ctx context.Context, messageIDs []ids.ID) (bool, error
 	return s.queries.AnyPending(ctx, messageIDs)
 }
 
-// Hold implements files.Attachments.
-func (s *Service) Hold(ctx context.Context, messageIDs []ids.ID) error {
+// Lock implements files.Attachments.
+func (s *Service) Lock(ctx context.Context, messageIDs []ids.ID) error {
 	return s.deferred.LockAttachedFiles(ctx, messageIDs)
 }
 

@@ -31,13 +31,14 @@ func (s *Service) change(
 		}
 		resource := authorize.Thread(m.ThreadID)
 		if m.Kind == api.MessageKindText {
-			resource.OwnerID = m.AuthorPrincipalID // what the server wrote in someone's name is not theirs to change
+			// Only a text has an owner. What the server wrote in someone's name is not theirs to change.
+			resource.OwnerID = m.AuthorPrincipalID
 		}
 		quoting, err := s.Threads.QuotingThreads(ctx, id)
 		if err != nil {
 			return err
 		}
-		if _, err := s.Threads.LockFor(ctx, action, resource, quoting...); err != nil {
+		if _, err := s.ThreadLocker.AuthorizeAndLock(ctx, action, resource, quoting...); err != nil {
 			return err
 		}
 		if m, err = s.row(ctx, id); err != nil {
@@ -100,31 +101,31 @@ func (s *Service) replaceText(ctx context.Context, m sqlcgen.Message, request ap
 	); err != nil {
 		return err
 	}
-	if err := s.update(ctx, m.ID, func(ctx context.Context) ([]sqlcgen.Message, error) {
-		return s.queries.EditMessage(ctx, sqlcgen.EditMessageParams{
-			ID: m.ID, ContentMd: request.ContentMd, EditedAt: now,
-		})
-	}); err != nil {
+	rows, err := s.queries.EditMessage(ctx, sqlcgen.EditMessageParams{
+		ID: m.ID, ContentMd: request.ContentMd, EditedAt: now,
+	})
+	if err != nil {
 		return err
 	}
-	return s.Threads.Requote(ctx, edited)
+	if err := s.appendUpdated(ctx, rows); err != nil {
+		return err
+	}
+	return s.ThreadLocker.Requote(ctx, edited)
 }
 
-// update runs a statement on one message, and appends message.updated if it returns the row.
-func (s *Service) update(
-	ctx context.Context,
-	id ids.ID,
-	statement func(context.Context) ([]sqlcgen.Message, error),
-) error {
-	messages, err := s.fetchViews(ctx, ids.None, []ids.ID{id}, func(ctx context.Context) ([]sqlcgen.Message, error) {
-		rows, err := statement(ctx)
-		if err == nil && len(rows) > 0 && rows[0].HasAttachments {
-			// Else this event could show a file as pending after file.updated has shown it final.
-			err = s.Attachments.Hold(ctx, []ids.ID{id})
+// appendUpdated appends message.updated for the row that an update of one message has returned, if there is one.
+func (s *Service) appendUpdated(ctx context.Context, rows []sqlcgen.Message) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	if rows[0].HasAttachments {
+		// Without the lock, this event could show a file as pending after file.updated has shown it final.
+		if err := s.Attachments.Lock(ctx, []ids.ID{rows[0].ID}); err != nil {
+			return err
 		}
-		return rows, err
-	})
-	if err != nil || len(messages) == 0 {
+	}
+	messages, err := s.views(ctx, ids.None, rows)
+	if err != nil {
 		return err
 	}
 	return s.appendWith(ctx, api.EventTypeMessageUpdated, messages[0])
@@ -163,13 +164,13 @@ func (s *Service) Delete(ctx context.Context, id ids.ID, ifMatch string) error {
 		if err := s.appendWith(ctx, api.EventTypeMessageDeleted, tombstones[0]); err != nil {
 			return err
 		}
-		if err := s.Threads.Requote(ctx, tombstones[0]); err != nil {
+		if err := s.ThreadLocker.Requote(ctx, tombstones[0]); err != nil {
 			return err
 		}
 		if err := txn.Publish(ctx, messaging.MessageDeleted{MessageID: id, ThreadID: m.ThreadID}); err != nil {
 			return err
 		}
-		// Last, because subscribers have waited for those who were still storing an answer that quotes it.
+		// This comes last, because the subscribers wait for any unit that is still storing an answer which quotes it.
 		if err := s.Keys.Redact(ctx, id); err != nil {
 			return err
 		}

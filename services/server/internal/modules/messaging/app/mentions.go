@@ -58,7 +58,7 @@ func (s *Service) resolveMentions(
 	return found, nil
 }
 
-// authorKnows keeps a mention from revealing that a handle exists.
+// authorKnows reports whether the author may know of p. Otherwise a mention would reveal that the handle exists.
 func (s *Service) authorKnows(ctx context.Context, p api.Principal, channelID ids.ID) (bool, error) {
 	switch p.Kind {
 	case api.PrincipalKindAgent:
@@ -77,17 +77,11 @@ func (s *Service) insertMentions(ctx context.Context, messages ...*api.Message) 
 	var p sqlcgen.InsertMentionsParams
 	for _, m := range messages {
 		for _, id := range m.MentionIDs {
-			p.MessageIDs, p.PrincipalIDs = append(p.MessageIDs, m.ID), append(p.PrincipalIDs, id)
-			p.ThreadIDs, p.Seqs, p.BySelf = append(
-				p.ThreadIDs,
-				m.ThreadID,
-			), append(
-				p.Seqs,
-				m.ThreadSeq,
-			), append(
-				p.BySelf,
-				id == m.Author.ID,
-			)
+			p.MessageIDs = append(p.MessageIDs, m.ID)
+			p.PrincipalIDs = append(p.PrincipalIDs, id)
+			p.ThreadIDs = append(p.ThreadIDs, m.ThreadID)
+			p.Seqs = append(p.Seqs, m.ThreadSeq)
+			p.BySelf = append(p.BySelf, id == m.Author.ID)
 		}
 	}
 	if len(p.MessageIDs) == 0 {

@@ -1,201 +1,172 @@
 package app
 
 import (
+	"bytes"
 	"context"
-
-	"github.com/go-json-experiment/json"
+	"slices"
 
 	"example.com/bothy/services/server/internal/api"
-	"example.com/bothy/services/server/internal/kernel/eventlog"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/groupcommit"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/modules/chat"
-	"example.com/bothy/services/server/internal/modules/files"
 	"example.com/bothy/services/server/internal/modules/messaging"
 	"example.com/bothy/services/server/internal/modules/messaging/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/messaging/domain"
 )
 
-const (
-	commonMark     = 1
-	threadReopened = "thread.reopened"
-)
+// sendCall is a send in one attempt of a unit of work, with the context of its author and room for its result.
+type sendCall = groupcommit.Call[*send, messaging.Posted]
 
-// posting is a message on its way into a locked thread.
-type posting struct {
-	// ctx is the unit of work with the values of the request that sent it.
-	ctx     context.Context
-	thread  *chat.Thread
-	message api.Message
-	// hash is nil for a message that the server writes.
-	hash    []byte
-	fileIDs []ids.ID
-	pointer string
-	// facts holds what MessagePosted says beyond the message.
-	facts messaging.MessagePosted
-	slot  *eventlog.Slot
-}
+// sendKey is what makes a send unique.
+type sendKey struct{ authorID, clientMsgID ids.ID }
 
-// newMessages are the messages of a unit of work whose subscribers are running.
-type newMessages map[ids.ID]*api.Message
+func (one *send) key() sendKey { return sendKey{one.author.ID, one.Request.ClientMsgID} }
 
-// beingPosted returns a message whose subscribers are running in the unit of
-// ctx. What they change on it is still part of its creation.
-func beingPosted(ctx context.Context, id ids.ID) *api.Message {
-	if !txn.InUnit(ctx) {
-		return nil
+// Post implements messaging.Writer. It is postAll for a group of one.
+func (s *Service) Post(ctx context.Context, post messaging.Post) (none messaging.Posted, err error) {
+	if post.ForRun != nil {
+		return s.postForRun(ctx, post.ThreadID, *post.ForRun)
 	}
-	return (*txn.Local[newMessages](ctx))[id]
+	checked, err := s.check(ctx, post)
+	if err != nil {
+		return none, err
+	}
+	var threads map[ids.ID]*chat.Thread
+	if post.NewThread != nil {
+		err = s.lockMainThread(ctx, checked.channel)
+	} else {
+		threads, err = s.ThreadLocker.Lock(ctx, post.ThreadID)
+	}
+	if err != nil {
+		return none, err
+	}
+	call := &sendCall{Ctx: ctx, Item: checked}
+	if err := s.postAll(ctx, []*sendCall{call}, threads, false); err != nil {
+		return none, err
+	}
+	return call.Result, call.Err
 }
 
-// post stores messages in order. For plain ones it sends nothing: all its
-// statements travel with the commit.
-func (s *Service) post(ctx context.Context, postings ...*posting) error {
-	var all []*posting
-	for _, p := range postings {
-		if p.thread.State == api.ThreadStateClosed {
-			if err := s.Threads.Reopen(p.ctx, p.thread); err != nil {
+// postAll stores sends in their locked threads, in order. It gives each call a
+// result or a refusal, or requeues it. An error concerns them all.
+//
+// If optimistic is set, it does not look for repeats. The unique index on
+// author and client_msg_id then fails the unit if there is one.
+func (s *Service) postAll(
+	ctx context.Context, calls []*sendCall, threads map[ids.ID]*chat.Thread, optimistic bool,
+) (err error) {
+	if calls, err = s.checkMovedAgain(calls, threads); err != nil {
+		return err
+	}
+	// A refused send is not inserted, so the index would not notice that it is a repeat.
+	hasRefusal := slices.ContainsFunc(calls, func(call *sendCall) bool { return call.Item.refusalIfNew != nil })
+	var earlier map[sendKey]sqlcgen.SentBeforeRow
+	if !optimistic || hasRefusal {
+		if earlier, err = s.findEarlier(ctx, calls); err != nil {
+			return err
+		}
+	}
+
+	var messages []*newMessage
+	taken := make(map[sendKey]bool, len(calls))
+	for _, call := range calls {
+		one := call.Item
+		row, sentBefore := earlier[one.key()]
+		switch {
+		case sentBefore && bytes.Equal(row.ClientPayloadSha256, one.hash):
+			call.Result.Repeat = true
+			if call.Result.Message, err = s.loadOwn(call.Ctx, row.ID); err != nil {
 				return err
 			}
-			p.facts.ReopenedThread = true
-			all = append(all, s.place(&posting{ctx: p.ctx, thread: p.thread, message: api.Message{
-				Author:     p.message.Author,
-				Origin:     api.OriginSystem,
-				Kind:       api.MessageKindSystem,
-				SystemCode: threadReopened,
-				Silent:     true,
-			}}))
-		}
-		all = append(all, s.place(p))
-	}
-	if err := s.insert(ctx, all); err != nil {
-		return err
-	}
-	current := txn.Local[newMessages](ctx)
-	if *current == nil {
-		*current = newMessages{}
-	}
-	for _, p := range all {
-		(*current)[p.message.ID] = &p.message
-	}
-	for _, p := range all {
-		if err := s.publish(p); err != nil {
-			return err
-		}
-	}
-	for _, p := range all {
-		delete(*current, p.message.ID)
-		if err := s.announcePosted(p); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// place gives a message its position in the thread and among the events.
-func (s *Service) place(p *posting) *posting {
-	m := &p.message
-	if m.ID == ids.None {
-		m.ID = ids.New()
-	}
-	if p.hash == nil {
-		m.ClientMsgID = ids.New()
-	}
-	m.ThreadID, m.ChannelID, m.ThreadSeq = p.thread.ID, p.thread.ChannelID, s.Threads.NextSeq(p.ctx, p.thread)
-	m.ContentFormat, m.Version, m.CreatedAt = commonMark, 1, p.thread.LastMessageAt
-	p.slot = s.Events.Reserve(p.ctx)
-	return p
-}
-
-func (s *Service) insert(ctx context.Context, postings []*posting) error {
-	var q sqlcgen.InsertMessagesParams
-	messages := make([]*api.Message, len(postings))
-	for i, p := range postings {
-		m := &p.message
-		messages[i] = m
-		var components []byte
-		if len(m.Components) > 0 {
-			var err error
-			if components, err = json.Marshal(m.Components); err != nil {
+		case sentBefore:
+			call.Err = errs.New(errs.IdempotencyKeyReuse,
+				"This client_msg_id was used for a different message. Make a new one for each message.")
+		case taken[one.key()]:
+			call.Requeue() // once this group has committed, it is a repeat like any other
+		case one.refusalIfNew != nil:
+			call.Err = one.refusalIfNew
+		default:
+			taken[one.key()] = true
+			m, err := s.messageFor(call, threads[one.ThreadID])
+			if err != nil {
 				return err
 			}
-		}
-		q.IDs, q.ThreadIDs, q.ChannelIDs = append(
-			q.IDs,
-			m.ID,
-		), append(
-			q.ThreadIDs,
-			m.ThreadID,
-		), append(
-			q.ChannelIDs,
-			m.ChannelID,
-		)
-		q.Seqs, q.AuthorIDs, q.Times = append(
-			q.Seqs,
-			m.ThreadSeq,
-		), append(
-			q.AuthorIDs,
-			m.Author.ID,
-		), append(
-			q.Times,
-			m.CreatedAt,
-		)
-		q.ClientMsgIDs, q.Hashes = append(q.ClientMsgIDs, m.ClientMsgID), append(q.Hashes, append([]byte{}, p.hash...))
-		q.Origins, q.Kinds = append(q.Origins, string(m.Origin)), append(q.Kinds, string(m.Kind))
-		q.Contents, q.SystemCodes = append(q.Contents, m.ContentMd), append(q.SystemCodes, m.SystemCode)
-		q.ReplyToIDs, q.RunIDs, q.Silent = append(
-			q.ReplyToIDs,
-			m.ReplyToMessageID,
-		), append(
-			q.RunIDs,
-			m.RunID,
-		), append(
-			q.Silent,
-			m.Silent,
-		)
-		q.HasAttachments, q.Components = append(
-			q.HasAttachments,
-			len(p.fileIDs) > 0,
-		), append(
-			q.Components,
-			string(components),
-		)
-	}
-	if err := s.deferred.InsertMessages(ctx, q); err != nil {
-		return err
-	}
-	return s.insertMentions(ctx, messages...)
-}
-
-// publish binds the attachments and runs the subscribers.
-func (s *Service) publish(p *posting) (err error) {
-	m := &p.message
-	if len(p.fileIDs) > 0 {
-		if m.Attachments, err = s.Attachments.Attach(p.ctx, files.AttachCmd{
-			MessageID: m.ID, ThreadID: m.ThreadID, ChannelID: m.ChannelID, AuthorID: m.Author.ID,
-			FileIDs: p.fileIDs, Pointer: p.pointer + "/attachment_file_ids",
-		}); err != nil {
-			return err
+			messages = append(messages, m)
 		}
 	}
-	channel, err := s.Channels.Channel(p.ctx, m.ChannelID)
-	if err != nil {
-		return err
-	}
-	e := p.facts
-	e.MessageID, e.ThreadID, e.ChannelID, e.SpaceID = m.ID, m.ThreadID, m.ChannelID, channel.SpaceID
-	e.ThreadKind, e.ThreadSeq, e.AuthorID, e.AuthorKind = p.thread.Kind, m.ThreadSeq, m.Author.ID, m.Author.Kind
-	e.Origin, e.Kind, e.ClientMsgID, e.ReplyToID = m.Origin, m.Kind, m.ClientMsgID, m.ReplyToMessageID
-	e.MentionedIDs, e.Silent, e.HasAttachments, e.CreatedAt = m.MentionIDs, m.Silent, len(p.fileIDs) > 0, m.CreatedAt
-	return txn.Publish(p.ctx, e)
+	return s.insert(ctx, messages...)
 }
 
-func (s *Service) announcePosted(p *posting) error {
-	event, err := s.eventWith(p.ctx, api.EventTypeMessageCreated, p.message)
-	if err != nil {
-		return err
+// checkMovedAgain repeats the checks of the sends whose thread has moved to
+// another channel since, and returns the calls that are not refused there. The
+// thread is locked now and cannot move again, so this needs no loop.
+func (s *Service) checkMovedAgain(calls []*sendCall, threads map[ids.ID]*chat.Thread) (passed []*sendCall, err error) {
+	for _, call := range calls {
+		if one := call.Item; one.NewThread == nil && threads[one.ThreadID].ChannelID != one.channel.ID {
+			if call.Ctx, err = s.Permissions.Pin(call.Ctx); err != nil {
+				return nil, err
+			}
+			if call.Item, err = s.check(call.Ctx, one.Post); isRefusal(err) {
+				call.Err = err
+				continue
+			} else if err != nil {
+				return nil, err
+			}
+		}
+		passed = append(passed, call)
 	}
-	if p.hash != nil {
-		event.ClientMsgID = p.message.ClientMsgID
+	return passed, nil
+}
+
+// findEarlier returns the stored messages that have the key of one of the sends.
+// If another unit takes such a key afterwards, this one runs again and finds it.
+func (s *Service) findEarlier(ctx context.Context, calls []*sendCall) (map[sendKey]sqlcgen.SentBeforeRow, error) {
+	txn.RerunOnViolation(ctx, "messages_client_msg_id_key")
+	clientMsgIDs := make([]ids.ID, len(calls))
+	for i, call := range calls {
+		clientMsgIDs[i] = call.Item.Request.ClientMsgID
 	}
-	return p.slot.Fill(p.ctx, event)
+	rows, err := s.queries.SentBefore(ctx, clientMsgIDs)
+	earlier := make(map[sendKey]sqlcgen.SentBeforeRow, len(rows))
+	for _, row := range rows {
+		earlier[sendKey{row.AuthorPrincipalID, row.ClientMsgID}] = row
+	}
+	return earlier, err
+}
+
+// messageFor returns the message that a send becomes, and creates its thread if
+// it opens one. The message is the call's result, which insert completes in place.
+func (s *Service) messageFor(call *sendCall, thread *chat.Thread) (_ *newMessage, err error) {
+	one := call.Item
+	call.Result.Message = api.Message{
+		Author:           one.author,
+		ClientMsgID:      one.Request.ClientMsgID,
+		Origin:           domain.OriginOf(one.author.Kind),
+		Kind:             api.MessageKindText,
+		ContentMd:        one.Request.ContentMd,
+		ReplyToMessageID: one.Request.ReplyToMessageID,
+		Silent:           one.Request.Silent,
+		MentionIDs:       one.mentioned.principalIDs,
+	}
+	if one.NewThread != nil {
+		call.Result.Message.ID = ids.New() // the title may quote it
+		if thread, err = s.createThread(call.Ctx, *one.NewThread, &call.Result.Message); err != nil {
+			return nil, err
+		}
+	}
+	return &newMessage{
+		Message: &call.Result.Message,
+		ctx:     call.Ctx,
+		thread:  thread,
+		hash:    one.hash,
+		fileIDs: one.Request.AttachmentFileIDs,
+		pointer: one.Pointer,
+		posted: messaging.MessagePosted{
+			ClearDraft:    one.Request.ClearDraft,
+			NamedAgentIDs: one.mentioned.agentIDs,
+			CreatedThread: one.NewThread != nil,
+		},
+	}, nil
 }

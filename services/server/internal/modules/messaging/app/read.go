@@ -22,9 +22,12 @@ func (s *Service) requireReadable(ctx context.Context, channelID ids.ID) error {
 func (s *Service) Get(ctx context.Context, id ids.ID) (api.Message, error) {
 	m, err := s.loadOwn(ctx, id)
 	if err != nil {
-		return m, err
+		return api.Message{}, err
 	}
-	return m, s.requireReadable(ctx, m.ChannelID)
+	if err := s.requireReadable(ctx, m.ChannelID); err != nil {
+		return api.Message{}, err
+	}
+	return m, nil
 }
 
 // History returns one page of a thread.
@@ -45,15 +48,15 @@ func (s *Service) History(
 		return result, err
 	}
 	result.HasMoreBefore, result.HasMoreAfter = from > 1 && thread.LastSeq > 0, to < thread.LastSeq
-	if result.Items, err = s.loadRange(ctx, actor.From(ctx).ID, threadID, from, to); err != nil ||
-		thread.Kind != api.ThreadKindMain {
+	result.Items, err = s.loadRange(ctx, actor.From(ctx).ID, threadID, from, to)
+	if err != nil || thread.Kind != api.ThreadKindMain {
 		return result, err
 	}
 	parentIDs := make([]ids.ID, len(result.Items))
 	for i, m := range result.Items {
 		parentIDs[i] = m.ID
 	}
-	result.Threads, err = s.Threads.Under(ctx, parentIDs)
+	result.Threads, err = s.Threads.ReadableThreadsUnder(ctx, parentIDs)
 	return result, err
 }
 
@@ -135,16 +138,9 @@ func (s *Service) Revisions(ctx context.Context, id ids.ID, p page.Request) (lis
 func (s *Service) CountUnread(ctx context.Context, readerID ids.ID, states []api.ReadState) error {
 	p := sqlcgen.CountUnreadParams{ReaderID: readerID, Max: int64(s.Config.Sync.UnreadCountMax)}
 	for _, state := range states {
-		p.ThreadIDs, p.ReadSeqs, p.LastSeqs = append(
-			p.ThreadIDs,
-			state.ThreadID,
-		), append(
-			p.ReadSeqs,
-			state.LastReadSeq,
-		), append(
-			p.LastSeqs,
-			state.LastSeq,
-		)
+		p.ThreadIDs = append(p.ThreadIDs, state.ThreadID)
+		p.ReadSeqs = append(p.ReadSeqs, state.LastReadSeq)
+		p.LastSeqs = append(p.LastSeqs, state.LastSeq)
 	}
 	rows, err := s.queries.CountUnread(ctx, p)
 	for i, row := range rows {

@@ -1,4 +1,10 @@
 // Package app holds the use cases of messaging.
+//
+// Every new message takes the same steps: check authorizes and validates it, its
+// thread is locked, postAll sorts out repeats, and insert stores it and runs the
+// subscribers. Post takes these steps inside the unit of work of its caller. Send
+// checks in the request's goroutine and leaves the rest to a groupcommit.Queue,
+// which takes them for many requests in one unit. docs/walkthrough.md follows a send.
 package app
 
 import (
@@ -7,6 +13,7 @@ import (
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/eventlog"
+	"example.com/bothy/services/server/internal/kernel/groupcommit"
 	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/modules/chat"
 	"example.com/bothy/services/server/internal/modules/files"
@@ -19,10 +26,11 @@ import (
 
 // Ports are the modules that messaging uses.
 type Ports struct {
-	People      identity.Directory
-	Channels    chat.Directory
-	Threads     chat.Threads
-	Attachments files.Attachments
+	People       identity.Directory
+	Channels     chat.Directory
+	Threads      chat.ThreadReader
+	ThreadLocker chat.ThreadLocker
+	Attachments  files.Attachments
 }
 
 // Service implements messaging.Reader and messaging.Writer, and serves the API.
@@ -32,7 +40,7 @@ type Service struct {
 	queries  *sqlcgen.Queries
 	deferred *sqlcgen.Queries
 	limits   domain.Limits
-	queue    *queue
+	queue    *groupcommit.Queue[*send, messaging.Posted]
 }
 
 var (
@@ -48,7 +56,7 @@ func New(services core.Services, ports Ports) *Service {
 		queries: sqlcgen.New(services.DB), deferred: sqlcgen.New(txn.Deferred{DB: services.DB}),
 		limits: domain.Limits{ContentBytes: cfg.MaxContentBytes, Attachments: cfg.MaxAttachments},
 	}
-	s.queue = newQueue(cfg.SendQueueMax, cfg.SendGroupMax, s.commit)
+	s.queue = s.newQueue()
 	return s
 }
 

@@ -150,7 +150,7 @@ func (s *Service) load(ctx context.Context, viewerID ids.ID, messageIDs []ids.ID
 // Load implements messaging.Reader.
 func (s *Service) Load(ctx context.Context, messageIDs ...ids.ID) ([]api.Message, error) {
 	if len(messageIDs) == 1 {
-		if m := beingPosted(ctx, messageIDs[0]); m != nil {
+		if m := inProgress(ctx, messageIDs[0]); m != nil {
 			return []api.Message{*m}, nil
 		}
 	}
@@ -162,9 +162,9 @@ func (s *Service) LoadAsCaller(ctx context.Context, messageIDs ...ids.ID) ([]api
 	return s.load(ctx, actor.From(ctx).ID, messageIDs)
 }
 
-// Hold implements messaging.Reader.
-func (s *Service) Hold(ctx context.Context, messageIDs ...ids.ID) ([]api.Message, error) {
-	rows, err := s.queries.HoldMessages(ctx, messageIDs)
+// Lock implements messaging.Reader.
+func (s *Service) Lock(ctx context.Context, messageIDs ...ids.ID) ([]api.Message, error) {
+	rows, err := s.queries.LockMessages(ctx, messageIDs)
 	if err != nil {
 		return nil, err
 	}

@@ -71,10 +71,8 @@ func InThread(threadID ids.ID) string { return "thread:" + threadID.String() }
 
 // InNewThread is the context of RequestHash for the first message of a thread.
 func InNewThread(channelID ids.ID, thread api.ThreadCreate) string {
-	return "new-thread:" + channelID.String() + "|" + join(
-		thread.ParentMessageID,
-	) + "|" + thread.Title + "|" + join(
-		ids.Set(thread.TagIDs)...)
+	parent, tags := join(thread.ParentMessageID), join(ids.Set(thread.TagIDs)...)
+	return "new-thread:" + channelID.String() + "|" + parent + "|" + thread.Title + "|" + tags
 }
 
 // RequestHash tells a repeat from a different request with the same
@@ -83,7 +81,9 @@ func InNewThread(channelID ids.ID, thread api.ThreadCreate) string {
 func RequestHash(context string, m api.MessageCreate) []byte {
 	hash := sha256.New()
 	hash.Write([]byte("bothy-msg-v1"))
-	for _, part := range []string{context, string(api.MessageKindText), m.ContentMd, join(m.ReplyToMessageID), join(m.AttachmentFileIDs...)} {
+	for _, part := range []string{
+		context, string(api.MessageKindText), m.ContentMd, join(m.ReplyToMessageID), join(m.AttachmentFileIDs...),
+	} {
 		hash.Write(binary.AppendUvarint(nil, uint64(len(part))))
 		hash.Write([]byte(part))
 	}

@@ -13,8 +13,8 @@ import (
 	"example.com/bothy/services/server/internal/modules/runs/domain"
 )
 
-// OnMessagePosted decides whether a new message is for an agent. A message
-// that is not costs no statement.
+// OnMessagePosted decides whether a new message is for an agent. If so, it opens a
+// run or gives the message to the active one. Any other message costs no statement.
 func (s *Service) OnMessagePosted(ctx context.Context, e messaging.MessagePosted) error {
 	if e.Origin == api.OriginAgent && e.HasAttachments {
 		return s.checkFilesOut(ctx, e.AuthorID)
@@ -29,7 +29,7 @@ func (s *Service) OnMessagePosted(ctx context.Context, e messaging.MessagePosted
 	if len(e.NamedAgentIDs) > 1 {
 		return refuse(domain.MultipleAgentsMentioned)
 	}
-	threads, err := s.Threads.Lock(ctx, e.ThreadID)
+	threads, err := s.ThreadLocker.Lock(ctx, e.ThreadID)
 	if err != nil {
 		return err
 	}
@@ -39,9 +39,9 @@ func (s *Service) OnMessagePosted(ctx context.Context, e messaging.MessagePosted
 		return err
 	}
 	if len(e.NamedAgentIDs) == 0 {
-		// Someone who cannot start agents is just talking.
-		if may, err := s.Authorizer.Allows(ctx, authorize.AgentInvoke, authorize.Channel(e.ChannelID)); err != nil ||
-			!may {
+		// A person who may not start agents and names none has asked for nothing, and so gets no refusal.
+		may, err := s.Authorizer.Allows(ctx, authorize.AgentInvoke, authorize.Channel(e.ChannelID))
+		if err != nil || !may {
 			return err
 		}
 	}
@@ -49,9 +49,6 @@ func (s *Service) OnMessagePosted(ctx context.Context, e messaging.MessagePosted
 		return err
 	} else if reason != "" {
 		return refuse(reason)
-	}
-	if thread.LastAgentID == ids.None { // no run has ever lived here, as in most main threads
-		return s.openFor(ctx, e, thread, agentID)
 	}
 	active, err := s.queries.ActiveRunsIn(ctx, []ids.ID{thread.ID})
 	switch {
@@ -84,18 +81,15 @@ func (s *Service) candidate(ctx context.Context, e messaging.MessagePosted, thre
 		return e.NamedAgentIDs[0], nil
 	case len(e.MentionedIDs) > 0:
 		return ids.None, nil
-	case thread.LastAgentID != ids.None && thread.Kind != api.ThreadKindMain && !channel.ThreadRequireMention:
+	case thread.LastAgentListens(channel):
 		return thread.LastAgentID, nil
-	case channel.RequireMention:
+	case !thread.OperatorListens(channel):
 		return ids.None, nil
 	}
-	if writes, err := s.Authorizer.AllowsFor(
-		ctx,
-		thread.OperatorAgentID,
-		authorize.MessageCreate,
-		authorize.Channel(channel.ID),
-	); err != nil ||
-		writes {
+	// A thread keeps the operator that it was created with, for as long as that agent may write here.
+	here := authorize.Channel(channel.ID)
+	writes, err := s.Authorizer.AllowsFor(ctx, thread.OperatorAgentID, authorize.MessageCreate, here)
+	if err != nil || writes {
 		return thread.OperatorAgentID, err
 	}
 	return channel.Operator, nil
@@ -116,6 +110,7 @@ func (s *Service) refusal(ctx context.Context, agentID, personID, channelID ids.
 	return "", nil
 }
 
+// openFor opens a run for a message. From a main thread it may move the run into a new thread under that message.
 func (s *Service) openFor(ctx context.Context, e messaging.MessagePosted, thread *chat.Thread, agentID ids.ID) error {
 	channel, err := s.Channels.Channel(ctx, e.ChannelID)
 	if err != nil {
@@ -126,7 +121,7 @@ func (s *Service) openFor(ctx context.Context, e messaging.MessagePosted, thread
 		if err != nil {
 			return err
 		}
-		if thread, err = s.Threads.Create(ctx, chat.NewThread{
+		if thread, err = s.ThreadLocker.Create(ctx, chat.NewThread{
 			ChannelID:      e.ChannelID,
 			Parent:         e.MessageID,
 			ParentThreadID: e.ThreadID,

@@ -98,12 +98,11 @@ func (s *Service) handOver(ctx context.Context, queued activeRun) (token string,
 
 // lockThreadsOf reads a run under the locks of its threads, without which no run leaves the queue.
 func (s *Service) lockThreadsOf(ctx context.Context, queued activeRun) (*run, error) {
+	if _, err := s.ThreadLocker.Lock(ctx, queued.TriggerThreadID, queued.ThreadID); err != nil {
+		return nil, err
+	}
 	r := &run{}
 	return r, s.DB.Together(ctx,
-		func(ctx context.Context) error {
-			_, err := s.Threads.Lock(ctx, queued.TriggerThreadID, queued.ThreadID)
-			return err
-		},
 		func(ctx context.Context) (err error) { r.Run, err = s.queries.Run(ctx, queued.ID); return err },
 		func(ctx context.Context) (err error) {
 			r.followups, err = s.queries.Followups(ctx, queued.ID)

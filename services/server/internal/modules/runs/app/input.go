@@ -89,20 +89,17 @@ func (s *Service) AwaitInput(ctx context.Context, id ids.ID, request api.RunInpu
 				Because("already_waiting")
 		}
 		r.InputMessageID, r.Deadline = ids.New(), s.Clock.Now().Add(s.Config.Run.InputTTL)
-		if err := s.Writer.PostForRun(
-			ctx,
-			r.thread,
-			messaging.RunPost{ID: r.InputMessageID, AgentID: r.AgentID, Text: request.Prompt, Input: &api.RunInput{
-				ID:        cmp.Or(request.ID, r.InputMessageID.String()),
-				RunID:     r.ID,
-				MessageID: r.InputMessageID,
-				Kind:      request.Kind,
-				State:     api.RunInputStateOpen,
-				Detail:    request.Detail,
-				Options:   options,
-				ExpiresAt: r.Deadline,
-			}},
-		); err != nil {
+		card := messaging.RunPost{ID: r.InputMessageID, AgentID: r.AgentID, Text: request.Prompt, Input: &api.RunInput{
+			ID:        cmp.Or(request.ID, r.InputMessageID.String()),
+			RunID:     r.ID,
+			MessageID: r.InputMessageID,
+			Kind:      request.Kind,
+			State:     api.RunInputStateOpen,
+			Detail:    request.Detail,
+			Options:   options,
+			ExpiresAt: r.Deadline,
+		}}
+		if _, err := s.Writer.Post(ctx, messaging.Post{ThreadID: r.ThreadID, ForRun: &card}); err != nil {
 			return err
 		}
 		return s.moveTo(ctx, r, api.RunStateWaitingInput)

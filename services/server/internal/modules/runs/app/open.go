@@ -20,7 +20,7 @@ func (s *Service) open(ctx context.Context, mayHaveFiles bool, r *run, inherited
 	var pending bool
 	if mayHaveFiles {
 		// No file may become final before it is committed that the run waits for it.
-		if err := s.Attachments.Hold(ctx, r.answered()); err != nil {
+		if err := s.Attachments.Lock(ctx, r.answered()); err != nil {
 			return err
 		}
 		if pending, err = s.Attachments.Pending(ctx, r.answered()); err != nil {
@@ -34,7 +34,7 @@ func (s *Service) open(ctx context.Context, mayHaveFiles bool, r *run, inherited
 	if err := s.insert(ctx, r, inherited); err != nil {
 		return err
 	}
-	if err := s.Threads.SetLastAgent(ctx, r.thread, r.AgentID); err != nil {
+	if err := s.ThreadLocker.SetLastAgent(ctx, r.thread, r.AgentID); err != nil {
 		return err
 	}
 	if err := s.mark(ctx, r.answered(), api.TriggerStateReceived, ""); err != nil {
@@ -44,7 +44,7 @@ func (s *Service) open(ctx context.Context, mayHaveFiles bool, r *run, inherited
 		return err
 	}
 	anchor := messaging.RunPost{ID: r.AnchorMessageID, AgentID: r.AgentID, RunID: r.ID}
-	if err := s.Writer.PostForRun(ctx, r.thread, anchor); err != nil {
+	if _, err := s.Writer.Post(ctx, messaging.Post{ThreadID: r.ThreadID, ForRun: &anchor}); err != nil {
 		return err
 	}
 	if pending {

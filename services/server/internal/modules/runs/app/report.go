@@ -12,6 +12,7 @@ import (
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/kernel/input"
 	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/modules/messaging"
 	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/runs/domain"
 )
@@ -198,11 +199,12 @@ func (s *Service) Finish(ctx context.Context, id ids.ID, report api.RunFinish) (
 // so the agent can mend it; any other refusal fails the run where people see it.
 func (s *Service) reply(ctx context.Context, r *run, request api.MessageCreate) error {
 	request.ClientMsgID = cmp.Or(request.ClientMsgID, ids.New())
-	m, err := s.Writer.Reply(ctx, r.ThreadID, request, "/reply")
+	reply := messaging.Post{ThreadID: r.ThreadID, Request: request, Pointer: "/reply", EndsRun: true}
+	posted, err := s.Writer.Post(ctx, reply)
 	if refusal, refused := errors.AsType[*errs.Error](err); refused && refusal.Code != errs.ValidationFailed &&
 		refusal.Code != errs.PayloadTooLarge {
 		s.failAfterRollback(ctx, r.ID, domain.ReplyRefused)
 	}
-	r.ReplyMessageID = m.ID
+	r.ReplyMessageID = posted.Message.ID
 	return err
 }

@@ -75,21 +75,19 @@ func (s *Service) lockRow(ctx context.Context, id ids.ID) (*run, error) {
 // lock locks a run that was read before with all that a change can touch: its
 // two threads, the files of its messages, and then the run itself.
 func (s *Service) lock(ctx context.Context, seen *run) (*run, error) {
-	r := &run{}
-	return r, s.DB.Together(ctx, func(ctx context.Context) error {
-		threads, err := s.Threads.Lock(ctx, seen.TriggerThreadID, seen.ThreadID)
-		r.thread = threads[seen.ThreadID]
-		return err
-	}, func(ctx context.Context) (err error) {
-		if r.followups, err = s.queries.Followups(ctx, seen.ID); err != nil {
-			return err
-		}
-		if err := s.Attachments.Hold(ctx, append(messageIDs(r.followups), seen.TriggeringMessageID)); err != nil {
-			return err
-		}
-		r.Run, err = s.queries.LockRun(ctx, seen.ID)
-		return err
-	})
+	threads, err := s.ThreadLocker.Lock(ctx, seen.TriggerThreadID, seen.ThreadID)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{thread: threads[seen.ThreadID]}
+	if r.followups, err = s.queries.Followups(ctx, seen.ID); err != nil {
+		return nil, err
+	}
+	if err := s.Attachments.Lock(ctx, append(messageIDs(r.followups), seen.TriggeringMessageID)); err != nil {
+		return nil, err
+	}
+	r.Run, err = s.queries.LockRun(ctx, seen.ID)
+	return r, err
 }
 
 // within runs fn on a locked run, in the unit of work of ctx or a new one.

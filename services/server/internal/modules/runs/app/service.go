@@ -20,13 +20,14 @@ import (
 
 // Ports are the modules that runs uses.
 type Ports struct {
-	People      identity.Directory
-	Agents      agents.Agents
-	Channels    chat.Directory
-	Threads     chat.Threads
-	Attachments files.Attachments
-	Messages    messaging.Reader
-	Writer      messaging.Writer
+	People       identity.Directory
+	Agents       agents.Agents
+	Channels     chat.Directory
+	Threads      chat.ThreadReader
+	ThreadLocker chat.ThreadLocker
+	Attachments  files.Attachments
+	Messages     messaging.Reader
+	Writer       messaging.Writer
 	// Authenticate is asked again while a poll stays open.
 	Authenticate func(ctx context.Context, secret string) (actor.Actor, error)
 }

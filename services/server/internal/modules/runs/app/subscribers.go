@@ -51,7 +51,7 @@ func (s *Service) recheck(ctx context.Context, involving sqlcgen.ActiveRunsInvol
 		}
 	}
 	// All at once, because runs that share a main thread would take it out of order.
-	if _, err := s.Threads.Lock(ctx, threadIDs...); err != nil {
+	if _, err := s.ThreadLocker.Lock(ctx, threadIDs...); err != nil {
 		return err
 	}
 	for _, id := range revoked {

@@ -76,7 +76,7 @@ func (s *Service) advanceRebuild(ctx context.Context) (messageIDs []ids.ID, more
 
 // putDocuments copies the messages as they are now, never as an event shows them.
 func (s *Service) putDocuments(ctx context.Context, messageIDs []ids.ID) error {
-	messages, err := s.messages.Hold(ctx, messageIDs...)
+	messages, err := s.messages.Lock(ctx, messageIDs...)
 	if err != nil || len(messages) == 0 {
 		return err
 	}

@@ -119,5 +119,5 @@ func (s *Service) threadsOfInterest(ctx context.Context, channels []api.Channel)
 	if err != nil {
 		return nil, err
 	}
-	return s.Threads.Visible(ctx, append(append(threadIDs, mentioning...), posts...))
+	return s.Threads.ReadableThreads(ctx, append(append(threadIDs, mentioning...), posts...))
 }

@@ -20,7 +20,7 @@ import (
 type Ports struct {
 	People   identity.Directory
 	Channels chat.Directory
-	Threads  chat.Threads
+	Threads  chat.ThreadReader
 	Messages messaging.Reader
 	Runs     runs.Runs
 	// Authenticate is asked again when a client types, and to record that its socket is in use.

@@ -17,14 +17,14 @@ func (h Handler) CreateMessage(
 	ctx context.Context,
 	r api.CreateMessageRequestObject,
 ) (api.CreateMessageResponseObject, error) {
-	message, repeat, err := h.Service.Send(ctx, r.ThreadID, *r.Body)
-	if repeat {
+	posted, err := h.Service.Send(ctx, r.ThreadID, *r.Body)
+	if posted.Repeat {
 		return api.CreateMessage200JSONResponse{
-			Body:    message,
+			Body:    posted.Message,
 			Headers: api.CreateMessage200ResponseHeaders{IdempotentReplay: true},
 		}, err
 	}
-	return api.CreateMessage201JSONResponse(message), err
+	return api.CreateMessage201JSONResponse(posted.Message), err
 }
 
 // CreateThread answers createThread.

@@ -34,7 +34,7 @@ WHERE id = $1 RETURNING *;
 SELECT * FROM forum_tags WHERE channel_id = @channel_id AND (sqlc.arg(cursor)::uuid IS NULL OR id > @cursor)
 ORDER BY id LIMIT sqlc.arg('fetch')::bigint;
 
--- name: HoldTags :many
+-- name: LockTags :many
 -- visibility: of one channel, for a write that was allowed there.
 SELECT id FROM forum_tags WHERE channel_id = @channel_id AND id = ANY(sqlc.arg(ids)::uuid[]) FOR KEY SHARE;
 

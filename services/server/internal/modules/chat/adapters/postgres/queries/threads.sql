@@ -30,8 +30,8 @@ SELECT * FROM threads WHERE id = ANY(sqlc.arg(ids)::uuid[]) ORDER BY id DESC FOR
 -- visibility: for a write that is decided again under this lock.
 SELECT * FROM threads WHERE id = ANY(sqlc.arg(ids)::uuid[]) ORDER BY id FOR NO KEY UPDATE SKIP LOCKED;
 
--- name: ExpectThreads :exec
--- visibility: returns nothing. It locks the threads, and fails unless they are free and as given.
+-- name: LockThreadsIfUnchanged :exec
+-- visibility: returns nothing. It locks the threads, and fails if one is locked already or differs from the cache.
 SELECT presumption_failed('a thread') WHERE cardinality(sqlc.arg(ids)::uuid[]) > cardinality(ARRAY(
     SELECT id FROM threads
     WHERE id = ANY(sqlc.arg(ids)::uuid[])
@@ -55,7 +55,7 @@ INSERT INTO threads (id, channel_id, kind, title, title_source, title_message_id
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14);
 
 -- name: UpdateThread :exec
-UPDATE threads SET channel_id = $2, state = $3, title = $4, title_source = $5, tag_ids = $6, version = $7 WHERE id = $1;
+UPDATE threads SET channel_id = $2, state = $3, title = $4, title_source = $5, tag_ids = $6, version = version + 1 WHERE id = $1;
 
 -- name: SetLastAgent :exec
 UPDATE threads SET last_agent_id = $2 WHERE id = $1;

@@ -258,18 +258,18 @@ func (q *Queries) DeleteTag(ctx context.Context, arg DeleteTagParams) (ForumTag,
 	return i, err
 }
 
-const holdTags = `-- name: HoldTags :many
+const lockTags = `-- name: LockTags :many
 SELECT id FROM forum_tags WHERE channel_id = $1 AND id = ANY($2::uuid[]) FOR KEY SHARE
 `
 
-type HoldTagsParams struct {
+type LockTagsParams struct {
 	ChannelID uuid.UUID
 	IDs       []uuid.UUID
 }
 
 // visibility: of one channel, for a write that was allowed there.
-func (q *Queries) HoldTags(ctx context.Context, arg HoldTagsParams) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, holdTags, arg.ChannelID, arg.IDs)
+func (q *Queries) LockTags(ctx context.Context, arg LockTagsParams) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, lockTags, arg.ChannelID, arg.IDs)
 	if err != nil {
 		return nil, err
 	}

@@ -72,35 +72,6 @@ func (q *Queries) CreateThread(ctx context.Context, arg CreateThreadParams) erro
 	return err
 }
 
-const expectThreads = `-- name: ExpectThreads :exec
-SELECT presumption_failed('a thread') WHERE cardinality($1::uuid[]) > cardinality(ARRAY(
-    SELECT id FROM threads
-    WHERE id = ANY($1::uuid[])
-        AND version = ($2::bigint[])[array_position($1::uuid[], id)]
-        AND last_seq = ($3::bigint[])[array_position($1::uuid[], id)]
-        AND last_agent_id IS NOT DISTINCT FROM ($4::uuid[])[array_position($1::uuid[], id)]
-    FOR NO KEY UPDATE SKIP LOCKED
-))
-`
-
-type ExpectThreadsParams struct {
-	IDs      []uuid.UUID
-	Versions []int64
-	LastSeqs []int64
-	AgentIDs []uuid.UUID
-}
-
-// visibility: returns nothing. It locks the threads, and fails unless they are free and as given.
-func (q *Queries) ExpectThreads(ctx context.Context, arg ExpectThreadsParams) error {
-	_, err := q.db.Exec(ctx, expectThreads,
-		arg.IDs,
-		arg.Versions,
-		arg.LastSeqs,
-		arg.AgentIDs,
-	)
-	return err
-}
-
 const lockThreads = `-- name: LockThreads :many
 SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at FROM threads WHERE id = ANY($1::uuid[]) ORDER BY id DESC FOR NO KEY UPDATE
 `
@@ -141,6 +112,35 @@ func (q *Queries) LockThreads(ctx context.Context, ids []uuid.UUID) ([]Thread, e
 		return nil, err
 	}
 	return items, nil
+}
+
+const lockThreadsIfUnchanged = `-- name: LockThreadsIfUnchanged :exec
+SELECT presumption_failed('a thread') WHERE cardinality($1::uuid[]) > cardinality(ARRAY(
+    SELECT id FROM threads
+    WHERE id = ANY($1::uuid[])
+        AND version = ($2::bigint[])[array_position($1::uuid[], id)]
+        AND last_seq = ($3::bigint[])[array_position($1::uuid[], id)]
+        AND last_agent_id IS NOT DISTINCT FROM ($4::uuid[])[array_position($1::uuid[], id)]
+    FOR NO KEY UPDATE SKIP LOCKED
+))
+`
+
+type LockThreadsIfUnchangedParams struct {
+	IDs      []uuid.UUID
+	Versions []int64
+	LastSeqs []int64
+	AgentIDs []uuid.UUID
+}
+
+// visibility: returns nothing. It locks the threads, and fails if one is locked already or differs from the cache.
+func (q *Queries) LockThreadsIfUnchanged(ctx context.Context, arg LockThreadsIfUnchangedParams) error {
+	_, err := q.db.Exec(ctx, lockThreadsIfUnchanged,
+		arg.IDs,
+		arg.Versions,
+		arg.LastSeqs,
+		arg.AgentIDs,
+	)
+	return err
 }
 
 const newestThreads = `-- name: NewestThreads :many
@@ -417,7 +417,7 @@ func (q *Queries) TryLockThreads(ctx context.Context, ids []uuid.UUID) ([]Thread
 }
 
 const updateThread = `-- name: UpdateThread :exec
-UPDATE threads SET channel_id = $2, state = $3, title = $4, title_source = $5, tag_ids = $6, version = $7 WHERE id = $1
+UPDATE threads SET channel_id = $2, state = $3, title = $4, title_source = $5, tag_ids = $6, version = version + 1 WHERE id = $1
 `
 
 type UpdateThreadParams struct {
@@ -427,7 +427,6 @@ type UpdateThreadParams struct {
 	Title       string
 	TitleSource api.TitleSource
 	TagIDs      []uuid.UUID
-	Version     int64
 }
 
 func (q *Queries) UpdateThread(ctx context.Context, arg UpdateThreadParams) error {
@@ -438,7 +437,6 @@ func (q *Queries) UpdateThread(ctx context.Context, arg UpdateThreadParams) erro
 		arg.Title,
 		arg.TitleSource,
 		arg.TagIDs,
-		arg.Version,
 	)
 	return err
 }

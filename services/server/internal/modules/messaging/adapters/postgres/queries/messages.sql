@@ -2,7 +2,7 @@
 -- visibility: by id; the caller decides on the thread of each.
 SELECT * FROM messages WHERE id = ANY(sqlc.arg(ids)::uuid[]) ORDER BY id;
 
--- name: HoldMessages :many
+-- name: LockMessages :many
 -- visibility: for the search index, which filters when it is read.
 SELECT * FROM messages WHERE id = ANY(sqlc.arg(ids)::uuid[]) ORDER BY id FOR SHARE;
 

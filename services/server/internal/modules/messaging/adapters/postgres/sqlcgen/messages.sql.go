@@ -200,56 +200,6 @@ func (q *Queries) EditMessage(ctx context.Context, arg EditMessageParams) ([]Mes
 	return items, nil
 }
 
-const holdMessages = `-- name: HoldMessages :many
-SELECT id, thread_id, channel_id, thread_seq, author_principal_id, client_msg_id, client_payload_sha256, origin, kind, content_md, content_format, system_code, reply_to_message_id, run_id, silent, has_attachments, trigger_state, trigger_state_reason, components, pinned, version, created_at, edited_at, deleted_at FROM messages WHERE id = ANY($1::uuid[]) ORDER BY id FOR SHARE
-`
-
-// visibility: for the search index, which filters when it is read.
-func (q *Queries) HoldMessages(ctx context.Context, ids []uuid.UUID) ([]Message, error) {
-	rows, err := q.db.Query(ctx, holdMessages, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Message
-	for rows.Next() {
-		var i Message
-		if err := rows.Scan(
-			&i.ID,
-			&i.ThreadID,
-			&i.ChannelID,
-			&i.ThreadSeq,
-			&i.AuthorPrincipalID,
-			&i.ClientMsgID,
-			&i.ClientPayloadSha256,
-			&i.Origin,
-			&i.Kind,
-			&i.ContentMd,
-			&i.ContentFormat,
-			&i.SystemCode,
-			&i.ReplyToMessageID,
-			&i.RunID,
-			&i.Silent,
-			&i.HasAttachments,
-			&i.TriggerState,
-			&i.TriggerStateReason,
-			&i.Components,
-			&i.Pinned,
-			&i.Version,
-			&i.CreatedAt,
-			&i.EditedAt,
-			&i.DeletedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const insertMessages = `-- name: InsertMessages :exec
 INSERT INTO messages (
     id, thread_id, channel_id, thread_seq, author_principal_id, client_msg_id, client_payload_sha256, origin, kind,
@@ -306,6 +256,56 @@ func (q *Queries) InsertMessages(ctx context.Context, arg InsertMessagesParams) 
 		arg.Times,
 	)
 	return err
+}
+
+const lockMessages = `-- name: LockMessages :many
+SELECT id, thread_id, channel_id, thread_seq, author_principal_id, client_msg_id, client_payload_sha256, origin, kind, content_md, content_format, system_code, reply_to_message_id, run_id, silent, has_attachments, trigger_state, trigger_state_reason, components, pinned, version, created_at, edited_at, deleted_at FROM messages WHERE id = ANY($1::uuid[]) ORDER BY id FOR SHARE
+`
+
+// visibility: for the search index, which filters when it is read.
+func (q *Queries) LockMessages(ctx context.Context, ids []uuid.UUID) ([]Message, error) {
+	rows, err := q.db.Query(ctx, lockMessages, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Message
+	for rows.Next() {
+		var i Message
+		if err := rows.Scan(
+			&i.ID,
+			&i.ThreadID,
+			&i.ChannelID,
+			&i.ThreadSeq,
+			&i.AuthorPrincipalID,
+			&i.ClientMsgID,
+			&i.ClientPayloadSha256,
+			&i.Origin,
+			&i.Kind,
+			&i.ContentMd,
+			&i.ContentFormat,
+			&i.SystemCode,
+			&i.ReplyToMessageID,
+			&i.RunID,
+			&i.Silent,
+			&i.HasAttachments,
+			&i.TriggerState,
+			&i.TriggerStateReason,
+			&i.Components,
+			&i.Pinned,
+			&i.Version,
+			&i.CreatedAt,
+			&i.EditedAt,
+			&i.DeletedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const messageIDsBefore = `-- name: MessageIDsBefore :many

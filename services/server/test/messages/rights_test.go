@@ -2,7 +2,6 @@ package messages_test
 
 import (
 	"net/http"
-	"slices"
 	"testing"
 	"time"
 
@@ -96,64 +95,4 @@ func TestSend_UsesARightThatAnotherNodeHasJustGiven(t *testing.T) {
 	assert.Empty(t, sam.Say(w.Main, "@alex").MentionIDs)
 	w.Owner.Post(nil, "/users/%s/enable", w.Alex.ID).OK()
 	assert.Len(t, sam.Say(w.Main, "@alex").MentionIDs, 1)
-}
-
-func TestSend_SeesWhatAnotherNodeDidToItsThread(t *testing.T) {
-	t.Parallel()
-	w := h.New(t)
-	// A node that has been wrong once presumes no more, so each case has its own.
-	afterOwnSend := func() (*h.Client, api.Thread) {
-		alex, thread := w.Alex.On(w.Node()), w.Alex.OpenThread(w.Allgemein)
-		alex.Say(thread.ID, "first")
-		return alex, thread
-	}
-
-	alex, thread := afterOwnSend()
-	w.Owner.Say(thread.ID, "second")
-	assert.EqualValues(t, 3, alex.Say(thread.ID, "third").ThreadSeq)
-
-	alex, thread = afterOwnSend()
-	w.Owner.Post(nil, "/threads/%s/close", thread.ID).OK()
-	alex.Say(thread.ID, "reopens")
-	assert.Equal(t, api.ThreadStateOpen, h.Decode[api.Thread](w.Owner.Get("/threads/%s", thread.ID)).State)
-
-	alex, thread = afterOwnSend()
-	w.Move(thread.ID, w.Eskalation)
-	assert.Equal(t, w.Eskalation.ID, alex.Say(thread.ID, "follows").ChannelID)
-}
-
-func TestSend_PassesALockedThreadThatItRemembers(t *testing.T) {
-	t.Parallel()
-	w := h.New(t, patientLocks)
-	other := w.Eskalation.MainThreadID
-	w.Alex.Say(w.Main, "remembered")
-	release := w.Hold("SELECT FROM threads WHERE id = $1 FOR UPDATE", w.Main)
-	waited := make(chan api.Message)
-	go func() { waited <- w.Alex.Say(w.Main, "waits") }()
-	w.AwaitLockWaits(1)
-	w.Alex.Say(other, "goes through")
-	release()
-	assert.EqualValues(t, 2, (<-waited).ThreadSeq)
-}
-
-func TestSend_StopsPresumingWhileAnotherNodeWritesTheSameThread(t *testing.T) {
-	t.Parallel()
-	w := h.New(t)
-	owner := w.Owner.On(w.Node())
-	send := func() [][]string { return w.RoundTrips(func() { w.Alex.Say(w.Main, "hello") }) }
-	presumes := func() bool { return slices.Contains(slices.Concat(send()...), "ExpectThreads") }
-	send()
-	owner.Say(w.Main, "in between")
-	assert.True(t, presumes())
-	owner.Say(w.Main, "in between")
-	assert.Equal(t, [][]string{
-		{"BEGIN", "SET", "TryLockThreads", "SentBefore"},
-		{"InsertMessages", "AdvanceThreads", "AppendEvents", "Announce", "COMMIT"},
-	}, send())
-
-	for range 255 {
-		send()
-	}
-	assert.False(t, presumes())
-	assert.True(t, presumes())
 }
