@@ -159,6 +159,20 @@ func TestSharedCommit_LockedThreadDelaysNoOther(t *testing.T) {
 	assert.Len(t, w.Alex.History(w.Main), 12)
 }
 
+func TestSharedCommit_AReplyThatWaitsForARunDelaysNoOther(t *testing.T) {
+	t.Parallel()
+	w := h.New(t, patientLocks)
+	run := w.Alex.RunFor(w.Alex.Say(w.Main, "@lotse hello").ID)
+	release := w.Hold("SELECT FROM runs WHERE id = $1 FOR UPDATE", run.ID)
+	reply := make(chan api.Message)
+	go func() { reply <- w.Alex.Say(run.ThreadID, "mentions nobody") }()
+	w.AwaitLockWaits(1)
+
+	w.Alex.Say(w.Eskalation.MainThreadID, "goes through")
+	release()
+	assert.Equal(t, api.TriggerStateReceived, (<-reply).TriggerState)
+}
+
 func TestSend_AuthorizesAgainWhenItsThreadMoves(t *testing.T) {
 	t.Parallel()
 	moving, proceed := make(chan struct{}), make(chan struct{})

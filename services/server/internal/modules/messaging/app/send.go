@@ -89,11 +89,21 @@ func (s *Service) lockGroup(
 }
 
 // requeueSlow returns the calls that the shared lane can store without waiting
-// for a lock. The others go to the lanes of their threads.
+// for a lock. The others go to the lanes of their threads: those whose thread
+// another unit has locked, and those that reach an agent without a mention.
 func (s *Service) requeueSlow(calls []*sendCall, threads map[ids.ID]*chat.Thread) (quick []*sendCall, err error) {
 	for _, call := range calls {
 		thread := threads[call.Item.ThreadID]
 		if thread == nil {
+			call.Requeue()
+			continue
+		}
+		channel, err := s.Channels.Channel(call.Ctx, thread.ChannelID)
+		if err != nil {
+			return nil, err
+		}
+		listens := thread.LastAgentListens(channel) || thread.OperatorListens(channel)
+		if listens && call.Item.author.Kind == api.PrincipalKindUser && len(call.Item.mentioned.principalIDs) == 0 {
 			call.Requeue()
 			continue
 		}
