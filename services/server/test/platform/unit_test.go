@@ -67,7 +67,9 @@ func TestUnitOfWork_DeferredStatementsKeepTheirOrderAndTheirErrors(t *testing.T)
 	t.Parallel()
 	s := h.NewServer(t)
 	s.Exec("CREATE TABLE once (id int PRIMARY KEY)")
-	insert := func(ctx context.Context) { _, _ = txn.Deferred{DB: s.DB}.Exec(ctx, "INSERT INTO once VALUES (1)") }
+	insert := func(ctx context.Context) {
+		_, _ = txn.Deferred{}.Exec(ctx, "-- name: Insert :exec\nINSERT INTO once VALUES (1)")
+	}
 	err := s.DB.Run(t.Context(), func(ctx context.Context) error {
 		var n int
 		assert.ErrorIs(t, s.DB.QueryRow(ctx, "SELECT id FROM once").Scan(&n), pgx.ErrNoRows)
@@ -79,6 +81,19 @@ func TestUnitOfWork_DeferredStatementsKeepTheirOrderAndTheirErrors(t *testing.T)
 	})
 	assert.True(t, txn.Violates(err, "once_pkey"), err)
 	assert.Zero(t, s.Count("once"))
+}
+
+func TestUnitOfWork_OnlyAQueryWithoutAResultCanBeDeferred(t *testing.T) {
+	t.Parallel()
+	assert.NoError(t, h.NewServer(t).DB.Run(t.Context(), func(ctx context.Context) error {
+		var deferred txn.Deferred
+		assert.Panics(t, func() { _, _ = deferred.Exec(ctx, "-- name: Remove :execrows\nSELECT") })
+		assert.Panics(t, func() { _, _ = deferred.Exec(ctx, "SELECT") })
+		assert.Panics(t, func() { _, _ = deferred.Query(ctx, "-- name: List :many\nSELECT") })
+		assert.Panics(t, func() { deferred.QueryRow(ctx, "-- name: Get :one\nSELECT") })
+		_, err := deferred.Exec(ctx, "-- name: Nothing :exec\nSELECT")
+		return err
+	}))
 }
 
 func TestSubscribersRunInLockOrder(t *testing.T) {

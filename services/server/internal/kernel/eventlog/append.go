@@ -54,7 +54,7 @@ type Log struct {
 func New(db *txn.DB, clock clock.Clock, burstWindow time.Duration) *Log {
 	queries := sqlcgen.New(db)
 	return &Log{
-		db: db, queries: queries, deferred: sqlcgen.New(txn.Deferred{DB: db}), clock: clock,
+		db: db, queries: queries, deferred: sqlcgen.New(txn.Deferred{}), clock: clock,
 		notifier: notifier{queries: queries, sender: ids.New(), window: burstWindow, pending: map[Signal]struct{}{}},
 	}
 }

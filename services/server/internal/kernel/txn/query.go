@@ -156,13 +156,3 @@ func (r batchRow) Scan(into ...any) error {
 	}
 	return err
 }
-
-// Deferred is a DB whose Exec only queues the statement. It travels with the
-// next statement or the commit, and its error surfaces there.
-type Deferred struct{ *DB }
-
-// Exec queues a statement in the unit of ctx. The tag is always empty.
-func (Deferred) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
-	mustUnit(ctx).deferred.Queue(sql, args...)
-	return pgconn.CommandTag{}, nil
-}

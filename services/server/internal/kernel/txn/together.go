@@ -8,16 +8,17 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Step is one of the pieces of work that Together runs.
+// Step is one of the reads that Together runs.
 type Step func(ctx context.Context) error
 
-// Together runs steps so that their statements share round trips: the first
-// statements of all steps travel in one, then their second ones, and so on.
-// PostgreSQL runs them in the order of the steps, each with its own snapshot.
-// It returns the error of the first step that has one.
+// Together runs steps so that their queries share round trips: the first queries
+// of all steps are pipelined, then their second ones, and so on. PostgreSQL runs
+// them in the order of the steps, each with its own snapshot. Together returns
+// the error of the first step that has one.
 //
-// The steps take turns and never run at once. A step must not start a unit of
-// work or wait for another request, because the connection is held meanwhile.
+// A step only reads. It panics if it writes, locks, defers a statement or starts
+// a unit of work. Nor may it wait for another request, because the connection is
+// held meanwhile. The steps take turns and never run at once.
 func (db *DB) Together(ctx context.Context, steps ...Step) error {
 	if IsStep(ctx) {
 		// The enclosing call has the connection, and sends these one by one.
@@ -95,6 +96,7 @@ func stepOf(ctx context.Context) *coroutine {
 
 // send queues a query and pauses the step. The step goes on inside pgx's callback, while its rows are the next to read.
 func (s *coroutine) send(sql string, args []any) (pgx.BatchResults, error) {
+	mustOnlyRead(sql)
 	var results pgx.BatchResults
 	s.batch.Queue(sql, args...).Fn = func(arrived pgx.BatchResults) error {
 		results = arrived

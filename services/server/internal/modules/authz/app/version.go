@@ -33,7 +33,7 @@ type versionQuery func(context.Context) (sqlcgen.VersionRow, error)
 // NewVersion returns the permission version in db.
 func NewVersion(db *txn.DB) *Version {
 	return &Version{
-		queries: sqlcgen.New(db), deferred: sqlcgen.New(txn.Deferred{DB: db}), querying: make(chan struct{}, 1),
+		queries: sqlcgen.New(db), deferred: sqlcgen.New(txn.Deferred{}), querying: make(chan struct{}, 1),
 	}
 }
 

@@ -39,7 +39,7 @@ func New(services core.Services, directory *Directory, people identity.Directory
 	return &Service{
 		Services:    services,
 		Directory:   directory,
-		deferred:    sqlcgen.New(txn.Deferred{DB: services.DB}),
+		deferred:    sqlcgen.New(txn.Deferred{}),
 		people:      people,
 		rights:      rights,
 		threadCache: newThreadCache(),

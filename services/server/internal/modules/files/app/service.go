@@ -116,7 +116,7 @@ func New(services core.Services, cfg Config, deps Deps) (*Service, error) {
 	}
 	s := &Service{
 		Services: services, Deps: deps, Config: cfg, settings: cfg.File, queries: sqlcgen.New(services.DB),
-		deferred:  sqlcgen.New(txn.Deferred{DB: services.DB}),
+		deferred:  sqlcgen.New(txn.Deferred{}),
 		pixels:    semaphore.NewWeighted(int64(cfg.File.Image.MaxPixels)),
 		receiving: receivers{count: map[ids.ID]int{}},
 	}

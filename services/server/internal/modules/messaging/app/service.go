@@ -53,7 +53,7 @@ func New(services core.Services, ports Ports) *Service {
 	cfg := services.Config.Message
 	s := &Service{
 		Services: services, Ports: ports,
-		queries: sqlcgen.New(services.DB), deferred: sqlcgen.New(txn.Deferred{DB: services.DB}),
+		queries: sqlcgen.New(services.DB), deferred: sqlcgen.New(txn.Deferred{}),
 		limits: domain.Limits{ContentBytes: cfg.MaxContentBytes, Attachments: cfg.MaxAttachments},
 	}
 	s.queue = s.newQueue()

@@ -54,7 +54,7 @@ func New(services core.Services, ports Ports) *Service {
 		Ports:    ports,
 		Waiters:  newWaiters(),
 		queries:  sqlcgen.New(services.DB),
-		deferred: sqlcgen.New(txn.Deferred{DB: services.DB}),
+		deferred: sqlcgen.New(txn.Deferred{}),
 	}
 	s.Events.Subscribe(s.Waiters.onSignal)
 	jobs.Handle(s.Jobs, jobs.Options{Workers: holdWorkers}, s.holdTimedOut)

@@ -26,7 +26,7 @@ func New(services core.Services, messages messaging.Reader) *Service {
 		Services: services,
 		messages: messages,
 		queries:  sqlcgen.New(services.DB),
-		deferred: sqlcgen.New(txn.Deferred{DB: services.DB}),
+		deferred: sqlcgen.New(txn.Deferred{}),
 	}
 }
 
