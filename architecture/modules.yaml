@@ -62,6 +62,8 @@ modules:
     imports: [identity, authz, chat, agents, files, messaging]
     tables:
       runs: content
+      run_text: content
+      run_steps: content
       run_people: personal
       run_followups: content
       run_heartbeat: neither
@@ -164,6 +166,8 @@ tables_without_hooks:
   - read_states
   - run_followups
   - run_people
+  - run_steps
+  - run_text
   - runs
   - search_documents
   - sign_in_links

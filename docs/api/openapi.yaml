@@ -2264,6 +2264,10 @@ paths:
           in: query
           description: Only runs in this state.
           schema: {$ref: "#/components/schemas/RunState"}
+        - name: active
+          in: query
+          description: With `true`, only runs that are `queued`, `running` or `waiting_input`.
+          schema: {type: boolean}
         - {$ref: "#/components/parameters/Cursor"}
         - {$ref: "#/components/parameters/Limit"}
       responses:
@@ -2348,7 +2352,7 @@ paths:
         within `run.orphan_timeout`. 409 `run_not_active` once the run has
         ended.
       x-action: run.report
-      x-rate-class: poll
+      x-rate-class: progress
       parameters:
         - {$ref: "#/components/parameters/IdempotencyKey"}
       requestBody:
@@ -2358,7 +2362,9 @@ paths:
             schema: {$ref: "#/components/schemas/RunProgress"}
       responses:
         "200":
-          description: The run, with any cancel request, answer and waiting follow-ups.
+          description: >-
+            The run, with any cancel request, answer and waiting follow-ups, but
+            without its text and steps.
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Run"}
@@ -4385,8 +4391,8 @@ components:
           type: string
         progress_seq:
           description: >-
-            Counts the changes of `status_line`, `text` and `steps`. Absent before
-            the first, and wherever the text and the steps are left out.
+            Rises with each change of `status_line`, `text` or `steps`. Absent
+            means 0, and it is left out wherever the text and the steps are.
           type: integer
           format: int64
         cancel_requested_at:

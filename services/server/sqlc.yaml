@@ -101,6 +101,6 @@ overrides:
       - {column: files.upload_state, go_type: {import: example.com/bothy/services/server/internal/api, type: FileUploadState}}
       - {column: files.scan_status, go_type: {import: example.com/bothy/services/server/internal/api, type: ScanStatus}}
       - {column: files.purpose, go_type: {import: example.com/bothy/services/server/internal/api, type: FilePurpose}}
-      - {column: runs.steps, go_type: {import: example.com/bothy/services/server/internal/api, type: RunStep, slice: true}}
+      - {column: run_steps.step, go_type: {import: example.com/bothy/services/server/internal/api, type: RunStep}}
       - {column: messages.components, go_type: {import: example.com/bothy/services/server/internal/api, type: RunInput, slice: true}}
       - {column: runs.usage, go_type: {import: example.com/bothy/services/server/internal/api, type: RunUsage, pointer: true}}

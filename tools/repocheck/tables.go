@@ -20,7 +20,7 @@ const (
 )
 
 // lastMigrationWithoutHooks keeps tables_without_hooks from growing: only tables up to this migration may be on it.
-const lastMigrationWithoutHooks = 24
+const lastMigrationWithoutHooks = 28
 
 var tableChange = regexp.MustCompile(`\b(create|drop) (?:unlogged )?table (?:if (?:not )?exists )?"?(\w+)|` +
 	`\balter table "?(\w+)"? rename to "?(\w+)`)

@@ -1777,7 +1777,7 @@ type Run struct {
 	// ParentRunID The run that started this one, if a run did.
 	ParentRunID ID `json:"parent_run_id,omitzero"`
 
-	// ProgressSeq Counts the changes of `status_line`, `text` and `steps`. Absent before the first, and wherever the text and the steps are left out.
+	// ProgressSeq Rises with each change of `status_line`, `text` or `steps`. Absent means 0, and it is left out wherever the text and the steps are.
 	ProgressSeq    int64 `json:"progress_seq,omitzero"`
 	QueuedAt       Time  `json:"queued_at"`
 	ReplyMessageID ID    `json:"reply_message_id,omitzero"`
@@ -2919,6 +2919,9 @@ type ListRunsParams struct {
 
 	// State Only runs in this state.
 	State *RunState `form:"state,omitempty" json:"state,omitzero"`
+
+	// Active With `true`, only runs that are `queued`, `running` or `waiting_input`.
+	Active *bool `form:"active,omitempty" json:"active,omitzero"`
 
 	// Cursor The `next_cursor` of the page before.
 	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitzero"`
@@ -11196,6 +11199,18 @@ func NewListRunsRequest(server string, params *ListRunsParams) (*http.Request, e
 		if params.State != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "state", *params.State, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Active != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "active", *params.Active, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {

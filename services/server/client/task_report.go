@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// reportPause keeps a talkative agent far below the server's rate limit.
-	reportPause = 200 * time.Millisecond
+	// reportPause lets twenty runs of one agent stream at once within the default ratelimit.progress.
+	reportPause = 100 * time.Millisecond
 	// maxStreamedBytes is where streaming stops: by default the server drops what follows.
 	maxStreamedBytes = 256 << 10
 	// These keep one report below the default http.max_body_bytes, however its text is escaped.
@@ -97,11 +97,8 @@ func (t *Task) nextReport() RunProgress {
 	}
 	t.status, t.steps = nil, t.steps[steps:]
 	if t.streamed < min(len(t.reply), maxStreamedBytes) {
-		progress.TextDelta, progress.TextOffset = string(
-			head(t.reply[t.streamed:], maxDeltaBytes),
-		), new(
-			int64(t.streamed),
-		)
+		progress.TextDelta = string(head(t.reply[t.streamed:], maxDeltaBytes))
+		progress.TextOffset = new(int64(t.streamed))
 		t.streamed += len(progress.TextDelta)
 	}
 	if len(t.steps) > 0 || t.streamed < min(len(t.reply), maxStreamedBytes) {

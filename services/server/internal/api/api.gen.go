@@ -1779,7 +1779,7 @@ type Run struct {
 	// ParentRunID The run that started this one, if a run did.
 	ParentRunID ID `json:"parent_run_id,omitzero"`
 
-	// ProgressSeq Counts the changes of `status_line`, `text` and `steps`. Absent before the first, and wherever the text and the steps are left out.
+	// ProgressSeq Rises with each change of `status_line`, `text` or `steps`. Absent means 0, and it is left out wherever the text and the steps are.
 	ProgressSeq    int64 `json:"progress_seq,omitzero"`
 	QueuedAt       Time  `json:"queued_at"`
 	ReplyMessageID ID    `json:"reply_message_id,omitzero"`
@@ -2921,6 +2921,9 @@ type ListRunsParams struct {
 
 	// State Only runs in this state.
 	State RunState `form:"state,omitempty" json:"state,omitzero"`
+
+	// Active With `true`, only runs that are `queued`, `running` or `waiting_input`.
+	Active bool `form:"active,omitempty" json:"active,omitzero"`
 
 	// Cursor The `next_cursor` of the page before.
 	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitzero"`
@@ -6688,6 +6691,19 @@ func (siw *ServerInterfaceWrapper) ListRuns(w http.ResponseWriter, r *http.Reque
 			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "state"})
 		} else {
 			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "state", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "active" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "active", r.URL.Query(), &params.Active, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "active"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "active", Err: err})
 		}
 		return
 	}

@@ -19,10 +19,21 @@ import (
 
 func tiny(t *testing.T, only string, environ ...string) options {
 	t.Helper()
-	args := append(strings.Fields(
-		"-duration 90ms -runs 1 -clients 2 -burst-clients 20 -sockets 4 -idle-sockets 10 -file-size 9MiB -people 50 -channels 3 -messages 10000",
-	),
-		"-only", only, "-bothy", program.Binary(t), "-postgres", pgtest.BinDir(), "-dir", supervisetest.Dir(t))
+	args := append(
+		strings.Fields(
+			"-duration 90ms -runs 1 -clients 2 -burst-clients 20 -sockets 4 -idle-sockets 10 -file-size 9MiB -people 50 -channels 3 -messages 10000",
+		),
+		"-pieces",
+		"20",
+		"-only",
+		only,
+		"-bothy",
+		program.Binary(t),
+		"-postgres",
+		pgtest.BinDir(),
+		"-dir",
+		supervisetest.Dir(t),
+	)
 	o, err := parseOptions(args, append(environ, "BOTHY_FILE__FS__MIN_FREE_BYTES=0"), io.Discard)
 	require.NoError(t, err)
 	return o
@@ -37,7 +48,7 @@ func TestEveryScenarioRunsAndLeavesNothing(t *testing.T) {
 
 	for _, row := range []string{
 		"2 clients, 1 thread, p99 to p50", "two nodes, p99", "statements, 4 sockets", "each of 10 idle sockets",
-		"memory growth", "1 MiB file, added to clamd", "2 clients afterwards", "getSnapshot",
+		"memory growth", "1 MiB file, added to clamd", "2 clients afterwards", "getSnapshot", "to one watcher",
 	} {
 		assert.Contains(t, out.String(), row)
 	}

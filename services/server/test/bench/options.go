@@ -24,7 +24,7 @@ type options struct {
 	fileBytes         int64
 
 	clients, burstClients, rate, sockets, idleSockets int
-	people, channels, messages                        int
+	pieces, people, channels, messages                int
 
 	// calls selects what operations times, and worst is how many it lists.
 	calls regexp.Regexp
@@ -67,6 +67,7 @@ func parseOptions(args, environ []string, usage io.Writer) (options, error) {
 		{&o.rate, "rate", 200, 1, "sends a second in fanout and queries"},
 		{&o.sockets, "sockets", 100, 2, "sockets in fanout and queries"},
 		{&o.idleSockets, "idle-sockets", 5000, 1, "sockets in idle"},
+		{&o.pieces, "pieces", 2000, 10, "reports of 100 bytes in progress"},
 		{&o.people, "people", 1000, 1, "people on the instance"},
 		{&o.channels, "channels", 500, 1, "channels of the larger instance in operations"},
 		{&o.messages, "messages", 2_000_000, 10_000, "messages of the larger instance in operations"},

@@ -35,32 +35,38 @@ type receipt struct {
 // listen connects count people to the nodes in turn, until ctx ends. It
 // returns once every socket is live.
 func (s *site) listen(ctx context.Context, count int) ([]*listener, error) {
-	// Unlike the default transport, this one knows no proxy.
-	client := &http.Client{Transport: &http.Transport{}}
 	all := make([]*listener, count)
 	for i := range all {
-		//nolint:bodyclose // The socket owns the body.
-		socket, _, err := websocket.Dial(
-			ctx,
-			"ws://"+s.nodes[i%len(s.nodes)].address+"/api/v1/gateway",
-			&websocket.DialOptions{
-				HTTPClient: client, HTTPHeader: http.Header{"Authorization": {"Bearer " + s.person(i).token}},
-			},
-		)
+		l, err := s.connect(ctx, i)
 		if err != nil {
 			return nil, fmt.Errorf("open socket %d: %w", i+1, err)
-		}
-		context.AfterFunc(ctx, func() { _ = socket.CloseNow() })
-		l := &listener{socket: socket}
-		for !bytes.Contains(l.frame.Bytes(), []byte(`"catchup.complete"`)) {
-			if err := l.readFrame(); err != nil {
-				return nil, fmt.Errorf("open socket %d: %w", i+1, err)
-			}
 		}
 		all[i] = l
 		go l.follow()
 	}
 	return all, nil
+}
+
+// connect returns the live socket of client i, which nothing reads yet.
+func (s *site) connect(ctx context.Context, i int) (*listener, error) {
+	options := &websocket.DialOptions{
+		// Unlike the default transport, this one knows no proxy.
+		HTTPClient: &http.Client{Transport: &http.Transport{}},
+		HTTPHeader: http.Header{"Authorization": {"Bearer " + s.person(i).token}},
+	}
+	//nolint:bodyclose // The socket owns the body.
+	socket, _, err := websocket.Dial(ctx, "ws://"+s.nodes[i%len(s.nodes)].address+"/api/v1/gateway", options)
+	if err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, func() { _ = socket.CloseNow() })
+	l := &listener{socket: socket}
+	for !bytes.Contains(l.frame.Bytes(), []byte(`"catchup.complete"`)) {
+		if err := l.readFrame(); err != nil {
+			return nil, err
+		}
+	}
+	return l, nil
 }
 
 // readFrame passes no context that can end, because watching one costs work for each frame.

@@ -2,6 +2,7 @@ package sync_test
 
 import (
 	"context"
+	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
@@ -47,4 +48,101 @@ func TestCatalogue_RefusesWhatDoesNotFit(t *testing.T) {
 	require.ErrorContains(t, w.DB.Run(t.Context(), func(ctx context.Context) error {
 		return w.Events.Append(ctx, eventlog.Event{Type: "message.invented", Payload: event.Payload})
 	}), "catalogue")
+}
+
+// The harness checks every frame and every answer against the catalogue. This test makes the server
+// send each type, so a type that is added to the catalogue must be added here.
+func TestCatalogue_FitsEveryEventThatTheServerSends(t *testing.T) {
+	t.Parallel()
+	w := h.New(t, onlyNotified)
+	seen := map[any]bool{}
+	note := func(events []api.Event) {
+		for _, event := range events {
+			seen[string(event.Type)] = true
+			seen["truncated"] = seen["truncated"] || event.Truncated
+			seen["redacted"] = seen["redacted"] || event.Redacted
+		}
+	}
+	changeStructure(w)
+	changeMessages(w)
+	note(changeOwnThings(w))
+	note(performRun(w))
+	note(w.Owner.Events(0))
+	note(w.Alex.Events(0))
+
+	for _, name := range append([]any{"truncated", "redacted"}, eventTypes()...) {
+		assert.True(t, seen[name], "no event was %s", name)
+	}
+}
+
+func changeStructure(w *h.World) {
+	w.Owner.Patch(h.Object{"name": "Help"}, "/spaces/%s", w.Support.ID).OK()
+	w.SetChannel(w.Eskalation, h.Object{"topic": "Fires"})
+	forum := w.AddChannel(api.ChannelCreate{Name: "Ideas", Kind: "forum"})
+	tag := h.Decode[api.Tag](w.Owner.Post(h.Object{"name": "new"}, "/channels/%s/tags", forum.ID))
+	w.Owner.Patch(h.Object{"name": "old"}, "/channels/%s/tags/%s", forum.ID, tag.ID).OK()
+	w.Owner.Delete("/channels/%s/tags/%s", forum.ID, tag.ID).OK()
+	thread := w.Alex.OpenThread(w.Allgemein)
+	w.Owner.Patch(h.Object{"title": "Renamed"}, "/threads/%s", thread.ID).OK()
+	w.Owner.Post(h.Object{}, "/threads/%s/close", thread.ID).OK()
+	w.Alex.Say(thread.ID, "One more thing")
+	w.Move(thread.ID, w.Eskalation)
+}
+
+func changeMessages(w *h.World) {
+	long := strings.Repeat("a", int(w.Config.Sync.EventPayloadMaxBytes))
+	w.Alex.Say(w.Main, long)
+	m := w.Alex.Say(w.Main, "A file", w.Alex.Upload(w.Allgemein, "a.txt", []byte("a")).ID)
+	w.RunJobs()
+	w.Alex.Patch(h.Object{"content_md": "The file"}, "/messages/%s", m.ID).OK()
+	for _, mark := range []string{"reactions/👍", "pin"} {
+		w.Owner.Put(nil, "/messages/%s/%s", m.ID, mark).OK()
+		w.Owner.Delete("/messages/%s/%s", m.ID, mark).OK()
+	}
+	w.Alex.Delete("/messages/%s", m.ID).OK()
+}
+
+// changeOwnThings returns events that only Alex gets, some of which a later change replaces.
+func changeOwnThings(w *h.World) (events []api.Event) {
+	socket := w.Alex.Listen()
+	long := strings.Repeat("a", int(w.Config.Sync.EventPayloadMaxBytes))
+	w.Alex.Put(h.Object{"content_md": long}, "/threads/%s/draft", w.Main).OK()
+	events = socket.Until(api.EventTypeDraftUpdated)
+	w.Alex.Delete("/threads/%s/draft", w.Main).OK()
+	events = append(events, socket.Until(api.EventTypeDraftDeleted)...)
+	w.Alex.Put(h.Object{"last_read_seq": 1, "mark_unread": true}, "/threads/%s/read-state", w.Main).OK()
+	events = append(events, socket.Until(api.EventTypeReadStateUpdated)...)
+
+	const password = "correct horse battery"
+	invitation, err := w.Host.SignInLinkFor(w.T.Context(), "alex")
+	require.NoError(w.T, err)
+	signedIn := w.Anonymous().Post(api.Redeem{Token: invitation.Token, Password: password}, "/auth/redeem").OK()
+	cookie, _, _ := strings.Cut(signedIn.Header.Get("Set-Cookie"), ";")
+	browser := w.Anonymous().With("Cookie", cookie).With("Origin", w.URL)
+	link := h.Decode[api.SignInLink](w.Owner.Post(nil, "/users/%s/sign-in-links", w.Alex.ID))
+	w.Anonymous().Post(api.Redeem{Token: link.Token}, "/auth/redeem").OK()
+	notice := h.Decode[api.SignInNoticeList](browser.Get("/me/sign-in-notices")).Items[0]
+	browser.Delete("/me/sign-in-notices/%s", notice.ID).OK()
+	return events
+}
+
+// performRun returns the events of the agent and of a watcher.
+func performRun(w *h.World) []api.Event {
+	run := w.Alex.RunFor(w.Alex.Say(w.Main, "@lotse go").ID)
+	events := w.Lotse.Poll()
+	w.Lotse.StartRun(run.ID)
+	report(w, run, api.RunProgress{TextDelta: "One"})
+	sam := w.Sam.Listen()
+	events = append(events, focus(sam, run.ThreadID)...)
+	report(w, run, api.RunProgress{TextDelta: "Two"})
+	events = append(events, sam.Until(api.EventTypeRunProgress)...)
+	w.Alex.Listen().Tell(api.GatewayOpTypingStart, api.GatewayTyping{ThreadID: run.ThreadID})
+	events = append(events, sam.Until(api.EventTypeTypingStarted)...)
+
+	w.Alex.Say(run.ThreadID, "Also this")
+	question := api.RunInputRequest{Kind: api.RunInputKindQuestion, Prompt: "Which?"}
+	w.Lotse.Post(question, "/runs/%s/await-input", run.ID).OK()
+	w.Alex.Post(api.RunAnswerCreate{Text: "That"}, "/runs/%s/answer", run.ID).OK()
+	w.Alex.Post(nil, "/runs/%s/cancel", run.ID).OK()
+	return append(events, w.Lotse.Poll()...)
 }

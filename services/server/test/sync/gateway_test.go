@@ -240,35 +240,25 @@ func TestTyping(t *testing.T) {
 	assert.Equal(t, api.EventTypeAccessChanged, sam.Next().Event.Type)
 }
 
-func TestRunProgressReachesWatchersAndLateJoiners(t *testing.T) {
+func TestTyping_FollowsThePostingRule(t *testing.T) {
 	t.Parallel()
 	w := h.New(t, onlyNotified)
-	other := w.Node()
-	run := w.Alex.RunFor(w.Alex.Say(w.Main, "@lotse go").ID)
-	model := w.Lotse.As(w.Lotse.StartRun(run.ID))
-	report := func(delta string) { model.Post(h.Object{"text_delta": delta}, "/runs/%s/progress", run.ID).OK() }
-	text := func(event api.Event) string {
-		assert.Equal(t, []any{api.EventTypeRunUpdated, int64(0)}, []any{event.Type, event.Seq})
-		return h.Payload[api.RunPayload](event).Run.Text
+	replies := w.Alex.OpenThread(w.Allgemein)
+	w.SetChannel(w.Allgemein, h.Object{"posting": "managers"})
+	alex, owner, sam := w.Alex.Listen(), w.Owner.Listen(), w.Sam.Listen()
+	focus(sam, w.Main, replies.ID)
+	next := func() []any {
+		notice := h.Payload[api.TypingPayload](sam.Next().Event)
+		return []any{notice.User.Handle, notice.ThreadID}
 	}
-	report("Hello")
-	head := w.Head()
-	sam, robin, unfocused := w.Sam.On(other).Listen(), w.Robin.On(other).Listen(), w.Sam.On(other).Listen()
-	soFar := focus(sam, run.ThreadID, ids.New())
-	require.NotEmpty(t, soFar)
-	assert.Equal(t, "Hello", text(soFar[0]))
-	assert.Empty(t, focus(robin, run.ThreadID))
 
-	report(", Sam")
-	// The signal of the first report may still have been on its way.
-	latest := text(sam.Next().Event)
-	if latest == "Hello" {
-		latest = text(sam.Next().Event)
-	}
-	assert.Equal(t, "Hello, Sam", latest)
-	assert.Equal(t, head, w.Head(), "progress is not logged")
-	w.Grant(w.Robin, w.Eskalation, api.LevelRead)
-	w.Alex.Say(w.Main, "next")
-	assert.Equal(t, api.EventTypeAccessChanged, robin.Next().Event.Type)
-	assert.Equal(t, api.EventTypeMessageCreated, unfocused.Next().Event.Type)
+	alex.Tell(api.GatewayOpTypingStart, api.GatewayTyping{ThreadID: w.Main})
+	alex.Tell("nonsense", nil)
+	require.Equal(t, "not_found", alex.Next().Error.Code)
+	owner.Tell(api.GatewayOpTypingStart, api.GatewayTyping{ThreadID: w.Main})
+	assert.Equal(t, []any{"owner", w.Main}, next())
+
+	w.Time.Advance(w.Config.Sync.TypingInterval)
+	alex.Tell(api.GatewayOpTypingStart, api.GatewayTyping{ThreadID: replies.ID})
+	assert.Equal(t, []any{"alex", replies.ID}, next(), "replies in threads stay open")
 }

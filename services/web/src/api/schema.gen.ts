@@ -3051,7 +3051,7 @@ export interface components {
             text?: string;
             /**
              * Format: int64
-             * @description Counts the changes of `status_line`, `text` and `steps`. Absent before the first, and wherever the text and the steps are left out.
+             * @description Rises with each change of `status_line`, `text` or `steps`. Absent means 0, and it is left out wherever the text and the steps are.
              */
             progress_seq?: number;
             /** @description Someone asked the agent to stop. */
@@ -6203,6 +6203,8 @@ export interface operations {
                 agent_id?: components["schemas"]["Id"];
                 /** @description Only runs in this state. */
                 state?: components["schemas"]["RunState"];
+                /** @description With `true`, only runs that are `queued`, `running` or `waiting_input`. */
+                active?: boolean;
                 /** @description The `next_cursor` of the page before. */
                 cursor?: components["parameters"]["Cursor"];
                 /** @description Defaults to `http.page_size_default` and is lowered to `http.page_size_max`. */
@@ -6320,7 +6322,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The run, with any cancel request, answer and waiting follow-ups. */
+            /** @description The run, with any cancel request, answer and waiting follow-ups, but without its text and steps. */
             200: {
                 headers: {
                     [name: string]: unknown;

@@ -76,6 +76,7 @@ type RateLimit struct {
 	Send      Rate `key:"send" default:"per_second=30 burst=200" doc:"Sending messages."`
 	Upload    Rate `key:"upload" default:"per_second=100 burst=500" doc:"Uploads and their parts."`
 	Poll      Rate `key:"poll" default:"per_second=50 burst=200" doc:"Polling for events."`
+	Progress  Rate `key:"progress" default:"per_second=200 burst=500" doc:"Progress reports of an agent, over all its runs."`
 	Anonymous Rate `key:"anonymous" default:"per_second=5 burst=30" doc:"Failed sign-ins, and apart from them requests with a wrong token, counted per client address. Other requests without a token have the rate of 'read'."`
 }
 

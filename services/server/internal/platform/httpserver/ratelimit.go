@@ -51,7 +51,7 @@ func newLimits(cfg config.RateLimit, clock clock.Clock) *limits {
 	l := &limits{clock: clock, classes: map[string]class{}}
 	for name, r := range map[string]config.Rate{
 		read: cfg.Read, "write": cfg.Write, "send": cfg.Send, "upload": cfg.Upload, "poll": cfg.Poll,
-		anonymous: cfg.Anonymous,
+		"progress": cfg.Progress, anonymous: cfg.Anonymous,
 	} {
 		buckets, _ := lru.New[any, *rate.Limiter](bucketsPerClass) // fails only for a size below 1
 		l.classes[name] = class{Rate: r, buckets: buckets}

@@ -20,6 +20,12 @@ func (s *Service) end(ctx context.Context, r *run, state api.RunState, reason st
 	if err := s.withdrawCard(ctx, r); err != nil {
 		return err
 	}
+	if r.TextKeptBytes > 0 {
+		// The pieces were for watchers. One row is smaller, and quicker to read.
+		if err := s.deferred.JoinText(ctx, r.ID); err != nil {
+			return err
+		}
+	}
 	r.StateReason, r.FinishedAt = zeronull.Text(reason), s.Clock.Now()
 	if err := s.moveTo(ctx, r, state); err != nil {
 		return err

@@ -59,11 +59,10 @@ func (s *Service) release(ctx context.Context, r *run, cause domain.ReleaseCause
 		s.Logger.InfoContext(ctx, "invoking an agent before its files were checked", "run_id", r.ID)
 	}
 	r.InvocationHeldUntil = time.Time{}
-	r.Version++
+	s.tellWatchers(ctx, r)
 	if err := s.save(ctx, r); err != nil {
 		return err
 	}
-	s.tellWatchers(ctx, r)
 	return s.invoke(ctx, r)
 }
 

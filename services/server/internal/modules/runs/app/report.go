@@ -10,7 +10,6 @@ import (
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
-	"example.com/bothy/services/server/internal/kernel/input"
 	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/modules/messaging"
 	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
@@ -76,79 +75,6 @@ func (s *Service) Start(ctx context.Context, id ids.ID, token string) (api.Run, 
 		}
 		return s.mark(ctx, r.answered(), api.TriggerStateWorking, "")
 	})
-}
-
-// Progress records what an agent reports. It is frequent, so unless it absorbs
-// follow-ups it locks no thread and never delays a send.
-func (s *Service) Progress(ctx context.Context, id ids.ID, report api.RunProgress) (api.Run, error) {
-	if len(report.AbsorbedMessageIDs) > 0 {
-		return s.request(ctx, authorize.RunReport, id, func(ctx context.Context, r *run) error {
-			return s.progress(ctx, r, report)
-		})
-	}
-	return txn.Result(ctx, s.DB, func(ctx context.Context) (none api.Run, err error) {
-		r, err := s.lockRow(ctx, id)
-		if err != nil {
-			return none, err
-		}
-		if err := s.Authorizer.Require(ctx, authorize.RunReport, r.resource()); err != nil {
-			return none, err
-		}
-		if err := s.progress(ctx, r, report); err != nil {
-			return none, err
-		}
-		return s.detailed(ctx, r)
-	})
-}
-
-func (s *Service) progress(ctx context.Context, r *run, report api.RunProgress) error {
-	if err := s.requireStarted(ctx, r); err != nil {
-		return err
-	}
-	if err := s.absorb(ctx, r, report.AbsorbedMessageIDs); err != nil {
-		return err
-	}
-	text, err := domain.Text{
-		Kept:     r.ReplyText,
-		Reported: r.ReplyTextBytes,
-	}.Append(
-		report.TextDelta,
-		report.TextOffset,
-		s.Config.Message.MaxContentBytes,
-	)
-	if err != nil {
-		return err
-	}
-	if r.State == api.RunStateRunning {
-		r.Deadline = s.Clock.Now().Add(s.Config.Run.OrphanTimeout)
-	}
-	if err := s.save(ctx, r); err != nil ||
-		report.StatusLine == nil && len(report.Steps) == 0 && text.Reported == r.ReplyTextBytes {
-		return err
-	}
-	input.Patch(&r.StatusLine, report.StatusLine)
-	r.ReplyText, r.ReplyTextBytes, r.Steps = text.Kept, text.Reported, domain.MergeSteps(
-		r.Steps,
-		report.Steps,
-		s.Config.Run.MaxSteps,
-	)
-	return s.saveProgress(ctx, r)
-}
-
-func (s *Service) saveProgress(ctx context.Context, r *run) error {
-	r.Version++
-	if err := s.deferred.UpdateProgress(ctx, sqlcgen.UpdateProgressParams{
-		ID:             r.ID,
-		StatusLine:     r.StatusLine,
-		ReplyText:      r.ReplyText,
-		ReplyTextBytes: r.ReplyTextBytes,
-		Steps:          r.Steps,
-		Version:        r.Version,
-	}); err != nil {
-		return err
-	}
-	s.tellWatchers(ctx, r)
-	return nil
 }
 
 // absorb ignores ids that are no waiting follow-ups, so a report can be repeated.

@@ -152,6 +152,11 @@ func (s *Service) save(ctx context.Context, r *run) error {
 		StartedAt:           r.StartedAt,
 		FinishedAt:          r.FinishedAt,
 		Detail:              r.Detail,
+		ProgressSeq:         r.ProgressSeq,
+		StatusLine:          r.StatusLine,
+		TextKeptBytes:       r.TextKeptBytes,
+		TextReportedBytes:   r.TextReportedBytes,
+		DroppedSteps:        r.DroppedSteps,
 	})
 }
 
@@ -193,10 +198,6 @@ func (s *Service) tellAgent(ctx context.Context, r *run, eventType api.EventType
 
 func (r *run) signalPayload() api.AgentSignalPayload {
 	return api.AgentSignalPayload{RunID: r.ID, ThreadID: r.ThreadID, ChannelID: r.ChannelID}
-}
-
-func (s *Service) tellWatchers(ctx context.Context, r *run) {
-	s.Events.Signal(ctx, eventlog.Signal{Type: api.EventTypeRunUpdated, ThreadID: r.ThreadID, ID: r.ID})
 }
 
 func (s *Service) mark(ctx context.Context, messages []ids.ID, state api.TriggerState, reason string) error {

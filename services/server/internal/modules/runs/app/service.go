@@ -1,4 +1,11 @@
 // Package app holds the use cases of runs.
+//
+// # Progress
+//
+// A report costs the same however much the run has said. Each one that changes something takes the run's next
+// progress_seq under the lock of its row, and writes only its own piece of text and its own steps, marked with that
+// number (progress.go). What a watcher lacks is then the rows with a higher number than its cursor, and the whole
+// state is the same query from zero (watch.go). When a run ends, its pieces are joined into one row.
 package app
 
 import (
@@ -32,7 +39,7 @@ type Ports struct {
 	Authenticate func(ctx context.Context, secret string) (actor.Actor, error)
 }
 
-// Service implements runs.Runs and identity.InvocationTokens, and serves the API.
+// Service implements runs.ProgressReader and identity.InvocationTokens, and serves the API.
 type Service struct {
 	core.Services
 	Ports
@@ -43,7 +50,7 @@ type Service struct {
 }
 
 var (
-	_ runs.Runs                 = (*Service)(nil)
+	_ runs.ProgressReader       = (*Service)(nil)
 	_ identity.InvocationTokens = (*Service)(nil)
 )
 

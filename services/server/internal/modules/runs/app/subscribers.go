@@ -92,11 +92,7 @@ func (s *Service) forget(ctx context.Context, r *run, messageID ids.ID) error {
 		if err := s.eraseDetail(ctx, r); err != nil {
 			return err
 		}
-		r.StatusLine, r.ReplyText, r.Steps = "", "", []api.RunStep{}
-		if err := s.saveProgress(ctx, r); err != nil {
-			return err
-		}
-		if err := s.Keys.Redact(ctx, r.ID); err != nil {
+		if err := s.eraseProgress(ctx, r); err != nil {
 			return err
 		}
 		return s.end(ctx, r, api.RunStateCancelled, domain.AnchorDeleted)

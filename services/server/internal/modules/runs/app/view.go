@@ -27,17 +27,48 @@ func summary(r sqlcgen.Run) api.Run {
 	return view
 }
 
-func withProgress(r sqlcgen.Run) api.Run {
+// withStatus is a run with all that its row holds, which leaves out the text and the steps.
+func withStatus(r sqlcgen.Run) api.Run {
 	view := summary(r)
-	view.StatusLine, view.Text, view.Steps, view.Detail = r.StatusLine, r.ReplyText, r.Steps, r.Detail
+	view.StatusLine, view.Detail = r.StatusLine, r.Detail
 	return view
 }
 
-// detailed adds the last card and, for the run's agent, the waiting follow-ups.
+// withProgress returns runs with their whole text and all their steps.
+func (s *Service) withProgress(ctx context.Context, rows ...sqlcgen.Run) ([]api.Run, error) {
+	views := make([]api.Run, len(rows))
+	var reported []ids.ID
+	for i, row := range rows {
+		if views[i] = withStatus(row); row.ProgressSeq > 0 {
+			reported = append(reported, row.ID)
+		}
+	}
+	if len(reported) == 0 {
+		return views, nil
+	}
+	read, err := s.readProgress(ctx, 0, reported...)
+	for i, view := range views {
+		if p, ok := read[view.ID]; ok {
+			views[i] = p.addTo(view)
+		}
+	}
+	return views, err
+}
+
+// detailed returns all of a run that the caller may see.
 func (s *Service) detailed(ctx context.Context, r *run) (api.Run, error) {
-	view := withProgress(r.Run)
+	views, err := s.withProgress(ctx, r.Run)
+	if err != nil {
+		return api.Run{}, err
+	}
+	return s.withInput(ctx, r, views[0])
+}
+
+// withInput adds to a view of r the last card and, for the run's agent, the waiting follow-ups.
+// An agent that has lost the channel gets only the summary.
+func (s *Service) withInput(ctx context.Context, r *run, view api.Run) (api.Run, error) {
 	if readable, err := s.Authorizer.Allows(ctx, authorize.RunRead, r.resource()); err != nil || !readable {
-		return summary(r.Run), err // an agent that has lost the channel
+		return summary(r.Run), err
 	}
 	// An Idempotency-Key replays this check, and so withholds the answer once the channel is lost.
 	if err := s.Authorizer.Require(ctx, authorize.RunRead, r.resource()); err != nil {
@@ -86,22 +117,14 @@ func (s *Service) List(ctx context.Context, filter api.ListRunsParams) (list api
 	p := page.Request{Cursor: filter.Cursor, Limit: filter.Limit}
 	rows, err := s.queries.Runs(ctx, sqlcgen.RunsParams{
 		VisibleChannelIDs: visible, ThreadID: filter.ThreadID, MessageID: filter.MessageID, AgentID: filter.AgentID,
-		State: string(filter.State), Cursor: p.Cursor, Fetch: p.Fetch(),
+		State: string(filter.State), Active: filter.Active, Cursor: p.Cursor, Fetch: p.Fetch(),
 	})
-	list.Items, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.Run) (api.Run, ids.ID) {
-		return withProgress(row), row.ID
-	})
-	return list, err
-}
-
-// ActiveIn implements runs.Runs.
-func (s *Service) ActiveIn(ctx context.Context, threadIDs ...ids.ID) ([]api.Run, error) {
-	rows, err := s.queries.ActiveRunsIn(ctx, threadIDs)
-	active := make([]api.Run, len(rows))
-	for i, row := range rows {
-		active[i] = withProgress(row)
+	if err != nil {
+		return list, err
 	}
-	return active, err
+	rows, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.Run) (sqlcgen.Run, ids.ID) { return row, row.ID })
+	list.Items, err = s.withProgress(ctx, rows...)
+	return list, err
 }
 
 // CountActive returns how many runs of the instance are active, and how many of those wait for files.

@@ -44,9 +44,12 @@ func TestReleaseVerdict(t *testing.T) {
 }
 
 func TestTextAppend(t *testing.T) {
-	var text domain.Text
+	var text string
+	var length domain.TextLength
 	add := func(delta string, offset int64) (err error) {
-		text, err = text.Append(delta, &offset, 7)
+		var piece string
+		piece, length, err = length.Append(delta, &offset, 7)
+		text += piece
 		return err
 	}
 	require.NoError(t, add("aä", 0))
@@ -54,20 +57,25 @@ func TestTextAppend(t *testing.T) {
 	require.NoError(t, add("äb", 1), "an overlap")
 	require.Error(t, add("x", 5), "a gap")
 	require.Error(t, add("ää", 3), "the middle of a character")
-	assert.Equal(t, domain.Text{Kept: "aäb", Reported: 4}, text)
+	assert.Equal(t, "aäb", text)
+	assert.Equal(t, domain.TextLength{Kept: 4, Reported: 4}, length)
 
 	require.NoError(t, add("c🙂", 4))
 	require.NoError(t, add("d", 9))
-	assert.Equal(t, domain.Text{Kept: "aäbc", Reported: 10}, text, "nothing may follow the cut")
+	assert.Equal(t, "aäbc", text, "nothing may follow the cut")
+	assert.Equal(t, domain.TextLength{Kept: 5, Reported: 10}, length)
 }
 
-func TestMergeSteps(t *testing.T) {
-	steps := domain.MergeSteps(
-		[]api.RunStep{{ID: "a"}, {ID: "b"}},
-		[]api.RunStep{{ID: "c"}, {ID: "b", Title: "again"}},
-		2,
-	)
-	assert.Equal(t, []api.RunStep{{ID: "b", Title: "again"}, {ID: "c"}}, steps)
+func TestPlaceSteps(t *testing.T) {
+	reported := []api.RunStep{
+		{ID: "c"},
+		{ID: "a", Title: "dropped"},
+		{ID: "b", Title: "again"},
+		{ID: "c", Title: "last"},
+	}
+	placed, dropped := domain.PlaceSteps([]string{"a", "b"}, reported, 2)
+	assert.Equal(t, map[int]api.RunStep{1: {ID: "b", Title: "again"}, 2: {ID: "c", Title: "last"}}, placed)
+	assert.Equal(t, 1, dropped)
 }
 
 func TestToken(t *testing.T) {

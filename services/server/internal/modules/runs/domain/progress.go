@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -9,40 +10,43 @@ import (
 	"example.com/bothy/services/server/internal/kernel/errs"
 )
 
-// Text is the streamed reply of a run.
-type Text struct {
-	Kept string
-	// Reported counts all bytes that were reported, also those beyond the limit.
-	Reported int64
+// TextLength is the length in bytes of the text that a run has streamed.
+type TextLength struct {
+	// Reported also counts the bytes beyond the limit, which are not Kept.
+	Kept, Reported int64
 }
 
-// Append adds the part of delta that lies beyond what was reported before.
-// offset is where delta starts; nil means at the end.
-func (t Text) Append(delta string, offset *int64, maxBytes int64) (Text, error) {
+// Append returns the part of delta that is to be stored, and the new length. It leaves out what
+// was reported before and what exceeds maxBytes. offset is where delta starts; nil means at the end.
+func (t TextLength) Append(delta string, offset *int64, maxBytes int64) (piece string, _ TextLength, _ error) {
 	if offset != nil {
 		known := t.Reported - *offset
 		if known < 0 || known < int64(len(delta)) && !utf8.RuneStart(delta[known]) {
-			return t, errs.Invalid("/text_offset", "out_of_range",
+			return "", t, errs.Invalid("/text_offset", "out_of_range",
 				"The run has %d bytes of text. Go on from there, counting UTF-8 bytes.", t.Reported)
 		}
 		delta = delta[min(known, int64(len(delta))):]
 	}
-	if int64(len(t.Kept)) == t.Reported && t.Reported < maxBytes {
-		t.Kept += strings.ToValidUTF8(delta[:min(int64(len(delta)), maxBytes-t.Reported)], "")
+	// Once something has been cut, nothing more is kept, or the text would have a hole.
+	if t.Kept == t.Reported && t.Reported < maxBytes {
+		piece = strings.ToValidUTF8(delta[:min(int64(len(delta)), maxBytes-t.Reported)], "")
 	}
-	t.Reported += int64(len(delta))
-	return t, nil
+	return piece, TextLength{Kept: t.Kept + int64(len(piece)), Reported: t.Reported + int64(len(delta))}, nil
 }
 
-// MergeSteps replaces the steps that are reported again, adds the new ones and keeps the last maxSteps.
-func MergeSteps(steps, reported []api.RunStep, maxSteps int) []api.RunStep {
-	steps = append([]api.RunStep{}, steps...)
+// PlaceSteps finds the places of reported steps in a list whose steps have the ids in held. A known id keeps its
+// place and a new one is appended. Then so many are dropped from the front that at most maxSteps are left.
+// placed has the reported steps that are left, by their index in the list before the drop.
+func PlaceSteps(held []string, reported []api.RunStep, maxSteps int) (placed map[int]api.RunStep, dropped int) {
+	placed, held = map[int]api.RunStep{}, slices.Clone(held)
 	for _, step := range reported {
-		if i := slices.IndexFunc(steps, func(s api.RunStep) bool { return s.ID == step.ID }); i >= 0 {
-			steps[i] = step
-		} else {
-			steps = append(steps, step)
+		i := slices.Index(held, step.ID)
+		if i < 0 {
+			i, held = len(held), append(held, step.ID)
 		}
+		placed[i] = step
 	}
-	return steps[max(len(steps)-maxSteps, 0):]
+	dropped = max(len(held)-maxSteps, 0)
+	maps.DeleteFunc(placed, func(i int, _ api.RunStep) bool { return i < dropped })
+	return placed, dropped
 }

@@ -22,7 +22,7 @@ type Ports struct {
 	Channels chat.Directory
 	Threads  chat.ThreadReader
 	Messages messaging.Reader
-	Runs     runs.Runs
+	Runs     runs.ProgressReader
 	// Authenticate is asked again when a client types, and to record that its socket is in use.
 	Authenticate func(ctx context.Context, secret string) (actor.Actor, error)
 }

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -15,6 +14,7 @@ import (
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/eventlog"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/runs"
 )
 
 // The close codes tell a client what to do.
@@ -35,6 +35,8 @@ type frame struct {
 	// record is nil for a frame that is no event.
 	record *eventlog.Record
 	data   []byte
+	// move is set for the progress of a run.
+	move *cursorMove
 }
 
 func encode(op api.GatewayOp, d any) []byte {
@@ -68,7 +70,8 @@ type socket struct {
 	farewell []byte
 	// checked is the last event that was judged for it, and told the last that the client will learn of.
 	checked, told int64
-	focus         []ids.ID
+	// focus holds the watched threads, each with what has been queued of its active run.
+	focus map[ids.ID]runs.ProgressCursor
 }
 
 // canFollow reports whether the log with that head continues what the socket has got, and closes it if not.
@@ -105,9 +108,12 @@ func (c *socket) offer(ctx context.Context, frames []frame) {
 			f.data = encode(api.GatewayOpDispatch, f.record.Event)
 		}
 		c.mu.Lock()
-		if seq := f.record.Seq; seq == 0 {
-			c.enqueueLatest(*f)
-		} else if seq > c.checked {
+		switch seq := f.record.Seq; {
+		case f.move != nil:
+			c.enqueueProgress(*f)
+		case f.record.Type == api.EventTypeTypingStarted:
+			c.enqueueTyping(*f)
+		case seq > c.checked:
 			c.told = seq
 			c.enqueue(*f)
 		}
@@ -140,23 +146,6 @@ func (c *socket) failed(err error) bool {
 		c.close(closeRestarting)
 	}
 	return err != nil
-}
-
-// enqueueLatest keeps only the newest of the ephemeral frames about one thing.
-func (c *socket) enqueueLatest(f frame) {
-	i := slices.IndexFunc(c.queue, func(old frame) bool {
-		return old.record != nil && old.record.Seq == 0 && old.record.Resource.ID == f.record.Resource.ID &&
-			old.record.Scope == f.record.Scope
-	})
-	if i >= 0 {
-		// The state for a late joiner can be overtaken by a live update.
-		if c.queue[i].record.Resource.Version > f.record.Resource.Version {
-			return
-		}
-		c.queueBytes -= int64(len(c.queue[i].data))
-		c.queue = slices.Delete(c.queue, i, i+1)
-	}
-	c.enqueue(f)
 }
 
 // enqueue needs c.mu. One frame always fits, however large.
@@ -242,6 +231,7 @@ func (c *socket) send(ctx context.Context, f frame) error {
 			return err
 		}
 		if visible, err := c.s.receives(ctx, c.caller.ID, f.record); err != nil || !visible {
+			c.withheld(f)
 			return err
 		}
 		if f.data == nil {

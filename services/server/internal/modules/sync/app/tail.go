@@ -145,7 +145,7 @@ func (t *Tail) round(ctx context.Context, tick bool) error {
 		}
 	}
 	t.noteLag(page.Records)
-	return t.relay(ctx, signals, live)
+	return t.relay(ctx, signals, live, tick)
 }
 
 // advance moves the cursor. It returns the sockets that are owed the events up to there, and takes the signals.

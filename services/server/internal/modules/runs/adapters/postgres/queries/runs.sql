@@ -13,6 +13,7 @@ WHERE channel_id = ANY(sqlc.arg(visible_channel_ids)::uuid[])
     AND (sqlc.arg(message_id)::uuid IS NULL OR triggering_message_id = @message_id)
     AND (sqlc.arg(agent_id)::uuid IS NULL OR agent_id = @agent_id)
     AND (sqlc.arg(state)::text = '' OR state = sqlc.arg(state)::text)
+    AND (NOT sqlc.arg(active)::boolean OR state IN ('queued', 'running', 'waiting_input'))
     AND (sqlc.arg(cursor)::uuid IS NULL OR id < @cursor)
 ORDER BY id DESC LIMIT sqlc.arg('fetch')::bigint;
 
@@ -67,14 +68,12 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 'queued', $13, $14, $
 -- name: UpdateRun :exec
 UPDATE runs SET state = $2, state_reason = $3, invocation_held_until = $4, input_message_id = $5,
     deadline = $6, cancel_requested_at = $7, cancel_deadline = $8, reply_message_id = $9, usage = $10,
-    finished_by_agent = $11, version = $12, started_at = $13, finished_at = $14, detail = $15
+    finished_by_agent = $11, version = $12, started_at = $13, finished_at = $14, detail = $15,
+    progress_seq = $16, status_line = $17, text_kept_bytes = $18, text_reported_bytes = $19, dropped_steps = $20
 WHERE id = $1;
 
 -- name: SetDelivered :exec
 UPDATE runs SET delivered_at = $2 WHERE id = $1;
-
--- name: UpdateProgress :exec
-UPDATE runs SET status_line = $2, reply_text = $3, reply_text_bytes = $4, steps = $5, version = $6 WHERE id = $1;
 
 -- name: MoveRuns :exec
 UPDATE runs SET channel_id = $2 WHERE thread_id = $1;

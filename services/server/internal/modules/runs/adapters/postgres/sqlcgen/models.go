@@ -25,9 +25,7 @@ type Run struct {
 	InvocationHeldUntil time.Time
 	DeliveredAt         time.Time
 	StatusLine          string
-	ReplyText           string
-	ReplyTextBytes      int64
-	Steps               []api.RunStep
+	TextReportedBytes   int64
 	InputMessageID      uuid.UUID
 	Deadline            time.Time
 	CancelRequestedAt   time.Time
@@ -43,6 +41,9 @@ type Run struct {
 	ParentRunID         uuid.UUID
 	RootRunID           uuid.UUID
 	Detail              string
+	ProgressSeq         int64
+	TextKeptBytes       int64
+	DroppedSteps        int64
 }
 
 type RunFollowup struct {

@@ -13,7 +13,7 @@ import (
 )
 
 const activeRunsIn = `-- name: ActiveRunsIn :many
-SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, reply_text, reply_text_bytes, steps, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail FROM runs WHERE thread_id = ANY($1::uuid[]) AND state IN ('queued', 'running', 'waiting_input')
+SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, text_reported_bytes, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail, progress_seq, text_kept_bytes, dropped_steps FROM runs WHERE thread_id = ANY($1::uuid[]) AND state IN ('queued', 'running', 'waiting_input')
 `
 
 // visibility: of threads that the caller has found readable.
@@ -41,9 +41,7 @@ func (q *Queries) ActiveRunsIn(ctx context.Context, threadIds []uuid.UUID) ([]Ru
 			&i.InvocationHeldUntil,
 			&i.DeliveredAt,
 			&i.StatusLine,
-			&i.ReplyText,
-			&i.ReplyTextBytes,
-			&i.Steps,
+			&i.TextReportedBytes,
 			&i.InputMessageID,
 			&i.Deadline,
 			&i.CancelRequestedAt,
@@ -59,6 +57,9 @@ func (q *Queries) ActiveRunsIn(ctx context.Context, threadIds []uuid.UUID) ([]Ru
 			&i.ParentRunID,
 			&i.RootRunID,
 			&i.Detail,
+			&i.ProgressSeq,
+			&i.TextKeptBytes,
+			&i.DroppedSteps,
 		); err != nil {
 			return nil, err
 		}
@@ -71,7 +72,7 @@ func (q *Queries) ActiveRunsIn(ctx context.Context, threadIds []uuid.UUID) ([]Ru
 }
 
 const activeRunsInvolving = `-- name: ActiveRunsInvolving :many
-SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, reply_text, reply_text_bytes, steps, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail FROM runs
+SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, text_reported_bytes, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail, progress_seq, text_kept_bytes, dropped_steps FROM runs
 WHERE state IN ('queued', 'running', 'waiting_input') AND (
     agent_id = ANY($1::uuid[]) OR triggered_by = ANY($1::uuid[])
     OR thread_id = $2 OR trigger_thread_id = $2)
@@ -108,9 +109,7 @@ func (q *Queries) ActiveRunsInvolving(ctx context.Context, arg ActiveRunsInvolvi
 			&i.InvocationHeldUntil,
 			&i.DeliveredAt,
 			&i.StatusLine,
-			&i.ReplyText,
-			&i.ReplyTextBytes,
-			&i.Steps,
+			&i.TextReportedBytes,
 			&i.InputMessageID,
 			&i.Deadline,
 			&i.CancelRequestedAt,
@@ -126,6 +125,9 @@ func (q *Queries) ActiveRunsInvolving(ctx context.Context, arg ActiveRunsInvolvi
 			&i.ParentRunID,
 			&i.RootRunID,
 			&i.Detail,
+			&i.ProgressSeq,
+			&i.TextKeptBytes,
+			&i.DroppedSteps,
 		); err != nil {
 			return nil, err
 		}
@@ -339,7 +341,7 @@ func (q *Queries) LockHeartbeat(ctx context.Context) (time.Time, error) {
 }
 
 const lockRun = `-- name: LockRun :one
-SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, reply_text, reply_text_bytes, steps, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail FROM runs WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, text_reported_bytes, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail, progress_seq, text_kept_bytes, dropped_steps FROM runs WHERE id = $1 FOR NO KEY UPDATE
 `
 
 // visibility: for a write that is decided under this lock.
@@ -361,9 +363,7 @@ func (q *Queries) LockRun(ctx context.Context, id uuid.UUID) (Run, error) {
 		&i.InvocationHeldUntil,
 		&i.DeliveredAt,
 		&i.StatusLine,
-		&i.ReplyText,
-		&i.ReplyTextBytes,
-		&i.Steps,
+		&i.TextReportedBytes,
 		&i.InputMessageID,
 		&i.Deadline,
 		&i.CancelRequestedAt,
@@ -379,6 +379,9 @@ func (q *Queries) LockRun(ctx context.Context, id uuid.UUID) (Run, error) {
 		&i.ParentRunID,
 		&i.RootRunID,
 		&i.Detail,
+		&i.ProgressSeq,
+		&i.TextKeptBytes,
+		&i.DroppedSteps,
 	)
 	return i, err
 }
@@ -449,7 +452,7 @@ func (q *Queries) People(ctx context.Context, runID uuid.UUID) ([]uuid.UUID, err
 }
 
 const run = `-- name: Run :one
-SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, reply_text, reply_text_bytes, steps, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail FROM runs WHERE id = $1
+SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, text_reported_bytes, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail, progress_seq, text_kept_bytes, dropped_steps FROM runs WHERE id = $1
 `
 
 // visibility: read by id to decide on it.
@@ -471,9 +474,7 @@ func (q *Queries) Run(ctx context.Context, id uuid.UUID) (Run, error) {
 		&i.InvocationHeldUntil,
 		&i.DeliveredAt,
 		&i.StatusLine,
-		&i.ReplyText,
-		&i.ReplyTextBytes,
-		&i.Steps,
+		&i.TextReportedBytes,
 		&i.InputMessageID,
 		&i.Deadline,
 		&i.CancelRequestedAt,
@@ -489,19 +490,23 @@ func (q *Queries) Run(ctx context.Context, id uuid.UUID) (Run, error) {
 		&i.ParentRunID,
 		&i.RootRunID,
 		&i.Detail,
+		&i.ProgressSeq,
+		&i.TextKeptBytes,
+		&i.DroppedSteps,
 	)
 	return i, err
 }
 
 const runs = `-- name: Runs :many
-SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, reply_text, reply_text_bytes, steps, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail FROM runs
+SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, text_reported_bytes, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail, progress_seq, text_kept_bytes, dropped_steps FROM runs
 WHERE channel_id = ANY($1::uuid[])
     AND ($2::uuid IS NULL OR thread_id = $2)
     AND ($3::uuid IS NULL OR triggering_message_id = $3)
     AND ($4::uuid IS NULL OR agent_id = $4)
     AND ($5::text = '' OR state = $5::text)
-    AND ($6::uuid IS NULL OR id < $6)
-ORDER BY id DESC LIMIT $7::bigint
+    AND (NOT $6::boolean OR state IN ('queued', 'running', 'waiting_input'))
+    AND ($7::uuid IS NULL OR id < $7)
+ORDER BY id DESC LIMIT $8::bigint
 `
 
 type RunsParams struct {
@@ -510,6 +515,7 @@ type RunsParams struct {
 	MessageID         uuid.UUID
 	AgentID           uuid.UUID
 	State             string
+	Active            bool
 	Cursor            uuid.UUID
 	Fetch             int64
 }
@@ -521,6 +527,7 @@ func (q *Queries) Runs(ctx context.Context, arg RunsParams) ([]Run, error) {
 		arg.MessageID,
 		arg.AgentID,
 		arg.State,
+		arg.Active,
 		arg.Cursor,
 		arg.Fetch,
 	)
@@ -546,9 +553,7 @@ func (q *Queries) Runs(ctx context.Context, arg RunsParams) ([]Run, error) {
 			&i.InvocationHeldUntil,
 			&i.DeliveredAt,
 			&i.StatusLine,
-			&i.ReplyText,
-			&i.ReplyTextBytes,
-			&i.Steps,
+			&i.TextReportedBytes,
 			&i.InputMessageID,
 			&i.Deadline,
 			&i.CancelRequestedAt,
@@ -564,6 +569,9 @@ func (q *Queries) Runs(ctx context.Context, arg RunsParams) ([]Run, error) {
 			&i.ParentRunID,
 			&i.RootRunID,
 			&i.Detail,
+			&i.ProgressSeq,
+			&i.TextKeptBytes,
+			&i.DroppedSteps,
 		); err != nil {
 			return nil, err
 		}
@@ -684,35 +692,11 @@ func (q *Queries) SetHeartbeat(ctx context.Context, now time.Time) error {
 	return err
 }
 
-const updateProgress = `-- name: UpdateProgress :exec
-UPDATE runs SET status_line = $2, reply_text = $3, reply_text_bytes = $4, steps = $5, version = $6 WHERE id = $1
-`
-
-type UpdateProgressParams struct {
-	ID             uuid.UUID
-	StatusLine     string
-	ReplyText      string
-	ReplyTextBytes int64
-	Steps          []api.RunStep
-	Version        int64
-}
-
-func (q *Queries) UpdateProgress(ctx context.Context, arg UpdateProgressParams) error {
-	_, err := q.db.Exec(ctx, updateProgress,
-		arg.ID,
-		arg.StatusLine,
-		arg.ReplyText,
-		arg.ReplyTextBytes,
-		arg.Steps,
-		arg.Version,
-	)
-	return err
-}
-
 const updateRun = `-- name: UpdateRun :exec
 UPDATE runs SET state = $2, state_reason = $3, invocation_held_until = $4, input_message_id = $5,
     deadline = $6, cancel_requested_at = $7, cancel_deadline = $8, reply_message_id = $9, usage = $10,
-    finished_by_agent = $11, version = $12, started_at = $13, finished_at = $14, detail = $15
+    finished_by_agent = $11, version = $12, started_at = $13, finished_at = $14, detail = $15,
+    progress_seq = $16, status_line = $17, text_kept_bytes = $18, text_reported_bytes = $19, dropped_steps = $20
 WHERE id = $1
 `
 
@@ -732,6 +716,11 @@ type UpdateRunParams struct {
 	StartedAt           time.Time
 	FinishedAt          time.Time
 	Detail              string
+	ProgressSeq         int64
+	StatusLine          string
+	TextKeptBytes       int64
+	TextReportedBytes   int64
+	DroppedSteps        int64
 }
 
 func (q *Queries) UpdateRun(ctx context.Context, arg UpdateRunParams) error {
@@ -751,6 +740,11 @@ func (q *Queries) UpdateRun(ctx context.Context, arg UpdateRunParams) error {
 		arg.StartedAt,
 		arg.FinishedAt,
 		arg.Detail,
+		arg.ProgressSeq,
+		arg.StatusLine,
+		arg.TextKeptBytes,
+		arg.TextReportedBytes,
+		arg.DroppedSteps,
 	)
 	return err
 }

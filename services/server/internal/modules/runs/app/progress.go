@@ -1,0 +1,128 @@
+package app
+
+import (
+	"context"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/eventlog"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/input"
+	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/runs/domain"
+)
+
+// Progress records what an agent reports. It neither reads nor answers with the text and the steps so far,
+// so its cost does not grow with them.
+func (s *Service) Progress(ctx context.Context, id ids.ID, report api.RunProgress) (api.Run, error) {
+	return txn.Result(ctx, s.DB, func(ctx context.Context) (none api.Run, err error) {
+		r, err := s.lockForReport(ctx, id, report)
+		if err != nil {
+			return none, err
+		}
+		if err := s.Authorizer.Require(ctx, authorize.RunReport, r.resource()); err != nil {
+			return none, err
+		}
+		if err := s.requireStarted(ctx, r); err != nil {
+			return none, err
+		}
+		if err := s.absorb(ctx, r, report.AbsorbedMessageIDs); err != nil {
+			return none, err
+		}
+		if err := s.addProgress(ctx, r, report); err != nil {
+			return none, err
+		}
+		if r.State == api.RunStateRunning {
+			r.Deadline = s.Clock.Now().Add(s.Config.Run.OrphanTimeout)
+		}
+		if err := s.save(ctx, r); err != nil {
+			return none, err
+		}
+		return s.withInput(ctx, r, withStatus(r.Run))
+	})
+}
+
+// lockForReport locks the threads of a run only for a report that absorbs follow-ups, which changes their
+// messages. Other reports are frequent and must not delay a send.
+func (s *Service) lockForReport(ctx context.Context, id ids.ID, report api.RunProgress) (*run, error) {
+	if len(report.AbsorbedMessageIDs) == 0 {
+		return s.lockRow(ctx, id)
+	}
+	seen, err := s.get(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Authorizer.Require(ctx, authorize.RunReport, seen.resource()); err != nil {
+		return nil, err
+	}
+	return s.lock(ctx, seen)
+}
+
+// addProgress stores what is new in a report under the next progress_seq. The caller saves r.
+func (s *Service) addProgress(ctx context.Context, r *run, report api.RunProgress) error {
+	length := domain.TextLength{Kept: r.TextKeptBytes, Reported: r.TextReportedBytes}
+	piece, length, err := length.Append(report.TextDelta, report.TextOffset, s.Config.Message.MaxContentBytes)
+	if err != nil {
+		return err
+	}
+	r.TextKeptBytes, r.TextReportedBytes = length.Kept, length.Reported
+	statusBefore := r.StatusLine
+	input.Patch(&r.StatusLine, report.StatusLine)
+	if piece == "" && len(report.Steps) == 0 && r.StatusLine == statusBefore {
+		return nil
+	}
+	s.tellWatchers(ctx, r)
+	if piece != "" {
+		text := sqlcgen.AppendTextParams{RunID: r.ID, ProgressSeq: r.ProgressSeq, Piece: piece}
+		if err := s.deferred.AppendText(ctx, text); err != nil {
+			return err
+		}
+	}
+	return s.saveSteps(ctx, r, report.Steps)
+}
+
+func (s *Service) saveSteps(ctx context.Context, r *run, reported []api.RunStep) error {
+	if len(reported) == 0 {
+		return nil
+	}
+	held, err := s.queries.StepIDs(ctx, r.ID)
+	if err != nil {
+		return err
+	}
+	placed, dropped := domain.PlaceSteps(held, reported, s.Config.Run.MaxSteps)
+	for i, step := range placed {
+		if err := s.deferred.SaveStep(ctx, sqlcgen.SaveStepParams{
+			RunID: r.ID, Position: r.DroppedSteps + int64(i), ProgressSeq: r.ProgressSeq, StepID: step.ID, Step: step,
+		}); err != nil {
+			return err
+		}
+	}
+	if dropped == 0 {
+		return nil
+	}
+	r.DroppedSteps += int64(dropped)
+	return s.deferred.DropSteps(ctx, sqlcgen.DropStepsParams{RunID: r.ID, Before: r.DroppedSteps})
+}
+
+// tellWatchers counts a change that the log does not carry, and signals it after the commit. The caller saves r.
+func (s *Service) tellWatchers(ctx context.Context, r *run) {
+	r.Version++
+	r.ProgressSeq++
+	s.Events.Signal(ctx, eventlog.Signal{Type: api.EventTypeRunProgress, ThreadID: r.ThreadID, ID: r.ID})
+}
+
+// eraseProgress removes the status line, the text and the steps of a run, also from the answers that are kept for
+// replay. The run must end in the same unit of work, because no update can take text away from a watcher.
+func (s *Service) eraseProgress(ctx context.Context, r *run) error {
+	r.StatusLine, r.TextKeptBytes = "", 0
+	r.Version++
+	r.ProgressSeq++
+	if err := s.save(ctx, r); err != nil {
+		return err
+	}
+	if err := s.deferred.EraseProgress(ctx, r.ID); err != nil {
+		return err
+	}
+	return s.Keys.Redact(ctx, r.ID)
+}

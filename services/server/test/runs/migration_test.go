@@ -1,0 +1,85 @@
+package runs_test
+
+import (
+	"testing"
+
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/platform/config"
+	"example.com/bothy/services/server/internal/platform/pg"
+	"example.com/bothy/services/server/internal/platform/pgtest"
+	"example.com/bothy/services/server/migrations"
+	h "example.com/bothy/services/server/test/harness"
+)
+
+// runsOfSchema24 are three started runs that keep their text and steps in their row: one that is streaming, one whose
+// text was cut at the limit, and one that has said nothing. Each shares its id with its thread and its trigger.
+const runsOfSchema24 = `
+INSERT INTO principals (id, kind, handle, display_name, is_owner, created_at)
+VALUES (md5('alex')::uuid, 'user', 'alex', 'Alex', true, now()), (md5('lotse')::uuid, 'agent', 'lotse', 'Lotse', false, now());
+INSERT INTO agents (principal_id, operator_config) VALUES (md5('lotse')::uuid, '{}');
+INSERT INTO spaces (id, name, name_key, created_at) VALUES (md5('space')::uuid, 'Support', 'support', now());
+INSERT INTO channels (id, space_id, name, name_key, kind, private, topic, created_at)
+VALUES (md5('forum')::uuid, md5('space')::uuid, 'Ideas', 'ideas', 'forum', false, '', now());
+INSERT INTO grants (id, subject_kind, subject_id, target_kind, target_id, level, capabilities, reason, created_by, created_at)
+VALUES (md5('grant')::uuid, 'agent', md5('lotse')::uuid, 'space', md5('space')::uuid, 'write', '{}', '', md5('alex')::uuid, now());
+INSERT INTO threads (id, channel_id, kind, title, title_source, tag_ids, last_seq, created_by, created_at)
+SELECT md5(name)::uuid, md5('forum')::uuid, 'thread', name, 'user', '{}', 1, md5('alex')::uuid, now()
+FROM unnest('{streaming, cut, silent}'::text[]) name;
+INSERT INTO messages (id, thread_id, channel_id, thread_seq, author_principal_id, client_msg_id, client_payload_sha256,
+    origin, kind, content_md, silent, created_at)
+SELECT id, id, channel_id, 1, created_by, id, '', 'human', 'text', 'go', false, now() FROM threads;
+INSERT INTO runs (id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id,
+    anchor_message_id, state, deadline, queued_at, started_at)
+SELECT id, id, channel_id, md5('lotse')::uuid, created_by, id, id, id, 'running', now(), now(), now() FROM threads;
+UPDATE runs SET reply_text = 'Grüß', reply_text_bytes = 6, status_line = 'Busy',
+    steps = '[{"id": "b", "title": "Read", "state": "done", "detail": "x"}, {"id": "a", "title": "Write"}]'
+WHERE id = md5('streaming')::uuid;
+UPDATE runs SET reply_text = 'Cut', reply_text_bytes = 9 WHERE id = md5('cut')::uuid`
+
+func TestUpgrade_KeepsTheProgressOfRunsAndLetsThemGoOn(t *testing.T) {
+	t.Parallel()
+	url := pgtest.EmptyURL(t)
+	pool, err := pg.Open(t.Context(), pg.Options{URL: url})
+	require.NoError(t, err)
+	defer pool.Close()
+	released, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), migrations.FS,
+		goose.WithTableName("bothy_migration"))
+	require.NoError(t, err)
+	_, err = released.UpTo(t.Context(), 24)
+	require.NoError(t, err)
+	require.NoError(t, released.Close())
+	_, err = pool.Exec(t.Context(), runsOfSchema24)
+	require.NoError(t, err)
+	require.NoError(t, pg.Migrate(t.Context(), pool))
+	s := h.NewServer(t, h.Configure(func(c *config.Config) { c.Database.URL = url }))
+	token, err := s.Host.TokenFor(t.Context(), "lotse", api.TokenCreate{Name: "test"})
+	require.NoError(t, err)
+	lotse := s.Anonymous().As(token.Token)
+	idOf := func(name string) ids.ID { return h.Scalar[ids.ID](s, "SELECT md5($1)::uuid", name) }
+	shown := func(name string) []any {
+		run := lotse.Run(idOf(name))
+		return []any{run.Text, run.StatusLine, run.Steps}
+	}
+
+	steps := []api.RunStep{
+		{ID: "b", Title: "Read", State: api.RunStepStateDone, Detail: "x"},
+		{ID: "a", Title: "Write"},
+	}
+	assert.Equal(t, []any{"Grüß", "Busy", steps}, shown("streaming"))
+	assert.Equal(t, []any{"Cut", "", []api.RunStep{}}, shown("cut"))
+	assert.Equal(t, []any{"", "", []api.RunStep{}}, shown("silent"))
+
+	steps = append(steps, api.RunStep{ID: "c", Title: "Check"})
+	steps[1].State = api.RunStepStateDone
+	next := api.RunProgress{TextDelta: "ß dich", TextOffset: new(int64(4)), Steps: steps[1:]}
+	lotse.Post(next, "/runs/%s/progress", idOf("streaming")).OK()
+	assert.Equal(t, []any{"Grüß dich", "Busy", steps}, shown("streaming"))
+	lotse.Post(api.RunProgress{TextDelta: "more"}, "/runs/%s/progress", idOf("cut")).OK()
+	assert.Equal(t, "Cut", lotse.Run(idOf("cut")).Text, "nothing may follow the cut")
+}
