@@ -28,6 +28,7 @@ var scenarios = []scenario{
 	{name: "send", title: "each client sends as soon as it has its answer", measure: measureSend},
 	{name: "fanout", title: "from the scheduled time of a send to its receipt on a socket", measure: measureFanout},
 	{name: "queries", title: "what more sockets cost the database", measure: measureQueries},
+	{name: "rights", title: "the slowest delivery of a message right after a change", measure: measureRights},
 	{name: "idle", title: "resident memory of the server process", measure: measureIdle},
 	{name: "upload", title: "a large file from announcement to servable, scan off", measure: measureUpload},
 	{name: "mention", title: "from a mention to the return of the agent's poll", measure: measureMention},
