@@ -54,6 +54,7 @@ overrides:
       ids: IDs
       quoted_ids: QuotedIDs
       member_ids: MemberIDs
+      recipient_ids: RecipientIDs
       group_ids: GroupIDs
       parent_ids: ParentIDs
       actor_ids: ActorIDs

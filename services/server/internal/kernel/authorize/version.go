@@ -66,6 +66,11 @@ const VersionChannel = "permission_version"
 // Publishing it raises the permission version.
 type RightsChanged struct {
 	PrincipalIDs []ids.ID
+	// ChannelID or SpaceID is set if rights differ only there. The principals are told
+	// of it, so each must be able to read it now, or have been until this change.
+	ChannelID, SpaceID ids.ID
+	// FormerGuest is set if one of the principals has stopped being a guest.
+	FormerGuest bool
 }
 
 type pinKey struct{}

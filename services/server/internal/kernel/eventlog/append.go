@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/uuid"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/actor"
@@ -31,7 +33,10 @@ type Event struct {
 	// Receive is the action that a reader needs at the time of delivery.
 	Receive authorize.Action
 	// Audience, if set, is the only principal who may receive the event.
-	Audience    ids.ID
+	Audience ids.ID
+	// Recipients, if set, are the only principals who may receive the event. They
+	// are stored beside it, so that none of them learns who the others are.
+	Recipients  []ids.ID
 	ClientMsgID ids.ID
 	Truncated   bool
 	// Payload is the payload that the catalogue in the OpenAPI file gives for Type, or its JSON.
@@ -144,8 +149,18 @@ func (l *Log) insert(ctx context.Context, slots []*Slot) error {
 		p.CorrelationIDs = append(p.CorrelationIDs, s.request)
 		p.ReceiveActions = append(p.ReceiveActions, string(s.event.Receive))
 		p.Audiences = append(p.Audiences, s.event.Audience)
+		p.Recipients = append(p.Recipients, arrayLiteral(s.event.Recipients))
 		p.Truncated = append(p.Truncated, s.event.Truncated)
 		p.Payloads = append(p.Payloads, string(s.payload))
 	}
 	return l.deferred.AppendEvents(ctx, p)
+}
+
+// arrayLiteral returns a set of ids as PostgreSQL writes an array, or "" for none. One
+// parameter holds those of all events, and an array cannot hold arrays of different lengths.
+func arrayLiteral(list []ids.ID) string {
+	if len(list) == 0 {
+		return ""
+	}
+	return "{" + strings.Join(uuid.UUIDs(ids.Set(list)).Strings(), ",") + "}"
 }

@@ -2,6 +2,7 @@ package eventlog
 
 import (
 	"context"
+	"slices"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/authorize"
@@ -15,11 +16,22 @@ type Record struct {
 	api.Event
 	Receive  authorize.Action
 	Audience ids.ID
+	// Recipients are in ascending order.
+	Recipients []ids.ID
+}
+
+// IsFor reports whether the event is addressed to a principal, or to nobody in particular.
+func (r *Record) IsFor(principalID ids.ID) bool {
+	if r.Recipients != nil {
+		_, found := slices.BinarySearchFunc(r.Recipients, principalID, ids.Compare)
+		return found
+	}
+	return r.Audience == ids.None || r.Audience == principalID
 }
 
 // Subject is the resource on which a reader needs the action Receive. An event
 // in a thread follows the thread, so a move takes its history along.
-func (r Record) Subject() authorize.Resource {
+func (r *Record) Subject() authorize.Resource {
 	switch {
 	case r.Scope.ThreadID != ids.None:
 		return authorize.Thread(r.Scope.ThreadID)
@@ -27,7 +39,7 @@ func (r Record) Subject() authorize.Resource {
 		return authorize.Channel(r.Scope.ChannelID)
 	case r.Scope.SpaceID != ids.None:
 		return authorize.Space(r.Scope.SpaceID)
-	case r.Audience != ids.None:
+	case r.Audience != ids.None, r.Recipients != nil:
 		return authorize.Instance()
 	default:
 		return authorize.Principal(r.Resource.ID)
@@ -115,8 +127,9 @@ func records(rows []sqlcgen.EventLog, err error) ([]Record, error) {
 	list := make([]Record, len(rows))
 	for i, row := range rows {
 		list[i] = Record{
-			Receive:  authorize.Action(row.ReceiveAction),
-			Audience: row.AudiencePrincipalID,
+			Receive:    authorize.Action(row.ReceiveAction),
+			Audience:   row.AudiencePrincipalID,
+			Recipients: row.RecipientIDs,
 			Event: api.Event{
 				ID:            row.ID,
 				Seq:           row.Seq,

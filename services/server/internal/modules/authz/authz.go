@@ -7,6 +7,7 @@ import (
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/identity"
 )
 
 // Place is what rights are held on. With a ChannelID it is a channel, else
@@ -47,13 +48,6 @@ type Rights interface {
 	// Announce publishes authorize.RightsChanged for everyone who can do
 	// something else in a channel after a change than before.
 	Announce(ctx context.Context, before, after Place) error
-	// Guests returns the guests with what they can read now.
-	Guests(ctx context.Context) (Guests, error)
-}
-
-// Guests are all guests of the instance at one moment.
-type Guests struct {
-	IDs []ids.ID
-	// AnyReads reports whether one of them can read a channel.
-	AnyReads func(Place) bool
+	// ReadByAny returns a test of whether at least one of the people can now read a place.
+	ReadByAny(ctx context.Context, people []identity.Member) (func(Place) bool, error)
 }

@@ -7,7 +7,7 @@ WITH counter AS (
 INSERT INTO event_log (
     seq, occurred_at, id, type, actor_id, actor_kind, space_id, channel_id, thread_id,
     resource_kind, resource_id, resource_version, client_msg_id, correlation_id,
-    receive_action, audience_principal_id, truncated, payload)
+    receive_action, audience_principal_id, recipient_ids, truncated, payload)
 SELECT last_seq - sqlc.arg(count)::integer + i, sqlc.arg(occurred_at)::timestamptz,
     (sqlc.arg(ids)::uuid[])[i], (sqlc.arg(types)::text[])[i],
     (sqlc.arg(actor_ids)::uuid[])[i], nullif((sqlc.arg(actor_kinds)::text[])[i], ''),
@@ -15,7 +15,8 @@ SELECT last_seq - sqlc.arg(count)::integer + i, sqlc.arg(occurred_at)::timestamp
     (sqlc.arg(resource_kinds)::text[])[i], (sqlc.arg(resource_ids)::uuid[])[i],
     nullif((sqlc.arg(resource_versions)::bigint[])[i], 0), (sqlc.arg(client_msg_ids)::uuid[])[i],
     (sqlc.arg(correlation_ids)::uuid[])[i], (sqlc.arg(receive_actions)::text[])[i],
-    (sqlc.arg(audiences)::uuid[])[i], (sqlc.arg(truncated)::boolean[])[i], (sqlc.arg(payloads)::text[])[i]::json
+    (sqlc.arg(audiences)::uuid[])[i], nullif((sqlc.arg(recipients)::text[])[i], '')::uuid[],
+    (sqlc.arg(truncated)::boolean[])[i], (sqlc.arg(payloads)::text[])[i]::json
 FROM counter, generate_series(1, sqlc.arg(count)::integer) AS i;
 
 -- name: Head :one

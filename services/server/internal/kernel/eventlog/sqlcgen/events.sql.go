@@ -12,7 +12,7 @@ import (
 )
 
 const addressedEvents = `-- name: AddressedEvents :many
-SELECT seq, id, type, schema_version, occurred_at, actor_id, actor_kind, space_id, channel_id, thread_id, resource_kind, resource_id, resource_version, client_msg_id, correlation_id, receive_action, audience_principal_id, truncated, redacted, payload FROM event_log
+SELECT seq, id, type, schema_version, occurred_at, actor_id, actor_kind, space_id, channel_id, thread_id, resource_kind, resource_id, resource_version, client_msg_id, correlation_id, receive_action, audience_principal_id, truncated, redacted, payload, recipient_ids FROM event_log
 WHERE resource_id = ANY((SELECT $1::uuid[])::uuid[]) AND audience_principal_id = $2
     AND (seq <= $3::bigint) IS TRUE -- as an index condition, this would read the whole log
 ORDER BY seq
@@ -56,6 +56,7 @@ func (q *Queries) AddressedEvents(ctx context.Context, arg AddressedEventsParams
 			&i.Truncated,
 			&i.Redacted,
 			&i.Payload,
+			&i.RecipientIDs,
 		); err != nil {
 			return nil, err
 		}
@@ -74,7 +75,7 @@ WITH counter AS (
 INSERT INTO event_log (
     seq, occurred_at, id, type, actor_id, actor_kind, space_id, channel_id, thread_id,
     resource_kind, resource_id, resource_version, client_msg_id, correlation_id,
-    receive_action, audience_principal_id, truncated, payload)
+    receive_action, audience_principal_id, recipient_ids, truncated, payload)
 SELECT last_seq - $1::integer + i, $2::timestamptz,
     ($3::uuid[])[i], ($4::text[])[i],
     ($5::uuid[])[i], nullif(($6::text[])[i], ''),
@@ -82,7 +83,8 @@ SELECT last_seq - $1::integer + i, $2::timestamptz,
     ($10::text[])[i], ($11::uuid[])[i],
     nullif(($12::bigint[])[i], 0), ($13::uuid[])[i],
     ($14::uuid[])[i], ($15::text[])[i],
-    ($16::uuid[])[i], ($17::boolean[])[i], ($18::text[])[i]::json
+    ($16::uuid[])[i], nullif(($17::text[])[i], '')::uuid[],
+    ($18::boolean[])[i], ($19::text[])[i]::json
 FROM counter, generate_series(1, $1::integer) AS i
 `
 
@@ -103,6 +105,7 @@ type AppendEventsParams struct {
 	CorrelationIDs   []uuid.UUID
 	ReceiveActions   []string
 	Audiences        []uuid.UUID
+	Recipients       []string
 	Truncated        []bool
 	Payloads         []string
 }
@@ -127,6 +130,7 @@ func (q *Queries) AppendEvents(ctx context.Context, arg AppendEventsParams) erro
 		arg.CorrelationIDs,
 		arg.ReceiveActions,
 		arg.Audiences,
+		arg.Recipients,
 		arg.Truncated,
 		arg.Payloads,
 	)
@@ -171,7 +175,7 @@ func (q *Queries) EventOutlines(ctx context.Context, arg EventOutlinesParams) ([
 }
 
 const events = `-- name: Events :many
-SELECT seq, id, type, schema_version, occurred_at, actor_id, actor_kind, space_id, channel_id, thread_id, resource_kind, resource_id, resource_version, client_msg_id, correlation_id, receive_action, audience_principal_id, truncated, redacted, payload FROM event_log WHERE seq > $1 AND seq <= $2 ORDER BY seq LIMIT $3::bigint
+SELECT seq, id, type, schema_version, occurred_at, actor_id, actor_kind, space_id, channel_id, thread_id, resource_kind, resource_id, resource_version, client_msg_id, correlation_id, receive_action, audience_principal_id, truncated, redacted, payload, recipient_ids FROM event_log WHERE seq > $1 AND seq <= $2 ORDER BY seq LIMIT $3::bigint
 `
 
 type EventsParams struct {
@@ -211,6 +215,7 @@ func (q *Queries) Events(ctx context.Context, arg EventsParams) ([]EventLog, err
 			&i.Truncated,
 			&i.Redacted,
 			&i.Payload,
+			&i.RecipientIDs,
 		); err != nil {
 			return nil, err
 		}

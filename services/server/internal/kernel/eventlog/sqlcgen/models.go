@@ -31,4 +31,5 @@ type EventLog struct {
 	Truncated           bool
 	Redacted            bool
 	Payload             []byte
+	RecipientIDs        []uuid.UUID
 }

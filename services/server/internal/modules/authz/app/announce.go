@@ -42,7 +42,16 @@ func (s *Service) auditAndAnnounce(ctx context.Context, action string, grants ..
 		}
 		reached = append(reached, principalIDs...)
 	}
-	return txn.Publish(ctx, authorize.RightsChanged{PrincipalIDs: ids.Set(reached)})
+	change := authorize.RightsChanged{PrincipalIDs: ids.Set(reached)}
+	// Someone who has joined a group since its grant expired must not learn what that grant was on.
+	if g := grants[0]; len(grants) == 1 && (g.ExpiresAt.IsZero() || s.Clock.Now().Before(g.ExpiresAt)) {
+		if g.TargetKind == api.TargetKindChannel {
+			change.ChannelID = g.TargetID
+		} else {
+			change.SpaceID = g.TargetID // which is none for the instance
+		}
+	}
+	return txn.Publish(ctx, change)
 }
 
 // announceExpiries tells clients of expired grants and ends the runs that rested on them. Decisions do not wait for
@@ -89,21 +98,21 @@ func (s *Service) Announce(ctx context.Context, before, after authz.Place) error
 	if len(changed) == 0 {
 		return nil
 	}
-	return txn.Publish(ctx, authorize.RightsChanged{PrincipalIDs: changed})
+	return txn.Publish(ctx, authorize.RightsChanged{PrincipalIDs: changed, ChannelID: after.ChannelID})
 }
 
-// OnRightsChanged raises the permission version, and tells each of the principals to load again what they can see.
-func (s *Service) OnRightsChanged(ctx context.Context, event authorize.RightsChanged) error {
+// OnRightsChanged raises the permission version, and tells the principals to load again what they can see.
+func (s *Service) OnRightsChanged(ctx context.Context, change authorize.RightsChanged) error {
 	if err := s.Permissions.Raise(ctx); err != nil {
 		return err
 	}
-	for _, id := range event.PrincipalIDs {
-		if err := s.Events.Append(ctx, eventlog.Event{
-			Type: api.EventTypeAccessChanged, Resource: api.EventResource{Kind: "principal", ID: id},
-			Receive: authorize.SelfRead, Audience: id, Payload: api.AccessPayload{PrincipalID: id},
-		}); err != nil {
-			return err
-		}
+	if len(change.PrincipalIDs) == 0 {
+		return nil
 	}
-	return nil
+	// Delivery puts the reader's id into the resource and the payload. The stored event names nobody.
+	return s.Events.Append(ctx, eventlog.Event{
+		Type: api.EventTypeAccessChanged, Resource: api.EventResource{Kind: "principal", ID: ids.New()},
+		Receive: authorize.SelfRead, Recipients: change.PrincipalIDs,
+		Payload: api.AccessPayload{ChannelID: change.ChannelID, SpaceID: change.SpaceID},
+	})
 }

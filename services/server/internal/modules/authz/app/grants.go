@@ -72,14 +72,18 @@ func (s *Service) List(ctx context.Context, filter api.ListGrantsParams) (list a
 		}
 	}
 	p := page.Request{Cursor: filter.Cursor, Limit: filter.Limit}
-	rows, err := s.queries.Grants(ctx, sqlcgen.GrantsParams{
-		Now:        s.Clock.Now(),
-		TargetKind: string(filter.TargetKind),
-		TargetID:   filter.TargetID,
-		SubjectID:  filter.SubjectID,
-		Cursor:     p.Cursor,
-		Fetch:      p.Fetch(),
-	})
+	var rows []sqlcgen.Grant
+	if filter.TargetID != ids.None {
+		rows, err = s.queries.GrantsOn(ctx, sqlcgen.GrantsOnParams{
+			TargetKind: string(filter.TargetKind), TargetID: filter.TargetID, SubjectID: filter.SubjectID,
+			Now: s.Clock.Now(), Cursor: p.Cursor, Fetch: p.Fetch(),
+		})
+	} else {
+		rows, err = s.queries.Grants(ctx, sqlcgen.GrantsParams{
+			TargetKind: string(filter.TargetKind), SubjectID: filter.SubjectID,
+			Now: s.Clock.Now(), Cursor: p.Cursor, Fetch: p.Fetch(),
+		})
+	}
 	list.Items, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.Grant) (api.Grant, ids.ID) {
 		return grantView(row), row.ID
 	})

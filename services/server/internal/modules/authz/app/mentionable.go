@@ -62,19 +62,22 @@ func (s *Service) Mentionable(
 func (s *Service) writingAgents(
 	ctx context.Context, members []*identity.Member, place authz.Place, now time.Time,
 ) (map[ids.ID]bool, error) {
-	var agents []identity.Member
+	var agentIDs []ids.ID
 	for _, member := range members {
 		if member.Kind == api.PrincipalKindAgent {
-			agents = append(agents, *member)
+			agentIDs = append(agentIDs, member.ID)
 		}
 	}
-	subjects, err := s.subjectsOf(ctx, agents)
-	if err != nil {
+	if err := s.Preload(ctx, agentIDs); err != nil {
 		return nil, err
 	}
 	writing := map[ids.ID]bool{}
-	for _, agent := range subjects {
-		writing[agent.ID] = agent.RightsAt(place, now).Has(domain.Write)
+	for _, id := range agentIDs {
+		agent, err := s.subjects.Get(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		writing[id] = agent.RightsAt(place, now).Has(domain.Write)
 	}
 	return writing, nil
 }

@@ -62,13 +62,12 @@ func (s *Service) previewOf(
 // anyMemberOf returns a person who holds just what all members of a group do by being in it or in everyone.
 func (s *Service) anyMemberOf(ctx context.Context, groupID ids.ID) (domain.Subject, error) {
 	member := domain.Subject{Principal: api.Principal{ID: groupID, Kind: api.PrincipalKindUser}}
-	all, err := s.directory.All(ctx)
+	guests, err := s.directory.Guests(ctx)
 	if err != nil {
 		return member, err
 	}
 	groupIDs := []ids.ID{groupID}
-	isGuestInGroup := func(m identity.Member) bool { return m.Guest && slices.Contains(m.GroupIDs, groupID) }
-	if !slices.ContainsFunc(all, isGuestInGroup) {
+	if !slices.ContainsFunc(guests, func(g identity.Member) bool { return slices.Contains(g.GroupIDs, groupID) }) {
 		groupIDs = append(groupIDs, identity.Everyone)
 	}
 	rows, err := s.queries.GrantsTo(ctx, groupIDs)

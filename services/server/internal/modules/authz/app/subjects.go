@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"example.com/bothy/services/server/internal/api"
@@ -37,24 +38,16 @@ func (g grantsBySubject) subject(member *identity.Member) domain.Subject {
 	return subject
 }
 
-// subjectsOf returns members with all of their grants, for which it needs one query.
-func (d *Decider) subjectsOf(ctx context.Context, members []identity.Member) ([]domain.Subject, error) {
+// grantsTo returns the grants to the members and to their groups, for which it needs one query.
+func (d *Decider) grantsTo(ctx context.Context, members []identity.Member) (grantsBySubject, error) {
 	if len(members) == 0 {
-		return nil, nil
+		return grantsBySubject{}, nil
 	}
 	var subjectIDs []ids.ID
 	for _, member := range members {
 		subjectIDs = append(append(subjectIDs, member.ID), member.GroupIDs...)
 	}
-	grants, err := bySubject(d.queries.GrantsTo(ctx, ids.Set(subjectIDs)))
-	if err != nil {
-		return nil, err
-	}
-	subjects := make([]domain.Subject, len(members))
-	for i := range members {
-		subjects[i] = grants.subject(&members[i])
-	}
-	return subjects, nil
+	return bySubject(d.queries.GrantsTo(ctx, ids.Set(subjectIDs)))
 }
 
 // grantsAlong returns the grants that could reach a place.
@@ -70,11 +63,11 @@ func (d *Decider) loadSubject(ctx context.Context, id ids.ID) (domain.Subject, e
 	if err != nil {
 		return domain.Subject{}, err
 	}
-	subjects, err := d.subjectsOf(ctx, []identity.Member{member})
+	grants, err := d.grantsTo(ctx, []identity.Member{member})
 	if err != nil {
 		return domain.Subject{}, err
 	}
-	return subjects[0], nil
+	return grants.subject(&member), nil
 }
 
 // Preload implements authorize.Authorizer.
@@ -87,13 +80,23 @@ func (d *Decider) loadSubjects(ctx context.Context, principalIDs []ids.ID) (map[
 	if err != nil {
 		return nil, err
 	}
-	subjects, err := d.subjectsOf(ctx, members)
+	grants, err := d.grantsTo(ctx, members)
 	if err != nil {
 		return nil, err
 	}
-	byID := make(map[ids.ID]domain.Subject, len(subjects))
-	for _, subject := range subjects {
-		byID[subject.ID] = subject
+	subjects := make(map[ids.ID]domain.Subject, len(members))
+	for i := range members {
+		subjects[members[i].ID] = grants.subject(&members[i])
 	}
-	return byID, nil
+	return subjects, nil
+}
+
+// ReadByAny implements authz.Rights.
+func (d *Decider) ReadByAny(ctx context.Context, people []identity.Member) (func(authz.Place) bool, error) {
+	grants, err := d.grantsTo(ctx, people)
+	if err != nil {
+		return nil, err
+	}
+	readership := domain.NewReadership(people, slices.Concat(slices.Collect(maps.Values(grants))...), d.clock.Now())
+	return func(place authz.Place) bool { return !readership.Of(place).IsEmpty() }, nil
 }

@@ -36,6 +36,9 @@ func (r Readers) Has(personID ids.ID) bool {
 	return active && r.bits.Bit(bit) == 1
 }
 
+// IsEmpty reports whether r holds nobody.
+func (r Readers) IsEmpty() bool { return r.bits.Sign() == 0 }
+
 // Include reports whether everyone in others is one of r.
 func (r Readers) Include(others Readers) bool {
 	return new(big.Int).AndNot(others.bits, r.bits).Sign() == 0

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/authorize"
@@ -12,17 +13,32 @@ import (
 
 // OnRightsChanged keeps has_guests true to who can read each channel, and tells the readers where it changes.
 // The mark is only for display: no decision rests on it.
-func (s *Service) OnRightsChanged(ctx context.Context, _ authorize.RightsChanged) error {
-	guests, err := s.rights.Guests(ctx)
+func (s *Service) OnRightsChanged(ctx context.Context, change authorize.RightsChanged) error {
+	guests, err := s.people.Guests(ctx)
 	if err != nil {
 		return err
 	}
-	candidates, err := s.queries.ChannelsNearGuests(ctx, guests.IDs)
+	changed, changedGuests := ids.Set(change.PrincipalIDs), []ids.ID{}
+	for _, guest := range guests {
+		if _, found := slices.BinarySearchFunc(changed, guest.ID, ids.Compare); found {
+			changedGuests = append(changedGuests, guest.ID)
+		}
+	}
+	if len(changedGuests) == 0 && !change.FormerGuest {
+		return nil
+	}
+	candidates, err := s.queries.ChannelsNearGuests(ctx, sqlcgen.ChannelsNearGuestsParams{
+		PrincipalIDs: changedGuests, SpaceID: change.SpaceID, ChannelID: change.ChannelID,
+	})
+	if err != nil {
+		return err
+	}
+	guestReads, err := s.rights.ReadByAny(ctx, guests)
 	if err != nil {
 		return err
 	}
 	for _, row := range candidates {
-		hasGuests := guests.AnyReads(placeOf(channelView(row, ids.None)))
+		hasGuests := guestReads(placeOf(channelView(row, ids.None)))
 		if hasGuests == row.HasGuests {
 			continue
 		}
@@ -39,10 +55,13 @@ func (s *Service) OnRightsChanged(ctx context.Context, _ authorize.RightsChanged
 
 // guestReads reports whether a guest can read a channel that is about to be created.
 func (s *Service) guestReads(ctx context.Context, p sqlcgen.CreateChannelParams) (bool, error) {
-	guests, err := s.rights.Guests(ctx)
+	guests, err := s.people.Guests(ctx)
 	if err != nil {
 		return false, err
 	}
-	place := authz.Place{SpaceID: p.SpaceID, ChannelID: p.ID, Private: p.Private, MemberIDs: p.MemberIDs}
-	return guests.AnyReads(place), nil
+	guestReads, err := s.rights.ReadByAny(ctx, guests)
+	if err != nil {
+		return false, err
+	}
+	return guestReads(authz.Place{SpaceID: p.SpaceID, ChannelID: p.ID, Private: p.Private, MemberIDs: p.MemberIDs}), nil
 }

@@ -157,7 +157,7 @@ func (s *Service) changeMember(
 		if err := s.audit(ctx, auditAction, "group", groupID, details); err != nil {
 			return err
 		}
-		return rightsChanged(ctx, userID)
+		return txn.Publish(ctx, authorize.RightsChanged{PrincipalIDs: []ids.ID{userID}})
 	})
 }
 

@@ -234,5 +234,7 @@ func (s *Service) applyChangedRights(ctx context.Context, before, after sqlcgen.
 			return err
 		}
 	}
-	return rightsChanged(ctx, after.ID)
+	return txn.Publish(ctx, authorize.RightsChanged{
+		PrincipalIDs: []ids.ID{after.ID}, FormerGuest: before.IsGuest && !after.IsGuest,
+	})
 }

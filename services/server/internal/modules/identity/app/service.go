@@ -8,9 +8,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"example.com/bothy/services/server/internal/kernel/auditlog"
-	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/ids"
-	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/modules/identity"
 	"example.com/bothy/services/server/internal/modules/identity/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/platform/core"
@@ -51,8 +49,4 @@ var _ identity.Principals = (*Service)(nil)
 
 func (s *Service) audit(ctx context.Context, action, kind string, id ids.ID, details map[string]string) error {
 	return s.Audit.Record(ctx, auditlog.Entry{Action: action, TargetKind: kind, TargetID: id, Details: details})
-}
-
-func rightsChanged(ctx context.Context, principalIDs ...ids.ID) error {
-	return txn.Publish(ctx, authorize.RightsChanged{PrincipalIDs: principalIDs})
 }

@@ -36,7 +36,7 @@ func (s *Service) CatchUp(ctx context.Context, p api.ListEventsParams) (result a
 			if visible, err := s.receives(ctx, readerID, record); err != nil {
 				return result, err
 			} else if visible {
-				result.Events = append(result.Events, record.Event)
+				result.Events = append(result.Events, eventFor(readerID, record))
 			}
 			if len(result.Events) == p.Limit {
 				result.NextCursor = record.Seq

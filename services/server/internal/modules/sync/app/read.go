@@ -3,6 +3,9 @@ package app
 import (
 	"context"
 
+	"github.com/go-json-experiment/json"
+
+	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/eventlog"
@@ -43,9 +46,27 @@ func checkCursor(head eventlog.Head, after int64, epoch ids.ID) error {
 
 // receives is the one rule for who gets an event, by whichever route. The reader is the actor of ctx.
 func (s *Service) receives(ctx context.Context, readerID ids.ID, record *eventlog.Record) (bool, error) {
-	if record.Receive == authorize.AgentEventsConsume ||
-		record.Audience != ids.None && record.Audience != readerID {
+	if record.Receive == authorize.AgentEventsConsume || !record.IsFor(readerID) {
 		return false, nil
 	}
 	return s.Authorizer.Allows(ctx, record.Receive, record.Subject())
+}
+
+// eventFor returns an event as a reader gets it. That is the same for all, except for
+// an access.changed with recipients, which names the reader as if it were only theirs.
+func eventFor(readerID ids.ID, record *eventlog.Record) api.Event {
+	event := record.Event
+	if event.Type != api.EventTypeAccessChanged || record.Recipients == nil {
+		return event
+	}
+	var payload api.AccessPayload
+	err := json.Unmarshal(event.Payload, &payload)
+	if err == nil {
+		event.Resource.ID, payload.PrincipalID = readerID, readerID
+		event.Payload, err = json.Marshal(payload)
+	}
+	if err != nil {
+		panic(err) // the server has written this payload from the same type
+	}
+	return event
 }

@@ -104,8 +104,11 @@ func (c *socket) offer(ctx context.Context, frames []frame) {
 		if !visible {
 			continue
 		}
+		if f.record.Recipients != nil {
+			f = &frame{record: f.record} // this socket gets bytes of its own
+		}
 		if f.data == nil {
-			f.data = encode(api.GatewayOpDispatch, f.record.Event)
+			f.data = encode(api.GatewayOpDispatch, eventFor(c.caller.ID, f.record))
 		}
 		c.mu.Lock()
 		switch seq := f.record.Seq; {
@@ -235,7 +238,7 @@ func (c *socket) send(ctx context.Context, f frame) error {
 			return err
 		}
 		if f.data == nil {
-			f.data = encode(api.GatewayOpDispatch, f.record.Event)
+			f.data = encode(api.GatewayOpDispatch, eventFor(c.caller.ID, f.record))
 		}
 	}
 	return c.conn.Write(ctx, websocket.MessageText, f.data)

@@ -11,15 +11,21 @@ import (
 
 const channelsNearGuests = `-- name: ChannelsNearGuests :many
 SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting FROM channels
-WHERE has_guests
-    OR space_id IS NOT NULL AND cardinality($1::uuid[]) > 0
-    OR member_ids && $1::uuid[]
+WHERE (has_guests OR space_id IS NOT NULL OR member_ids && $1::uuid[])
+    AND ($2::uuid IS NULL OR space_id = $2)
+    AND ($3::uuid IS NULL OR id = $3)
 ORDER BY id
 `
 
+type ChannelsNearGuestsParams struct {
+	PrincipalIDs []uuid.UUID
+	SpaceID      uuid.UUID
+	ChannelID    uuid.UUID
+}
+
 // visibility: the input of the decision which channels a guest reads.
-func (q *Queries) ChannelsNearGuests(ctx context.Context, principalIds []uuid.UUID) ([]Channel, error) {
-	rows, err := q.db.Query(ctx, channelsNearGuests, principalIds)
+func (q *Queries) ChannelsNearGuests(ctx context.Context, arg ChannelsNearGuestsParams) ([]Channel, error) {
+	rows, err := q.db.Query(ctx, channelsNearGuests, arg.PrincipalIDs, arg.SpaceID, arg.ChannelID)
 	if err != nil {
 		return nil, err
 	}

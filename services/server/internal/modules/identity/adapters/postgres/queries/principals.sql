@@ -46,9 +46,9 @@ SELECT id FROM principals WHERE expires_at <= @now AND NOT disabled ORDER BY id;
 SELECT EXISTS (SELECT FROM principals WHERE is_owner AND NOT disabled);
 
 -- name: Expand :many
-SELECT id FROM principals
-WHERE NOT disabled AND (
-    principals.id = @subject_id
-    OR kind = 'user' AND NOT is_guest AND EXISTS (SELECT FROM groups WHERE groups.id = @subject_id AND built_in)
-    OR principals.id IN (SELECT principal_id FROM group_members WHERE group_id = @subject_id))
-ORDER BY id;
+SELECT p.id FROM principals p WHERE p.id = @subject_id AND NOT p.disabled
+UNION ALL
+SELECT p.id FROM group_members m JOIN principals p ON p.id = m.principal_id WHERE m.group_id = @subject_id AND NOT p.disabled
+UNION ALL
+SELECT p.id FROM principals p
+WHERE EXISTS (SELECT FROM groups WHERE groups.id = @subject_id AND built_in) AND p.kind = 'user' AND NOT p.is_guest AND NOT p.disabled;

@@ -100,12 +100,12 @@ func (q *Queries) CreatePrincipal(ctx context.Context, arg CreatePrincipalParams
 }
 
 const expand = `-- name: Expand :many
-SELECT id FROM principals
-WHERE NOT disabled AND (
-    principals.id = $1
-    OR kind = 'user' AND NOT is_guest AND EXISTS (SELECT FROM groups WHERE groups.id = $1 AND built_in)
-    OR principals.id IN (SELECT principal_id FROM group_members WHERE group_id = $1))
-ORDER BY id
+SELECT p.id FROM principals p WHERE p.id = $1 AND NOT p.disabled
+UNION ALL
+SELECT p.id FROM group_members m JOIN principals p ON p.id = m.principal_id WHERE m.group_id = $1 AND NOT p.disabled
+UNION ALL
+SELECT p.id FROM principals p
+WHERE EXISTS (SELECT FROM groups WHERE groups.id = $1 AND built_in) AND p.kind = 'user' AND NOT p.is_guest AND NOT p.disabled
 `
 
 func (q *Queries) Expand(ctx context.Context, subjectID uuid.UUID) ([]uuid.UUID, error) {
