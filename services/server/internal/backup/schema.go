@@ -49,7 +49,8 @@ var ours = sync.OnceValue(func() (c catalog) {
 })
 
 // connect takes a connection out of the pool for good, with settings under
-// which COPY takes as long as it needs and writes what every server reads.
+// which COPY takes as long as it needs and writes what every server reads. Its
+// queries read whole tables, so it drops the planner settings for lookups.
 func connect(ctx context.Context, pool *pgxpool.Pool) (_ *pgx.Conn, disconnect func(), _ error) {
 	pooled, err := pool.Acquire(ctx)
 	if err != nil {
@@ -60,6 +61,7 @@ func connect(ctx context.Context, pool *pgxpool.Pool) (_ *pgx.Conn, disconnect f
 	_, err = conn.Exec(ctx, `
 		SELECT set_config(name, '0', false) FROM pg_settings WHERE name IN
 			('lock_timeout', 'statement_timeout', 'transaction_timeout', 'idle_in_transaction_session_timeout', 'idle_session_timeout');
+		RESET enable_seqscan; RESET jit;
 		SET DateStyle = ISO; SET IntervalStyle = postgres; SET extra_float_digits = 3; SET row_security = off`)
 	if err != nil {
 		disconnect()
