@@ -1,6 +1,10 @@
 # make bench ONLY=send,fanout BENCH_FLAGS='-duration 10s'
 
+# The scenario send compares bin/bothy with a build of this git revision. Empty leaves that out.
+BASELINE ?= c6fea49
+
 .PHONY: bench
-bench: build ## Measure bin/bothy under load (ONLY=scenarios, BENCH_FLAGS=-help)
+bench: build ## Measure bin/bothy under load (ONLY=scenarios, BASELINE=revision, BENCH_FLAGS=-help)
 	go build -buildvcs=false -o bin/bench ./$(SERVER)/test/bench
-	bin/bench -bothy bin/bothy -only '$(ONLY)' $(BENCH_FLAGS)
+	baseline=$$(tools/baseline.sh '$(if $(findstring send,$(or $(ONLY),send)),$(BASELINE))') && \
+		bin/bench -bothy bin/bothy -baseline "$$baseline" -only '$(ONLY)' $(BENCH_FLAGS)

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,7 +26,7 @@ type node struct {
 }
 
 func (s *site) command(ctx context.Context, args ...string) *exec.Cmd {
-	command := exec.CommandContext(ctx, s.bothy, args...) //nolint:gosec // The program to measure.
+	command := exec.CommandContext(ctx, cmp.Or(s.program, s.bothy), args...) //nolint:gosec // The program to measure.
 	// Of two variables with one name the later counts. So nothing inherited can
 	// lead the load to the database or the files of a real instance.
 	command.Env = slices.Concat(s.env, []string{

@@ -15,7 +15,7 @@ import (
 
 // options are the flags, and the variables that the server inherits.
 type options struct {
-	bothy, postgres, dir, log string
+	bothy, baseline, postgres, dir, log string
 	scenarios                 []scenario
 	env                       []string
 
@@ -47,6 +47,7 @@ func parseOptions(args, environ []string, usage io.Writer) (options, error) {
 		"scenarios, separated by commas: "+scenarioNames()+" (default all but operations)")
 	flags.TextVar(&o.calls, "calls", regexp.MustCompile(""), "regular expression for the calls that operations times")
 	flags.StringVar(&o.bothy, "bothy", "bin/bothy", "the program to measure")
+	flags.StringVar(&o.baseline, "baseline", "", "an earlier build of the program, which send is compared with")
 	flags.StringVar(&o.postgres, "postgres", o.postgres,
 		"folder of the PostgreSQL programs; empty searches as the server does")
 	// Not /tmp, which many systems keep in memory, where a flush is free.

@@ -24,6 +24,8 @@ type figure struct {
 	reference float64
 	// The target bounds the ratio to the reference, or without one the value. Zero is no bound.
 	atLeast, atMost float64
+	// needs, if set, says what is lacking to measure the figure.
+	needs string
 }
 
 // report collects the runs of a scenario, and prints their medians.
@@ -58,7 +60,10 @@ func (r *report) row(runs []figure) string {
 	f := runs[0]
 	value := median(runs, func(f figure) float64 { return f.value })
 	if math.IsNaN(value) {
-		return f.name + "\tnot measured\tneeds /proc of Linux\t\t\t"
+		f.needs = "/proc of Linux"
+	}
+	if f.needs != "" {
+		return f.name + "\tnot measured\tneeds " + f.needs + "\t\t\t"
 	}
 	judged, unit := value, " "+f.unit
 	var reference, ratio, target, verdict string

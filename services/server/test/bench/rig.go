@@ -49,6 +49,14 @@ func (r *rig) start(ctx context.Context) (err error) {
 	if _, err := os.Stat(r.bothy); err != nil {
 		return fmt.Errorf("%w: run `make build`, or set -bothy", err)
 	}
+	if r.baseline != "" {
+		if r.baseline, err = filepath.Abs(r.baseline); err != nil {
+			return err
+		}
+		if _, err := os.Stat(r.baseline); err != nil {
+			return fmt.Errorf("-baseline: %w", err)
+		}
+	}
 	if r.dir, err = filepath.Abs(r.dir); err != nil {
 		return err
 	}

@@ -13,36 +13,62 @@ const (
 	floorInsert = `INSERT INTO floor (body) VALUES ($1)`
 )
 
+// leastOfBaseline is the share of the baseline's sends a second that the measured program must reach.
+const leastOfBaseline = 0.85
+
+// sendLoad is a number of clients that is spread over a number of threads.
+type sendLoad struct {
+	name             string
+	clients, threads int
+}
+
 func measureSend(ctx context.Context, r *rig) error {
+	loads := []sendLoad{
+		{"1 client", 1, 1},
+		{fmt.Sprintf("%d clients, %[1]d threads", r.clients), r.clients, r.clients},
+		{fmt.Sprintf("%d clients, 1 thread", r.clients), r.clients, 1},
+	}
 	return r.withSite(ctx, r.clients, nil, func(ctx context.Context, s *site) error {
-		if err := compareSends(ctx, s, "1 client", 1, 1); err != nil {
-			return err
-		}
-		if err := compareSends(
-			ctx,
-			s,
-			fmt.Sprintf("%d clients, %[1]d threads", r.clients),
-			r.clients,
-			r.clients,
-		); err != nil {
-			return err
-		}
-		return compareSends(ctx, s, fmt.Sprintf("%d clients, 1 thread", r.clients), r.clients, 1)
+		return r.withBaseline(ctx, r.clients, func(ctx context.Context, baseline *site) error {
+			for _, load := range loads {
+				if err := compareSends(ctx, s, baseline, load); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 	})
 }
 
-// compareSends alternates between the floor and the server, so that a machine
-// that gets slower or faster affects both.
-func compareSends(ctx context.Context, s *site, name string, clients, threads int) error {
-	senders, err := s.senders(ctx, clients, threads)
+// withBaseline is withSite for the program in -baseline. Without one, work gets nil.
+func (r *rig) withBaseline(ctx context.Context, channels int, work func(context.Context, *site) error) error {
+	if r.baseline == "" {
+		return work(ctx, nil)
+	}
+	empty := &site{rig: r, name: "template0", program: r.baseline}
+	return r.withCopy(ctx, empty, func(ctx context.Context, s *site) error {
+		if err := s.populate(ctx, channels); err != nil {
+			return fmt.Errorf("-baseline: %w", err)
+		}
+		return work(ctx, s)
+	})
+}
+
+// compareSends lets the floor, the server and the baseline take turns, so that
+// a machine that gets slower or faster affects them all.
+func compareSends(ctx context.Context, s, baseline *site, load sendLoad) error {
+	senders, err := s.warmSenders(ctx, load)
 	if err != nil {
 		return err
 	}
-	if _, err := s.send(ctx, senders, s.shortWindow()); err != nil {
-		return err
+	var baselineSenders []*sender
+	if baseline != nil {
+		if baselineSenders, err = baseline.warmSenders(ctx, load); err != nil {
+			return err
+		}
 	}
 	for range s.runs {
-		floor, err := s.floor(ctx, clients, s.duration)
+		floor, err := s.floor(ctx, load.clients, s.duration)
 		if err != nil {
 			return err
 		}
@@ -50,27 +76,45 @@ func compareSends(ctx context.Context, s *site, name string, clients, threads in
 		if err != nil {
 			return err
 		}
-		p50, p99 := sends.percentile(50), sends.percentile(99)
-		s.report.add(
-			figure{
-				name:      name,
-				unit:      "/s",
-				value:     sends.perSecond(),
-				against:   "floor",
-				reference: floor.perSecond(),
-				atLeast:   0.3,
-			},
-			figure{name: name + ", p50", unit: "ms", value: p50, against: "floor", reference: floor.percentile(50)},
-			figure{name: name + ", p99", unit: "ms", value: p99, against: "floor", reference: floor.percentile(99)},
-		)
-		if clients > 1 {
-			s.report.add(
-				figure{name: name + ", p99 to p50", unit: "ms", value: p99, against: "p50", reference: p50, atMost: 4},
-			)
+		compared := figure{name: load.name + ", to the baseline", needs: "-baseline"}
+		if baseline != nil {
+			earlier, err := baseline.send(ctx, baselineSenders, s.duration)
+			if err != nil {
+				return err
+			}
+			compared = figure{
+				name: compared.name, unit: "/s", value: sends.perSecond(),
+				against: "baseline", reference: earlier.perSecond(), atLeast: leastOfBaseline,
+			}
 		}
-		s.report.add(figure{name: name + ", index behind by", unit: "ms", value: milliseconds(sends.settling)})
+		s.report.add(compared)
+		s.report.add(sendFigures(load, sends, floor)...)
 	}
 	return nil
+}
+
+// warmSenders connects the clients of a load, and lets them send for a short time that is not measured.
+func (s *site) warmSenders(ctx context.Context, load sendLoad) ([]*sender, error) {
+	senders, err := s.senders(ctx, load.clients, load.threads)
+	if err != nil {
+		return nil, err
+	}
+	_, err = s.send(ctx, senders, s.shortWindow())
+	return senders, err
+}
+
+func sendFigures(load sendLoad, sends, floor window) []figure {
+	name, p50, p99 := load.name, sends.percentile(50), sends.percentile(99)
+	figures := []figure{
+		{name: name, unit: "/s", value: sends.perSecond(), against: "floor", reference: floor.perSecond()},
+		{name: name + ", p50", unit: "ms", value: p50, against: "floor", reference: floor.percentile(50)},
+		{name: name + ", p99", unit: "ms", value: p99, against: "floor", reference: floor.percentile(99)},
+	}
+	if load.clients > 1 {
+		figures = append(figures,
+			figure{name: name + ", p99 to p50", unit: "ms", value: p99, against: "p50", reference: p50, atMost: 4})
+	}
+	return append(figures, figure{name: name + ", index behind by", unit: "ms", value: milliseconds(sends.settling)})
 }
 
 // floor is the least that storing a message can cost on this machine: each

@@ -20,6 +20,8 @@ import (
 type site struct {
 	*rig
 	name, url, dataDir string
+	// program, if set, runs in place of the one in -bothy.
+	program string
 	// settings are variables for its servers.
 	settings []string
 	db       *pgx.Conn
