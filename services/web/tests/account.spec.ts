@@ -1,5 +1,5 @@
 import { ok } from './support/client';
-import { button, composer, dialog, expect, holdAnswer, menuItem, message, test, write } from './support/fixtures';
+import { button, composer, dialog, expect, holdAnswer, menuItem, message, pick, test, write } from './support/fixtures';
 import { password } from './support/team';
 
 test('name, picture and password change, and signing out leaves nothing behind', async ({ team, open }) => {
@@ -62,7 +62,7 @@ test('access that is given, explained and revoked shows at once', async ({ team,
   await button(owner, 'Channel settings').click();
   await button(owner, 'Access').click();
   await button(owner, 'Give access').click();
-  await dialog(owner).getByLabel('Who', { exact: true }).selectOption(`Sam (@${team.sam.handle})`);
+  await pick(dialog(owner), 'Who', team.sam.handle, `Sam (@${team.sam.handle})`);
   await dialog(owner).getByLabel('Level').selectOption('Read');
   await button(dialog(owner), 'Give access').click();
   await expect(owner.getByRole('listitem').filter({ hasText: 'Sam Read' })).toContainText('Has a grant on #hidden');
@@ -86,6 +86,7 @@ test('disabling a person lists the tokens they made and signs them out', async (
   );
   const leaver = await open(alex, team.channel.path);
   const owner = await open(team.owner, '/admin');
+  await owner.getByLabel('Find people').fill(alex.handle);
   await button(
     owner.getByRole('listitem').filter({ has: owner.getByText(`@${alex.handle}`, { exact: true }) }),
     'Actions for Alex',

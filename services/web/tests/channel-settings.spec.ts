@@ -1,5 +1,5 @@
 import { ok } from './support/client';
-import { act, button, composer, dialog, expect, message, phone, test, thread, write } from './support/fixtures';
+import { act, button, composer, dialog, expect, message, phone, pick, test, thread, write } from './support/fixtures';
 import type { Team } from './support/team';
 
 const stored = (team: Team, channel_id = team.channel.id) =>
@@ -116,7 +116,7 @@ test('giving access warns when a wider grant makes it pointless', async ({ team,
   const form = dialog(page);
   const warning = form.getByRole('status');
 
-  await form.getByLabel('Who', { exact: true }).selectOption(`Sam (@${team.sam.handle})`);
+  await pick(form, 'Who', team.sam.handle, `Sam (@${team.sam.handle})`);
   await expect(warning).toContainText('This changes nothing');
   await expect(warning).toContainText(`Has a grant on ${team.space.name}`);
 
@@ -133,7 +133,7 @@ test('the Access tab and its warning tell of an unsaved Private, which can be sa
   await button(page, 'Access').click();
   await button(page, 'Give access').click();
 
-  await dialog(page).getByLabel('Who', { exact: true }).selectOption(`Sam (@${team.sam.handle})`);
+  await pick(dialog(page), 'Who', team.sam.handle, `Sam (@${team.sam.handle})`);
   await expect(dialog(page).getByRole('status')).toContainText('private once you save');
   await button(dialog(page), 'Give access').click();
   await expect(page.getByRole('dialog')).toHaveCount(1);

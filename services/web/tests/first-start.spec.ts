@@ -1,5 +1,5 @@
 import { Client } from './support/client';
-import { attach, button, composer, dialog, expect, message, test, thread } from './support/fixtures';
+import { attach, button, composer, dialog, expect, message, pick, test, thread } from './support/fixtures';
 import { startServer } from './support/server';
 import { password } from './support/team';
 
@@ -33,7 +33,7 @@ test('from the first start to the first answer of an agent about a file', async 
     await button(page, 'Add an agent').click();
     await dialog(page).getByLabel('Name').fill('Scout');
     await dialog(page).getByLabel('Handle').fill('scout');
-    await dialog(page).getByLabel('Who may start it').selectOption('Everyone');
+    await pick(dialog(page), 'Who may start it', 'Everyone');
     await button(page, 'Add agent').click();
     const scout = new Client(server.url, await dialog(page).locator('code').first().innerText());
     await button(page, 'Close').click();

@@ -39,6 +39,7 @@ test('a guest is added to one channel, is marked, and sees only those who are in
   await button(owner, 'Add and get a link').dblclick();
   const link = await dialog(owner).locator('code').innerText();
   await button(owner, 'Close').click();
+  await owner.getByLabel('Find people').fill(handle);
   await expect(personRow(owner, handle)).toContainText(/Kim Guest.*until 31 Jan 2999/);
   await expect(alex.getByRole('main').getByText('Guests', { exact: true })).toBeVisible();
   await expect(alex.getByRole('link', { name: 'project Has guests' })).toBeVisible();
@@ -63,6 +64,7 @@ test('a guest is added to one channel, is marked, and sees only those who are in
   // Someone whom the guest has not seen before writes first.
   const sam = await open(team.sam, team.channel.path);
   await button(sam, 'New direct message').click();
+  await dialog(sam).getByLabel('Find people').fill(handle);
   await dialog(sam).getByLabel(`Kim (guest)@${handle}`).check();
   await button(sam, 'Open').click();
   await expect(sam.getByRole('heading', { name: 'Kim (guest)', level: 1 })).toBeVisible();
@@ -79,6 +81,7 @@ test('a colleague becomes a guest with a new handle, and an ended account is ren
   const alex = await open(team.alex, team.channel.path);
   const sam = await open(team.sam, team.channel.path);
   const owner = await open(team.owner, '/admin/people', phone);
+  await owner.getByLabel('Find people').fill(team.sam.handle);
   await button(personRow(owner, team.sam.handle), 'Actions for Sam').click();
   await menuItem(owner, 'Edit').click();
   // Sam changes the name on another device while the form is open.
@@ -99,6 +102,7 @@ test('a colleague becomes a guest with a new handle, and an ended account is ren
               UPDATE permission_version SET version = version + 1;`);
   await expect(sam.getByRole('heading', { name: 'Sign in to Bothy' })).toBeVisible();
   await owner.reload();
+  await owner.getByLabel('Find people').fill(handle);
   await expect(personRow(owner, handle)).toContainText('Disabled');
   await button(personRow(owner, handle), 'Actions for Sam Example').click();
   await menuItem(owner, 'Enable').click();

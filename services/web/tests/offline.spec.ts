@@ -106,13 +106,14 @@ test('a cursor that the server cannot serve leads to a fresh state', async ({ te
 
 test('a slow answer does not bring back a deleted tag or the rights of before', async ({ team, open }) => {
   const { api } = team.owner;
+  const page = await open(team.sam, '/runs');
+  // A channel that an event has brought comes without one's rights, so opening it asks for them.
   const forum = await team.addChannel({ name: 'ideas', kind: 'forum' });
   const path = { channel_id: forum.id };
   const addTag = (name: string) => ok(api.POST('/channels/{channel_id}/tags', { params: { path }, body: { name } }));
   await addTag('Kept');
   const { id: tag_id } = await addTag('Deleted');
-  const page = await open(team.sam, '/runs');
-  const [access, tags] = [await holdAnswer(page, /\/access/), await holdAnswer(page, /\/tags/)];
+  const [access, tags] = [await holdAnswer(page, /\/channels\/[^/]+$/), await holdAnswer(page, /\/tags/)];
   await page.getByRole('link', { name: 'ideas' }).click();
   await Promise.all([access.given, tags.given]);
 

@@ -114,6 +114,19 @@ test('Enter does not send while composing or inside a code block', async ({ team
     .toMatchObject([{ content_md: '日本\n```go\nreturn nil\n```' }]);
 });
 
+test('an Enter that is quicker than the server completes a mention, and sends if there is none', async ({
+  team,
+  open,
+}) => {
+  const page = await open(team.sam, team.channel.path);
+  const answer = await holdAnswer(page, /mentionable\?q=ale/);
+  await write(page, 'Thanks @ale');
+  await answer.deliver();
+  await expect(composer(page)).toHaveValue(`Thanks @${team.alex.handle} `);
+  await write(page, 'I am @home');
+  await expect.poll(() => team.sam.history(team.channel.threadId)).toMatchObject([{ content_md: 'I am @home' }]);
+});
+
 test('search and a link lead to the message, and the keyboard reaches its actions', async ({ team, open }) => {
   const wanted = await team.sam.say(team.channel.threadId, '🙂 Frau Müller called');
   for (let i = 0; i < 60; i++) await team.sam.say(team.channel.threadId, `Later ${i}`);

@@ -1,5 +1,4 @@
 import { all, api, call } from '../api/client';
-import { live } from '../api/gateway';
 import { people } from '../state/directory';
 import { noticeChanges } from '../state/notices';
 import { attempt } from '../ui/actions';
@@ -14,12 +13,12 @@ const dismiss = (notice_id: string) =>
 /** Tells a person, wherever they are, that somebody has signed in as them with an owner's link. The newest comes first. */
 export function SignInNotices() {
   const list = () => all((query) => api.GET('/me/sign-in-notices', { params: { query } }));
-  const notice = useLoad(list, [], [noticeChanges.value, live.value]).value?.at(-1);
+  const notice = useLoad(list, [], [noticeChanges.value]).value?.at(-1);
   if (!notice) return null;
   return (
     <div class="banner notice" role="alert" key={notice.id}>
       <p>
-        A sign-in link that {people.get(notice.link_created_by)?.display_name ?? 'an owner'} made for you was used on{' '}
+        A sign-in link that {people.find(notice.link_created_by)?.display_name ?? 'an owner'} made for you was used on{' '}
         {formatMoment(notice.used_at)} ({browserName(notice.user_agent)})
         {notice.password_set && ', and set your password'}.
       </p>

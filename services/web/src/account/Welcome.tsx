@@ -1,12 +1,13 @@
 import { ArrowRight, Check, Hash } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { NewAgent, NewPerson, NewSpace } from '../admin/lazy';
+import { api, call } from '../api/client';
 import { channelPath } from '../router';
-import { activePeople, agents, channels, me, people, spaces } from '../state/directory';
+import { agents, channels, me, people, spaces } from '../state/directory';
 import { Screen } from '../ui/controls';
 import { openDialog } from '../ui/Dialog';
-import { anyOf, classes } from '../ui/format';
-import { Empty } from '../ui/load';
+import { andOthers, anyOf, classes } from '../ui/format';
+import { Empty, useLoad } from '../ui/load';
 
 const stepsDone = () => [spaces.values().length > 0, people.values().length > 1, agents.values().length > 0];
 
@@ -33,6 +34,13 @@ const steps: { title: string; about: string; action: string; dialog: () => Compo
   },
 ];
 
+function AskAnOwner() {
+  const owners = useLoad(() => call(api.GET('/owners', { params: { query: { limit: 3 } } })), []).value;
+  const names = owners?.items.filter(({ disabled }) => !disabled).map(({ display_name }) => display_name) ?? [];
+  const whom = names.length ? anyOf(andOthers(names, !!owners?.next_cursor)) : 'an owner';
+  return <p>Ask {whom} for access to a space. You can already send direct messages.</p>;
+}
+
 /** Leads a new owner through the first steps, and tells anyone else without a channel whom to ask. */
 export function Welcome() {
   const channel = channels.values().find(({ kind }) => kind !== 'dm');
@@ -42,18 +50,10 @@ export function Welcome() {
     </a>
   );
   if (!me().owner) {
-    const owners = activePeople()
-      .filter(({ owner }) => owner)
-      .map(({ display_name }) => display_name);
     return (
       <Screen title="Welcome">
         <Empty icon={Hash} title={channel ? 'You are in' : 'No channels yet'}>
-          {onward ??
-            (me().guest ? (
-              <p>Ask whoever invited you for access to a channel.</p>
-            ) : (
-              <p>Ask {anyOf(owners)} for access to a space. You can already send direct messages.</p>
-            ))}
+          {onward ?? (me().guest ? <p>Ask whoever invited you for access to a channel.</p> : <AskAnOwner />)}
         </Empty>
       </Screen>
     );

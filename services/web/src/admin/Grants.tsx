@@ -1,6 +1,6 @@
 import { Plus } from 'lucide-preact';
 import { useState } from 'preact/hooks';
-import { all, api, call } from '../api/client';
+import { api, call } from '../api/client';
 import type { AccessReason, Capability, Grant, GrantCreate, Level } from '../api/types';
 import { channels, me, nameOf, principal, spaces } from '../state/directory';
 import { Avatar, GuestLabel } from '../ui/Avatar';
@@ -8,7 +8,8 @@ import { Row, Rows, Section } from '../ui/controls';
 import { confirmThen, FormDialog, openDialog } from '../ui/Dialog';
 import { Check, Field, Select, type Option, type Values } from '../ui/Form';
 import { formatMoment } from '../ui/format';
-import { Paged, Pending, useFresh, useLoad } from '../ui/load';
+import { Paged, Pending, useLoad } from '../ui/load';
+import { Picker } from '../ui/Picker';
 import { describeRights, levelOptions, subjectOf, useSubjects, type Subjects } from './subjects';
 
 export type Target = Pick<GrantCreate, 'target_kind' | 'target_id'>;
@@ -65,7 +66,7 @@ export function Grants({ target, willBePrivate }: GrantsProps) {
 
 function GrantRow({ item, subjects }: { item: Grant; subjects: Subjects }) {
   const who = subjects.name(item.subject_id) ?? `An ${item.subject_kind}`;
-  const holder = principal(item.subject_id);
+  const holder = item.subject_kind === 'user' || item.subject_kind === 'agent' ? principal(item.subject_id) : undefined;
   const facts = [
     describeRights(item),
     item.expires_at && `until ${formatMoment(item.expires_at)}`,
@@ -130,12 +131,7 @@ function NewGrant({ subjects, target, willBePrivate }: GrantsProps & { subjects:
         setDraft(values.text('subject') ? { ...requestFrom(values), reason: undefined } : undefined)
       }
     >
-      <Select
-        label="Who"
-        name="subject"
-        placeholder="Choose someone"
-        options={[...subjects.humanOptions(), ...(me().owner ? subjects.botOptions() : [])]}
-      />
+      <Picker label="Who" name="subject" search={(text) => subjects.search(text, { bots: me().owner })} />
       {!target && <Select label="Where" name="target" options={targetOptions()} />}
       <Select label="Level" name="level" initial={level} options={levelOptions} onChange={setLevel} />
       <fieldset>
@@ -198,33 +194,39 @@ function explainReasons(reasons: AccessReason[], names: Subjects | undefined): s
   return [...new Set(lines)].join(' · ');
 }
 
+/** The grants follow this list, and must not be far below it. */
+const readersPerPage = 20;
+
 /** Who can see a channel, and why. */
 export function WhoCanSee({ channelId: channel_id }: { channelId: string }) {
   const subjects = useSubjects().value;
-  const loading = useFresh(() =>
-    all((query) => api.GET('/channels/{channel_id}/access', { params: { path: { channel_id }, query } })),
-  );
   return (
     <Section title="Who can see this, and why">
-      {loading.value ? (
-        <Rows empty="Nobody.">
-          {loading.value.map((entry) => (
-            <Row
-              key={entry.principal.id}
-              lead={<Avatar of={entry.principal} />}
-              title={
-                <>
-                  {entry.principal.display_name} <GuestLabel of={entry.principal} />{' '}
-                  <span class="muted">{describeRights(entry)}</span>
-                </>
-              }
-              detail={explainReasons(entry.reasons, subjects)}
-            />
-          ))}
-        </Rows>
-      ) : (
-        <Pending of={loading} />
-      )}
+      <Paged
+        list={(page) =>
+          api.GET('/channels/{channel_id}/access', {
+            params: { path: { channel_id }, query: { ...page, limit: readersPerPage } },
+          })
+        }
+      >
+        {(entries) => (
+          <Rows empty="Nobody.">
+            {entries.map((entry) => (
+              <Row
+                key={entry.principal.id}
+                lead={<Avatar of={entry.principal} />}
+                title={
+                  <>
+                    {entry.principal.display_name} <GuestLabel of={entry.principal} />{' '}
+                    <span class="muted">{describeRights(entry)}</span>
+                  </>
+                }
+                detail={explainReasons(entry.reasons, subjects)}
+              />
+            ))}
+          </Rows>
+        )}
+      </Paged>
     </Section>
   );
 }

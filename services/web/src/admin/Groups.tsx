@@ -1,14 +1,17 @@
 import { Pencil, Plus, Trash2 } from 'lucide-preact';
-import { all, api, call } from '../api/client';
+import { useState } from 'preact/hooks';
+import { api, call } from '../api/client';
 import type { Group } from '../api/types';
-import { activePeople, displayName } from '../state/directory';
+import { displayName } from '../state/directory';
 import { request } from '../ui/actions';
 import { Avatar } from '../ui/Avatar';
 import { Row, Rows, Section } from '../ui/controls';
 import { confirmThen, Dialog, FormDialog, openDialog } from '../ui/Dialog';
-import { Field, Form, Select, type Option } from '../ui/Form';
-import { Paged, Pending, useFresh } from '../ui/load';
+import { Field, Form, type Values } from '../ui/Form';
+import { Paged } from '../ui/load';
 import { Menu, MenuItem } from '../ui/Menu';
+import { personOption, searchActivePeople } from '../ui/people';
+import { Picker } from '../ui/Picker';
 import { askForName } from './People';
 
 export function Groups() {
@@ -73,42 +76,41 @@ function GroupRow({ group }: { group: Group }) {
 
 function Members({ group }: { group: Group }) {
   const path = { group_id: group.id };
-  const loading = useFresh(() => all((query) => api.GET('/groups/{group_id}/members', { params: { path, query } })));
-  const members = loading.value;
-  const others = activePeople().filter(({ id }) => !members?.some((member) => member.id === id));
+  const [added, setAdded] = useState(0);
+  async function add(values: Values) {
+    await call(api.POST('/groups/{group_id}/members', { params: { path }, body: { user_id: values.text('person') } }));
+    setAdded(added + 1);
+  }
   const remove = (user_id: string) =>
     request(api.DELETE('/groups/{group_id}/members/{user_id}', { params: { path: { ...path, user_id } } }));
   return (
     <Dialog title={`Members of ${group.name}`}>
-      {members ? (
-        <Rows empty="Nobody is in this group. Add someone below.">
-          {members.map((person) => (
-            <Row key={person.id} lead={<Avatar of={person} />} title={displayName(person)} detail={`@${person.handle}`}>
-              <button class="button small" onClick={() => remove(person.id)}>
-                Remove
-              </button>
-            </Row>
-          ))}
-        </Rows>
-      ) : (
-        <Pending of={loading} />
-      )}
-      {members && others.length > 0 && (
-        <Form
-          submit="Add to group"
-          onSubmit={(values) =>
-            call(api.POST('/groups/{group_id}/members', { params: { path }, body: { user_id: values.text('person') } }))
-          }
-        >
-          <Select
-            key={others.length}
-            label="Person"
-            name="person"
-            placeholder="Choose a person"
-            options={others.map((person): Option => [person.id, displayName(person)])}
-          />
-        </Form>
-      )}
+      <Paged list={(query) => api.GET('/groups/{group_id}/members', { params: { path, query } })}>
+        {(members) => (
+          <Rows empty="Nobody is in this group. Add someone below.">
+            {members.map((person) => (
+              <Row
+                key={person.id}
+                lead={<Avatar of={person} />}
+                title={displayName(person)}
+                detail={`@${person.handle}`}
+              >
+                <button class="button small" onClick={() => remove(person.id)}>
+                  Remove
+                </button>
+              </Row>
+            ))}
+          </Rows>
+        )}
+      </Paged>
+      <Form submit="Add to group" onSubmit={add}>
+        <Picker
+          key={added}
+          label="Person"
+          name="person"
+          search={async (text) => (await searchActivePeople(text)).map(personOption)}
+        />
+      </Form>
     </Dialog>
   );
 }

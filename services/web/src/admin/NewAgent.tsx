@@ -5,6 +5,7 @@ import { agents, spaces } from '../state/directory';
 import { Dialog, FormDialog } from '../ui/Dialog';
 import { Field, Select, useSteps, type Option, type Values } from '../ui/Form';
 import { Pending } from '../ui/load';
+import { Picker } from '../ui/Picker';
 import { grant } from './Grants';
 import { nameAndHandle } from './NewPerson';
 import { subjectOf, useSubjects } from './subjects';
@@ -22,7 +23,7 @@ export function NewAgent() {
         <Pending of={subjects} />
       </Dialog>
     );
-  const people: Option[] = [['', 'Only owners'], ...subjects.value.humanOptions()];
+  const search = subjects.value.search.bind(subjects.value);
 
   async function create(values: Values) {
     const agent = await step('agent', () => call(api.POST('/agents', { body: nameAndHandle(values) })));
@@ -63,16 +64,18 @@ export function NewAgent() {
       />
       {spaceId && (
         <>
-          <Select
+          <Picker
             label="Who may start it"
             name="trigger"
-            options={people}
+            none="Only owners"
+            search={search}
             hint="They can start every agent in this space, and make it do whatever it is able to."
           />
-          <Select
+          <Picker
             label="Who may approve its actions"
             name="approve"
-            options={people}
+            none="Only owners"
+            search={search}
             hint="They decide when an agent asks for permission, and can start agents too."
           />
         </>

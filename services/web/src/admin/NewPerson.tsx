@@ -6,7 +6,7 @@ import { channels, displayName, people, spaces } from '../state/directory';
 import { Secret } from '../ui/controls';
 import { Dialog, FormDialog, openDialog } from '../ui/Dialog';
 import { Check, Field, Select, useSteps, type Option, type Values } from '../ui/Form';
-import { allOf, formatMoment } from '../ui/format';
+import { allOf, andOthers, formatMoment } from '../ui/format';
 import { Pending, useLoad } from '../ui/load';
 import { listGroups } from './subjects';
 
@@ -150,15 +150,26 @@ function GuestChannels() {
   );
 }
 
+/** How many of the people whom a guest will see are named. */
+const namedReaders = 11;
+
 function WhatAGuestSees({ chosen }: { chosen: Channel[] }) {
   const loading = useLoad(async () => {
-    const lists = await Promise.all(
+    const pages = await Promise.all(
       chosen.map(({ id: channel_id }) =>
-        all((query) => api.GET('/channels/{channel_id}/access', { params: { path: { channel_id }, query } })),
+        call(
+          api.GET('/channels/{channel_id}/access', {
+            params: { path: { channel_id }, query: { limit: namedReaders } },
+          }),
+        ),
       ),
     );
-    const readers = lists.flat().filter(({ principal }) => principal.kind === 'user');
-    return [...new Map(readers.map(({ principal }) => [principal.id, displayName(principal)])).values()];
+    const readers = pages.flatMap(({ items }) => items).filter(({ principal }) => principal.kind === 'user');
+    const names = [...new Map(readers.map(({ principal }) => [principal.id, displayName(principal)])).values()];
+    return andOthers(
+      names.slice(0, namedReaders),
+      names.length > namedReaders || pages.some((page) => page.next_cursor),
+    );
   }, [chosen]);
   if (!loading.value) return <Pending of={loading} />;
   return (

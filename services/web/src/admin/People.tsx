@@ -1,4 +1,5 @@
 import { Crown, KeyRound, Link, Pencil, Plus, UserCheck, UserX } from 'lucide-preact';
+import { useState } from 'preact/hooks';
 import { api, call } from '../api/client';
 import type { Principal } from '../api/types';
 import { byName, people } from '../state/directory';
@@ -8,12 +9,19 @@ import { Label, Row, Rows, Section } from '../ui/controls';
 import { confirmThen, Dialog, FormDialog, openDialog } from '../ui/Dialog';
 import { Field } from '../ui/Form';
 import { formatMoment } from '../ui/format';
+import { Paged } from '../ui/load';
 import { Menu, MenuItem } from '../ui/Menu';
 import { EditPerson, RenewPerson } from './EditPerson';
 import { NewPerson, showSignInLink } from './NewPerson';
 import { TokenList, TokensMadeBy } from './Tokens';
 
 export function People() {
+  const [typed, setTyped] = useState('');
+  async function list(page: { cursor?: string }) {
+    const answer = await api.GET('/users', { params: { query: { ...page, q: typed || undefined } } });
+    people.keep(answer.data?.items ?? []);
+    return answer;
+  }
   const add = (
     <button class="button primary" onClick={() => openDialog(<NewPerson />)}>
       <Plus /> Add a person
@@ -21,14 +29,27 @@ export function People() {
   );
   return (
     <Section title="People" about="Nobody can register. You add a person and hand them a sign-in link." action={add}>
-      <Rows empty="">
-        {people
-          .values()
-          .sort(byName)
-          .map((person) => (
-            <PersonRow key={person.id} person={person} />
-          ))}
-      </Rows>
+      <input
+        type="search"
+        aria-label="Find people"
+        placeholder="Find people"
+        maxLength={200}
+        onInput={(event) => setTyped(event.currentTarget.value.trim())}
+      />
+      <Paged list={list} subject={[typed]}>
+        {(listed, complete) => {
+          const current = listed.map((person) => people.get(person.id) ?? person);
+          // The server lists the oldest first, and sorting only some would scatter each further page among them.
+          if (complete && !typed) current.sort(byName);
+          return (
+            <Rows empty="Nobody matches. Type the start of a name or a handle.">
+              {current.map((person) => (
+                <PersonRow key={person.id} person={person} />
+              ))}
+            </Rows>
+          );
+        }}
+      </Paged>
     </Section>
   );
 }

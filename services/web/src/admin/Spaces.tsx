@@ -2,6 +2,7 @@ import { Pencil, Plus, Users } from 'lucide-preact';
 import { api, call } from '../api/client';
 import type { Channel, ChannelCreate, Space } from '../api/types';
 import { channelPath, navigate } from '../router';
+import { putChannel } from '../state/access';
 import { channels, nameOf, spaces } from '../state/directory';
 import { ChannelIcon } from '../ui/Avatar';
 import { Label, Row, Rows, Section } from '../ui/controls';
@@ -78,7 +79,7 @@ function SpaceSection({ space }: { space: Space }) {
 
 async function createChannel(space_id: string, body: ChannelCreate): Promise<Channel> {
   const channel = await call(api.POST('/spaces/{space_id}/channels', { params: { path: { space_id } }, body }));
-  channels.put(channel);
+  putChannel(channel);
   return channel;
 }
 

@@ -7,7 +7,7 @@ import { lazy } from '../ui/lazy';
 const screens = () => import('./screens');
 
 const inScreen = (notice: ComponentChildren) => <Screen title="Administration">{notice}</Screen>;
-const inDialog = (notice: ComponentChildren) => <Dialog title="One moment">{notice}</Dialog>;
+const inDialog = (notice: ComponentChildren) => <Dialog title="Not loaded yet">{notice}</Dialog>;
 
 export const Admin = lazy(async () => (await screens()).Admin, inScreen);
 export const ChannelDialog = lazy(async () => (await screens()).ChannelDialog, inDialog);

@@ -1,8 +1,11 @@
+import { validate as isUuid } from 'uuid';
 import { all, api } from '../api/client';
 import type { Grant, GrantCreate, Group, Principal } from '../api/types';
-import { activePeople, agents, channels, displayName, me, principal, spaces } from '../state/directory';
+import { agents, channels, displayName, me, principal, spaces } from '../state/directory';
 import type { Option } from '../ui/Form';
+import { matchesName } from '../ui/format';
 import { useFresh } from '../ui/load';
+import { personOption, searchActivePeople } from '../ui/people';
 
 export const listGroups = () => all((query) => api.GET('/groups', { params: { query } }));
 export const listApps = () => all((query) => api.GET('/apps', { params: { query } }));
@@ -22,33 +25,31 @@ export class Subjects {
     readonly apps: Principal[],
   ) {}
 
-  /** Names a principal, group, space or channel. */
+  /** Names a principal, group, space or channel. It may be given any text, such as a detail of the audit log. */
   name(id: string | undefined): string | undefined {
-    const who = principal(id) ?? this.apps.find((app) => app.id === id);
     const channel = channels.get(id);
-    return (
-      (who && displayName(who)) ??
+    const known =
+      this.apps.find((app) => app.id === id)?.display_name ??
       this.groups.find((group) => group.id === id)?.name ??
       spaces.get(id)?.name ??
-      (channel?.name && `#${channel.name}`)
-    );
+      (channel?.name && `#${channel.name}`);
+    if (known !== undefined || !isUuid(id)) return known;
+    const who = principal(id);
+    return who && displayName(who);
   }
 
-  /** Groups and people, as choices that `subjectOf` reads back. */
-  humanOptions(): Option[] {
-    return [
-      ...this.groups.map(({ id, name, built_in }): Option => [
-        `group:${id}`,
-        built_in ? 'Everyone' : `${name} (group)`,
-      ]),
-      ...activePeople().map((who): Option => [`user:${who.id}`, `${displayName(who)} (@${who.handle})`]),
-    ];
-  }
-
-  botOptions(): Option[] {
-    return [...agents.values(), ...this.apps]
+  /** Finds groups and people, and with `bots` agents and apps too, as choices that `subjectOf` reads back. */
+  async search(text: string, { bots = false } = {}): Promise<Option[]> {
+    const groups = this.groups.map(({ id, name, built_in }): Option => [
+      `group:${id}`,
+      built_in ? 'Everyone' : `${name} (group)`,
+    ]);
+    const humans = (await searchActivePeople(text)).map(personOption).map(([id, name]): Option => [`user:${id}`, name]);
+    const programs = (bots ? [...agents.values(), ...this.apps] : [])
       .filter((bot) => !bot.disabled)
-      .map((bot) => [`${bot.kind}:${bot.id}`, `${bot.display_name} (${bot.kind})`]);
+      .map((bot): Option => [`${bot.kind}:${bot.id}`, `${bot.display_name} (${bot.kind})`]);
+    const matching = (options: Option[]) => options.filter(([, name]) => matchesName(text, name));
+    return [...matching(groups), ...humans, ...matching(programs)];
   }
 }
 

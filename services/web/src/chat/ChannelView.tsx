@@ -1,20 +1,21 @@
 import { Hash, MessageSquareText, Pin, Search, Settings, Users } from 'lucide-preact';
 import { useEffect, useLayoutEffect } from 'preact/hooks';
 import { ChannelDialog } from '../admin/lazy';
-import { api, inBackground } from '../api/client';
+import { api } from '../api/client';
 import type { Channel } from '../api/types';
 import { address, navigate, openThreadId } from '../router';
-import { access, accessChanges, loadAccess, rightsIn } from '../state/access';
+import { rightsIn } from '../state/access';
 import { channelName, channels, placeName } from '../state/directory';
 import { Stored } from '../state/stored';
 import { touch, wide } from '../state/view';
 import { ChannelIcon, GuestsLabel } from '../ui/Avatar';
 import { Header, IconButton, Label, Rows, Screen } from '../ui/controls';
 import { Dialog, openDialog } from '../ui/Dialog';
-import { Empty, Paged } from '../ui/load';
+import { Empty, Paged, useLoad } from '../ui/load';
 import { focusComposer } from './compose';
 import { Conversation } from './Conversation';
 import { Forum } from './Forum';
+import { mentionable } from './MessageInput';
 import { MessageLink } from './MessageLink';
 import { ThreadList } from './ThreadList';
 import { ThreadPanel } from './ThreadPanel';
@@ -28,10 +29,8 @@ export function ChannelView({ channelId }: { channelId: string }) {
   const threadId = openThreadId.value;
 
   useEffect(() => {
-    if (!channel) return;
-    lastOpened.set('channel', channelId);
-    inBackground(loadAccess(channelId));
-  }, [!channel, accessChanges.value]);
+    if (channel) lastOpened.set('channel', channelId);
+  }, [!channel]);
 
   useLayoutEffect(() => {
     const jumping = address.value.searchParams.has('at');
@@ -100,10 +99,10 @@ function ChannelHeader({ channel }: { channel: Channel }) {
 }
 
 function Intro({ channel }: { channel: Channel }) {
-  const agent = access
-    .get(channel.id)
-    ?.find(({ principal, level }) => principal.kind === 'agent' && level !== 'read')?.principal;
   const { post, trigger } = rightsIn(channel.id);
+  // Agents come first among those who can be mentioned.
+  const first = useLoad(async () => (post && trigger ? mentionable(channel.id, '', 1) : []), [post && trigger]);
+  const agent = first.value?.find(({ kind }) => kind === 'agent');
   return (
     <div class="intro">
       <span class="emblem">
@@ -115,7 +114,7 @@ function Intro({ channel }: { channel: Channel }) {
           ? 'Only the people in this conversation can read it.'
           : 'This is the start of the channel.'}{' '}
         {post &&
-          (agent && trigger ? (
+          (agent ? (
             <>
               Mention <span class="mention agent">@{agent.handle}</span> to put it to work.
             </>

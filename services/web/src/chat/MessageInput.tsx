@@ -1,27 +1,19 @@
 import type { RefObject } from 'preact';
-import { useEffect, useId, useLayoutEffect, useState } from 'preact/hooks';
-import { inBackground } from '../api/client';
+import { useId, useLayoutEffect, useState } from 'preact/hooks';
+import { api, call } from '../api/client';
 import type { PrincipalRef } from '../api/types';
-import { access, loadAccess } from '../state/access';
-import { myId } from '../state/directory';
 import { touch } from '../state/view';
 import { Avatar, GuestLabel } from '../ui/Avatar';
 import { Label } from '../ui/controls';
-import { fold } from '../ui/format';
 import { arrowTarget, isComposing } from '../ui/keys';
+import { useSearch } from '../ui/load';
 
 const maxSuggestions = 6;
 
 /** Who can be mentioned in a channel and matches what was typed: agents first, oneself last. */
-function suggest(channelId: string, typed: string): PrincipalRef[] {
-  const rank = (who: PrincipalRef) =>
-    who.handle === typed ? 0 : who.kind === 'agent' ? 1 : who.id === myId.value ? 3 : 2;
-  return (access.get(channelId) ?? [])
-    .filter(({ principal, level }) => principal.kind === 'user' || (principal.kind === 'agent' && level !== 'read'))
-    .map(({ principal }) => principal)
-    .filter((who) => [who.handle, ...fold(who.display_name).split(' ')].some((word) => word.startsWith(typed)))
-    .sort((a, b) => rank(a) - rank(b))
-    .slice(0, maxSuggestions);
+export async function mentionable(channel_id: string, q: string, limit: number): Promise<PrincipalRef[]> {
+  const params = { path: { channel_id }, query: { q: q || undefined, limit } };
+  return (await call(api.GET('/channels/{channel_id}/mentionable', { params }))).items;
 }
 
 const insideCodeFence = (before: string) => (before.match(/^```/gm)?.length ?? 0) % 2 === 1;
@@ -55,17 +47,18 @@ export function MessageInput({
   // Absent while no completion is wanted.
   const [caret, setCaret] = useState<number>();
   const [chosen, setChosen] = useState(0);
+  // The text at which Enter was pressed before the server had said whether there is a mention to complete.
+  const [enteredEarly, setEnteredEarly] = useState<string>();
   const typed =
     caret === undefined
       ? undefined
       : /(?<![\p{L}\p{N}_.@/`-])@([\p{L}\p{N}._-]*)$/u.exec(value.slice(Math.max(0, caret - 80), caret))?.[1];
-  const suggestions = typed === undefined ? [] : suggest(channelId, fold(typed));
-  const current = suggestions[chosen];
-
-  // No event tells of other people's rights, so they are fetched when a mention begins.
-  useEffect(() => {
-    if (typed !== undefined) inBackground(loadAccess(channelId));
-  }, [typed === undefined]);
+  const { found: suggestions, settled } = useSearch(
+    typed,
+    (text) => mentionable(channelId, text, maxSuggestions),
+    (who) => `${who.display_name} ${who.handle}`,
+  );
+  const current = suggestions[chosen] ?? suggestions[0];
 
   function complete(who: PrincipalRef) {
     if (!input.current || caret === undefined || typed === undefined) return;
@@ -87,10 +80,20 @@ export function MessageInput({
     if (key === 'ArrowUp' && !value) return onUpWhenEmpty;
     if (key !== 'Enter') return undefined;
     const newLine = event.shiftKey || touch.value || insideCodeFence(value.slice(0, input.current?.selectionStart));
-    return event.ctrlKey || event.metaKey || !newLine ? onEnter : undefined;
+    if (event.ctrlKey || event.metaKey) return onEnter;
+    if (newLine || !onEnter) return undefined;
+    return typed === undefined || settled ? onEnter : () => setEnteredEarly(value);
   }
 
   useLayoutEffect(() => setChosen(0), [typed]);
+
+  useLayoutEffect(() => {
+    if (enteredEarly === undefined || !settled) return;
+    setEnteredEarly(undefined);
+    if (enteredEarly !== value || typed === undefined) return;
+    if (current) complete(current);
+    else onEnter?.();
+  }, [enteredEarly, settled]);
 
   return (
     <div class="message-input" data-text={value}>

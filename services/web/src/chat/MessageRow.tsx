@@ -8,7 +8,7 @@ import { messagePath } from '../router';
 import { Card } from '../runs/Card';
 import { RunBox } from '../runs/RunBox';
 import { TriggerNote } from '../runs/TriggerNote';
-import { displayName, principal } from '../state/directory';
+import { displayName, latest } from '../state/directory';
 import { unread } from '../state/stores';
 import { Avatar, GuestLabel } from '../ui/Avatar';
 import { Label } from '../ui/controls';
@@ -84,7 +84,7 @@ export function Byline({ author, children }: { author: PrincipalRef; children?: 
   return (
     <div class="byline">
       <bdi class="author" title={`@${author.handle}`}>
-        {(principal(author.id) ?? author).display_name}
+        {latest(author).display_name}
       </bdi>
       <GuestLabel of={author} />
       {author.kind === 'agent' && <Label tone="agent">Agent</Label>}

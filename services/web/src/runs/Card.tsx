@@ -1,14 +1,17 @@
 import { CircleCheck, CircleQuestionMark, CircleSlash, ShieldCheck } from 'lucide-preact';
-import { useEffect } from 'preact/hooks';
-import { api, call, inBackground } from '../api/client';
+import { api, call } from '../api/client';
 import type { Message, RunAnswerCreate, RunInput } from '../api/types';
 import { Markdown } from '../markdown/Markdown';
-import { access, loadAccess, rightsIn } from '../state/access';
+import { rightsIn } from '../state/access';
 import { displayName, myId, nameOf } from '../state/directory';
 import { runs } from '../state/runs';
 import { attempt } from '../ui/actions';
 import { Form } from '../ui/Form';
-import { anyOf, classes, formatWhen } from '../ui/format';
+import { andOthers, anyOf, classes, formatWhen } from '../ui/format';
+import { useLoad } from '../ui/load';
+
+/** How many of those who can answer a card names. */
+const namedAnswerers = 3;
 
 interface Props {
   message: Message;
@@ -33,19 +36,23 @@ export function Card({ message, input }: Props) {
   );
 }
 
+/** The first few people who can answer a card, and whether the starter of its run can only deny. */
+async function whoCanAnswer(channel_id: string, approval: boolean, starterId: string | undefined) {
+  const list = (principal_id?: string) => {
+    const capability = approval ? 'approve_actions' : undefined;
+    const query = { level: 'trigger', capability, principal_id, limit: namedAnswerers } as const;
+    return call(api.GET('/channels/{channel_id}/access', { params: { path: { channel_id }, query } }));
+  };
+  const [first, starter] = await Promise.all([list(), approval && starterId ? list(starterId) : undefined]);
+  const names = first.items.map(({ principal }) => displayName(principal));
+  return { names: andOthers(names, !!first.next_cursor), starterOnlyDenies: starter?.items.length === 0 };
+}
+
 function Choices({ message, input }: Props) {
   const approval = input.kind === 'approval';
   const { trigger, approve } = rightsIn(message.channel_id);
   const starterId = runs.get(input.run_id)?.triggered_by;
-  useEffect(() => inBackground(loadAccess(message.channel_id)), []);
-
-  const entitled = (access.get(message.channel_id) ?? [])
-    .filter(
-      ({ principal, level, capabilities }) =>
-        principal.kind === 'user' && level === 'trigger' && (!approval || capabilities.includes('approve_actions')),
-    )
-    .map(({ principal }) => principal);
-  const starterOnlyDenies = approval && starterId && !entitled.some(({ id }) => id === starterId);
+  const entitled = useLoad(() => whoCanAnswer(message.channel_id, approval, starterId), [starterId]).value;
   const may = (approves?: boolean) => (approval ? approve || (!approves && starterId === myId.value) : trigger);
   const answer = (body: RunAnswerCreate) =>
     call(
@@ -83,8 +90,8 @@ function Choices({ message, input }: Props) {
         </Form>
       )}
       <p class="card-foot">
-        {entitled.length > 0 && `${anyOf(entitled.map(displayName))} can ${approval ? 'approve' : 'answer'}. `}
-        {starterOnlyDenies && `${nameOf(starterId)} can deny. `}
+        {!!entitled?.names.length && `${anyOf(entitled.names)} can ${approval ? 'approve' : 'answer'}. `}
+        {entitled?.starterOnlyDenies && `${nameOf(starterId)} can deny. `}
         Open until {formatWhen(input.expires_at)}.
       </p>
     </>

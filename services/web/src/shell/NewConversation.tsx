@@ -1,37 +1,58 @@
-import { useEffect, useState } from 'preact/hooks';
-import { api, call } from '../api/client';
+import { useState } from 'preact/hooks';
+import { api, call, explain } from '../api/client';
+import type { Principal } from '../api/types';
 import { channelPath, navigate } from '../router';
-import { activePeople, channels, displayName, myId, refreshPeople } from '../state/directory';
+import { putChannel } from '../state/access';
+import { displayName, myId } from '../state/directory';
 import { FormDialog } from '../ui/Dialog';
 import { Check } from '../ui/Form';
-import { fold } from '../ui/format';
+import { useSearch } from '../ui/load';
+import { personOption, searchActivePeople } from '../ui/people';
+
+const listedPeople = 20;
 
 /** Opens the direct conversation with these people, which is created if there is none. */
 export async function openConversation(user_ids: string[]): Promise<void> {
   const channel = await call(api.POST('/dms', { body: { user_ids } }));
-  channels.put(channel);
+  putChannel(channel);
   navigate(channelPath(channel.id));
 }
 
 export function NewConversation() {
-  const [filter, setFilter] = useState('');
-  useEffect(refreshPeople, []);
-  const others = activePeople().filter(({ id }) => id !== myId.value);
+  const [typed, setTyped] = useState('');
+  const [ticked, setTicked] = useState<Principal[]>([]);
+  const { found, settled, error } = useSearch(
+    typed,
+    (text) => searchActivePeople(text, listedPeople),
+    (person) => personOption(person)[1],
+  );
+  const matches = found.filter(({ id }) => id !== myId.value);
+  // Whoever is ticked stays in the list while one looks for the next.
+  const listed = [...ticked.filter(({ id }) => !matches.some((match) => match.id === id)), ...matches];
+  const noteTicks = (list: HTMLFieldSetElement) => {
+    const ids = [...list.querySelectorAll<HTMLInputElement>(':checked')].map(({ value }) => value);
+    setTicked(listed.filter(({ id }) => ids.includes(id)));
+  };
   return (
     <FormDialog title="New direct message" submit="Open" onSubmit={(values) => openConversation(values.all('person'))}>
       <input
         type="search"
         aria-label="Find people"
-        placeholder="Find people"
-        onInput={(event) => setFilter(fold(event.currentTarget.value))}
+        placeholder="Type a name to find anyone"
+        onInput={(event) => setTyped(event.currentTarget.value)}
       />
-      <fieldset class="pick-list">
+      <fieldset class="pick-list" onChange={(event) => noteTicks(event.currentTarget)}>
         <legend class="unseen">People</legend>
-        {others.map((person) => (
-          <div key={person.id} hidden={!fold(`${displayName(person)} ${person.handle}`).includes(filter)}>
-            <Check name="person" value={person.id} label={displayName(person)} hint={`@${person.handle}`} />
-          </div>
+        {listed.map((person) => (
+          <Check
+            key={person.id}
+            name="person"
+            value={person.id}
+            label={displayName(person)}
+            hint={`@${person.handle}`}
+          />
         ))}
+        {settled && !matches.length && <p class="muted">{error ? explain(error) : 'Nobody matches.'}</p>}
       </fieldset>
       <p class="muted">Choose nobody for a place to keep your own notes.</p>
     </FormDialog>

@@ -1,13 +1,16 @@
 import { Search } from 'lucide-preact';
-import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { api } from '../api/client';
 import type { SearchHit } from '../api/types';
 import { MessageLink } from '../chat/MessageLink';
 import { address, navigate } from '../router';
-import { agents, byName, channels, displayName, people, placeName, refreshPeople } from '../state/directory';
+import { agents, channels, nameOf, people, placeName } from '../state/directory';
 import { Rows, Screen } from '../ui/controls';
 import { Check, Field, Select, type Option } from '../ui/Form';
+import { matchesName } from '../ui/format';
 import { Empty, Paged } from '../ui/load';
+import { maxMatches, personOption } from '../ui/people';
+import { Picker } from '../ui/Picker';
 
 /** The query lives in the address, so that going back from a hit returns to the results. */
 function search(form: HTMLFormElement): void {
@@ -22,6 +25,12 @@ function timeOn(day: string | undefined, clock: string): string | undefined {
   return Number.isNaN(time.getTime()) ? undefined : time.toISOString();
 }
 
+/** Disabled people are among them, because their messages stay. */
+async function searchAuthors(text: string): Promise<Option[]> {
+  const bots = agents.values().filter((agent) => matchesName(text, `${agent.display_name} ${agent.handle}`));
+  return [...(await people.search(text, maxMatches)), ...bots].map(personOption);
+}
+
 export function SearchPage() {
   const words = useRef<HTMLInputElement>(null);
   const get = (name: string) => address.value.searchParams.get(name) ?? undefined;
@@ -34,10 +43,7 @@ export function SearchPage() {
     before: timeOn(get('until'), '23:59:59.999'),
   };
   const places = channels.values().map(({ id }): Option => [id, placeName(id)]);
-  const authors = [...people.values(), ...agents.values()]
-    .sort(byName)
-    .map((who): Option => [who.id, displayName(who)]);
-  useEffect(refreshPeople, []);
+  const author: Option | undefined = filters.author_id ? [filters.author_id, nameOf(filters.author_id)] : undefined;
   useLayoutEffect(() => words.current?.focus(), []);
 
   return (
@@ -63,7 +69,7 @@ export function SearchPage() {
           <button class="button primary">Search</button>
         </div>
         <Select label="In" name="channel" initial={get('channel')} options={[['', 'All channels'], ...places]} />
-        <Select label="From" name="author" initial={get('author')} options={[['', 'Anyone'], ...authors]} />
+        <Picker label="From" name="author" initial={author} none="Anyone" search={searchAuthors} />
         <Field label="Since" name="since" type="date" initial={get('since')} optional />
         <Field label="Until" name="until" type="date" initial={get('until')} optional />
         <Check label="Only messages with files" name="files" initial={filters.has_file} />

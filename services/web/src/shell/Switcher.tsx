@@ -1,17 +1,9 @@
 import { Search } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { inBackground } from '../api/client';
 import { channelPath, navigate } from '../router';
-import {
-  activePeople,
-  channelName,
-  channels,
-  displayName,
-  me,
-  partners,
-  refreshPeople,
-  spaces,
-} from '../state/directory';
+import { byName, channelName, channels, displayName, me, partners, people, spaces } from '../state/directory';
 import { unread } from '../state/stores';
 import { attempt } from '../ui/actions';
 import { Avatar, ChannelIcon } from '../ui/Avatar';
@@ -46,12 +38,16 @@ function allPlaces(): Place[] {
         ...page(<ChannelIcon channel={channel} />, channelName(channel), channelPath(channel.id)),
         detail: channel.archived ? 'Archived' : spaces.get(channel.space_id)?.name,
       })),
-    ...activePeople().map((person) => ({
-      icon: <Avatar of={person} small />,
-      name: displayName(person),
-      detail: `@${person.handle}`,
-      go: () => attempt(openConversation(person.id === me().id ? [] : [person.id])),
-    })),
+    ...people
+      .values()
+      .filter(({ disabled }) => !disabled)
+      .sort(byName)
+      .map((person) => ({
+        icon: <Avatar of={person} small />,
+        name: displayName(person),
+        detail: `@${person.handle}`,
+        go: () => attempt(openConversation(person.id === me().id ? [] : [person.id])),
+      })),
     ...routes.flatMap(({ path, link }) =>
       link && (me().owner || !link.ownersOnly) ? page(<link.icon />, link.name, path) : [],
     ),
@@ -62,7 +58,8 @@ function allPlaces(): Place[] {
 export function Switcher() {
   const [text, setText] = useState('');
   const [chosen, setChosen] = useState(0);
-  useEffect(refreshPeople, []);
+  // The matches join the people that are held, whom the list offers without waiting.
+  useEffect(() => inBackground(people.search(text, maxPlaces)), [text.trim()]);
   const typed = fold(text.trim().replace(/^#/, ''));
   const leads = (place: Place) => Number(fold(place.name).startsWith(typed));
   const places = allPlaces()

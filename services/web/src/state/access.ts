@@ -1,33 +1,78 @@
-import { signal } from '@preact/signals';
-import { all, api } from '../api/client';
-import type { Access, Capability, Channel } from '../api/types';
-import { channels, me, myId } from './directory';
+// What the signed-in person may do. It only decides what is offered; the server decides what is allowed.
+import { batch } from '@preact/signals';
+import { api, backOff, call, isTransient, signedOut } from '../api/client';
+import type { Capability, Channel, MyAccess, Space } from '../api/types';
+import { channels, me, spaces } from './directory';
 import { Table } from './table';
 
-/** Who can read a channel, by its id. It only decides what is offered; the server decides what is allowed. */
-export const access = new Table<Access[]>();
+/** What one holds, by channel or space. It is kept apart from them, because events lack it and no version counts it. */
+const myAccess = new Table<MyAccess>();
 
-/** Counts the events after which someone's rights may differ. */
-export const accessChanges = signal(0);
+/** The channels that an event has brought and whose rights are being fetched. */
+const loading = new Set<string>();
 
-/** By channel, the count of `accessChanges` at which the list that is held was asked for. */
-const askedAt = new Map<string, number>();
+const getChannel = (channel_id: string) =>
+  call(api.GET('/channels/{channel_id}', { params: { path: { channel_id } } }));
 
-export async function loadAccess(channel_id: string): Promise<void> {
-  const changes = accessChanges.peek();
-  const loaded = await all((query) =>
-    api.GET('/channels/{channel_id}/access', { params: { path: { channel_id }, query } }),
-  );
-  if (changes < (askedAt.get(channel_id) ?? 0)) return;
-  askedAt.set(channel_id, changes);
-  access.set(channel_id, loaded);
+/** Replaces all rights with those in the snapshot. */
+export function resetAccess(places: (Channel | Space)[]): void {
+  batch(() => {
+    myAccess.clear();
+    for (const place of places) myAccess.set(place.id, place.my_access);
+  });
 }
 
-const ownAccess = (channelId: string) => access.get(channelId)?.find((entry) => entry.principal.id === myId.value);
+/** Keeps a channel from an answer. Rights that are held stay, because `access.changed` may have overtaken it. */
+export function putChannel(channel: Channel): void {
+  batch(() => {
+    channels.put(channel);
+    if (!myAccess.peek(channel.id)) myAccess.set(channel.id, channel.my_access);
+  });
+}
+
+/** Fetches a channel with its rights. It is for the handlers of events, which run one at a time. */
+export async function reloadChannel(channelId: string): Promise<void> {
+  const channel = await getChannel(channelId);
+  batch(() => {
+    channels.put(channel);
+    myAccess.set(channelId, channel.my_access);
+  });
+}
+
+/** Returns the rights on a channel. Those on a new one are fetched only now, because most people never open it. */
+function findAccess(channelId: string): MyAccess | undefined {
+  const held = myAccess.get(channelId);
+  if (!held && channels.peek(channelId) && !loading.has(channelId)) void loadAccess(channelId);
+  return held;
+}
+
+async function loadAccess(channelId: string): Promise<void> {
+  loading.add(channelId);
+  for (let failures = 0; !signedOut.value; failures++) {
+    try {
+      const channel = await getChannel(channelId);
+      if (channels.peek(channelId)) putChannel(channel);
+      break;
+    } catch (error) {
+      if (!isTransient(error)) break;
+      await backOff(failures);
+    }
+  }
+  loading.delete(channelId);
+}
+
+/** Keeps a new space. It has no grants yet, so only someone who manages all others can be a manager of it. */
+export async function spaceCreated(space: Space): Promise<void> {
+  if (!me().owner && spaces.values().every(({ id }) => managesSpace(id))) {
+    const { my_access } = await call(api.GET('/spaces/{space_id}', { params: { path: { space_id: space.id } } }));
+    myAccess.set(space.id, my_access);
+  }
+  spaces.put(space);
+}
 
 /** What the signed-in person can do in a channel. Until that is known, writing is offered and the rest is not. */
 export function rightsIn(channelId: string) {
-  const own = ownAccess(channelId);
+  const own = findAccess(channelId);
   const channel = channels.get(channelId);
   const open = !channel?.read_only && !channel?.archived;
   const has = (capability: Capability) => own?.capabilities.includes(capability) ?? false;
@@ -59,13 +104,5 @@ export function whyNotWritable(channel: Channel): string {
   return 'You can read here but not write. Ask someone who manages this channel.';
 }
 
-/** Whether one is known to hold `manage` on a space. The API tells rights only by channel, with the grants behind them. */
-export function managesSpace(spaceId: string): boolean {
-  const reasons = channels
-    .values()
-    .flatMap((channel) => (channel.space_id === spaceId && ownAccess(channel.id)?.reasons) || []);
-  return (
-    me().owner ||
-    reasons.some(({ grant }) => grant?.target_kind !== 'channel' && grant?.capabilities.includes('manage'))
-  );
-}
+/** Whether one can make channels in a space and give access to it. */
+export const managesSpace = (spaceId: string) => me().owner || !!myAccess.get(spaceId)?.capabilities.includes('manage');

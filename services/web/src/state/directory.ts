@@ -1,13 +1,14 @@
 import { signal } from '@preact/signals';
-import { all, api, call, inBackground } from '../api/client';
+import { all, api, backOff, call, signedOut } from '../api/client';
 import type { Agent, Channel, Principal, PrincipalRef, Space, Tag, Thread } from '../api/types';
 import { Journal } from './journal';
+import { createPeople } from './people';
 import { Table, VersionedTable } from './table';
 
 export const spaces = new VersionedTable<Space>();
 export const channels = new VersionedTable<Channel>();
 export const threads = new VersionedTable<Thread>();
-export const people = new VersionedTable<Principal>();
+export const people = createPeople({ api, backOff, signedOut });
 export const agents = new VersionedTable<Agent>();
 export const tags = new Table<Tag>();
 
@@ -26,10 +27,14 @@ export function me(): Principal {
   return person;
 }
 
-export const principal = (id: string | undefined) => people.get(id) ?? agents.get(id);
+/** The agent or the person with an id. A person who is not held is fetched, and the reader then runs again. */
+export const principal = (id: string | undefined) => agents.get(id) ?? people.find(id);
+
+/** The newest that is held of someone. Events may have overtaken a reference. */
+export const latest = (who: PrincipalRef): PrincipalRef => people.get(who.id) ?? agents.get(who.id) ?? who;
 
 /** Whether someone is a guest now. A reference may be older than that. */
-export const isGuest = (who: PrincipalRef) => !!(people.get(who.id) ?? who).guest;
+export const isGuest = (who: PrincipalRef) => !!latest(who).guest;
 
 /** A name for plain text, where a guest cannot be marked with a label. */
 export const displayName = (who: PrincipalRef) => who.display_name + (isGuest(who) ? ' (guest)' : '');
@@ -41,12 +46,6 @@ export function nameOf(id: string | undefined): string {
 
 export const byName = (a: { display_name: string }, b: { display_name: string }) =>
   a.display_name.localeCompare(b.display_name);
-
-export const activePeople = () =>
-  people
-    .values()
-    .filter((person) => !person.disabled)
-    .sort(byName);
 
 /** The members of a direct conversation other than oneself, or oneself if there is nobody else. */
 export function partners(channel: Channel): string[] {
@@ -80,23 +79,6 @@ export async function loadThread(thread_id: string): Promise<Thread> {
     threads.peek(thread_id) ?? (await call(api.GET('/threads/{thread_id}', { params: { path: { thread_id } } })));
   putThread(thread);
   return thread;
-}
-
-export async function loadPeople(): Promise<void> {
-  await directoryJournal.fetch(
-    () => all((query) => api.GET('/users', { params: { query } })),
-    (loaded) => people.replaceAll(loaded),
-  );
-}
-
-/** Whom a guest sees changes with the rights of others, of which no event tells. So it is asked when it matters. */
-export function refreshPeople(): void {
-  if (me().guest) inBackground(loadPeople());
-}
-
-/** Refreshes the people if one of these is new. */
-export function meetPeople(ids: string[]): void {
-  if (ids.some((id) => !people.peek(id))) refreshPeople();
 }
 
 export async function loadAgents(): Promise<void> {

@@ -1,9 +1,9 @@
 import { batch } from '@preact/signals';
 import { all, api, inBackground, isNotFound, isTransient } from '../api/client';
 import { live } from '../api/gateway';
-import type { Channel, Message, Principal, Run, ServerEvent, Thread } from '../api/types';
+import type { AccessPayload, Message, Run, ServerEvent, Thread } from '../api/types';
 import { navigate, openChannelId, openThreadId, threadPath } from '../router';
-import { accessChanges } from './access';
+import { reloadChannel, spaceCreated } from './access';
 import {
   agents,
   channels,
@@ -11,7 +11,6 @@ import {
   loadAgents,
   loadThread,
   me,
-  meetPeople,
   people,
   putThread,
   spaces,
@@ -39,67 +38,125 @@ export async function applyEvent(event: ServerEvent): Promise<void> {
   }
 }
 
+/** Types without a case are ignored, so that a newer server can add some. */
 async function dispatch(event: ServerEvent): Promise<void> {
-  const { type, payload } = event;
-  if ('draft' in payload) {
-    if (event.truncated) (await all((query) => api.GET('/me/drafts', { params: { query } }))).forEach(drafts.receive);
-    else if (type === 'draft.deleted' || !event.redacted) drafts.receive(payload.draft);
-  } else if (type === 'access.changed' || (event.truncated && !('message' in payload))) {
-    if (!snapshotCovers(event.seq)) await loadSnapshot();
-  } else if ('notice_id' in payload) {
-    noticeChanges.value++;
-  } else if ('message' in payload) {
-    const message = event.truncated ? await messages.fetch(payload.message.id) : payload.message;
-    await (type === 'message.created' ? messageCreated(message) : messageChanged(message));
-  } else if ('thread' in payload) {
-    if (type === 'thread.moved') await threadMoved(payload.thread.id);
-    else threadChanged(payload.thread, type === 'thread.created');
-  } else if (type === 'thread.moved_out' && 'thread_id' in payload) {
-    await threadMoved(payload.thread_id);
-  } else if ('run' in payload) {
-    if (type === 'run.updated') putRun(payload.run);
-    else runChanged(payload.run);
-  } else if ('reactions' in payload) {
-    messages.journal.change(() => messages.applyReaction(payload, type === 'reaction.added'));
-  } else if ('pinned' in payload) {
-    messages.journal.change(() =>
-      messages.update(payload.message_id, (message) => ({ ...message, pinned: payload.pinned })),
-    );
-  } else if ('file' in payload) {
-    fileChanged(payload.file);
-  } else if ('read_state' in payload) {
-    await unread.receive(payload.read_state);
-  } else if ('tag' in payload) {
-    directoryJournal.change(() => tags.set(payload.tag.id, type === 'channel.tag_deleted' ? undefined : payload.tag));
-  } else if ('user' in payload && 'thread_id' in payload) {
-    startTyping(payload);
-  } else {
-    directoryChanged(payload);
+  if (event.truncated) return fetchTruncated(event);
+  switch (event.type) {
+    case 'message.created':
+      return messageCreated(event.payload.message);
+    case 'message.updated':
+    case 'message.deleted':
+      return messageChanged(event.payload.message);
+    case 'reaction.added':
+    case 'reaction.removed':
+      messages.journal.change(() => messages.applyReaction(event.payload, event.type === 'reaction.added'));
+      return;
+    case 'pin.added':
+    case 'pin.removed': {
+      const { message_id, pinned } = event.payload;
+      messages.journal.change(() => messages.update(message_id, (message) => ({ ...message, pinned })));
+      return;
+    }
+    case 'file.updated':
+      fileChanged(event.payload.file);
+      return;
+    case 'typing.started':
+      startTyping(event.payload);
+      return;
+    case 'read_state.updated':
+      return unread.receive(event.payload.read_state);
+    case 'draft.updated':
+    case 'draft.deleted':
+      // A redacted update has lost its text, and the event that replaced it follows.
+      if (!event.redacted || event.type === 'draft.deleted') drafts.receive(event.payload.draft);
+      return;
+    case 'thread.created':
+    case 'thread.updated':
+    case 'thread.closed':
+    case 'thread.reopened':
+      threadChanged(event.payload.thread, event.type === 'thread.created');
+      return;
+    case 'thread.moved':
+      return threadMoved(event.payload.thread.id);
+    case 'thread.moved_out':
+      return threadMoved(event.payload.thread_id);
+    case 'run.state_changed':
+      runChanged(event.payload.run);
+      return;
+    case 'run.updated':
+      putRun(event.payload.run);
+      return;
+    case 'space.created':
+      return spaceCreated(event.payload.space);
+    case 'space.updated':
+      spaces.put(event.payload.space);
+      return;
+    case 'channel.created':
+    case 'channel.updated':
+      channels.put(event.payload.channel);
+      people.askAgain(event.payload.channel.member_ids ?? []);
+      return;
+    case 'channel.tag_created':
+    case 'channel.tag_updated':
+    case 'channel.tag_deleted': {
+      const { tag } = event.payload;
+      directoryJournal.change(() => tags.set(tag.id, event.type === 'channel.tag_deleted' ? undefined : tag));
+      return;
+    }
+    case 'user.updated':
+      people.put(event.payload.user);
+      return;
+    case 'agent.updated':
+      directoryJournal.change(() => agents.put(event.payload.agent));
+      return;
+    case 'access.changed':
+      if (!snapshotCovers(event.seq)) await accessChanged(event.payload);
+      return;
+    case 'sign_in_notice.created':
+    case 'sign_in_notice.dismissed':
+      noticeChanges.value++;
+      return;
   }
 }
 
-function directoryChanged(payload: ServerEvent['payload']): void {
-  if ('channel' in payload) channelChanged(payload.channel);
-  else if ('space' in payload) spaces.put(payload.space);
-  else if ('agent' in payload) directoryJournal.change(() => agents.put(payload.agent));
-  else if ('user' in payload && 'version' in payload.user) personChanged(payload.user);
-  else return;
-  accessChanges.value++;
+/** Fetches what was too large for its event. */
+async function fetchTruncated(event: ServerEvent): Promise<void> {
+  switch (event.type) {
+    case 'message.created':
+      return messageCreated(await messages.fetch(event.payload.message.id));
+    case 'message.updated':
+    case 'message.deleted':
+      return messageChanged(await messages.fetch(event.payload.message.id));
+    case 'draft.updated':
+      (await all((query) => api.GET('/me/drafts', { params: { query } }))).forEach(drafts.receive);
+      return;
+    case 'channel.created':
+    case 'channel.updated':
+      return reloadChannel(event.payload.channel.id);
+    default:
+      if (!snapshotCovers(event.seq)) await loadSnapshot();
+  }
 }
 
-function channelChanged(channel: Channel): void {
-  channels.put(channel);
-  meetPeople(channel.member_ids ?? []);
+/** A channel that stays readable needs only itself again. One that comes or goes brings or takes much else. */
+async function accessChanged({ channel_id }: AccessPayload): Promise<void> {
+  try {
+    if (channel_id && channels.peek(channel_id)) {
+      await reloadChannel(channel_id);
+      return;
+    }
+  } catch (error) {
+    if (!isNotFound(error)) throw error;
+  }
+  await loadSnapshot();
 }
-
-const personChanged = (person: Principal) => directoryJournal.change(() => people.put(person));
 
 /** The last message that was written in this tab. Its timeline may not be loaded yet, and so not hold it. */
 let lastWritten: Message | undefined;
 
 async function messageCreated(message: Message): Promise<void> {
   const { thread_id, thread_seq, author } = message;
-  if (author.kind === 'user') meetPeople([author.id]);
+  if (author.kind === 'user') people.askAgain([author.id]);
   if (author.id === me().id && message.client_msg_id === outbox.lastSent.value) lastWritten = message;
   batch(() => {
     messages.journal.change(() => timelines.held(thread_id)?.append(message));

@@ -1,4 +1,4 @@
 import { signal } from '@preact/signals';
 
-/** Counts the events that say a sign-in notice was made or dismissed. */
+/** Counts the events that say a sign-in notice was made or dismissed, and the times that events were missed. */
 export const noticeChanges = signal(0);

@@ -1,9 +1,10 @@
 import { batch } from '@preact/signals';
 import { api, call } from '../api/client';
 import type { Cursor } from '../api/gateway';
-import { access, accessChanges } from './access';
-import { channels, loadAgents, loadPeople, myId, people, spaces, tags, threads } from './directory';
+import { resetAccess } from './access';
+import { channels, loadAgents, me, myId, people, spaces, tags, threads } from './directory';
 import { files } from './files';
+import { noticeChanges } from './notices';
 import { loadActiveRuns, progress, runs } from './runs';
 import { drafts, messages, timelines, unread } from './stores';
 
@@ -20,23 +21,30 @@ export async function loadSnapshot(afresh = false): Promise<Cursor> {
   const snapshot = await call(api.GET('/sync/snapshot'));
   batch(() => {
     if (afresh) {
-      for (const table of [spaces, channels, threads, tags, people, runs, progress, files, access, unread.states])
+      for (const table of [spaces, channels, threads, tags, people, runs, progress, files, unread.states])
         table.clear();
       timelines.dropAll();
+      noticeChanges.value++;
     }
-    people.put(snapshot.me);
+    people.keep([snapshot.me, ...snapshot.people]);
+    people.askAgain();
     myId.value = snapshot.me.id;
     spaces.replaceAll(snapshot.spaces);
     channels.replaceAll(snapshot.channels);
+    resetAccess([...snapshot.spaces, ...snapshot.channels]);
     forgetUnreadable();
     snapshot.read_states.forEach(unread.put);
     if (afresh) drafts.reset(snapshot.drafts);
     else snapshot.drafts.forEach(drafts.receive);
-    accessChanges.value++;
   });
-  await Promise.all([loadPeople(), loadAgents(), loadActiveRuns()]);
+  await Promise.all([loadAgents(), loadActiveRuns(), findSecondPerson()]);
   coveredSeq = snapshot.head_seq;
   return { seq: snapshot.head_seq, epoch: snapshot.sync_epoch };
+}
+
+/** The first steps of an owner are not done until there is a second person. */
+async function findSecondPerson(): Promise<void> {
+  if (me().owner && people.values().length < 2) await people.search('', 2);
 }
 
 function forgetUnreadable(): void {

@@ -1,4 +1,4 @@
-import { batch, computed, signal, type Signal } from '@preact/signals';
+import { batch, computed, signal, type ReadonlySignal, type Signal } from '@preact/signals';
 
 /**
  * A map whose readers run again when what they read changes: one key for `get`, any key for `values`.
@@ -13,7 +13,7 @@ export class Table<T> {
 
   get(key: string | undefined): T | undefined {
     if (key === undefined) return undefined;
-    const cell =
+    const cell: ReadonlySignal<T | undefined> =
       this.cells.get(key) ??
       computed(() => {
         dependOn(this.additions);

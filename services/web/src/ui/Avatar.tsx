@@ -1,7 +1,7 @@
 import { Blocks, Hash, Lock, MessagesSquare, Sparkles, Users } from 'lucide-preact';
 import { base } from '../api/client';
 import type { Channel, PrincipalRef } from '../api/types';
-import { isGuest, partners, people, principal } from '../state/directory';
+import { isGuest, latest, me, partners, people, principal } from '../state/directory';
 import { Label } from './controls';
 import { classes } from './format';
 
@@ -31,10 +31,9 @@ export function Avatar({ of, small }: { of?: PrincipalRef; small?: boolean }) {
         {of ? <Blocks /> : <Users />}
       </span>
     );
-  const known = people.get(of.id);
-  const name = (known ?? of).display_name;
+  const name = latest(of).display_name;
   // A guest cannot load the picture of someone whom they do not see, though an old message still names it.
-  const picture = known?.avatar_file_id;
+  const picture = (me().guest ? people.find(of.id) : latest(of))?.avatar_file_id;
   const look = classes('avatar', size, isGuest(of) && 'guest');
   if (picture) return <img class={look} src={`${base}/files/${picture}/thumbnails/small`} alt="" />;
   const tint = Array.from(of.handle).reduce((sum, char) => sum + char.charCodeAt(0), 0) % tints;

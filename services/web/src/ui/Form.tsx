@@ -29,8 +29,8 @@ export class Values {
 /** Whether `scope`, or a form in it, holds anything else than it was opened with. */
 export function hasUnsavedChanges(scope: Element): boolean {
   return [...scope.querySelectorAll('form :is(input, textarea, select)')].some((control) => {
-    if (control instanceof HTMLSelectElement) return control.dataset.changed === 'true';
     const field = control as HTMLInputElement;
+    if (field.dataset.changed) return field.dataset.changed === 'true';
     if (field.type === 'checkbox') return field.checked !== field.defaultChecked;
     // A field drops the line breaks that it cannot hold from its initial text.
     return field.value !== field.defaultValue.replace(field.type === 'textarea' ? /\r/g : /[\r\n]/g, '');
@@ -112,7 +112,7 @@ export function useSteps() {
   };
 }
 
-interface FieldProps {
+export interface FieldProps {
   label: string;
   name: string;
   hint?: string;
@@ -127,7 +127,13 @@ interface InputProps extends FieldProps {
   verbatim?: boolean;
 }
 
-function Labelled({ id, label, hint, optional, children }: FieldProps & { id: string; children: ComponentChildren }) {
+export function Labelled({
+  id,
+  label,
+  hint,
+  optional,
+  children,
+}: FieldProps & { id: string; children: ComponentChildren }) {
   return (
     <div class="field">
       <label for={id}>

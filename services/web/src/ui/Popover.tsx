@@ -75,8 +75,8 @@ export function Popover({ role, label, face, class: look = 'icon-button', onKeyD
   );
 }
 
-/** Places a popover at its button and inside the window, until the returned function is called. */
-function keepBeside(button: HTMLElement, popover: HTMLElement): () => void {
+/** Places a popover at its control and inside the window, until the returned function is called. */
+export function keepBeside(control: HTMLElement, popover: HTMLElement): () => void {
   const { style } = popover;
   const middleware = [
     offset(gap),
@@ -84,9 +84,9 @@ function keepBeside(button: HTMLElement, popover: HTMLElement): () => void {
     shift({ padding: gap }),
     size({ padding: gap, apply: ({ availableHeight }) => void (style.maxHeight = `${availableHeight}px`) }),
   ];
-  return autoUpdate(button, popover, () => {
-    void computePosition(button, popover, { strategy: 'fixed', placement: 'bottom-end', middleware }).then(({ x, y }) =>
-      Object.assign(style, { left: `${x}px`, top: `${y}px` }),
+  return autoUpdate(control, popover, () => {
+    void computePosition(control, popover, { strategy: 'fixed', placement: 'bottom-end', middleware }).then(
+      ({ x, y }) => Object.assign(style, { left: `${x}px`, top: `${y}px` }),
     );
   });
 }

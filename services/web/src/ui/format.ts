@@ -43,7 +43,16 @@ export const anyOf = (names: string[], most = 4) => alternatives.format(shortene
 /** "Alex, Sam, and 3 others". */
 export const allOf = (names: string[], most = 12) => enumeration.format(shortened(names, most));
 
+/** Completes the names on the first page of a list whose length is not known. */
+export const andOthers = (names: string[], hasMore: boolean) => (hasMore ? [...names, 'others'] : names);
+
 /** Drops case and accents, for matching what is typed against names. */
 export const fold = (text: string) => text.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
+
+const wordsOf = (text: string) => fold(text).match(/[\p{L}\p{N}]+/gu) ?? [];
+
+/** Whether each word that was typed begins a word of a name, which is how the server finds people. */
+export const matchesName = (typed: string, name: string) =>
+  wordsOf(typed).every((start) => wordsOf(name).some((word) => word.startsWith(start)));
 
 export const classes = (...names: (string | false | undefined)[]) => names.filter(Boolean).join(' ');

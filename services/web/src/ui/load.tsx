@@ -4,6 +4,7 @@ import { useEffect, useMemo, useState } from 'preact/hooks';
 import { call, explain, type Lister, type Page } from '../api/client';
 import { live } from '../api/gateway';
 import { changesMade, toast } from './actions';
+import { matchesName } from './format';
 
 export interface Loading<T> {
   value?: T;
@@ -43,6 +44,24 @@ export function useLoad<T>(load: () => Promise<T>, subject: unknown[], refresh: 
 /** `useLoad` for what the person's own changes may alter and no event tells of. */
 export const useFresh = <T,>(load: () => Promise<T>, subject: unknown[] = []) =>
   useLoad(load, subject, [changesMade.value]);
+
+/**
+ * Asks the server for what matches a text as it is typed, and for nothing while the text is undefined. Until an answer
+ * comes it returns those of the answer before that still match, so that Enter never picks someone else.
+ */
+export function useSearch<T>(
+  text: string | undefined,
+  search: (text: string) => Promise<T[]>,
+  nameOf: (item: T) => string,
+): { found: T[]; settled: boolean; error?: unknown } {
+  const { value, error } = useLoad(
+    async () => ({ text, found: text === undefined ? [] : await search(text) }),
+    [text === undefined],
+    [text],
+  );
+  if (value && value.text === text) return { found: value.found, settled: true };
+  return { found: value?.found.filter((item) => matchesName(text ?? '', nameOf(item))) ?? [], settled: !!error, error };
+}
 
 export const Spinner = () => <span class="spinner" aria-hidden="true" />;
 
@@ -89,25 +108,41 @@ export function Empty({
 interface PagedProps<T> {
   list: Lister<T>;
   subject?: unknown[];
-  children: (items: T[]) => ComponentChildren;
+  /** Is also told whether these are all. */
+  children: (items: T[], complete: boolean) => ComponentChildren;
 }
 
-/** A list that loads its first page, and further ones on request. */
-export function Paged<T>({ list, subject, children }: PagedProps<T>) {
-  const first = useFresh(() => call(list({})), subject);
+async function firstPages<T>(list: Lister<T>, count: number): Promise<Page<T>> {
+  let pages = await call(list({}));
+  for (let i = 1; i < count && pages.next_cursor; i++) pages = await withNextPage(list, pages);
+  return pages;
+}
+
+async function withNextPage<T>(list: Lister<T>, { items, next_cursor: cursor }: Page<T>): Promise<Page<T>> {
+  const next = await call(list({ cursor }));
+  return { ...next, items: [...items, ...next.items] };
+}
+
+/** A list that loads its first page, and further ones on request. After a change it loads as many pages again. */
+export function Paged<T>({ list, subject = [], children }: PagedProps<T>) {
+  const shown = useMemo(() => ({ pages: 1 }), subject);
+  const first = useFresh(() => firstPages(list, shown.pages), subject);
   const [extended, setExtended] = useState<{ first: Page<T>; page: Page<T> }>();
   const start = first.value;
   if (!start) return <Pending of={first} />;
   const { items, next_cursor: cursor } = extended?.first === start ? extended.page : start;
   const more = () => {
-    call(list({ cursor })).then(
-      (next) => setExtended({ first: start, page: { ...next, items: [...items, ...next.items] } }),
+    withNextPage(list, { items, next_cursor: cursor }).then(
+      (page) => {
+        shown.pages++;
+        setExtended({ first: start, page });
+      },
       (error: unknown) => toast(explain(error)),
     );
   };
   return (
     <>
-      {children(items)}
+      {children(items, !cursor)}
       {cursor && (
         <button class="button more" onClick={more}>
           Show more

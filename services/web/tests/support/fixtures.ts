@@ -113,6 +113,12 @@ export async function act(row: Locator, ...names: string[]): Promise<void> {
   for (const name of names) await button(row, name).or(menuItem(row, name)).click();
 }
 
+/** Types into a field that searches, and chooses the option with this name. */
+export async function pick(scope: Locator, label: string, typed: string, option = typed): Promise<void> {
+  await scope.getByRole('combobox', { name: label, exact: true }).fill(typed);
+  await scope.getByRole('option', { name: option }).click();
+}
+
 export async function attach(page: Page, name: string, content: string | Buffer): Promise<void> {
   const [chooser] = await Promise.all([page.waitForEvent('filechooser'), button(page, 'Attach files').first().click()]);
   await chooser.setFiles({ name, mimeType: 'application/octet-stream', buffer: Buffer.from(content) });

@@ -70,6 +70,8 @@ export async function tour(page: Page, scene: Scene, look: (name: string) => Pro
   await visit('spaces', '/admin/spaces', 'Invoices and refunds');
   await visit('grants', '/admin/access', 'given by Robin');
   await visit('new-grant', '/admin/access', 'Upload files', 'Give access');
+  await page.getByRole('combobox', { name: 'Who' }).click();
+  await settle('picker', 'Sam (@sam)');
   await visit('agents', '/admin/agents', '@scout');
   await visit('new-agent', '/admin/agents', 'Who may start it', 'Add an agent');
   await visit('apps', '/admin/apps', '@monitor');

@@ -28,7 +28,7 @@ test('keys that were deleted or only asked for leave no cell', () => {
   const table = new Table<number>();
   table.set('kept', 1);
   table.set('deleted', 2);
-  effect(() => void [table.get('deleted'), table.get('asked for')]);
+  for (const key of ['deleted', 'asked for']) effect(() => void table.get(key));
   table.set('deleted', undefined);
   table.set('never there', undefined);
   expect(table).toHaveProperty('cells.size', 1);

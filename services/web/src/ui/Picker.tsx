@@ -1,0 +1,110 @@
+import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { explain } from '../api/client';
+import { Labelled, type FieldProps, type Option } from './Form';
+import { arrowTarget, isComposing } from './keys';
+import { useSearch } from './load';
+import { keepBeside } from './Popover';
+
+interface Props extends Pick<FieldProps, 'label' | 'name' | 'hint'> {
+  /** Returns the first few options that match a text, which may be empty. */
+  search: (text: string) => Promise<Option[]>;
+  initial?: Option;
+  /** What choosing nobody means. Without it, the person has to choose. */
+  none?: string;
+}
+
+/** A `Select` for more options than can be loaded: one types part of a name, and chooses among the matches. */
+export function Picker({ label, name, hint, search, initial, none }: Props) {
+  const id = useId();
+  const input = useRef<HTMLInputElement>(null);
+  const list = useRef<HTMLDivElement>(null);
+  const [chosen, setChosen] = useState<Option>();
+  // Absent while the list is closed.
+  const [typed, setTyped] = useState<string>();
+  const [index, setIndex] = useState(0);
+  const open = typed !== undefined;
+  const { found, settled, error } = useSearch(typed, search, ([, text]) => text);
+  const options: Option[] = none && typed === '' ? [['', none], ...found] : found;
+  const active = options[index] ?? options[0];
+  const [value, text] = chosen ?? initial ?? ['', ''];
+
+  useLayoutEffect(() => setIndex(0), [typed]);
+  useLayoutEffect(
+    () => list.current?.querySelector('[aria-selected=true]')?.scrollIntoView({ block: 'nearest' }),
+    [index],
+  );
+  useLayoutEffect(() => {
+    if (!input.current || !list.current) return;
+    list.current.style.width = `${input.current.offsetWidth}px`;
+    list.current.showPopover();
+    return keepBeside(input.current, list.current);
+  }, [open]);
+  // The form hears of a choice as it does of any other control's.
+  useLayoutEffect(() => {
+    if (chosen) input.current?.dispatchEvent(new Event('change', { bubbles: true }));
+  }, [chosen]);
+
+  function choose(option: Option) {
+    setChosen(option);
+    setTyped(undefined);
+  }
+
+  /** What a key does here, if anything. */
+  function actionOf(event: KeyboardEvent): (() => void) | undefined {
+    if (!open) return event.key === 'ArrowDown' ? () => setTyped('') : undefined;
+    if (event.key === 'Escape') return () => setTyped(undefined);
+    if (event.key === 'Enter') return () => active && choose(active);
+    const next = arrowTarget(event, index, options.length);
+    return next === undefined ? undefined : () => setIndex(next);
+  }
+
+  return (
+    <Labelled id={id} label={label} name={name} hint={hint}>
+      <input
+        ref={input}
+        id={id}
+        type="text"
+        role="combobox"
+        value={typed ?? (value && text)}
+        placeholder={(value && text) || (none ?? 'Type a name')}
+        required={!none}
+        autocomplete="off"
+        spellcheck={false}
+        data-changed={value !== (initial?.[0] ?? '')}
+        aria-autocomplete="list"
+        aria-expanded={open}
+        aria-controls={open ? `${id}-options` : undefined}
+        aria-activedescendant={open && active ? `${id}-${active[0]}` : undefined}
+        aria-describedby={hint && `${id}-hint`}
+        onClick={() => setTyped(typed ?? '')}
+        onInput={(event) => setTyped(event.currentTarget.value)}
+        onBlur={() => setTyped(undefined)}
+        onKeyDown={(event) => {
+          const action = isComposing(event) ? undefined : actionOf(event);
+          if (!action) return;
+          event.preventDefault();
+          action();
+        }}
+      />
+      <input type="hidden" name={name} value={value} />
+      {open && (
+        <div ref={list} class="menu picker" popover="manual" onMouseDown={(event) => event.preventDefault()}>
+          <ul id={`${id}-options`} class="options" role="listbox" aria-label="Matches" hidden={!active}>
+            {options.map((option) => (
+              <li
+                key={option[0]}
+                id={`${id}-${option[0]}`}
+                role="option"
+                aria-selected={option === active}
+                onClick={() => choose(option)}
+              >
+                <b>{option[1]}</b>
+              </li>
+            ))}
+          </ul>
+          {!active && <p class="muted">{error ? explain(error) : settled ? 'Nobody matches.' : 'Searching'}</p>}
+        </div>
+      )}
+    </Labelled>
+  );
+}
