@@ -53,6 +53,30 @@ test('an approval, a question, a Stop and a Retry', async ({ team, open }) => {
   await expect(button(alex, 'Retry')).toHaveCount(1);
 });
 
+test('the text of a run grows by what is added, and is whole again after a lost piece', async ({ team, open }) => {
+  await team.alex.say(team.channel.threadId, `@${team.scout.handle} count`);
+  const run = await team.scout.takeRun();
+  await run.report({ text_delta: 'One' });
+  const page = await open(team.sam, '/inbox');
+  let wholeStates = 0;
+  await page.routeWebSocket(/gateway/, (socket) =>
+    socket.connectToServer().onMessage((frame) => {
+      wholeStates += Number(frame.includes('"run.updated"'));
+      if (frame.includes('"text_delta":" three"')) void run.report({ text_delta: ' four' });
+      else socket.send(frame);
+    }),
+  );
+  await page.goto(`${team.channel.path}/t/${run.threadId}`);
+  const text = thread(page).locator('.run-text');
+  await expect.poll(() => wholeStates).toBe(1);
+
+  await run.report({ text_delta: ' two' });
+  await expect(text).toHaveText('One two');
+  expect(wholeStates).toBe(1);
+  await run.report({ text_delta: ' three' });
+  await expect(text).toHaveText('One two three four');
+});
+
 test('what an agent said about its failure leaves an open tab with the request', async ({ team, open }) => {
   const request = await team.alex.say(team.channel.threadId, `@${team.scout.handle} sign in`);
   const run = await team.scout.takeRun();

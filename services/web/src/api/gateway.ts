@@ -33,9 +33,12 @@ function send(op: string, d: object): void {
 
 export const sendTyping = (threadId: string) => send('typing.start', { thread_id: threadId });
 
-effect(() => {
+/** The server answers with the whole state of each active run in the watched threads. */
+export function sendFocus(): void {
   if (live.value) send('focus', { thread_ids: focus.value });
-});
+}
+
+effect(sendFocus);
 
 /**
  * Follows the log from the cursor until the socket ends. Events are applied one at a time, and the cursor moves

@@ -19,8 +19,9 @@ export function RunBox({ runId }: { runId: string }) {
   const run = runs.get(runId);
   const said = progress.get(runId);
   const [unfolded, setUnfolded] = useState(false);
-  // Progress is not in the log, so whatever was missed is fetched with each change of state.
-  const { error } = useLoad(() => loadRun(runId), [runId], [run?.state]);
+  // The socket brings the progress of an active run, but may miss its last report.
+  const watched = !!run && isActive(run);
+  const { error } = useLoad(async () => (watched ? undefined : loadRun(runId)), [runId], [watched]);
   if (!run)
     return (
       <div class="run">

@@ -19,7 +19,7 @@ const icons = {
 export function RunStatus({ run, named }: { run: Run; named?: boolean }) {
   const Icon = run.state === 'queued' && run.invocation_held_until ? ShieldEllipsis : icons[run.state];
   const said = run.state === 'running' ? progress.get(run.id) : undefined;
-  const doing = said?.status_line ?? said?.steps.findLast((step) => step.state === 'running')?.title;
+  const doing = said?.status_line || said?.steps.findLast((step) => step.state === 'running')?.title;
   return (
     <span class={`run-status ${run.state}`}>
       <Icon />

@@ -20,7 +20,7 @@ import {
 import { fileChanged } from './files';
 import { noticeChanges } from './notices';
 import { notifyOfMessage, notifyOfRun } from './notifications';
-import { forgetWithMessage, isActive, loadActiveRuns, putRun, runs } from './runs';
+import { forgetWithMessage, isActive, loadActiveRuns, progress, putRun, runs } from './runs';
 import { loadSnapshot, snapshotCovers } from './snapshot';
 import { drafts, messages, outbox, timelines, unread } from './stores';
 import { startTyping, stopTyping } from './typing';
@@ -85,6 +85,9 @@ async function dispatch(event: ServerEvent): Promise<void> {
       return;
     case 'run.updated':
       putRun(event.payload.run);
+      return;
+    case 'run.progress':
+      progress.add(event.payload);
       return;
     case 'space.created':
       return spaceCreated(event.payload.space);

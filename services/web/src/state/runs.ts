@@ -1,14 +1,16 @@
 import { batch, computed } from '@preact/signals';
 import { all, api, call } from '../api/client';
+import { sendFocus } from '../api/gateway';
 import type { Run, RunState } from '../api/types';
+import { createProgress } from './progress';
 import { VersionedTable } from './table';
 
 const activeStates: RunState[] = ['waiting_input', 'running', 'queued'];
 
 export const runs = new VersionedTable<Run>();
 
-/** What runs have said. It is versioned apart, because `run.state_changed` brings a later version without it. */
-export const progress = new VersionedTable<Pick<Run, 'id' | 'version' | 'status_line' | 'text' | 'steps' | 'detail'>>();
+/** What runs have said. It is kept apart, because `run.state_changed` brings a later version without it. */
+export const progress = createProgress({ askForWholeState: sendFocus });
 
 export const isActive = (run: Run) => activeStates.includes(run.state);
 
@@ -22,26 +24,25 @@ export const activeRuns = computed(() =>
 
 /** Keeps a run that came with its text and steps. */
 export function putRun(run: Run): void {
-  const { status_line, text, steps, detail, ...summary } = run;
   const held = runs.peek(run.id);
   batch(() => {
-    progress.put({ id: run.id, version: run.version, status_line, text, steps, detail });
+    progress.put(run);
     // Most reports change only the progress, and need not wake all who show the run's state.
     const unchanged =
       held?.state === run.state &&
       held.cancel_requested_at === run.cancel_requested_at &&
       held.invocation_held_until === run.invocation_held_until;
-    if (!unchanged) runs.put({ ...summary, steps: [] });
+    if (!unchanged) runs.put({ ...run, status_line: undefined, text: undefined, steps: [], detail: undefined });
   });
 }
 
 /** Drops what runs said along with a message that has been deleted, as the server has. */
 export function forgetWithMessage(messageId: string): void {
-  progress.deleteWhere(({ id }) => runs.peek(id)?.reply_message_id === messageId);
+  progress.deleteWhere((_, id) => runs.peek(id)?.reply_message_id === messageId);
   for (const run of runs.values()) {
     const said = progress.peek(run.id);
     if (run.triggering_message_id === messageId && said?.detail)
-      progress.put({ ...said, version: said.version + 1, detail: undefined });
+      progress.set(run.id, { ...said, version: said.version + 1, detail: undefined });
   }
 }
 
@@ -50,6 +51,5 @@ export async function loadRun(run_id: string): Promise<void> {
 }
 
 export async function loadActiveRuns(): Promise<void> {
-  const lists = activeStates.map((state) => all((page) => api.GET('/runs', { params: { query: { ...page, state } } })));
-  (await Promise.all(lists)).flat().forEach(putRun);
+  (await all((page) => api.GET('/runs', { params: { query: { ...page, active: true } } }))).forEach(putRun);
 }
