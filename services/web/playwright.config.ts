@@ -22,6 +22,6 @@ export default defineConfig({
   projects: [
     { name: 'tests', testMatch: '*.spec.ts' },
     { name: 'screenshots', testMatch: 'screenshots.ts', timeout: 600_000 },
-    { name: 'measure', testMatch: 'measure.ts', timeout: 300_000 },
+    { name: 'measure', testMatch: 'measure*.ts', timeout: 300_000 },
   ],
 });

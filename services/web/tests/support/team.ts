@@ -73,3 +73,17 @@ export function fillHistory(server: Server, channel: Team['channel'], author: Me
     FROM generate_series(1, ${count}) AS n;
     UPDATE threads SET last_seq = ${count}, last_message_at = now() WHERE id = '${channel.threadId}';`);
 }
+
+/** Writes this many colleagues straight into the database, and lets everyone write in the team's space. */
+export async function fillPeople(server: Server, { owner, space }: Team, count: number): Promise<void> {
+  server.sql(`
+    INSERT INTO principals (id, kind, handle, display_name, created_at)
+    SELECT ('7fffffff-ffff-7fff-8fff-' || lpad(n::text, 12, '0'))::uuid, 'user', 'person' || n, 'Person ' || n, now()
+    FROM generate_series(1, ${count}) AS n;
+    UPDATE permission_version SET version = version + 1;`);
+  const everyone = (await ok(owner.api.GET('/groups'))).items.find(({ built_in }) => built_in);
+  const subject = { subject_kind: 'group', subject_id: everyone?.id ?? '' } as const;
+  await ok(
+    owner.api.POST('/grants', { body: { ...subject, target_kind: 'space', target_id: space.id, level: 'write' } }),
+  );
+}

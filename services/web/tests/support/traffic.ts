@@ -2,23 +2,29 @@ import type { Page, Request } from '@playwright/test';
 
 const marker = '/icon.svg?marker';
 
+export const isApi = (request: Request) => request.url().includes('/api/');
+
 /** Names a request by its method and its path in the API, without ids. */
 const nameOf = (request: Request) =>
   `${request.method()} ${new URL(request.url()).pathname.replace('/api/v1', '').replace(/[0-9a-f-]{36}/g, 'ID')}`;
 
 /** Records what a page asks of the server from now on: its requests, its sockets and the frames that it sends. */
 export function recordTraffic(page: Page) {
+  const requests: Request[] = [];
   let names: string[] = [];
   page.on('request', (request) => {
-    if (request.url().includes('/api/')) names.push(nameOf(request));
+    requests.push(request);
+    if (isApi(request)) names.push(nameOf(request));
   });
   page.on('websocket', (socket) => {
     names.push('GET /gateway');
     socket.on('framesent', ({ payload }) => names.push(`frame ${(JSON.parse(String(payload)) as { op: string }).op}`));
   });
   return {
+    /** All requests so far, also those for the files of the page. */
+    requests,
     /** Counts by name what was sent since the last call. */
-    async take(): Promise<Record<string, number>> {
+    take: async (): Promise<Record<string, number>> => {
       // The browser reports requests in order, so once this one is known, so are all before it.
       await Promise.all([
         page.waitForResponse((response) => response.url().endsWith(marker)),
