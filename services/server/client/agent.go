@@ -88,9 +88,8 @@ type agent struct {
 // poll goes on while all slots are taken, because events also say that a run
 // in progress was cancelled or answered.
 func (a *agent) poll(ctx, runCtx context.Context) error {
-	page, err := OK(
-		a.api.PollAgentEventsWithResponse(ctx, a.Consumer, &PollAgentEventsParams{Wait: new(int(pollWait.Seconds()))}),
-	)
+	params := &PollAgentEventsParams{Wait: new(int(pollWait.Seconds()))}
+	page, err := OK(a.api.PollAgentEventsWithResponse(ctx, a.Consumer, params))
 	if err != nil {
 		return err
 	} else if len(page.Events) == 0 {
@@ -111,7 +110,7 @@ func (a *agent) poll(ctx, runCtx context.Context) error {
 	}
 	// This loses no run: the server offers one that is still queued again.
 	_, err = a.api.AckAgentEventsWithResponse(ctx, a.Consumer, nil, Ack{Seq: page.NextCursor}, Repeatable)
-	if blames(err, "/seq") {
+	if isInvalidAt(err, "/seq") {
 		return nil // the server was restored from a backup since the poll
 	}
 	return err

@@ -32,8 +32,7 @@ type Conn struct {
 func New(serverURL, token string) (*Conn, error) {
 	base, err := url.Parse(strings.TrimSpace(serverURL))
 	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" || base.User != nil ||
-		base.RawQuery != "" ||
-		base.Fragment != "" {
+		base.RawQuery != "" || base.Fragment != "" {
 		return nil, errors.New("the server's URL must look like https://chat.example.com")
 	}
 	token = strings.TrimSpace(token)

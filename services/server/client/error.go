@@ -29,11 +29,8 @@ func (e *Error) Error() string {
 	for _, field := range e.Errors {
 		words = append(words, field.Pointer+": "+field.Detail)
 	}
-	return fmt.Sprintf(
-		"%s (%s)",
-		strings.Join(words, " "),
-		strings.Join(strings.Fields(fmt.Sprint(e.Status, " ", e.Code, " ", e.Reason)), " "),
-	)
+	codes := strings.Fields(fmt.Sprint(e.Status, " ", e.Code, " ", e.Reason))
+	return fmt.Sprintf("%s (%s)", strings.Join(words, " "), strings.Join(codes, " "))
 }
 
 // Status returns the HTTP status in err, or 0 if err is not an answer.
@@ -50,8 +47,8 @@ func Is(err error, codeOrReason string) bool {
 	return ok && (refusal.Code == codeOrReason || refusal.Reason == codeOrReason)
 }
 
-// blames reports whether err names a member of the request below that JSON pointer.
-func blames(err error, pointer string) bool {
+// isInvalidAt reports whether err names a member of the request below that JSON pointer.
+func isInvalidAt(err error, pointer string) bool {
 	refusal, ok := errors.AsType[*Error](err)
 	return ok && len(refusal.Errors) > 0 && strings.HasPrefix(refusal.Errors[0].Pointer, pointer)
 }

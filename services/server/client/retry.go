@@ -80,7 +80,7 @@ func (r retrier) Do(request *http.Request) (response *http.Response, err error) 
 			faults++
 			return rewindable && safe && faults <= r.Faults, err
 		}
-		return rewindable && (Status(err) == http.StatusTooManyRequests || safe && r.passing(err)), err
+		return rewindable && (Status(err) == http.StatusTooManyRequests || safe && r.isTransient(err)), err
 	})
 	return response, err
 }
@@ -151,8 +151,8 @@ func (r retrier) once(request *http.Request) (_ *http.Response, err error) {
 	return response, nil
 }
 
-// passing reports whether err can go away by itself.
-func (r retrier) passing(err error) bool {
+// isTransient reports whether err can go away by itself.
+func (r retrier) isTransient(err error) bool {
 	refusal, answered := errors.AsType[*Error](err)
 	if !answered {
 		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)

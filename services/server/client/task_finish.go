@@ -60,11 +60,11 @@ func (t *Task) finish(ctx context.Context, failure error) (Run, error) {
 	reply := func(content []byte) (err error) {
 		fileIDs, lost := t.attachable(ctx)
 		failure = errors.Join(failure, lost)
-		run, err = send(t.ending(request, failure, content, fileIDs))
-		if blames(err, "/reply/attachment_file_ids") {
+		run, err = send(t.finishRequest(request, failure, content, fileIDs))
+		if isInvalidAt(err, "/reply/attachment_file_ids") {
 			// The text is posted even if the files cannot be.
 			failure = errors.Join(failure, t.postFiles(ctx, fileIDs))
-			run, err = send(t.ending(request, failure, content, nil))
+			run, err = send(t.finishRequest(request, failure, content, nil))
 		}
 		return err
 	}
@@ -78,12 +78,14 @@ func (t *Task) finish(ctx context.Context, failure error) (Run, error) {
 		err = reply(note)
 	}
 	if status := Status(err); status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge {
-		return send(t.ending(request, errors.Join(failure, fmt.Errorf("the reply was refused: %w", err)), nil, nil))
+		return send(
+			t.finishRequest(request, errors.Join(failure, fmt.Errorf("the reply was refused: %w", err)), nil, nil),
+		)
 	}
 	return run, err
 }
 
-func (t *Task) ending(request RunFinish, failure error, content []byte, fileIDs []ID) RunFinish {
+func (t *Task) finishRequest(request RunFinish, failure error, content []byte, fileIDs []ID) RunFinish {
 	request.State = RunEndStateCompleted
 	if failure != nil {
 		request.State, request.Reason = RunEndStateFailed, Clip(failure.Error(), maxLine)
@@ -104,14 +106,8 @@ func (t *Task) attachReply(ctx context.Context, text []byte) (note []byte, err e
 	defer cancel()
 	note = []byte("The reply does not fit into a message and is attached as reply.md.")
 	if err = t.Attach(ctx, BytesUpload("reply.md", text)); err != nil {
-		return fmt.Appendf(
-				nil,
-				"%s…",
-				head(text, previewBytes),
-			), fmt.Errorf(
-				"the reply does not fit into a message and cannot be attached: %w",
-				err,
-			)
+		preview := fmt.Appendf(nil, "%s…", head(text, previewBytes))
+		return preview, fmt.Errorf("the reply does not fit into a message and cannot be attached: %w", err)
 	}
 	return note, nil
 }
@@ -148,7 +144,7 @@ func (t *Task) attachable(ctx context.Context) (fileIDs []ID, lost error) {
 func (t *Task) postFiles(ctx context.Context, fileIDs []ID) error {
 	for half := range slices.Chunk(fileIDs, (len(fileIDs)+1)/2) {
 		_, err := t.agent.api.Send(ctx, t.Run.ThreadID, MessageCreate{AttachmentFileIDs: half})
-		if len(half) > 1 && blames(err, "/attachment_file_ids") {
+		if len(half) > 1 && isInvalidAt(err, "/attachment_file_ids") {
 			err = t.postFiles(ctx, half)
 		}
 		if err != nil {

@@ -27,9 +27,9 @@ func Clip(text string, limit int) string {
 // RefusesText reports whether err refuses the content of a message, as too
 // long or for too many mentions. Such a text can still go as a file.
 func RefusesText(err error) bool {
-	return Status(err) == http.StatusRequestEntityTooLarge || blames(err, "/content_md") ||
-		blames(err, "/reply/content_md") ||
-		blames(err, "/first_message/content_md")
+	return Status(err) == http.StatusRequestEntityTooLarge || isInvalidAt(err, "/content_md") ||
+		isInvalidAt(err, "/reply/content_md") ||
+		isInvalidAt(err, "/first_message/content_md")
 }
 
 // head returns the longest start of valid text that has at most limit bytes and splits no character.

@@ -160,16 +160,9 @@ func TestExecGivesOnlyTheInvocationToken(t *testing.T) {
 func TestExecEndsTheWholeProcessGroup(t *testing.T) {
 	s := newStage(t, func(c *config.Config) { c.Run.CancelGrace = time.Hour })
 	stop := s.Script(`tail -n1 | grep -q stubborn && trap "" TERM; sleep 600 & echo $$ $!; wait`)
-	cancelled, stubborn, abandoned := s.Until(
-		s.Mention("go"),
-		hasText,
-	), s.Until(
-		s.Mention("stubborn"),
-		hasText,
-	), s.Until(
-		s.Mention("go"),
-		hasText,
-	)
+	cancelled := s.Until(s.Mention("go"), hasText)
+	stubborn := s.Until(s.Mention("stubborn"), hasText)
+	abandoned := s.Until(s.Mention("go"), hasText)
 
 	s.Cancel(cancelled)
 	s.Cancel(stubborn)

@@ -31,17 +31,8 @@ func (s *stage) sent(result program.Result) api.Message {
 func TestSendPostsTextAndFiles(t *testing.T) {
 	s := newStage(t, smallParts)
 	ci, content := s.CI(), string(noise(3*partBytes))
-	report, notes := writeFile(
-		t,
-		t.TempDir(),
-		"Bericht, März.bin",
-		content,
-	), writeFile(
-		t,
-		t.TempDir(),
-		"notes.txt",
-		"a\r\nb",
-	)
+	report := writeFile(t, t.TempDir(), "Bericht, März.bin", content)
+	notes := writeFile(t, t.TempDir(), "notes.txt", "a\r\nb")
 
 	result := ci.Run(
 		"send",

@@ -76,17 +76,11 @@ func (s *stage) Intercept(intercept interceptor) { s.intercept.Store(&intercept)
 func (s *stage) Restart() {
 	s.Stop()
 	s.Server = s.Node()
-	s.Owner, s.Alex, s.Sam, s.Robin, s.Lotse = s.Owner.On(
-		s.Server,
-	), s.Alex.On(
-		s.Server,
-	), s.Sam.On(
-		s.Server,
-	), s.Robin.On(
-		s.Server,
-	), s.Lotse.On(
-		s.Server,
-	)
+	s.Owner = s.Owner.On(s.Server)
+	s.Alex = s.Alex.On(s.Server)
+	s.Sam = s.Sam.On(s.Server)
+	s.Robin = s.Robin.On(s.Server)
+	s.Lotse = s.Lotse.On(s.Server)
 	s.point(s.URL)
 }
 

@@ -165,16 +165,9 @@ func TestRun_FollowUps(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)
 	s := start(w)
-	seen, left, withdrawn := w.Alex.Say(
-		s.ThreadID,
-		"seen",
-	), w.Alex.Say(
-		s.ThreadID,
-		"left",
-	), w.Alex.Say(
-		s.ThreadID,
-		"withdrawn",
-	)
+	seen := w.Alex.Say(s.ThreadID, "seen")
+	left := w.Alex.Say(s.ThreadID, "left")
+	withdrawn := w.Alex.Say(s.ThreadID, "withdrawn")
 	w.Alex.Delete("/messages/%s", withdrawn.ID).OK()
 	assert.Equal(t, []string{"authorized:seen", "authorized:left"}, contents(s.report(api.RunProgress{}).Followups))
 	assert.Empty(t, w.Sam.Run(s.ID).Followups)

@@ -76,7 +76,7 @@ func Open(ctx context.Context, options Options) (b *Bridge, err error) {
 func (b *Bridge) Close() error {
 	var stopping sync.WaitGroup
 	for _, t := range b.idle {
-		stopping.Go(t.hangUp)
+		stopping.Go(t.stopProcess)
 	}
 	stopping.Wait()
 	return b.lock.Close()
@@ -84,7 +84,7 @@ func (b *Bridge) Close() error {
 
 // Work is the client.AgentFunc.
 func (b *Bridge) Work(ctx context.Context, task *client.Task) error {
-	t, err := b.take(ctx, task.Run.ThreadID)
+	t, err := b.acquire(ctx, task.Run.ThreadID)
 	if err != nil {
 		return err
 	}
@@ -92,9 +92,9 @@ func (b *Bridge) Work(ctx context.Context, task *client.Task) error {
 	return t.work(ctx, task)
 }
 
-// take waits for the thread to be free. The server can start its next run
+// acquire waits for the thread to be free. The server can start its next run
 // while one that it has ended is still being stopped here.
-func (b *Bridge) take(ctx context.Context, id client.ID) (*thread, error) {
+func (b *Bridge) acquire(ctx context.Context, id client.ID) (*thread, error) {
 	b.mu.Lock()
 	for b.busy[id] != nil {
 		over := b.busy[id]
@@ -130,7 +130,7 @@ func (b *Bridge) release(t *thread) {
 	}
 	b.mu.Unlock()
 	if oldest != nil {
-		oldest.hangUp()
+		oldest.stopProcess()
 		b.release(oldest)
 	}
 }

@@ -111,9 +111,8 @@ func blockFor(
 	room int64,
 ) (_ acp.ContentBlock, inline bool, _ error) {
 	uri := (&url.URL{Scheme: "file", Path: path}).String()
-	image, audio := can.Image &&
-		conversation.IsImage(file.File), can.Audio &&
-		strings.HasPrefix(file.MimeType, "audio/")
+	image := can.Image && conversation.IsImage(file.File)
+	audio := can.Audio && strings.HasPrefix(file.MimeType, "audio/")
 	text := can.EmbeddedContext && conversation.IsText(file.File) && file.SizeBytes <= maxInlineText
 	if !image && !audio && !text || file.SizeBytes > min(room, maxInlineMedia) {
 		link := acp.ResourceLinkBlock(filepath.Base(path), uri)

@@ -49,9 +49,9 @@ func (t *thread) connect(ctx context.Context, task *client.Task, dir string) err
 		if err != nil {
 			return err
 		} else if why != "" {
-			task.SetStep(
-				client.RunStep{ID: "session", State: client.RunStepStateDone, Title: "New session, because " + why},
-			)
+			task.SetStep(client.RunStep{
+				ID: "session", State: client.RunStepStateDone, Title: "New session, because " + why,
+			})
 			t.session = session{}
 		}
 	}
@@ -67,7 +67,7 @@ func (t *thread) connect(ctx context.Context, task *client.Task, dir string) err
 
 // start replaces the thread's process with a new one.
 func (t *thread) start(ctx context.Context, task *client.Task, dir string) (err error) {
-	t.hangUp()
+	t.stopProcess()
 	task.SetStatus("Starting the agent")
 	defer task.SetStatus("")
 	if t.agent, err = startProcess(t.bridge.Program, dir); err != nil {

@@ -63,7 +63,7 @@ func (t *thread) work(ctx context.Context, task *client.Task) error {
 		return err
 	}
 	if err := t.connect(ctx, task, workDir); err != nil {
-		t.hangUp()
+		t.stopProcess()
 		return err
 	}
 	return t.answer(ctx, task, dir)
@@ -84,7 +84,7 @@ func (t *thread) answer(ctx context.Context, task *client.Task, dir string) erro
 	result, err := t.prompt(ctx, newTurn(ctx, task, t.session.ID, dir), blocks)
 	if err != nil {
 		// A new process also picks up a sign-in that has happened meanwhile.
-		t.hangUp()
+		t.stopProcess()
 		return err
 	}
 	// An agent drops a prompt that it has refused, and may drop one that was cancelled early.
@@ -106,20 +106,20 @@ func (t *thread) prompt(ctx context.Context, turn *turn, blocks []acp.ContentBlo
 	agent.turn.Store(turn)
 	defer agent.turn.Store(nil)
 	defer turn.end()
-	patience, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	promptCtx, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
 	defer context.AfterFunc(ctx, func() {
 		time.AfterFunc(cancelWait, giveUp)
-		_ = agent.conn.SendNotification(patience, acp.AgentMethodSessionCancel, acp.CancelNotification{
+		_ = agent.conn.SendNotification(promptCtx, acp.AgentMethodSessionCancel, acp.CancelNotification{
 			SessionId: turn.sessionID,
 		})
 	})()
-	return call[acp.PromptResponse](patience, agent, acp.AgentMethodSessionPrompt, acp.PromptRequest{
+	return call[acp.PromptResponse](promptCtx, agent, acp.AgentMethodSessionPrompt, acp.PromptRequest{
 		SessionId: turn.sessionID, Prompt: blocks,
 	})
 }
 
-func (t *thread) hangUp() {
+func (t *thread) stopProcess() {
 	if t.agent != nil {
 		t.agent.stop()
 		t.agent = nil

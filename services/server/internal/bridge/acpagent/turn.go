@@ -71,16 +71,14 @@ func (t *turn) update(notification acp.SessionNotification) {
 		t.paragraphDue = true
 	case u.ToolCallUpdate != nil:
 		c := u.ToolCallUpdate
-		t.patch(
-			acp.ToolCallUpdate{
-				ToolCallId: c.ToolCallId,
-				Title:      c.Title,
-				Status:     c.Status,
-				RawInput:   c.RawInput,
-				Content:    c.Content,
-				Locations:  c.Locations,
-			},
-		)
+		t.patch(acp.ToolCallUpdate{
+			ToolCallId: c.ToolCallId,
+			Title:      c.Title,
+			Status:     c.Status,
+			RawInput:   c.RawInput,
+			Content:    c.Content,
+			Locations:  c.Locations,
+		})
 	case notification.SessionId != t.sessionID: // the words of a subagent are not the reply
 	case u.AgentMessageChunk != nil:
 		if id := u.AgentMessageChunk.MessageId; id != nil && *id != t.messageID {
@@ -120,9 +118,9 @@ func set[T any](field *T, patch acp.Patch[T]) {
 
 func (t *turn) say(content acp.ContentBlock) {
 	if content.Image != nil {
-		t.keep(content.Image.Data)
+		t.attachMedia(content.Image.Data)
 	} else if content.Audio != nil {
-		t.keep(content.Audio.Data)
+		t.attachMedia(content.Audio.Data)
 	}
 	text := textOf(content)
 	if text == "" {
@@ -134,8 +132,8 @@ func (t *turn) say(content acp.ContentBlock) {
 	fmt.Fprint(t.task, text) // a reply that grows too long ends the run by itself
 }
 
-// keep puts an image or a sound from the reply with the files that are attached.
-func (t *turn) keep(encoded string) {
+// attachMedia puts an image or a sound from the reply with the files that are attached.
+func (t *turn) attachMedia(encoded string) {
 	t.media++
 	content, err := base64.StdEncoding.DecodeString(encoded)
 	name := fmt.Sprint("media-", t.media, mimetype.Detect(content).Extension())
@@ -143,14 +141,12 @@ func (t *turn) keep(encoded string) {
 		err = os.WriteFile(filepath.Join(t.dir, conversation.OutDir, name), content, 0o600)
 	}
 	if err != nil {
-		t.task.SetStep(
-			client.RunStep{
-				ID:     name,
-				State:  client.RunStepStateFailed,
-				Title:  "Not attached: " + name,
-				Detail: err.Error(),
-			},
-		)
+		t.task.SetStep(client.RunStep{
+			ID:     name,
+			State:  client.RunStepStateFailed,
+			Title:  "Not attached: " + name,
+			Detail: err.Error(),
+		})
 	}
 }
 

@@ -40,13 +40,11 @@ func AttachOut(ctx context.Context, task *client.Task, dir string) (failure erro
 		if err != nil {
 			failure = errors.Join(failure, fmt.Errorf("cannot attach %q: %w", entry.Name(), err))
 		} else if skipped != "" {
-			task.SetStep(
-				client.RunStep{
-					ID:    fmt.Sprint("out:", i),
-					State: client.RunStepStateFailed,
-					Title: fmt.Sprintf("Not attached: %q %s", entry.Name(), skipped),
-				},
-			)
+			task.SetStep(client.RunStep{
+				ID:    fmt.Sprint("out:", i),
+				State: client.RunStepStateFailed,
+				Title: fmt.Sprintf("Not attached: %q %s", entry.Name(), skipped),
+			})
 		}
 	}
 	return failure

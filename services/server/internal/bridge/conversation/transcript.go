@@ -62,13 +62,8 @@ func Byline(m client.Message) string {
 	if m.Trust != "" {
 		role += ", " + string(m.Trust)
 	}
-	return fmt.Sprintf(
-		"@%s %q (%s) at %s",
-		m.Author.Handle,
-		m.Author.DisplayName,
-		role,
-		m.CreatedAt.UTC().Format(time.RFC3339),
-	)
+	at := m.CreatedAt.UTC().Format(time.RFC3339)
+	return fmt.Sprintf("@%s %q (%s) at %s", m.Author.Handle, m.Author.DisplayName, role, at)
 }
 
 // Body returns the quoted text of a message and a line for each of its files.
@@ -100,26 +95,8 @@ func Unavailable(file client.File) string {
 
 // lineBreaks holds all that a reader may take for the end of a line.
 var lineBreaks = strings.NewReplacer(
-	"\r\n",
-	"\n",
-	"\r",
-	"\n",
-	"\v",
-	"\n",
-	"\f",
-	"\n",
-	"\x1c",
-	"\n",
-	"\x1d",
-	"\n",
-	"\x1e",
-	"\n",
-	"\u0085",
-	"\n",
-	"\u2028",
-	"\n",
-	"\u2029",
-	"\n",
+	"\r\n", "\n", "\r", "\n", "\v", "\n", "\f", "\n", "\x1c", "\n", "\x1d", "\n", "\x1e", "\n",
+	"\u0085", "\n", "\u2028", "\n", "\u2029", "\n",
 )
 
 // Quote marks every line of a text as data, so that none can pass for a line of the transcript.

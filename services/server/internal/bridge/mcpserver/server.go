@@ -39,45 +39,19 @@ func New(o Options) *mcp.Server {
 		hints := &mcp.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(true)}
 		return &mcp.Tool{Name: name, Description: description, Annotations: hints}
 	}
-	add(server, o, reads("list_channels", "List the channels that you can read."), listChannels)
-	add(
-		server,
-		o,
-		reads("list_threads", "List the threads of a channel or the posts of a forum, newest first."),
-		listThreads,
-	)
-	add(
-		server,
-		o,
-		reads("read_thread", "Read the newest messages of a thread, or of a channel's main thread."),
-		readThread,
-	)
-	add(server, o, reads("search", "Find messages by the words in their text and file names, newest first."), search)
-	add(
-		server,
-		o,
-		reads("read_file", "Read an attachment that has passed its check. Long text comes in pages."),
-		readFile,
-	)
-	add(
-		server,
-		o,
-		adds("send_message", "Post a message to a thread or a channel. In a forum channel it opens a post."),
-		sendMessage,
-	)
+	add(server, o, listChannels, reads("list_channels", "List the channels that you can read."))
+	add(server, o, listThreads,
+		reads("list_threads", "List the threads of a channel or the posts of a forum, newest first."))
+	add(server, o, readThread,
+		reads("read_thread", "Read the newest messages of a thread, or of a channel's main thread."))
+	add(server, o, search, reads("search", "Find messages by the words in their text and file names, newest first."))
+	add(server, o, readFile,
+		reads("read_file", "Read an attachment that has passed its check. Long text comes in pages."))
+	add(server, o, sendMessage,
+		adds("send_message", "Post a message to a thread or a channel. In a forum channel it opens a post."))
 	if o.Uploads != nil {
-		add(
-			server,
-			o,
-			adds(
-				"upload_file",
-				fmt.Sprintf(
-					"Upload a file from the folder %q. Nobody sees it until send_message attaches it.",
-					o.Uploads.Name(),
-				),
-			),
-			uploader{o.Uploads}.upload,
-		)
+		add(server, o, uploader{o.Uploads}.upload, adds("upload_file", fmt.Sprintf(
+			"Upload a file from the folder %q. Nobody sees it until send_message attaches it.", o.Uploads.Name())))
 	}
 	return server
 }
@@ -86,24 +60,21 @@ func New(o Options) *mcp.Server {
 func add[In any](
 	server *mcp.Server,
 	o Options,
-	tool *mcp.Tool,
 	call func(context.Context, *client.Conn, In) ([]mcp.Content, error),
+	tool *mcp.Tool,
 ) {
-	mcp.AddTool(
-		server,
-		tool,
-		func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
-			api, err := o.Connect()
-			if err != nil {
-				return nil, nil, err
-			}
-			content, err := call(ctx, api, in)
-			if err != nil {
-				return nil, nil, err
-			}
-			return &mcp.CallToolResult{Content: content}, nil, nil
-		},
-	)
+	handle := func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
+		api, err := o.Connect()
+		if err != nil {
+			return nil, nil, err
+		}
+		content, err := call(ctx, api, in)
+		if err != nil {
+			return nil, nil, err
+		}
+		return &mcp.CallToolResult{Content: content}, nil, nil
+	}
+	mcp.AddTool(server, tool, handle)
 }
 
 func text(format string, args ...any) []mcp.Content {

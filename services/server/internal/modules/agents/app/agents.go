@@ -104,53 +104,41 @@ func (s *Service) Get(ctx context.Context, id ids.ID) (none api.Agent, err error
 
 // Create adds an agent.
 func (s *Service) Create(ctx context.Context, request api.AgentCreate) (api.Agent, error) {
-	return core.Administer(
-		ctx,
-		s.Services,
-		authorize.AgentManage,
-		authorize.Instance(),
-		func(ctx context.Context) (api.Agent, error) {
-			p, err := s.principals.Create(ctx, api.PrincipalKindAgent, api.PrincipalCreate{
-				Handle: request.Handle, DisplayName: request.DisplayName,
-			})
-			if err != nil {
-				return api.Agent{}, err
-			}
-			return s.save(ctx, p, sqlcgen.Agent{PrincipalID: p.ID, OperatorConfig: request.OperatorConfig})
-		},
-	)
+	create := func(ctx context.Context) (api.Agent, error) {
+		p, err := s.principals.Create(ctx, api.PrincipalKindAgent, api.PrincipalCreate{
+			Handle: request.Handle, DisplayName: request.DisplayName,
+		})
+		if err != nil {
+			return api.Agent{}, err
+		}
+		return s.save(ctx, p, sqlcgen.Agent{PrincipalID: p.ID, OperatorConfig: request.OperatorConfig})
+	}
+	return core.Administer(ctx, s.Services, authorize.AgentManage, authorize.Instance(), create)
 }
 
 // Update changes, disables or enables an agent.
 func (s *Service) Update(ctx context.Context, id ids.ID, ifMatch string, request api.AgentUpdate) (api.Agent, error) {
-	return core.Administer(
-		ctx,
-		s.Services,
-		authorize.AgentManage,
-		authorize.Principal(id),
-		func(ctx context.Context) (none api.Agent, err error) {
-			p, err := s.principals.Update(ctx, api.PrincipalKindAgent, id, identity.Change{
-				IfMatch: ifMatch, DisplayName: request.DisplayName, Disabled: request.Disabled,
-			})
-			if err != nil {
+	update := func(ctx context.Context) (none api.Agent, err error) {
+		p, err := s.principals.Update(ctx, api.PrincipalKindAgent, id, identity.Change{
+			IfMatch: ifMatch, DisplayName: request.DisplayName, Disabled: request.Disabled,
+		})
+		if err != nil {
+			return none, err
+		}
+		row, err := s.queries.LockAgent(ctx, id)
+		if err != nil {
+			return none, err
+		}
+		if filesOut := request.OperatorConfig.SupportsFilesOut; filesOut != nil {
+			row.OperatorConfig.SupportsFilesOut = filesOut
+			entry := auditlog.Entry{Action: "agent.switches_changed", TargetKind: "principal", TargetID: id}
+			if err := s.Audit.Record(ctx, entry); err != nil {
 				return none, err
 			}
-			row, err := s.queries.LockAgent(ctx, id)
-			if err != nil {
-				return none, err
-			}
-			if filesOut := request.OperatorConfig.SupportsFilesOut; filesOut != nil {
-				row.OperatorConfig.SupportsFilesOut = filesOut
-				if err := s.Audit.Record(
-					ctx,
-					auditlog.Entry{Action: "agent.switches_changed", TargetKind: "principal", TargetID: id},
-				); err != nil {
-					return none, err
-				}
-			}
-			return s.save(ctx, p, row)
-		},
-	)
+		}
+		return s.save(ctx, p, row)
+	}
+	return core.Administer(ctx, s.Services, authorize.AgentManage, authorize.Principal(id), update)
 }
 
 func (s *Service) save(ctx context.Context, p api.Principal, row sqlcgen.Agent) (api.Agent, error) {

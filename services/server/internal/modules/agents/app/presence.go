@@ -35,7 +35,7 @@ func (s *Service) Seen(ctx context.Context, agentID ids.ID) error {
 	return err
 }
 
-// ForgetPresence makes the next sign of life of each agent be stored, for a database that has lost the last.
+// ForgetPresence is for a database that has gone back in time. It makes each agent's next poll store its presence.
 func (s *Service) ForgetPresence() { s.lastSeen.Clear() }
 
 type markOffline struct{}

@@ -45,7 +45,7 @@ func (s *Service) OnMessagePosted(ctx context.Context, e messaging.MessagePosted
 			return err
 		}
 	}
-	if reason, err := s.refusal(ctx, agentID, e.AuthorID, e.ChannelID); err != nil {
+	if reason, err := s.refusalReason(ctx, agentID, e.AuthorID, e.ChannelID); err != nil {
 		return err
 	} else if reason != "" {
 		return refuse(reason)
@@ -95,8 +95,8 @@ func (s *Service) candidate(ctx context.Context, e messaging.MessagePosted, thre
 	return channel.Operator, nil
 }
 
-// refusal returns why a person cannot have an agent run in a channel, or "".
-func (s *Service) refusal(ctx context.Context, agentID, personID, channelID ids.ID) (string, error) {
+// refusalReason returns why a person cannot have an agent run in a channel, or "".
+func (s *Service) refusalReason(ctx context.Context, agentID, personID, channelID ids.ID) (string, error) {
 	if agent, err := s.People.Principal(ctx, agentID); err != nil || agent.Disabled {
 		return domain.AgentDisabled, err
 	}
@@ -154,11 +154,11 @@ func (s *Service) followUp(ctx context.Context, runID ids.ID, e messaging.Messag
 		MessageID: e.MessageID,
 		AuthorID:  e.AuthorID,
 		ThreadSeq: e.ThreadSeq,
-		Status:    waiting,
+		Status:    followupWaiting,
 	}
 	state, answers := api.TriggerStateReceived, card != nil && card.Kind == api.RunInputKindQuestion
 	if answers {
-		followup.Status, state = absorbed, api.TriggerStateFollowupDelivered
+		followup.Status, state = followupAbsorbed, api.TriggerStateFollowupDelivered
 	}
 	if err := s.deferred.SaveFollowup(ctx, followup); err != nil {
 		return err
@@ -174,7 +174,7 @@ func (s *Service) followUp(ctx context.Context, runID ids.ID, e messaging.Messag
 			MessageID: e.MessageID, AnsweredBy: e.AuthorID,
 		})
 	}
-	return s.tellAgent(ctx, r, api.EventTypeAgentFollowup, api.AgentFollowupPayload{
+	return s.appendForAgent(ctx, r, api.EventTypeAgentFollowup, api.AgentFollowupPayload{
 		RunID: r.ID, ThreadID: r.ThreadID, ChannelID: r.ChannelID, MessageID: e.MessageID, AuthorID: e.AuthorID,
 	})
 }

@@ -31,8 +31,8 @@ func (s *Service) Context(ctx context.Context, id ids.ID) (result api.RunContext
 		return result, err
 	}
 	if !r.InvocationHeldUntil.IsZero() {
-		return result, errs.New(errs.InvalidStateTransition, "This run is waiting for the check of its files. Wait for its invocation.").
-			Because("held")
+		return result, errs.New(errs.InvalidStateTransition,
+			"This run is waiting for the check of its files. Wait for its invocation.").Because("held")
 	}
 	// The context is meant for the model, so it holds what the invocation token may read, whichever token asks.
 	token, err := s.actorOf(ctx, r)
@@ -55,43 +55,48 @@ func (s *Service) Context(ctx context.Context, id ids.ID) (result api.RunContext
 	result.TriggerMessage.Trust = api.TrustTrigger
 
 	budget := s.Config.Run.ContextMaxBytes - int64(len(result.TriggerMessage.ContentMd))
-	// The run is taken to have answered these, so no budget may leave one out.
+	// The carried follow-ups count as answered when the run ends, so they are included whatever the budget.
 	if r.followups, err = s.queries.Followups(ctx, id); err != nil {
 		return result, err
 	}
-	owed, err := s.withTrust(ctx, r, r.followupsThatAre(carried))
+	carried, err := s.withTrust(ctx, r, r.followupsWith(followupCarried))
 	if err != nil {
 		return result, err
 	}
-	for _, m := range owed {
+	for _, m := range carried {
 		budget -= int64(len(m.ContentMd))
 	}
 	// Up to the anchor, not the trigger: a follow-on run must see the reply that came after its trigger.
-	if result.ThreadContext, err = s.upTo(ctx, r, r.AnchorMessageID, &budget); err != nil {
+	if result.ThreadContext, err = s.messagesUpTo(ctx, r, r.AnchorMessageID, &budget); err != nil {
 		return result, err
 	}
-	result.ThreadContext = append(result.ThreadContext, owed...)
+	result.ThreadContext = append(result.ThreadContext, carried...)
 	slices.SortFunc(result.ThreadContext, bySeq)
 	thread, err := s.Threads.Thread(ctx, r.ThreadID)
 	if err == nil && thread.ParentMessageID != ids.None {
-		result.ChannelContext, err = s.upTo(ctx, r, thread.ParentMessageID, &budget)
+		result.ChannelContext, err = s.messagesUpTo(ctx, r, thread.ParentMessageID, &budget)
 	}
 	return result, err
 }
 
-// upTo returns a message and as many before it as fit the budget, ascending,
+// messagesUpTo returns a message and as many before it as fit the budget, ascending,
 // if the caller can read their thread. It leaves out those that the run answers.
-func (s *Service) upTo(ctx context.Context, r *run, lastID ids.ID, budget *int64) (kept []api.Message, err error) {
+func (s *Service) messagesUpTo(
+	ctx context.Context,
+	r *run,
+	lastID ids.ID,
+	budget *int64,
+) (kept []api.Message, err error) {
 	last, err := s.Messages.Load(ctx, lastID)
 	if err != nil {
 		return nil, err
 	}
 	threadID := last[0].ThreadID
-	if readable, err := s.Authorizer.Allows(ctx, authorize.MessageRead, authorize.Thread(threadID)); err != nil ||
-		!readable {
+	readable, err := s.Authorizer.Allows(ctx, authorize.MessageRead, authorize.Thread(threadID))
+	if err != nil || !readable {
 		return nil, err
 	}
-	answered := r.answered()
+	answered := r.messagesToAnswer()
 	for seq := last[0].ThreadSeq; seq > 0 && *budget > 0; seq -= contextBatch {
 		batch, err := s.Messages.Range(ctx, threadID, seq-contextBatch+1, seq)
 		if err != nil {
@@ -101,7 +106,7 @@ func (s *Service) upTo(ctx context.Context, r *run, lastID ids.ID, budget *int64
 			if slices.Contains(answered, m.ID) {
 				continue
 			}
-			if m.Trust, err = s.trustIn(ctx, r, m); err != nil {
+			if m.Trust, err = s.trustOf(ctx, r, m); err != nil {
 				return nil, err
 			}
 			encoded, err := json.Marshal(m)
@@ -122,15 +127,15 @@ func (s *Service) upTo(ctx context.Context, r *run, lastID ids.ID, budget *int64
 
 func bySeq(a, b api.Message) int { return cmp.Compare(a.ThreadSeq, b.ThreadSeq) }
 
-// withTrust returns the messages of follow-ups, ascending. Their trust is that
-// of now, because an author who may no longer trigger can still edit.
+// withTrust returns the messages of follow-ups, ascending. Their trust is judged by
+// the present rights, because an author who may no longer trigger can still edit.
 func (s *Service) withTrust(ctx context.Context, r *run, followups []sqlcgen.RunFollowup) ([]api.Message, error) {
 	messages, err := s.Messages.Load(ctx, messageIDs(followups)...)
 	if err != nil {
 		return nil, err
 	}
 	for i, m := range messages {
-		if messages[i].Trust, err = s.trustIn(ctx, r, m); err != nil {
+		if messages[i].Trust, err = s.trustOf(ctx, r, m); err != nil {
 			return nil, err
 		}
 	}
@@ -138,20 +143,15 @@ func (s *Service) withTrust(ctx context.Context, r *run, followups []sqlcgen.Run
 	return messages, nil
 }
 
-func (s *Service) trustIn(ctx context.Context, r *run, m api.Message) (api.Trust, error) {
+func (s *Service) trustOf(ctx context.Context, r *run, m api.Message) (api.Trust, error) {
 	switch {
 	case m.Origin == api.OriginSystem:
 		return api.TrustSystem, nil
 	case m.Author.ID == r.AgentID:
 		return api.TrustSelf, nil
 	}
-	if may, err := s.Authorizer.AllowsFor(
-		ctx,
-		m.Author.ID,
-		authorize.AgentInvoke,
-		authorize.Channel(r.ChannelID),
-	); err != nil ||
-		!may {
+	mayTrigger, err := s.Authorizer.AllowsFor(ctx, m.Author.ID, authorize.AgentInvoke, authorize.Channel(r.ChannelID))
+	if err != nil || !mayTrigger {
 		return api.TrustUnverified, err
 	}
 	return api.TrustAuthorized, nil

@@ -56,7 +56,7 @@ func (s *Service) deliver(ctx context.Context, active []activeRun, after, upTo i
 			d.cursor = max(event.Seq-1, after)
 			return d, nil
 		case event.Type == api.EventTypeAgentInvocation:
-			if event.InvocationToken, err = s.handOver(ctx, r); err != nil {
+			if event.InvocationToken, err = s.deliverInvocation(ctx, r); err != nil {
 				return d, err
 			} else if event.InvocationToken == "" {
 				continue
@@ -67,9 +67,9 @@ func (s *Service) deliver(ctx context.Context, active []activeRun, after, upTo i
 	return d, nil
 }
 
-// handOver checks the rights of a queued run once more and returns its token,
+// deliverInvocation checks the rights of a queued run once more and returns its token,
 // or "" if it must not be delivered.
-func (s *Service) handOver(ctx context.Context, queued activeRun) (token string, err error) {
+func (s *Service) deliverInvocation(ctx context.Context, queued activeRun) (token string, err error) {
 	key, err := s.invocationKey(ctx)
 	if err != nil {
 		return "", err
@@ -80,13 +80,13 @@ func (s *Service) handOver(ctx context.Context, queued activeRun) (token string,
 		if err != nil || r.State != api.RunStateQueued {
 			return err
 		}
-		if reason, err := s.revocation(ctx, r); err != nil {
+		if reason, err := s.revocationReason(ctx, r); err != nil {
 			return err
 		} else if reason != "" {
-			return s.within(ctx, r.ID, s.endIfRevoked)
+			return s.withLock(ctx, r.ID, s.endIfRevoked)
 		}
 		if r.DeliveredAt.IsZero() {
-			if err := s.mark(ctx, r.answered(), api.TriggerStateQueued, ""); err != nil {
+			if err := s.setTriggerStates(ctx, r.messagesToAnswer(), api.TriggerStateQueued, ""); err != nil {
 				return err
 			}
 		}
@@ -96,7 +96,8 @@ func (s *Service) handOver(ctx context.Context, queued activeRun) (token string,
 	return token, err
 }
 
-// lockThreadsOf reads a run under the locks of its threads, without which no run leaves the queue.
+// lockThreadsOf reads a run under the locks of its threads. Its row needs no lock,
+// because everything that takes a run out of the state queued locks those threads.
 func (s *Service) lockThreadsOf(ctx context.Context, queued activeRun) (*run, error) {
 	if _, err := s.ThreadLocker.Lock(ctx, queued.TriggerThreadID, queued.ThreadID); err != nil {
 		return nil, err

@@ -12,7 +12,8 @@ import (
 	"example.com/bothy/services/server/internal/modules/runs/domain"
 )
 
-// end is the one way in which a run ends. It does nothing to one that has. reason is a code, never content.
+// end is the one way in which a run ends. It does nothing if the run has ended already.
+// reason is a code, never content.
 func (s *Service) end(ctx context.Context, r *run, state api.RunState, reason string) error {
 	if !r.active() {
 		return nil
@@ -27,30 +28,30 @@ func (s *Service) end(ctx context.Context, r *run, state api.RunState, reason st
 		}
 	}
 	r.StateReason, r.FinishedAt = zeronull.Text(reason), s.Clock.Now()
-	if err := s.moveTo(ctx, r, state); err != nil {
+	if err := s.setState(ctx, r, state); err != nil {
 		return err
 	}
-	if err := s.mark(ctx, r.answered(), domain.TriggerStateAfter(state), reason); err != nil {
+	if err := s.setTriggerStates(ctx, r.messagesToAnswer(), domain.TriggerStateAfter(state), reason); err != nil {
 		return err
 	}
-	return s.followOn(ctx, r)
+	return s.startFollowOn(ctx, r)
 }
 
-// followOn starts one run for the follow-ups that an ended run has left, or
-// shows on each of them why not.
-func (s *Service) followOn(ctx context.Context, ended *run) error {
-	left := ended.followupsThatAre(waiting)
+// startFollowOn starts one run for the follow-ups that were still waiting when a run ended.
+// Each that cannot be part of it gets a trigger state with the reason.
+func (s *Service) startFollowOn(ctx context.Context, ended *run) error {
+	left := ended.followupsWith(followupWaiting)
 	if !ended.CancelRequestedAt.IsZero() {
-		return s.mark(ctx, messageIDs(left), api.TriggerStateCancelled, domain.CancelledByUser)
+		return s.setTriggerStates(ctx, messageIDs(left), api.TriggerStateCancelled, domain.CancelledByUser)
 	}
 	next := &run{thread: ended.thread}
 	for _, f := range left {
-		reason, err := s.refusal(ctx, ended.AgentID, f.AuthorID, ended.ChannelID)
+		reason, err := s.refusalReason(ctx, ended.AgentID, f.AuthorID, ended.ChannelID)
 		if err != nil {
 			return err
 		}
 		if reason == "" {
-			f.Status = carried
+			f.Status = followupCarried
 			next.followups = append(next.followups, f)
 		} else if err := s.Writer.SetTriggerState(ctx, f.MessageID, api.TriggerStateFailed, reason); err != nil {
 			return err
@@ -59,7 +60,7 @@ func (s *Service) followOn(ctx context.Context, ended *run) error {
 	if len(next.followups) == 0 {
 		return nil
 	}
-	// The newest is the trigger, so that the context before it holds the others.
+	// The newest is the trigger, so that the agent finds the others in the thread before it.
 	last := next.followups[len(next.followups)-1]
 	next.followups = next.followups[:len(next.followups)-1]
 	next.Run = sqlcgen.Run{
@@ -71,7 +72,7 @@ func (s *Service) followOn(ctx context.Context, ended *run) error {
 
 // Cancel ends a queued run, and asks the agent of a started one to stop.
 func (s *Service) Cancel(ctx context.Context, id ids.ID) (api.Run, error) {
-	return s.request(ctx, authorize.RunControl, id, func(ctx context.Context, r *run) error {
+	return s.changeAs(ctx, authorize.RunControl, id, func(ctx context.Context, r *run) error {
 		if !r.active() || !r.CancelRequestedAt.IsZero() {
 			return nil
 		}
@@ -83,9 +84,9 @@ func (s *Service) Cancel(ctx context.Context, id ids.ID) (api.Run, error) {
 			return err
 		}
 		r.CancelDeadline = r.CancelRequestedAt.Add(s.Config.Run.CancelGrace)
-		if err := s.moveTo(ctx, r, api.RunStateRunning); err != nil {
+		if err := s.setState(ctx, r, api.RunStateRunning); err != nil {
 			return err
 		}
-		return s.tellAgent(ctx, r, api.EventTypeRunCancelRequested, r.signalPayload())
+		return s.appendForAgent(ctx, r, api.EventTypeRunCancelRequested, r.signalPayload())
 	})
 }

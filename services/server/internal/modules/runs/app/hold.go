@@ -18,7 +18,7 @@ func (s *Service) invoke(ctx context.Context, r *run) error {
 	if err != nil {
 		return err
 	}
-	return s.tellAgent(ctx, r, api.EventTypeAgentInvocation, api.AgentInvocationPayload{
+	return s.appendForAgent(ctx, r, api.EventTypeAgentInvocation, api.AgentInvocationPayload{
 		RunID: r.ID, ThreadID: r.ThreadID, ChannelID: r.ChannelID, MessageID: r.TriggeringMessageID,
 		TriggeredBy: r.TriggeredBy, SettingsVersion: channel.Version,
 	})
@@ -40,18 +40,18 @@ func (s *Service) OnFileFinalized(ctx context.Context, event files.FileFinalized
 		if err != nil {
 			return err
 		}
-		if err := s.release(ctx, r, domain.ReleaseFinal); err != nil {
+		if err := s.releaseHold(ctx, r, domain.ReleaseFinal); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// release needs the run locked. All causes meet at that lock and the first
-// clears the hold, so there is exactly one invocation. The files are read only
-// now, so that of two which become final together, the second sees the first.
-func (s *Service) release(ctx context.Context, r *run, cause domain.ReleaseCause) error {
-	pending, err := s.Attachments.Pending(ctx, r.answered())
+// releaseHold invokes the agent of a locked run if its hold is over. Every cause of a release takes
+// the run's lock and the first one clears the hold, so there is exactly one invocation. The files are
+// read under that lock, so that of two which become final together, the second sees the first.
+func (s *Service) releaseHold(ctx context.Context, r *run, cause domain.ReleaseCause) error {
+	pending, err := s.Attachments.Pending(ctx, r.messagesToAnswer())
 	if err != nil || !domain.ReleaseVerdict(r.State, r.InvocationHeldUntil, cause, pending) {
 		return err
 	}
@@ -59,7 +59,7 @@ func (s *Service) release(ctx context.Context, r *run, cause domain.ReleaseCause
 		s.Logger.InfoContext(ctx, "invoking an agent before its files were checked", "run_id", r.ID)
 	}
 	r.InvocationHeldUntil = time.Time{}
-	s.tellWatchers(ctx, r)
+	s.signalProgress(ctx, r)
 	if err := s.save(ctx, r); err != nil {
 		return err
 	}
@@ -87,6 +87,6 @@ func (s *Service) holdTimedOut(ctx context.Context, job holdTimeout) error {
 		if early := r.InvocationHeldUntil.Sub(s.Clock.Now()); r.State == api.RunStateQueued && early > 0 {
 			return river.JobSnooze(early) // this node's clock is behind
 		}
-		return s.release(ctx, r, domain.ReleaseTimeout)
+		return s.releaseHold(ctx, r, domain.ReleaseTimeout)
 	})
 }

@@ -29,7 +29,7 @@ func (s *Service) cardOf(ctx context.Context, r *run) (*api.RunInput, error) {
 	if card := messages[0]; card.DeletedAt.IsZero() {
 		return &card.Components[0], nil
 	}
-	// To its agent, a deleted card is one that nobody will answer.
+	// A deleted card is shown as withdrawn, so that the agent stops waiting for an answer.
 	return &api.RunInput{
 		ID:        r.InputMessageID.String(),
 		RunID:     r.ID,
@@ -41,9 +41,8 @@ func (s *Service) cardOf(ctx context.Context, r *run) (*api.RunInput, error) {
 	}, nil
 }
 
-// typedAnswer returns the text of a follow-up that answered a question. An
-// answer has no trust to mark it with, so an edit by someone who may no longer
-// answer leaves it empty.
+// typedAnswer returns the text of a follow-up that answered a question. It is empty if the message was
+// edited and its author may no longer trigger, because an answer cannot be marked as unverified.
 func (s *Service) typedAnswer(ctx context.Context, r *run, messageID ids.ID) (string, error) {
 	messages, err := s.Messages.Load(ctx, messageID)
 	if err != nil {
@@ -51,7 +50,7 @@ func (s *Service) typedAnswer(ctx context.Context, r *run, messageID ids.ID) (st
 	}
 	typed := messages[0]
 	if !typed.EditedAt.IsZero() {
-		if trust, err := s.trustIn(ctx, r, typed); err != nil || trust != api.TrustAuthorized {
+		if trust, err := s.trustOf(ctx, r, typed); err != nil || trust != api.TrustAuthorized {
 			return "", err
 		}
 	}
@@ -68,7 +67,7 @@ func (s *Service) openCard(ctx context.Context, r *run) (*api.RunInput, error) {
 
 // AwaitInput posts a card and lets the run wait for a person.
 func (s *Service) AwaitInput(ctx context.Context, id ids.ID, request api.RunInputRequest) (api.Run, error) {
-	return s.request(ctx, authorize.RunReport, id, func(ctx context.Context, r *run) error {
+	return s.changeAs(ctx, authorize.RunReport, id, func(ctx context.Context, r *run) error {
 		if err := s.requireStarted(ctx, r); err != nil {
 			return err
 		}
@@ -102,12 +101,12 @@ func (s *Service) AwaitInput(ctx context.Context, id ids.ID, request api.RunInpu
 		if _, err := s.Writer.Post(ctx, messaging.Post{ThreadID: r.ThreadID, ForRun: &card}); err != nil {
 			return err
 		}
-		return s.moveTo(ctx, r, api.RunStateWaitingInput)
+		return s.setState(ctx, r, api.RunStateWaitingInput)
 	})
 }
 
-// requireRepeat keeps the answer to a card from passing for the answer to
-// something that nobody has seen.
+// requireRepeat refuses a request that has the id of the last card and other content.
+// Otherwise the agent would take the answer to that card for an answer to something that nobody has seen.
 func (s *Service) requireRepeat(
 	ctx context.Context,
 	card api.RunInput,
@@ -128,7 +127,7 @@ func (s *Service) requireRepeat(
 
 // Answer gives a person's answer to the card that a run waits on.
 func (s *Service) Answer(ctx context.Context, id ids.ID, given api.RunAnswerCreate) (api.Run, error) {
-	return s.request(ctx, authorize.RunRead, id, func(ctx context.Context, r *run) error {
+	return s.changeAs(ctx, authorize.RunRead, id, func(ctx context.Context, r *run) error {
 		card, err := s.openCard(ctx, r)
 		if err != nil {
 			return err
@@ -159,7 +158,7 @@ func (s *Service) Answer(ctx context.Context, id ids.ID, given api.RunAnswerCrea
 	})
 }
 
-// resume settles the card of a waiting run and lets the agent go on.
+// resume closes the card of a waiting run and lets the agent go on.
 func (s *Service) resume(
 	ctx context.Context,
 	r *run,
@@ -167,29 +166,27 @@ func (s *Service) resume(
 	state api.RunInputState,
 	answer api.RunAnswer,
 ) error {
-	if err := s.settle(ctx, card, state, answer); err != nil {
+	if err := s.closeCard(ctx, card, state, answer); err != nil {
 		return err
 	}
-	// The option is the agent's text, so the entry says only what it meant.
-	if err := s.Audit.Record(
-		ctx,
-		auditlog.Entry{Action: "run.answered", TargetKind: "run", TargetID: r.ID, Details: map[string]string{
-			"message_id": card.MessageID.String(),
-			"kind":       string(card.Kind),
-			"state":      string(state),
-			"approved":   strconv.FormatBool(answer.Approved),
-		}},
-	); err != nil {
+	// The id of the option is text that the agent chose, and so must stay out of the audit log.
+	entry := auditlog.Entry{Action: "run.answered", TargetKind: "run", TargetID: r.ID, Details: map[string]string{
+		"message_id": card.MessageID.String(),
+		"kind":       string(card.Kind),
+		"state":      string(state),
+		"approved":   strconv.FormatBool(answer.Approved),
+	}}
+	if err := s.Audit.Record(ctx, entry); err != nil {
 		return err
 	}
 	r.Deadline = s.Clock.Now().Add(s.Config.Run.OrphanTimeout)
-	if err := s.moveTo(ctx, r, api.RunStateRunning); err != nil {
+	if err := s.setState(ctx, r, api.RunStateRunning); err != nil {
 		return err
 	}
-	return s.tellAgent(ctx, r, api.EventTypeRunAnswered, r.signalPayload())
+	return s.appendForAgent(ctx, r, api.EventTypeRunAnswered, r.signalPayload())
 }
 
-// resumeUnanswered is resume with no answer, which denies.
+// resumeUnanswered is resume for a card that nobody has answered, which counts as a denial.
 func (s *Service) resumeUnanswered(ctx context.Context, r *run, state api.RunInputState) error {
 	card, err := s.cardOf(ctx, r)
 	if err != nil {
@@ -198,7 +195,12 @@ func (s *Service) resumeUnanswered(ctx context.Context, r *run, state api.RunInp
 	return s.resume(ctx, r, card, state, api.RunAnswer{})
 }
 
-func (s *Service) settle(ctx context.Context, card *api.RunInput, state api.RunInputState, answer api.RunAnswer) error {
+func (s *Service) closeCard(
+	ctx context.Context,
+	card *api.RunInput,
+	state api.RunInputState,
+	answer api.RunAnswer,
+) error {
 	answer.AnsweredAt = s.Clock.Now()
 	card.State, card.Answer = state, &answer
 	return s.Writer.SetCard(ctx, *card)
@@ -213,5 +215,5 @@ func (s *Service) withdrawCard(ctx context.Context, r *run) error {
 	if err != nil {
 		return err
 	}
-	return s.settle(ctx, card, api.RunInputStateWithdrawn, api.RunAnswer{})
+	return s.closeCard(ctx, card, api.RunInputStateWithdrawn, api.RunAnswer{})
 }

@@ -20,10 +20,10 @@ func (s *Service) open(ctx context.Context, mayHaveFiles bool, r *run, inherited
 	var pending bool
 	if mayHaveFiles {
 		// No file may become final before it is committed that the run waits for it.
-		if err := s.Attachments.Lock(ctx, r.answered()); err != nil {
+		if err := s.Attachments.Lock(ctx, r.messagesToAnswer()); err != nil {
 			return err
 		}
-		if pending, err = s.Attachments.Pending(ctx, r.answered()); err != nil {
+		if pending, err = s.Attachments.Pending(ctx, r.messagesToAnswer()); err != nil {
 			return err
 		}
 	}
@@ -37,10 +37,10 @@ func (s *Service) open(ctx context.Context, mayHaveFiles bool, r *run, inherited
 	if err := s.ThreadLocker.SetLastAgent(ctx, r.thread, r.AgentID); err != nil {
 		return err
 	}
-	if err := s.mark(ctx, r.answered(), api.TriggerStateReceived, ""); err != nil {
+	if err := s.setTriggerStates(ctx, r.messagesToAnswer(), api.TriggerStateReceived, ""); err != nil {
 		return err
 	}
-	if err := s.announce(ctx, r); err != nil {
+	if err := s.appendStateChange(ctx, r); err != nil {
 		return err
 	}
 	anchor := messaging.RunPost{ID: r.AnchorMessageID, AgentID: r.AgentID, RunID: r.ID}

@@ -49,14 +49,14 @@ func (s *Service) lockForReport(ctx context.Context, id ids.ID, report api.RunPr
 	if len(report.AbsorbedMessageIDs) == 0 {
 		return s.lockRow(ctx, id)
 	}
-	seen, err := s.get(ctx, id)
+	unlocked, err := s.get(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.Authorizer.Require(ctx, authorize.RunReport, seen.resource()); err != nil {
+	if err := s.Authorizer.Require(ctx, authorize.RunReport, unlocked.resource()); err != nil {
 		return nil, err
 	}
-	return s.lock(ctx, seen)
+	return s.lockAll(ctx, unlocked)
 }
 
 // addProgress stores what is new in a report under the next progress_seq. The caller saves r.
@@ -72,7 +72,7 @@ func (s *Service) addProgress(ctx context.Context, r *run, report api.RunProgres
 	if piece == "" && len(report.Steps) == 0 && r.StatusLine == statusBefore {
 		return nil
 	}
-	s.tellWatchers(ctx, r)
+	s.signalProgress(ctx, r)
 	if piece != "" {
 		text := sqlcgen.AppendTextParams{RunID: r.ID, ProgressSeq: r.ProgressSeq, Piece: piece}
 		if err := s.deferred.AppendText(ctx, text); err != nil {
@@ -86,11 +86,11 @@ func (s *Service) saveSteps(ctx context.Context, r *run, reported []api.RunStep)
 	if len(reported) == 0 {
 		return nil
 	}
-	held, err := s.queries.StepIDs(ctx, r.ID)
+	storedIDs, err := s.queries.StepIDs(ctx, r.ID)
 	if err != nil {
 		return err
 	}
-	placed, dropped := domain.PlaceSteps(held, reported, s.Config.Run.MaxSteps)
+	placed, dropped := domain.PlaceSteps(storedIDs, reported, s.Config.Run.MaxSteps)
 	for i, step := range placed {
 		if err := s.deferred.SaveStep(ctx, sqlcgen.SaveStepParams{
 			RunID: r.ID, Position: r.DroppedSteps + int64(i), ProgressSeq: r.ProgressSeq, StepID: step.ID, Step: step,
@@ -105,8 +105,8 @@ func (s *Service) saveSteps(ctx context.Context, r *run, reported []api.RunStep)
 	return s.deferred.DropSteps(ctx, sqlcgen.DropStepsParams{RunID: r.ID, Before: r.DroppedSteps})
 }
 
-// tellWatchers counts a change that the log does not carry, and signals it after the commit. The caller saves r.
-func (s *Service) tellWatchers(ctx context.Context, r *run) {
+// signalProgress counts a change that the log does not carry, and signals it after the commit. The caller saves r.
+func (s *Service) signalProgress(ctx context.Context, r *run) {
 	r.Version++
 	r.ProgressSeq++
 	s.Events.Signal(ctx, eventlog.Signal{Type: api.EventTypeRunProgress, ThreadID: r.ThreadID, ID: r.ID})

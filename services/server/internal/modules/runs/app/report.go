@@ -25,7 +25,7 @@ func (s *Service) requireActive(ctx context.Context, r *run) error {
 	if !r.active() {
 		return errNotActive(string(r.State))
 	}
-	reason, err := s.revocation(ctx, r)
+	reason, err := s.revocationReason(ctx, r)
 	if err != nil || reason == "" {
 		return err
 	}
@@ -44,7 +44,7 @@ func (s *Service) requireStarted(ctx context.Context, r *run) error {
 // refused. If that does not work either, the run's deadline ends it.
 func (s *Service) failAfterRollback(ctx context.Context, id ids.ID, reason string) {
 	txn.Outside(ctx, func(ctx context.Context) {
-		if err := s.within(ctx, id, func(ctx context.Context, r *run) error {
+		if err := s.withLock(ctx, id, func(ctx context.Context, r *run) error {
 			return s.end(ctx, r, api.RunStateFailed, reason)
 		}); err != nil {
 			s.Logger.ErrorContext(ctx, "cannot fail a run", "run_id", id, "error", err)
@@ -54,7 +54,7 @@ func (s *Service) failAfterRollback(ctx context.Context, id ids.ID, reason strin
 
 // Start moves a queued run to running, once.
 func (s *Service) Start(ctx context.Context, id ids.ID, token string) (api.Run, error) {
-	return s.request(ctx, authorize.RunReport, id, func(ctx context.Context, r *run) error {
+	return s.changeAs(ctx, authorize.RunReport, id, func(ctx context.Context, r *run) error {
 		key, err := s.invocationKey(ctx)
 		switch runID, _ := domain.ParseToken(key, token); {
 		case err != nil:
@@ -70,21 +70,21 @@ func (s *Service) Start(ctx context.Context, id ids.ID, token string) (api.Run, 
 		}
 		r.StartedAt = s.Clock.Now()
 		r.Deadline = r.StartedAt.Add(s.Config.Run.OrphanTimeout)
-		if err := s.moveTo(ctx, r, api.RunStateRunning); err != nil {
+		if err := s.setState(ctx, r, api.RunStateRunning); err != nil {
 			return err
 		}
-		return s.mark(ctx, r.answered(), api.TriggerStateWorking, "")
+		return s.setTriggerStates(ctx, r.messagesToAnswer(), api.TriggerStateWorking, "")
 	})
 }
 
-// absorb ignores ids that are no waiting follow-ups, so a report can be repeated.
+// absorb marks follow-ups as dealt with. It ignores ids that are no waiting follow-ups, so a report can be repeated.
 func (s *Service) absorb(ctx context.Context, r *run, messages []ids.ID) error {
 	for i := range r.followups {
 		f := &r.followups[i]
-		if f.Status != waiting || !slices.Contains(messages, f.MessageID) {
+		if f.Status != followupWaiting || !slices.Contains(messages, f.MessageID) {
 			continue
 		}
-		f.Status = absorbed
+		f.Status = followupAbsorbed
 		if err := s.deferred.SaveFollowup(ctx, sqlcgen.SaveFollowupParams(*f)); err != nil {
 			return err
 		}
@@ -97,7 +97,7 @@ func (s *Service) absorb(ctx context.Context, r *run, messages []ids.ID) error {
 
 // Finish stores the reply, the usage and the end state together.
 func (s *Service) Finish(ctx context.Context, id ids.ID, report api.RunFinish) (api.Run, error) {
-	return s.request(ctx, authorize.RunReport, id, func(ctx context.Context, r *run) error {
+	return s.changeAs(ctx, authorize.RunReport, id, func(ctx context.Context, r *run) error {
 		if r.FinishedByAgent {
 			return nil
 		}
@@ -127,8 +127,8 @@ func (s *Service) reply(ctx context.Context, r *run, request api.MessageCreate) 
 	request.ClientMsgID = cmp.Or(request.ClientMsgID, ids.New())
 	reply := messaging.Post{ThreadID: r.ThreadID, Request: request, Pointer: "/reply", EndsRun: true}
 	posted, err := s.Writer.Post(ctx, reply)
-	if refusal, refused := errors.AsType[*errs.Error](err); refused && refusal.Code != errs.ValidationFailed &&
-		refusal.Code != errs.PayloadTooLarge {
+	refusal, refused := errors.AsType[*errs.Error](err)
+	if refused && refusal.Code != errs.ValidationFailed && refusal.Code != errs.PayloadTooLarge {
 		s.failAfterRollback(ctx, r.ID, domain.ReplyRefused)
 	}
 	r.ReplyMessageID = posted.Message.ID

@@ -18,7 +18,7 @@ func (s *Service) InterruptAll(ctx context.Context) (int, error) {
 		return 0, err
 	}
 	for _, id := range active {
-		if err := s.within(ctx, id, s.interrupt); err != nil {
+		if err := s.withLock(ctx, id, s.interrupt); err != nil {
 			return 0, err
 		}
 	}
@@ -27,14 +27,13 @@ func (s *Service) InterruptAll(ctx context.Context) (int, error) {
 
 // interrupt fails the waiting follow-ups too. Their follow-on run may have been executed as well.
 func (s *Service) interrupt(ctx context.Context, r *run) error {
-	if err := s.mark(
-		ctx,
-		messageIDs(r.followupsThatAre(waiting)),
-		api.TriggerStateFailed,
-		domain.Interrupted,
-	); err != nil {
+	waiting := messageIDs(r.followupsWith(followupWaiting))
+	if err := s.setTriggerStates(ctx, waiting, api.TriggerStateFailed, domain.Interrupted); err != nil {
 		return err
 	}
-	r.followups = slices.DeleteFunc(r.followups, func(f sqlcgen.RunFollowup) bool { return f.Status == waiting })
+	r.followups = slices.DeleteFunc(
+		r.followups,
+		func(f sqlcgen.RunFollowup) bool { return f.Status == followupWaiting },
+	)
 	return s.end(ctx, r, api.RunStateFailed, domain.Interrupted)
 }

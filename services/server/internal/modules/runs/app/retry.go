@@ -16,8 +16,8 @@ import (
 
 // Retry queues a new run for the messages of one that failed or was cancelled.
 func (s *Service) Retry(ctx context.Context, id ids.ID) (api.Run, error) {
-	return s.request(ctx, authorize.RunControl, id, func(ctx context.Context, r *run) error {
-		if reason, err := s.whyNoRetry(ctx, r); err != nil {
+	return s.changeAs(ctx, authorize.RunControl, id, func(ctx context.Context, r *run) error {
+		if reason, err := s.retryRefusal(ctx, r); err != nil {
 			return err
 		} else if reason != "" {
 			return errNoRetry(reason)
@@ -43,7 +43,7 @@ func (s *Service) Retry(ctx context.Context, id ids.ID) (api.Run, error) {
 			return err
 		}
 		// Only now that the run has its people can its rights be judged. A refusal rolls it back.
-		if reason, err := s.revocation(ctx, r); err != nil {
+		if reason, err := s.revocationReason(ctx, r); err != nil {
 			return err
 		} else if reason != "" {
 			return errNoRetry(reason)
@@ -79,8 +79,8 @@ func errNoRetry(reason string) error {
 	return errs.New(errs.InvalidStateTransition, "%s", detail).Because(reason)
 }
 
-// whyNoRetry returns what forbids a retry, apart from rights, or "".
-func (s *Service) whyNoRetry(ctx context.Context, r *run) (string, error) {
+// retryRefusal returns what forbids a retry, apart from rights, or "".
+func (s *Service) retryRefusal(ctx context.Context, r *run) (string, error) {
 	if r.State != api.RunStateFailed && r.State != api.RunStateCancelled {
 		return "run_" + string(r.State), nil
 	}
@@ -98,7 +98,7 @@ func (s *Service) whyNoRetry(ctx context.Context, r *run) (string, error) {
 
 // remainingFollowups returns the follow-ups that a run answered, unless they are deleted or by none of those people.
 func (s *Service) remainingFollowups(ctx context.Context, r *run, people []ids.ID) ([]sqlcgen.RunFollowup, error) {
-	followups := r.followupsThatAre(carried)
+	followups := r.followupsWith(followupCarried)
 	messages, err := s.Messages.Load(ctx, messageIDs(followups)...)
 	return slices.DeleteFunc(followups, func(f sqlcgen.RunFollowup) bool {
 		isDeleted := func(m api.Message) bool { return m.ID == f.MessageID && !m.DeletedAt.IsZero() }

@@ -10,27 +10,28 @@ import (
 	"example.com/bothy/services/server/internal/modules/runs/domain"
 )
 
-// revocation returns why a run may not go on, or "".
-func (s *Service) revocation(ctx context.Context, r *run) (string, error) {
-	reason, err := s.refusal(ctx, r.AgentID, r.TriggeredBy, r.ChannelID)
+// revocationReason returns the state_reason with which a run must fail for lack of rights, or "".
+func (s *Service) revocationReason(ctx context.Context, r *run) (string, error) {
+	reason, err := s.refusalReason(ctx, r.AgentID, r.TriggeredBy, r.ChannelID)
 	if err != nil || reason == domain.AgentDisabled {
 		return reason, err
 	}
 	if reason == "" {
-		if readable, err := s.mayKnowTrigger(ctx, r); err != nil || readable {
+		if readable, err := s.mayReadTrigger(ctx, r); err != nil || readable {
 			return "", err
 		}
 	}
 	return domain.AccessRevoked, nil
 }
 
-// mayKnowTrigger reports whether a run may still work on its trigger, which after a move can lie in another channel.
-func (s *Service) mayKnowTrigger(ctx context.Context, r *run) (bool, error) {
+// mayReadTrigger reports whether a run may still work on its trigger, which after a move can lie in another channel.
+func (s *Service) mayReadTrigger(ctx context.Context, r *run) (bool, error) {
 	channel, err := s.Channels.ChannelOf(ctx, r.TriggerThreadID)
 	if err != nil {
 		return false, err
 	}
-	// Most runs have only their starter and lie in the channel of their trigger, where refusal has judged the rights.
+	// Most runs have only their starter and lie in the channel of their trigger, where the rights have been
+	// checked already.
 	if channel.ID == r.ChannelID && len(r.followups) == 0 && r.RetryOf == ids.None {
 		return true, nil
 	}
@@ -52,7 +53,7 @@ func (s *Service) mayKnowTrigger(ctx context.Context, r *run) (bool, error) {
 }
 
 func (s *Service) endIfRevoked(ctx context.Context, r *run) error {
-	reason, err := s.revocation(ctx, r)
+	reason, err := s.revocationReason(ctx, r)
 	if err != nil || reason == "" {
 		return err
 	}

@@ -14,29 +14,28 @@ import (
 
 // OnRightsChanged ends the runs that the principals may no longer have.
 func (s *Service) OnRightsChanged(ctx context.Context, event authorize.RightsChanged) error {
-	return s.recheck(ctx, sqlcgen.ActiveRunsInvolvingParams{PrincipalIDs: event.PrincipalIDs})
+	return s.endRevoked(ctx, sqlcgen.ActiveRunsInvolvingParams{PrincipalIDs: event.PrincipalIDs})
 }
 
 // OnThreadMoved takes the runs of a thread along, and ends one that may not go on there.
 func (s *Service) OnThreadMoved(ctx context.Context, event chat.ThreadMoved) error {
-	// Locking it first takes its files before its row, as a finishing check does.
+	// The update below locks the active run's row. The lock order wants its files first, as the end of a check takes them.
 	active, err := s.queries.ActiveRunsIn(ctx, []ids.ID{event.ThreadID})
 	if err == nil && len(active) > 0 {
-		_, err = s.lock(ctx, &run{Run: active[0]})
+		_, err = s.lockAll(ctx, &run{Run: active[0]})
 	}
 	if err != nil {
 		return err
 	}
-	if err := s.queries.MoveRuns(
-		ctx,
-		sqlcgen.MoveRunsParams{ThreadID: event.ThreadID, ChannelID: event.ToChannelID},
-	); err != nil {
+	move := sqlcgen.MoveRunsParams{ThreadID: event.ThreadID, ChannelID: event.ToChannelID}
+	if err := s.queries.MoveRuns(ctx, move); err != nil {
 		return err
 	}
-	return s.recheck(ctx, sqlcgen.ActiveRunsInvolvingParams{ThreadID: event.ThreadID})
+	return s.endRevoked(ctx, sqlcgen.ActiveRunsInvolvingParams{ThreadID: event.ThreadID})
 }
 
-func (s *Service) recheck(ctx context.Context, involving sqlcgen.ActiveRunsInvolvingParams) error {
+// endRevoked ends those of the selected runs that have lost their rights.
+func (s *Service) endRevoked(ctx context.Context, involving sqlcgen.ActiveRunsInvolvingParams) error {
 	rows, err := s.queries.ActiveRunsInvolving(ctx, involving)
 	if err != nil {
 		return err
@@ -44,18 +43,18 @@ func (s *Service) recheck(ctx context.Context, involving sqlcgen.ActiveRunsInvol
 	var revoked, threadIDs []ids.ID
 	for _, row := range rows {
 		// Most changes take nothing from a run, and then its threads stay unlocked.
-		if reason, err := s.revocation(ctx, &run{Run: row}); err != nil {
+		if reason, err := s.revocationReason(ctx, &run{Run: row}); err != nil {
 			return err
 		} else if reason != "" {
 			revoked, threadIDs = append(revoked, row.ID), append(threadIDs, row.ThreadID, row.TriggerThreadID)
 		}
 	}
-	// All at once, because runs that share a main thread would take it out of order.
+	// The threads are locked in one call. Run by run, a main thread that several share would be locked out of order.
 	if _, err := s.ThreadLocker.Lock(ctx, threadIDs...); err != nil {
 		return err
 	}
 	for _, id := range revoked {
-		if err := s.within(ctx, id, s.endIfRevoked); err != nil {
+		if err := s.withLock(ctx, id, s.endIfRevoked); err != nil {
 			return err
 		}
 	}
@@ -63,7 +62,7 @@ func (s *Service) recheck(ctx context.Context, involving sqlcgen.ActiveRunsInvol
 }
 
 // OnMessageDeleted ends a run that has lost its trigger, and removes what a
-// run holds of the message.
+// run has copied from the message.
 func (s *Service) OnMessageDeleted(ctx context.Context, event messaging.MessageDeleted) error {
 	touched, err := s.queries.RunsTouching(ctx, sqlcgen.RunsTouchingParams{
 		MessageID: event.MessageID, ThreadID: event.ThreadID,
@@ -72,8 +71,8 @@ func (s *Service) OnMessageDeleted(ctx context.Context, event messaging.MessageD
 		return err
 	}
 	for _, id := range touched {
-		if err := s.within(ctx, id, func(ctx context.Context, r *run) error {
-			return s.forget(ctx, r, event.MessageID)
+		if err := s.withLock(ctx, id, func(ctx context.Context, r *run) error {
+			return s.removeMessage(ctx, r, event.MessageID)
 		}); err != nil {
 			return err
 		}
@@ -81,7 +80,8 @@ func (s *Service) OnMessageDeleted(ctx context.Context, event messaging.MessageD
 	return nil
 }
 
-func (s *Service) forget(ctx context.Context, r *run, messageID ids.ID) error {
+// removeMessage applies the deletion of a message to one locked run.
+func (s *Service) removeMessage(ctx context.Context, r *run, messageID ids.ID) error {
 	switch messageID {
 	case r.TriggeringMessageID:
 		if err := s.eraseDetail(ctx, r); err != nil {
@@ -102,21 +102,17 @@ func (s *Service) forget(ctx context.Context, r *run, messageID ids.ID) error {
 		}
 	}
 	for i := range r.followups {
-		if f := &r.followups[i]; f.MessageID == messageID && f.Status != absorbed {
-			f.Status = absorbed
+		if f := &r.followups[i]; f.MessageID == messageID && f.Status != followupAbsorbed {
+			f.Status = followupAbsorbed
 			if err := s.deferred.SaveFollowup(ctx, sqlcgen.SaveFollowupParams(*f)); err != nil {
 				return err
 			}
-			if err := s.Writer.SetTriggerState(
-				ctx,
-				messageID,
-				api.TriggerStateCancelled,
-				domain.TriggerDeleted,
-			); err != nil {
+			err := s.Writer.SetTriggerState(ctx, messageID, api.TriggerStateCancelled, domain.TriggerDeleted)
+			if err != nil {
 				return err
 			}
 			// Its files may have been the last ones that the run was waiting for.
-			return s.release(ctx, r, domain.ReleaseFinal)
+			return s.releaseHold(ctx, r, domain.ReleaseFinal)
 		}
 	}
 	return nil

@@ -11,7 +11,7 @@ import (
 	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
 )
 
-// summary is a run without anything that it has said or been told, as the durable log keeps it.
+// summary is a run without its content, as the durable log keeps it.
 func summary(r sqlcgen.Run) api.Run {
 	view := api.Run{
 		ID: r.ID, ThreadID: r.ThreadID, ChannelID: r.ChannelID, AgentID: r.AgentID, TriggeredBy: r.TriggeredBy,
@@ -55,8 +55,8 @@ func (s *Service) withProgress(ctx context.Context, rows ...sqlcgen.Run) ([]api.
 	return views, err
 }
 
-// detailed returns all of a run that the caller may see.
-func (s *Service) detailed(ctx context.Context, r *run) (api.Run, error) {
+// fullView returns all of a run that the caller may see.
+func (s *Service) fullView(ctx context.Context, r *run) (api.Run, error) {
 	views, err := s.withProgress(ctx, r.Run)
 	if err != nil {
 		return api.Run{}, err
@@ -86,7 +86,7 @@ func (s *Service) withInput(ctx context.Context, r *run, view api.Run) (api.Run,
 	if actor.From(ctx).ID != r.AgentID || !r.active() {
 		return view, nil
 	}
-	view.Followups, err = s.withTrust(ctx, r, r.followupsThatAre(waiting))
+	view.Followups, err = s.withTrust(ctx, r, r.followupsWith(followupWaiting))
 	return view, err
 }
 
@@ -102,7 +102,7 @@ func (s *Service) Get(ctx context.Context, id ids.ID) (none api.Run, err error) 
 	if r.followups, err = s.queries.Followups(ctx, id); err != nil {
 		return none, err
 	}
-	return s.detailed(ctx, r)
+	return s.fullView(ctx, r)
 }
 
 // List returns runs in the channels that the caller can read.

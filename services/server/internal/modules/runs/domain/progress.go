@@ -34,19 +34,19 @@ func (t TextLength) Append(delta string, offset *int64, maxBytes int64) (piece s
 	return piece, TextLength{Kept: t.Kept + int64(len(piece)), Reported: t.Reported + int64(len(delta))}, nil
 }
 
-// PlaceSteps finds the places of reported steps in a list whose steps have the ids in held. A known id keeps its
+// PlaceSteps finds the places of reported steps in the list of steps with those ids. A known id keeps its
 // place and a new one is appended. Then so many are dropped from the front that at most maxSteps are left.
 // placed has the reported steps that are left, by their index in the list before the drop.
-func PlaceSteps(held []string, reported []api.RunStep, maxSteps int) (placed map[int]api.RunStep, dropped int) {
-	placed, held = map[int]api.RunStep{}, slices.Clone(held)
+func PlaceSteps(stepIDs []string, reported []api.RunStep, maxSteps int) (placed map[int]api.RunStep, dropped int) {
+	placed, stepIDs = map[int]api.RunStep{}, slices.Clone(stepIDs)
 	for _, step := range reported {
-		i := slices.Index(held, step.ID)
+		i := slices.Index(stepIDs, step.ID)
 		if i < 0 {
-			i, held = len(held), append(held, step.ID)
+			i, stepIDs = len(stepIDs), append(stepIDs, step.ID)
 		}
 		placed[i] = step
 	}
-	dropped = max(len(held)-maxSteps, 0)
+	dropped = max(len(stepIDs)-maxSteps, 0)
 	maps.DeleteFunc(placed, func(i int, _ api.RunStep) bool { return i < dropped })
 	return placed, dropped
 }
