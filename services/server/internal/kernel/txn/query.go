@@ -94,7 +94,11 @@ func (db *DB) Exec(ctx context.Context, sql string, args ...any) (pgconn.Command
 
 // Query runs a query in the unit of ctx, or alone if there is none.
 func (db *DB) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
-	results, err := db.send(ctx, sql, args)
+	return rowsOf(db.send(ctx, sql, args))
+}
+
+// rowsOf returns the rows of the statement that send has sent.
+func rowsOf(results pgx.BatchResults, err error) (pgx.Rows, error) {
 	if err != nil {
 		return nil, err
 	}
