@@ -4,60 +4,76 @@ import (
 	"context"
 
 	"example.com/bothy/services/server/internal/kernel/ids"
-	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/modules/search/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/search/domain"
 )
 
 const (
 	// A walk reads stretches that grow from the first length to the longest.
 	firstStretch, longestStretch = 512, 32768
-	// sampleSize is how many documents are walked before words are judged rare.
+	// sampleSize is how many documents show how a search should go on.
 	sampleSize = 2048
-	// Words are rare if fewer than one in this many documents hold them. Near
+	// A query is rare if fewer than one in this many documents hold it. Near
 	// that share both ways cost the same with a few million documents.
 	rareBelowOneIn = 400
+	// A walk by channel reads a whole stretch of each channel, so it is only for this many.
+	fewChannels = 32
+	// wordSampleSize is how many documents show which words of a query are common.
+	wordSampleSize = 256
 )
 
-// find returns the ids of the newest documents that match.
+// find returns the ids of the newest documents that hold the query and pass the filters of walk.
 //
-// The index of words knows no order, so it must visit every document that holds
+// The index of keys knows no order, so it must visit every document that holds
 // them: good for rare words only. Walking from the newest document fills a page
-// of common ones at once, however long the history. So find walks first, and
-// turns to the index when the walk shows the words to be rare.
-func (s *Service) find(ctx context.Context, p sqlcgen.LookUpParams) (found []ids.ID, err error) {
-	var onlyChannelID ids.ID
-	if len(p.VisibleChannelIDs) == 1 {
-		onlyChannelID = p.VisibleChannelIDs[0]
-	}
-	var walked, holding int64
-	for length := int64(firstStretch); ; length = min(4*length, longestStretch) {
-		stretch, err := s.queries.Walk(ctx, sqlcgen.WalkParams{
-			Patterns:          p.Patterns,
-			VisibleChannelIDs: p.VisibleChannelIDs,
-			OnlyChannelID:     onlyChannelID,
-			AuthorID:          p.AuthorID,
-			HasFile:           p.HasFile,
-			After:             p.After,
-			Before:            p.Before,
-			BeforeID:          p.BeforeID,
-			Length:            length,
-			Fetch:             p.Fetch,
-		})
-		found, p.Fetch = append(found, stretch.MessageIDs...), p.Fetch-int64(len(stretch.MessageIDs))
-		if err != nil || p.Fetch == 0 || stretch.Walked < length {
+// of common ones at once, however long the history. So find walks first. After
+// each stretch that leaves the page unfilled, a sample of the next documents
+// decides. If few of them hold the query, the index finds the rest. Otherwise
+// the walk goes on, along the channels or along the other filters, whichever
+// leaves less to read.
+func (s *Service) find(ctx context.Context, query domain.Query, walk sqlcgen.WalkParams) (found []ids.ID, err error) {
+	channels := int64(len(walk.VisibleChannelIDs))
+	walk.Patterns, walk.ByChannel = query.Patterns(), channels == 1
+	for walk.Length = firstStretch; ; walk.Length = min(4*walk.Length, longestStretch) {
+		stretch, err := s.replanned.Walk(ctx, walk)
+		found, walk.Fetch = append(found, stretch.MessageIDs...), walk.Fetch-int64(len(stretch.MessageIDs))
+		if err != nil || walk.Fetch == 0 || stretch.Walked < walk.Length {
 			return found, err
 		}
-		p.Before, p.BeforeID = stretch.OldestAt, stretch.OldestID
-		if walked, holding = walked+stretch.Walked, holding+stretch.Holding; walked >= sampleSize &&
-			holding*rareBelowOneIn < walked {
-			break
-		}
-	}
-	older, err := txn.Result(ctx, s.DB, func(ctx context.Context) ([]ids.ID, error) {
-		if err := s.queries.ForceIndex(ctx); err != nil {
+		walk.Before, walk.BeforeID = stretch.OldestAt, stretch.OldestID
+
+		sample, err := s.queries.Sample(ctx, sqlcgen.SampleParams{
+			Patterns: walk.Patterns, VisibleChannelIDs: walk.VisibleChannelIDs,
+			AuthorID: walk.AuthorID, WithoutFiles: walk.WithoutFiles,
+			Before: walk.Before, BeforeID: walk.BeforeID, Length: sampleSize,
+		})
+		if err != nil {
 			return nil, err
 		}
-		return s.queries.LookUp(ctx, p)
+		if sample.Holding*rareBelowOneIn < sample.Sampled {
+			older, err := s.lookUp(ctx, query, walk)
+			return append(found, older...), err
+		}
+		walk.ByChannel = channels <= fewChannels && channels*sample.Visible <= sample.Passing
+	}
+}
+
+// lookUp finds through the index of keys what the rest of the walk would find.
+func (s *Service) lookUp(ctx context.Context, query domain.Query, rest sqlcgen.WalkParams) ([]ids.ID, error) {
+	words := query.Words()
+	if len(words) > 1 {
+		counts, err := s.queries.CountWords(ctx, sqlcgen.CountWordsParams{
+			Patterns: words.Patterns(), Length: wordSampleSize,
+		})
+		if err != nil {
+			return nil, err
+		}
+		words = words.Rarest(counts)
+	}
+	return s.queries.LookUp(ctx, sqlcgen.LookUpParams{
+		Keys: words.Keys(), Phrases: query.Phrases(), Patterns: rest.Patterns,
+		VisibleChannelIDs: rest.VisibleChannelIDs, AuthorID: rest.AuthorID,
+		WithFiles: rest.WithFiles, WithoutFiles: rest.WithoutFiles,
+		After: rest.After, Before: rest.Before, BeforeID: rest.BeforeID, Fetch: rest.Fetch,
 	})
-	return append(found, older...), err
 }

@@ -28,19 +28,15 @@ func (s *Service) Search(ctx context.Context, p api.SearchParams) (result api.Se
 		return result, err
 	}
 	request := page.Request{Cursor: p.Cursor, Limit: p.Limit}
-	wanted := sqlcgen.LookUpParams{
-		Keys:              query.Keys(),
-		Patterns:          query.Patterns(),
+	wanted := sqlcgen.WalkParams{
 		VisibleChannelIDs: channelIDs,
 		AuthorID:          p.AuthorID,
-		HasFile:           []bool{false, true},
+		WithFiles:         p.HasFile == nil || *p.HasFile,
+		WithoutFiles:      p.HasFile == nil || !*p.HasFile,
 		After:             cmp.Or(p.After, beginningOfTime),
 		Before:            cmp.Or(p.Before, endOfTime),
 		BeforeID:          lowestID,
 		Fetch:             request.Fetch(),
-	}
-	if p.HasFile != nil {
-		wanted.HasFile = []bool{*p.HasFile}
 	}
 	if p.Cursor != ids.None {
 		sentAt, err := s.sentAt(ctx, p.Cursor)
@@ -50,7 +46,7 @@ func (s *Service) Search(ctx context.Context, p api.SearchParams) (result api.Se
 			wanted.Before, wanted.BeforeID = sentAt, p.Cursor
 		}
 	}
-	found, err := s.find(ctx, wanted)
+	found, err := s.find(ctx, query, wanted)
 	if err != nil {
 		return result, err
 	}

@@ -16,17 +16,18 @@ import (
 // Service keeps and serves the index.
 type Service struct {
 	core.Services
-	messages          messaging.Reader
-	queries, deferred *sqlcgen.Queries
+	messages                     messaging.Reader
+	queries, deferred, replanned *sqlcgen.Queries
 }
 
 // New returns the service.
 func New(services core.Services, messages messaging.Reader) *Service {
 	return &Service{
-		Services: services,
-		messages: messages,
-		queries:  sqlcgen.New(services.DB),
-		deferred: sqlcgen.New(txn.Deferred{}),
+		Services:  services,
+		messages:  messages,
+		queries:   sqlcgen.New(services.DB),
+		deferred:  sqlcgen.New(txn.Deferred{}),
+		replanned: sqlcgen.New(txn.Replanned{DB: services.DB}),
 	}
 }
 

@@ -58,7 +58,17 @@ func TestParse(t *testing.T) {
 	} {
 		assert.Equal(t, want, domain.Parse(text).Patterns(), text)
 	}
-	assert.Equal(t, "'a' & 'b' & 'c':* | '*'", domain.Parse(`"a b" c`).Keys())
+}
+
+func TestTheIndexIsAskedForTheRarestWords(t *testing.T) {
+	t.Parallel()
+	query := domain.Parse(`c "b a b" c`)
+	words := query.Words()
+	assert.Equal(t, []string{"b a b"}, query.Phrases())
+	assert.Equal(t, []string{"% a %", "% b %", "% c%"}, words.Patterns())
+	assert.Equal(t, "'a' & 'b' & 'c':*", words.Keys())
+	assert.Equal(t, "'b' & 'c':*", words.Rarest([]int64{5, 0, 4}).Keys())
+	assert.Equal(t, "'a' & 'c':*", words.Rarest([]int64{50, 201, 200}).Keys())
 }
 
 func TestSnippet(t *testing.T) {

@@ -10,55 +10,90 @@ import (
 	"github.com/google/uuid"
 )
 
-const forceIndex = `-- name: ForceIndex :exec
-SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)
+const countWords = `-- name: CountWords :many
+WITH newest AS MATERIALIZED (
+    SELECT substr(words, 1, 1000) AS words FROM search_documents
+    ORDER BY created_at DESC, message_id DESC LIMIT $2::bigint
+)
+SELECT (SELECT count(*) FROM newest WHERE newest.words LIKE word.pattern) AS holding
+FROM unnest($1::text[]) WITH ORDINALITY AS word (pattern, position) ORDER BY word.position
 `
 
-// The planner takes every word for fairly common, and would read or compile accordingly.
-func (q *Queries) ForceIndex(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, forceIndex)
-	return err
+type CountWordsParams struct {
+	Patterns []string
+	Length   int64
+}
+
+// visibility: the counts only choose the keys of a lookup.
+// Counts for each pattern how many of the newest documents hold it near their start.
+func (q *Queries) CountWords(ctx context.Context, arg CountWordsParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, countWords, arg.Patterns, arg.Length)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var holding int64
+		if err := rows.Scan(&holding); err != nil {
+			return nil, err
+		}
+		items = append(items, holding)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const lookUp = `-- name: LookUp :many
 WITH candidates AS (
-    SELECT message_id, thread_id, channel_id, author_id, has_file, created_at, words FROM search_documents WHERE search_keys(words) @@ ($9::text)::tsquery
+    SELECT message_id, thread_id, channel_id, author_id, has_file, created_at, words FROM search_documents WHERE search_keys(words) @@ (
+        SELECT (concat_ws(' & ', $10::text, string_agg(pair.key, ' & ')) || ' | ''*''')::tsquery
+        FROM unnest($11::text[]) AS phrase (words),
+            unnest(tsvector_to_array(search_keys(phrase.words))) AS pair (key)
+        WHERE starts_with(pair.key, '#'))
     OFFSET 0 -- keeps the conditions below from choosing another index
 )
 SELECT c.message_id FROM candidates c
 WHERE (c.channel_id IN (SELECT unnest($1::uuid[]))) IS TRUE
     AND ($2::uuid IS NULL OR c.author_id = $2::uuid)
-    AND c.has_file = ANY($3::boolean[])
-    AND c.created_at > $4::timestamptz
-    AND (c.created_at, c.message_id) < ($5::timestamptz, $6::uuid)
-    AND c.words LIKE ALL($7::text[])
-ORDER BY c.created_at DESC, c.message_id DESC LIMIT $8::bigint
+    AND CASE WHEN c.has_file THEN $3::boolean ELSE $4::boolean END
+    AND c.created_at > $5::timestamptz
+    AND (c.created_at, c.message_id) < ($6::timestamptz, $7::uuid)
+    AND c.words LIKE ALL($8::text[])
+ORDER BY c.created_at DESC, c.message_id DESC LIMIT $9::bigint
 `
 
 type LookUpParams struct {
 	VisibleChannelIDs []uuid.UUID
 	AuthorID          uuid.UUID
-	HasFile           []bool
+	WithFiles         bool
+	WithoutFiles      bool
 	After             time.Time
 	Before            time.Time
 	BeforeID          uuid.UUID
 	Patterns          []string
 	Fetch             int64
 	Keys              string
+	Phrases           []string
 }
 
-// Finds the documents through the index of words, which is quick when there are few.
+// Finds the documents through the index of keys, which is quick when there are few. It asks for the
+// given keys and for the pair keys of the phrases, and takes all documents that are too long for the index.
 func (q *Queries) LookUp(ctx context.Context, arg LookUpParams) ([]uuid.UUID, error) {
 	rows, err := q.db.Query(ctx, lookUp,
 		arg.VisibleChannelIDs,
 		arg.AuthorID,
-		arg.HasFile,
+		arg.WithFiles,
+		arg.WithoutFiles,
 		arg.After,
 		arg.Before,
 		arg.BeforeID,
 		arg.Patterns,
 		arg.Fetch,
 		arg.Keys,
+		arg.Phrases,
 	)
 	if err != nil {
 		return nil, err
@@ -78,75 +113,135 @@ func (q *Queries) LookUp(ctx context.Context, arg LookUpParams) ([]uuid.UUID, er
 	return items, nil
 }
 
+const sample = `-- name: Sample :one
+SELECT count(*) AS sampled,
+    count(*) FILTER (WHERE s.words LIKE ALL($1::text[])) AS holding,
+    count(*) FILTER (WHERE s.channel_id IN (SELECT unnest($2::uuid[]))) AS visible,
+    count(*) FILTER (WHERE ($3::uuid IS NULL OR s.author_id = $3::uuid)
+        AND (s.has_file OR $4::boolean)) AS passing
+FROM (
+    SELECT message_id, thread_id, channel_id, author_id, has_file, created_at, words FROM search_documents d
+    WHERE (d.created_at, d.message_id) < ($5::timestamptz, $6::uuid)
+    ORDER BY d.created_at DESC, d.message_id DESC LIMIT $7::bigint) s
+`
+
+type SampleParams struct {
+	Patterns          []string
+	VisibleChannelIDs []uuid.UUID
+	AuthorID          uuid.UUID
+	WithoutFiles      bool
+	Before            time.Time
+	BeforeID          uuid.UUID
+	Length            int64
+}
+
+type SampleRow struct {
+	Sampled int64
+	Holding int64
+	Visible int64
+	Passing int64
+}
+
+// Counts how many of the next documents hold the query, how many are visible, and how many pass the other filters.
+func (q *Queries) Sample(ctx context.Context, arg SampleParams) (SampleRow, error) {
+	row := q.db.QueryRow(ctx, sample,
+		arg.Patterns,
+		arg.VisibleChannelIDs,
+		arg.AuthorID,
+		arg.WithoutFiles,
+		arg.Before,
+		arg.BeforeID,
+		arg.Length,
+	)
+	var i SampleRow
+	err := row.Scan(
+		&i.Sampled,
+		&i.Holding,
+		&i.Visible,
+		&i.Passing,
+	)
+	return i, err
+}
+
 const walk = `-- name: Walk :one
 
 WITH stretch AS (
-    (SELECT message_id, thread_id, channel_id, author_id, has_file, created_at, words FROM search_documents d
-     WHERE $5::uuid IS NULL AND d.created_at > $6::timestamptz
-        AND (d.created_at, d.message_id) < ($7::timestamptz, $8::uuid)
-     ORDER BY d.created_at DESC, d.message_id DESC LIMIT $9::bigint)
+    (SELECT d.message_id, d.thread_id, d.channel_id, d.author_id, d.has_file, d.created_at, d.words FROM search_documents d
+     WHERE NOT $2::boolean
+        AND ($3::uuid IS NULL OR d.author_id = $3::uuid)
+        AND (d.has_file OR $4::boolean)
+        AND d.created_at > $5::timestamptz
+        AND (d.created_at, d.message_id) < ($6::timestamptz, $7::uuid)
+     ORDER BY d.created_at DESC, d.message_id DESC LIMIT $8::bigint)
     UNION ALL
-    (SELECT message_id, thread_id, channel_id, author_id, has_file, created_at, words FROM search_documents d
-     WHERE d.channel_id = $5::uuid AND d.created_at > $6::timestamptz
-        AND (d.created_at, d.message_id) < ($7::timestamptz, $8::uuid)
-     ORDER BY d.created_at DESC, d.message_id DESC LIMIT $9::bigint)
+    (SELECT newest.message_id, newest.thread_id, newest.channel_id, newest.author_id, newest.has_file, newest.created_at, newest.words FROM unnest($9::uuid[]) AS channel (id), LATERAL (
+        -- With ANY, the channel stays part of the order, which only the index of channels can give.
+        SELECT d.message_id, d.thread_id, d.channel_id, d.author_id, d.has_file, d.created_at, d.words FROM search_documents d
+        WHERE d.channel_id = ANY(ARRAY[channel.id]) AND d.created_at > $5::timestamptz
+            AND (d.created_at, d.message_id) < ($6::timestamptz, $7::uuid)
+        ORDER BY d.channel_id DESC, d.created_at DESC, d.message_id DESC LIMIT $8::bigint) newest
+     WHERE $2::boolean
+     ORDER BY newest.created_at DESC, newest.message_id DESC LIMIT $8::bigint)
 ), judged AS MATERIALIZED (
-    SELECT message_id, channel_id, author_id, has_file, created_at, words LIKE ALL($10::text[]) AS holds FROM stretch
+    SELECT s.message_id, s.created_at,
+        ($3::uuid IS NULL OR s.author_id = $3::uuid)
+        AND CASE WHEN s.has_file THEN $10::boolean ELSE $4::boolean END
+        AND (s.channel_id IN (SELECT unnest($9::uuid[]))) IS TRUE
+        AND s.words LIKE ALL($11::text[]) AS hit
+    FROM stretch s
 ), oldest AS (
     SELECT created_at, message_id FROM judged ORDER BY created_at, message_id LIMIT 1
 )
-SELECT (SELECT count(*) FROM judged) AS walked, (SELECT count(*) FROM judged WHERE holds) AS holding,
+SELECT (SELECT count(*) FROM judged) AS walked,
     (SELECT created_at FROM oldest)::timestamptz AS oldest_at, (SELECT message_id FROM oldest)::uuid AS oldest_id,
     ARRAY(
-        SELECT j.message_id FROM judged j
-        WHERE j.holds AND (j.channel_id IN (SELECT unnest($1::uuid[]))) IS TRUE
-            AND ($2::uuid IS NULL OR j.author_id = $2::uuid)
-            AND j.has_file = ANY($3::boolean[])
-        ORDER BY j.created_at DESC, j.message_id DESC LIMIT $4::bigint
+        SELECT j.message_id FROM judged j WHERE j.hit
+        ORDER BY j.created_at DESC, j.message_id DESC LIMIT $1::bigint
     )::uuid[] AS message_ids
 `
 
 type WalkParams struct {
-	VisibleChannelIDs []uuid.UUID
-	AuthorID          uuid.UUID
-	HasFile           []bool
 	Fetch             int64
-	OnlyChannelID     uuid.UUID
+	ByChannel         bool
+	AuthorID          uuid.UUID
+	WithoutFiles      bool
 	After             time.Time
 	Before            time.Time
 	BeforeID          uuid.UUID
 	Length            int64
+	VisibleChannelIDs []uuid.UUID
+	WithFiles         bool
 	Patterns          []string
 }
 
 type WalkRow struct {
 	Walked     int64
-	Holding    int64
 	OldestAt   time.Time
 	OldestID   uuid.UUID
 	MessageIDs []uuid.UUID
 }
 
-// Both searches wrap the list of channels in IS TRUE. That makes it a hashed
-// filter in every plan, never a join or a second index scan.
-// Reads the next documents by age, and says how many hold the words at all.
+// The list of channels is wrapped in IS TRUE. That makes it a hashed filter in
+// every plan, never a join or a second index scan.
+// Reads the next stretch of documents by age, and returns its hits and where it ends. The stretch holds
+// either the documents of the visible channels, or those of all channels that pass the other filters.
 func (q *Queries) Walk(ctx context.Context, arg WalkParams) (WalkRow, error) {
 	row := q.db.QueryRow(ctx, walk,
-		arg.VisibleChannelIDs,
-		arg.AuthorID,
-		arg.HasFile,
 		arg.Fetch,
-		arg.OnlyChannelID,
+		arg.ByChannel,
+		arg.AuthorID,
+		arg.WithoutFiles,
 		arg.After,
 		arg.Before,
 		arg.BeforeID,
 		arg.Length,
+		arg.VisibleChannelIDs,
+		arg.WithFiles,
 		arg.Patterns,
 	)
 	var i WalkRow
 	err := row.Scan(
 		&i.Walked,
-		&i.Holding,
 		&i.OldestAt,
 		&i.OldestID,
 		&i.MessageIDs,

@@ -1,0 +1,32 @@
+package harness
+
+import (
+	"github.com/stretchr/testify/require"
+)
+
+// RowsRead returns how many rows of a table PostgreSQL reads for the node during fn, through any
+// index or without one. Unlike a time, that shows in a test whether a request reads too much.
+// It first brings the planner's statistics up to date. The node must be otherwise idle.
+func (s *Server) RowsRead(table string, fn func()) int {
+	s.T.Helper()
+	s.Exec("ANALYZE")
+	before := s.rowsReadSoFar(table)
+	fn()
+	return s.rowsReadSoFar(table) - before
+}
+
+func (s *Server) rowsReadSoFar(table string) int {
+	s.T.Helper()
+	// A session keeps its counts to itself for up to ten seconds.
+	for _, conn := range s.Pool.AcquireAllIdle(s.T.Context()) {
+		_, err := conn.Exec(s.T.Context(), "SELECT pg_stat_force_next_flush()")
+		conn.Release()
+		require.NoError(s.T, err)
+	}
+	return Scalar[int](
+		s,
+		`SELECT (seq_tup_read + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes i WHERE i.relid = t.relid))::bigint
+		FROM pg_stat_user_tables t WHERE relname = $1`,
+		table,
+	)
+}
