@@ -38,6 +38,7 @@ modules:
       channels: content
       threads: content
       forum_tags: content
+      thread_tags: neither
   agents:
     imports: [identity, chat]
     tables:

@@ -23,6 +23,7 @@ type Service struct {
 	core.Services
 	*Directory
 	deferred    *sqlcgen.Queries
+	replanned   *sqlcgen.Queries
 	people      identity.Directory
 	rights      authz.Rights
 	threadCache *threadCache
@@ -40,6 +41,7 @@ func New(services core.Services, directory *Directory, people identity.Directory
 		Services:    services,
 		Directory:   directory,
 		deferred:    sqlcgen.New(txn.Deferred{}),
+		replanned:   sqlcgen.New(txn.Replanned{DB: services.DB}),
 		people:      people,
 		rights:      rights,
 		threadCache: newThreadCache(),

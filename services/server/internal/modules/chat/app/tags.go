@@ -69,7 +69,7 @@ func (s *Service) DeleteTag(ctx context.Context, channelID, id ids.ID) error {
 		if err != nil {
 			return tag, err
 		}
-		tagged, err := s.queries.TaggedThreads(ctx, sqlcgen.TaggedThreadsParams{ChannelID: channelID, TagID: id})
+		tagged, err := s.queries.TaggedThreads(ctx, id)
 		if err != nil {
 			return tag, err
 		}

@@ -27,9 +27,16 @@ func (s *Service) Threads(
 		return list, err
 	}
 	p := page.Request{Cursor: filter.Cursor, Limit: filter.Limit}
-	rows, err := s.queries.Threads(ctx, sqlcgen.ThreadsParams{
-		ChannelID: channelID, State: string(filter.State), TagID: filter.TagID, Cursor: p.Cursor, Fetch: p.Fetch(),
-	})
+	var rows []sqlcgen.Thread
+	if filter.TagID == ids.None {
+		rows, err = s.replanned.Threads(ctx, sqlcgen.ThreadsParams{
+			ChannelID: channelID, State: string(filter.State), Cursor: p.Cursor, Fetch: p.Fetch(),
+		})
+	} else {
+		rows, err = s.replanned.ThreadsWithTag(ctx, sqlcgen.ThreadsWithTagParams{
+			TagID: filter.TagID, ChannelID: channelID, State: string(filter.State), Cursor: p.Cursor, Fetch: p.Fetch(),
+		})
+	}
 	list.Items, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.Thread) (api.Thread, ids.ID) {
 		return threadView(row).Thread, row.ID
 	})

@@ -7,9 +7,16 @@ SELECT * FROM threads WHERE id = $1;
 SELECT * FROM threads
 WHERE channel_id = @channel_id AND kind = 'thread'
     AND (sqlc.arg(state)::text = '' OR state = sqlc.arg(state)::text)
-    AND (sqlc.arg(tag_id)::uuid IS NULL OR sqlc.arg(tag_id)::uuid = ANY(tag_ids))
-    AND id < coalesce(sqlc.arg(cursor)::uuid, 'ffffffff-ffff-ffff-ffff-ffffffffffff')
+    AND (sqlc.arg(cursor)::uuid IS NULL OR id < @cursor)
 ORDER BY id DESC LIMIT sqlc.arg('fetch')::bigint;
+
+-- name: ThreadsWithTag :many
+-- visibility: of one channel, after thread.read.
+SELECT threads.* FROM thread_tags JOIN threads ON threads.id = thread_tags.thread_id
+WHERE thread_tags.tag_id = @tag_id AND threads.channel_id = @channel_id AND threads.kind = 'thread'
+    AND (sqlc.arg(state)::text = '' OR threads.state = sqlc.arg(state)::text)
+    AND (sqlc.arg(cursor)::uuid IS NULL OR thread_tags.thread_id < @cursor AND threads.id < @cursor)
+ORDER BY thread_tags.thread_id DESC LIMIT sqlc.arg('fetch')::bigint;
 
 -- name: VisibleThreads :many
 SELECT * FROM threads WHERE id = ANY(sqlc.arg(ids)::uuid[]) AND channel_id = ANY(sqlc.arg(visible_channel_ids)::uuid[]) ORDER BY id;
@@ -47,14 +54,17 @@ SELECT id FROM threads WHERE title_message_id = $1;
 
 -- name: TaggedThreads :many
 -- visibility: ids only, to remove the tag.
-SELECT id FROM threads WHERE channel_id = @channel_id AND sqlc.arg(tag_id)::uuid = ANY(tag_ids);
+SELECT thread_id FROM thread_tags WHERE tag_id = $1;
 
 -- name: CreateThread :exec
+WITH tagged AS (INSERT INTO thread_tags (thread_id, tag_id) SELECT $1, unnest($8::uuid[]))
 INSERT INTO threads (id, channel_id, kind, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, created_by, created_at,
     last_seq, last_message_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14);
 
 -- name: UpdateThread :exec
+WITH untagged AS (DELETE FROM thread_tags WHERE thread_id = $1 AND tag_id <> ALL($6::uuid[])),
+    tagged AS (INSERT INTO thread_tags (thread_id, tag_id) SELECT $1, unnest($6::uuid[]) ON CONFLICT DO NOTHING)
 UPDATE threads SET channel_id = $2, state = $3, title = $4, title_source = $5, tag_ids = $6, version = version + 1 WHERE id = $1;
 
 -- name: SetLastAgent :exec

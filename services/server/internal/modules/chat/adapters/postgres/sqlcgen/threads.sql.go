@@ -30,6 +30,7 @@ func (q *Queries) AdvanceThreads(ctx context.Context, arg AdvanceThreadsParams) 
 }
 
 const createThread = `-- name: CreateThread :exec
+WITH tagged AS (INSERT INTO thread_tags (thread_id, tag_id) SELECT $1, unnest($8::uuid[]))
 INSERT INTO threads (id, channel_id, kind, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, created_by, created_at,
     last_seq, last_message_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
@@ -213,28 +214,23 @@ func (q *Queries) SetLastAgent(ctx context.Context, arg SetLastAgentParams) erro
 }
 
 const taggedThreads = `-- name: TaggedThreads :many
-SELECT id FROM threads WHERE channel_id = $1 AND $2::uuid = ANY(tag_ids)
+SELECT thread_id FROM thread_tags WHERE tag_id = $1
 `
 
-type TaggedThreadsParams struct {
-	ChannelID uuid.UUID
-	TagID     uuid.UUID
-}
-
 // visibility: ids only, to remove the tag.
-func (q *Queries) TaggedThreads(ctx context.Context, arg TaggedThreadsParams) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, taggedThreads, arg.ChannelID, arg.TagID)
+func (q *Queries) TaggedThreads(ctx context.Context, tagID uuid.UUID) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, taggedThreads, tagID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
 	var items []uuid.UUID
 	for rows.Next() {
-		var id uuid.UUID
-		if err := rows.Scan(&id); err != nil {
+		var thread_id uuid.UUID
+		if err := rows.Scan(&thread_id); err != nil {
 			return nil, err
 		}
-		items = append(items, id)
+		items = append(items, thread_id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -275,15 +271,13 @@ const threads = `-- name: Threads :many
 SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at FROM threads
 WHERE channel_id = $1 AND kind = 'thread'
     AND ($2::text = '' OR state = $2::text)
-    AND ($3::uuid IS NULL OR $3::uuid = ANY(tag_ids))
-    AND id < coalesce($4::uuid, 'ffffffff-ffff-ffff-ffff-ffffffffffff')
-ORDER BY id DESC LIMIT $5::bigint
+    AND ($3::uuid IS NULL OR id < $3)
+ORDER BY id DESC LIMIT $4::bigint
 `
 
 type ThreadsParams struct {
 	ChannelID uuid.UUID
 	State     string
-	TagID     uuid.UUID
 	Cursor    uuid.UUID
 	Fetch     int64
 }
@@ -293,7 +287,6 @@ func (q *Queries) Threads(ctx context.Context, arg ThreadsParams) ([]Thread, err
 	rows, err := q.db.Query(ctx, threads,
 		arg.ChannelID,
 		arg.State,
-		arg.TagID,
 		arg.Cursor,
 		arg.Fetch,
 	)
@@ -374,6 +367,66 @@ func (q *Queries) ThreadsUnder(ctx context.Context, parentIds []uuid.UUID) ([]Th
 	return items, nil
 }
 
+const threadsWithTag = `-- name: ThreadsWithTag :many
+SELECT threads.id, threads.channel_id, threads.kind, threads.state, threads.title, threads.title_source, threads.title_message_id, threads.parent_message_id, threads.tag_ids, threads.operator_agent_id, threads.last_agent_id, threads.last_seq, threads.last_message_at, threads.created_by, threads.version, threads.created_at FROM thread_tags JOIN threads ON threads.id = thread_tags.thread_id
+WHERE thread_tags.tag_id = $1 AND threads.channel_id = $2 AND threads.kind = 'thread'
+    AND ($3::text = '' OR threads.state = $3::text)
+    AND ($4::uuid IS NULL OR thread_tags.thread_id < $4 AND threads.id < $4)
+ORDER BY thread_tags.thread_id DESC LIMIT $5::bigint
+`
+
+type ThreadsWithTagParams struct {
+	TagID     uuid.UUID
+	ChannelID uuid.UUID
+	State     string
+	Cursor    uuid.UUID
+	Fetch     int64
+}
+
+// visibility: of one channel, after thread.read.
+func (q *Queries) ThreadsWithTag(ctx context.Context, arg ThreadsWithTagParams) ([]Thread, error) {
+	rows, err := q.db.Query(ctx, threadsWithTag,
+		arg.TagID,
+		arg.ChannelID,
+		arg.State,
+		arg.Cursor,
+		arg.Fetch,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Thread
+	for rows.Next() {
+		var i Thread
+		if err := rows.Scan(
+			&i.ID,
+			&i.ChannelID,
+			&i.Kind,
+			&i.State,
+			&i.Title,
+			&i.TitleSource,
+			&i.TitleMessageID,
+			&i.ParentMessageID,
+			&i.TagIDs,
+			&i.OperatorAgentID,
+			&i.LastAgentID,
+			&i.LastSeq,
+			&i.LastMessageAt,
+			&i.CreatedBy,
+			&i.Version,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const tryLockThreads = `-- name: TryLockThreads :many
 SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at FROM threads WHERE id = ANY($1::uuid[]) ORDER BY id FOR NO KEY UPDATE SKIP LOCKED
 `
@@ -417,6 +470,8 @@ func (q *Queries) TryLockThreads(ctx context.Context, ids []uuid.UUID) ([]Thread
 }
 
 const updateThread = `-- name: UpdateThread :exec
+WITH untagged AS (DELETE FROM thread_tags WHERE thread_id = $1 AND tag_id <> ALL($6::uuid[])),
+    tagged AS (INSERT INTO thread_tags (thread_id, tag_id) SELECT $1, unnest($6::uuid[]) ON CONFLICT DO NOTHING)
 UPDATE threads SET channel_id = $2, state = $3, title = $4, title_source = $5, tag_ids = $6, version = version + 1 WHERE id = $1
 `
 
