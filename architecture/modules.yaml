@@ -49,6 +49,7 @@ modules:
       files: content
       file_upload_sessions: neither
       file_upload_parts: neither
+      file_totals: neither
       file_scanner_state: neither
       file_store_owner: neither
       message_attachments: content

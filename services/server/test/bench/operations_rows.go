@@ -70,6 +70,7 @@ var seedStatements = []string{
 		CASE WHEN n < 100 THEN ARRAY[pg_temp.id('tag', 0)] END || ARRAY[pg_temp.id('tag', n / 20 % 5 + 1)],
 		author_id, created_at
 	FROM message WHERE n % 20 = 0`,
+	`INSERT INTO thread_tags (thread_id, tag_id) SELECT id, unnest(tag_ids) FROM threads`,
 
 	// Reactions, revisions and drafts. Sam has a draft in every other channel.
 	`INSERT INTO reactions (message_id, emoji, principal_id, created_at)
@@ -98,6 +99,8 @@ var seedStatements = []string{
 	FROM files WHERE object_key LIKE 'seeded/%'`,
 	`INSERT INTO message_attachments (message_id, file_id, position, thread_id, channel_id)
 	SELECT id, file_id, position, thread_id, channel_id FROM attachment`,
+	`INSERT INTO file_totals (file_count, used_bytes)
+	SELECT count(*), sum(size_bytes) FROM files WHERE object_key LIKE 'seeded/%'`,
 
 	// A run for every 25 messages. The oldest were cancelled, and only they are of agent 0.
 	`INSERT INTO runs (id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id,

@@ -92,8 +92,12 @@ func (s *Service) Lock(ctx context.Context, messageIDs []ids.ID) error {
 	return s.deferred.LockAttachedFiles(ctx, messageIDs)
 }
 
-// OnThreadMoved moves the attachments of a thread with it.
+// OnThreadMoved moves the attachments of a thread and their files with it.
 func (s *Service) OnThreadMoved(ctx context.Context, moved chat.ThreadMoved) error {
+	err := s.deferred.MoveFiles(ctx, sqlcgen.MoveFilesParams{ThreadID: moved.ThreadID, ChannelID: moved.ToChannelID})
+	if err != nil {
+		return err
+	}
 	return s.queries.MoveAttachments(ctx, sqlcgen.MoveAttachmentsParams{
 		ThreadID: moved.ThreadID, ChannelID: moved.ToChannelID,
 	})

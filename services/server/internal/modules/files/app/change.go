@@ -45,6 +45,9 @@ func (s *Service) change(ctx context.Context, before, after record) error {
 	if err != nil {
 		return err
 	}
+	if err := s.count(ctx, before, after); err != nil {
+		return err
+	}
 	if err := s.appendUpdated(ctx, after); err != nil || !finalized {
 		return err
 	}
@@ -105,6 +108,9 @@ func (s *Service) remove(ctx context.Context, locked ...record) error {
 			session = domain.SessionAborted
 		}
 		if err := s.endSession(ctx, file.ID, session, time.Time{}); err != nil {
+			return err
+		}
+		if err := s.count(ctx, file, record{}); err != nil {
 			return err
 		}
 		file.OriginalName, file.DeletedAt = "", s.Clock.Now()

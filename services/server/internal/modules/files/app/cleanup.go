@@ -44,7 +44,7 @@ func (s *Service) Cleanup(ctx context.Context) error {
 		}
 		return s.queries.DropFile(ctx, fileID)
 	})
-	return errors.Join(expired, unused, dropped)
+	return errors.Join(expired, unused, dropped, s.queries.FoldTotals(ctx))
 }
 
 func (s *Service) removeIfUnused(ctx context.Context, fileID ids.ID) error {

@@ -145,6 +145,9 @@ func (s *Service) openSession(ctx context.Context, a declaredFile) (sqlcgen.Inse
 		if err != nil {
 			return err
 		}
+		if err := s.deferred.AddToTotals(ctx, sqlcgen.AddToTotalsParams{FileCount: 1, UsedBytes: a.size}); err != nil {
+			return err
+		}
 		return s.queries.InsertSession(ctx, session)
 	})
 }

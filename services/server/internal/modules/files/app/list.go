@@ -33,20 +33,25 @@ func (s *Service) ListFiles(ctx context.Context, params api.ListFilesParams) (ap
 		channelIDs = []ids.ID{params.ChannelID}
 	}
 	wanted := page.Request{Cursor: params.Cursor, Limit: params.Limit}
-	filter := sqlcgen.NewestFilesParams{
+	filter := sqlcgen.FilesParams{
 		VisibleChannelIDs: channelIDs, Reader: actor.From(ctx).ID, NamePart: input.NameKey(norm.NFC.String(params.Q)),
 		ScanStatus: string(params.ScanStatus), Cursor: wanted.Cursor, Max: wanted.Fetch(),
+		BySize: params.Sort == api.FileOrderSize,
 	}
 	// What an agent has uploaded and not sent may be meant for another run.
 	if actor.From(ctx).RunID != ids.None {
 		filter.Reader = ids.None
 	}
-	fetch := s.queries.NewestFiles
-	if params.Sort == api.FileOrderSize {
-		fetch = s.largestFiles
+	if filter.BySize {
+		if filter.CursorSize, err = s.sizeAt(ctx, filter.Cursor); err != nil {
+			return api.FileList{}, err
+		}
 	}
-	rows, err := fetch(ctx, filter)
-	items, next := page.Cut(wanted, rows, func(row sqlcgen.NewestFilesRow) (api.File, ids.ID) {
+	if filter.NameIsRare, err = s.isRare(ctx, filter.NamePart, filter.Max); err != nil {
+		return api.FileList{}, err
+	}
+	rows, err := s.replanned.Files(ctx, filter)
+	items, next := page.Cut(wanted, rows, func(row sqlcgen.FilesRow) (api.File, ids.ID) {
 		file := record{File: row.File, messageID: row.MessageID}.view()
 		file.MessageID = row.MessageID
 		return file, file.ID
@@ -54,23 +59,17 @@ func (s *Service) ListFiles(ctx context.Context, params api.ListFilesParams) (ap
 	return api.FileList{Items: items, NextCursor: next}, err
 }
 
-func (s *Service) largestFiles(
-	ctx context.Context,
-	filter sqlcgen.NewestFilesParams,
-) ([]sqlcgen.NewestFilesRow, error) {
-	cursorSize, err := s.sizeAt(ctx, filter.Cursor)
-	if err != nil {
-		return nil, err
+// isRare reports whether so few names contain part that the list should take them from the index of names.
+// That index knows no order and yields every match, so it is quicker to read files in order if those soon fill a page.
+func (s *Service) isRare(ctx context.Context, part string, pageSize int64) (bool, error) {
+	const sampleSize = 2048
+	if part == "" {
+		return false, nil
 	}
-	largest, err := s.queries.LargestFiles(ctx, sqlcgen.LargestFilesParams{
-		VisibleChannelIDs: filter.VisibleChannelIDs, Reader: filter.Reader, NamePart: filter.NamePart,
-		ScanStatus: filter.ScanStatus, Cursor: filter.Cursor, CursorSize: cursorSize, Max: filter.Max,
+	found, err := s.queries.CountNamed(ctx, sqlcgen.CountNamedParams{
+		NamePart: part, SampleSize: sampleSize, Max: pageSize,
 	})
-	rows := make([]sqlcgen.NewestFilesRow, len(largest))
-	for i, row := range largest {
-		rows[i] = sqlcgen.NewestFilesRow(row)
-	}
-	return rows, err
+	return found < pageSize, err
 }
 
 // sizeAt returns the size of the file that a cursor names. It may be deleted,

@@ -120,7 +120,7 @@ func (r record) view() api.File {
 		Width: int(r.Width), Height: int(r.Height), MetadataRemoved: r.MetadataRemoved, CreatedAt: r.CreatedAt,
 		Lost: !r.LostAt.IsZero(),
 	}
-	// After a move it would name a channel that a reader of the message may not see.
+	// The message of an attached file says where it is.
 	if !r.attached() {
 		file.ScopeChannelID = r.ScopeChannelID
 	}

@@ -96,6 +96,8 @@ type Service struct {
 	queries  *sqlcgen.Queries
 	// deferred statements travel with the next one of their unit of work.
 	deferred *sqlcgen.Queries
+	// replanned is for the list, which has optional filters.
+	replanned *sqlcgen.Queries
 
 	uploadSize metric.Int64Histogram
 	// pixels bounds the memory of all image decoders of the process together.
@@ -117,6 +119,7 @@ func New(services core.Services, cfg Config, deps Deps) (*Service, error) {
 	s := &Service{
 		Services: services, Deps: deps, Config: cfg, settings: cfg.File, queries: sqlcgen.New(services.DB),
 		deferred:  sqlcgen.New(txn.Deferred{}),
+		replanned: sqlcgen.New(txn.Replanned{DB: services.DB}),
 		pixels:    semaphore.NewWeighted(int64(cfg.File.Image.MaxPixels)),
 		receiving: receivers{count: map[ids.ID]int{}},
 	}

@@ -28,6 +28,11 @@ func (s State) Servable() bool {
 // Quarantined reports whether its bytes are kept for an owner to release.
 func (s State) Quarantined() bool { return !s.Deleted && s.Scan == api.ScanStatusError }
 
+// TakesRoom reports whether its size counts as used: its bytes are stored, or are announced.
+func (s State) TakesRoom() bool {
+	return !s.Deleted && s.Upload != api.FileUploadStateFailed && s.Scan != api.ScanStatusInfected
+}
+
 // BecameFinal reports whether a change is the one that ends the waiting.
 func BecameFinal(before, after State) bool { return !before.Final() && after.Final() }
 

@@ -33,3 +33,10 @@ DELETE FROM message_attachments WHERE message_id = $1;
 
 -- name: MoveAttachments :exec
 UPDATE message_attachments SET channel_id = $2 WHERE thread_id = $1;
+
+-- name: MoveFiles :exec
+-- visibility: a write. It locks the files in the order of their ids.
+UPDATE files SET scope_channel_id = @channel_id WHERE files.id = ANY(ARRAY(
+    SELECT f.id FROM files f
+    WHERE f.id = ANY(ARRAY(SELECT file_id FROM message_attachments WHERE thread_id = @thread_id))
+    ORDER BY f.id FOR NO KEY UPDATE));

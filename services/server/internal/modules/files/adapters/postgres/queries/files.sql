@@ -26,39 +26,8 @@ UPDATE files SET deleted_at = $2, original_name = '', name_key = '', transcript_
     purge_due = true, purge_refused_at = NULL
 WHERE id = $1;
 
--- name: NewestFiles :many
-SELECT sqlc.embed(f), a.message_id
-FROM files f
-JOIN file_upload_sessions s ON s.file_id = f.id
-LEFT JOIN message_attachments a ON a.file_id = f.id
-WHERE coalesce(a.channel_id, f.scope_channel_id) = ANY(@visible_channel_ids::uuid[])
-    AND (a.file_id IS NOT NULL OR f.uploaded_by = @reader)
-    AND f.deleted_at IS NULL AND f.upload_state <> 'failed' AND s.state = 'completed'
-    AND strpos(f.name_key, sqlc.arg(name_part)::text) > 0
-    AND sqlc.arg(scan_status)::text IN ('', f.scan_status)
-    AND (sqlc.arg(cursor)::uuid IS NULL OR f.id < sqlc.arg(cursor))
-ORDER BY f.id DESC LIMIT sqlc.arg(max)::bigint;
-
--- name: LargestFiles :many
-SELECT sqlc.embed(f), a.message_id
-FROM files f
-JOIN file_upload_sessions s ON s.file_id = f.id
-LEFT JOIN message_attachments a ON a.file_id = f.id
-WHERE coalesce(a.channel_id, f.scope_channel_id) = ANY(@visible_channel_ids::uuid[])
-    AND (a.file_id IS NOT NULL OR f.uploaded_by = @reader)
-    AND f.deleted_at IS NULL AND f.upload_state <> 'failed' AND s.state = 'completed'
-    AND strpos(f.name_key, sqlc.arg(name_part)::text) > 0
-    AND sqlc.arg(scan_status)::text IN ('', f.scan_status)
-    AND (sqlc.arg(cursor)::uuid IS NULL OR (f.size_bytes, f.id) < (sqlc.arg(cursor_size)::bigint, sqlc.arg(cursor)::uuid))
-ORDER BY f.size_bytes DESC, f.id DESC LIMIT sqlc.arg(max)::bigint;
-
 -- name: UnsetAvatars :many
 -- visibility: the pictures of the caller that are on their way or were refused.
 SELECT id FROM files
 WHERE uploaded_by = $1 AND purpose = 'avatar' AND deleted_at IS NULL
     AND scan_status NOT IN ('clean', 'skipped') AND id < @older_than;
-
--- name: Totals :one
--- visibility: sums for owners, without content.
-SELECT count(*) AS file_count, coalesce(sum(size_bytes), 0)::bigint AS used_bytes
-FROM files WHERE deleted_at IS NULL AND upload_state <> 'failed' AND scan_status <> 'infected';

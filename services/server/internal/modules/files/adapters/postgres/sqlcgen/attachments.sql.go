@@ -180,3 +180,21 @@ func (q *Queries) MoveAttachments(ctx context.Context, arg MoveAttachmentsParams
 	_, err := q.db.Exec(ctx, moveAttachments, arg.ThreadID, arg.ChannelID)
 	return err
 }
+
+const moveFiles = `-- name: MoveFiles :exec
+UPDATE files SET scope_channel_id = $1 WHERE files.id = ANY(ARRAY(
+    SELECT f.id FROM files f
+    WHERE f.id = ANY(ARRAY(SELECT file_id FROM message_attachments WHERE thread_id = $2))
+    ORDER BY f.id FOR NO KEY UPDATE))
+`
+
+type MoveFilesParams struct {
+	ChannelID uuid.UUID
+	ThreadID  uuid.UUID
+}
+
+// visibility: a write. It locks the files in the order of their ids.
+func (q *Queries) MoveFiles(ctx context.Context, arg MoveFilesParams) error {
+	_, err := q.db.Exec(ctx, moveFiles, arg.ChannelID, arg.ThreadID)
+	return err
+}
