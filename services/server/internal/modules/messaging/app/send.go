@@ -21,7 +21,7 @@ import (
 // queue's: it stores a send again alone if its group failed, or in its thread's
 // lane if storeGroup or postAll requeued it. The inner one is that of txn.DB.Run:
 // it calls storeGroup again after a wrong optimistic guess, a deadlock or a
-// lock timeout, or a lost race for a client_msg_id. Neither repeats the checks.
+// lock timeout, or a lost race for a client_msg_id.
 func (s *Service) Send(ctx context.Context, threadID ids.ID, request api.MessageCreate) (messaging.Posted, error) {
 	checked, err := s.check(ctx, messaging.Post{ThreadID: threadID, Request: request})
 	if err != nil {
