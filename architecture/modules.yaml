@@ -43,6 +43,11 @@ modules:
     imports: [identity, chat]
     tables:
       agents: neither
+  inbox:
+    imports: [identity, chat]
+    tables:
+      drafts: content
+      read_states: personal
   files:
     imports: [identity, chat]
     tables:
@@ -54,7 +59,7 @@ modules:
       file_store_owner: neither
       message_attachments: content
   messaging:
-    imports: [identity, chat, files]
+    imports: [identity, chat, inbox, files]
     tables:
       messages: content
       mentions: content
@@ -77,10 +82,7 @@ modules:
       search_documents: content
       search_rebuild: neither
   sync:
-    imports: [identity, chat, messaging, runs]
-    tables:
-      drafts: content
-      read_states: personal
+    imports: [identity, chat, inbox, messaging, runs]
 
 # Open to every module.
 shared: [internal/kernel, internal/platform, internal/api]

@@ -39,8 +39,8 @@ sql:
     queries: internal/modules/runs/adapters/postgres/queries
     gen: {go: {<<: *go, out: internal/modules/runs/adapters/postgres/sqlcgen}}
   - <<: *owner
-    queries: internal/modules/sync/adapters/postgres/queries
-    gen: {go: {<<: *go, out: internal/modules/sync/adapters/postgres/sqlcgen}}
+    queries: internal/modules/inbox/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/modules/inbox/adapters/postgres/sqlcgen}}
   - <<: *owner
     queries: internal/modules/files/adapters/postgres/queries
     gen: {go: {<<: *go, out: internal/modules/files/adapters/postgres/sqlcgen}}
@@ -74,6 +74,8 @@ overrides:
       reply_to_ids: ReplyToIDs
       file_ids: FileIDs
       agent_ids: AgentIDs
+      event_ids: EventIDs
+      reader_ids: ReaderIDs
       person_ids: PersonIDs
     overrides:
       - {db_type: uuid, go_type: github.com/google/uuid.UUID}

@@ -25,6 +25,8 @@ import (
 	"example.com/bothy/services/server/internal/modules/identity"
 	identityhttp "example.com/bothy/services/server/internal/modules/identity/adapters/httpapi"
 	identityapp "example.com/bothy/services/server/internal/modules/identity/app"
+	inboxhttp "example.com/bothy/services/server/internal/modules/inbox/adapters/httpapi"
+	inboxapp "example.com/bothy/services/server/internal/modules/inbox/app"
 	messaginghttp "example.com/bothy/services/server/internal/modules/messaging/adapters/httpapi"
 	messagingapp "example.com/bothy/services/server/internal/modules/messaging/app"
 	runshttp "example.com/bothy/services/server/internal/modules/runs/adapters/httpapi"
@@ -74,6 +76,8 @@ type App struct {
 	Heartbeat func(context.Context) error
 	// WaitingSends is the length of the send queue.
 	WaitingSends func() int
+	// WaitingInboxWrites is that of the queues of drafts and read states together.
+	WaitingInboxWrites func() int
 
 	stopPrograms func()
 	pool         *pgxpool.Pool
@@ -89,6 +93,7 @@ type (
 	authzHandler     = authzhttp.Handler
 	chatHandler      = chathttp.Handler
 	agentsHandler    = agentshttp.Handler
+	inboxHandler     = inboxhttp.Handler
 	messagingHandler = messaginghttp.Handler
 	runsHandler      = runshttp.Handler
 	searchHandler    = searchhttp.Handler
@@ -103,6 +108,7 @@ type operations struct {
 	chatHandler
 	agentsHandler
 	fileHandler
+	inboxHandler
 	messagingHandler
 	runsHandler
 	searchHandler
@@ -133,15 +139,22 @@ func New(ctx context.Context, o Options) (*App, error) {
 	grants := authzapp.New(s, decider)
 	chat := chatapp.New(s, structure, people, grants)
 	agents := agentsapp.New(s, people, principals)
+	inboxConfig := inboxapp.Config{
+		HTTP: o.Config.HTTP, Inbox: o.Config.Inbox, Message: o.Config.Message, Sync: o.Config.Sync,
+	}
+	inboxPorts := inboxapp.Ports{People: people, Channels: chat, Threads: chat}
+	drafts := inboxapp.NewDrafts(s, inboxConfig, inboxPorts)
 	files, err := newFiles(ctx, s, fileDeps{
-		Chat: chat, Principals: principals, Drafts: syncapp.NewDraftFiles(db), Works: o.Role.Worker,
+		Chat: chat, Principals: principals, Drafts: drafts, Works: o.Role.Worker,
 	})
 	if err != nil {
 		return nil, err
 	}
 	messages := messagingapp.New(s, messagingapp.Ports{
 		People: people, Channels: chat, Threads: chat, ThreadLocker: chat, Attachments: files.Attachments,
+		Drafts: drafts,
 	})
+	readStates := inboxapp.NewReadStates(s, inboxConfig, inboxPorts, messages)
 	runs := runsapp.New(s, runsapp.Ports{
 		People:       people,
 		Agents:       agents,
@@ -160,6 +173,8 @@ func New(ctx context.Context, o Options) (*App, error) {
 		Channels:     chat,
 		Threads:      chat,
 		Messages:     messages,
+		Drafts:       drafts,
+		ReadStates:   readStates,
 		Runs:         runs,
 		Authenticate: authenticate,
 	})
@@ -170,7 +185,6 @@ func New(ctx context.Context, o Options) (*App, error) {
 	txn.Subscribe(db, "chat.OnRightsChanged", chat.OnRightsChanged)
 	txn.Subscribe(db, "runs.OnRightsChanged", runs.OnRightsChanged)
 	txn.Subscribe(db, "runs.OnMessagePosted", runs.OnMessagePosted)
-	txn.Subscribe(db, "sync.OnMessagePosted", sync.OnMessagePosted)
 	txn.Subscribe(db, "search.OnMessageDeleted", search.OnMessageDeleted)
 	txn.Subscribe(db, "runs.OnMessageDeleted", runs.OnMessageDeleted)
 	txn.Subscribe(db, "messaging.OnThreadMoved", messages.OnThreadMoved)
@@ -183,7 +197,8 @@ func New(ctx context.Context, o Options) (*App, error) {
 		Services: s, Host: principals, Files: files.Host,
 		Scanner: files.Scanner, AwaitScanner: files.AwaitScanner, Heartbeat: runs.Heartbeat, stopPrograms: files.Close,
 		WaitingSends: messages.WaitingSends, pool: o.Pool, tail: sync.Tail, runs: runs,
-		followers: []*eventlog.Follower{s.Events.Follow("search", search.Index)},
+		WaitingInboxWrites: func() int { return drafts.Waiting() + readStates.Waiting() },
+		followers:          []*eventlog.Follower{s.Events.Follow("search", search.Index)},
 	}
 	app.watchHistory(version, chat.ForgetThreads, agents.ForgetPresence)
 	server := httpserver.Options{
@@ -195,6 +210,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 			auditHandler{Service: auditapp.Reader{Log: audit, Authorizer: decider}},
 			identityHandler{Service: principals},
 			authzHandler{Service: grants}, chatHandler{Service: chat}, agentsHandler{Service: agents}, files.Handler,
+			inboxHandler{Drafts: drafts, ReadStates: readStates},
 			messagingHandler{Service: messages},
 			runsHandler{Service: runs},
 			searchHandler{Service: search},
@@ -203,7 +219,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 		err = sync.Tail.Start(ctx)
 	}
 	if err == nil {
-		err = observe(s, messages, runs)
+		err = app.observe()
 	}
 	if err == nil {
 		app.Handler, err = httpserver.New(server)

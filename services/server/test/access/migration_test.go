@@ -4,17 +4,11 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/pressly/goose/v3"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
-	"example.com/bothy/services/server/internal/platform/config"
-	"example.com/bothy/services/server/internal/platform/pg"
-	"example.com/bothy/services/server/internal/platform/pgtest"
-	"example.com/bothy/services/server/migrations"
 	h "example.com/bothy/services/server/test/harness"
 )
 
@@ -35,20 +29,7 @@ FROM (VALUES
 
 func TestUpgrade_KeepsLoginsAndOnlyTheLinksThatAreStillGood(t *testing.T) {
 	t.Parallel()
-	url := pgtest.EmptyURL(t)
-	pool, err := pg.Open(t.Context(), pg.Options{URL: url})
-	require.NoError(t, err)
-	defer pool.Close()
-	released, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), migrations.FS,
-		goose.WithTableName("bothy_migration"))
-	require.NoError(t, err)
-	_, err = released.UpTo(t.Context(), 16)
-	require.NoError(t, err)
-	require.NoError(t, released.Close())
-	_, err = pool.Exec(t.Context(), releasedRows)
-	require.NoError(t, err)
-	require.NoError(t, pg.Migrate(t.Context(), pool))
-	s := h.NewServer(t, h.Configure(func(c *config.Config) { c.Database.URL = url }))
+	s := h.Upgraded(t, releasedRows)
 
 	alex := s.Anonymous().With("Cookie", "bothy_login=bothy_login_old").With("Origin", s.URL)
 	logins := h.Decode[api.BrowserLoginList](alex.Get("/me/logins")).Items

@@ -77,8 +77,8 @@ var seedStatements = []string{
 	SELECT id, '🎉', author_id, created_at FROM message WHERE n % 5 = 2`,
 	`INSERT INTO message_revisions (id, message_id, content_md, created_at, replaced_at)
 	SELECT pg_temp.id('revision', n), id, 'Before', created_at, created_at FROM message WHERE n % 50 = 7`,
-	`INSERT INTO drafts (id, principal_id, thread_id, content_md, file_ids, updated_at)
-	SELECT gen_random_uuid(), person.id, room.main_thread_id, 'Not yet', '{}', now()
+	`INSERT INTO drafts (principal_id, thread_id, content_md, file_ids, updated_at)
+	SELECT person.id, room.main_thread_id, 'Not yet', '{}', now()
 	FROM person JOIN room ON room.n = person.n % {channels} OR person.n = 0 AND room.n % 2 = 0`,
 
 	// Ten files for each message that has some. The first five are in quarantine and have the rare word in their name.

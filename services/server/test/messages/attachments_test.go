@@ -48,7 +48,7 @@ func TestAttach_SendWithAttachments(t *testing.T) {
 	assert.Equal(t, 2, w.Count("message_attachments WHERE message_id = $1 AND thread_id = $2 AND channel_id = $3",
 		m.ID, w.Main, w.Allgemein.ID))
 	assert.Equal(t, m, h.Payload[api.MessagePayload](w.Sam.Events(head)[0]).Message)
-	assert.Zero(t, w.Count("drafts"))
+	assert.Zero(t, w.Count("drafts WHERE NOT deleted"))
 
 	assert.Equal(t, []api.Attachment{}, w.Alex.Say(w.Main, "no files").Attachments)
 	assert.Equal(t, []bool{true, false}, h.Scalar[[]bool](w.Server,

@@ -378,7 +378,6 @@ func TestCreateMessage_MessagePostedVetoRollsBack(t *testing.T) {
 		ReplyToID:    quoted.ID,
 		MentionedIDs: []ids.ID{w.Sam.ID},
 		Silent:       true,
-		ClearDraft:   true,
 		CreatedAt:    w.Time.Now(),
 	}, e)
 	assert.Equal(t, 1, w.Count("messages"))

@@ -101,7 +101,7 @@ func TestSubscribersRunInLockOrder(t *testing.T) {
 	assert.Equal(t, map[string][]string{
 		"identity.GroupDeleted":    {"authz.OnGroupDeleted"},
 		"authorize.RightsChanged":  {"authz.OnRightsChanged", "chat.OnRightsChanged", "runs.OnRightsChanged"},
-		"messaging.MessagePosted":  {"runs.OnMessagePosted", "sync.OnMessagePosted"},
+		"messaging.MessagePosted":  {"runs.OnMessagePosted"},
 		"messaging.MessageDeleted": {"search.OnMessageDeleted", "runs.OnMessageDeleted"},
 		"chat.ThreadMoved": {
 			"messaging.OnThreadMoved",

@@ -16,6 +16,10 @@ import (
 
 func snapshot(c *h.Client) api.Snapshot { return h.Decode[api.Snapshot](c.Get("/sync/snapshot")) }
 
+func putDraft(c *h.Client, threadID ids.ID, text string) api.Draft {
+	return h.Decode[api.Draft](c.Put(api.DraftPut{ContentMd: text}, "/threads/%s/draft", threadID))
+}
+
 // assertResync checks that both routes refuse a cursor.
 func assertResync(w *h.World, query string) {
 	w.T.Helper()
@@ -95,15 +99,12 @@ func TestSnapshot(t *testing.T) {
 	post := h.Decode[api.ThreadCreated](
 		w.Alex.Post(api.ThreadCreate{FirstMessage: new(h.Text("post"))}, "/channels/%s/threads", forum.ID),
 	).Thread
-	read, mentioning, moved := w.Alex.OpenThread(
-		w.Allgemein,
-	), w.Alex.OpenThread(
-		w.Allgemein,
-	), w.Alex.OpenThread(
-		w.Allgemein,
-	)
+	read := w.Alex.OpenThread(w.Allgemein)
+	mentioning := w.Alex.OpenThread(w.Allgemein)
+	moved := w.Alex.OpenThread(w.Allgemein)
 	w.Alex.OpenThread(w.Allgemein) // of no interest to Sam
-	markRead(w.Sam, read.ID, w.Alex.Say(read.ID, "read").ThreadSeq)
+	w.Sam.Put(api.ReadStatePut{LastReadSeq: w.Alex.Say(read.ID, "read").ThreadSeq}, "/threads/%s/read-state", read.ID).
+		OK()
 	w.Alex.Say(mentioning.ID, "@sam")
 	w.Alex.Say(moved.ID, "@sam")
 	draft := putDraft(w.Sam, w.Main, "draft")
@@ -119,7 +120,7 @@ func TestSnapshot(t *testing.T) {
 	assert.ElementsMatch(t, []api.Channel{w.Allgemein, forum, dm}, got.Channels)
 	var want []api.ReadState
 	for _, id := range []ids.ID{w.Main, dm.MainThreadID, post.ID, read.ID, mentioning.ID} {
-		want = append(want, readState(w.Sam, id))
+		want = append(want, h.Decode[api.ReadState](w.Sam.Get("/threads/%s/read-state", id)))
 	}
 	assert.ElementsMatch(t, want, got.ReadStates)
 

@@ -1,5 +1,10 @@
-// Package eventlog is the durable, gapless log of everything that clients and
-// agents follow.
+// Package eventlog is the durable log of everything that clients and agents follow.
+//
+// A unit of work buffers its events and writes them with its commit. They take
+// their seq from one counter row, which stays locked until that commit, so the
+// order of the log is the order of commits and a reader never steps over an event
+// that appears later. Readers learn of a commit through a Signal. They then call
+// Read, or are a Follower if they keep a cursor in the database.
 package eventlog
 
 import (
@@ -53,6 +58,7 @@ type Log struct {
 	notifier notifier
 	// subscribers get every signal.
 	subscribers []func(Signal)
+	compacted   []Compacted
 }
 
 // New returns the log in db. It notifies other processes at most once per burstWindow.
@@ -87,8 +93,7 @@ func (l *Log) Append(ctx context.Context, event Event) error {
 func (l *Log) Reserve(ctx context.Context) *Slot {
 	buffer := txn.Local[eventBuffer](ctx)
 	if len(*buffer) == 0 {
-		txn.BeforeCommit(ctx, func(ctx context.Context) error { return l.write(ctx, *buffer) })
-		l.Signal(ctx, Signal{Type: Appended})
+		l.AtCommit(ctx, func(ctx context.Context) error { return l.write(ctx, *buffer) })
 	}
 	slot := &Slot{log: l}
 	*buffer = append(*buffer, slot)

@@ -65,6 +65,8 @@ func (l *Log) Head(ctx context.Context) (Head, error) {
 type Range struct {
 	After, UpTo int64
 	Limit       int
+	// Reader, if set, leaves out the compacted events of all other principals.
+	Reader ids.ID
 }
 
 // Page is the first events of a range, whoever may see them.
@@ -99,10 +101,16 @@ func (l *Log) Read(ctx context.Context, r Range, extra ...txn.Step) (page Page, 
 		page.End = max(page.End, page.Records[len(page.Records)-1].Seq)
 	}
 	page.Reached = page.End
-	if len(page.Records) == r.Limit {
-		page.Reached = page.Records[r.Limit-1].Seq
+	page.cut(r.Limit)
+	err = l.mergeCompacted(ctx, r, &page)
+	return page, err
+}
+
+// cut ends a page at its limit. A full page may lack events that follow its last.
+func (p *Page) cut(limit int) {
+	if len(p.Records) >= limit {
+		p.Records, p.Reached = p.Records[:limit], p.Records[limit-1].Seq
 	}
-	return page, nil
 }
 
 // Outline is the seq, the type and the resource of an event.

@@ -15,6 +15,8 @@ import (
 type ThreadReader interface {
 	// Thread returns a thread, or errs.Missing. A unit of work that has locked it sees its own changes.
 	Thread(ctx context.Context, id ids.ID) (Thread, error)
+	// LastSeqs returns the thread_seq of the newest message in each of the threads.
+	LastSeqs(ctx context.Context, threadIDs []ids.ID) (map[ids.ID]int64, error)
 	// Newest returns the ids of up to perChannel of the newest threads of each channel.
 	Newest(ctx context.Context, channelIDs []ids.ID, perChannel int) ([]ids.ID, error)
 	// QuotingThreads returns the threads whose derived title quotes a message.

@@ -27,8 +27,6 @@ type Reader interface {
 	Range(ctx context.Context, threadID ids.ID, from, to int64) ([]api.Message, error)
 	// IDsBefore returns up to limit ids of undeleted messages below that id, descending.
 	IDsBefore(ctx context.Context, before ids.ID, limit int) ([]ids.ID, error)
-	// CountUnread fills in the two counts of each state for that reader.
-	CountUnread(ctx context.Context, readerID ids.ID, states []api.ReadState) error
 	// MentioningThreads returns the threads of the last mentions of a principal.
 	MentioningThreads(ctx context.Context, principalID ids.ID, mentions int) ([]ids.ID, error)
 }
@@ -99,9 +97,9 @@ type MessagePosted struct {
 	MentionedIDs []ids.ID
 	// NamedAgentIDs are the mentioned agents, and also the disabled ones that
 	// the text names, so that the author can be told why nothing happens.
-	NamedAgentIDs      []ids.ID
-	Silent, ClearDraft bool
-	HasAttachments     bool
+	NamedAgentIDs  []ids.ID
+	Silent         bool
+	HasAttachments bool
 	// CreatedThread marks the first message of a thread made in the same unit.
 	CreatedThread  bool
 	ReopenedThread bool

@@ -16,6 +16,7 @@ type Config struct {
 	Audit     Audit     `key:"audit" doc:"Denials in the audit log. Its other entries are all kept."`
 	Metrics   Metrics   `key:"metrics" doc:"Prometheus metrics."`
 	Message   Message   `key:"message" doc:"Messages and the send path."`
+	Inbox     Inbox     `key:"inbox" doc:"Writes of drafts and read states."`
 	Sync      Sync      `key:"sync" doc:"The event log and its readers."`
 	File      File      `key:"file" doc:"Uploads, their storage and the malware check."`
 	Run       Run       `key:"run" doc:"Agent runs."`
@@ -107,6 +108,12 @@ type Message struct {
 	DerivedTitleMaxChars int   `key:"derived_title_max_chars" default:"80" min:"1" max:"200" doc:"Length of a thread title that is taken from the first message."`
 	MaxReactions         int   `key:"max_reactions" default:"50" min:"1" max:"1000" doc:"Most different emoji on one message."`
 	MaxDMMembers         int   `key:"max_dm_members" default:"20" min:"2" max:"100" doc:"Most people in a direct conversation."`
+}
+
+// Inbox configures the writes of drafts and read states.
+type Inbox struct {
+	WriteQueueMax int `key:"write_queue_max" default:"8192" min:"1" max:"1000000" doc:"Most drafts, and most read states, that wait for a commit. Further ones get 503."`
+	WriteGroupMax int `key:"write_group_max" default:"256" min:"1" max:"10000" doc:"Most drafts, or read states, that share one commit."`
 }
 
 // Sync configures the event log and its readers.

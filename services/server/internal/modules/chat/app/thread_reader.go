@@ -85,6 +85,16 @@ func (s *Service) HideUnreadableTitle(ctx context.Context, thread api.Thread) (a
 	return thread, err
 }
 
+// LastSeqs implements chat.ThreadReader.
+func (s *Service) LastSeqs(ctx context.Context, threadIDs []ids.ID) (map[ids.ID]int64, error) {
+	rows, err := s.queries.LastSeqs(ctx, threadIDs)
+	lastSeqs := make(map[ids.ID]int64, len(rows))
+	for _, row := range rows {
+		lastSeqs[row.ID] = row.LastSeq
+	}
+	return lastSeqs, err
+}
+
 // Newest implements chat.ThreadReader.
 func (s *Service) Newest(ctx context.Context, channelIDs []ids.ID, perChannel int) ([]ids.ID, error) {
 	return s.queries.NewestThreads(ctx, sqlcgen.NewestThreadsParams{

@@ -156,6 +156,9 @@ func (s *Service) messageFor(call *sendCall, thread *chat.Thread) (_ *newMessage
 			return nil, err
 		}
 	}
+	if one.Request.ClearDraft {
+		s.Drafts.Discard(call.Ctx, thread.ID)
+	}
 	return &newMessage{
 		Message: &call.Result.Message,
 		ctx:     call.Ctx,
@@ -164,7 +167,6 @@ func (s *Service) messageFor(call *sendCall, thread *chat.Thread) (_ *newMessage
 		fileIDs: one.Request.AttachmentFileIDs,
 		pointer: one.Pointer,
 		posted: messaging.MessagePosted{
-			ClearDraft:    one.Request.ClearDraft,
 			NamedAgentIDs: one.mentioned.agentIDs,
 			CreatedThread: one.NewThread != nil,
 		},

@@ -134,17 +134,25 @@ func (s *Service) Revisions(ctx context.Context, id ids.ID, p page.Request) (lis
 	return list, err
 }
 
-// CountUnread implements messaging.Reader.
-func (s *Service) CountUnread(ctx context.Context, readerID ids.ID, states []api.ReadState) error {
-	p := sqlcgen.CountUnreadParams{ReaderID: readerID, Max: int64(s.Config.Sync.UnreadCountMax)}
-	for _, state := range states {
-		p.ThreadIDs = append(p.ThreadIDs, state.ThreadID)
-		p.ReadSeqs = append(p.ReadSeqs, state.LastReadSeq)
-		p.LastSeqs = append(p.LastSeqs, state.LastSeq)
+// CountUnread implements inbox.UnreadCounter.
+func (s *Service) CountUnread(ctx context.Context, readerIDs []ids.ID, states []api.ReadState) error {
+	p := sqlcgen.CountUnreadParams{Max: int64(s.Config.Sync.UnreadCountMax)}
+	var behind []*api.ReadState
+	for i, state := range states {
+		if state.LastReadSeq < state.LastSeq {
+			behind = append(behind, &states[i])
+			p.ReaderIDs = append(p.ReaderIDs, readerIDs[i])
+			p.ThreadIDs = append(p.ThreadIDs, state.ThreadID)
+			p.ReadSeqs = append(p.ReadSeqs, state.LastReadSeq)
+			p.LastSeqs = append(p.LastSeqs, state.LastSeq)
+		}
+	}
+	if len(behind) == 0 {
+		return nil
 	}
 	rows, err := s.queries.CountUnread(ctx, p)
 	for i, row := range rows {
-		states[i].UnreadCount, states[i].MentionCount = int(row.UnreadCount), int(row.MentionCount)
+		behind[i].UnreadCount, behind[i].MentionCount = int(row.UnreadCount), int(row.MentionCount)
 	}
 	return err
 }

@@ -18,6 +18,7 @@ import (
 	"example.com/bothy/services/server/internal/modules/chat"
 	"example.com/bothy/services/server/internal/modules/files"
 	"example.com/bothy/services/server/internal/modules/identity"
+	"example.com/bothy/services/server/internal/modules/inbox"
 	"example.com/bothy/services/server/internal/modules/messaging"
 	"example.com/bothy/services/server/internal/modules/messaging/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/messaging/domain"
@@ -31,6 +32,7 @@ type Ports struct {
 	Threads      chat.ThreadReader
 	ThreadLocker chat.ThreadLocker
 	Attachments  files.Attachments
+	Drafts       inbox.Drafts
 }
 
 // Service implements messaging.Reader and messaging.Writer, and serves the API.

@@ -20,7 +20,7 @@ func (s *Service) CatchUp(ctx context.Context, p api.ListEventsParams) (result a
 	}
 	readerID := actor.From(ctx).ID
 	result.NextCursor, result.SyncEpoch = p.After, p.Epoch
-	r := eventlog.Range{UpTo: math.MaxInt64, Limit: p.Limit}
+	r := eventlog.Range{UpTo: math.MaxInt64, Limit: p.Limit, Reader: readerID}
 	for range readsPerRequest {
 		r.After = result.NextCursor
 		page, err := s.readPage(ctx, r)

@@ -86,7 +86,10 @@ func (c *socket) catchUp(ctx context.Context, reached, head int64) (err error) {
 
 func (c *socket) sendRange(ctx context.Context, reached, upTo int64) (int64, error) {
 	for reached < upTo {
-		page, err := c.s.readPage(ctx, eventlog.Range{After: reached, UpTo: upTo, Limit: pageEvents})
+		page, err := c.s.readPage(
+			ctx,
+			eventlog.Range{After: reached, UpTo: upTo, Limit: pageEvents, Reader: c.caller.ID},
+		)
 		if err != nil {
 			return reached, err
 		}

@@ -1,5 +1,5 @@
-// Package app holds the use cases of sync: following the log, and what each
-// person keeps for themselves.
+// Package app holds the use cases of sync: delivering the log, and the snapshot
+// from which a client begins to follow it.
 package app
 
 import (
@@ -9,20 +9,22 @@ import (
 	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/modules/chat"
 	"example.com/bothy/services/server/internal/modules/identity"
+	"example.com/bothy/services/server/internal/modules/inbox"
 	"example.com/bothy/services/server/internal/modules/messaging"
 	"example.com/bothy/services/server/internal/modules/runs"
-	"example.com/bothy/services/server/internal/modules/sync/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/platform/core"
 	"example.com/bothy/services/server/internal/platform/jobs"
 )
 
 // Ports are the modules that sync uses.
 type Ports struct {
-	People   identity.Directory
-	Channels chat.Directory
-	Threads  chat.ThreadReader
-	Messages messaging.Reader
-	Runs     runs.ProgressReader
+	People     identity.Directory
+	Channels   chat.Directory
+	Threads    chat.ThreadReader
+	Messages   messaging.Reader
+	Drafts     inbox.Drafts
+	ReadStates inbox.ReadStates
+	Runs       runs.ProgressReader
 	// Authenticate is asked again when a client types, and to record that its socket is in use.
 	Authenticate func(ctx context.Context, secret string) (actor.Actor, error)
 }
@@ -32,8 +34,7 @@ type Service struct {
 	core.Services
 	Ports
 	// Tail must run for sockets to get events.
-	Tail    *Tail
-	queries *sqlcgen.Queries
+	Tail *Tail
 }
 
 type pruneEvents struct{}
@@ -42,7 +43,7 @@ func (pruneEvents) Kind() string { return "sync.prune_events" }
 
 // New returns the service and registers its job.
 func New(services core.Services, ports Ports) *Service {
-	s := &Service{Services: services, Ports: ports, queries: sqlcgen.New(services.DB)}
+	s := &Service{Services: services, Ports: ports}
 	s.Tail = newTail(s)
 	s.Events.Subscribe(s.Tail.onSignal)
 	jobs.Every[pruneEvents](s.Jobs, 10*time.Minute, func(ctx context.Context) error {

@@ -38,14 +38,14 @@ func (s *Service) Snapshot(ctx context.Context) (snapshot api.Snapshot, err erro
 		!personal {
 		return snapshot, err
 	}
-	if snapshot.Drafts, err = s.readableDrafts(ctx); err != nil {
+	if snapshot.Drafts, err = s.Drafts.Readable(ctx); err != nil {
 		return snapshot, err
 	}
 	threads, err := s.threadsOfInterest(ctx, snapshot.Channels)
 	if err != nil {
 		return snapshot, err
 	}
-	snapshot.ReadStates, err = s.readStates(ctx, threads...)
+	snapshot.ReadStates, err = s.ReadStates.Of(ctx, threads...)
 	return snapshot, err
 }
 
@@ -68,4 +68,31 @@ func (s *Service) partners(ctx context.Context, channels []api.Channel) ([]api.P
 		people[i] = member.At(s.Clock.Now())
 	}
 	return people, nil
+}
+
+// threadsOfInterest returns a bounded choice of the readable threads, so that
+// the snapshot does not grow with the age of the instance.
+func (s *Service) threadsOfInterest(ctx context.Context, channels []api.Channel) ([]api.Thread, error) {
+	readerID, cfg := actor.From(ctx).ID, s.Config.Sync
+	threadIDs, err := s.ReadStates.LastRead(ctx, cfg.SnapshotThreads)
+	if err != nil {
+		return nil, err
+	}
+	mentioning, err := s.Messages.MentioningThreads(ctx, readerID, cfg.SnapshotThreads)
+	if err != nil {
+		return nil, err
+	}
+	var forumIDs []ids.ID
+	for _, channel := range channels {
+		if channel.Kind == api.ChannelKindForum {
+			forumIDs = append(forumIDs, channel.ID)
+		} else {
+			threadIDs = append(threadIDs, channel.MainThreadID)
+		}
+	}
+	posts, err := s.Threads.Newest(ctx, forumIDs, cfg.SnapshotForumPosts)
+	if err != nil {
+		return nil, err
+	}
+	return s.Threads.ReadableThreads(ctx, append(append(threadIDs, mentioning...), posts...))
 }

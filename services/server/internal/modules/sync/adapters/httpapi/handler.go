@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"example.com/bothy/services/server/internal/api"
-	"example.com/bothy/services/server/internal/kernel/page"
 	"example.com/bothy/services/server/internal/modules/sync/app"
 )
 
@@ -25,42 +24,4 @@ func (h Handler) GetSnapshot(
 ) (api.GetSnapshotResponseObject, error) {
 	result, err := h.Service.Snapshot(ctx)
 	return api.GetSnapshot200JSONResponse(result), err
-}
-
-// PutDraft answers putDraft.
-func (h Handler) PutDraft(ctx context.Context, r api.PutDraftRequestObject) (api.PutDraftResponseObject, error) {
-	result, err := h.Service.PutDraft(ctx, r.ThreadID, *r.Body)
-	return api.PutDraft200JSONResponse(result), err
-}
-
-// DeleteDraft answers deleteDraft.
-func (h Handler) DeleteDraft(
-	ctx context.Context,
-	r api.DeleteDraftRequestObject,
-) (api.DeleteDraftResponseObject, error) {
-	return api.DeleteDraft204Response{}, h.Service.DeleteDraft(ctx, r.ThreadID)
-}
-
-// ListDrafts answers listDrafts.
-func (h Handler) ListDrafts(ctx context.Context, r api.ListDraftsRequestObject) (api.ListDraftsResponseObject, error) {
-	result, err := h.Service.Drafts(ctx, page.Request{Cursor: r.Params.Cursor, Limit: r.Params.Limit})
-	return api.ListDrafts200JSONResponse(result), err
-}
-
-// GetReadState answers getReadState.
-func (h Handler) GetReadState(
-	ctx context.Context,
-	r api.GetReadStateRequestObject,
-) (api.GetReadStateResponseObject, error) {
-	result, err := h.Service.ReadState(ctx, r.ThreadID)
-	return api.GetReadState200JSONResponse(result), err
-}
-
-// PutReadState answers putReadState.
-func (h Handler) PutReadState(
-	ctx context.Context,
-	r api.PutReadStateRequestObject,
-) (api.PutReadStateResponseObject, error) {
-	result, err := h.Service.PutReadState(ctx, r.ThreadID, *r.Body)
-	return api.PutReadState200JSONResponse(result), err
 }

@@ -21,6 +21,11 @@ ORDER BY thread_tags.thread_id DESC LIMIT sqlc.arg('fetch')::bigint;
 -- name: VisibleThreads :many
 SELECT * FROM threads WHERE id = ANY(sqlc.arg(ids)::uuid[]) AND channel_id = ANY(sqlc.arg(visible_channel_ids)::uuid[]) ORDER BY id;
 
+-- name: LastSeqs :many
+-- visibility: no content, and the caller decides on each thread.
+-- The subquery hides the length of the list, for which PostgreSQL would plan each call anew.
+SELECT id, last_seq FROM threads WHERE id = ANY((SELECT sqlc.arg(ids)::uuid[])::uuid[]);
+
 -- name: ThreadsUnder :many
 -- visibility: each row passes thread.read before it is shown.
 SELECT * FROM threads WHERE parent_message_id = ANY(sqlc.arg(parent_ids)::uuid[]) ORDER BY id;

@@ -73,6 +73,37 @@ func (q *Queries) CreateThread(ctx context.Context, arg CreateThreadParams) erro
 	return err
 }
 
+const lastSeqs = `-- name: LastSeqs :many
+SELECT id, last_seq FROM threads WHERE id = ANY((SELECT $1::uuid[])::uuid[])
+`
+
+type LastSeqsRow struct {
+	ID      uuid.UUID
+	LastSeq int64
+}
+
+// visibility: no content, and the caller decides on each thread.
+// The subquery hides the length of the list, for which PostgreSQL would plan each call anew.
+func (q *Queries) LastSeqs(ctx context.Context, ids []uuid.UUID) ([]LastSeqsRow, error) {
+	rows, err := q.db.Query(ctx, lastSeqs, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LastSeqsRow
+	for rows.Next() {
+		var i LastSeqsRow
+		if err := rows.Scan(&i.ID, &i.LastSeq); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const lockThreads = `-- name: LockThreads :many
 SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at FROM threads WHERE id = ANY($1::uuid[]) ORDER BY id DESC FOR NO KEY UPDATE
 `

@@ -28,15 +28,16 @@ SELECT
     (SELECT count(*) FROM (
         SELECT FROM messages m
         WHERE m.thread_id = state.thread_id AND m.thread_seq > state.read_seq AND m.thread_seq <= state.last_seq
-            AND m.author_principal_id <> @reader_id AND m.deleted_at IS NULL
+            AND m.author_principal_id <> state.reader_id AND m.deleted_at IS NULL
         ORDER BY m.thread_seq DESC LIMIT sqlc.arg(max)::bigint) unread) AS unread_count,
     (SELECT count(*) FROM (
         SELECT FROM mentions n
-        WHERE n.principal_id = @reader_id AND n.thread_id = state.thread_id AND NOT n.by_self
+        WHERE n.principal_id = state.reader_id AND n.thread_id = state.thread_id AND NOT n.by_self
             AND n.thread_seq > state.read_seq AND n.thread_seq <= state.last_seq
         LIMIT sqlc.arg(max)::bigint) mentioned) AS mention_count
 FROM (
-    SELECT unnest(sqlc.arg(thread_ids)::uuid[]) AS thread_id, unnest(sqlc.arg(read_seqs)::bigint[]) AS read_seq,
+    SELECT unnest(sqlc.arg(reader_ids)::uuid[]) AS reader_id,
+        unnest(sqlc.arg(thread_ids)::uuid[]) AS thread_id, unnest(sqlc.arg(read_seqs)::bigint[]) AS read_seq,
         unnest(sqlc.arg(last_seqs)::bigint[]) AS last_seq, generate_subscripts(sqlc.arg(thread_ids)::uuid[], 1) AS position
 ) state
 ORDER BY state.position;

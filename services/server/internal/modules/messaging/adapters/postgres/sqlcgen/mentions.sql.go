@@ -14,23 +14,24 @@ SELECT
     (SELECT count(*) FROM (
         SELECT FROM messages m
         WHERE m.thread_id = state.thread_id AND m.thread_seq > state.read_seq AND m.thread_seq <= state.last_seq
-            AND m.author_principal_id <> $1 AND m.deleted_at IS NULL
-        ORDER BY m.thread_seq DESC LIMIT $2::bigint) unread) AS unread_count,
+            AND m.author_principal_id <> state.reader_id AND m.deleted_at IS NULL
+        ORDER BY m.thread_seq DESC LIMIT $1::bigint) unread) AS unread_count,
     (SELECT count(*) FROM (
         SELECT FROM mentions n
-        WHERE n.principal_id = $1 AND n.thread_id = state.thread_id AND NOT n.by_self
+        WHERE n.principal_id = state.reader_id AND n.thread_id = state.thread_id AND NOT n.by_self
             AND n.thread_seq > state.read_seq AND n.thread_seq <= state.last_seq
-        LIMIT $2::bigint) mentioned) AS mention_count
+        LIMIT $1::bigint) mentioned) AS mention_count
 FROM (
-    SELECT unnest($3::uuid[]) AS thread_id, unnest($4::bigint[]) AS read_seq,
+    SELECT unnest($2::uuid[]) AS reader_id,
+        unnest($3::uuid[]) AS thread_id, unnest($4::bigint[]) AS read_seq,
         unnest($5::bigint[]) AS last_seq, generate_subscripts($3::uuid[], 1) AS position
 ) state
 ORDER BY state.position
 `
 
 type CountUnreadParams struct {
-	ReaderID  uuid.UUID
 	Max       int64
+	ReaderIDs []uuid.UUID
 	ThreadIDs []uuid.UUID
 	ReadSeqs  []int64
 	LastSeqs  []int64
@@ -44,8 +45,8 @@ type CountUnreadRow struct {
 // visibility: of threads that the caller has found readable.
 func (q *Queries) CountUnread(ctx context.Context, arg CountUnreadParams) ([]CountUnreadRow, error) {
 	rows, err := q.db.Query(ctx, countUnread,
-		arg.ReaderID,
 		arg.Max,
+		arg.ReaderIDs,
 		arg.ThreadIDs,
 		arg.ReadSeqs,
 		arg.LastSeqs,

@@ -1,9 +1,11 @@
-package sync_test
+package inbox_test
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -36,8 +38,8 @@ func TestDraftsReachOnlyTheirAuthor(t *testing.T) {
 	draft := putDraft(w.Sam, w.Main, "second thought")
 	assert.Equal(t, []api.Draft{draft}, drafts(w.Sam))
 	events := w.Sam.Events(start)
-	require.Equal(t, []string{"draft.updated", "draft.updated"}, h.Types(events))
-	assert.Equal(t, draft, h.Payload[api.DraftPayload](events[1]).Draft)
+	require.Equal(t, []string{"draft.updated"}, h.Types(events), "only the last change is kept")
+	assert.Equal(t, draft, h.Payload[api.DraftPayload](events[0]).Draft)
 	assert.NotContains(t, w.Dump(), "first thought")
 	assert.Empty(t, w.Owner.Events(start))
 	assert.Empty(t, drafts(w.Owner))
@@ -108,8 +110,8 @@ func TestReadStatesAndCounts(t *testing.T) {
 	)
 	assert.Equal(t, [3]int{0, 2, 2}, counts(back))
 	events := w.Alex.Events(start)
-	require.Len(t, events, 3)
-	assert.Equal(t, back, h.Payload[api.ReadStatePayload](events[2]).ReadState)
+	require.Len(t, events, 1)
+	assert.Equal(t, back, h.Payload[api.ReadStatePayload](events[0]).ReadState)
 	assert.Empty(t, w.Owner.Events(start))
 
 	for range 5 {
@@ -118,4 +120,40 @@ func TestReadStatesAndCounts(t *testing.T) {
 	assert.Equal(t, [3]int{0, 5, 5}, counts(readState(w.Alex, w.Main)))
 	w.SetChannel(w.Allgemein, h.Object{"archived": true})
 	assert.Equal(t, [3]int{9, 0, 0}, counts(markRead(w.Alex, w.Main, 9)), "reading is no write")
+}
+
+func TestALiveSocketGetsTheCountsOfNow(t *testing.T) {
+	t.Parallel()
+	w := h.New(t, h.Configure(func(c *config.Config) { c.Sync.TailPollInterval = time.Hour }))
+	w.Alex.Say(w.Main, "one")
+	w.Alex.Say(w.Main, "two @sam")
+	start, phone, other := w.Head(), w.Sam.On(w.Node()).Listen(), w.Alex.Listen()
+
+	state := markRead(w.Sam, w.Main, 1)
+	event := phone.Next().Event
+	assert.Equal(t, state, h.Payload[api.ReadStatePayload](event).ReadState)
+	assert.Equal(t, []api.Event{event}, w.Sam.Events(start), "both routes give the same event")
+
+	w.Alex.Say(w.Main, "three")
+	assert.Equal(t, []string{"message.created"}, h.Types(other.Until("message.created")), "nothing of Sam's")
+	later := h.Payload[api.ReadStatePayload](w.Sam.Events(start)[0]).ReadState
+	assert.Equal(t, readState(w.Sam, w.Main), later)
+	assert.Equal(t, 2, later.UnreadCount)
+}
+
+func TestAChangeFollowsItsThreadOutOfReach(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	thread := w.Alex.OpenThread(w.Allgemein)
+	seq, start := w.Alex.Say(thread.ID, "hello").ThreadSeq, w.Head()
+	putDraft(w.Sam, thread.ID, "draft")
+	markRead(w.Sam, thread.ID, seq)
+	w.Move(thread.ID, w.Eskalation)
+
+	assert.Equal(t, []string{"thread.moved_out"}, slices.DeleteFunc(h.Types(w.Sam.Events(start)), func(t string) bool {
+		return strings.HasPrefix(t, "message.") // the note that stays behind
+	}))
+	w.Sam.Put(api.DraftPut{}, "/threads/%s/draft", thread.ID).Is(http.StatusNotFound)
+	w.Sam.Put(api.ReadStatePut{}, "/threads/%s/read-state", thread.ID).Is(http.StatusNotFound)
+	w.Sam.Put(api.ReadStatePut{}, "/threads/%s/read-state", ids.New()).Is(http.StatusNotFound)
 }

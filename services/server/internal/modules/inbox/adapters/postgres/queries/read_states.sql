@@ -1,0 +1,28 @@
+-- name: SaveReadStates :exec
+-- The condition holds against a write by another process since the states were read. may_go_back lists event ids.
+INSERT INTO read_states AS r (principal_id, thread_id, last_read_seq, updated_at, seq, event_id, correlation_id)
+SELECT (sqlc.arg(principal_ids)::uuid[])[i], (sqlc.arg(thread_ids)::uuid[])[i], (sqlc.arg(last_read_seqs)::bigint[])[i],
+    sqlc.arg(updated_at)::timestamptz, (SELECT take_event_seqs(cardinality(sqlc.arg(thread_ids)::uuid[]))) + i,
+    (sqlc.arg(event_ids)::uuid[])[i], (sqlc.arg(correlation_ids)::uuid[])[i]
+FROM generate_subscripts(sqlc.arg(thread_ids)::uuid[], 1) AS i
+ON CONFLICT (principal_id, thread_id) DO UPDATE
+SET last_read_seq = excluded.last_read_seq, updated_at = excluded.updated_at,
+    seq = excluded.seq, event_id = excluded.event_id, correlation_id = excluded.correlation_id
+WHERE r.last_read_seq < excluded.last_read_seq OR excluded.event_id = ANY(sqlc.arg(may_go_back)::uuid[]);
+
+-- name: LastReadSeqs :many
+-- The LIMIT keeps the lookups by key, whatever size the table had when the statement was planned.
+SELECT r.principal_id, r.thread_id, r.last_read_seq
+FROM generate_subscripts(sqlc.arg(thread_ids)::uuid[], 1) AS i, LATERAL (
+    SELECT principal_id, thread_id, last_read_seq FROM read_states
+    WHERE principal_id = (sqlc.arg(principal_ids)::uuid[])[i] AND thread_id = (sqlc.arg(thread_ids)::uuid[])[i] LIMIT 1
+) r;
+
+-- name: LastReadThreads :many
+SELECT thread_id FROM read_states WHERE principal_id = @principal_id ORDER BY seq DESC, updated_at DESC LIMIT @max::bigint;
+
+-- name: ChangedReadStates :many
+SELECT * FROM read_states WHERE seq > @after AND seq <= @up_to ORDER BY seq LIMIT @max::bigint;
+
+-- name: ChangedReadStatesOf :many
+SELECT * FROM read_states WHERE principal_id = @principal_id AND seq > @after AND seq <= @up_to ORDER BY seq LIMIT @max::bigint;

@@ -1,0 +1,115 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/actor"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/correlation"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/groupcommit"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/page"
+	"example.com/bothy/services/server/internal/modules/inbox/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/platform/core"
+)
+
+// Drafts implements inbox.Drafts and files.Drafts, and serves the API of drafts.
+type Drafts struct {
+	service
+	queue *groupcommit.Queue[draftWrite, api.Draft]
+}
+
+// draftWrite saves or discards one draft.
+type draftWrite struct {
+	key
+	correlationID ids.ID
+	discard       bool
+	api.DraftPut
+}
+
+// NewDrafts returns the drafts, and makes their changes part of the event log.
+func NewDrafts(services core.Services, cfg Config, ports Ports) *Drafts {
+	d := &Drafts{service: newService(services, cfg, ports)}
+	d.queue = newQueue(d.service, d.store)
+	d.Events.AddCompacted(d.events)
+	return d
+}
+
+// Waiting returns how many writes are queued or being committed.
+func (d *Drafts) Waiting() int { return d.queue.Waiting() }
+
+func newDraftWrite(ctx context.Context, threadID ids.ID, request api.DraftPut, discard bool) draftWrite {
+	return draftWrite{key{actor.From(ctx).ID, threadID}, correlation.From(ctx), discard, request}
+}
+
+// Put saves the caller's draft for a thread.
+func (d *Drafts) Put(ctx context.Context, threadID ids.ID, request api.DraftPut) (api.Draft, error) {
+	if err := d.Authorizer.Require(ctx, authorize.PersonalUpdate, authorize.Thread(threadID)); err != nil {
+		return api.Draft{}, err
+	}
+	switch limits := d.Config.Message; {
+	case int64(len(request.ContentMd)) > limits.MaxContentBytes:
+		return api.Draft{}, errs.New(errs.PayloadTooLarge,
+			"The text is longer than message.max_content_bytes (%d bytes).", limits.MaxContentBytes)
+	case len(request.FileIDs) > limits.MaxAttachments:
+		return api.Draft{}, errs.Invalid("/file_ids", "limit_reached",
+			"At most %d files (message.max_attachments).", limits.MaxAttachments)
+	}
+	return d.queue.Submit(ctx, newDraftWrite(ctx, threadID, request, false))
+}
+
+// Delete discards the caller's draft for a thread.
+func (d *Drafts) Delete(ctx context.Context, threadID ids.ID) error {
+	if err := d.Authorizer.Require(ctx, authorize.PersonalUpdate, authorize.Thread(threadID)); err != nil {
+		return err
+	}
+	_, err := d.queue.Submit(ctx, newDraftWrite(ctx, threadID, api.DraftPut{}, true))
+	return err
+}
+
+// Discard implements inbox.Drafts.
+func (d *Drafts) Discard(ctx context.Context, threadID ids.ID) {
+	writes := []draftWrite{newDraftWrite(ctx, threadID, api.DraftPut{}, true)}
+	d.Events.AtCommit(ctx, func(ctx context.Context) error { return d.discard(ctx, writes, d.Clock.Now()) })
+}
+
+// List returns a page of the caller's drafts.
+func (d *Drafts) List(ctx context.Context, p page.Request) (list api.DraftList, err error) {
+	if err := d.Authorizer.Require(ctx, authorize.PersonalList, authorize.Instance()); err != nil {
+		return list, err
+	}
+	drafts, err := d.Readable(ctx)
+	list.Items, list.NextCursor = page.Of(p, drafts, func(d api.Draft) ids.ID { return d.ThreadID })
+	return list, err
+}
+
+// Readable implements inbox.Drafts.
+func (d *Drafts) Readable(ctx context.Context) (drafts []api.Draft, err error) {
+	rows, err := d.queries.Drafts(ctx, actor.From(ctx).ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range rows {
+		readable, err := d.Authorizer.Allows(ctx, authorize.PersonalUpdate, authorize.Thread(row.ThreadID))
+		if err != nil {
+			return nil, err
+		}
+		if readable {
+			drafts = append(drafts, draftView(row))
+		}
+	}
+	return drafts, nil
+}
+
+// InDraft implements files.Drafts.
+func (d *Drafts) InDraft(ctx context.Context, principalID ids.ID, fileIDs []ids.ID) ([]ids.ID, error) {
+	drafted, err := d.queries.FilesInDrafts(ctx, principalID)
+	return slices.DeleteFunc(ids.Set(drafted), func(id ids.ID) bool { return !slices.Contains(fileIDs, id) }), err
+}
+
+func draftView(row sqlcgen.Draft) api.Draft {
+	return api.Draft{ThreadID: row.ThreadID, ContentMd: row.ContentMd, FileIDs: row.FileIDs, UpdatedAt: row.UpdatedAt}
+}
