@@ -20,6 +20,8 @@ import (
 type listener struct {
 	socket *websocket.Conn
 	frame  bytes.Buffer
+	// typing receives when a typing notice has arrived.
+	typing chan struct{}
 
 	mu       sync.Mutex
 	receipts []receipt
@@ -60,7 +62,7 @@ func (s *site) connect(ctx context.Context, i int) (*listener, error) {
 		return nil, err
 	}
 	context.AfterFunc(ctx, func() { _ = socket.CloseNow() })
-	l := &listener{socket: socket}
+	l := &listener{socket: socket, typing: make(chan struct{}, 1)}
 	for !bytes.Contains(l.frame.Bytes(), []byte(`"catchup.complete"`)) {
 		if err := l.readFrame(); err != nil {
 			return nil, err
@@ -86,6 +88,9 @@ func (l *listener) follow() {
 		r := receipt{at: time.Now()}
 		if err == nil {
 			if !bytes.Contains(l.frame.Bytes(), []byte(`"message.created"`)) {
+				if bytes.Contains(l.frame.Bytes(), []byte(`"typing.started"`)) {
+					l.typing <- struct{}{}
+				}
 				continue
 			}
 			_, rest, _ := bytes.Cut(l.frame.Bytes(), []byte(`"client_msg_id":"`))
