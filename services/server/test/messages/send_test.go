@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
@@ -388,19 +388,12 @@ func TestCreateMessage_MessagePostedVetoRollsBack(t *testing.T) {
 
 func TestSendOnline(t *testing.T) {
 	t.Parallel()
-	w := h.New(t)
-	listener, err := w.Pool.Acquire(t.Context())
-	require.NoError(t, err)
-	defer listener.Release()
-	_, err = listener.Exec(t.Context(), "LISTEN event_log")
-	require.NoError(t, err)
-	socket := w.Sam.Listen()
+	// Only a notification can wake the other node.
+	w := h.New(t, h.Configure(func(c *config.Config) { c.Sync.TailPollInterval = time.Hour }))
+	socket := w.Sam.On(w.Node()).Listen()
 
 	m := w.Alex.Say(w.Main, "hello")
-	notification, err := listener.Conn().WaitForNotification(t.Context())
-	require.NoError(t, err)
 	event := socket.Next().Event
-	assert.Equal(t, strconv.FormatInt(event.Seq, 10), notification.Payload)
 	assert.Equal(t, m, h.Payload[api.MessagePayload](event).Message)
 	assert.Equal(t, api.Event{
 		ID:            event.ID,
