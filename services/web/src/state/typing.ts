@@ -2,15 +2,18 @@ import type { TypingPayload } from '../api/types';
 import { displayName, myId } from './directory';
 import { Table } from './table';
 
-/** How often typing is announced. A notice is shown for twice as long, so that it does not flicker. */
-export const typingIntervalMs = 3000;
+/** How often typing is announced. Each notice goes to every watcher, so they are most of the frames of a message. */
+export const typingIntervalMs = 5000;
+
+/** A notice outlasts the interval, so that it does not flicker. */
+const shownForMs = typingIntervalMs + 2000;
 
 const typing = new Table<TypingPayload>();
 
 export function startTyping(notice: TypingPayload): void {
   if (notice.user.id === myId.value) return;
   typing.set(notice.user.id, notice);
-  setTimeout(() => typing.deleteWhere((held) => held === notice), 2 * typingIntervalMs);
+  setTimeout(() => typing.deleteWhere((held) => held === notice), shownForMs);
 }
 
 export const stopTyping = (userId: string) => typing.deleteWhere((notice) => notice.user.id === userId);

@@ -12,7 +12,7 @@ import (
 
 // startTyping tells the watchers of a thread that the caller is typing, if the caller may post there.
 func (c *socket) startTyping(ctx context.Context, threadID ids.ID) error {
-	ctx, err := c.s.Permissions.Pin(ctx)
+	ctx, err := c.s.Permissions.PinLeased(ctx)
 	if err != nil {
 		return err
 	}
