@@ -220,9 +220,10 @@ func (w *runWatcher) read() (api.EventType, error) {
 		return "", err
 	}
 	payload := frame.Event.Payload
-	if frame.Event.Type == api.EventTypeRunUpdated {
+	switch frame.Event.Type {
+	case api.EventTypeRunUpdated:
 		w.text, w.progressSeq = []byte(payload.Run.Text), payload.Run.ProgressSeq
-	} else if frame.Event.Type == api.EventTypeRunProgress {
+	case api.EventTypeRunProgress:
 		if payload.PreviousSeq != w.progressSeq {
 			return "", errors.New("the progress that a watcher got has a gap")
 		}
