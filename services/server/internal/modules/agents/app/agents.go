@@ -72,7 +72,11 @@ func (s *Service) List(ctx context.Context, p page.Request) (list api.AgentList,
 	var visible []ids.ID
 	principals := map[ids.ID]api.Principal{}
 	for _, member := range members {
-		if member.Kind != api.PrincipalKindAgent {
+		// Each check may look at every channel, so only those are made that the page needs.
+		if len(visible) > p.Limit {
+			break
+		}
+		if member.Kind != api.PrincipalKindAgent || ids.Compare(member.ID, p.Cursor) <= 0 {
 			continue
 		}
 		if ok, err := s.Authorizer.Allows(ctx, authorize.AgentRead, authorize.Principal(member.ID)); err != nil {
