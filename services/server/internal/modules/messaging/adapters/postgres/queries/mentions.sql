@@ -11,11 +11,15 @@ DELETE FROM mentions WHERE message_id = $1;
 SELECT message_id, principal_id FROM mentions WHERE message_id = ANY(sqlc.arg(message_ids)::uuid[]) ORDER BY principal_id;
 
 -- name: MessagesMentioning :many
-SELECT messages.* FROM mentions JOIN messages ON messages.id = mentions.message_id
-WHERE mentions.principal_id = @principal_id AND NOT mentions.by_self
-    AND mentions.message_id < coalesce(sqlc.arg(cursor)::uuid, 'ffffffff-ffff-ffff-ffff-ffffffffffff')
-    AND messages.channel_id = ANY(sqlc.arg(visible_channel_ids)::uuid[])
-ORDER BY mentions.message_id DESC LIMIT sqlc.arg('fetch')::bigint;
+-- Without a join, the only plan reads the mentions from the newest and stops when the page is full.
+SELECT * FROM messages WHERE messages.id = ANY(ARRAY(
+    SELECT n.message_id FROM mentions n
+    WHERE n.principal_id = @principal_id AND NOT n.by_self
+        AND n.message_id < coalesce(sqlc.arg(cursor)::uuid, 'ffffffff-ffff-ffff-ffff-ffffffffffff')
+        AND ((SELECT m.channel_id FROM messages m WHERE m.id = n.message_id)
+            IN (SELECT unnest(sqlc.arg(visible_channel_ids)::uuid[]))) IS TRUE
+    ORDER BY n.message_id DESC LIMIT sqlc.arg('fetch')::bigint))
+ORDER BY messages.id DESC;
 
 -- name: MentioningThreads :many
 -- visibility: ids only; the caller keeps the readable ones.

@@ -165,11 +165,14 @@ func (q *Queries) Mentions(ctx context.Context, messageIds []uuid.UUID) ([]Menti
 }
 
 const messagesMentioning = `-- name: MessagesMentioning :many
-SELECT messages.id, messages.thread_id, messages.channel_id, messages.thread_seq, messages.author_principal_id, messages.client_msg_id, messages.client_payload_sha256, messages.origin, messages.kind, messages.content_md, messages.content_format, messages.system_code, messages.reply_to_message_id, messages.run_id, messages.silent, messages.has_attachments, messages.trigger_state, messages.trigger_state_reason, messages.components, messages.pinned, messages.version, messages.created_at, messages.edited_at, messages.deleted_at FROM mentions JOIN messages ON messages.id = mentions.message_id
-WHERE mentions.principal_id = $1 AND NOT mentions.by_self
-    AND mentions.message_id < coalesce($2::uuid, 'ffffffff-ffff-ffff-ffff-ffffffffffff')
-    AND messages.channel_id = ANY($3::uuid[])
-ORDER BY mentions.message_id DESC LIMIT $4::bigint
+SELECT id, thread_id, channel_id, thread_seq, author_principal_id, client_msg_id, client_payload_sha256, origin, kind, content_md, content_format, system_code, reply_to_message_id, run_id, silent, has_attachments, trigger_state, trigger_state_reason, components, pinned, version, created_at, edited_at, deleted_at FROM messages WHERE messages.id = ANY(ARRAY(
+    SELECT n.message_id FROM mentions n
+    WHERE n.principal_id = $1 AND NOT n.by_self
+        AND n.message_id < coalesce($2::uuid, 'ffffffff-ffff-ffff-ffff-ffffffffffff')
+        AND ((SELECT m.channel_id FROM messages m WHERE m.id = n.message_id)
+            IN (SELECT unnest($3::uuid[]))) IS TRUE
+    ORDER BY n.message_id DESC LIMIT $4::bigint))
+ORDER BY messages.id DESC
 `
 
 type MessagesMentioningParams struct {
@@ -179,6 +182,7 @@ type MessagesMentioningParams struct {
 	Fetch             int64
 }
 
+// Without a join, the only plan reads the mentions from the newest and stops when the page is full.
 func (q *Queries) MessagesMentioning(ctx context.Context, arg MessagesMentioningParams) ([]Message, error) {
 	rows, err := q.db.Query(ctx, messagesMentioning,
 		arg.PrincipalID,
