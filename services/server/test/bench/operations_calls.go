@@ -180,6 +180,7 @@ var timedCalls = []call{
 	{op: "listRuns", variant: "one message", with: "message_id={message_id}", empty: true},
 	{op: "listRuns", variant: "rare agent", with: "agent_id={rare_agent_id}"},
 	{op: "listRuns", variant: "rare state", with: "state=cancelled"},
+	{op: "listRuns", variant: "active", with: "active=true", empty: true},
 	{op: "listRuns", variant: "guest", as: "robin"},
 	{op: "pollAgentEvents", as: "lotse", with: newInvocation.with, until: newInvocation.until, keep: newInvocation.keep,
 		before: steps(mentionLotse), after: steps(acknowledge, startRun, endRun)},

@@ -1,7 +1,6 @@
 package growth_test
 
 import (
-	"fmt"
 	"net/url"
 	"testing"
 
@@ -36,13 +35,7 @@ func TestFileListsReadLittleOfManyFiles(t *testing.T) {
 		FROM added JOIN channels ON channels.id = scope_channel_id`,
 		w.Owner.ID, w.Allgemein.ID, w.Eskalation.ID, secret.ID, w.Owner.Say(w.Main, "Files").ID)
 	w.Exec("ANALYZE")
-	// With so many channels, the list of the visible ones is a filter and no condition of an index.
-	many := w.AddUser("many")
-	w.Grant(many, w.Support, api.LevelRead)
-	for i := range 33 {
-		w.Exec(`INSERT INTO channels (id, space_id, name, name_key, kind, private, topic, created_at)
-			VALUES (gen_random_uuid(), $1, $2, $2, 'forum', false, '', now())`, w.Support.ID, fmt.Sprint(i))
-	}
+	many := readerOfManyChannels(w)
 	w.Grant(w.Robin, w.Eskalation, api.LevelRead)
 
 	old := "object_key::int <= 40"

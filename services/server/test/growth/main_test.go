@@ -5,6 +5,7 @@ package growth_test
 import (
 	"testing"
 
+	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	h "example.com/bothy/services/server/test/harness"
 )
@@ -60,4 +61,14 @@ func rowsForAPage(c *h.Client, table, pathAndQuery string) int {
 		ask()
 	}
 	return c.Server.RowsRead(table, ask)
+}
+
+// readerOfManyChannels adds channels to Support, and a person who reads them all. For so many,
+// a list treats the visible channels as a filter and not as the condition of an index.
+func readerOfManyChannels(w *h.World) *h.Client {
+	w.Exec(`INSERT INTO channels (id, space_id, name, name_key, kind, private, topic, created_at)
+		SELECT gen_random_uuid(), $1, n, n, 'forum', false, '', now() FROM generate_series(1, 33) n`, w.Support.ID)
+	reader := w.AddUser("reader")
+	w.Grant(reader, w.Support, api.LevelRead)
+	return reader
 }

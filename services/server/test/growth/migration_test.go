@@ -4,17 +4,11 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/pressly/goose/v3"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
-	"example.com/bothy/services/server/internal/platform/config"
-	"example.com/bothy/services/server/internal/platform/pg"
-	"example.com/bothy/services/server/internal/platform/pgtest"
-	"example.com/bothy/services/server/migrations"
 	h "example.com/bothy/services/server/test/harness"
 )
 
@@ -51,21 +45,7 @@ VALUES (pg_temp.id(7), pg_temp.id(8), 1, pg_temp.id(6), pg_temp.id(4));`
 
 func TestUpgradeKeepsTagsFilesTotalsAndPhrasesFindable(t *testing.T) {
 	t.Parallel()
-	url := pgtest.EmptyURL(t)
-	pool, err := pg.Open(t.Context(), pg.Options{URL: url})
-	require.NoError(t, err)
-	defer pool.Close()
-	released, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), migrations.FS,
-		goose.WithTableName("bothy_migration"))
-	require.NoError(t, err)
-	_, err = released.UpTo(t.Context(), 16)
-	require.NoError(t, err)
-	require.NoError(t, released.Close())
-	_, err = pool.Exec(t.Context(), storedWithSchema16)
-	require.NoError(t, err)
-	require.NoError(t, pg.Migrate(t.Context(), pool))
-
-	s := h.NewServer(t, h.Configure(func(c *config.Config) { c.Database.URL = url }))
+	s := h.Upgraded(t, storedWithSchema16)
 	token, err := s.Host.TokenFor(t.Context(), "alex", api.TokenCreate{Name: "test"})
 	require.NoError(t, err)
 	alex := s.Anonymous().As(token.Token)

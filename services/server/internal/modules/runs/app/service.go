@@ -43,10 +43,11 @@ type Ports struct {
 type Service struct {
 	core.Services
 	Ports
-	Waiters  *Waiters
-	queries  *sqlcgen.Queries
-	deferred *sqlcgen.Queries
-	key      atomic.Pointer[[]byte]
+	Waiters   *Waiters
+	queries   *sqlcgen.Queries
+	deferred  *sqlcgen.Queries
+	replanned *sqlcgen.Queries
+	key       atomic.Pointer[[]byte]
 }
 
 var (
@@ -57,11 +58,12 @@ var (
 // New returns the service and registers its jobs.
 func New(services core.Services, ports Ports) *Service {
 	s := &Service{
-		Services: services,
-		Ports:    ports,
-		Waiters:  newWaiters(),
-		queries:  sqlcgen.New(services.DB),
-		deferred: sqlcgen.New(txn.Deferred{}),
+		Services:  services,
+		Ports:     ports,
+		Waiters:   newWaiters(),
+		queries:   sqlcgen.New(services.DB),
+		deferred:  sqlcgen.New(txn.Deferred{}),
+		replanned: sqlcgen.New(txn.Replanned{DB: services.DB}),
 	}
 	s.Events.Subscribe(s.Waiters.onSignal)
 	jobs.Handle(s.Jobs, jobs.Options{Workers: holdWorkers}, s.holdTimedOut)

@@ -115,7 +115,7 @@ func (s *Service) List(ctx context.Context, filter api.ListRunsParams) (list api
 		return list, err
 	}
 	p := page.Request{Cursor: filter.Cursor, Limit: filter.Limit}
-	rows, err := s.queries.Runs(ctx, sqlcgen.RunsParams{
+	rows, err := s.replanned.Runs(ctx, sqlcgen.RunsParams{
 		VisibleChannelIDs: visible, ThreadID: filter.ThreadID, MessageID: filter.MessageID, AgentID: filter.AgentID,
 		State: string(filter.State), Active: filter.Active, Cursor: p.Cursor, Fetch: p.Fetch(),
 	})

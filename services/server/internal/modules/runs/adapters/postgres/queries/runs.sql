@@ -8,7 +8,11 @@ SELECT * FROM runs WHERE id = $1 FOR NO KEY UPDATE;
 
 -- name: Runs :many
 SELECT * FROM runs
-WHERE channel_id = ANY(sqlc.arg(visible_channel_ids)::uuid[])
+WHERE CASE
+        -- An index can serve one channel or a few. Many are a hashed filter, which is much quicker to plan.
+        WHEN cardinality(@visible_channel_ids::uuid[]) = 1 THEN channel_id = (@visible_channel_ids::uuid[])[1]
+        WHEN cardinality(@visible_channel_ids::uuid[]) <= 32 THEN channel_id = ANY(@visible_channel_ids::uuid[])
+        ELSE channel_id IN (SELECT unnest(@visible_channel_ids::uuid[])) END
     AND (sqlc.arg(thread_id)::uuid IS NULL OR thread_id = @thread_id)
     AND (sqlc.arg(message_id)::uuid IS NULL OR triggering_message_id = @message_id)
     AND (sqlc.arg(agent_id)::uuid IS NULL OR agent_id = @agent_id)
