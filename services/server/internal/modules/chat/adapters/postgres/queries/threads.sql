@@ -63,9 +63,8 @@ SELECT thread_id FROM thread_tags WHERE tag_id = $1;
 
 -- name: CreateThread :exec
 WITH tagged AS (INSERT INTO thread_tags (thread_id, tag_id) SELECT $1, unnest($8::uuid[]))
-INSERT INTO threads (id, channel_id, kind, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, created_by, created_at,
-    last_seq, last_message_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14);
+INSERT INTO threads (id, channel_id, kind, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, created_by, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12);
 
 -- name: UpdateThread :exec
 WITH untagged AS (DELETE FROM thread_tags WHERE thread_id = $1 AND tag_id <> ALL($6::uuid[])),

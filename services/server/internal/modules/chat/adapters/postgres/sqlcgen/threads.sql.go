@@ -31,9 +31,8 @@ func (q *Queries) AdvanceThreads(ctx context.Context, arg AdvanceThreadsParams) 
 
 const createThread = `-- name: CreateThread :exec
 WITH tagged AS (INSERT INTO thread_tags (thread_id, tag_id) SELECT $1, unnest($8::uuid[]))
-INSERT INTO threads (id, channel_id, kind, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, created_by, created_at,
-    last_seq, last_message_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+INSERT INTO threads (id, channel_id, kind, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, created_by, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 `
 
 type CreateThreadParams struct {
@@ -49,8 +48,6 @@ type CreateThreadParams struct {
 	LastAgentID     uuid.UUID
 	CreatedBy       uuid.UUID
 	CreatedAt       time.Time
-	LastSeq         int64
-	LastMessageAt   time.Time
 }
 
 func (q *Queries) CreateThread(ctx context.Context, arg CreateThreadParams) error {
@@ -67,8 +64,6 @@ func (q *Queries) CreateThread(ctx context.Context, arg CreateThreadParams) erro
 		arg.LastAgentID,
 		arg.CreatedBy,
 		arg.CreatedAt,
-		arg.LastSeq,
-		arg.LastMessageAt,
 	)
 	return err
 }
