@@ -101,6 +101,9 @@ test('disabling a person lists the tokens they made and signs them out', async (
 
 test('a tab stops showing one person when another signs in beside it', async ({ team, open }) => {
   const first = await open(team.alex, team.channel.path);
+  // The first tab is left with a draft that it would try to save as it closes.
+  await first.route(/\/draft$/, (route) => route.fulfill({ status: 400 }), { times: 1 });
+  await Promise.all([first.waitForResponse(/\/draft$/), composer(first).fill('Only for Alex')]);
   const link = await ok(
     team.owner.api.POST('/users/{user_id}/sign-in-links', { params: { path: { user_id: team.sam.id } } }),
   );
@@ -108,4 +111,5 @@ test('a tab stops showing one person when another signs in beside it', async ({ 
   await second.goto(`/sign-in?demo#${link.token}`);
   await expect(button(second, 'Account: Sam')).toBeVisible();
   await expect(button(first, 'Account: Sam')).toBeVisible();
+  expect((await ok(team.sam.api.GET('/me/drafts'))).items).toEqual([]);
 });

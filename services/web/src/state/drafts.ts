@@ -107,7 +107,8 @@ export function createDrafts({ api, backOff, signedOut, myId, storage, newestSeq
 
   function keepForNextPage(threadId: string, offeredAt?: number): void {
     const change = unsaved.get(threadId);
-    if (!change || signedOut.value) return;
+    // Signing out empties the storage, and a late answer must not fill it again.
+    if (!change || (signedOut.value && !storage.get(threadId))) return;
     try {
       storage.set(threadId, { ...change.draft, expected: [...change.expected], offeredAt });
     } catch {

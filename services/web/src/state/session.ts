@@ -62,7 +62,10 @@ function start(): void {
 function followOtherTabs(): void {
   const tabs = new BroadcastChannel('signed-in');
   tabs.onmessage = ({ data }) => {
-    if (data !== myId.value || signedOut.value) location.reload();
+    if (data === myId.value && !signedOut.value) return;
+    // The closing page must not save its drafts with the other person's cookie.
+    signedOut.value = true;
+    location.reload();
   };
   tabs.postMessage(myId.value);
 }

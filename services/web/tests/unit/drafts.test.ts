@@ -240,6 +240,15 @@ describe('the next page', () => {
     expect((await server.take(put)).body).toMatchObject({ content_md: 'At the desk\nOn the train' });
   });
 
+  test('keeps both also if the last write was refused because the login had ended', async () => {
+    const { server, storage, type } = openPage();
+    type('Too late');
+    await pass(pauseMs);
+    server.signedOut.value = true;
+    await (await server.take(put)).answer({}, 401);
+    expect(openPage({ storage, snapshot: [stateAt(1, 'Since')] }).text()).toBe('Since\nToo late');
+  });
+
   test('saves a draft that is stored with nothing but its text', async () => {
     const storage = new Map([['t', { thread_id: 't', content_md: 'Half', file_ids: ['f'] }]]);
     const { server } = openPage({ storage, snapshot: [stateAt(1, 'Ha')] });
