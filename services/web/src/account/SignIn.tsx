@@ -7,10 +7,10 @@ import { Pending, useLoad } from '../ui/load';
 export const handleHint = 'For signing in and for mentions. Letters, digits, dots, dashes and underscores.';
 
 /** The frame of the screens that come before the workspace. */
-export function Door({ title, children }: { title: string; children: ComponentChildren }) {
+export function EntryPage({ title, children }: { title: string; children: ComponentChildren }) {
   return (
-    <main class="door">
-      <div class="door-card">
+    <main class="entry">
+      <div class="entry-card">
         <img src="/icon.svg" alt="" width={44} height={44} />
         <h1>{title}</h1>
         {children}
@@ -39,13 +39,13 @@ export function SignIn() {
     location.reload();
   }
   return (
-    <Door title="Sign in to Bothy">
+    <EntryPage title="Sign in to Bothy">
       <Form submit="Sign in" onSubmit={signIn}>
         <Field label="Handle" name="handle" autocomplete="username" verbatim />
         <Field label="Password" name="password" type="password" autocomplete="current-password" />
       </Form>
       <p class="muted">No password yet, or forgotten it? Ask an owner for a sign-in link.</p>
-    </Door>
+    </EntryPage>
   );
 }
 
@@ -64,21 +64,21 @@ export function SignInLink({ token, demo }: { token: string; demo: boolean }) {
 
   if (link.error instanceof ApiError && link.error.status === 410) {
     return (
-      <Door title="This link no longer works">
+      <EntryPage title="This link no longer works">
         <p>
           A sign-in link works once and for a limited time. Ask an owner for a new one, or sign in with your password.
         </p>
         <a class="button primary" href="/">
           Go to Bothy
         </a>
-      </Door>
+      </EntryPage>
     );
   }
   if (!link.value)
     return (
-      <Door title="Signing in">
+      <EntryPage title="Signing in">
         <Pending of={link} />
-      </Door>
+      </EntryPage>
     );
 
   const { first_owner, user, has_password } = link.value;
@@ -90,7 +90,7 @@ export function SignInLink({ token, demo }: { token: string; demo: boolean }) {
       ...(first_owner && { handle: values.text('handle').trim(), display_name: values.text('name') }),
     });
   return (
-    <Door title={user ? `Welcome, ${user.display_name}` : 'Welcome to Bothy'}>
+    <EntryPage title={user ? `Welcome, ${user.display_name}` : 'Welcome to Bothy'}>
       <p class="muted">
         {user
           ? `Choose a password. From now on you sign in with it as ${user.handle}.`
@@ -112,6 +112,6 @@ export function SignInLink({ token, demo }: { token: string; demo: boolean }) {
         />
         {has_password && <RevokeTokens />}
       </Form>
-    </Door>
+    </EntryPage>
   );
 }

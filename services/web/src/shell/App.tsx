@@ -1,6 +1,6 @@
 import { CloudOff } from 'lucide-preact';
 import { useEffect, useErrorBoundary, useLayoutEffect, useState } from 'preact/hooks';
-import { Door, SignIn } from '../account/SignIn';
+import { EntryPage, SignIn } from '../account/SignIn';
 import { SignInNotices } from '../account/SignInNotices';
 import { explain, signedOut } from '../api/client';
 import { live } from '../api/gateway';
@@ -24,21 +24,21 @@ export function App() {
   const [crash] = useErrorBoundary(reportError) as [unknown, unknown];
   if (crash) {
     return (
-      <Door title="Something went wrong">
+      <EntryPage title="Something went wrong">
         <p>Your drafts and unsent messages are kept.</p>
         <button class="button primary" onClick={() => location.reload()}>
           Reload
         </button>
-      </Door>
+      </EntryPage>
     );
   }
   if (signedOut.value) return <SignIn />;
   if (started.value) return <Workspace />;
   if (connectionError.value)
     return (
-      <Door title="No connection">
+      <EntryPage title="No connection">
         <p role="alert">{explain(connectionError.value)} This page keeps trying.</p>
-      </Door>
+      </EntryPage>
     );
   return (
     <div class="loading" role="status">

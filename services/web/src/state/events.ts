@@ -170,7 +170,7 @@ async function messageCreated(message: Message): Promise<void> {
   });
   const state = await unread.countMessage(message);
   const isNews = live.value;
-  inBackground(unread.learnOwnership(state).then(() => isNews && notifyOfMessage(message, state)));
+  inBackground(unread.loadOwnership(state).then(() => isNews && notifyOfMessage(message, state)));
 }
 
 async function messageChanged(message: Message): Promise<void> {

@@ -86,7 +86,7 @@ export function createUnread({ api, signedOut, myId, channels, loadThread, loadM
   }
 
   /** Finds out once whether one started a thread or wrote its parent. */
-  async function learnOwnership(state: ReadState): Promise<void> {
+  async function loadOwnership(state: ReadState): Promise<void> {
     if (isMainThread(state) || isOwnThread(state) || own.peek(state.thread_id) !== undefined) return;
     own.set(state.thread_id, false);
     const { created_by, parent_message_id: parent } = await loadThread(state.thread_id);
@@ -159,7 +159,7 @@ export function createUnread({ api, signedOut, myId, channels, loadThread, loadM
     load,
     receive,
     countMessage,
-    learnOwnership,
+    loadOwnership,
     markRead,
     report,
   };
