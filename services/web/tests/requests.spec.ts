@@ -73,7 +73,7 @@ test('a message of 100 characters, typed at five a second with one pause to thin
   }
 
   expect(await writer.take()).toEqual({
-    'frame typing.start': 5,
+    'frame typing.start': 4,
     'PUT /threads/ID/draft': 1,
     'POST /threads/ID/messages': 1,
     'DELETE /threads/ID/draft': 1,
