@@ -40,5 +40,5 @@ web-test: build $(WEB_MODULES) web-browser ## Test the browser client in Chromiu
 web-screenshots: build $(WEB_MODULES) web-browser ## Picture every screen into services/web/screenshots
 	$(IN_WEB) npx playwright test --project=screenshots
 
-web-measure: build $(WEB_MODULES) web-browser ## Time opening a short and a long channel
+web-measure: build $(WEB_MODULES) web-browser ## Time opening a channel, and count a browser's requests
 	$(IN_WEB) npx playwright test --project=measure
