@@ -108,8 +108,7 @@ folders:
     no_libraries: true
   internal/api: {}
   internal/backup:
-    imports: [internal/platform, internal/kernel, internal/api, migrations,
-              internal/modules/files/app, internal/modules/files/domain, internal/modules/files/adapters/fs, internal/modules/files/adapters/s3]
+    imports: [internal/platform, internal/kernel, migrations]
     modules: ports
   internal/bridge:
     imports: [client]
@@ -121,8 +120,7 @@ folders:
     imports: [internal/instance, internal/wire, internal/platform, internal/kernel, internal/api, client, internal/modules/files/adapters/clamd]
     modules: ports
   internal/doctor:
-    imports: [internal/instance, internal/wire, internal/platform, internal/kernel, internal/api,
-              internal/modules/files/domain, internal/modules/files/adapters/clamd, internal/modules/files/adapters/s3]
+    imports: [internal/instance, internal/wire, internal/platform, internal/kernel, internal/api, internal/modules/files/adapters/clamd]
     modules: ports
   internal/instance:
     imports: [internal/backup, internal/wire, internal/platform, internal/kernel, internal/api]
