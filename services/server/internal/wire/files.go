@@ -76,8 +76,7 @@ func ProbeBucket(ctx context.Context, settings config.File, timeout time.Duratio
 
 // newFiles builds the module and registers its jobs. It waits for neither the
 // store nor the scanner: chat works without them.
-func newFiles(ctx context.Context, s core.Services, deps fileDeps) (_ *fileModule, err error) {
-	cfg := filesConfig(s.Config)
+func newFiles(ctx context.Context, s core.Services, cfg app.Config, deps fileDeps) (_ *fileModule, err error) {
 	settings := cfg.File
 	module := &fileModule{AwaitScanner: func(context.Context) {}, Close: func() {}}
 	needs := app.Deps{Chat: deps.Chat, Principals: deps.Principals, Drafts: deps.Drafts}

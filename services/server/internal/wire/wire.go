@@ -63,6 +63,7 @@ type Options struct {
 // App is one process of Bothy.
 type App struct {
 	core.Services
+	Config config.Config
 	// Handler serves what the role offers over HTTP.
 	Handler http.Handler
 	// Host is for commands on the server's machine.
@@ -117,8 +118,9 @@ type operations struct {
 
 // New builds every module, from the lowest up.
 func New(ctx context.Context, o Options) (*App, error) {
-	db := txn.New(o.Pool, o.Config.Database.TxRetryMax)
-	audit := auditapp.New(db, o.Clock, o.Config.Audit)
+	cfg := o.Config
+	db := txn.New(o.Pool, cfg.Database.TxRetryMax)
+	audit := auditapp.New(db, o.Clock, cfg.Audit)
 	people, structure := identityapp.NewDirectory(db), chatapp.NewDirectory(db)
 	decider := authzapp.NewDecider(db, people, structure, audit, o.Clock, o.Logger)
 	runner, err := jobs.New(o.Pool, o.Logger, o.Telemetry.TracerProvider)
@@ -127,35 +129,37 @@ func New(ctx context.Context, o Options) (*App, error) {
 	}
 	version := authzapp.NewVersion(db)
 	s := core.Services{
-		Config: o.Config, DB: db, Clock: o.Clock, Authorizer: decider, Permissions: version, Audit: audit,
-		Events: eventlog.New(db, o.Clock, o.Config.Sync.BurstWindow),
-		Keys:   idempotency.New(db, decider, o.Clock, o.Config.Sync.IdempotencyKeyTTL),
+		DB: db, Clock: o.Clock, Authorizer: decider, Permissions: version, Audit: audit,
+		Events: eventlog.New(db, o.Clock, cfg.Sync.BurstWindow),
+		Keys:   idempotency.New(db, decider, o.Clock, cfg.Sync.IdempotencyKeyTTL),
 		Jobs:   runner, Logger: o.Logger, Meter: o.Telemetry.MeterProvider.Meter("bothy"),
 	}
 	s.Keys.RegisterJobs(runner)
 	audit.RegisterJobs(runner)
 
-	principals := identityapp.New(s, people)
+	principals := identityapp.New(s, identityapp.Config{Auth: cfg.Auth, HTTP: cfg.HTTP}, people)
 	grants := authzapp.New(s, decider)
-	chat := chatapp.New(s, structure, people, grants)
-	agents := agentsapp.New(s, people, principals)
-	inboxConfig := inboxapp.Config{
-		HTTP: o.Config.HTTP, Inbox: o.Config.Inbox, Message: o.Config.Message, Sync: o.Config.Sync,
-	}
+	chat := chatapp.New(s, chatapp.Config{Message: cfg.Message}, structure, people, grants)
+	agents := agentsapp.New(s, agentsapp.Config{Run: cfg.Run}, people, principals)
+	inboxConfig := inboxapp.Config{HTTP: cfg.HTTP, Inbox: cfg.Inbox, Message: cfg.Message, Sync: cfg.Sync}
 	inboxPorts := inboxapp.Ports{People: people, Channels: chat, Threads: chat}
 	drafts := inboxapp.NewDrafts(s, inboxConfig, inboxPorts)
-	files, err := newFiles(ctx, s, fileDeps{
+	files, err := newFiles(ctx, s, filesConfig(cfg), fileDeps{
 		Chat: chat, Principals: principals, Drafts: drafts, Works: o.Role.Worker,
 	})
 	if err != nil {
 		return nil, err
 	}
-	messages := messagingapp.New(s, messagingapp.Ports{
+	messagingConfig := messagingapp.Config{HTTP: cfg.HTTP, Message: cfg.Message, Sync: cfg.Sync}
+	messages := messagingapp.New(s, messagingConfig, messagingapp.Ports{
 		People: people, Channels: chat, Threads: chat, ThreadLocker: chat, Attachments: files.Attachments,
 		Drafts: drafts,
 	})
 	readStates := inboxapp.NewReadStates(s, inboxConfig, inboxPorts, messages)
-	runs := runsapp.New(s, runsapp.Ports{
+	runsConfig := runsapp.Config{
+		Message: cfg.Message, Run: cfg.Run, Sync: cfg.Sync, InvocationHoldMax: cfg.File.InvocationHoldMax,
+	}
+	runs := runsapp.New(s, runsConfig, runsapp.Ports{
 		People:       people,
 		Agents:       agents,
 		Channels:     chat,
@@ -168,7 +172,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 	search := searchapp.New(s, messages)
 	authenticate := identityapp.NewAuthenticator(principals, runs).Authenticate
 	runs.Authenticate = authenticate // It is built on runs, which resolve the invocation tokens.
-	sync := syncapp.New(s, syncapp.Ports{
+	sync := syncapp.New(s, syncapp.Config{Auth: cfg.Auth, HTTP: cfg.HTTP, Sync: cfg.Sync}, syncapp.Ports{
 		People:       people,
 		Channels:     chat,
 		Threads:      chat,
@@ -194,7 +198,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 	txn.Subscribe(db, "runs.OnFileFinalized", runs.OnFileFinalized)
 
 	app := &App{
-		Services: s, Host: principals, Files: files.Host,
+		Services: s, Config: cfg, Host: principals, Files: files.Host,
 		Scanner: files.Scanner, AwaitScanner: files.AwaitScanner, Heartbeat: runs.Heartbeat, stopPrograms: files.Close,
 		WaitingSends: messages.WaitingSends, pool: o.Pool, tail: sync.Tail, runs: runs,
 		WaitingInboxWrites: func() int { return drafts.Waiting() + readStates.Waiting() },
@@ -202,7 +206,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 	}
 	app.watchHistory(version, chat.ForgetThreads, agents.ForgetPresence)
 	server := httpserver.Options{
-		Config: o.Config, Authenticate: authenticate, Version: s.Permissions, Keys: s.Keys, Ready: app.ready,
+		Config: cfg, Authenticate: authenticate, Version: s.Permissions, Keys: s.Keys, Ready: app.ready,
 		Clock: o.Clock, Logger: o.Logger, Tracers: o.Telemetry.TracerProvider, Meters: o.Telemetry.MeterProvider,
 	}
 	if o.Role.API {

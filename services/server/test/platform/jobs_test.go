@@ -63,7 +63,8 @@ func TestJobs_TakeTheOptionsOfRiver(t *testing.T) {
 
 	startWorkers(t, s)
 	awaitRows(s, 1, "river_job WHERE args->>'outcome' = 'fail' AND state = 'discarded'")
-	awaitRows(s, 1, "river_job WHERE args->>'outcome' = 'snooze' AND state = 'scheduled' AND (attempt, max_attempts) = (0, 3)")
+	awaitRows(s, 1, "river_job WHERE args->>'outcome' = 'snooze' AND state = 'scheduled'")
+	assert.Equal(t, 1, s.Count("river_job WHERE (attempt, max_attempts) = (0, 3)"), "a snooze uses no attempt")
 	assert.Equal(t, 1, strings.Count(s.Log(), `"job failed" kind=test.parcel`), "a snooze is no failure")
 }
 
@@ -87,5 +88,9 @@ func TestJobs_SlowWorkDoesNotDelayAHoldTimeout(t *testing.T) {
 	w.Time.Advance(w.Config.File.InvocationHoldMax)
 	w.Exec("UPDATE river_job SET state = 'available', scheduled_at = now() WHERE kind = 'runs.invocation_hold_timeout'")
 	awaitRows(w.Server, 1, "event_log WHERE type = 'agent.invocation'")
-	assert.Positive(t, w.Count("river_job WHERE kind = 'test.slow' AND state = 'available'"), "their queue is still full")
+	assert.Positive(
+		t,
+		w.Count("river_job WHERE kind = 'test.slow' AND state = 'available'"),
+		"their queue is still full",
+	)
 }

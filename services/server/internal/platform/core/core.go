@@ -11,14 +11,13 @@ import (
 	"example.com/bothy/services/server/internal/kernel/clock"
 	"example.com/bothy/services/server/internal/kernel/eventlog"
 	"example.com/bothy/services/server/internal/kernel/txn"
-	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/idempotency"
 	"example.com/bothy/services/server/internal/platform/jobs"
 )
 
-// Services are made once per process by wire.
+// Services are made once per process by wire. The configuration is not among them: each module
+// declares a Config with the part that it reads, so that none holds a secret that it does not need.
 type Services struct {
-	Config      config.Config
 	DB          *txn.DB
 	Clock       clock.Clock
 	Authorizer  authorize.Authorizer

@@ -111,13 +111,13 @@ func Credential(ctx context.Context) string {
 
 // LoginCookie returns the Set-Cookie value that keeps a browser signed in with
 // secret. An empty secret removes the cookie.
-func LoginCookie(ctx context.Context, cfg config.Config, secret string) string {
-	maxAge := int(cfg.Auth.LoginTTL.Seconds())
+func LoginCookie(ctx context.Context, auth config.Auth, listener config.HTTP, secret string) string {
+	maxAge := int(auth.LoginTTL.Seconds())
 	if secret == "" {
 		maxAge = -1
 	}
 	// Browsers name their origin on every POST, also through a proxy that ends TLS.
-	https := strings.HasPrefix(cmp.Or(Request(ctx).Header.Get("Origin"), cfg.HTTP.PublicURL), "https://")
+	https := strings.HasPrefix(cmp.Or(Request(ctx).Header.Get("Origin"), listener.PublicURL), "https://")
 	cookie := http.Cookie{ //nolint:gosec // Secure is set under https; a browser would drop such a cookie under http.
 		Name: loginCookie, Value: secret, Path: "/", MaxAge: maxAge,
 		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: https,

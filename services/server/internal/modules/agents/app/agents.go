@@ -16,13 +16,20 @@ import (
 	"example.com/bothy/services/server/internal/kernel/page"
 	"example.com/bothy/services/server/internal/modules/agents/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/identity"
+	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/core"
 	"example.com/bothy/services/server/internal/platform/jobs"
 )
 
+// Config is the part of the configuration that agents reads.
+type Config struct {
+	Run config.Run
+}
+
 // Service implements agents.Agents and serves the API.
 type Service struct {
 	core.Services
+	Config     Config
 	queries    *sqlcgen.Queries
 	directory  identity.Directory
 	principals identity.Principals
@@ -30,8 +37,14 @@ type Service struct {
 }
 
 // New returns the service and registers its job.
-func New(services core.Services, directory identity.Directory, principals identity.Principals) *Service {
-	s := &Service{Services: services, queries: sqlcgen.New(services.DB), directory: directory, principals: principals}
+func New(services core.Services, cfg Config, directory identity.Directory, principals identity.Principals) *Service {
+	s := &Service{
+		Services:   services,
+		Config:     cfg,
+		queries:    sqlcgen.New(services.DB),
+		directory:  directory,
+		principals: principals,
+	}
 	jobs.Every[markOffline](s.Jobs, 15*time.Second, s.markOffline)
 	return s
 }

@@ -15,13 +15,20 @@ import (
 	"example.com/bothy/services/server/internal/modules/chat"
 	"example.com/bothy/services/server/internal/modules/chat/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/identity"
+	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/core"
 )
+
+// Config is the part of the configuration that chat reads.
+type Config struct {
+	Message config.Message
+}
 
 // Service implements the ports of chat, and serves the API.
 type Service struct {
 	core.Services
 	*Directory
+	Config      Config
 	deferred    *sqlcgen.Queries
 	replanned   *sqlcgen.Queries
 	people      identity.Directory
@@ -36,9 +43,16 @@ var (
 )
 
 // New returns the service.
-func New(services core.Services, directory *Directory, people identity.Directory, rights authz.Rights) *Service {
+func New(
+	services core.Services,
+	cfg Config,
+	directory *Directory,
+	people identity.Directory,
+	rights authz.Rights,
+) *Service {
 	return &Service{
 		Services:    services,
+		Config:      cfg,
 		Directory:   directory,
 		deferred:    sqlcgen.New(txn.Deferred{}),
 		replanned:   sqlcgen.New(txn.Replanned{DB: services.DB}),

@@ -11,6 +11,7 @@ import (
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/modules/identity"
 	"example.com/bothy/services/server/internal/modules/identity/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/core"
 	"example.com/bothy/services/server/internal/platform/jobs"
 )
@@ -18,9 +19,16 @@ import (
 // concurrentHashes bounds the memory that a flood of logins can take.
 const concurrentHashes = 2
 
+// Config is the part of the configuration that identity reads.
+type Config struct {
+	Auth config.Auth
+	HTTP config.HTTP
+}
+
 // Service implements identity.Principals and identity.Host, and serves the API.
 type Service struct {
 	core.Services
+	Config    Config
 	queries   *sqlcgen.Queries
 	directory *Directory
 	hashing   *semaphore.Weighted
@@ -31,9 +39,10 @@ type purgeExpired struct{}
 func (purgeExpired) Kind() string { return "identity.purge_expired" }
 
 // New returns the service and registers its jobs.
-func New(services core.Services, directory *Directory) *Service {
+func New(services core.Services, cfg Config, directory *Directory) *Service {
 	s := &Service{
 		Services:  services,
+		Config:    cfg,
 		queries:   sqlcgen.New(services.DB),
 		directory: directory,
 		hashing:   semaphore.NewWeighted(concurrentHashes),

@@ -22,8 +22,16 @@ import (
 	"example.com/bothy/services/server/internal/modules/messaging"
 	"example.com/bothy/services/server/internal/modules/messaging/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/messaging/domain"
+	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/core"
 )
+
+// Config is the part of the configuration that messaging reads.
+type Config struct {
+	HTTP    config.HTTP
+	Message config.Message
+	Sync    config.Sync
+}
 
 // Ports are the modules that messaging uses.
 type Ports struct {
@@ -39,6 +47,7 @@ type Ports struct {
 type Service struct {
 	core.Services
 	Ports
+	Config   Config
 	queries  *sqlcgen.Queries
 	deferred *sqlcgen.Queries
 	limits   domain.Limits
@@ -51,12 +60,11 @@ var (
 )
 
 // New returns the service.
-func New(services core.Services, ports Ports) *Service {
-	cfg := services.Config.Message
+func New(services core.Services, cfg Config, ports Ports) *Service {
 	s := &Service{
-		Services: services, Ports: ports,
+		Services: services, Config: cfg, Ports: ports,
 		queries: sqlcgen.New(services.DB), deferred: sqlcgen.New(txn.Deferred{}),
-		limits: domain.Limits{ContentBytes: cfg.MaxContentBytes, Attachments: cfg.MaxAttachments},
+		limits: domain.Limits{ContentBytes: cfg.Message.MaxContentBytes, Attachments: cfg.Message.MaxAttachments},
 	}
 	s.queue = s.newQueue()
 	return s

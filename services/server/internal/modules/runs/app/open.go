@@ -30,7 +30,7 @@ func (s *Service) open(ctx context.Context, mayHaveFiles bool, r *run, inherited
 	now := s.Clock.Now()
 	r.ID, r.AnchorMessageID, r.ThreadID, r.ChannelID = ids.New(), ids.New(), r.thread.ID, r.thread.ChannelID
 	r.State, r.Version, r.QueuedAt, r.Deadline = api.RunStateQueued, 1, now, now.Add(s.Config.Run.QueuedMaxAge)
-	r.InvocationHeldUntil = domain.HoldUntil(now, pending, s.Config.File.InvocationHoldMax)
+	r.InvocationHeldUntil = domain.HoldUntil(now, pending, s.Config.InvocationHoldMax)
 	if err := s.insert(ctx, r, inherited); err != nil {
 		return err
 	}

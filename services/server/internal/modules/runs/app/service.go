@@ -11,6 +11,7 @@ package app
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
 	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/kernel/txn"
@@ -21,9 +22,19 @@ import (
 	"example.com/bothy/services/server/internal/modules/messaging"
 	"example.com/bothy/services/server/internal/modules/runs"
 	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/core"
 	"example.com/bothy/services/server/internal/platform/jobs"
 )
+
+// Config is the part of the configuration that runs reads.
+type Config struct {
+	Message config.Message
+	Run     config.Run
+	Sync    config.Sync
+	// InvocationHoldMax is file.invocation_hold_max.
+	InvocationHoldMax time.Duration
+}
 
 // Ports are the modules that runs uses.
 type Ports struct {
@@ -43,6 +54,7 @@ type Ports struct {
 type Service struct {
 	core.Services
 	Ports
+	Config    Config
 	Waiters   *Waiters
 	queries   *sqlcgen.Queries
 	deferred  *sqlcgen.Queries
@@ -56,9 +68,10 @@ var (
 )
 
 // New returns the service and registers its jobs.
-func New(services core.Services, ports Ports) *Service {
+func New(services core.Services, cfg Config, ports Ports) *Service {
 	s := &Service{
 		Services:  services,
+		Config:    cfg,
 		Ports:     ports,
 		Waiters:   newWaiters(),
 		queries:   sqlcgen.New(services.DB),

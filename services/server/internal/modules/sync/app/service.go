@@ -12,9 +12,17 @@ import (
 	"example.com/bothy/services/server/internal/modules/inbox"
 	"example.com/bothy/services/server/internal/modules/messaging"
 	"example.com/bothy/services/server/internal/modules/runs"
+	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/core"
 	"example.com/bothy/services/server/internal/platform/jobs"
 )
+
+// Config is the part of the configuration that sync reads.
+type Config struct {
+	Auth config.Auth
+	HTTP config.HTTP
+	Sync config.Sync
+}
 
 // Ports are the modules that sync uses.
 type Ports struct {
@@ -33,6 +41,7 @@ type Ports struct {
 type Service struct {
 	core.Services
 	Ports
+	Config Config
 	// Tail must run for sockets to get events.
 	Tail *Tail
 }
@@ -42,8 +51,8 @@ type pruneEvents struct{}
 func (pruneEvents) Kind() string { return "sync.prune_events" }
 
 // New returns the service and registers its job.
-func New(services core.Services, ports Ports) *Service {
-	s := &Service{Services: services, Ports: ports}
+func New(services core.Services, cfg Config, ports Ports) *Service {
+	s := &Service{Services: services, Config: cfg, Ports: ports}
 	s.Tail = newTail(s)
 	s.Events.Subscribe(s.Tail.onSignal)
 	jobs.Every[pruneEvents](s.Jobs, 10*time.Minute, func(ctx context.Context) error {

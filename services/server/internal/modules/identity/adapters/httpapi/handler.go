@@ -231,7 +231,7 @@ func (h Handler) SetPassword(
 // Login answers login.
 func (h Handler) Login(ctx context.Context, r api.LoginRequestObject) (api.LoginResponseObject, error) {
 	login, err := h.Service.LogIn(ctx, *r.Body, httpserver.Request(ctx).UserAgent())
-	cookie := httpserver.LoginCookie(ctx, h.Service.Config, login.Secret)
+	cookie := h.loginCookie(ctx, login.Secret)
 	return api.Login200JSONResponse{Body: login.User, Headers: api.Login200ResponseHeaders{SetCookie: cookie}}, err
 }
 
@@ -241,7 +241,7 @@ func (h Handler) RedeemSignInLink(
 	r api.RedeemSignInLinkRequestObject,
 ) (api.RedeemSignInLinkResponseObject, error) {
 	login, err := h.Service.Redeem(ctx, *r.Body, httpserver.Request(ctx).UserAgent())
-	cookie := httpserver.LoginCookie(ctx, h.Service.Config, login.Secret)
+	cookie := h.loginCookie(ctx, login.Secret)
 	return api.RedeemSignInLink200JSONResponse{
 		Body:    login.User,
 		Headers: api.RedeemSignInLink200ResponseHeaders{SetCookie: cookie},
@@ -250,7 +250,7 @@ func (h Handler) RedeemSignInLink(
 
 // Logout answers logout.
 func (h Handler) Logout(ctx context.Context, _ api.LogoutRequestObject) (api.LogoutResponseObject, error) {
-	removal := api.Logout204ResponseHeaders{SetCookie: httpserver.LoginCookie(ctx, h.Service.Config, "")}
+	removal := api.Logout204ResponseHeaders{SetCookie: h.loginCookie(ctx, "")}
 	return api.Logout204Response{Headers: removal}, h.Service.LogOut(ctx)
 }
 
@@ -278,4 +278,8 @@ func (h Handler) DismissSignInNotice(
 	ctx context.Context, r api.DismissSignInNoticeRequestObject,
 ) (api.DismissSignInNoticeResponseObject, error) {
 	return api.DismissSignInNotice204Response{}, h.Service.DismissNotice(ctx, r.NoticeID)
+}
+
+func (h Handler) loginCookie(ctx context.Context, secret string) string {
+	return httpserver.LoginCookie(ctx, h.Service.Config.Auth, h.Service.Config.HTTP, secret)
 }
