@@ -9,13 +9,27 @@ import (
 // It first brings the planner's statistics up to date. The node must be otherwise idle.
 func (s *Server) RowsRead(table string, fn func()) int {
 	s.T.Helper()
-	s.Exec("ANALYZE")
-	before := s.rowsReadSoFar(table)
-	fn()
-	return s.rowsReadSoFar(table) - before
+	return s.countDuring(
+		`(seq_tup_read + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes i WHERE i.relid = t.relid))::bigint`,
+		table, fn)
 }
 
-func (s *Server) rowsReadSoFar(table string) int {
+// RowsFetched is RowsRead without the rows for which an index was enough.
+func (s *Server) RowsFetched(table string, fn func()) int {
+	s.T.Helper()
+	return s.countDuring("seq_tup_read + idx_tup_fetch", table, fn)
+}
+
+// countDuring returns by how much an expression on pg_stat_user_tables grows during fn.
+func (s *Server) countDuring(counter, table string, fn func()) int {
+	s.T.Helper()
+	s.Exec("ANALYZE")
+	before := s.countSoFar(counter, table)
+	fn()
+	return s.countSoFar(counter, table) - before
+}
+
+func (s *Server) countSoFar(counter, table string) int {
 	s.T.Helper()
 	// A session keeps its counts to itself for up to ten seconds.
 	for _, conn := range s.Pool.AcquireAllIdle(s.T.Context()) {
@@ -23,10 +37,5 @@ func (s *Server) rowsReadSoFar(table string) int {
 		conn.Release()
 		require.NoError(s.T, err)
 	}
-	return Scalar[int](
-		s,
-		`SELECT (seq_tup_read + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes i WHERE i.relid = t.relid))::bigint
-		FROM pg_stat_user_tables t WHERE relname = $1`,
-		table,
-	)
+	return Scalar[int](s, "SELECT "+counter+" FROM pg_stat_user_tables t WHERE relname = $1", table)
 }
