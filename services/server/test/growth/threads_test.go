@@ -32,6 +32,9 @@ func TestThreadListsReadLittleOfALargeForum(t *testing.T) {
 			FROM generate_series(1, 10000) n RETURNING *)
 		INSERT INTO thread_tags (thread_id, tag_id) SELECT id, unnest(tag_ids) FROM added`,
 		forum.ID, common, rare, w.Alex.ID)
+	w.Exec(`INSERT INTO threads (id, channel_id, kind, title, title_source, tag_ids, created_by, created_at)
+		SELECT `+idOf+`, $1, 'thread', 'Newer', 'user', '{}', $2, now() FROM generate_series(10001, 11000) n`,
+		addForum(w, "Ideas").ID, w.Alex.ID)
 	w.Exec("ANALYZE")
 
 	has := func(tag ids.ID) string { return fmt.Sprintf("'%s' = ANY(tag_ids)", tag) }

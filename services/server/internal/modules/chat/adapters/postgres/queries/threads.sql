@@ -4,11 +4,13 @@ SELECT * FROM threads WHERE id = $1;
 
 -- name: Threads :many
 -- visibility: of one channel, after thread.read.
+-- With ANY, the channel stays part of the order. Otherwise the list of a large channel that has
+-- fallen quiet would follow the primary key, through all newer threads of the other channels.
 SELECT * FROM threads
-WHERE channel_id = @channel_id AND kind = 'thread'
+WHERE channel_id = ANY(ARRAY[sqlc.arg(channel_id)::uuid]) AND kind = 'thread'
     AND (sqlc.arg(state)::text = '' OR state = sqlc.arg(state)::text)
     AND (sqlc.arg(cursor)::uuid IS NULL OR id < @cursor)
-ORDER BY id DESC LIMIT sqlc.arg('fetch')::bigint;
+ORDER BY channel_id DESC, id DESC LIMIT sqlc.arg('fetch')::bigint;
 
 -- name: ThreadsWithTag :many
 -- visibility: of one channel, after thread.read.

@@ -295,10 +295,10 @@ func (q *Queries) Thread(ctx context.Context, id uuid.UUID) (Thread, error) {
 
 const threads = `-- name: Threads :many
 SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at FROM threads
-WHERE channel_id = $1 AND kind = 'thread'
+WHERE channel_id = ANY(ARRAY[$1::uuid]) AND kind = 'thread'
     AND ($2::text = '' OR state = $2::text)
     AND ($3::uuid IS NULL OR id < $3)
-ORDER BY id DESC LIMIT $4::bigint
+ORDER BY channel_id DESC, id DESC LIMIT $4::bigint
 `
 
 type ThreadsParams struct {
@@ -309,6 +309,8 @@ type ThreadsParams struct {
 }
 
 // visibility: of one channel, after thread.read.
+// With ANY, the channel stays part of the order. Otherwise the list of a large channel that has
+// fallen quiet would follow the primary key, through all newer threads of the other channels.
 func (q *Queries) Threads(ctx context.Context, arg ThreadsParams) ([]Thread, error) {
 	rows, err := q.db.Query(ctx, threads,
 		arg.ChannelID,
