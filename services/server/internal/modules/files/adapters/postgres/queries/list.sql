@@ -2,15 +2,15 @@
 -- It is planned for its arguments, so the conditions and the sort key that do not apply fall away.
 SELECT sqlc.embed(f), a.message_id
 FROM files f
-JOIN file_upload_sessions s ON s.file_id = f.id
 LEFT JOIN message_attachments a ON a.file_id = f.id
 WHERE CASE
         -- An index can serve one channel or a few. Many are a hashed filter, which is much quicker to plan.
         WHEN cardinality(@visible_channel_ids::uuid[]) = 1 THEN f.scope_channel_id = (@visible_channel_ids::uuid[])[1]
         WHEN cardinality(@visible_channel_ids::uuid[]) <= 32 THEN f.scope_channel_id = ANY(@visible_channel_ids::uuid[])
         ELSE f.scope_channel_id IN (SELECT unnest(@visible_channel_ids::uuid[])) END
-    AND (a.file_id IS NOT NULL OR f.uploaded_by = @reader)
-    AND f.deleted_at IS NULL AND f.upload_state <> 'failed' AND s.state = 'completed'
+    AND (a.file_id IS NOT NULL
+        OR f.uploaded_by = @reader AND (SELECT s.state FROM file_upload_sessions s WHERE s.file_id = f.id) = 'completed')
+    AND f.deleted_at IS NULL AND f.upload_state <> 'failed'
     AND (sqlc.arg(name_part)::text = '' OR strpos(f.name_key, sqlc.arg(name_part)::text) > 0)
     AND (NOT sqlc.arg(name_is_rare)::boolean OR f.id = ANY(ARRAY(
         SELECT named.id FROM files named

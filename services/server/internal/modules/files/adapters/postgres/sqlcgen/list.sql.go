@@ -33,15 +33,15 @@ func (q *Queries) CountNamed(ctx context.Context, arg CountNamedParams) (int64, 
 const files = `-- name: Files :many
 SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.declared_mime_type, f.original_name, f.name_key, f.uploaded_by, f.run_id, f.purpose, f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height, f.metadata_removed, f.thumbnails, f.transcript_status, f.transcript_text, f.transcript_source, f.purge_due, f.created_at, f.deleted_at, f.purge_refused_at, f.lost_at, a.message_id
 FROM files f
-JOIN file_upload_sessions s ON s.file_id = f.id
 LEFT JOIN message_attachments a ON a.file_id = f.id
 WHERE CASE
         -- An index can serve one channel or a few. Many are a hashed filter, which is much quicker to plan.
         WHEN cardinality($1::uuid[]) = 1 THEN f.scope_channel_id = ($1::uuid[])[1]
         WHEN cardinality($1::uuid[]) <= 32 THEN f.scope_channel_id = ANY($1::uuid[])
         ELSE f.scope_channel_id IN (SELECT unnest($1::uuid[])) END
-    AND (a.file_id IS NOT NULL OR f.uploaded_by = $2)
-    AND f.deleted_at IS NULL AND f.upload_state <> 'failed' AND s.state = 'completed'
+    AND (a.file_id IS NOT NULL
+        OR f.uploaded_by = $2 AND (SELECT s.state FROM file_upload_sessions s WHERE s.file_id = f.id) = 'completed')
+    AND f.deleted_at IS NULL AND f.upload_state <> 'failed'
     AND ($3::text = '' OR strpos(f.name_key, $3::text) > 0)
     AND (NOT $4::boolean OR f.id = ANY(ARRAY(
         SELECT named.id FROM files named
