@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"example.com/bothy/services/server/internal/api"
 	h "example.com/bothy/services/server/test/harness"
 )
@@ -44,7 +46,7 @@ func BenchmarkAudienceAtSize(b *testing.B) {
 		b.ReportMetric(median(model), name+"-ms")
 		b.ReportMetric(median(model)/median(w.Lotse), name+"-ratio")
 	}
-	changeRights := func() { w.Exec("UPDATE permission_version SET version = version + 1") }
+	changeRights := func() { require.NoError(b, w.DB.Run(b.Context(), w.Permissions.Raise)) }
 	for b.Loop() {
 		measure("read", elsewhere, func() {})
 		measure("search", "/search?q=needle", func() {})

@@ -2,7 +2,6 @@ package authorize
 
 import (
 	"context"
-	"slices"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -78,26 +77,36 @@ func (c *Cache[K, V]) Peek(ctx context.Context, key K) (value V, ok bool) {
 	return entry.value, ok && !entry.versions.Before(pin)
 }
 
-// Preload fills in the keys that Get would have to load, with one call of loadAll.
-func (c *Cache[K, V]) Preload(
+// GetAll returns the values for many keys in their order, and loads the missing ones with one call of loadAll. A key
+// that loadAll leaves out gets the zero value.
+func (c *Cache[K, V]) GetAll(
 	ctx context.Context, keys []K, loadAll func(context.Context, []K) (map[K]V, error),
-) error {
+) ([]V, error) {
 	pin, cacheable := c.pinOf(ctx)
-	missing := slices.DeleteFunc(slices.Clone(keys), func(key K) bool {
-		_, cached := c.Peek(ctx, key)
-		return cached
-	})
-	if !cacheable || len(missing) == 0 {
-		return nil
+	values := make([]V, len(keys))
+	var missing []K
+	for i, key := range keys {
+		if entry, ok := c.entries.Get(key); cacheable && ok && !entry.versions.Before(pin) {
+			values[i] = entry.value
+		} else {
+			missing = append(missing, key)
+		}
 	}
-	values, err := loadAll(ctx, missing)
+	if len(missing) == 0 {
+		return values, nil
+	}
+	loaded, err := loadAll(ctx, missing)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for key, value := range values {
-		c.entries.Add(key, versioned[V]{pin, value})
+	for i, key := range keys {
+		if value, ok := loaded[key]; ok {
+			if values[i] = value; cacheable {
+				c.entries.Add(key, versioned[V]{pin, value})
+			}
+		}
 	}
-	return nil
+	return values, nil
 }
 
 // Shared is a cache for one large value, such as all people. Requests that miss it together share one load.

@@ -66,3 +66,23 @@ func TestRequestsShareALoadButNotItsFailure(t *testing.T) {
 		assert.EqualValues(t, 3, value)
 	})
 }
+
+func TestGetAllLoadsOnlyWhatIsMissingOrOutdated(t *testing.T) {
+	cache := NewRightsCache[int, int64](nil)
+	get := func(version int64, keys ...int) []int64 {
+		ctx := pinned(t, version, 1)
+		values, err := cache.GetAll(ctx, keys, func(_ context.Context, keys []int) (map[int]int64, error) {
+			loaded := map[int]int64{}
+			for _, key := range keys {
+				loaded[key] = version
+			}
+			return loaded, nil
+		})
+		require.NoError(t, err)
+		return values
+	}
+	get(1, 1)
+	get(3, 2)
+
+	assert.Equal(t, []int64{2, 3, 2}, get(2, 1, 2, 3), "each value is the version under which it was loaded")
+}

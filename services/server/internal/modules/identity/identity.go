@@ -4,6 +4,7 @@ package identity
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"time"
 
@@ -25,8 +26,8 @@ type Directory interface {
 	Principal(ctx context.Context, id ids.ID) (Member, error)
 	// ByIDs returns those of the principals that exist, oldest first. It costs one query.
 	ByIDs(ctx context.Context, principalIDs []ids.ID) ([]Member, error)
-	// Search returns the principals whose handle or name matches what someone has typed.
-	Search(ctx context.Context, typed string) (Found, error)
+	// Search yields the principals of a kind whose handle or name matches what someone has typed, the best first.
+	Search(ctx context.Context, kind api.PrincipalKind, typed string) (iter.Seq[*Member], error)
 	// ByHandles returns the principals that have one of the lower-case handles.
 	ByHandles(ctx context.Context, handles []string) ([]Member, error)
 	// All returns every principal, oldest first.
@@ -40,14 +41,6 @@ type Directory interface {
 	CheckCredentials(ctx context.Context, credentialIDs []ids.ID) (map[ids.ID]time.Time, error)
 	// GroupExists reports whether there is such a group.
 	GroupExists(ctx context.Context, id ids.ID) (bool, error)
-}
-
-// Found is the result of Directory.Search.
-type Found struct {
-	// Members has the better matches first, and equally good ones in alphabetical order.
-	Members []*Member
-	// ByHandle is set if the text is the whole handle of the first member.
-	ByHandle bool
 }
 
 // Member is a principal with the groups that it is in.

@@ -10,6 +10,7 @@ import (
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/kernel/page"
+	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/modules/authz"
 	"example.com/bothy/services/server/internal/modules/authz/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/authz/domain"
@@ -72,18 +73,10 @@ func (s *Service) List(ctx context.Context, filter api.ListGrantsParams) (list a
 		}
 	}
 	p := page.Request{Cursor: filter.Cursor, Limit: filter.Limit}
-	var rows []sqlcgen.Grant
-	if filter.TargetID != ids.None {
-		rows, err = s.queries.GrantsOn(ctx, sqlcgen.GrantsOnParams{
-			TargetKind: string(filter.TargetKind), TargetID: filter.TargetID, SubjectID: filter.SubjectID,
-			Now: s.Clock.Now(), Cursor: p.Cursor, Fetch: p.Fetch(),
-		})
-	} else {
-		rows, err = s.queries.Grants(ctx, sqlcgen.GrantsParams{
-			TargetKind: string(filter.TargetKind), SubjectID: filter.SubjectID,
-			Now: s.Clock.Now(), Cursor: p.Cursor, Fetch: p.Fetch(),
-		})
-	}
+	rows, err := sqlcgen.New(txn.Replanned{DB: s.DB}).Grants(ctx, sqlcgen.GrantsParams{
+		TargetKind: string(filter.TargetKind), TargetID: filter.TargetID, SubjectID: filter.SubjectID,
+		Now: s.Clock.Now(), Cursor: p.Cursor, Fetch: p.Fetch(),
+	})
 	list.Items, list.NextCursor = page.Cut(p, rows, func(row sqlcgen.Grant) (api.Grant, ids.ID) {
 		return grantView(row), row.ID
 	})

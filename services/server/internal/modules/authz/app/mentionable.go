@@ -3,7 +3,7 @@ package app
 import (
 	"context"
 	"slices"
-	"time"
+	"strings"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/actor"
@@ -11,73 +11,91 @@ import (
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/modules/authz"
 	"example.com/bothy/services/server/internal/modules/authz/domain"
-	"example.com/bothy/services/server/internal/modules/identity"
 )
 
 // Mentionable completes a mention in a channel. It offers the people who read the channel and the agents who write in
 // it, all of whom every reader may see.
 func (s *Service) Mentionable(
 	ctx context.Context, channelID ids.ID, p api.ListMentionableParams,
-) (list api.PrincipalRefList, err error) {
+) (none api.PrincipalRefList, err error) {
 	if err := s.Require(ctx, authorize.AccessRead, authorize.Channel(channelID)); err != nil {
-		return list, err
+		return none, err
 	}
 	place, err := s.structure.ChannelPlace(ctx, channelID)
 	if err != nil {
-		return list, err
+		return none, err
 	}
-	found, err := s.directory.Search(ctx, p.Q)
+	agents, err := s.findWritingAgents(ctx, place, p.Q)
 	if err != nil {
-		return list, err
+		return none, err
 	}
-	now := s.Clock.Now()
-	readership, err := s.readershipAt(ctx, now)
+	// One more than the limit, because the caller may be among them and then goes to the end.
+	people, err := s.findReaders(ctx, place, p.Q, p.Limit+1)
 	if err != nil {
-		return list, err
+		return none, err
 	}
-	agents, err := s.writingAgents(ctx, found.Members, place, now)
-	if err != nil {
-		return list, err
-	}
-	readers, callerID := readership.Of(place), actor.From(ctx).ID
-	var byHandle, ofAgents, ofPeople, self []api.PrincipalRef
-	for i, member := range found.Members {
+	callerID := actor.From(ctx).ID
+	rank := func(who api.PrincipalRef) int {
 		switch {
-		case !agents[member.ID] && !readers.Has(member.ID):
-		case i == 0 && found.ByHandle:
-			byHandle = append(byHandle, member.Ref())
-		case agents[member.ID]:
-			ofAgents = append(ofAgents, member.Ref())
-		case member.ID == callerID:
-			self = append(self, member.Ref())
-		case len(ofPeople) < p.Limit:
-			ofPeople = append(ofPeople, member.Ref())
+		case strings.EqualFold(who.Handle, p.Q):
+			return -1
+		case who.ID == callerID:
+			return 1
+		default:
+			return 0
 		}
 	}
-	ranked := slices.Concat(byHandle, ofAgents, ofPeople, self)
-	return api.PrincipalRefList{Items: ranked[:min(len(ranked), p.Limit)]}, nil
+	found := slices.Concat(agents, people)
+	slices.SortStableFunc(found, func(a, b api.PrincipalRef) int { return rank(a) - rank(b) })
+	return api.PrincipalRefList{Items: found[:min(len(found), p.Limit)]}, nil
 }
 
-// writingAgents returns the set of those members that are agents with write at a place.
-func (s *Service) writingAgents(
-	ctx context.Context, members []*identity.Member, place authz.Place, now time.Time,
-) (map[ids.ID]bool, error) {
-	var agentIDs []ids.ID
-	for _, member := range members {
-		if member.Kind == api.PrincipalKindAgent {
-			agentIDs = append(agentIDs, member.ID)
-		}
-	}
-	if err := s.Preload(ctx, agentIDs); err != nil {
+// findReaders returns the best matches among the people who can read a place.
+func (s *Service) findReaders(
+	ctx context.Context, place authz.Place, typed string, limit int,
+) (found []api.PrincipalRef, err error) {
+	matches, err := s.directory.Search(ctx, api.PrincipalKindUser, typed)
+	if err != nil {
 		return nil, err
 	}
-	writing := map[ids.ID]bool{}
-	for _, id := range agentIDs {
-		agent, err := s.subjects.Get(ctx, id)
-		if err != nil {
-			return nil, err
-		}
-		writing[id] = agent.RightsAt(place, now).Has(domain.Write)
+	readership, err := s.readershipAt(ctx, s.Clock.Now())
+	if err != nil {
+		return nil, err
 	}
-	return writing, nil
+	readers := readership.Of(place)
+	for person := range matches {
+		if len(found) == limit {
+			break
+		}
+		if readers.Has(person.ID) {
+			found = append(found, person.Ref())
+		}
+	}
+	return found, nil
+}
+
+// findWritingAgents returns the matches among the agents who can write at a place.
+func (s *Service) findWritingAgents(
+	ctx context.Context, place authz.Place, typed string,
+) (found []api.PrincipalRef, err error) {
+	matches, err := s.directory.Search(ctx, api.PrincipalKindAgent, typed)
+	if err != nil {
+		return nil, err
+	}
+	agents := slices.Collect(matches)
+	agentIDs := make([]ids.ID, len(agents))
+	for i, agent := range agents {
+		agentIDs[i] = agent.ID
+	}
+	subjects, err := s.subjects.GetAll(ctx, agentIDs, s.loadSubjects)
+	if err != nil {
+		return nil, err
+	}
+	now := s.Clock.Now()
+	for i, subject := range subjects {
+		if subject.RightsAt(place, now).Has(domain.Write) {
+			found = append(found, agents[i].Ref())
+		}
+	}
+	return found, nil
 }

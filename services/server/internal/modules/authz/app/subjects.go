@@ -72,7 +72,8 @@ func (d *Decider) loadSubject(ctx context.Context, id ids.ID) (domain.Subject, e
 
 // Preload implements authorize.Authorizer.
 func (d *Decider) Preload(ctx context.Context, principalIDs []ids.ID) error {
-	return d.subjects.Preload(ctx, principalIDs, d.loadSubjects)
+	_, err := d.subjects.GetAll(ctx, principalIDs, d.loadSubjects)
+	return err
 }
 
 func (d *Decider) loadSubjects(ctx context.Context, principalIDs []ids.ID) (map[ids.ID]domain.Subject, error) {

@@ -20,11 +20,11 @@ import (
 // Directory implements identity.Directory. It needs no authorizer, because the
 // authorizer is built on it.
 type Directory struct {
-	queries  *sqlcgen.Queries
-	byID     *authorize.Cache[ids.ID, identity.Member]
-	byHandle *authorize.Cache[handleKey, []identity.Member]
-	all      *authorize.Shared[[]identity.Member]
-	names    *authorize.Shared[[]namedMember]
+	queries    *sqlcgen.Queries
+	byID       *authorize.Cache[ids.ID, identity.Member]
+	byHandle   *authorize.Cache[handleKey, []identity.Member]
+	all        *authorize.Shared[[]identity.Member]
+	searchable map[api.PrincipalKind]*authorize.Shared[searchable]
 }
 
 // NewDirectory returns the directory in db.
@@ -45,7 +45,12 @@ func NewDirectory(db *txn.DB) *Directory {
 	d.all = authorize.NewShared(func(ctx context.Context) ([]identity.Member, error) {
 		return members(d.queries.AllMembers(ctx))
 	})
-	d.names = authorize.NewShared(d.loadNames)
+	d.searchable = map[api.PrincipalKind]*authorize.Shared[searchable]{}
+	for _, kind := range []api.PrincipalKind{api.PrincipalKindUser, api.PrincipalKindAgent, api.PrincipalKindApp} {
+		d.searchable[kind] = authorize.NewShared(func(ctx context.Context) (searchable, error) {
+			return d.loadSearchable(ctx, kind)
+		})
+	}
 	return d
 }
 

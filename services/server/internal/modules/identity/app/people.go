@@ -66,7 +66,7 @@ func (s *Service) searchPeople(ctx context.Context, filter api.ListUsersParams) 
 	case filter.Cursor != ids.None:
 		return list, errs.Invalid("#query/cursor", "invalid", "A search has one page. Type more to narrow it.")
 	}
-	found, err := s.directory.Search(ctx, filter.Q)
+	found, err := s.directory.Search(ctx, api.PrincipalKindUser, filter.Q)
 	if err != nil {
 		return list, err
 	}
@@ -74,13 +74,13 @@ func (s *Service) searchPeople(ctx context.Context, filter api.ListUsersParams) 
 	if err != nil {
 		return list, err
 	}
-	now, visible := s.Clock.Now(), isPersonIn(sees)
+	now := s.Clock.Now()
 	for _, disabled := range []bool{false, true} {
-		for _, member := range found.Members {
+		for member := range found {
 			if len(list.Items) == filter.Limit {
 				return list, nil
 			}
-			if member.DisabledAt(now) == disabled && visible(member) {
+			if member.DisabledAt(now) == disabled && sees(member.ID) {
 				list.Items = append(list.Items, member.At(now))
 			}
 		}
@@ -135,8 +135,12 @@ func (s *Service) pageOf(
 	p page.Request, members []identity.Member, match func(*identity.Member) bool,
 ) (list api.PrincipalList) {
 	now := s.Clock.Now()
-	list.Items, list.NextCursor = page.Filter(p, members, identity.MemberID,
-		func(member *identity.Member) (api.Principal, bool) { return member.At(now), match(member) })
+	matching, next := page.Filter(p, members, identity.MemberID,
+		func(member *identity.Member) (*identity.Member, bool) { return member, match(member) })
+	for _, member := range matching {
+		list.Items = append(list.Items, member.At(now))
+	}
+	list.NextCursor = next
 	return list
 }
 

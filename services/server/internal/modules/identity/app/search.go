@@ -2,44 +2,48 @@ package app
 
 import (
 	"context"
-	"slices"
+	"iter"
 
+	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/modules/identity"
 	"example.com/bothy/services/server/internal/modules/identity/domain"
 )
 
-// namedMember is an entry of the list that Search walks.
-type namedMember struct {
-	member *identity.Member
-	name   domain.Name
+// searchable is the principals of one kind, with the index that finds their positions.
+type searchable struct {
+	members []*identity.Member
+	index   *domain.NameIndex
 }
 
-// loadNames returns all principals in alphabetical order.
-func (d *Directory) loadNames(ctx context.Context) ([]namedMember, error) {
+func (d *Directory) loadSearchable(ctx context.Context, kind api.PrincipalKind) (s searchable, err error) {
 	all, err := d.All(ctx)
 	if err != nil {
-		return nil, err
+		return s, err
 	}
-	names := make([]namedMember, len(all))
+	var names []domain.Name
 	for i := range all {
-		names[i] = namedMember{&all[i], domain.NewName(all[i].Handle, all[i].DisplayName)}
+		if member := &all[i]; member.Kind == kind {
+			s.members = append(s.members, member)
+			names = append(names, domain.Name{Handle: member.Handle, DisplayName: member.DisplayName})
+		}
 	}
-	slices.SortFunc(names, func(a, b namedMember) int { return a.name.Compare(b.name) })
-	return names, nil
+	s.index = domain.NewNameIndex(names)
+	return s, nil
 }
 
 // Search implements identity.Directory.
-func (d *Directory) Search(ctx context.Context, typed string) (identity.Found, error) {
-	names, err := d.names.Get(ctx)
+func (d *Directory) Search(
+	ctx context.Context, kind api.PrincipalKind, typed string,
+) (iter.Seq[*identity.Member], error) {
+	s, err := d.searchable[kind].Get(ctx)
 	if err != nil {
-		return identity.Found{}, err
+		return nil, err
 	}
-	query := domain.NewNameQuery(typed)
-	var byMatch [domain.NoMatch][]*identity.Member
-	for _, entry := range names {
-		if match := query.Match(entry.name); match != domain.NoMatch {
-			byMatch[match] = append(byMatch[match], entry.member)
+	return func(yield func(*identity.Member) bool) {
+		for position := range s.index.Find(typed) {
+			if !yield(s.members[position]) {
+				return
+			}
 		}
-	}
-	return identity.Found{Members: slices.Concat(byMatch[:]...), ByHandle: len(byMatch[domain.MatchHandle]) > 0}, nil
+	}, nil
 }

@@ -2,6 +2,7 @@ package domain
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,27 +11,20 @@ import (
 	"example.com/bothy/services/server/internal/kernel/fold"
 )
 
-// Match says how well a typed text fits a principal. A lower value is a better match.
-type Match int
-
-// The matches, from the best to none.
-const (
-	// MatchHandle is the whole handle.
-	MatchHandle Match = iota
-	// MatchStart is the start of the handle or of the name.
-	MatchStart
-	// MatchWords is the starts of any of their words, in any order.
-	MatchWords
-	// NoMatch is worse than every match.
-	NoMatch
-)
-
-// Name is the handle and the display name of a principal, prepared for matching.
-type Name struct {
-	handle string
-	// spellings hold the display name, the handle and, if it differs, the name with its umlauts written out.
-	spellings []spelling
+// NameIndex finds principals by what people type for them: the start of the name or of the handle, or the starts of any
+// of their words in any order, without regard to case and accents. Its lists are sorted, so a search takes as long as
+// its matches are many, and not as the index is large.
+type NameIndex struct {
+	// spellings holds, for each principal, the name, the handle and the name with its umlauts written out.
+	spellings [][]spelling
+	byHandle  map[string]int
+	// starts holds the text from each word on. It has a list for the start of the name, one for
+	// the starts of the other spellings, and one for all later words, which is the order of the results.
+	starts [3][]wordStart
 }
+
+// Name is what a principal is found by.
+type Name struct{ Handle, DisplayName string }
 
 // spelling is the folded letters of a text without what stood between its words, so that "obrien" finds O'Brien.
 type spelling struct {
@@ -39,15 +33,39 @@ type spelling struct {
 	wordStarts []int
 }
 
+// wordStart is a spelling from one of its words to its end, and the position of its principal.
+type wordStart struct {
+	letters  string
+	position int
+}
+
 var umlautsWrittenOut = strings.NewReplacer("ä", "ae", "ö", "oe", "ü", "ue", "Ä", "ae", "Ö", "oe", "Ü", "ue")
 
-// NewName prepares a handle and a display name.
-func NewName(handle, displayName string) Name {
-	name := Name{handle: handle, spellings: []spelling{spell(displayName), spell(handle)}}
-	if writtenOut := umlautsWrittenOut.Replace(displayName); writtenOut != displayName {
-		name.spellings = append(name.spellings, spell(writtenOut))
+// NewNameIndex returns the index of some names.
+func NewNameIndex(names []Name) *NameIndex {
+	x := &NameIndex{spellings: make([][]spelling, len(names)), byHandle: make(map[string]int, len(names))}
+	for position, name := range names {
+		spellings := []spelling{spell(name.DisplayName), spell(name.Handle)}
+		if writtenOut := umlautsWrittenOut.Replace(name.DisplayName); writtenOut != name.DisplayName {
+			spellings = append(spellings, spell(writtenOut))
+		}
+		x.spellings[position], x.byHandle[name.Handle] = spellings, position
+		for i, s := range spellings {
+			for _, offset := range s.wordStarts {
+				list := &x.starts[min(i, 1)]
+				if offset > 0 {
+					list = &x.starts[2]
+				}
+				*list = append(*list, wordStart{s.letters[offset:], position})
+			}
+		}
 	}
-	return name
+	for _, list := range x.starts {
+		slices.SortFunc(list, func(a, b wordStart) int {
+			return cmp.Or(cmp.Compare(a.letters, b.letters), cmp.Compare(a.position, b.position))
+		})
+	}
+	return x
 }
 
 func spell(text string) (s spelling) {
@@ -81,43 +99,60 @@ func foldedWords(text string) []string {
 	return strings.FieldsFunc(plain, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) })
 }
 
-// Compare orders names alphabetically, without regard to case and accents.
-func (n Name) Compare(other Name) int {
-	return cmp.Or(cmp.Compare(n.spellings[0].letters, other.spellings[0].letters), cmp.Compare(n.handle, other.handle))
-}
-
-// NameQuery is what someone has typed to find a principal. Without letters or digits it matches everyone.
-type NameQuery struct {
-	handle, letters string
-	words           []string
-}
-
-// NewNameQuery prepares a typed text.
-func NewNameQuery(typed string) NameQuery {
+// Find yields the position of each name that matches, the best first: the whole handle, then a start of the name or the
+// handle, and then starts of words. A text without letters or digits matches all names.
+func (x *NameIndex) Find(typed string) iter.Seq[int] {
 	words := foldedWords(typed)
-	return NameQuery{handle: FoldHandle(typed), letters: strings.Join(words, ""), words: words}
-}
-
-// Match returns how well q fits a name.
-func (q NameQuery) Match(name Name) Match {
-	if q.handle == name.handle {
-		return MatchHandle
-	}
-	if slices.ContainsFunc(name.spellings, func(s spelling) bool { return strings.HasPrefix(s.letters, q.letters) }) {
-		return MatchStart
-	}
-	for _, word := range q.words {
-		if !name.hasWordStartingWith(word) {
-			return NoMatch
+	return func(yield func(int) bool) {
+		found := make([]bool, len(x.spellings))
+		yieldOnce := func(position int) bool {
+			if found[position] {
+				return true
+			}
+			found[position] = true
+			return yield(position)
+		}
+		if position, ok := x.byHandle[FoldHandle(typed)]; ok && !yieldOnce(position) {
+			return
+		}
+		for position := range withPrefix(x.starts[:2], strings.Join(words, "")) {
+			if !yieldOnce(position) {
+				return
+			}
+		}
+		if len(words) == 0 {
+			return
+		}
+		longest := slices.MaxFunc(words, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
+		for position := range withPrefix(x.starts[:], longest) {
+			lacks := func(word string) bool { return !x.hasWordStartingWith(position, word) }
+			if !slices.ContainsFunc(words, lacks) && !yieldOnce(position) {
+				return
+			}
 		}
 	}
-	return MatchWords
 }
 
-func (n Name) hasWordStartingWith(prefix string) bool {
-	for _, s := range n.spellings {
-		for _, start := range s.wordStarts {
-			if strings.HasPrefix(s.letters[start:], prefix) {
+// withPrefix yields the positions of the entries that start with a prefix, list by list.
+func withPrefix(lists [][]wordStart, prefix string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for _, list := range lists {
+			i, _ := slices.BinarySearchFunc(list, prefix, func(entry wordStart, prefix string) int {
+				return cmp.Compare(entry.letters, prefix)
+			})
+			for ; i < len(list) && strings.HasPrefix(list[i].letters, prefix); i++ {
+				if !yield(list[i].position) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (x *NameIndex) hasWordStartingWith(position int, prefix string) bool {
+	for _, s := range x.spellings[position] {
+		for _, offset := range s.wordStarts {
+			if strings.HasPrefix(s.letters[offset:], prefix) {
 				return true
 			}
 		}

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -9,37 +10,49 @@ import (
 func TestNamesMatchAsPeopleTypeThem(t *testing.T) {
 	for _, c := range []struct {
 		handle, name, typed string
-		want                Match
+		matches             bool
 	}{
-		{"alex", "Alex Meier", "alex", MatchHandle},
-		{"alex", "Alex Meier", " @Alex ", MatchHandle},
-		{"alex", "Alex Meier", "", MatchStart},
-		{"alex", "Alex Meier", "AL", MatchStart},
-		{"am", "Alex Meier", "alex m", MatchStart},
-		{"am", "Alex Meier", "alexm", MatchStart},
-		{"am", "Alex Meier", "mei", MatchWords},
-		{"am", "Alex Meier", "Meier, Alex", MatchWords},
-		{"am", "Alex Meier", "eier", NoMatch},
-		{"am", "Alex Meier", "alex x", NoMatch},
-		{"alex.meier", "A.", "alex.m", MatchStart},
-		{"alex.meier", "A.", "meier", MatchWords},
-		{"sam", "Sam Müller-Groß", "mull", MatchWords},
-		{"sam", "Sam Müller-Groß", "MÜLL", MatchWords},
-		{"sam", "Sam Müller-Groß", "mu\u0308ll", MatchWords},
-		{"sam", "Sam Müller-Groß", "muell", MatchWords},
-		{"sam", "Sam Müller-Groß", "gross", MatchWords},
-		{"sam", "Sam O’Brien", "obri", MatchWords},
-		{"sam", "Sam O’Brien", "o'bri", MatchWords},
-		{"sam", "Sam O’Brien", "brien", MatchWords},
-		{"robin", "Robin Łødź", "lodz", MatchWords},
-		{"robin", "İpek Işık", "ipek isik", MatchStart},
-		{"robin", "Робин Ёлкин", "елк", MatchWords},
-		{"robin", "山田太郎", "太郎", MatchWords},
-		{"robin", "김민수", "민수", MatchWords},
-		{"robin", "김민수", "기", MatchStart},
-		{"robin", "🙂", "rob", MatchStart},
-		{"robin", "🙂", "sam", NoMatch},
+		{"alex", "Alex Meier", "alex", true},
+		{"alex", "Alex Meier", " @Alex ", true},
+		{"alex", "Alex Meier", "", true},
+		{"alex", "Alex Meier", "AL", true},
+		{"am", "Alex Meier", "alex m", true},
+		{"am", "Alex Meier", "alexm", true},
+		{"am", "Alex Meier", "mei", true},
+		{"am", "Alex Meier", "Meier, Alex", true},
+		{"am", "Alex Meier", "eier", false},
+		{"am", "Alex Meier", "alex x", false},
+		{"alex.meier", "A.", "alex.m", true},
+		{"alex.meier", "A.", "meier", true},
+		{"sam", "Sam Müller-Groß", "mull", true},
+		{"sam", "Sam Müller-Groß", "MÜLL", true},
+		{"sam", "Sam Müller-Groß", "mu\u0308ll", true},
+		{"sam", "Sam Müller-Groß", "muell", true},
+		{"sam", "Sam Müller-Groß", "gross", true},
+		{"sam", "Sam O’Brien", "obri", true},
+		{"sam", "Sam O’Brien", "o'bri", true},
+		{"sam", "Sam O’Brien", "brien", true},
+		{"robin", "Robin Łødź", "lodz", true},
+		{"robin", "İpek Işık", "ipek isik", true},
+		{"robin", "Робин Ёлкин", "елк", true},
+		{"robin", "山田太郎", "太郎", true},
+		{"robin", "김민수", "민수", true},
+		{"robin", "김민수", "기", true},
+		{"robin", "🙂", "rob", true},
+		{"robin", "🙂", "", true},
+		{"robin", "🙂", "sam", false},
 	} {
-		assert.Equal(t, c.want, NewNameQuery(c.typed).Match(NewName(c.handle, c.name)), "%q in %q", c.typed, c.name)
+		found := slices.Collect(NewNameIndex([]Name{{c.handle, c.name}}).Find(c.typed))
+		assert.Equal(t, c.matches, len(found) == 1, "%q in %q", c.typed, c.name)
+	}
+}
+
+func TestBetterMatchesComeFirstAndEachOnlyOnce(t *testing.T) {
+	index := NewNameIndex([]Name{
+		{"rs", "Robin Sam"}, {"sam.r", "Robin"}, {"s2", "Samuel Sam"},
+		{"s1", "Sam Example"}, {"sam", "Zoe"}, {"a", "Alex"},
+	})
+	for typed, want := range map[string][]int{"sam": {4, 3, 2, 1, 0}, "sam robin": {1, 0}, "": {5, 1, 0, 3, 2, 4}} {
+		assert.Equal(t, want, slices.Collect(index.Find(typed)), typed)
 	}
 }

@@ -11,19 +11,11 @@ SELECT subject_id, target_id, expires_at FROM grants WHERE revoked_at IS NULL;
 -- name: Grant :one
 SELECT * FROM grants WHERE id = $1;
 
--- name: GrantsOn :many
--- It is Grants for one space or channel, where an optional condition would keep the index from being used.
-SELECT * FROM grants
-WHERE target_id = @target_id AND target_kind::text = sqlc.arg(target_kind)::text
-    AND revoked_at IS NULL AND (expires_at IS NULL OR expires_at > @now)
-    AND (sqlc.arg(subject_id)::uuid IS NULL OR subject_id = @subject_id)
-    AND (sqlc.arg(cursor)::uuid IS NULL OR id > @cursor)
-ORDER BY id LIMIT sqlc.arg('fetch')::bigint;
-
 -- name: Grants :many
 SELECT * FROM grants
 WHERE revoked_at IS NULL AND (expires_at IS NULL OR expires_at > @now)
     AND (sqlc.arg(target_kind)::text = '' OR target_kind = sqlc.arg(target_kind)::text)
+    AND (sqlc.arg(target_id)::uuid IS NULL OR target_id = @target_id)
     AND (sqlc.arg(subject_id)::uuid IS NULL OR subject_id = @subject_id)
     AND (sqlc.arg(cursor)::uuid IS NULL OR id > @cursor)
 ORDER BY id LIMIT sqlc.arg('fetch')::bigint;

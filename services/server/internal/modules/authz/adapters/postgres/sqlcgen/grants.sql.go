@@ -133,14 +133,16 @@ const grants = `-- name: Grants :many
 SELECT id, subject_kind, subject_id, target_kind, target_id, level, capabilities, reason, created_by, created_at, expires_at, expiry_announced, revoked_at FROM grants
 WHERE revoked_at IS NULL AND (expires_at IS NULL OR expires_at > $1)
     AND ($2::text = '' OR target_kind = $2::text)
-    AND ($3::uuid IS NULL OR subject_id = $3)
-    AND ($4::uuid IS NULL OR id > $4)
-ORDER BY id LIMIT $5::bigint
+    AND ($3::uuid IS NULL OR target_id = $3)
+    AND ($4::uuid IS NULL OR subject_id = $4)
+    AND ($5::uuid IS NULL OR id > $5)
+ORDER BY id LIMIT $6::bigint
 `
 
 type GrantsParams struct {
 	Now        time.Time
 	TargetKind string
+	TargetID   uuid.UUID
 	SubjectID  uuid.UUID
 	Cursor     uuid.UUID
 	Fetch      int64
@@ -150,6 +152,7 @@ func (q *Queries) Grants(ctx context.Context, arg GrantsParams) ([]Grant, error)
 	rows, err := q.db.Query(ctx, grants,
 		arg.Now,
 		arg.TargetKind,
+		arg.TargetID,
 		arg.SubjectID,
 		arg.Cursor,
 		arg.Fetch,
@@ -198,66 +201,6 @@ type GrantsAlongParams struct {
 
 func (q *Queries) GrantsAlong(ctx context.Context, arg GrantsAlongParams) ([]Grant, error) {
 	rows, err := q.db.Query(ctx, grantsAlong, arg.SpaceID, arg.ChannelID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Grant
-	for rows.Next() {
-		var i Grant
-		if err := rows.Scan(
-			&i.ID,
-			&i.SubjectKind,
-			&i.SubjectID,
-			&i.TargetKind,
-			&i.TargetID,
-			&i.Level,
-			&i.Capabilities,
-			&i.Reason,
-			&i.CreatedBy,
-			&i.CreatedAt,
-			&i.ExpiresAt,
-			&i.ExpiryAnnounced,
-			&i.RevokedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const grantsOn = `-- name: GrantsOn :many
-SELECT id, subject_kind, subject_id, target_kind, target_id, level, capabilities, reason, created_by, created_at, expires_at, expiry_announced, revoked_at FROM grants
-WHERE target_id = $1 AND target_kind::text = $2::text
-    AND revoked_at IS NULL AND (expires_at IS NULL OR expires_at > $3)
-    AND ($4::uuid IS NULL OR subject_id = $4)
-    AND ($5::uuid IS NULL OR id > $5)
-ORDER BY id LIMIT $6::bigint
-`
-
-type GrantsOnParams struct {
-	TargetID   uuid.UUID
-	TargetKind string
-	Now        time.Time
-	SubjectID  uuid.UUID
-	Cursor     uuid.UUID
-	Fetch      int64
-}
-
-// It is Grants for one space or channel, where an optional condition would keep the index from being used.
-func (q *Queries) GrantsOn(ctx context.Context, arg GrantsOnParams) ([]Grant, error) {
-	rows, err := q.db.Query(ctx, grantsOn,
-		arg.TargetID,
-		arg.TargetKind,
-		arg.Now,
-		arg.SubjectID,
-		arg.Cursor,
-		arg.Fetch,
-	)
 	if err != nil {
 		return nil, err
 	}
