@@ -79,8 +79,7 @@ func TestOwnRightsCostNoQueryPerChannel(t *testing.T) {
 		w.AddChannel(api.ChannelCreate{Name: fmt.Sprint("Channel ", i)})
 	}
 
-	// One read of the permission version may or may not be due.
-	assert.LessOrEqual(t, queriesAfterAChange(), withTwo+1)
+	assert.Equal(t, withTwo, queriesAfterAChange())
 }
 
 func TestTheSnapshotNamesThePartnersOfDirectConversations(t *testing.T) {
