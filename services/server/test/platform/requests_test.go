@@ -31,11 +31,12 @@ func TestEveryRouteHasAnAction(t *testing.T) {
 	spec := h.Spec()
 	assert.Len(t, spec.Operations, reflect.TypeFor[api.StrictServerInterface]().NumMethod())
 	w := h.New(t)
+	rateClasses := []string{"read", "write", "send", "upload", "poll", "progress", "anonymous"}
 	var public []string
 	for _, op := range spec.Operations {
 		_, needsNoToken := spec.Object(op.Pointer)["security"]
 		assert.Equal(t, needsNoToken, op.Public(), op.ID)
-		assert.Contains(t, []string{"read", "write", "send", "upload", "poll", "anonymous"}, op.RateClass, op.ID)
+		assert.Contains(t, rateClasses, op.RateClass, op.ID)
 		if op.Public() {
 			public = append(public, op.ID)
 			continue
