@@ -13,10 +13,10 @@ CHECKS := repocheck check-tidy check-generated lint
 GENERATE := generate-go
 # check-fast lints what differs from this commit.
 BASE ?= main
-# The pure rules, and the suites that need nothing but PostgreSQL. Go skips those that no change reaches.
+# The pure rules, and the suites of the paths that every feature shares. Go skips those that no change reaches.
 FAST_TESTS := ./tools/repocheck ./$(SERVER)/internal/kernel/... ./$(SERVER)/internal/platform/config \
 	$(patsubst %,./%/...,$(wildcard $(SERVER)/internal/modules/*/domain)) \
-	$(addprefix ./$(SERVER)/test/,access conversations messages platform runs sync)
+	$(addprefix ./$(SERVER)/test/,inbox messages platform runs sync)
 
 .DEFAULT_GOAL := build
 .PHONY: help build run install dist test check check-fast generate setup-run setup-check go-tools \
@@ -83,7 +83,7 @@ lint-changed: go-tools
 	tools/lint-changed.sh '$(BASE)'
 
 web-types: $(WEB_MODULES)
-	$(IN_WEB) npx tsc --noEmit
+	$(IN_WEB) npx tsc --noEmit --incremental --tsBuildInfoFile node_modules/.tsbuildinfo
 
 check-tests: sdk-deps
 	tools/test-with-coverage.sh $(MIN_COVERAGE) $(PACKAGES)
