@@ -5,7 +5,11 @@ package main
 var timedCalls = []call{
 	// One's own account.
 	{op: "getMe"},
-	{op: "setPassword", as: "robin", body: `{"current_password":"` + password + `","new_password":"` + password + `"}`},
+	{
+		op:   "setPassword",
+		as:   "robin",
+		body: `{"current_password":"` + robinsPhrase + `","new_password":"` + robinsPhrase + `"}`,
+	},
 	{op: "listLogins", as: "robin"},
 	{op: "endLogin", as: "robin", before: steps(newLogin,
 		call{op: "listLogins", as: "browser", with: "limit=200", keep: "login_id=items.#(current==true).id"})},

@@ -30,7 +30,7 @@ var fixtures = slices.Concat([]call{
 	grant("user", "{robin_id}", "channel", "{quiet_id}"),
 	grant("user", "{robin_id}", "channel", "{other_quiet_id}"),
 	newLink,
-	{op: "redeemSignInLink", body: `{"token":"{link}","password":"` + password + `"}`},
+	{op: "redeemSignInLink", body: `{"token":"{link}","password":"` + robinsPhrase + `"}`},
 	{op: "login", body: robinsLogin, keep: "robin=cookie"},
 
 	{op: "createAgent", as: "alex", body: `{"handle":"lotse","display_name":"Lotse"}`, keep: "agent_id=id"},
@@ -48,10 +48,10 @@ var fixtures = slices.Concat([]call{
 }, slices.Repeat([]call{{op: "createMessage", with: "thread_id={replies_id}", body: newSend}}, repliesPerThread))
 
 const (
-	password    = "a long walk to the bothy"
-	robinsLogin = `{"handle":"robin","password":"` + password + `"}`
-	content     = "Minutes of the meeting"
-	checked     = `"scan_status":"clean"`
+	robinsPhrase = "a long walk to the bothy"
+	robinsLogin  = `{"handle":"robin","password":"` + robinsPhrase + `"}`
+	content      = "Minutes of the meeting"
+	checked      = `"scan_status":"clean"`
 
 	newName      = `{"name":"{unique}"}`
 	newPrincipal = `{"handle":"{unique}","display_name":"Sam"}`
