@@ -17,7 +17,7 @@ import (
 // these, the writer saves the draft once, sends, and deletes the draft, and each reader saves a read state.
 // services/web/tests/requests.spec.ts pins the mix.
 const (
-	typingNotices = 5
+	typingNotices = 4
 	readersOfTeam = 10
 )
 
