@@ -16,8 +16,8 @@ import (
 // options are the flags, and the variables that the server inherits.
 type options struct {
 	bothy, baseline, postgres, dir, log string
-	scenarios                 []scenario
-	env                       []string
+	scenarios                           []scenario
+	env                                 []string
 
 	duration, timeout time.Duration
 	runs              int

@@ -91,6 +91,8 @@ func TestAMissingBucketIsAnOutage(t *testing.T) {
 func TestSurveysTakeNoWorkerFromOtherJobs(t *testing.T) {
 	w := newWorld(t, harness.Live())
 	require.Eventually(t, func() bool {
-		return w.Count("river_job WHERE kind = 'files.survey' AND queue NOT IN ('default', 'files') AND state = 'completed'") == 1
+		return w.Count(
+			"river_job WHERE kind = 'files.survey' AND queue NOT IN ('default', 'files') AND state = 'completed'",
+		) == 1
 	}, time.Minute, 10*time.Millisecond)
 }

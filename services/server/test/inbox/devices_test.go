@@ -153,7 +153,7 @@ func TestEveryDeviceEndsWithTheRightState(t *testing.T) {
 			defer followers.Wait()
 			away, devices := newDevice(w.Sam), []*device{newDevice(w.Sam), newDevice(w.Sam)}
 			for i, follow := range []func(*rand.Rand, *h.Server, *atomic.Int64){devices[0].poll, devices[1].listen} {
-				r := seeded(seed, uint64(i)) //nolint:gosec // An index is not negative.
+				r := seeded(seed, uint64(i))
 				followers.Go(func() {
 					for devices[i].cursor < end.Load() {
 						follow(r, pick(r, nodes), &end)
@@ -161,7 +161,7 @@ func TestEveryDeviceEndsWithTheRightState(t *testing.T) {
 				})
 			}
 			for i, c := range []*h.Client{w.Sam, w.Sam, w.Sam, w.Owner} {
-				r := seeded(seed, uint64(10+i)) //nolint:gosec // An index is not negative.
+				r := seeded(seed, uint64(10+i))
 				writers.Go(func() {
 					for range 40 {
 						act(r, c.On(pick(r, nodes)), pick(r, threads))
