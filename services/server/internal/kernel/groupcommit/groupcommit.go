@@ -26,6 +26,7 @@ var SharedLane = ids.None
 // Options describe a Queue of items of type T with results of type R.
 type Options[T, R any] struct {
 	// MaxWaiting bounds the items that are queued or being stored, in all lanes together.
+	// A lane other than the shared one admits only half as many.
 	MaxWaiting int
 	// ErrFull is what Submit returns beyond MaxWaiting.
 	ErrFull error

@@ -61,8 +61,27 @@ func (q *Queue[T, R]) Submit(ctx context.Context, item T) (none R, err error) {
 	case call := <-w.done:
 		return call.Result, call.Err
 	case <-ctx.Done():
-		return none, ctx.Err()
 	}
+	if call := q.leave(w); call != nil {
+		return call.Result, call.Err
+	}
+	return none, ctx.Err()
+}
+
+// leave frees the place of a caller that gives up, unless its group has begun. It returns its result if there is one.
+func (q *Queue[T, R]) leave(w *waiter[T, R]) *Call[T, R] {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if len(w.done) > 0 {
+		return <-w.done
+	}
+	for _, lane := range []ids.ID{SharedLane, w.ownLane} {
+		if i := slices.Index(q.lanes[lane], w); i >= 0 {
+			q.lanes[lane] = slices.Delete(q.lanes[lane], i, i+1)
+			q.waiting--
+		}
+	}
+	return nil
 }
 
 // Waiting returns how many items are queued or being stored.
@@ -80,14 +99,16 @@ func (q *Queue[T, R]) admit(w *waiter[T, R]) (lane ids.ID, wasIdle bool, err err
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.waiting >= q.options.MaxWaiting {
-		return lane, false, q.options.ErrFull
-	}
-	q.waiting++
 	lane = SharedLane
 	if _, busy := q.lanes[w.ownLane]; busy || required {
 		lane = w.ownLane
 	}
+	// A lane that is stuck behind a lock must leave room for the others.
+	laneFull := lane != SharedLane && len(q.lanes[lane]) >= (q.options.MaxWaiting+1)/2
+	if laneFull || q.waiting >= q.options.MaxWaiting {
+		return lane, false, q.options.ErrFull
+	}
+	q.waiting++
 	return lane, q.enqueue(lane, w), nil
 }
 

@@ -155,6 +155,7 @@ func TestAFullQueueRefusesAndACallerThatLeavesIsDropped(t *testing.T) {
 	assert.Equal(t, errFull, w.submit(t.Context(), "one too many").err)
 	leave()
 	assert.Equal(t, context.Canceled, (<-left).err)
+	assert.Equal(t, 2, w.Waiting(), "its place is free at once")
 	close(w.release)
 	assert.NoError(t, (<-patient).err)
 	assert.Equal(t, []string{"blocks", "patient"}, w.commits())
@@ -167,7 +168,7 @@ func TestACallerCannotCancelAGroupThatHasBegun(t *testing.T) {
 	done := w.start(ctx, "blocks")
 	leave()
 	close(w.release)
-	<-done
+	assert.Equal(t, outcome{result: "BLOCKS"}, <-done)
 	assert.Equal(t, []string{"blocks"}, w.commits())
 }
 
@@ -182,6 +183,19 @@ func TestASlowItemDelaysOnlyItsOwnLane(t *testing.T) {
 			assert.Equal(t, []string{"passes", slow, "slow lane is busy"}, w.commits())
 		})
 	}
+}
+
+func TestOneLaneCannotFillTheQueue(t *testing.T) {
+	w := newWords(t, 4, 4)
+	defer close(w.release)
+	for _, word := range []string{"slow and blocks", "slow one", "slow two"} {
+		w.start(t.Context(), word)
+	}
+	// It has ended already, so that a queue which admits the word does not keep the test waiting.
+	ended, end := context.WithCancel(t.Context())
+	end()
+	assert.Equal(t, errFull, w.submit(ended, "slow three").err)
+	assert.NoError(t, w.submit(t.Context(), "passes").err)
 }
 
 func TestSubmitPanicsInsideAUnitOfWork(t *testing.T) {

@@ -103,7 +103,7 @@ type Message struct {
 	MaxContentBytes      int64 `key:"max_content_bytes" default:"256KiB" min:"1" max:"64MiB" doc:"Largest text of a message, in UTF-8."`
 	MaxAttachments       int   `key:"max_attachments" default:"10" min:"1" max:"1000" doc:"Most files on one message."`
 	MaxMentions          int   `key:"max_mentions" default:"50" min:"1" max:"10000" doc:"Most distinct handles that one message mentions."`
-	SendQueueMax         int   `key:"send_queue_max" default:"2048" min:"1" max:"1000000" doc:"Most sends that wait for a commit. Further ones get 503."`
+	SendQueueMax         int   `key:"send_queue_max" default:"2048" min:"1" max:"1000000" doc:"Most sends that wait for a commit, and half as many behind a busy thread. Further ones get 503."`
 	SendGroupMax         int   `key:"send_group_max" default:"128" min:"1" max:"10000" doc:"Most sends that share one commit."`
 	DerivedTitleMaxChars int   `key:"derived_title_max_chars" default:"80" min:"1" max:"200" doc:"Length of a thread title that is taken from the first message."`
 	MaxReactions         int   `key:"max_reactions" default:"50" min:"1" max:"1000" doc:"Most different emoji on one message."`
