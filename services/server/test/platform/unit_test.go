@@ -14,6 +14,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/eventlog"
+	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/pg"
@@ -181,4 +184,27 @@ func singleConnection(t *testing.T, s *h.Server) *pgxpool.Pool {
 	require.NoError(t, err)
 	t.Cleanup(pool.Close)
 	return pool
+}
+
+func TestUnit_RunsEveryHookOrSaysWhyNot(t *testing.T) {
+	t.Parallel()
+	s := h.NewServer(t)
+	event := eventlog.Event{
+		Type: api.EventTypeAccessChanged, Resource: api.EventResource{Kind: "principal", ID: ids.New()},
+		Receive: authorize.EventsRead, Payload: h.Object{},
+	}
+	appendEvent := func(ctx context.Context) error { return s.Events.Append(ctx, event) }
+	head := s.Head()
+	require.NoError(t, s.DB.Run(t.Context(), func(ctx context.Context) error {
+		txn.BeforeCommit(ctx, appendEvent)
+		return nil
+	}))
+	assert.Equal(t, head+1, s.Head(), "an event that a hook appends is written")
+
+	assert.Panics(t, func() {
+		_ = s.DB.Run(t.Context(), func(ctx context.Context) error {
+			s.Events.AtCommit(ctx, appendEvent)
+			return nil
+		})
+	}, "an event after the log has been written would be lost")
 }

@@ -79,8 +79,27 @@ type Slot struct {
 	request ids.ID
 }
 
-// eventBuffer holds the events of a unit of work until its commit.
-type eventBuffer []*Slot
+// buffer holds what a unit of work adds to the log, until its commit.
+type buffer struct {
+	slots []*Slot
+	// compacted are the writes from AtCommit.
+	compacted     []func(context.Context) error
+	begun, closed bool
+}
+
+// bufferOf returns the buffer of the unit of work, and sees to it that it is written and signalled.
+func (l *Log) bufferOf(ctx context.Context) *buffer {
+	b := txn.Local[buffer](ctx)
+	if b.closed {
+		panic("eventlog: an event is added after those of its unit of work have been written")
+	}
+	if !b.begun {
+		b.begun = true
+		txn.LastBeforeCommit(ctx, func(ctx context.Context) error { return l.write(ctx, b) })
+		l.Signal(ctx, Signal{Type: Appended})
+	}
+	return b
+}
 
 // Append adds an event to the unit of work. It costs no statement: all events
 // of a unit are written with its commit.
@@ -91,12 +110,8 @@ func (l *Log) Append(ctx context.Context, event Event) error {
 // Reserve takes the next place for an event whose content is not known yet.
 // The slot must be filled before the unit ends.
 func (l *Log) Reserve(ctx context.Context) *Slot {
-	buffer := txn.Local[eventBuffer](ctx)
-	if len(*buffer) == 0 {
-		l.AtCommit(ctx, func(ctx context.Context) error { return l.write(ctx, *buffer) })
-	}
-	slot := &Slot{log: l}
-	*buffer = append(*buffer, slot)
+	b, slot := l.bufferOf(ctx), &Slot{log: l}
+	b.slots = append(b.slots, slot)
 	return slot
 }
 
@@ -119,13 +134,19 @@ func (s *Slot) Fill(ctx context.Context, event Event) error {
 // eventsPerStatement keeps the arrays of AppendEvents short.
 const eventsPerStatement = 256
 
-func (l *Log) write(ctx context.Context, slots []*Slot) error {
-	for some := range slices.Chunk(slots, eventsPerStatement) {
+func (l *Log) write(ctx context.Context, b *buffer) error {
+	b.closed = true
+	for some := range slices.Chunk(b.slots, eventsPerStatement) {
 		if err := l.insert(ctx, some); err != nil {
 			return err
 		}
 	}
-	for _, s := range slots {
+	for _, write := range b.compacted {
+		if err := write(ctx); err != nil {
+			return err
+		}
+	}
+	for _, s := range b.slots {
 		if s.event.Receive == authorize.AgentEventsConsume {
 			l.Signal(ctx, Signal{Type: Appended, ID: s.event.Audience})
 		}

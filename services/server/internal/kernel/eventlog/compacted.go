@@ -18,12 +18,12 @@ type Compacted func(ctx context.Context, r Range) ([]Record, error)
 // AddCompacted makes Read ask a module for its events. It is called before the first unit runs.
 func (l *Log) AddCompacted(source Compacted) { l.compacted = append(l.compacted, source) }
 
-// AtCommit calls write when the work of the unit is done, and signals after the
-// commit that the log has grown. It is the place for deferred statements that
-// take seqs, because the counter is the last lock and is held until the commit.
+// AtCommit calls write at the very end of the unit of work, after its stored
+// events. It is the place for deferred statements that take seqs, because the
+// counter is the last lock and is held until the commit.
 func (l *Log) AtCommit(ctx context.Context, write func(context.Context) error) {
-	txn.BeforeCommit(ctx, write)
-	l.Signal(ctx, Signal{Type: Appended})
+	b := l.bufferOf(ctx)
+	b.compacted = append(b.compacted, write)
 }
 
 // mergeCompacted adds the compacted events up to page.Reached to the stored ones.

@@ -157,10 +157,8 @@ func (u *unit) attempt(ctx context.Context, settings []string, fn func(ctx conte
 	if err := fn(ctx); err != nil {
 		return err
 	}
-	for _, hook := range u.beforeCommit {
-		if err := hook(ctx); err != nil {
-			return err
-		}
+	if err := u.runCommitHooks(ctx); err != nil {
+		return err
 	}
 	return u.commit(ctx)
 }

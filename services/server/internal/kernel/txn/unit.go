@@ -21,7 +21,10 @@ type unit struct {
 	locals       map[reflect.Type]any
 	rerunOn      []string
 	beforeCommit []func(ctx context.Context) error
-	afterEnd     []func(committed bool)
+	// lastHook runs after all of beforeCommit, and closing is set from then on.
+	lastHook func(ctx context.Context) error
+	closing  bool
+	afterEnd []func(committed bool)
 }
 
 type unitKey struct{}
@@ -106,7 +109,33 @@ func RerunOnViolation(ctx context.Context, constraint string) {
 // BeforeCommit calls hook when the work of the unit is done. An error rolls it back.
 func BeforeCommit(ctx context.Context, hook func(ctx context.Context) error) {
 	u := mustUnit(ctx)
+	if u.closing {
+		panic("txn: BeforeCommit is called too late for its hook to run")
+	}
 	u.beforeCommit = append(u.beforeCommit, hook)
+}
+
+// LastBeforeCommit is BeforeCommit for the one hook that follows all others. It
+// belongs to the event log, whose counter is the last lock that a unit takes.
+func LastBeforeCommit(ctx context.Context, hook func(ctx context.Context) error) {
+	u := mustUnit(ctx)
+	if u.lastHook != nil {
+		panic("txn: the unit already has its last hook")
+	}
+	u.lastHook = hook
+}
+
+// runCommitHooks also runs the hooks that hooks add.
+func (u *unit) runCommitHooks(ctx context.Context) error {
+	for i := 0; i < len(u.beforeCommit); i++ {
+		if err := u.beforeCommit[i](ctx); err != nil {
+			return err
+		}
+	}
+	if u.closing = true; u.lastHook == nil {
+		return nil
+	}
+	return u.lastHook(ctx)
 }
 
 // AfterCommit calls hook once the outermost unit has committed. The hook gets
