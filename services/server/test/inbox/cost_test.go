@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/api"
-	"example.com/bothy/services/server/internal/platform/config"
 	h "example.com/bothy/services/server/test/harness"
 )
 
@@ -61,7 +60,7 @@ func TestAResumeReadsNobodyElsesChanges(t *testing.T) {
 
 func TestWritesThatWaitShareOneCommit(t *testing.T) {
 	t.Parallel()
-	w := h.New(t, h.Configure(func(c *config.Config) { c.Database.LockTimeout = time.Hour }))
+	w := h.New(t, patientLocks)
 	for range 9 {
 		w.Alex.Say(w.Main, "hello")
 	}

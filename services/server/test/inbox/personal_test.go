@@ -157,3 +157,25 @@ func TestAChangeFollowsItsThreadOutOfReach(t *testing.T) {
 	w.Sam.Put(api.ReadStatePut{}, "/threads/%s/read-state", thread.ID).Is(http.StatusNotFound)
 	w.Sam.Put(api.ReadStatePut{}, "/threads/%s/read-state", ids.New()).Is(http.StatusNotFound)
 }
+
+func TestPagesOfDraftsStepOverUnreadableOnes(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	var want, got []api.Draft
+	for i := range 9 {
+		thread := w.Alex.OpenThread(w.Allgemein)
+		if draft := putDraft(w.Sam, thread.ID, "draft"); i%3 == 0 {
+			want = append(want, draft)
+		} else {
+			w.Move(thread.ID, w.Eskalation)
+		}
+	}
+	for cursor, pages := "", 1; ; pages++ {
+		list := h.Decode[api.DraftList](w.Sam.Get("/me/drafts?limit=2%s", cursor))
+		if got, cursor = append(got, list.Items...), "&cursor="+list.NextCursor.String(); list.NextCursor == ids.None {
+			assert.Equal(t, 2, pages)
+			break
+		}
+	}
+	assert.Equal(t, want, got)
+}

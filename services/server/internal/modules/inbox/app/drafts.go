@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"example.com/bothy/services/server/internal/api"
@@ -12,6 +13,7 @@ import (
 	"example.com/bothy/services/server/internal/kernel/groupcommit"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/kernel/page"
+	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/modules/inbox/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/platform/core"
 )
@@ -70,10 +72,16 @@ func (d *Drafts) Delete(ctx context.Context, threadID ids.ID) error {
 	return err
 }
 
+// unitDiscards are the drafts that a unit of work discards with one statement.
+type unitDiscards []draftWrite
+
 // Discard implements inbox.Drafts.
 func (d *Drafts) Discard(ctx context.Context, threadID ids.ID) {
-	writes := []draftWrite{newDraftWrite(ctx, threadID, api.DraftPut{}, true)}
-	d.Events.AtCommit(ctx, func(ctx context.Context) error { return d.discard(ctx, writes, d.Clock.Now()) })
+	writes := txn.Local[unitDiscards](ctx)
+	if len(*writes) == 0 {
+		d.Events.AtCommit(ctx, func(ctx context.Context) error { return d.discard(ctx, *writes, d.Clock.Now()) })
+	}
+	*writes = append(*writes, newDraftWrite(ctx, threadID, api.DraftPut{}, true))
 }
 
 // List returns a page of the caller's drafts.
@@ -81,24 +89,37 @@ func (d *Drafts) List(ctx context.Context, p page.Request) (list api.DraftList, 
 	if err := d.Authorizer.Require(ctx, authorize.PersonalList, authorize.Instance()); err != nil {
 		return list, err
 	}
-	drafts, err := d.Readable(ctx)
-	list.Items, list.NextCursor = page.Of(p, drafts, func(d api.Draft) ids.ID { return d.ThreadID })
+	drafts, err := d.readableAfter(ctx, p.Cursor, p.Limit+1)
+	list.Items, list.NextCursor = page.Cut(p, drafts, func(d api.Draft) (api.Draft, ids.ID) { return d, d.ThreadID })
 	return list, err
 }
 
 // Readable implements inbox.Drafts.
-func (d *Drafts) Readable(ctx context.Context) (drafts []api.Draft, err error) {
-	rows, err := d.queries.Drafts(ctx, actor.From(ctx).ID)
-	if err != nil {
-		return nil, err
-	}
-	for _, row := range rows {
-		readable, err := d.Authorizer.Allows(ctx, authorize.PersonalUpdate, authorize.Thread(row.ThreadID))
+func (d *Drafts) Readable(ctx context.Context) ([]api.Draft, error) {
+	return d.readableAfter(ctx, ids.None, math.MaxInt)
+}
+
+// readableAfter returns the first drafts in readable threads after a thread id.
+func (d *Drafts) readableAfter(ctx context.Context, after ids.ID, limit int) (drafts []api.Draft, err error) {
+	for len(drafts) < limit {
+		wanted := limit - len(drafts)
+		rows, err := d.queries.Drafts(ctx, sqlcgen.DraftsParams{
+			PrincipalID: actor.From(ctx).ID, After: after, Max: int64(wanted),
+		})
 		if err != nil {
 			return nil, err
 		}
-		if readable {
-			drafts = append(drafts, draftView(row))
+		for _, row := range rows {
+			readable, err := d.Authorizer.Allows(ctx, authorize.PersonalUpdate, authorize.Thread(row.ThreadID))
+			if err != nil {
+				return nil, err
+			}
+			if after = row.ThreadID; readable {
+				drafts = append(drafts, draftView(row))
+			}
+		}
+		if len(rows) < wanted {
+			break
 		}
 	}
 	return drafts, nil

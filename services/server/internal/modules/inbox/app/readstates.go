@@ -61,7 +61,15 @@ func (s *ReadStates) Put(ctx context.Context, threadID ids.ID, request api.ReadS
 	if err := s.Authorizer.Require(ctx, authorize.PersonalUpdate, authorize.Thread(threadID)); err != nil {
 		return api.ReadState{}, err
 	}
-	return s.queue.Submit(ctx, readWrite{key{actor.From(ctx).ID, threadID}, correlation.From(ctx), request})
+	state, err := s.queue.Submit(ctx, readWrite{key{actor.From(ctx).ID, threadID}, correlation.From(ctx), request})
+	if err != nil {
+		return api.ReadState{}, err
+	}
+	// The thread may have moved to a hidden channel while the write was waiting.
+	if err := s.Authorizer.Require(ctx, authorize.PersonalUpdate, authorize.Channel(state.ChannelID)); err != nil {
+		return api.ReadState{}, err
+	}
+	return state, nil
 }
 
 // Of implements inbox.ReadStates.
@@ -101,9 +109,8 @@ func (s *ReadStates) lastReadSeqs(ctx context.Context, readerIDs, threadIDs []id
 	return read, err
 }
 
-// uncounted returns a read state without its counts. The channel comes from the
-// directory, like the decision on the thread, so a move cannot reveal a hidden one.
+// uncounted returns a read state without its counts.
 func (s *ReadStates) uncounted(ctx context.Context, threadID ids.ID, readSeq, lastSeq int64) (api.ReadState, error) {
-	channel, err := s.Channels.ChannelOf(ctx, threadID)
+	channel, err := orZero(s.Channels.ChannelOf(ctx, threadID))
 	return api.ReadState{ThreadID: threadID, ChannelID: channel.ID, LastReadSeq: readSeq, LastSeq: lastSeq}, err
 }

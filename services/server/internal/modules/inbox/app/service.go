@@ -87,11 +87,11 @@ type change struct {
 func (s service) record(
 	ctx context.Context, c change, eventType api.EventType, kind string, payload jsontext.Value,
 ) (eventlog.Record, error) {
-	author, err := s.People.Principal(ctx, c.principalID)
+	author, err := orZero(s.People.Principal(ctx, c.principalID))
 	if err != nil {
 		return eventlog.Record{}, err
 	}
-	channel, err := s.Channels.ChannelOf(ctx, c.threadID)
+	channel, err := orZero(s.Channels.ChannelOf(ctx, c.threadID))
 	return eventlog.Record{Receive: authorize.PersonalUpdate, Audience: c.principalID, Event: api.Event{
 		ID:            c.eventID,
 		Seq:           c.seq,
@@ -104,4 +104,13 @@ func (s service) record(
 		CorrelationID: c.correlationID,
 		Payload:       payload,
 	}}, err
+}
+
+// orZero accepts that the thread or the person of a row is gone, since no foreign key prevents it. Nobody
+// has the right to the event of such a row, whereas an error would stop the delivery of all that follow.
+func orZero[T any](value T, err error) (T, error) {
+	if errs.Is(err, errs.NotFound) {
+		return value, nil
+	}
+	return value, err
 }

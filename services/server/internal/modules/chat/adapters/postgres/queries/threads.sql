@@ -46,7 +46,7 @@ SELECT * FROM threads WHERE id = ANY(sqlc.arg(ids)::uuid[]) ORDER BY id FOR NO K
 
 -- name: LockThreadsIfUnchanged :exec
 -- visibility: returns nothing. It locks the threads, and fails if one is locked already or differs from the cache.
-SELECT presumption_failed('a thread') WHERE cardinality(sqlc.arg(ids)::uuid[]) > cardinality(ARRAY(
+SELECT optimistic_attempt_failed('a thread') WHERE cardinality(sqlc.arg(ids)::uuid[]) > cardinality(ARRAY(
     SELECT id FROM threads
     WHERE id = ANY(sqlc.arg(ids)::uuid[])
         AND version = (sqlc.arg(versions)::bigint[])[array_position(sqlc.arg(ids)::uuid[], id)]

@@ -142,7 +142,7 @@ func (q *Queries) LockThreads(ctx context.Context, ids []uuid.UUID) ([]Thread, e
 }
 
 const lockThreadsIfUnchanged = `-- name: LockThreadsIfUnchanged :exec
-SELECT presumption_failed('a thread') WHERE cardinality($1::uuid[]) > cardinality(ARRAY(
+SELECT optimistic_attempt_failed('a thread') WHERE cardinality($1::uuid[]) > cardinality(ARRAY(
     SELECT id FROM threads
     WHERE id = ANY($1::uuid[])
         AND version = ($2::bigint[])[array_position($1::uuid[], id)]

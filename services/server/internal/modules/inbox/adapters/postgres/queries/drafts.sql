@@ -24,7 +24,10 @@ WHERE d.principal_id = (sqlc.arg(principal_ids)::uuid[])[i] AND d.thread_id = (s
 
 -- name: Drafts :many
 -- visibility: one principal's own; the caller keeps those in readable threads.
-SELECT * FROM drafts WHERE principal_id = $1 AND NOT deleted ORDER BY thread_id;
+SELECT * FROM drafts
+WHERE principal_id = @principal_id AND NOT deleted
+    AND thread_id > coalesce(sqlc.arg(after)::uuid, '00000000-0000-0000-0000-000000000000')
+ORDER BY thread_id LIMIT @max::bigint;
 
 -- name: FilesInDrafts :many
 -- visibility: ids only, for the cleanup of files.

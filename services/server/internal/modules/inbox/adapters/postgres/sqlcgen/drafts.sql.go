@@ -129,12 +129,21 @@ func (q *Queries) DiscardDrafts(ctx context.Context, arg DiscardDraftsParams) er
 }
 
 const drafts = `-- name: Drafts :many
-SELECT principal_id, thread_id, content_md, file_ids, updated_at, deleted, seq, event_id, correlation_id FROM drafts WHERE principal_id = $1 AND NOT deleted ORDER BY thread_id
+SELECT principal_id, thread_id, content_md, file_ids, updated_at, deleted, seq, event_id, correlation_id FROM drafts
+WHERE principal_id = $1 AND NOT deleted
+    AND thread_id > coalesce($2::uuid, '00000000-0000-0000-0000-000000000000')
+ORDER BY thread_id LIMIT $3::bigint
 `
 
+type DraftsParams struct {
+	PrincipalID uuid.UUID
+	After       uuid.UUID
+	Max         int64
+}
+
 // visibility: one principal's own; the caller keeps those in readable threads.
-func (q *Queries) Drafts(ctx context.Context, principalID uuid.UUID) ([]Draft, error) {
-	rows, err := q.db.Query(ctx, drafts, principalID)
+func (q *Queries) Drafts(ctx context.Context, arg DraftsParams) ([]Draft, error) {
+	rows, err := q.db.Query(ctx, drafts, arg.PrincipalID, arg.After, arg.Max)
 	if err != nil {
 		return nil, err
 	}
