@@ -18,6 +18,8 @@ const pageEvents = 256
 // readPage returns the next events of a range. It pins ctx to a permission
 // version that knows every revocation before them, so ctx must have a pin.
 func (s *Service) readPage(ctx context.Context, r eventlog.Range) (eventlog.Page, error) {
+	ctx, cancel := context.WithTimeout(ctx, s.Config.HTTP.RequestTimeout) // The catch-up of a socket has no deadline.
+	defer cancel()
 	page, err := s.Events.Read(ctx, r, s.refreshPin)
 	if err == nil {
 		s.Permissions.AwaitLeases()

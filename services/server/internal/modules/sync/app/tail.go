@@ -123,7 +123,7 @@ func (t *Tail) round(ctx context.Context, tick bool) error {
 	if err != nil {
 		return err
 	}
-	// Unlike readPage, it uses the time for which a new version holds the page back to check the sockets.
+	// This is readPage with the sockets rechecked in between, so that the recheck overlaps the wait for the leases.
 	if err := t.adopt(ctx); err != nil {
 		return err
 	}
