@@ -123,6 +123,6 @@ func (purge) Kind() string { return "idempotency.purge" }
 // by the clock; the job only frees the space.
 func (k *Keys) RegisterJobs(runner *jobs.Runner) {
 	jobs.Every[purge](runner, 10*time.Minute, func(ctx context.Context) error {
-		return k.queries.DeleteExpired(ctx, k.clock.Now())
+		return k.db.RunBulk(ctx, func(ctx context.Context) error { return k.queries.DeleteExpired(ctx, k.clock.Now()) })
 	})
 }
