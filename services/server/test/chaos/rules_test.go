@@ -105,7 +105,8 @@ func currentEpoch(t *testing.T, db querier) string {
 // Sam may read everything that is not addressed to somebody else.
 func missedEvents(t *testing.T, db querier, r *record) (broken []string) {
 	rows, err := db.Query(t.Context(), `
-		SELECT seq, id FROM event_log WHERE audience_principal_id IS NULL AND receive_action <> $1 ORDER BY seq`,
+		SELECT seq, id FROM event_log
+		WHERE audience_principal_id IS NULL AND recipient_ids IS NULL AND receive_action <> $1 ORDER BY seq`,
 		string(authorize.AgentEventsConsume))
 	require.NoError(t, err)
 	log, err := pgx.CollectRows(rows, pgx.RowToStructByPos[seenEvent])
