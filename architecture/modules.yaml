@@ -145,8 +145,8 @@ other_tables:
     idempotency_keys: content
 
 # The owner of a table with content or personal data subscribes "<owner>.OnExport" and
-# "<owner>.OnErase" in internal/wire. These tables are older than that rule and have no hooks
-# yet. The list may only shrink: a table from a later migration cannot join it.
+# "<owner>.OnErase" in internal/wire. What these tables hold is older than that rule, and has
+# no hooks yet. A table from a later migration than theirs cannot join the list.
 tables_without_hooks:
   - audit_log
   - channels

@@ -20,6 +20,7 @@ const (
 )
 
 // lastMigrationWithoutHooks keeps tables_without_hooks from growing: only tables up to this migration may be on it.
+// The last of them, run_text and run_steps, hold what were columns of runs, which is on the list.
 const lastMigrationWithoutHooks = 28
 
 var tableChange = regexp.MustCompile(`\b(create|drop) (?:unlogged )?table (?:if (?:not )?exists )?"?(\w+)|` +

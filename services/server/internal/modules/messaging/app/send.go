@@ -54,7 +54,7 @@ func (s *Service) newQueue() *groupcommit.Queue[*send, messaging.Posted] {
 // not look for repeats, so plain sends need only the round trip that commits.
 // If either guess is wrong, that commit fails, and the next attempt reads first.
 func (s *Service) storeGroup(ctx context.Context, lane ids.ID, calls []*sendCall) error {
-	// Attaching files takes round trips anyway, and would refuse a repeat before the unique index notices it.
+	// The files of a repeat are attached already, so attaching them would fail. Such a group looks for repeats first.
 	hasFiles := slices.ContainsFunc(calls, func(call *sendCall) bool { return call.Item.hasFiles() })
 	optimistic := !hasFiles && txn.Optimistic(ctx)
 	threads, err := s.lockGroup(ctx, lane, calls, optimistic)
@@ -91,6 +91,7 @@ func (s *Service) lockGroup(
 // requeueSlow returns the calls that the shared lane can store without waiting
 // for a lock. The others go to the lanes of their threads: those whose thread
 // another unit has locked, and those that reach an agent without a mention.
+// The latter must include every message for which candidate in runs finds an agent.
 func (s *Service) requeueSlow(calls []*sendCall, threads map[ids.ID]*chat.Thread) (quick []*sendCall, err error) {
 	for _, call := range calls {
 		thread := threads[call.Item.ThreadID]

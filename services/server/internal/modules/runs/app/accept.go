@@ -71,7 +71,8 @@ func (s *Service) checkFilesOut(ctx context.Context, agentID ids.ID) error {
 	return err
 }
 
-// candidate returns the agent that a message is meant for, or ids.None.
+// candidate returns the agent that a message is meant for, or ids.None. requeueSlow in messaging
+// keeps such messages out of the shared lane, so a new way to reach an agent belongs there too.
 func (s *Service) candidate(ctx context.Context, e messaging.MessagePosted, thread *chat.Thread) (ids.ID, error) {
 	channel, err := s.Channels.Channel(ctx, e.ChannelID)
 	switch {
