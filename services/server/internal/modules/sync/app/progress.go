@@ -28,6 +28,7 @@ func (s *Service) sendProgress(ctx context.Context, watchers map[ids.ID][]*socke
 	if err != nil {
 		return err
 	}
+	everyWatcher := slices.Concat(slices.Collect(maps.Values(watchers))...)
 	for _, head := range heads {
 		// Watchers who keep up have the same cursor, and share one read and one encoded frame.
 		behind := map[runs.ProgressCursor][]*socket{}
@@ -39,6 +40,10 @@ func (s *Service) sendProgress(ctx context.Context, watchers map[ids.ID][]*socke
 		for cursor, sockets := range behind {
 			frames, err := s.progressFrames(ctx, head, cursor)
 			if err != nil {
+				return err
+			}
+			// The read may have moved the pin. Each watcher, of this run or a later one, would then check itself.
+			if err := s.recheck(ctx, everyWatcher...); err != nil {
 				return err
 			}
 			for _, c := range sockets {
