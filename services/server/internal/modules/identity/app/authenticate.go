@@ -76,6 +76,8 @@ func (a *Authenticator) resolveInvocation(ctx context.Context, secret string) (a
 	return caller, receiver.RevokedAt.IsZero() && !caller.Credential.ExpiredAt(a.Clock.Now()), nil
 }
 
+// resolve judges the token or login of a request. The query ValidCredentials does so for open sockets, and must
+// follow every change of this rule. TestEveryEndOfACredentialStopsRequestsAndSockets compares the two.
 func (a *Authenticator) resolve(ctx context.Context, secret string) (none actor.Actor, ok bool, err error) {
 	c, err := a.credentials.Get(ctx, credentialKey{
 		strings.HasPrefix(secret, domain.LoginPrefix), string(domain.Digest(secret)),

@@ -36,6 +36,7 @@ DELETE FROM sign_in_links l WHERE l.parent_token_id = ANY(sqlc.arg(ids)::uuid[])
 
 -- name: ValidCredentials :many
 -- Returns those of the tokens and logins that are not revoked, with the time at which each ends, if it does.
+-- This is the rule for open sockets. It must agree with Authenticator.resolve, which judges requests.
 SELECT t.id, t.expires_at, p.expires_at AS holder_expires_at FROM tokens t JOIN principals p ON p.id = t.principal_id
 WHERE t.id = ANY(sqlc.arg(ids)::uuid[]) AND t.revoked_at IS NULL AND NOT p.disabled
 UNION ALL

@@ -574,6 +574,7 @@ type ValidCredentialsRow struct {
 }
 
 // Returns those of the tokens and logins that are not revoked, with the time at which each ends, if it does.
+// This is the rule for open sockets. It must agree with Authenticator.resolve, which judges requests.
 func (q *Queries) ValidCredentials(ctx context.Context, ids []uuid.UUID) ([]ValidCredentialsRow, error) {
 	rows, err := q.db.Query(ctx, validCredentials, ids)
 	if err != nil {
