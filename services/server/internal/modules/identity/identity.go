@@ -36,6 +36,9 @@ type Directory interface {
 	Guests(ctx context.Context) ([]Member, error)
 	// Expand returns the active principals that a grant to a principal or a group reaches.
 	Expand(ctx context.Context, subjectID ids.ID) ([]ids.ID, error)
+	// OwnersAndReached returns the owners and whom Expand would for any of the subjects, oldest first. They come without
+	// names, and without the groups that are not among the subjects.
+	OwnersAndReached(ctx context.Context, subjectIDs []ids.ID) ([]Member, error)
 	// CheckCredentials returns, by id, those of the tokens and logins that have not been revoked, each with the time
 	// at which it or its holder's account ends, or zero. It costs one query.
 	CheckCredentials(ctx context.Context, credentialIDs []ids.ID) (map[ids.ID]time.Time, error)

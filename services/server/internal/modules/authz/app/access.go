@@ -37,21 +37,21 @@ func (s *Service) Access(
 		return list, err
 	}
 	caller, now := actor.From(ctx), s.Clock.Now()
+	holdings := domain.NewHoldings(grants, place, now)
 	wanted := domain.Read | domain.RightsOf(filter.Level, []api.Capability{filter.Capability})
 	entry := func(member *identity.Member) (access api.Access, listed bool) {
 		if filter.PrincipalID != ids.None && filter.PrincipalID != member.ID {
 			return access, false
 		}
-		subject := grants.subject(member)
-		rights := subject.RightsAt(place, now)
+		rights := holdings.Of(member)
 		if !rights.Has(wanted) {
 			return access, false
 		}
 		access.Principal = member.Ref()
 		access.Level, access.Capabilities = rights.Names()
 		// The grants of others name groups and people that a guest does not know.
-		if !caller.Guest || caller.ID == subject.ID {
-			access.Reasons = subject.Explain(place, now)
+		if !caller.Guest || caller.ID == member.ID {
+			access.Reasons = grants.subject(member).Explain(place, now)
 		}
 		for _, reason := range access.Reasons {
 			if reason.Grant != nil && !manages {

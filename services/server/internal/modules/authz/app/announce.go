@@ -3,6 +3,8 @@ package app
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/auditlog"
@@ -78,21 +80,25 @@ func (s *Service) Announce(ctx context.Context, before, after authz.Place) error
 	if !freezingChanged && before.Private == after.Private && before.Operator == after.Operator {
 		return nil
 	}
-	members, err := s.directory.All(ctx)
-	if err != nil {
-		return err
-	}
 	grants, err := s.grantsAlong(ctx, after)
 	if err != nil {
 		return err
 	}
+	subjectIDs := slices.AppendSeq([]ids.ID{before.Operator, after.Operator}, maps.Keys(grants))
+	members, err := s.directory.OwnersAndReached(ctx, subjectIDs)
+	if err != nil {
+		return err
+	}
 	now := s.Clock.Now()
+	heldBefore, heldAfter := domain.NewHoldings(grants, before, now), domain.NewHoldings(grants, after, now)
 	var changed []ids.ID
 	for i := range members {
-		subject := grants.subject(&members[i])
-		rights := subject.RightsAt(after, now)
-		if rights != subject.RightsAt(before, now) || freezingChanged && rights.Has(domain.Write) {
-			changed = append(changed, subject.ID)
+		member := &members[i]
+		if rights := heldAfter.Of(
+			member,
+		); freezingChanged && rights.Has(domain.Write) ||
+			rights != heldBefore.Of(member) {
+			changed = append(changed, member.ID)
 		}
 	}
 	if len(changed) == 0 {

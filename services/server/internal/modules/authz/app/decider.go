@@ -29,6 +29,7 @@ type Decider struct {
 	logger     *slog.Logger
 	subjects   *authorize.Cache[ids.ID, domain.Subject]
 	readership *authorize.Shared[*domain.Readership]
+	channels   *authorize.Shared[domain.Channels]
 }
 
 // NewDecider returns the decision function.
@@ -50,6 +51,7 @@ func NewDecider(
 	}
 	d.subjects = authorize.NewRightsCache(d.loadSubject)
 	d.readership = authorize.NewSharedRights(d.loadReadership)
+	d.channels = authorize.NewShared(d.loadChannels)
 	return d
 }
 

@@ -32,9 +32,7 @@ func (d *Decider) isVisible(ctx context.Context, c caller, q *domain.Question) (
 		}
 		if c.audience != nil {
 			// The audience of a run may hold guests, and they all see the readers of a channel that the run reads.
-			return d.readsAny(ctx, c, func(place authz.Place) bool {
-				return person.RightsAt(place, c.now).Has(domain.Read)
-			})
+			return d.sharesChannel(ctx, c, person, domain.Read)
 		}
 		return d.seesPrincipal(ctx, c, person)
 	case authorize.KindChannel, authorize.KindThread:
@@ -54,7 +52,7 @@ func (d *Decider) isVisible(ctx context.Context, c caller, q *domain.Question) (
 		if reads {
 			return true, nil
 		}
-		return d.readsAny(ctx, c, func(place authz.Place) bool { return place.SpaceID == resource.ID })
+		return d.readsAny(ctx, c, nil, func(place authz.Place) bool { return place.SpaceID == resource.ID })
 	case authorize.KindPrincipal:
 		target, err := d.subjects.Get(ctx, resource.ID)
 		if err != nil {
@@ -75,9 +73,7 @@ func (d *Decider) seesPrincipal(ctx context.Context, c caller, target domain.Sub
 		return d.seesPerson(ctx, c, target)
 	case target.Kind == api.PrincipalKindAgent:
 		target.Disabled = false // those who work with an agent must be able to see that it is disabled
-		return d.readsAny(ctx, c, func(place authz.Place) bool {
-			return target.RightsAt(place, c.now).Has(domain.Write)
-		})
+		return d.sharesChannel(ctx, c, target, domain.Write)
 	default:
 		return false, nil
 	}
@@ -89,11 +85,8 @@ func (d *Decider) seesPerson(ctx context.Context, c caller, person domain.Subjec
 	if !c.subject.Guest {
 		return c.seesAllPeople(), nil
 	}
-	sharesChannel, err := d.readsAny(ctx, c, func(place authz.Place) bool {
-		return person.RightsAt(place, c.now).Has(domain.Read)
-	})
-	if err != nil || sharesChannel {
-		return sharesChannel, err
+	if shares, err := d.sharesChannel(ctx, c, person, domain.Read); err != nil || shares {
+		return shares, err
 	}
 	// Looking in the person's conversations makes an event about them cost one query, and not one for each guest.
 	dms, err := d.structure.DMPlaces(ctx, person.ID)
@@ -151,13 +144,41 @@ func (d *Decider) readablePlaces(ctx context.Context, c caller) (iter.Seq[authz.
 	}, nil
 }
 
-// readsAny reports whether the caller can read a channel in a space that matches.
-func (d *Decider) readsAny(ctx context.Context, c caller, match func(authz.Place) bool) (bool, error) {
-	places, err := d.structure.ChannelPlaces(ctx)
+// sharesChannel reports whether the caller can read a channel in a space in which another holds some rights.
+func (d *Decider) sharesChannel(ctx context.Context, c caller, other domain.Subject, held domain.Rights) (bool, error) {
+	return d.readsAny(ctx, c, other.Grants, func(place authz.Place) bool {
+		return other.RightsAt(place, c.now).Has(held)
+	})
+}
+
+// readsAny reports whether the caller can read a channel in a space that matches. Among channels that are alike, match
+// may prefer only those on which one of the grants is.
+func (d *Decider) readsAny(
+	ctx context.Context, c caller, grants []api.Grant, match func(authz.Place) bool,
+) (bool, error) {
+	places, err := d.channelsToTry(ctx, c, grants)
 	if err != nil {
 		return false, err
 	}
-	return slices.ContainsFunc(places, func(place authz.Place) bool {
-		return match(place) && c.rightsAt(place).Has(domain.Read)
-	}), nil
+	for place := range places {
+		if match(place) && c.rightsAt(place).Has(domain.Read) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+func (d *Decider) channelsToTry(ctx context.Context, c caller, grants []api.Grant) (iter.Seq[authz.Place], error) {
+	if c.audience != nil {
+		// What a run reads depends on the grants of its whole audience, so any channel can differ.
+		places, err := d.structure.ChannelPlaces(ctx)
+		return slices.Values(places), err
+	}
+	channels, err := d.channels.Get(ctx)
+	return channels.ToTry(c.subject.Grants, grants), err
+}
+
+func (d *Decider) loadChannels(ctx context.Context) (domain.Channels, error) {
+	places, err := d.structure.ChannelPlaces(ctx)
+	return domain.NewChannels(places), err
 }

@@ -42,12 +42,15 @@ func TestReadershipAgreesWithTheRightsOfEachPerson(t *testing.T) {
 	assert.Greater(t, min(outcomes[true], outcomes[false]), 1000)
 }
 
-func personReads(m identity.Member, grants []api.Grant, place authz.Place, at time.Time) bool {
+func subjectOf(m identity.Member, grants []api.Grant) domain.Subject {
 	own := slices.DeleteFunc(slices.Clone(grants), func(g api.Grant) bool {
 		return g.SubjectID != m.ID && !slices.Contains(m.GroupIDs, g.SubjectID)
 	})
-	subject := domain.Subject{Principal: m.Principal, Grants: own}
-	return m.Kind == api.PrincipalKindUser && subject.RightsAt(place, at).Has(domain.Read)
+	return domain.Subject{Principal: m.Principal, Grants: own}
+}
+
+func personReads(m identity.Member, grants []api.Grant, place authz.Place, at time.Time) bool {
+	return m.Kind == api.PrincipalKindUser && subjectOf(m, grants).RightsAt(place, at).Has(domain.Read)
 }
 
 func randomInstance(

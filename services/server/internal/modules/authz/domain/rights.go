@@ -72,12 +72,22 @@ type Subject struct {
 }
 
 // RightsAt returns what s holds at a place and a time.
-func (s Subject) RightsAt(place authz.Place, now time.Time) (rights Rights) {
+func (s Subject) RightsAt(place authz.Place, now time.Time) Rights {
+	return s.sum(place, now) & ceiling(s.Kind)
+}
+
+// sum adds up what all sources give to s.
+func (s Subject) sum(place authz.Place, now time.Time) (rights Rights) {
 	s.eachSource(place, now, func(r Rights, _ api.AccessSource, _ *api.Grant) { rights |= r })
-	if s.Kind != api.PrincipalKindUser {
-		rights &= BotCeiling
-	}
 	return rights
+}
+
+// ceiling returns the most that a principal of a kind holds.
+func ceiling(kind api.PrincipalKind) Rights {
+	if kind == api.PrincipalKindUser {
+		return Everything
+	}
+	return BotCeiling
 }
 
 // Explain returns why s holds what RightsAt says.
@@ -88,6 +98,7 @@ func (s Subject) Explain(place authz.Place, now time.Time) (reasons []api.Access
 	return reasons
 }
 
+// eachSource is the rule for who holds what. Channels relies on which fields of the place it reads.
 func (s Subject) eachSource(place authz.Place, now time.Time, give func(Rights, api.AccessSource, *api.Grant)) {
 	if s.DisabledAt(now) {
 		return

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -98,6 +99,20 @@ func (d *Directory) Expand(ctx context.Context, subjectID ids.ID) ([]ids.ID, err
 	return d.queries.Expand(ctx, subjectID)
 }
 
+// OwnersAndReached implements identity.Directory. It is not cached, because only changes of rights need it.
+func (d *Directory) OwnersAndReached(ctx context.Context, subjectIDs []ids.ID) ([]identity.Member, error) {
+	rows, err := d.queries.OwnersAndReached(ctx, sqlcgen.OwnersAndReachedParams{
+		SubjectIDs: subjectIDs, Everyone: slices.Contains(subjectIDs, identity.Everyone),
+	})
+	list := make([]identity.Member, len(rows))
+	for i, row := range rows {
+		list[i] = member(sqlcgen.Principal{
+			ID: row.ID, Kind: row.Kind, IsOwner: row.IsOwner, IsGuest: row.IsGuest, ExpiresAt: row.ExpiresAt,
+		}, row.GroupIDs)
+	}
+	return list, err
+}
+
 // GroupExists implements identity.Directory.
 func (d *Directory) GroupExists(ctx context.Context, id ids.ID) (bool, error) {
 	_, err := d.queries.Group(ctx, id)
@@ -116,12 +131,16 @@ func members[Row ~memberRow](rows []Row, err error) ([]identity.Member, error) {
 	list := make([]identity.Member, len(rows))
 	for i := range rows {
 		row := memberRow(rows[i])
-		list[i] = identity.Member{Principal: view(row.Principal), GroupIDs: row.GroupIDs}
-		if row.Principal.Kind == api.PrincipalKindUser && !row.Principal.IsGuest {
-			list[i].GroupIDs = append(list[i].GroupIDs, identity.Everyone)
-		}
+		list[i] = member(row.Principal, row.GroupIDs)
 	}
 	return list, err
+}
+
+func member(p sqlcgen.Principal, groupIDs []ids.ID) identity.Member {
+	if p.Kind == api.PrincipalKindUser && !p.IsGuest {
+		groupIDs = append(groupIDs, identity.Everyone)
+	}
+	return identity.Member{Principal: view(p), GroupIDs: groupIDs}
 }
 
 func view(p sqlcgen.Principal) api.Principal {

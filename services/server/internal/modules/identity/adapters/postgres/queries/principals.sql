@@ -23,6 +23,17 @@ SELECT sqlc.embed(principals),
     ARRAY(SELECT group_id FROM group_members WHERE principal_id = principals.id)::uuid[] AS group_ids
 FROM principals WHERE is_guest ORDER BY id;
 
+-- name: OwnersAndReached :many
+SELECT p.id, p.kind, p.is_owner, p.is_guest, p.expires_at, m.group_ids::uuid[] AS group_ids
+FROM principals p
+LEFT JOIN (
+    SELECT principal_id, array_agg(group_id) AS group_ids FROM group_members
+    WHERE group_id = ANY(sqlc.arg(subject_ids)::uuid[]) GROUP BY principal_id) m ON m.principal_id = p.id
+WHERE NOT p.disabled AND (p.is_owner OR m.principal_id IS NOT NULL
+    OR sqlc.arg(everyone)::boolean AND p.kind = 'user' AND NOT p.is_guest
+    OR p.id IN (SELECT unnest(sqlc.arg(subject_ids)::uuid[])))
+ORDER BY p.id;
+
 -- name: Principal :one
 SELECT * FROM principals WHERE id = $1;
 

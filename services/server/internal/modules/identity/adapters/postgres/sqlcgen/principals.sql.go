@@ -343,6 +343,59 @@ func (q *Queries) MembersByIDs(ctx context.Context, ids []uuid.UUID) ([]MembersB
 	return items, nil
 }
 
+const ownersAndReached = `-- name: OwnersAndReached :many
+SELECT p.id, p.kind, p.is_owner, p.is_guest, p.expires_at, m.group_ids::uuid[] AS group_ids
+FROM principals p
+LEFT JOIN (
+    SELECT principal_id, array_agg(group_id) AS group_ids FROM group_members
+    WHERE group_id = ANY($1::uuid[]) GROUP BY principal_id) m ON m.principal_id = p.id
+WHERE NOT p.disabled AND (p.is_owner OR m.principal_id IS NOT NULL
+    OR $2::boolean AND p.kind = 'user' AND NOT p.is_guest
+    OR p.id IN (SELECT unnest($1::uuid[])))
+ORDER BY p.id
+`
+
+type OwnersAndReachedParams struct {
+	SubjectIDs []uuid.UUID
+	Everyone   bool
+}
+
+type OwnersAndReachedRow struct {
+	ID        uuid.UUID
+	Kind      api.PrincipalKind
+	IsOwner   bool
+	IsGuest   bool
+	ExpiresAt time.Time
+	GroupIDs  []uuid.UUID
+}
+
+func (q *Queries) OwnersAndReached(ctx context.Context, arg OwnersAndReachedParams) ([]OwnersAndReachedRow, error) {
+	rows, err := q.db.Query(ctx, ownersAndReached, arg.SubjectIDs, arg.Everyone)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OwnersAndReachedRow
+	for rows.Next() {
+		var i OwnersAndReachedRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Kind,
+			&i.IsOwner,
+			&i.IsGuest,
+			&i.ExpiresAt,
+			&i.GroupIDs,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const principal = `-- name: Principal :one
 SELECT id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at, is_guest, expires_at FROM principals WHERE id = $1
 `
