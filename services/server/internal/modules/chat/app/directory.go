@@ -18,6 +18,7 @@ import (
 type Directory struct {
 	queries        *sqlcgen.Queries
 	spaces         *authorize.Cache[ids.ID, sqlcgen.Space]
+	allSpaces      *authorize.Shared[[]sqlcgen.Space]
 	channels       *authorize.Cache[ids.ID, chat.Channel]
 	threadChannels *authorize.Cache[ids.ID, ids.ID]
 	inSpaces       *authorize.Shared[listing]
@@ -41,6 +42,7 @@ func NewDirectory(db *txn.DB) *Directory {
 		space, err := d.queries.Space(ctx, id)
 		return space, errs.OrMissing(err)
 	})
+	d.allSpaces = authorize.NewShared(d.queries.Spaces)
 	d.channels = authorize.NewCache(func(ctx context.Context, id ids.ID) (chat.Channel, error) {
 		row, err := d.queries.Channel(ctx, id)
 		if err != nil || row.SpaceID == ids.None {

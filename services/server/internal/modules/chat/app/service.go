@@ -87,10 +87,13 @@ func (s *Service) visibleChannels(ctx context.Context) ([]chat.Channel, error) {
 	}
 	visible, err := s.Authorizer.VisibleChannels(ctx)
 	slices.SortFunc(visible, ids.Compare)
-	return slices.DeleteFunc(slices.Clone(all.channels), func(c chat.Channel) bool {
-		_, found := slices.BinarySearchFunc(visible, c.ID, ids.Compare)
-		return !found
-	}), err
+	channels := make([]chat.Channel, 0, len(visible))
+	for i := range all.channels {
+		if _, found := slices.BinarySearchFunc(visible, all.channels[i].ID, ids.Compare); found {
+			channels = append(channels, all.channels[i])
+		}
+	}
+	return channels, err
 }
 
 // patchOperator applies the two members with which a request sets or clears an operator.

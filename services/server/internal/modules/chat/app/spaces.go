@@ -37,7 +37,7 @@ func (s *Service) Spaces(ctx context.Context, p page.Request) (list api.SpaceLis
 }
 
 func (s *Service) visibleSpaces(ctx context.Context) ([]api.Space, error) {
-	rows, err := s.queries.Spaces(ctx)
+	rows, err := s.allSpaces.Get(ctx)
 	if err != nil {
 		return nil, err
 	}
