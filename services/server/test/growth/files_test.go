@@ -13,6 +13,15 @@ import (
 	h "example.com/bothy/services/server/test/harness"
 )
 
+// attachAdded ends a WITH statement. It attaches the files in "added" to the message $5.
+const attachAdded = `sessions AS (
+		INSERT INTO file_upload_sessions (
+			file_id, state, declared_size_bytes, declared_sha256, part_size_bytes, part_count, created_at, expires_at)
+		SELECT id, 'completed', 1, '', 1, 1, now(), now() FROM added)
+	INSERT INTO message_attachments (message_id, file_id, position, thread_id, channel_id)
+	SELECT $5, added.id, object_key::int, main_thread_id, scope_channel_id
+	FROM added JOIN channels ON channels.id = scope_channel_id`
+
 func TestFileListsReadLittleOfManyFiles(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)
@@ -26,13 +35,7 @@ func TestFileListsReadLittleOfManyFiles(t *testing.T) {
 				'complete', CASE WHEN n > 40 THEN 'clean' ELSE 'error' END, now()
 			FROM generate_series(1, 10000) n, concat(CASE WHEN n > 40 THEN 'photo' ELSE 'old plan' END, n) name
 			RETURNING *
-		), sessions AS (
-			INSERT INTO file_upload_sessions (
-				file_id, state, declared_size_bytes, declared_sha256, part_size_bytes, part_count, created_at, expires_at)
-			SELECT id, 'completed', 1, '', 1, 1, now(), now() FROM added)
-		INSERT INTO message_attachments (message_id, file_id, position, thread_id, channel_id)
-		SELECT $5, added.id, object_key::int, main_thread_id, scope_channel_id
-		FROM added JOIN channels ON channels.id = scope_channel_id`,
+		), `+attachAdded,
 		w.Owner.ID, w.Allgemein.ID, w.Eskalation.ID, secret.ID, w.Owner.Say(w.Main, "Files").ID)
 	w.Exec("ANALYZE")
 	many := readerOfManyChannels(w)
@@ -61,6 +64,34 @@ func TestFileListsReadLittleOfManyFiles(t *testing.T) {
 		}
 	}
 	assert.Less(t, w.RowsRead("files", func() { w.Owner.Get("/storage").OK() }), 100)
+}
+
+func TestFileListsOfAFewChannelsSkipTheFilesOfOthers(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	secret := w.AddChannel(api.ChannelCreate{Name: "Secret", Private: true})
+	// Robin's two channels have many files, but all except one are older and smaller than those of the third.
+	w.Exec(`WITH added AS (
+			INSERT INTO files (id, object_key, sha256, size_bytes, original_name, name_key, uploaded_by, scope_channel_id,
+				upload_state, scan_status, created_at)
+			SELECT `+idOf+`, n, '', n / 100 * 100 + n * 7 % 10, n, n, $1,
+				CASE WHEN n BETWEEN 3000 AND 9999 THEN $2 WHEN n % 3 = 0 THEN $3 ELSE $4::uuid END, 'complete', 'clean', now()
+			FROM generate_series(1, 10000) n
+			RETURNING *
+		), `+attachAdded,
+		w.Owner.ID, secret.ID, w.Allgemein.ID, w.Eskalation.ID, w.Owner.Say(w.Main, "Files").ID)
+	w.Exec("ANALYZE")
+	w.Grant(w.Robin, w.Support, api.LevelRead)
+
+	for sort, order := range map[string]string{"newest": "id DESC", "size": "size_bytes DESC, id DESC"} {
+		path := "/files?sort=" + sort
+		assert.Equal(
+			t,
+			expected(w, "files WHERE scope_channel_id <> $1 ORDER BY "+order, secret.ID),
+			pages(w.Robin, path),
+		)
+		assert.Less(t, rowsForAPage(w.Robin, "files", path), 200, path)
+	}
 }
 
 func TestEveryPartOfANameFindsItsFile(t *testing.T) {

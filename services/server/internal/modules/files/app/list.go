@@ -16,6 +16,10 @@ import (
 	"example.com/bothy/services/server/internal/modules/files/adapters/postgres/sqlcgen"
 )
 
+// mergedChannels is up to how many channels a list reads a page of each and merges them. Otherwise it may read all
+// files in order until the page is full, which takes long if those of the visible channels are few or old.
+const mergedChannels = 8
+
 // ListFiles returns one page of the files on messages that the actor can read,
 // and of the actor's own completed uploads.
 func (s *Service) ListFiles(ctx context.Context, params api.ListFilesParams) (api.FileList, error) {
@@ -38,6 +42,8 @@ func (s *Service) ListFiles(ctx context.Context, params api.ListFilesParams) (ap
 		ScanStatus: string(params.ScanStatus), Cursor: wanted.Cursor, Max: wanted.Fetch(),
 		BySize: params.Sort == api.FileOrderSize,
 	}
+	// A filter could make a channel without a match be read to its end, although the others fill the page.
+	filter.MergeChannels = len(channelIDs) <= mergedChannels && filter.NamePart == "" && filter.ScanStatus == ""
 	// What an agent has uploaded and not sent may be meant for another run.
 	if actor.From(ctx).RunID != ids.None {
 		filter.Reader = ids.None

@@ -31,30 +31,41 @@ func (q *Queries) CountNamed(ctx context.Context, arg CountNamedParams) (int64, 
 }
 
 const files = `-- name: Files :many
-SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.declared_mime_type, f.original_name, f.name_key, f.uploaded_by, f.run_id, f.purpose, f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height, f.metadata_removed, f.thumbnails, f.transcript_status, f.transcript_text, f.transcript_source, f.purge_due, f.created_at, f.deleted_at, f.purge_refused_at, f.lost_at, a.message_id
-FROM files f
-LEFT JOIN message_attachments a ON a.file_id = f.id
-WHERE CASE
-        -- An index can serve one channel or a few. Many are a hashed filter, which is much quicker to plan.
-        WHEN cardinality($1::uuid[]) = 1 THEN f.scope_channel_id = ($1::uuid[])[1]
-        WHEN cardinality($1::uuid[]) <= 32 THEN f.scope_channel_id = ANY($1::uuid[])
-        ELSE f.scope_channel_id IN (SELECT unnest($1::uuid[])) END
-    AND (a.file_id IS NOT NULL
-        OR f.uploaded_by = $2 AND (SELECT s.state FROM file_upload_sessions s WHERE s.file_id = f.id) = 'completed')
-    AND f.deleted_at IS NULL AND f.upload_state <> 'failed'
-    AND ($3::text = '' OR strpos(f.name_key, $3::text) > 0)
-    AND (NOT $4::boolean OR f.id = ANY(ARRAY(
-        SELECT named.id FROM files named
-        WHERE file_name_trigrams(named.name_key) @@ file_name_query($3::text))))
-    AND ($5::text = '' OR f.scan_status = $5::text)
-    AND CASE
-        WHEN $6::uuid IS NULL THEN true
-        WHEN $7::boolean THEN (f.size_bytes, f.id) < ($8::bigint, $6::uuid)
-        ELSE f.id < $6::uuid END
-ORDER BY CASE WHEN $7::boolean THEN f.size_bytes END DESC, f.id DESC LIMIT $9::bigint
+SELECT files.id, files.object_key, files.sha256, files.size_bytes, files.mime_type, files.declared_mime_type, files.original_name, files.name_key, files.uploaded_by, files.run_id, files.purpose, files.scope_channel_id, files.upload_state, files.scan_status, files.failure_reason, files.wait_reason, files.width, files.height, files.metadata_removed, files.thumbnails, files.transcript_status, files.transcript_text, files.transcript_source, files.purge_due, files.created_at, files.deleted_at, files.purge_refused_at, files.lost_at, page.message_id
+FROM unnest(CASE WHEN $1::boolean THEN $2::uuid[] ELSE '{NULL}' END) AS channel_of_page
+CROSS JOIN LATERAL (
+    SELECT f.id, f.size_bytes, a.message_id
+    FROM files f
+    LEFT JOIN message_attachments a ON a.file_id = f.id
+    WHERE CASE
+            -- Unlike with "=", the channel stays in the sort key, so only its own index has the order.
+            WHEN $1::boolean THEN f.scope_channel_id = ANY(ARRAY[channel_of_page])
+            -- An index can serve one channel or a few. The planner estimates each element of such a list, so many are
+            -- a hashed filter. 32 is a round number up to which that planning costs little beside the query.
+            WHEN cardinality($2::uuid[]) = 1 THEN f.scope_channel_id = ($2::uuid[])[1]
+            WHEN cardinality($2::uuid[]) <= 32 THEN f.scope_channel_id = ANY($2::uuid[])
+            ELSE f.scope_channel_id IN (SELECT unnest($2::uuid[])) END
+        AND (a.file_id IS NOT NULL
+            OR f.uploaded_by = $3 AND (SELECT s.state FROM file_upload_sessions s WHERE s.file_id = f.id) = 'completed')
+        AND f.deleted_at IS NULL AND f.upload_state <> 'failed'
+        AND ($4::text = '' OR strpos(f.name_key, $4::text) > 0)
+        AND (NOT $5::boolean OR f.id = ANY(ARRAY(
+            SELECT named.id FROM files named
+            WHERE file_name_trigrams(named.name_key) @@ file_name_query($4::text))))
+        AND ($6::text = '' OR f.scan_status = $6::text)
+        AND CASE
+            WHEN $7::uuid IS NULL THEN true
+            WHEN $8::boolean THEN (f.size_bytes, f.id) < ($9::bigint, $7::uuid)
+            ELSE f.id < $7::uuid END
+    ORDER BY CASE WHEN $1::boolean THEN f.scope_channel_id END DESC,
+        CASE WHEN $8::boolean THEN f.size_bytes END DESC, f.id DESC
+    LIMIT $10::bigint) page
+JOIN files ON files.id = page.id
+ORDER BY CASE WHEN $8::boolean THEN page.size_bytes END DESC, page.id DESC LIMIT $10::bigint
 `
 
 type FilesParams struct {
+	MergeChannels     bool
 	VisibleChannelIDs []uuid.UUID
 	Reader            uuid.UUID
 	NamePart          string
@@ -72,8 +83,10 @@ type FilesRow struct {
 }
 
 // It is planned for its arguments, so the conditions and the sort key that do not apply fall away.
+// With merge_channels the inner query reads a page of each channel. Otherwise it runs once, for all of them.
 func (q *Queries) Files(ctx context.Context, arg FilesParams) ([]FilesRow, error) {
 	rows, err := q.db.Query(ctx, files,
+		arg.MergeChannels,
 		arg.VisibleChannelIDs,
 		arg.Reader,
 		arg.NamePart,

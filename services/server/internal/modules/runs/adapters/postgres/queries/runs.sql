@@ -9,7 +9,7 @@ SELECT * FROM runs WHERE id = $1 FOR NO KEY UPDATE;
 -- name: Runs :many
 SELECT * FROM runs
 WHERE CASE
-        -- An index can serve one channel or a few. Many are a hashed filter, which is much quicker to plan.
+        -- The query Files of the module files gives the reason for these cases and for the number.
         WHEN cardinality(@visible_channel_ids::uuid[]) = 1 THEN channel_id = (@visible_channel_ids::uuid[])[1]
         WHEN cardinality(@visible_channel_ids::uuid[]) <= 32 THEN channel_id = ANY(@visible_channel_ids::uuid[])
         ELSE channel_id IN (SELECT unnest(@visible_channel_ids::uuid[])) END

@@ -500,7 +500,7 @@ func (q *Queries) Run(ctx context.Context, id uuid.UUID) (Run, error) {
 const runs = `-- name: Runs :many
 SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, text_reported_bytes, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail, progress_seq, text_kept_bytes, dropped_steps FROM runs
 WHERE CASE
-        -- An index can serve one channel or a few. Many are a hashed filter, which is much quicker to plan.
+        -- The query Files of the module files gives the reason for these cases and for the number.
         WHEN cardinality($1::uuid[]) = 1 THEN channel_id = ($1::uuid[])[1]
         WHEN cardinality($1::uuid[]) <= 32 THEN channel_id = ANY($1::uuid[])
         ELSE channel_id IN (SELECT unnest($1::uuid[])) END
