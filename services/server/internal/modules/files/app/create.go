@@ -145,7 +145,8 @@ func (s *Service) openSession(ctx context.Context, a declaredFile) (sqlcgen.Inse
 		if err != nil {
 			return err
 		}
-		if err := s.deferred.AddToTotals(ctx, sqlcgen.AddToTotalsParams{FileCount: 1, UsedBytes: a.size}); err != nil {
+		added := record{File: sqlcgen.File{UploadState: api.FileUploadStatePending, SizeBytes: a.size}}
+		if err := s.count(ctx, record{}, added); err != nil {
 			return err
 		}
 		return s.queries.InsertSession(ctx, session)
