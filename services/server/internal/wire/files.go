@@ -62,7 +62,7 @@ func openStore(settings config.File) (_ app.Store, freeBytes func() (int64, erro
 // BackupFiles returns the port of files for a backup or a restore, which need no App.
 func BackupFiles(cfg config.Config) (files.Backup, error) {
 	store, _, err := openStore(cfg.File)
-	return app.Backup{Config: filesConfig(cfg), Store: store}, err
+	return app.NewBackup(filesConfig(cfg), store), err
 }
 
 // ProbeBucket tries the bucket of the settings, and needs no database. Each call has the timeout to itself.

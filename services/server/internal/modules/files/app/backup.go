@@ -17,8 +17,13 @@ import (
 
 // Backup implements files.Backup.
 type Backup struct {
-	Config Config
-	Store  Store
+	config Config
+	store  Store
+}
+
+// NewBackup returns a Backup of a store.
+func NewBackup(config Config, store Store) Backup {
+	return Backup{config: config, store: guardedStore{store}}
 }
 
 // PauseDeletion implements files.Backup.
@@ -69,7 +74,7 @@ func (b Backup) uncheckedUpload(upload domain.Upload, parts []domain.Part, size 
 	key := domain.OriginalKey(upload.FileID)
 	return files.Object{Key: key, Size: size, Save: func(ctx context.Context, to files.Archive) error {
 		entry := &lazyEntry{archive: to, key: key, size: size}
-		err := b.Store.Peek(ctx, upload, parts, entry)
+		err := b.store.Peek(ctx, upload, parts, entry)
 		if !entry.begun && (errors.Is(err, os.ErrNotExist) || errors.Is(err, domain.ErrPartsLost)) {
 			// After a failover, an image can be pending again with only its cleaned copy, which its check adopts.
 			return b.saveStored(ctx, to, domain.CleanedKey(upload.FileID), nil)
@@ -79,7 +84,7 @@ func (b Backup) uncheckedUpload(upload domain.Upload, parts []domain.Part, size 
 }
 
 func (b Backup) saveStored(ctx context.Context, to files.Archive, key string, wantDigest []byte) error {
-	content, err := b.Store.Open(ctx, key)
+	content, err := b.store.Open(ctx, key)
 	if errors.Is(err, os.ErrNotExist) {
 		return files.ErrObjectLost
 	} else if err != nil {

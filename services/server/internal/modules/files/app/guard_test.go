@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/modules/files/app"
 	"example.com/bothy/services/server/internal/platform/config"
@@ -36,6 +37,7 @@ func TestTheStoreAndTheScannerRefuseACallFromInsideAUnit(t *testing.T) {
 		_, err := service.Scanner.Scan(ctx, feed)
 		assert.ErrorIs(t, err, txn.ErrInUnit)
 		assert.NotEmpty(t, service.Scanner.State(ctx).Problem)
+		assert.ErrorIs(t, app.NewBackup(f.Config, f.spy).MarkStore(ctx, ids.New()), txn.ErrInUnit)
 		assert.Empty(t, f.spy.drain())
 		assert.Empty(t, scanner)
 

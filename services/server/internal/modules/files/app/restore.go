@@ -20,11 +20,11 @@ func (Backup) InstanceID(ctx context.Context, conn *pgx.Conn) (ids.ID, error) {
 
 // StoreInUse implements files.Backup.
 func (b Backup) StoreInUse(ctx context.Context, instanceID ids.ID, withFiles bool) (bool, error) {
-	own, err := ownMark(b.Config, instanceID)
+	own, err := ownMark(b.config, instanceID)
 	if err != nil {
 		return false, err
 	}
-	mark, marked, err := readMark(ctx, b.Store)
+	mark, marked, err := readMark(ctx, b.store)
 	if err != nil {
 		return false, err
 	}
@@ -32,12 +32,12 @@ func (b Backup) StoreInUse(ctx context.Context, instanceID ids.ID, withFiles boo
 		return !mark.Admits(own), nil
 	}
 	// Without a mark, an upgrade dump or a store inside data_dir shows that the previous private database is replaced.
-	if b.Config.PrivateDatabase && (!withFiles || storeInDataDir(b.Config)) {
+	if b.config.PrivateDatabase && (!withFiles || storeInDataDir(b.config)) {
 		return false, nil
 	}
 	// A store of a release without marks shows its use only by what it holds.
 	for _, prefix := range domain.Shards() {
-		objects, err := b.Store.List(ctx, prefix)
+		objects, err := b.store.List(ctx, prefix)
 		if err != nil {
 			return false, err
 		}
@@ -50,12 +50,12 @@ func (b Backup) StoreInUse(ctx context.Context, instanceID ids.ID, withFiles boo
 
 // MarkStore implements files.Backup.
 func (b Backup) MarkStore(ctx context.Context, instanceID ids.ID) error {
-	return writeMark(ctx, b.Store, b.Config, instanceID)
+	return writeMark(ctx, b.store, b.config, instanceID)
 }
 
 // PutObject implements files.Backup.
 func (b Backup) PutObject(ctx context.Context, key string, content *io.SectionReader) error {
-	return b.Store.Put(ctx, key, content, content.Size())
+	return b.store.Put(ctx, key, content, content.Size())
 }
 
 // FinishRestore implements files.Backup. The restored rows become another instance than the one that was saved,
@@ -68,5 +68,5 @@ func (b Backup) FinishRestore(ctx context.Context, conn *pgx.Conn, instanceID id
 			return err
 		}
 	}
-	return recordStoreOwner(ctx, queries, b.Config, instanceID)
+	return recordStoreOwner(ctx, queries, b.config, instanceID)
 }
