@@ -24,9 +24,12 @@ import (
 // secret is in every text and file name that must be gone after a delete.
 const secret = "zanzibar"
 
+// statistics selects the samples of values that ANALYZE has kept.
+const statistics = `SELECT coalesce(string_agg(s::text, ' '), '') FROM pg_stats s WHERE schemaname = 'public'`
+
 func assertForgotten(w *h.World) {
 	w.T.Helper()
-	dump := strings.ToLower(w.Dump() + w.Log())
+	dump := strings.ToLower(w.Dump() + w.Log() + h.Scalar[string](w.Server, statistics))
 	if at := strings.Index(dump, secret); at >= 0 {
 		w.T.Errorf("deleted content is left in: %s", dump[max(at-600, 0):min(at+200, len(dump))])
 	}
@@ -80,6 +83,7 @@ func TestDeleteRemovesEveryCopy(t *testing.T) {
 	index(w)
 	require.Len(t, search(w.Alex, secret), 2)
 	require.Contains(t, w.Dump(), "Zanzibar.txt")
+	w.Exec("ANALYZE")
 
 	w.Alex.Delete("/messages/%s", m.ID).OK()
 	w.Alex.Delete("/messages/%s", post.FirstMessage.ID).OK()
@@ -112,6 +116,7 @@ func TestDeleteRemovesWhatARunHasCopied(t *testing.T) {
 	)
 	index(w)
 
+	w.Exec("ANALYZE")
 	w.Owner.Delete("/messages/%s", run.ReplyMessageID).OK()
 	w.Owner.Delete("/messages/%s", trigger.ID).OK()
 	assertForgotten(w)
