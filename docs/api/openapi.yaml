@@ -4473,15 +4473,33 @@ components:
       enum: [ready, dispatch, cursor, catchup.complete, resync_required, error, focus, typing.start]
     GatewayFrame:
       description: >-
-        The server sends `dispatch` with an Event, `error` with a GatewayError,
-        and `ready`, `cursor`, `catchup.complete` and `resync_required` with a
-        GatewayPosition. The client sends `focus` with a GatewayFocus and
-        `typing.start` with a GatewayTyping.
+        The client sends `focus` and `typing.start`, and the server all others.
       type: object
       required: [op, d]
       properties:
         op: {$ref: "#/components/schemas/GatewayOp"}
-        d: {type: object}
+        d: {description: The data that goes with `op`.}
+      oneOf:
+        - required: [op, d]
+          properties:
+            op: {enum: [dispatch]}
+            d: {$ref: "#/components/schemas/Event"}
+        - required: [op, d]
+          properties:
+            op: {enum: [ready, cursor, catchup.complete, resync_required]}
+            d: {$ref: "#/components/schemas/GatewayPosition"}
+        - required: [op, d]
+          properties:
+            op: {enum: [error]}
+            d: {$ref: "#/components/schemas/GatewayError"}
+        - required: [op, d]
+          properties:
+            op: {enum: [focus]}
+            d: {$ref: "#/components/schemas/GatewayFocus"}
+        - required: [op, d]
+          properties:
+            op: {enum: [typing.start]}
+            d: {$ref: "#/components/schemas/GatewayTyping"}
     GatewayPosition:
       type: object
       required: [seq, head_seq, sync_epoch]

@@ -13,3 +13,8 @@ actions:
   - target: $.components.schemas.Event.properties.payload
     update:
       x-go-type: json.RawMessage
+  # Likewise a frame.
+  - target: $.components.schemas.GatewayFrame.oneOf
+    remove: true
+  - target: $.components.schemas.GatewayFrame.properties.d
+    update: {type: object}

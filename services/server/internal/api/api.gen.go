@@ -1336,8 +1336,9 @@ type GatewayFocus struct {
 	ThreadIDs []ID `json:"thread_ids"`
 }
 
-// GatewayFrame The server sends `dispatch` with an Event, `error` with a GatewayError, and `ready`, `cursor`, `catchup.complete` and `resync_required` with a GatewayPosition. The client sends `focus` with a GatewayFocus and `typing.start` with a GatewayTyping.
+// GatewayFrame The client sends `focus` and `typing.start`, and the server all others.
 type GatewayFrame struct {
+	// D The data that goes with `op`.
 	D  map[string]any `json:"d"`
 	Op GatewayOp      `json:"op"`
 }

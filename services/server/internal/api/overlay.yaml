@@ -8,3 +8,8 @@ actions:
     update:
       x-go-type: jsontext.Value
       x-go-type-import: {path: github.com/go-json-experiment/json/jsontext}
+  # Likewise a frame.
+  - target: $.components.schemas.GatewayFrame.oneOf
+    remove: true
+  - target: $.components.schemas.GatewayFrame.properties.d
+    update: {type: object}

@@ -298,6 +298,8 @@ func TestHealthAndReference(t *testing.T) {
 	for _, op := range h.Spec().Operations {
 		assert.True(t, strings.Contains(reference, op.ID), op.ID)
 	}
+	assert.Regexp(t, `<code>pin.removed</code>\s*<td><a href="#PinPayload">`, reference, "an event with its payload")
+	assert.Regexp(t, `<code>dispatch</code>\s*<td><a href="#Event">`, reference, "a frame with its data")
 	assert.NotRegexp(t, `(src|href)="(https?:)?//`, reference)
 	_, contract := get("/docs/openapi.yaml")
 	assert.Equal(t, string(api.Document), contract)

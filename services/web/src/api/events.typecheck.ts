@@ -1,5 +1,5 @@
 // Nothing imports this file. `tsc` fails on it if the generated types stop narrowing an event's payload by its type.
-import type { EventType, Message, MessagePayload, RunProgressPayload, ServerEvent } from './types';
+import type { EventType, GatewayFrame, Message, MessagePayload, RunProgressPayload, ServerEvent } from './types';
 
 type Same<A, B> = [A, B] extends [B, A] ? true : false;
 type PayloadOf<T extends EventType> = (ServerEvent & { type: T })['payload'];
@@ -10,7 +10,8 @@ export const checks: [
   Same<TypesWithoutPayload, never>,
   Same<PayloadOf<'message.deleted'>, MessagePayload>,
   Same<PayloadOf<'run.progress'>, RunProgressPayload>,
-] = [true, true, true, true];
+  Same<(GatewayFrame & { op: 'dispatch' })['d'], ServerEvent>,
+] = [true, true, true, true, true];
 
 export function messageOf(event: ServerEvent): Message | undefined {
   switch (event.type) {

@@ -1,11 +1,8 @@
 import { effect, signal } from '@preact/signals';
 import { base } from './client';
-import type { GatewayPosition, ServerEvent } from './types';
+import type { GatewayFrame, ServerEvent } from './types';
 
-type Frame =
-  | { op: 'dispatch'; d: ServerEvent }
-  | { op: 'ready' | 'cursor' | 'catchup.complete' | 'resync_required'; d: GatewayPosition }
-  | { op: 'error' };
+type ServerFrame = Exclude<GatewayFrame, { op: 'focus' | 'typing.start' }>;
 
 export interface Cursor {
   seq: number;
@@ -53,7 +50,7 @@ export async function follow(cursor: Cursor, apply: (event: ServerEvent) => Prom
   let queue = Promise.resolve();
 
   const ending = await new Promise<Ending>((end) => {
-    const handle = async (frame: Frame) => {
+    const handle = async (frame: ServerFrame) => {
       if (frame.op === 'error' || frame.op === 'ready') return;
       if (frame.op === 'dispatch') await apply(frame.d);
       if (frame.op === 'catchup.complete') live.value = true;
@@ -71,7 +68,7 @@ export async function follow(cursor: Cursor, apply: (event: ServerEvent) => Prom
     };
     opened.addEventListener(
       'message',
-      ({ data }) => enqueue(() => handle(JSON.parse(data as string) as Frame)),
+      ({ data }) => enqueue(() => handle(JSON.parse(data as string) as ServerFrame)),
       options,
     );
     opened.addEventListener(

@@ -3096,11 +3096,32 @@ export interface components {
         };
         /** @enum {string} */
         GatewayOp: "ready" | "dispatch" | "cursor" | "catchup.complete" | "resync_required" | "error" | "focus" | "typing.start";
-        /** @description The server sends `dispatch` with an Event, `error` with a GatewayError, and `ready`, `cursor`, `catchup.complete` and `resync_required` with a GatewayPosition. The client sends `focus` with a GatewayFocus and `typing.start` with a GatewayTyping. */
+        /** @description The client sends `focus` and `typing.start`, and the server all others. */
         GatewayFrame: {
             op: components["schemas"]["GatewayOp"];
-            d: Record<string, never>;
-        };
+            /** @description The data that goes with `op`. */
+            d: unknown;
+        } & ({
+            /** @enum {unknown} */
+            op: "dispatch";
+            d: components["schemas"]["Event"];
+        } | {
+            /** @enum {unknown} */
+            op: "ready" | "cursor" | "catchup.complete" | "resync_required";
+            d: components["schemas"]["GatewayPosition"];
+        } | {
+            /** @enum {unknown} */
+            op: "error";
+            d: components["schemas"]["GatewayError"];
+        } | {
+            /** @enum {unknown} */
+            op: "focus";
+            d: components["schemas"]["GatewayFocus"];
+        } | {
+            /** @enum {unknown} */
+            op: "typing.start";
+            d: components["schemas"]["GatewayTyping"];
+        });
         GatewayPosition: {
             /**
              * Format: int64
