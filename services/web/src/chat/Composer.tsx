@@ -4,13 +4,16 @@ import { sendTyping } from '../api/gateway';
 import { rightsIn } from '../state/access';
 import { myId } from '../state/directory';
 import { drafts, messages, timelines } from '../state/stores';
-import { typingIn, typingIntervalMs } from '../state/typing';
+import { createTypingAnnouncer, typingIn } from '../state/typing';
 import { uploadsTo, type Destination } from '../state/uploads';
 import { IconButton } from '../ui/controls';
 import { awaitingUploads, editing, focusRequest, quoting, sendDraft } from './compose';
 import { MessageInput } from './MessageInput';
 import { Quote } from './MessageRow';
 import { AttachButton, Tray, uploadAll } from './Tray';
+
+/** All composers share it, because the server limits the notices of the whole socket. */
+const announcer = createTypingAnnouncer(sendTyping);
 
 /** Files sent to a thread join its draft, so that they follow the person like the text. */
 export function draftDestination(threadId: string, channelId: string): Destination {
@@ -31,7 +34,6 @@ function editLastOwn(threadId: string): void {
 
 export function Composer({ threadId, channelId, label }: { threadId: string; channelId: string; label: string }) {
   const input = useRef<HTMLTextAreaElement>(null);
-  const announcedAt = useRef(0);
   const waiting = awaitingUploads.get(threadId);
   const draft = drafts.get(threadId);
   const quoted = quoting.get(threadId);
@@ -41,14 +43,12 @@ export function Composer({ threadId, channelId, label }: { threadId: string; cha
 
   function submit() {
     sendDraft(threadId);
-    announcedAt.current = 0;
+    announcer.sent();
   }
 
   function change(content_md: string) {
     drafts.edit(threadId, { content_md });
-    if (!content_md || Date.now() - announcedAt.current < typingIntervalMs) return;
-    announcedAt.current = Date.now();
-    sendTyping(threadId);
+    if (content_md) announcer.typed(threadId);
   }
 
   useLayoutEffect(() => () => void drafts.save(threadId), [threadId]);

@@ -3,7 +3,10 @@ import { displayName, myId } from './directory';
 import { Table } from './table';
 
 /** How often typing is announced. Each notice goes to every watcher, so they are most of the frames of a message. */
-export const typingIntervalMs = 5000;
+const typingIntervalMs = 5000;
+
+/** The server drops a notice within `sync.typing_interval` of the socket's last. This is its default and a margin. */
+const minGapMs = 2250;
 
 /** A notice outlasts the interval, so that it does not flicker. */
 const shownForMs = typingIntervalMs + 2000;
@@ -23,3 +26,24 @@ export const typingIn = (threadId: string) =>
     .values()
     .filter((notice) => notice.thread_id === threadId)
     .map((notice) => displayName(notice.user));
+
+/** Makes what decides which keys of this page are announced. */
+export function createTypingAnnouncer(announce: (threadId: string) => void) {
+  let announcedAt = -Infinity;
+  /** The thread in which the others still see the last notice. */
+  let shownIn: string | undefined;
+
+  function typed(threadId: string): void {
+    if (Date.now() - announcedAt < (threadId === shownIn ? typingIntervalMs : minGapMs)) return;
+    announcedAt = Date.now();
+    shownIn = threadId;
+    announce(threadId);
+  }
+
+  /** A message ends its author's notice, so the next key needs a new one. */
+  function sent(): void {
+    shownIn = undefined;
+  }
+
+  return { typed, sent };
+}
