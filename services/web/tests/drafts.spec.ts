@@ -1,8 +1,8 @@
 import type { Page } from '@playwright/test';
 import { ok } from './support/client';
-import { button, caughtUp, composer, expect, message, phone, test } from './support/fixtures';
+import { button, caughtUp, composer, expect, message, phone, test, write } from './support/fixtures';
 import type { Member } from './support/team';
-import { stopClock } from './support/traffic';
+import { recordTraffic, stopClock } from './support/traffic';
 
 const draftsOf = async (who: Member) => (await ok(who.api.GET('/me/drafts'))).items.map((draft) => draft.content_md);
 
@@ -64,4 +64,38 @@ test('a reload loses nothing, even if the server does not get the last save', as
   await page.reload();
   await expect.poll(() => draftsOf(team.alex)).toEqual(['Half a thought']);
   await expect(composer(page)).toHaveValue('Half a thought');
+});
+
+test('a tab that opens leaves alone what another is writing, so the message stays sent', async ({ team, open }) => {
+  const first = await withoutPauses(await open(team.alex, team.channel.path));
+  await composer(first).fill('Half');
+  const second = await first.context().newPage();
+  const traffic = recordTraffic(second);
+  await Promise.all([caughtUp(second), second.goto(team.channel.path)]);
+  // The tabs share one clock. This outlasts the wait for the first tab's answer, but not its pause in typing.
+  await traffic.take();
+  await second.clock.runFor(1500);
+  await expect(composer(second)).toHaveValue('');
+
+  await write(first, 'Half a thought');
+  await expect(message(second, 'Half a thought')).toBeVisible();
+  await expect(composer(first)).toHaveValue('');
+  expect(traffic.requests.filter((request) => request.url().endsWith('/draft'))).toEqual([]);
+  expect(await draftsOf(team.alex)).toEqual([]);
+});
+
+test('a message that is sent offline leaves the draft that a phone has saved since', async ({ team, open }) => {
+  const laptop = await open(team.alex, team.channel.path);
+  const mobile = await open(team.alex, team.channel.path, phone);
+  await composer(laptop).fill('First');
+  await expect(composer(mobile)).toHaveValue('First');
+  await laptop.context().setOffline(true);
+  await composer(laptop).press('Enter');
+  await composer(mobile).fill('Second');
+  await expect.poll(() => draftsOf(team.alex)).toEqual(['Second']);
+
+  await laptop.context().setOffline(false);
+  await expect(message(mobile, 'First')).toBeVisible();
+  await expect(composer(laptop)).toHaveValue('Second');
+  expect(await draftsOf(team.alex)).toEqual(['Second']);
 });

@@ -7,6 +7,7 @@ import { createDrafts } from './drafts';
 import { createMessages } from './messages';
 import { createOutbox } from './outbox';
 import { Stored } from './stored';
+import { joinTabs } from './tabs';
 import { createTimelines } from './timeline';
 import { createUnread } from './unread';
 
@@ -20,7 +21,16 @@ export const unread = createUnread({ api, signedOut, myId, channels, loadThread,
 
 export const outbox = createOutbox({ api, backOff, signedOut, storage: new Stored('outbox'), timelines, toast });
 
-export const drafts = createDrafts({ api, backOff, signedOut, myId, storage: new Stored('draft'), newestSeq });
+export const drafts = createDrafts({
+  api,
+  backOff,
+  signedOut,
+  myId,
+  live,
+  tabs: joinTabs(),
+  storage: new Stored('draft'),
+  newestSeq,
+});
 
 function newestSeq(threadId: string): number | undefined {
   // A message in the outbox has no number yet.

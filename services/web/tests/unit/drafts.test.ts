@@ -1,3 +1,4 @@
+import { signal } from '@preact/signals';
 import { describe, expect, test } from 'vitest';
 import type { Draft } from '../../src/api/types';
 import { createDrafts, maxUnsavedMs, pauseMs, type UnsavedDraft } from '../../src/state/drafts';
@@ -5,6 +6,7 @@ import { backOffMs, byAlex, fakeServer, messageAt, pass } from './support';
 
 const put = 'PUT /threads/t/draft';
 const remove = 'DELETE /threads/t/draft';
+const list = 'GET /me/drafts';
 const history = 'GET /threads/t/messages';
 
 /** A state of the draft on the server, at a second of the server's clock. */
@@ -15,14 +17,23 @@ const stateAt = (second: number, content_md: string): Draft => ({
   updated_at: new Date(second * 1000).toISOString(),
 });
 
-/** Opens a page whose snapshot holds these drafts, in a browser with this storage. */
-function openPage({ storage = new Map<string, UnsavedDraft>(), snapshot = [] as Draft[], online = true } = {}) {
+let pages = 0;
+
+/** Opens a page whose snapshot holds these drafts, in a browser with this storage whose other tabs may answer. */
+function openPage({
+  storage = new Map<string, UnsavedDraft>(),
+  snapshot = [] as Draft[],
+  online = true,
+  othersAnswer = false,
+} = {}) {
   const server = fakeServer();
-  const drafts = createDrafts({ ...server, storage, newestSeq: () => (online ? 7 : undefined) });
+  const live = signal(online);
+  const tabs = { id: `page${++pages}`, answers: () => Promise.resolve(othersAnswer) };
+  const drafts = createDrafts({ ...server, storage, live, tabs, newestSeq: () => (live.value ? 7 : undefined) });
   drafts.reset(snapshot);
   void drafts.restore();
   const type = (content_md: string) => drafts.edit('t', { content_md });
-  return { server, drafts, storage, type, text: () => drafts.get('t').content_md };
+  return { server, drafts, storage, live, type, text: () => drafts.get('t').content_md };
 }
 
 describe('saving', () => {
@@ -72,6 +83,7 @@ describe('saving', () => {
     await (await server.take(put)).drop();
     type('Half a thought');
     await pass(backOffMs);
+    await (await server.take(list)).answer({ items: [] });
     const again = await server.take(put);
     expect(again.body).toMatchObject({ content_md: 'Half a thought' });
 
@@ -152,6 +164,7 @@ describe('a sent message', () => {
     await pass(pauseMs);
     await (await server.take(put)).drop();
     type('');
+    await (await server.take(list)).answer({ items: [stateAt(1, 'Sent')] });
     expect(await server.waiting()).toEqual([remove]);
   });
 
@@ -162,8 +175,21 @@ describe('a sent message', () => {
     expect(JSON.stringify([...storage])).not.toContain('Sent');
 
     const next = openPage({ storage, snapshot });
-    expect(next.text()).toBe('');
     expect(await next.server.waiting()).toEqual([remove]);
+    expect(next.text()).toBe('');
+  });
+
+  test('is deleted again if a save that had timed out arrives after all', async () => {
+    const { server, drafts, type, text } = openPage();
+    type('Sent');
+    await pass(pauseMs);
+    const save = await server.take(put);
+    type('');
+    await save.drop();
+    await (await server.take(list)).answer({ items: [] });
+    await (await server.take(remove)).answer();
+    drafts.receive(stateAt(1, 'Sent'));
+    expect([text(), await server.waiting()]).toEqual(['', [remove]]);
   });
 });
 
@@ -246,12 +272,112 @@ describe('the next page', () => {
     await pass(pauseMs);
     server.signedOut.value = true;
     await (await server.take(put)).answer({}, 401);
-    expect(openPage({ storage, snapshot: [stateAt(1, 'Since')] }).text()).toBe('Since\nToo late');
+    const next = openPage({ storage, snapshot: [stateAt(1, 'Since')] });
+    await pass(0);
+    expect(next.text()).toBe('Since\nToo late');
   });
 
   test('saves a draft that is stored with nothing but its text', async () => {
     const storage = new Map([['t', { thread_id: 't', content_md: 'Half', file_ids: ['f'] }]]);
     const { server } = openPage({ storage, snapshot: [stateAt(1, 'Ha')] });
     expect((await server.take(put)).body).toEqual({ content_md: 'Half', file_ids: ['f'] });
+  });
+});
+
+describe('a second tab', () => {
+  test('leaves alone what an open tab is writing', async () => {
+    const { storage, type } = openPage();
+    type('Half');
+    const second = openPage({ storage, othersAnswer: true });
+    expect([await second.server.waiting(), second.text()]).toEqual([[], '']);
+
+    second.type('Quick');
+    second.type('');
+    await pass(0);
+    expect(storage.get('t')?.content_md).toBe('Half');
+  });
+
+  /** Types into a tab that then does not answer, so that a second one saves its text. */
+  async function takeOver() {
+    const first = openPage();
+    first.type('Half');
+    const second = openPage({ storage: first.storage });
+    return { first, second, save: await second.server.take(put) };
+  }
+
+  test.for([
+    'answer event send deletion',
+    'answer send event deletion',
+    'answer send deletion event',
+    'event answer send deletion',
+    'event send answer deletion',
+    'send event deletion answer',
+    'send deletion answer event',
+  ])('does not bring back what a stalled tab sends: %s', async (order) => {
+    const { first, save } = await takeOver();
+    const steps: Record<string, () => unknown> = {
+      answer: () => save.answer(stateAt(1, 'Half')),
+      event: () => first.drafts.receive(stateAt(1, 'Half')),
+      send: () => ['Half a thought', ''].forEach(first.type),
+      deletion: async () => (await first.server.take(remove)).answer(),
+    };
+    for (const step of order.split(' ')) await steps[step]?.();
+    // An event that follows the send may tell of a save that the deletion came too early for.
+    if (/send.*event/.test(order)) await steps.deletion?.();
+    await pass(maxUnsavedMs);
+    expect([first.text(), await first.server.waiting(), first.storage.size]).toEqual(['', [], 0]);
+  });
+
+  test('does not repeat its save of what the stalled tab has sent since', async () => {
+    const { first, second, save } = await takeOver();
+    await save.drop();
+    first.type('');
+    await pass(backOffMs);
+    expect([second.text(), await second.server.waiting()]).toEqual(['', []]);
+  });
+
+  test('may send the text, which the stalled tab then does not save', async () => {
+    const { first, second, save } = await takeOver();
+    await save.answer(stateAt(1, 'Half'));
+    second.type('');
+    await pass(pauseMs);
+    expect([first.text(), await first.server.waiting()]).toEqual(['', []]);
+  });
+});
+
+describe('a tab that was offline', () => {
+  const snapshot = [stateAt(1, 'First')];
+  const fromPhone = stateAt(2, 'On the phone');
+
+  test.for([
+    { typed: '', held: fromPhone, wanted: 'On the phone', requests: [] },
+    { typed: '', held: stateAt(1, 'First'), wanted: '', requests: [remove] },
+    { typed: 'On the train', held: fromPhone, wanted: 'On the phone\nOn the train', requests: [put] },
+    { typed: 'On the train', held: stateAt(1, 'First'), wanted: 'On the train', requests: [put] },
+  ])('looks before it writes "$typed" over $held.content_md', async ({ typed, held, wanted, requests }) => {
+    const { server, type, text } = openPage({ snapshot });
+    type(typed);
+    await pass(pauseMs);
+    await (await server.take(typed ? put : remove)).drop();
+    await pass(backOffMs);
+    await (await server.take(list)).answer({ items: [held] });
+    expect([text(), await server.waiting()]).toEqual([wanted, requests]);
+  });
+
+  test('looks first while its socket is down', async () => {
+    const { server, type, text } = openPage({ snapshot, online: false });
+    type('');
+    await (await server.take(list)).answer({ items: [fromPhone] });
+    expect([text(), await server.waiting()]).toEqual(['On the phone', []]);
+  });
+
+  test('keeps both texts if it is back before typing pauses', async () => {
+    const { server, drafts, live, type } = openPage({ snapshot, online: false });
+    type('On the train');
+    drafts.receive(fromPhone);
+    live.value = true;
+    await pass(pauseMs);
+    await (await server.take(list)).answer({ items: [fromPhone] });
+    expect((await server.take(put)).body).toMatchObject({ content_md: 'On the phone\nOn the train' });
   });
 });
