@@ -1,12 +1,13 @@
 import type { RefObject } from 'preact';
-import { useId, useLayoutEffect, useState } from 'preact/hooks';
+import { useId, useState } from 'preact/hooks';
 import { api, call } from '../api/client';
 import type { PrincipalRef } from '../api/types';
 import { touch } from '../state/view';
 import { Avatar, GuestLabel } from '../ui/Avatar';
 import { Label } from '../ui/controls';
 import { arrowTarget, isComposing } from '../ui/keys';
-import { useSearch } from '../ui/load';
+import { Spinner, useSearch } from '../ui/load';
+import { useTypeAhead } from './useTypeAhead';
 
 const maxSuggestions = 6;
 
@@ -15,6 +16,9 @@ export async function mentionable(channel_id: string, q: string, limit: number):
   const params = { path: { channel_id }, query: { q: q || undefined, limit } };
   return (await call(api.GET('/channels/{channel_id}/mentionable', { params }))).items;
 }
+
+/** An `@` and the start of a name, if any. Like a handle, that neither starts nor ends with punctuation. */
+const mentionAtEnd = /(?<![\p{L}\p{M}\p{N}_.@/`-])@((?:[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]*)?)(?<![._-])$/u;
 
 const insideCodeFence = (before: string) => (before.match(/^```/gm)?.length ?? 0) % 2 === 1;
 
@@ -47,12 +51,7 @@ export function MessageInput({
   // Absent while no completion is wanted.
   const [caret, setCaret] = useState<number>();
   const [chosen, setChosen] = useState(0);
-  // The text at which Enter was pressed before the server had said whether there is a mention to complete.
-  const [enteredEarly, setEnteredEarly] = useState<string>();
-  const typed =
-    caret === undefined
-      ? undefined
-      : /(?<![\p{L}\p{N}_.@/`-])@([\p{L}\p{N}._-]*)$/u.exec(value.slice(Math.max(0, caret - 80), caret))?.[1];
+  const typed = caret === undefined ? undefined : mentionAtEnd.exec(value.slice(Math.max(0, caret - 80), caret))?.[1];
   const { found: suggestions, settled } = useSearch(
     typed,
     (text) => mentionable(channelId, text, maxSuggestions),
@@ -60,40 +59,61 @@ export function MessageInput({
   );
   const current = suggestions[chosen] ?? suggestions[0];
 
-  function complete(who: PrincipalRef) {
-    if (!input.current || caret === undefined || typed === undefined) return;
-    input.current.setRangeText(`${who.handle} `, caret - typed.length, caret, 'end');
-    onChange(input.current.value);
-    setCaret(undefined);
+  function noteEdit(area: HTMLTextAreaElement) {
+    onChange(area.value);
+    setCaret(area.selectionStart);
+    setChosen(0);
   }
+
+  /** Puts a text in place of the selection and of this many code units before it. */
+  function insert(text: string, replaced = 0) {
+    const area = input.current;
+    if (!area) return;
+    area.setRangeText(text, area.selectionStart - replaced, area.selectionEnd, 'end');
+    noteEdit(area);
+  }
+
+  function backspace() {
+    const before = input.current?.value.slice(0, input.current.selectionStart) ?? '';
+    insert('', /.$/su.exec(before)?.[0].length);
+  }
+
+  const complete = (who: PrincipalRef) => insert(`${who.handle} `, typed?.length);
+  const dismiss = () => setCaret(undefined);
+
+  const usesSuggestions = (event: KeyboardEvent) =>
+    typed !== undefined &&
+    /^(Enter|Tab|ArrowUp|ArrowDown)$/.test(event.key) &&
+    !(event.shiftKey || event.ctrlKey || event.metaKey);
 
   /** What a key does here, if anything. */
   function actionOf(event: KeyboardEvent): (() => void) | undefined {
     const { key } = event;
-    if (current) {
+    if (usesSuggestions(event)) {
       const next = arrowTarget(event, chosen, suggestions.length);
       if (next !== undefined) return () => setChosen(next);
-      if ((key === 'Enter' || key === 'Tab') && !event.shiftKey) return () => complete(current);
-      if (key === 'Escape') return () => setCaret(undefined);
+      if (current) return () => complete(current);
+      // Moving on to the Send button would let the next space send half a message.
+      if (key === 'Tab') return () => insert(' ');
     }
-    if (key === 'Escape') return onEscape;
+    if (key === 'Escape') return typed === undefined ? onEscape : dismiss;
     if (key === 'ArrowUp' && !value) return onUpWhenEmpty;
     if (key !== 'Enter') return undefined;
     const newLine = event.shiftKey || touch.value || insideCodeFence(value.slice(0, input.current?.selectionStart));
-    if (event.ctrlKey || event.metaKey) return onEnter;
-    if (newLine || !onEnter) return undefined;
-    return typed === undefined || settled ? onEnter : () => setEnteredEarly(value);
+    return event.ctrlKey || event.metaKey || !newLine ? onEnter : undefined;
   }
 
-  useLayoutEffect(() => setChosen(0), [typed]);
-
-  useLayoutEffect(() => {
-    if (enteredEarly === undefined || !settled) return;
-    setEnteredEarly(undefined);
-    if (enteredEarly !== value || typed === undefined) return;
-    if (current) complete(current);
-    else onEnter?.();
-  }, [enteredEarly, settled]);
+  const typeAhead = useTypeAhead({
+    mustWait: (event) => !settled && usesSuggestions(event),
+    press: (event) => {
+      const action = actionOf(event);
+      if (action) action();
+      else if (event.key === 'Enter') insert('\n');
+    },
+    insert,
+    backspace,
+    leave: dismiss,
+  });
 
   return (
     <div class="message-input" data-text={value}>
@@ -107,20 +127,26 @@ export function MessageInput({
         aria-autocomplete="list"
         aria-controls={current && id}
         aria-activedescendant={current && `${id}-${current.id}`}
-        onInput={({ currentTarget }) => {
-          onChange(currentTarget.value);
-          setCaret(currentTarget.selectionStart);
-        }}
+        onBeforeInput={typeAhead.onBeforeInput}
+        onInput={(event) => noteEdit(event.currentTarget)}
+        onCompositionStart={typeAhead.interrupt}
         onKeyDown={(event) => {
+          if (typeAhead.holdKey(event)) return;
           const action = isComposing(event) ? undefined : actionOf(event);
-          if (/^(ArrowLeft|ArrowRight|Home|End)$/.test(event.key)) setCaret(undefined);
+          const movesCaret =
+            /^(Arrow|Home|End|Page)/.test(event.key) || (event.key === 'a' && (event.ctrlKey || event.metaKey));
+          if (movesCaret && !action) {
+            typeAhead.interrupt();
+            dismiss();
+          }
           if (!action) return;
           event.preventDefault();
           event.stopPropagation();
           action();
         }}
-        onClick={() => setCaret(undefined)}
-        onBlur={() => setCaret(undefined)}
+        onPointerDown={typeAhead.interrupt}
+        onClick={dismiss}
+        onBlur={typeAhead.onBlur}
         onPaste={(event) => {
           // Office programs put a picture of the copied text beside the text itself.
           const { clipboardData: data } = event;
@@ -134,6 +160,11 @@ export function MessageInput({
           onFiles([...data.files]);
         }}
       />
+      {typeAhead.waiting && !current && (
+        <p class="options suggestions muted" role="status">
+          <Spinner /> Searching
+        </p>
+      )}
       {current && (
         <ul
           class="options suggestions"
@@ -148,7 +179,7 @@ export function MessageInput({
               id={`${id}-${who.id}`}
               role="option"
               aria-selected={who === current}
-              onClick={() => complete(who)}
+              onClick={() => (typeAhead.waiting ? setChosen(suggestions.indexOf(who)) : complete(who))}
             >
               <Avatar of={who} small />
               <b>{who.display_name}</b>

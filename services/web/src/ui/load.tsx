@@ -54,13 +54,33 @@ export function useSearch<T>(
   search: (text: string) => Promise<T[]>,
   nameOf: (item: T) => string,
 ): { found: T[]; settled: boolean; error?: unknown } {
-  const { value, error } = useLoad(
-    async () => ({ text, found: text === undefined ? [] : await search(text) }),
+  const { value } = useLoad(
+    async () => {
+      try {
+        return { text, found: text === undefined ? [] : await search(text) };
+      } catch (error) {
+        return { text, found: [], error };
+      }
+    },
     [text === undefined],
-    [text],
+    [text, text !== undefined && live.value],
   );
-  if (value && value.text === text) return { found: value.found, settled: true };
-  return { found: value?.found.filter((item) => matchesName(text ?? '', nameOf(item))) ?? [], settled: !!error, error };
+  if (value && value.text === text) return { found: value.found, settled: true, error: value.error };
+  return { found: value?.found.filter((item) => matchesName(text ?? '', nameOf(item))) ?? [], settled: false };
+}
+
+/** How long a key waits for the answer to a search before it acts without one. */
+const patienceMs = 2000;
+
+/** Whether the same thing has been waiting for a search for too long. Nothing waits while it is undefined. */
+export function useOverdue(waiting: object | undefined): boolean {
+  const [overdue, setOverdue] = useState<object>();
+  useEffect(() => {
+    if (!waiting) return;
+    const timer = setTimeout(() => setOverdue(waiting), patienceMs);
+    return () => clearTimeout(timer);
+  }, [waiting]);
+  return !!waiting && overdue === waiting;
 }
 
 export const Spinner = () => <span class="spinner" aria-hidden="true" />;
