@@ -1,4 +1,4 @@
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import { api, call, explain } from '../api/client';
 import type { Principal } from '../api/types';
 import { channelPath, navigate } from '../router';
@@ -19,6 +19,7 @@ export async function openConversation(user_ids: string[]): Promise<void> {
 }
 
 export function NewConversation() {
+  const field = useRef<HTMLInputElement>(null);
   const [typed, setTyped] = useState('');
   const [ticked, setTicked] = useState<Principal[]>([]);
   const { found, settled, error } = useSearch(
@@ -33,9 +34,26 @@ export function NewConversation() {
     const ids = [...list.querySelectorAll<HTMLInputElement>(':checked')].map(({ value }) => value);
     setTicked(listed.filter(({ id }) => ids.includes(id)));
   };
+
+  /** A typed name stands for its one match, if Enter is pressed on it or nobody is ticked. */
+  async function chosenPeople(tickedIds: string[]): Promise<string[]> {
+    if (!typed.trim() || (tickedIds.length && document.activeElement !== field.current)) return tickedIds;
+    const named = settled && !error ? found : await searchActivePeople(typed, listedPeople);
+    const others = named.map(({ id }) => id).filter((id) => id !== myId.value);
+    if (!named.length) throw new Error('Nobody has that name. Change it or clear it.');
+    if (others.some((id) => tickedIds.includes(id))) return tickedIds;
+    if (others.length > 1) throw new Error('Several people match. Tick the ones you mean.');
+    return [...tickedIds, ...others];
+  }
+
   return (
-    <FormDialog title="New direct message" submit="Open" onSubmit={(values) => openConversation(values.all('person'))}>
+    <FormDialog
+      title="New direct message"
+      submit="Open"
+      onSubmit={async (values) => openConversation(await chosenPeople(values.all('person')))}
+    >
       <input
+        ref={field}
         type="search"
         aria-label="Find people"
         placeholder="Type a name to find anyone"

@@ -1,7 +1,7 @@
 import { Search } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
-import { inBackground } from '../api/client';
+import { useLayoutEffect, useState } from 'preact/hooks';
+import type { Principal } from '../api/types';
 import { channelPath, navigate } from '../router';
 import { byName, channelName, channels, displayName, me, partners, people, spaces } from '../state/directory';
 import { unread } from '../state/stores';
@@ -10,6 +10,8 @@ import { Avatar, ChannelIcon } from '../ui/Avatar';
 import { Dialog } from '../ui/Dialog';
 import { fold } from '../ui/format';
 import { arrowTarget, isComposing } from '../ui/keys';
+import { useOverdue, useSearch } from '../ui/load';
+import { personOption, searchActivePeople } from '../ui/people';
 import { openConversation } from './NewConversation';
 import { routes } from './routes';
 
@@ -19,11 +21,17 @@ interface Place {
   icon: ComponentChildren;
   name: string;
   detail?: string;
+  /** Whether it is a channel, which no person that the server finds can come before if its name starts with the text. */
+  isChannel?: boolean;
+  /** Whether the server has matched it, which knows more spellings of a name than the browser. */
+  found?: boolean;
   go: () => void;
 }
 
 /** Channels with news first, then the other channels, people and pages. */
-function allPlaces(): Place[] {
+function allPlaces(found: Principal[]): Place[] {
+  const isFound = (person: Principal) => found.some(({ id }) => id === person.id);
+  const held = people.values().filter((person) => !person.disabled && !isFound(person));
   const hasNews = (id: string) => Number(unread.badges.value.get(id)?.unread ?? false);
   const groups = channels.values().filter((channel) => channel.kind !== 'dm' || partners(channel).length > 1);
   const page = (icon: ComponentChildren, name: string, path: string): Place => ({
@@ -36,18 +44,16 @@ function allPlaces(): Place[] {
       .sort((a, b) => hasNews(b.id) - hasNews(a.id) || Number(a.archived) - Number(b.archived))
       .map((channel) => ({
         ...page(<ChannelIcon channel={channel} />, channelName(channel), channelPath(channel.id)),
+        isChannel: true,
         detail: channel.archived ? 'Archived' : spaces.get(channel.space_id)?.name,
       })),
-    ...people
-      .values()
-      .filter(({ disabled }) => !disabled)
-      .sort(byName)
-      .map((person) => ({
-        icon: <Avatar of={person} small />,
-        name: displayName(person),
-        detail: `@${person.handle}`,
-        go: () => attempt(openConversation(person.id === me().id ? [] : [person.id])),
-      })),
+    ...[...found, ...held.sort(byName)].map((person) => ({
+      icon: <Avatar of={person} small />,
+      name: displayName(person),
+      detail: `@${person.handle}`,
+      found: isFound(person),
+      go: () => attempt(openConversation(person.id === me().id ? [] : [person.id])),
+    })),
     ...routes.flatMap(({ path, link }) =>
       link && (me().owner || !link.ownersOnly) ? page(<link.icon />, link.name, path) : [],
     ),
@@ -58,12 +64,20 @@ function allPlaces(): Place[] {
 export function Switcher() {
   const [text, setText] = useState('');
   const [chosen, setChosen] = useState(0);
-  // The matches join the people that are held, whom the list offers without waiting.
-  useEffect(() => inBackground(people.search(text, maxPlaces)), [text.trim()]);
-  const typed = fold(text.trim().replace(/^#/, ''));
+  // The Enter that waits for the server's matches.
+  const [entered, setEntered] = useState<KeyboardEvent>();
+  const overdue = useOverdue(entered);
+  const name = text.trim().replace(/^#/, '');
+  const typed = fold(name);
+  const { found, settled } = useSearch(
+    name,
+    (start) => searchActivePeople(start, maxPlaces),
+    (person) => personOption(person)[1],
+  );
   const leads = (place: Place) => Number(fold(place.name).startsWith(typed));
-  const places = allPlaces()
-    .filter((place) => fold(`${place.name} ${place.detail ?? ''}`).includes(typed))
+  // To the server, a text without letters or digits matches everybody.
+  const places = allPlaces(/[\p{L}\p{N}]/u.test(name) ? found : [])
+    .filter((place) => !!place.found || fold(`${place.name} ${place.detail ?? ''}`).includes(typed))
     .sort((a, b) => leads(b) - leads(a))
     .slice(0, maxPlaces);
   places.push({
@@ -72,11 +86,20 @@ export function Switcher() {
     go: () => navigate(`/search?${new URLSearchParams({ q: text.trim() }).toString()}`),
   });
 
+  useLayoutEffect(() => {
+    const place = places[chosen] ?? places.at(-1);
+    if (!entered || !place) return;
+    const certain = chosen > 0 || !typed || (!!place.isChannel && leads(place) > 0);
+    if (!certain && !settled && !overdue) return;
+    setEntered(undefined);
+    place.go();
+  }, [entered, settled, overdue]);
+
   function onKeyDown(event: KeyboardEvent) {
     const next = arrowTarget(event, chosen, places.length);
     if (isComposing(event) || (next === undefined && event.key !== 'Enter')) return;
     event.preventDefault();
-    if (next === undefined) places[chosen]?.go();
+    if (next === undefined) setEntered(entered ?? event);
     else setChosen(next);
   }
 
@@ -91,6 +114,7 @@ export function Switcher() {
         aria-controls="places"
         aria-activedescendant={`place-${chosen}`}
         autocomplete="off"
+        readOnly={!!entered}
         onKeyDown={onKeyDown}
         onInput={(event) => {
           setText(event.currentTarget.value);

@@ -19,16 +19,29 @@ export function Picker({ label, name, hint, search, initial, none }: Props) {
   const input = useRef<HTMLInputElement>(null);
   const list = useRef<HTMLDivElement>(null);
   const [chosen, setChosen] = useState<Option>();
-  // Absent while the list is closed.
+  // What has been typed over the choice. While there is any, nobody is chosen.
   const [typed, setTyped] = useState<string>();
+  const [open, setOpen] = useState(false);
+  // Set by Enter and Tab, which take the active option once the server has answered.
+  const [taking, setTaking] = useState(false);
   const [index, setIndex] = useState(0);
-  const open = typed !== undefined;
-  const { found, settled, error } = useSearch(typed, search, ([, text]) => text);
-  const options: Option[] = none && typed === '' ? [['', none], ...found] : found;
+  const query = open || taking ? (typed ?? '') : undefined;
+  const { found, settled, error } = useSearch(query, search, ([, text]) => text);
+  const options: Option[] = none && query === '' ? [['', none], ...found] : found;
   const active = options[index] ?? options[0];
-  const [value, text] = chosen ?? initial ?? ['', ''];
+  const [value, text] = (typed === undefined ? (chosen ?? initial) : undefined) ?? ['', ''];
 
-  useLayoutEffect(() => setIndex(0), [typed]);
+  useLayoutEffect(() => setIndex(0), [query]);
+  useLayoutEffect(() => input.current?.setCustomValidity(typed ? 'Choose one of the matches.' : ''), [typed]);
+  useLayoutEffect(() => {
+    if (!taking || !settled) return;
+    setTaking(false);
+    if (active) choose(active);
+  }, [taking, settled]);
+  // The name is selected, so that typing replaces it.
+  useLayoutEffect(() => {
+    if (query === undefined && typed === undefined && document.activeElement === input.current) input.current?.select();
+  }, [query, typed]);
   useLayoutEffect(
     () => list.current?.querySelector('[aria-selected=true]')?.scrollIntoView({ block: 'nearest' }),
     [index],
@@ -44,16 +57,28 @@ export function Picker({ label, name, hint, search, initial, none }: Props) {
     if (chosen) input.current?.dispatchEvent(new Event('change', { bubbles: true }));
   }, [chosen]);
 
+  function close() {
+    setTyped(undefined);
+    setOpen(false);
+    setTaking(false);
+  }
+
   function choose(option: Option) {
     setChosen(option);
-    setTyped(undefined);
+    close();
+  }
+
+  /** An option that the person has moved to, or that stands for nobody, needs no answer from the server. */
+  function take() {
+    if (active && (index > 0 || !active[0])) choose(active);
+    else setTaking(true);
   }
 
   /** What a key does here, if anything. */
   function actionOf(event: KeyboardEvent): (() => void) | undefined {
-    if (!open) return event.key === 'ArrowDown' ? () => setTyped('') : undefined;
-    if (event.key === 'Escape') return () => setTyped(undefined);
-    if (event.key === 'Enter') return () => active && choose(active);
+    if (!open) return event.key === 'ArrowDown' ? () => setOpen(true) : undefined;
+    if (event.key === 'Escape') return close;
+    if (event.key === 'Enter') return take;
     const next = arrowTarget(event, index, options.length);
     return next === undefined ? undefined : () => setIndex(next);
   }
@@ -65,7 +90,7 @@ export function Picker({ label, name, hint, search, initial, none }: Props) {
         id={id}
         type="text"
         role="combobox"
-        value={typed ?? (value && text)}
+        value={typed ?? (open ? '' : value && text)}
         placeholder={(value && text) || (none ?? 'Type a name')}
         required={!none}
         autocomplete="off"
@@ -76,10 +101,15 @@ export function Picker({ label, name, hint, search, initial, none }: Props) {
         aria-controls={open ? `${id}-options` : undefined}
         aria-activedescendant={open && active ? `${id}-${active[0]}` : undefined}
         aria-describedby={hint && `${id}-hint`}
-        onClick={() => setTyped(typed ?? '')}
-        onInput={(event) => setTyped(event.currentTarget.value)}
-        onBlur={() => setTyped(undefined)}
+        onClick={() => setOpen(true)}
+        onInput={(event) => {
+          setTyped(event.currentTarget.value);
+          setOpen(true);
+          setTaking(false);
+        }}
+        onBlur={() => setOpen(false)}
         onKeyDown={(event) => {
+          if (event.key === 'Tab' && open && (typed?.trim() || index > 0)) take();
           const action = isComposing(event) ? undefined : actionOf(event);
           if (!action) return;
           event.preventDefault();
