@@ -11,7 +11,7 @@
 // saved since. It is compared with the server's draft before it is written: see `reconcile`.
 import type { ReadonlySignal } from '@preact/signals';
 import { all, call, isTransient, type Api } from '../api/client';
-import type { Draft } from '../api/types';
+import type { Draft, Message } from '../api/types';
 import type { KeyValueStore } from './stored';
 import { Table } from './table';
 import type { Tabs } from './tabs';
@@ -104,6 +104,8 @@ export function createDrafts({ api, backOff, signedOut, myId, live, tabs, storag
   const delayed = new Set<string>();
   /** Until when a save of an earlier text may still arrive, by `strayKey`. It got no answer, or another tab made it. */
   const strays = new Map<string, number>();
+  /** The last text of each unsaved change that went out, and the thread's newest `thread_seq` at that time. */
+  const offers = new Map<string, { draft: DraftText; seq: number }>();
   let failures = 0;
   let closed = false;
 
@@ -180,6 +182,7 @@ export function createDrafts({ api, backOff, signedOut, myId, live, tabs, storag
   function markSaved(threadId: string): void {
     unsaved.delete(threadId);
     delayed.delete(threadId);
+    offers.delete(threadId);
     if (stored.delete(threadId) && storage.get(threadId)?.writer === tabs.id) storage.delete(threadId);
     show(onServer(threadId));
   }
@@ -212,7 +215,9 @@ export function createDrafts({ api, backOff, signedOut, myId, live, tabs, storag
       const { draft, expected } = change;
       if (needsRequest(threadId)) {
         expected.add(fingerprint(draft));
-        keepForNextPage(threadId, newestSeq(threadId));
+        const seq = newestSeq(threadId);
+        if (seq !== undefined) offers.set(threadId, { draft, seq });
+        keepForNextPage(threadId, seq);
         await (isEmpty(draft) ? remove(threadId) : put(draft));
       }
       failures = 0;
@@ -244,6 +249,7 @@ export function createDrafts({ api, backOff, signedOut, myId, live, tabs, storag
     const states = await all((query) => api.GET('/me/drafts', { params: { query }, signal }));
     const theirs = states.find((state) => state.thread_id === threadId);
     if (theirs) receive(theirs);
+    else await dropIfSent(threadId);
     const change = unsaved.get(threadId);
     if (!theirs || !change || change.expected.has(fingerprint(theirs))) return;
     if (isEmpty(change.draft)) {
@@ -253,6 +259,15 @@ export function createDrafts({ api, backOff, signedOut, myId, live, tabs, storag
     change.expected.add(fingerprint(theirs));
     show(joinDrafts(theirs, change.draft));
     markUnsaved(get(threadId));
+  }
+
+  /** Drops a text whose save arrived although no answer came, and which another device has then sent. */
+  async function dropIfSent(threadId: string): Promise<void> {
+    const offer = offers.get(threadId);
+    const unchanged = () => unsaved.get(threadId)?.draft === offer?.draft;
+    if (!offer?.draft.content_md || !unchanged()) return;
+    const messages = await ownMessagesAfter(threadId, offer.seq);
+    if (unchanged() && messages.some(({ content_md }) => content_md === offer.draft.content_md)) markSaved(threadId);
   }
 
   async function retry(threadId: string): Promise<void> {
@@ -359,16 +374,17 @@ export function createDrafts({ api, backOff, signedOut, myId, live, tabs, storag
     keepForNextPage(threadId, offeredAt);
     // With no draft on the server, the last write either never arrived, or it did and was sent from another device.
     const mayBeSent = offeredAt !== undefined && isEmpty(theirs) && !isEmpty(draft);
-    const sent = mayBeSent && (await wroteAfter(threadId, offeredAt).catch(() => false));
+    const sent = mayBeSent && (await ownMessagesAfter(threadId, offeredAt).catch(() => [])).length > 0;
     if (unsaved.get(threadId) !== change) return;
     if (sent || (!isEmpty(draft) && fingerprint(draft) === fingerprint(onServer(threadId)))) markSaved(threadId);
     else await save(threadId);
   }
 
-  async function wroteAfter(thread_id: string, after_seq: number): Promise<boolean> {
+  async function ownMessagesAfter(thread_id: string, after_seq: number): Promise<Message[]> {
+    const signal = AbortSignal.timeout(writeTimeoutMs);
     const params = { path: { thread_id }, query: { after_seq, limit: 200 } };
-    const { items } = await call(api.GET('/threads/{thread_id}/messages', { params }));
-    return items.some((message) => message.author.id === myId());
+    const { items } = await call(api.GET('/threads/{thread_id}/messages', { params, signal }));
+    return items.filter((message) => message.author.id === myId());
   }
 
   /** Saves all changed drafts now. */

@@ -381,3 +381,17 @@ describe('a tab that was offline', () => {
     expect((await server.take(put)).body).toMatchObject({ content_md: 'On the phone\nOn the train' });
   });
 });
+
+test.for([
+  { message: 'Half', wanted: '', requests: [] },
+  { message: 'Something else', wanted: 'Half', requests: [put] },
+])('a save without an answer is repeated unless a phone has sent its text: $message', async (example) => {
+  const { server, type, text } = openPage();
+  type('Half');
+  await pass(pauseMs);
+  await (await server.take(put)).drop();
+  await pass(backOffMs);
+  await (await server.take(list)).answer({ items: [] });
+  await (await server.take(history)).answer({ items: [messageAt(8, { ...byAlex, content_md: example.message })] });
+  expect([text(), await server.waiting()]).toEqual([example.wanted, example.requests]);
+});
