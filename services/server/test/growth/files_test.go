@@ -41,6 +41,9 @@ func TestFileListsReadLittleOfManyFiles(t *testing.T) {
 	many := readerOfManyChannels(w)
 	w.Grant(w.Robin, w.Eskalation, api.LevelRead)
 
+	assert.Less(t, w.RowsRead("files", func() { w.Owner.Delete("/me/avatar").OK() }), 20,
+		"changing the picture of someone with many files")
+
 	old := "object_key::int <= 40"
 	for _, c := range []struct {
 		caller       *h.Client

@@ -106,3 +106,20 @@ func TestPagesOfAgentsHoldOnlyAndAllThatTheCallerSees(t *testing.T) {
 	}
 	assert.Equal(t, seen, pages(w.Sam, "/agents?"))
 }
+
+func TestDeletingAMessageReadsFewOfTheRunsOfItsThread(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	w.Exec(`WITH added AS (
+			INSERT INTO messages (id, thread_id, channel_id, thread_seq, author_principal_id, client_msg_id,
+				client_payload_sha256, origin, kind, content_md, silent, created_at)
+			SELECT `+idOf+`, $1, $2, n, $3, gen_random_uuid(), '', 'human', 'text', 'Hi', false, now()
+			FROM generate_series(1, 5000) n RETURNING *)
+		INSERT INTO runs (id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id,
+			anchor_message_id, reply_message_id, state, deadline, queued_at)
+		SELECT id, thread_id, channel_id, $4, $3, id, thread_id, id, id, 'completed', now(), now() FROM added`,
+		w.Main, w.Allgemein.ID, w.Alex.ID, w.Lotse.ID)
+	w.Exec("UPDATE threads SET last_seq = 5000 WHERE id = $1", w.Main)
+	unrelated := w.Alex.Say(w.Main, "No run has to do with this.")
+	assert.Less(t, w.RowsRead("runs", func() { w.Alex.Delete("/messages/%s", unrelated.ID).OK() }), 20)
+}

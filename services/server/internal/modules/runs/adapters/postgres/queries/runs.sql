@@ -40,9 +40,11 @@ ORDER BY id;
 
 -- name: RunsTouching :many
 -- visibility: for the server, when a message is deleted.
-SELECT id FROM runs
-WHERE triggering_message_id = @message_id OR thread_id = @thread_id AND (
-    anchor_message_id = @message_id OR reply_message_id = @message_id OR state IN ('queued', 'running', 'waiting_input'))
+-- Each part has an index of its own. As one condition, it would read all runs of the thread.
+SELECT r.id FROM runs r WHERE r.triggering_message_id = @message_id
+UNION SELECT r.id FROM runs r WHERE r.anchor_message_id = @message_id
+UNION SELECT r.id FROM runs r WHERE r.reply_message_id = @message_id
+UNION SELECT r.id FROM runs r WHERE r.thread_id = @thread_id AND r.state IN ('queued', 'running', 'waiting_input')
 ORDER BY id;
 
 -- name: RunsHeldFor :many

@@ -617,9 +617,10 @@ func (q *Queries) RunsHeldFor(ctx context.Context, messageID uuid.UUID) ([]uuid.
 }
 
 const runsTouching = `-- name: RunsTouching :many
-SELECT id FROM runs
-WHERE triggering_message_id = $1 OR thread_id = $2 AND (
-    anchor_message_id = $1 OR reply_message_id = $1 OR state IN ('queued', 'running', 'waiting_input'))
+SELECT r.id FROM runs r WHERE r.triggering_message_id = $1
+UNION SELECT r.id FROM runs r WHERE r.anchor_message_id = $1
+UNION SELECT r.id FROM runs r WHERE r.reply_message_id = $1
+UNION SELECT r.id FROM runs r WHERE r.thread_id = $2 AND r.state IN ('queued', 'running', 'waiting_input')
 ORDER BY id
 `
 
@@ -629,6 +630,7 @@ type RunsTouchingParams struct {
 }
 
 // visibility: for the server, when a message is deleted.
+// Each part has an index of its own. As one condition, it would read all runs of the thread.
 func (q *Queries) RunsTouching(ctx context.Context, arg RunsTouchingParams) ([]uuid.UUID, error) {
 	rows, err := q.db.Query(ctx, runsTouching, arg.MessageID, arg.ThreadID)
 	if err != nil {
