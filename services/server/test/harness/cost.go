@@ -1,6 +1,9 @@
 package harness
 
 import (
+	"time"
+
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -31,11 +34,17 @@ func (s *Server) countDuring(counter, table string, fn func()) int {
 
 func (s *Server) countSoFar(counter, table string) int {
 	s.T.Helper()
-	// A session keeps its counts to itself for up to ten seconds.
-	for _, conn := range s.Pool.AcquireAllIdle(s.T.Context()) {
-		_, err := conn.Exec(s.T.Context(), "SELECT pg_stat_force_next_flush()")
-		conn.Release()
-		require.NoError(s.T, err)
-	}
+	// A session keeps its counts to itself for up to ten seconds. Right after a
+	// write, the notification of it may be using the very session that has counted.
+	require.Eventually(s.T, func() bool {
+		idle := s.Pool.AcquireAllIdle(s.T.Context())
+		all := len(idle) == int(s.Pool.Stat().TotalConns())
+		for _, conn := range idle {
+			_, err := conn.Exec(s.T.Context(), "SELECT pg_stat_force_next_flush()")
+			conn.Release()
+			assert.NoError(s.T, err)
+		}
+		return all
+	}, time.Minute, time.Millisecond)
 	return Scalar[int](s, "SELECT "+counter+" FROM pg_stat_user_tables t WHERE relname = $1", table)
 }
