@@ -22,7 +22,7 @@ func TestLease_AChangeOfRightsBindsOnAnotherNodeWithTheNextRequest(t *testing.T)
 	node := w.Node()
 	// Each change begins while the other node has a new lease on the old rights.
 	renew := func() {
-		_, err := node.Permissions.Read(t.Context())
+		_, err := node.Permissions.Pin(t.Context())
 		require.NoError(t, err)
 	}
 	for i := range 10 {
@@ -51,8 +51,9 @@ func TestLease_HasEndedWhenAUnitThatRaisedTheVersionReturns(t *testing.T) {
 			var before authorize.Versions
 			err := w.DB.Run(t.Context(), func(ctx context.Context) (err error) {
 				require.NoError(t, w.Permissions.Raise(ctx))
-				before, err = node.Permissions.Read(t.Context())
+				leased, err := node.Permissions.Pin(t.Context())
 				require.NoError(t, err)
+				before = authorize.VersionOf(leased)
 				if outcome != nil {
 					_, err = w.DB.Exec(ctx, "COMMIT")
 					require.NoError(t, err)

@@ -86,8 +86,8 @@ func (c *Cache[K, V]) GetAll(
 	values := make([]V, len(keys))
 	var missing []K
 	for i, key := range keys {
-		if entry, ok := c.entries.Get(key); cacheable && ok && !entry.versions.Before(pin) {
-			values[i] = entry.value
+		if value, ok := c.Peek(ctx, key); ok {
+			values[i] = value
 		} else {
 			missing = append(missing, key)
 		}

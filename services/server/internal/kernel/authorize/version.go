@@ -42,8 +42,6 @@ type Version interface {
 	// least that fresh. A context that is already pinned is refreshed in place.
 	// Whoever has just seen an event or a locked row needs Pin, not PinLeased.
 	Pin(ctx context.Context) (context.Context, error)
-	// Read returns the version as it is at some time during the call.
-	Read(ctx context.Context) (Versions, error)
 	// AwaitLeases returns once no process can hold a lease on a version older than
 	// those that this one has read. Whoever hands out events calls it first, so
 	// that a client which acts on one finds its change on every node.

@@ -94,10 +94,8 @@ func (s *Service) Announce(ctx context.Context, before, after authz.Place) error
 	var changed []ids.ID
 	for i := range members {
 		member := &members[i]
-		if rights := heldAfter.Of(
-			member,
-		); freezingChanged && rights.Has(domain.Write) ||
-			rights != heldBefore.Of(member) {
+		rights := heldAfter.Of(member)
+		if freezingChanged && rights.Has(domain.Write) || rights != heldBefore.Of(member) {
 			changed = append(changed, member.ID)
 		}
 	}

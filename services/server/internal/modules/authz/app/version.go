@@ -57,15 +57,15 @@ func (v *Version) Pin(ctx context.Context) (context.Context, error) {
 		// Its own version may yet roll back, and it uses no cache anyway.
 		return ctx, nil
 	}
-	version, err := v.Read(ctx)
+	version, err := v.current(ctx)
 	if err != nil {
 		return ctx, err
 	}
 	return authorize.WithVersion(ctx, version), nil
 }
 
-// Read implements authorize.Version.
-func (v *Version) Read(ctx context.Context) (authorize.Versions, error) {
+// current returns the versions as they are at some time during the call.
+func (v *Version) current(ctx context.Context) (authorize.Versions, error) {
 	if txn.InUnit(ctx) || txn.IsStep(ctx) {
 		// It must not wait for another request, which may be waiting for its connection.
 		return v.read(ctx, v.queries.Version)
