@@ -20,6 +20,9 @@ const (
 	farBehind              = 3000
 )
 
+// Outline is the seq, the type and the resource of an event. A follower loads the resource itself.
+type Outline = sqlcgen.EventOutlinesRow
+
 // Batch is what a follower has to deal with next.
 type Batch struct {
 	// Events are the next ones, in the order of the log. There may be none.
@@ -108,7 +111,9 @@ func (f *Follower) handleBatch(ctx context.Context) (more bool, err error) {
 	var batch Batch
 	var head Head
 	err = f.log.db.Together(ctx, func(ctx context.Context) (err error) {
-		batch.Events, err = f.log.Outlines(ctx, Range{After: cursor.Seq, UpTo: cursor.LastSeq, Limit: size})
+		batch.Events, err = f.log.queries.EventOutlines(ctx, sqlcgen.EventOutlinesParams{
+			After: cursor.Seq, UpTo: cursor.LastSeq, Max: int64(size),
+		})
 		return err
 	}, func(ctx context.Context) (err error) {
 		head, err = f.log.Head(ctx)

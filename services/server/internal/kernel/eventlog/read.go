@@ -113,14 +113,6 @@ func (p *Page) cut(limit int) {
 	}
 }
 
-// Outline is the seq, the type and the resource of an event.
-type Outline = sqlcgen.EventOutlinesRow
-
-// Outlines is Read for a follower that loads the resources itself.
-func (l *Log) Outlines(ctx context.Context, r Range) ([]Outline, error) {
-	return l.queries.EventOutlines(ctx, sqlcgen.EventOutlinesParams{After: r.After, UpTo: r.UpTo, Max: int64(r.Limit)})
-}
-
 // ReadAddressed returns the events up to a seq that are about those resources and have that audience.
 func (l *Log) ReadAddressed(ctx context.Context, audience ids.ID, resourceIDs []ids.ID, upTo int64) ([]Record, error) {
 	return records(l.queries.AddressedEvents(ctx, sqlcgen.AddressedEventsParams{
