@@ -25,7 +25,7 @@ func (s *Service) sendProgress(ctx context.Context, watchers map[ids.ID][]*socke
 		return nil
 	}
 	heads, err := s.Runs.LatestProgress(ctx, slices.Collect(maps.Keys(watchers)))
-	if err != nil {
+	if err != nil || len(heads) == 0 {
 		return err
 	}
 	everyWatcher := slices.Concat(slices.Collect(maps.Values(watchers))...)
