@@ -20,16 +20,22 @@ const releasedSchema = 16
 // then migrated.
 func Upgraded(t testing.TB, statements string) *Server {
 	t.Helper()
+	return UpgradedFrom(t, releasedSchema, statements)
+}
+
+// UpgradedFrom is Upgraded for another schema.
+func UpgradedFrom(t testing.TB, schema int64, statements string) *Server {
+	t.Helper()
 	url := pgtest.EmptyURL(t)
 	pool, err := pg.Open(t.Context(), pg.Options{URL: url})
 	require.NoError(t, err)
 	defer pool.Close()
-	released, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), migrations.FS,
+	older, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), migrations.FS,
 		goose.WithTableName("bothy_migration"))
 	require.NoError(t, err)
-	_, err = released.UpTo(t.Context(), releasedSchema)
+	_, err = older.UpTo(t.Context(), schema)
 	require.NoError(t, err)
-	require.NoError(t, released.Close())
+	require.NoError(t, older.Close())
 	_, err = pool.Exec(t.Context(), statements)
 	require.NoError(t, err)
 	require.NoError(t, pg.Migrate(t.Context(), pool))

@@ -3,17 +3,11 @@ package runs_test
 import (
 	"testing"
 
-	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/pressly/goose/v3"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
-	"example.com/bothy/services/server/internal/platform/config"
-	"example.com/bothy/services/server/internal/platform/pg"
-	"example.com/bothy/services/server/internal/platform/pgtest"
-	"example.com/bothy/services/server/migrations"
 	h "example.com/bothy/services/server/test/harness"
 )
 
@@ -44,20 +38,7 @@ UPDATE runs SET reply_text = 'Cut', reply_text_bytes = 9 WHERE id = md5('cut')::
 
 func TestUpgrade_KeepsTheProgressOfRunsAndLetsThemGoOn(t *testing.T) {
 	t.Parallel()
-	url := pgtest.EmptyURL(t)
-	pool, err := pg.Open(t.Context(), pg.Options{URL: url})
-	require.NoError(t, err)
-	defer pool.Close()
-	released, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), migrations.FS,
-		goose.WithTableName("bothy_migration"))
-	require.NoError(t, err)
-	_, err = released.UpTo(t.Context(), 24)
-	require.NoError(t, err)
-	require.NoError(t, released.Close())
-	_, err = pool.Exec(t.Context(), runsOfSchema24)
-	require.NoError(t, err)
-	require.NoError(t, pg.Migrate(t.Context(), pool))
-	s := h.NewServer(t, h.Configure(func(c *config.Config) { c.Database.URL = url }))
+	s := h.UpgradedFrom(t, 24, runsOfSchema24)
 	token, err := s.Host.TokenFor(t.Context(), "lotse", api.TokenCreate{Name: "test"})
 	require.NoError(t, err)
 	lotse := s.Anonymous().As(token.Token)
