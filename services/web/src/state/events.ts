@@ -67,8 +67,7 @@ async function dispatch(event: ServerEvent): Promise<void> {
       return unread.receive(event.payload.read_state);
     case 'draft.updated':
     case 'draft.deleted':
-      // A redacted update has lost its text, and the event that replaced it follows.
-      if (!event.redacted || event.type === 'draft.deleted') drafts.receive(event.payload.draft);
+      drafts.receive(event.payload.draft);
       return;
     case 'thread.created':
     case 'thread.updated':
