@@ -1,0 +1,66 @@
+package app
+
+import (
+	"bytes"
+	"context"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/modules/files/domain"
+	"example.com/bothy/services/server/internal/modules/files/domain/picture"
+)
+
+// makeThumbnails stores the thumbnails of an image, and enters them and its
+// size in file. An image that cannot be decoded gets none, which is no error.
+func (s *Service) makeThumbnails(
+	ctx context.Context,
+	file *record,
+	cleaned *spool,
+	orientation picture.Orientation,
+) error {
+	width, height, unreadable := picture.Measure(cleaned.content())
+	if unreadable != nil || width <= 0 || height <= 0 {
+		return nil
+	}
+	shownWidth, shownHeight := orientation.Apply(width, height)
+	file.Width, file.Height = zeronull.Int8(shownWidth), zeronull.Int8(shownHeight)
+	// If the process keeps dying on this file, its pixels probably exhaust the memory.
+	if width > s.settings.Image.MaxPixels/height || file.session.CheckLapses >= int64(s.settings.Scan.AttemptsMax) {
+		return nil
+	}
+	pixels := int64(width) * int64(height)
+	if err := s.pixels.Acquire(ctx, pixels); err != nil {
+		return err
+	}
+	edges := s.settings.Image
+	previews, undecodable := picture.Thumbnails(cleaned.content(), orientation, edges.LargeEdge, edges.SmallEdge)
+	s.pixels.Release(pixels)
+	if undecodable != nil {
+		return nil
+	}
+	return s.storeThumbnails(ctx, file, map[api.ThumbnailSize]picture.Thumbnail{
+		api.ThumbnailSizeLarge: previews[0], api.ThumbnailSizeSmall: previews[1],
+	})
+}
+
+func (s *Service) storeThumbnails(
+	ctx context.Context,
+	file *record,
+	previews map[api.ThumbnailSize]picture.Thumbnail,
+) (err error) {
+	var stored []domain.Thumbnail
+	for _, size := range []api.ThumbnailSize{api.ThumbnailSizeSmall, api.ThumbnailSizeLarge} {
+		preview := previews[size]
+		key := domain.ThumbnailKey(file.ID, size)
+		if err := s.Store.Put(ctx, key, bytes.NewReader(preview.Data), int64(len(preview.Data))); err != nil {
+			return err
+		}
+		stored = append(stored, domain.Thumbnail{
+			Size: size, Width: preview.Width, Height: preview.Height, MIMEType: preview.MIMEType,
+		})
+	}
+	file.Thumbnails, err = json.Marshal(stored)
+	return err
+}
