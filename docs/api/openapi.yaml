@@ -2054,6 +2054,25 @@ paths:
         "304":
           description: The cached copy is current.
         default: {$ref: "#/components/responses/Problem"}
+  /files/{file_id}/text:
+    parameters:
+      - {$ref: "#/components/parameters/FileIdPath"}
+    get:
+      operationId: getFileText
+      tags: [Files]
+      summary: Get the text of a document
+      description: >-
+        Follows the rules of downloadFile. For a file that is served the answer
+        is 200, and `status` says whether there is a text.
+      x-action: file.read
+      x-rate-class: read
+      responses:
+        "200":
+          description: The text, or why there is none.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/FileText"}
+        default: {$ref: "#/components/responses/Problem"}
   /files/{file_id}/thumbnails/{size}:
     parameters:
       - {$ref: "#/components/parameters/FileIdPath"}
@@ -3399,6 +3418,11 @@ components:
             with reason `file_not_attachable`.
           type: array
           items: {$ref: "#/components/schemas/Id"}
+        duration_ms:
+          description: With the kind `voice`, how long the recording is. Up to `voice.max_duration`.
+          type: integer
+          format: int64
+          minimum: 0
         mention_ids:
           description: >-
             If present, must equal the mentions that the server finds in the
@@ -3549,6 +3573,12 @@ components:
           description: Plain text around the first match.
           type: string
         matches: {type: array, items: {$ref: "#/components/schemas/SearchRange"}}
+        file_id:
+          description: The attachment from whose text or transcript the snippet is.
+          $ref: "#/components/schemas/Id"
+        file_name:
+          description: The name of that attachment.
+          type: string
     SearchResult:
       type: object
       required: [items]
@@ -3668,9 +3698,78 @@ components:
             Location and camera metadata were removed; `sha256` and `size_bytes`
             describe the stored bytes.
           type: boolean
+        location_may_remain:
+          description: >-
+            A photo or recording from which the server could not remove a
+            location, if it has one. It is set by the time that the file is
+            final or has a `wait_reason`.
+          type: boolean
+        release_requested_at:
+          description: The uploader has asked the owners to release it.
+          $ref: "#/components/schemas/Time"
+        text_status:
+          description: Once the file is served. getFileText has the text.
+          $ref: "#/components/schemas/TextStatus"
+        text_failure: {$ref: "#/components/schemas/TextFailure"}
+        text_truncated:
+          description: The file has more text than `file.text.max_bytes`.
+          type: boolean
+        duration_ms:
+          description: Of a voice message, as its sender says.
+          type: integer
+          format: int64
+        transcript:
+          description: Of a voice message, if the server has them transcribed.
+          $ref: "#/components/schemas/Transcript"
         message_id:
           description: The message that it is attached to. Only in listFiles.
           $ref: "#/components/schemas/Id"
+    TextStatus:
+      description: Files of an `unsupported` type have no text, such as images and archives.
+      type: string
+      enum: [pending, done, failed, unsupported]
+    TextFailure:
+      description: Why the text of a file could not be extracted. The file can still be downloaded.
+      type: string
+      enum: [too_large, too_complex, timeout, out_of_memory, damaged, encrypted, unknown_encoding, no_text, tool_missing]
+    FileText:
+      type: object
+      required: [file_id, status, text, truncated]
+      properties:
+        file_id: {$ref: "#/components/schemas/Id"}
+        status: {$ref: "#/components/schemas/TextStatus"}
+        text:
+          description: Empty unless `status` is `done`. It is as untrusted as the file.
+          type: string
+        truncated:
+          description: The file has more text than this.
+          type: boolean
+        failure: {$ref: "#/components/schemas/TextFailure"}
+        detail:
+          description: A sentence that says why there is no text, or that it is cut off.
+          type: string
+    TranscriptStatus:
+      type: string
+      enum: [pending, done, failed]
+    Transcript:
+      type: object
+      required: [status]
+      properties:
+        status: {$ref: "#/components/schemas/TranscriptStatus"}
+        text:
+          description: What was said. If it is absent although `status` is `done`, nothing was.
+          type: string
+        language:
+          description: As the transcription service names it.
+          type: string
+    VoiceSettings:
+      type: object
+      required: [max_duration_ms, transcription]
+      properties:
+        max_duration_ms: {type: integer, format: int64}
+        transcription:
+          description: Voice messages get a transcript.
+          type: boolean
     FileOrder:
       type: string
       enum: [newest, size]
@@ -4161,7 +4260,7 @@ components:
         sync_epoch: {$ref: "#/components/schemas/Id"}
     Snapshot:
       type: object
-      required: [head_seq, sync_epoch, me, people, spaces, channels, read_states, drafts]
+      required: [head_seq, sync_epoch, me, people, spaces, channels, read_states, drafts, voice]
       properties:
         head_seq: {type: integer, format: int64}
         sync_epoch: {$ref: "#/components/schemas/Id"}
@@ -4182,6 +4281,7 @@ components:
           type: array
           items: {$ref: "#/components/schemas/ReadState"}
         drafts: {type: array, items: {$ref: "#/components/schemas/Draft"}}
+        voice: {$ref: "#/components/schemas/VoiceSettings"}
     Ack:
       type: object
       additionalProperties: false

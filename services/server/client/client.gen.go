@@ -716,6 +716,69 @@ func (e TargetKind) Valid() bool {
 	}
 }
 
+// Defines values for TextFailure.
+const (
+	TextFailureDamaged         TextFailure = "damaged"
+	TextFailureEncrypted       TextFailure = "encrypted"
+	TextFailureNoText          TextFailure = "no_text"
+	TextFailureOutOfMemory     TextFailure = "out_of_memory"
+	TextFailureTimeout         TextFailure = "timeout"
+	TextFailureTooComplex      TextFailure = "too_complex"
+	TextFailureTooLarge        TextFailure = "too_large"
+	TextFailureToolMissing     TextFailure = "tool_missing"
+	TextFailureUnknownEncoding TextFailure = "unknown_encoding"
+)
+
+// Valid indicates whether the value is a known member of the TextFailure enum.
+func (e TextFailure) Valid() bool {
+	switch e {
+	case TextFailureDamaged:
+		return true
+	case TextFailureEncrypted:
+		return true
+	case TextFailureNoText:
+		return true
+	case TextFailureOutOfMemory:
+		return true
+	case TextFailureTimeout:
+		return true
+	case TextFailureTooComplex:
+		return true
+	case TextFailureTooLarge:
+		return true
+	case TextFailureToolMissing:
+		return true
+	case TextFailureUnknownEncoding:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for TextStatus.
+const (
+	TextStatusDone        TextStatus = "done"
+	TextStatusFailed      TextStatus = "failed"
+	TextStatusPending     TextStatus = "pending"
+	TextStatusUnsupported TextStatus = "unsupported"
+)
+
+// Valid indicates whether the value is a known member of the TextStatus enum.
+func (e TextStatus) Valid() bool {
+	switch e {
+	case TextStatusDone:
+		return true
+	case TextStatusFailed:
+		return true
+	case TextStatusPending:
+		return true
+	case TextStatusUnsupported:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for ThreadKind.
 const (
 	ThreadKindMain   ThreadKind = "main"
@@ -782,6 +845,27 @@ func (e TitleSource) Valid() bool {
 	case TitleSourceDerived:
 		return true
 	case TitleSourceUser:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for TranscriptStatus.
+const (
+	TranscriptStatusDone    TranscriptStatus = "done"
+	TranscriptStatusFailed  TranscriptStatus = "failed"
+	TranscriptStatusPending TranscriptStatus = "pending"
+)
+
+// Valid indicates whether the value is a known member of the TranscriptStatus enum.
+func (e TranscriptStatus) Valid() bool {
+	switch e {
+	case TranscriptStatusDone:
+		return true
+	case TranscriptStatusFailed:
+		return true
+	case TranscriptStatusPending:
 		return true
 	default:
 		return false
@@ -1264,10 +1348,16 @@ type FieldError struct {
 
 // File Its bytes are served when `upload_state` is `complete` and `scan_status` is `clean` or `skipped`.
 type File struct {
-	CreatedAt     Time          `json:"created_at"`
+	CreatedAt Time `json:"created_at"`
+
+	// DurationMs Of a voice message, as its sender says.
+	DurationMs    int64         `json:"duration_ms,omitzero"`
 	FailureReason FailureReason `json:"failure_reason,omitzero"`
 	Height        int           `json:"height,omitzero"`
 	ID            ID            `json:"id"`
+
+	// LocationMayRemain A photo or recording from which the server could not remove a location, if it has one. It is set by the time that the file is final or has a `wait_reason`.
+	LocationMayRemain bool `json:"location_may_remain,omitzero"`
 
 	// Lost The store has lost its bytes or a thumbnail, as far as the last download or survey found.
 	Lost bool `json:"lost,omitzero"`
@@ -1282,15 +1372,30 @@ type File struct {
 	MimeType     string      `json:"mime_type"`
 	OriginalName string      `json:"original_name"`
 	Purpose      FilePurpose `json:"purpose"`
-	ScanStatus   ScanStatus  `json:"scan_status"`
+
+	// ReleaseRequestedAt The uploader has asked the owners to release it.
+	ReleaseRequestedAt Time       `json:"release_requested_at,omitzero"`
+	ScanStatus         ScanStatus `json:"scan_status"`
 
 	// ScopeChannelID Only until the file is attached.
 	ScopeChannelID ID `json:"scope_channel_id,omitzero"`
 
 	// Sha256 Of the stored bytes, once `upload_state` is `complete`.
-	Sha256      string          `json:"sha256,omitzero"`
-	SizeBytes   int64           `json:"size_bytes"`
-	Thumbnails  []Thumbnail     `json:"thumbnails"`
+	Sha256    string `json:"sha256,omitzero"`
+	SizeBytes int64  `json:"size_bytes"`
+
+	// TextFailure Why the text of a file could not be extracted. The file can still be downloaded.
+	TextFailure TextFailure `json:"text_failure,omitzero"`
+
+	// TextStatus Once the file is served. getFileText has the text.
+	TextStatus TextStatus `json:"text_status,omitzero"`
+
+	// TextTruncated The file has more text than `file.text.max_bytes`.
+	TextTruncated bool        `json:"text_truncated,omitzero"`
+	Thumbnails    []Thumbnail `json:"thumbnails"`
+
+	// Transcript Of a voice message, if the server has them transcribed.
+	Transcript  Transcript      `json:"transcript,omitzero"`
 	UploadState FileUploadState `json:"upload_state"`
 	UploadedBy  ID              `json:"uploaded_by"`
 
@@ -1318,6 +1423,25 @@ type FilePayload struct {
 
 // FilePurpose defines model for FilePurpose.
 type FilePurpose string
+
+// FileText defines model for FileText.
+type FileText struct {
+	// Detail A sentence that says why there is no text, or that it is cut off.
+	Detail string `json:"detail,omitzero"`
+
+	// Failure Why the text of a file could not be extracted. The file can still be downloaded.
+	Failure TextFailure `json:"failure,omitzero"`
+	FileID  ID          `json:"file_id"`
+
+	// Status Files of an `unsupported` type have no text, such as images and archives.
+	Status TextStatus `json:"status"`
+
+	// Text Empty unless `status` is `done`. It is as untrusted as the file.
+	Text string `json:"text"`
+
+	// Truncated The file has more text than this.
+	Truncated bool `json:"truncated"`
+}
 
 // FileUploadState defines model for FileUploadState.
 type FileUploadState string
@@ -1515,6 +1639,9 @@ type MessageCreate struct {
 
 	// ContentMd CommonMark, stored byte for byte, up to `message.max_content_bytes` (413). May be blank only with attachments.
 	ContentMd string `json:"content_md,omitzero"`
+
+	// DurationMs With the kind `voice`, how long the recording is. Up to `voice.max_duration`.
+	DurationMs int64 `json:"duration_ms,omitzero"`
 
 	// Kind Clients send `text`; any other kind is refused as `not_enabled`. The server writes `system` lines, the `run` message that anchors a run, and the `card` with which a run asks.
 	Kind MessageKind `json:"kind,omitzero"`
@@ -1973,6 +2100,9 @@ type RunReply struct {
 	// ContentMd CommonMark, stored byte for byte, up to `message.max_content_bytes` (413). May be blank only with attachments.
 	ContentMd string `json:"content_md,omitzero"`
 
+	// DurationMs With the kind `voice`, how long the recording is. Up to `voice.max_duration`.
+	DurationMs int64 `json:"duration_ms,omitzero"`
+
 	// Kind Clients send `text`; any other kind is refused as `not_enabled`. The server writes `system` lines, the `run` message that anchors a run, and the `card` with which a run asks.
 	Kind MessageKind `json:"kind,omitzero"`
 
@@ -2035,8 +2165,13 @@ type Scope string
 
 // SearchHit defines model for SearchHit.
 type SearchHit struct {
-	Matches []SearchRange `json:"matches"`
-	Message Message       `json:"message"`
+	// FileID The attachment from whose text or transcript the snippet is.
+	FileID ID `json:"file_id,omitzero"`
+
+	// FileName The name of that attachment.
+	FileName string        `json:"file_name,omitzero"`
+	Matches  []SearchRange `json:"matches"`
+	Message  Message       `json:"message"`
 
 	// Snippet Plain text around the first match.
 	Snippet string `json:"snippet"`
@@ -2111,9 +2246,10 @@ type Snapshot struct {
 	People []Principal `json:"people"`
 
 	// ReadStates Of every main thread, the newest posts of each forum, and the threads that the person last read or was last mentioned in.
-	ReadStates []ReadState `json:"read_states"`
-	Spaces     []Space     `json:"spaces"`
-	SyncEpoch  ID          `json:"sync_epoch"`
+	ReadStates []ReadState   `json:"read_states"`
+	Spaces     []Space       `json:"spaces"`
+	SyncEpoch  ID            `json:"sync_epoch"`
+	Voice      VoiceSettings `json:"voice"`
 }
 
 // Space defines model for Space.
@@ -2214,6 +2350,12 @@ type TagPayload struct {
 
 // TargetKind defines model for TargetKind.
 type TargetKind string
+
+// TextFailure Why the text of a file could not be extracted. The file can still be downloaded.
+type TextFailure string
+
+// TextStatus Files of an `unsupported` type have no text, such as images and archives.
+type TextStatus string
 
 // Thread defines model for Thread.
 type Thread struct {
@@ -2345,6 +2487,19 @@ type TokenList struct {
 	NextCursor ID      `json:"next_cursor,omitzero"`
 }
 
+// Transcript defines model for Transcript.
+type Transcript struct {
+	// Language As the transcription service names it.
+	Language string           `json:"language,omitzero"`
+	Status   TranscriptStatus `json:"status"`
+
+	// Text What was said. If it is absent although `status` is `done`, nothing was.
+	Text string `json:"text,omitzero"`
+}
+
+// TranscriptStatus defines model for TranscriptStatus.
+type TranscriptStatus string
+
 // TriggerState What became of a message that was meant for an agent.
 type TriggerState string
 
@@ -2449,6 +2604,14 @@ type UserUpdate struct {
 
 	// Handle Earlier messages keep their text and whom they mention. The old handle becomes free.
 	Handle *string `json:"handle,omitzero"`
+}
+
+// VoiceSettings defines model for VoiceSettings.
+type VoiceSettings struct {
+	MaxDurationMs int64 `json:"max_duration_ms"`
+
+	// Transcription Voice messages get a transcript.
+	Transcription bool `json:"transcription"`
 }
 
 // AgentIDPath defines model for AgentIdPath.
@@ -3709,6 +3872,13 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /files/{file_id}/release (the `ReleaseFile` operationId).
 	ReleaseFile(ctx context.Context, fileID FileIDPath, params *ReleaseFileParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetFileText Get the text of a document
+	//
+	// Follows the rules of downloadFile. For a file that is served the answer is 200, and `status` says whether there is a text.
+	//
+	// Corresponds with GET /files/{file_id}/text (the `GetFileText` operationId).
+	GetFileText(ctx context.Context, fileID FileIDPath, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// DownloadThumbnail Download the preview of an image
 	//
@@ -5320,6 +5490,23 @@ func (c *Client) DownloadFile(ctx context.Context, fileID FileIDPath, reqEditors
 // Corresponds with POST /files/{file_id}/release (the `ReleaseFile` operationId).
 func (c *Client) ReleaseFile(ctx context.Context, fileID FileIDPath, params *ReleaseFileParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewReleaseFileRequest(c.Server, fileID, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetFileText Get the text of a document
+//
+// Follows the rules of downloadFile. For a file that is served the answer is 200, and `status` says whether there is a text.
+//
+// Corresponds with GET /files/{file_id}/text (the `GetFileText` operationId).
+func (c *Client) GetFileText(ctx context.Context, fileID FileIDPath, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetFileTextRequest(c.Server, fileID)
 	if err != nil {
 		return nil, err
 	}
@@ -9188,6 +9375,40 @@ func NewReleaseFileRequest(server string, fileID FileIDPath, params *ReleaseFile
 			req.Header.Set("Idempotency-Key", headerParam0)
 		}
 
+	}
+
+	return req, nil
+}
+
+// NewGetFileTextRequest constructs an http.Request for the GetFileText method
+func NewGetFileTextRequest(server string, fileID FileIDPath) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "file_id", fileID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/files/" + pathParam0 + "/text"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
 	}
 
 	return req, nil
@@ -14022,6 +14243,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /files/{file_id}/release (the `ReleaseFile` operationId).
 	ReleaseFileWithResponse(ctx context.Context, fileID FileIDPath, params *ReleaseFileParams, reqEditors ...RequestEditorFn) (*ReleaseFileResponse, error)
 
+	// GetFileTextWithResponse Get the text of a document
+	//
+	// Follows the rules of downloadFile. For a file that is served the answer is 200, and `status` says whether there is a text.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /files/{file_id}/text (the `GetFileText` operationId).
+	GetFileTextWithResponse(ctx context.Context, fileID FileIDPath, reqEditors ...RequestEditorFn) (*GetFileTextResponse, error)
+
 	// DownloadThumbnailWithResponse Download the preview of an image
 	//
 	// Follows the rules of downloadFile. 404 for a file without previews.
@@ -16541,6 +16771,54 @@ func (r ReleaseFileResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ReleaseFileResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetFileTextResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *FileText
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetFileTextResponse) GetJSON200() *FileText {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetFileTextResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetFileTextResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetFileTextResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetFileTextResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetFileTextResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -20961,6 +21239,21 @@ func (c *ClientWithResponses) ReleaseFileWithResponse(ctx context.Context, fileI
 	return ParseReleaseFileResponse(rsp)
 }
 
+// GetFileTextWithResponse Get the text of a document
+//
+// Follows the rules of downloadFile. For a file that is served the answer is 200, and `status` says whether there is a text.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /files/{file_id}/text (the `GetFileText` operationId).
+func (c *ClientWithResponses) GetFileTextWithResponse(ctx context.Context, fileID FileIDPath, reqEditors ...RequestEditorFn) (*GetFileTextResponse, error) {
+	rsp, err := c.GetFileText(ctx, fileID, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetFileTextResponse(rsp)
+}
+
 // DownloadThumbnailWithResponse Download the preview of an image
 //
 // Follows the rules of downloadFile. 404 for a file without previews.
@@ -23627,6 +23920,39 @@ func ParseReleaseFileResponse(rsp *http.Response) (*ReleaseFileResponse, error) 
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
 		var dest File
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetFileTextResponse parses an HTTP response from a GetFileTextWithResponse call
+func ParseGetFileTextResponse(rsp *http.Response) (*GetFileTextResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetFileTextResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest FileText
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}

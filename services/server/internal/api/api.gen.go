@@ -718,6 +718,69 @@ func (e TargetKind) Valid() bool {
 	}
 }
 
+// Defines values for TextFailure.
+const (
+	TextFailureDamaged         TextFailure = "damaged"
+	TextFailureEncrypted       TextFailure = "encrypted"
+	TextFailureNoText          TextFailure = "no_text"
+	TextFailureOutOfMemory     TextFailure = "out_of_memory"
+	TextFailureTimeout         TextFailure = "timeout"
+	TextFailureTooComplex      TextFailure = "too_complex"
+	TextFailureTooLarge        TextFailure = "too_large"
+	TextFailureToolMissing     TextFailure = "tool_missing"
+	TextFailureUnknownEncoding TextFailure = "unknown_encoding"
+)
+
+// Valid indicates whether the value is a known member of the TextFailure enum.
+func (e TextFailure) Valid() bool {
+	switch e {
+	case TextFailureDamaged:
+		return true
+	case TextFailureEncrypted:
+		return true
+	case TextFailureNoText:
+		return true
+	case TextFailureOutOfMemory:
+		return true
+	case TextFailureTimeout:
+		return true
+	case TextFailureTooComplex:
+		return true
+	case TextFailureTooLarge:
+		return true
+	case TextFailureToolMissing:
+		return true
+	case TextFailureUnknownEncoding:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for TextStatus.
+const (
+	TextStatusDone        TextStatus = "done"
+	TextStatusFailed      TextStatus = "failed"
+	TextStatusPending     TextStatus = "pending"
+	TextStatusUnsupported TextStatus = "unsupported"
+)
+
+// Valid indicates whether the value is a known member of the TextStatus enum.
+func (e TextStatus) Valid() bool {
+	switch e {
+	case TextStatusDone:
+		return true
+	case TextStatusFailed:
+		return true
+	case TextStatusPending:
+		return true
+	case TextStatusUnsupported:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for ThreadKind.
 const (
 	ThreadKindMain   ThreadKind = "main"
@@ -784,6 +847,27 @@ func (e TitleSource) Valid() bool {
 	case TitleSourceDerived:
 		return true
 	case TitleSourceUser:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for TranscriptStatus.
+const (
+	TranscriptStatusDone    TranscriptStatus = "done"
+	TranscriptStatusFailed  TranscriptStatus = "failed"
+	TranscriptStatusPending TranscriptStatus = "pending"
+)
+
+// Valid indicates whether the value is a known member of the TranscriptStatus enum.
+func (e TranscriptStatus) Valid() bool {
+	switch e {
+	case TranscriptStatusDone:
+		return true
+	case TranscriptStatusFailed:
+		return true
+	case TranscriptStatusPending:
 		return true
 	default:
 		return false
@@ -1266,10 +1350,16 @@ type FieldError struct {
 
 // File Its bytes are served when `upload_state` is `complete` and `scan_status` is `clean` or `skipped`.
 type File struct {
-	CreatedAt     Time          `json:"created_at"`
+	CreatedAt Time `json:"created_at"`
+
+	// DurationMs Of a voice message, as its sender says.
+	DurationMs    int64         `json:"duration_ms,omitzero"`
 	FailureReason FailureReason `json:"failure_reason,omitzero"`
 	Height        int           `json:"height,omitzero"`
 	ID            ID            `json:"id"`
+
+	// LocationMayRemain A photo or recording from which the server could not remove a location, if it has one. It is set by the time that the file is final or has a `wait_reason`.
+	LocationMayRemain bool `json:"location_may_remain,omitzero"`
 
 	// Lost The store has lost its bytes or a thumbnail, as far as the last download or survey found.
 	Lost bool `json:"lost,omitzero"`
@@ -1284,15 +1374,30 @@ type File struct {
 	MimeType     string      `json:"mime_type"`
 	OriginalName string      `json:"original_name"`
 	Purpose      FilePurpose `json:"purpose"`
-	ScanStatus   ScanStatus  `json:"scan_status"`
+
+	// ReleaseRequestedAt The uploader has asked the owners to release it.
+	ReleaseRequestedAt Time       `json:"release_requested_at,omitzero"`
+	ScanStatus         ScanStatus `json:"scan_status"`
 
 	// ScopeChannelID Only until the file is attached.
 	ScopeChannelID ID `json:"scope_channel_id,omitzero"`
 
 	// Sha256 Of the stored bytes, once `upload_state` is `complete`.
-	Sha256      string          `json:"sha256,omitzero"`
-	SizeBytes   int64           `json:"size_bytes"`
-	Thumbnails  []Thumbnail     `json:"thumbnails"`
+	Sha256    string `json:"sha256,omitzero"`
+	SizeBytes int64  `json:"size_bytes"`
+
+	// TextFailure Why the text of a file could not be extracted. The file can still be downloaded.
+	TextFailure TextFailure `json:"text_failure,omitzero"`
+
+	// TextStatus Once the file is served. getFileText has the text.
+	TextStatus TextStatus `json:"text_status,omitzero"`
+
+	// TextTruncated The file has more text than `file.text.max_bytes`.
+	TextTruncated bool        `json:"text_truncated,omitzero"`
+	Thumbnails    []Thumbnail `json:"thumbnails"`
+
+	// Transcript Of a voice message, if the server has them transcribed.
+	Transcript  Transcript      `json:"transcript,omitzero"`
 	UploadState FileUploadState `json:"upload_state"`
 	UploadedBy  ID              `json:"uploaded_by"`
 
@@ -1320,6 +1425,25 @@ type FilePayload struct {
 
 // FilePurpose defines model for FilePurpose.
 type FilePurpose string
+
+// FileText defines model for FileText.
+type FileText struct {
+	// Detail A sentence that says why there is no text, or that it is cut off.
+	Detail string `json:"detail,omitzero"`
+
+	// Failure Why the text of a file could not be extracted. The file can still be downloaded.
+	Failure TextFailure `json:"failure,omitzero"`
+	FileID  ID          `json:"file_id"`
+
+	// Status Files of an `unsupported` type have no text, such as images and archives.
+	Status TextStatus `json:"status"`
+
+	// Text Empty unless `status` is `done`. It is as untrusted as the file.
+	Text string `json:"text"`
+
+	// Truncated The file has more text than this.
+	Truncated bool `json:"truncated"`
+}
 
 // FileUploadState defines model for FileUploadState.
 type FileUploadState string
@@ -1517,6 +1641,9 @@ type MessageCreate struct {
 
 	// ContentMd CommonMark, stored byte for byte, up to `message.max_content_bytes` (413). May be blank only with attachments.
 	ContentMd string `json:"content_md,omitzero"`
+
+	// DurationMs With the kind `voice`, how long the recording is. Up to `voice.max_duration`.
+	DurationMs int64 `json:"duration_ms,omitzero"`
 
 	// Kind Clients send `text`; any other kind is refused as `not_enabled`. The server writes `system` lines, the `run` message that anchors a run, and the `card` with which a run asks.
 	Kind MessageKind `json:"kind,omitzero"`
@@ -1975,6 +2102,9 @@ type RunReply struct {
 	// ContentMd CommonMark, stored byte for byte, up to `message.max_content_bytes` (413). May be blank only with attachments.
 	ContentMd string `json:"content_md,omitzero"`
 
+	// DurationMs With the kind `voice`, how long the recording is. Up to `voice.max_duration`.
+	DurationMs int64 `json:"duration_ms,omitzero"`
+
 	// Kind Clients send `text`; any other kind is refused as `not_enabled`. The server writes `system` lines, the `run` message that anchors a run, and the `card` with which a run asks.
 	Kind MessageKind `json:"kind,omitzero"`
 
@@ -2037,8 +2167,13 @@ type Scope string
 
 // SearchHit defines model for SearchHit.
 type SearchHit struct {
-	Matches []SearchRange `json:"matches"`
-	Message Message       `json:"message"`
+	// FileID The attachment from whose text or transcript the snippet is.
+	FileID ID `json:"file_id,omitzero"`
+
+	// FileName The name of that attachment.
+	FileName string        `json:"file_name,omitzero"`
+	Matches  []SearchRange `json:"matches"`
+	Message  Message       `json:"message"`
 
 	// Snippet Plain text around the first match.
 	Snippet string `json:"snippet"`
@@ -2113,9 +2248,10 @@ type Snapshot struct {
 	People []Principal `json:"people"`
 
 	// ReadStates Of every main thread, the newest posts of each forum, and the threads that the person last read or was last mentioned in.
-	ReadStates []ReadState `json:"read_states"`
-	Spaces     []Space     `json:"spaces"`
-	SyncEpoch  ID          `json:"sync_epoch"`
+	ReadStates []ReadState   `json:"read_states"`
+	Spaces     []Space       `json:"spaces"`
+	SyncEpoch  ID            `json:"sync_epoch"`
+	Voice      VoiceSettings `json:"voice"`
 }
 
 // Space defines model for Space.
@@ -2216,6 +2352,12 @@ type TagPayload struct {
 
 // TargetKind defines model for TargetKind.
 type TargetKind string
+
+// TextFailure Why the text of a file could not be extracted. The file can still be downloaded.
+type TextFailure string
+
+// TextStatus Files of an `unsupported` type have no text, such as images and archives.
+type TextStatus string
 
 // Thread defines model for Thread.
 type Thread struct {
@@ -2347,6 +2489,19 @@ type TokenList struct {
 	NextCursor ID      `json:"next_cursor,omitzero"`
 }
 
+// Transcript defines model for Transcript.
+type Transcript struct {
+	// Language As the transcription service names it.
+	Language string           `json:"language,omitzero"`
+	Status   TranscriptStatus `json:"status"`
+
+	// Text What was said. If it is absent although `status` is `done`, nothing was.
+	Text string `json:"text,omitzero"`
+}
+
+// TranscriptStatus defines model for TranscriptStatus.
+type TranscriptStatus string
+
 // TriggerState What became of a message that was meant for an agent.
 type TriggerState string
 
@@ -2451,6 +2606,14 @@ type UserUpdate struct {
 
 	// Handle Earlier messages keep their text and whom they mention. The old handle becomes free.
 	Handle *string `json:"handle,omitzero"`
+}
+
+// VoiceSettings defines model for VoiceSettings.
+type VoiceSettings struct {
+	MaxDurationMs int64 `json:"max_duration_ms"`
+
+	// Transcription Voice messages get a transcript.
+	Transcription bool `json:"transcription"`
 }
 
 // AgentIDPath defines model for AgentIdPath.
@@ -3382,6 +3545,9 @@ type ServerInterface interface {
 	// ReleaseFile Release a file that could not be checked
 	// (POST /files/{file_id}/release)
 	ReleaseFile(w http.ResponseWriter, r *http.Request, fileID FileIDPath, params ReleaseFileParams)
+	// GetFileText Get the text of a document
+	// (GET /files/{file_id}/text)
+	GetFileText(w http.ResponseWriter, r *http.Request, fileID FileIDPath)
 	// DownloadThumbnail Download the preview of an image
 	// (GET /files/{file_id}/thumbnails/{size})
 	DownloadThumbnail(w http.ResponseWriter, r *http.Request, fileID FileIDPath, size ThumbnailSizePath)
@@ -5169,6 +5335,32 @@ func (siw *ServerInterfaceWrapper) ReleaseFile(w http.ResponseWriter, r *http.Re
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.ReleaseFile(w, r, fileID, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// GetFileText operation middleware
+func (siw *ServerInterfaceWrapper) GetFileText(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "file_id" -------------
+	var fileID FileIDPath
+
+	err = runtime.BindStyledParameterWithOptions("simple", "file_id", r.PathValue("file_id"), &fileID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "uuid", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "file_id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetFileText(w, r, fileID)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -8839,6 +9031,7 @@ func HandlerWithOptions(si ServerInterface, options StdHTTPServerOptions) http.H
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/files/{file_id}", wrapper.GetFile)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/files/{file_id}/content", wrapper.DownloadFile)
 	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/files/{file_id}/release", wrapper.ReleaseFile)
+	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/files/{file_id}/text", wrapper.GetFileText)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/files/{file_id}/thumbnails/{size}", wrapper.DownloadThumbnail)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/gateway", wrapper.OpenGateway)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/grants", wrapper.ListGrants)
@@ -10362,6 +10555,45 @@ type ReleaseFiledefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response ReleaseFiledefaultApplicationProblemPlusJSONResponse) VisitReleaseFileResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetFileTextRequestObject struct {
+	FileID FileIDPath `json:"file_id"`
+}
+
+type GetFileTextResponseObject interface {
+	VisitGetFileTextResponse(w http.ResponseWriter) error
+}
+
+type GetFileText200JSONResponse FileText
+
+func (response GetFileText200JSONResponse) VisitGetFileTextResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetFileTextdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response GetFileTextdefaultApplicationProblemPlusJSONResponse) VisitGetFileTextResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := writeJSON(&buf, response.Body); err != nil {
@@ -13615,6 +13847,9 @@ type StrictServerInterface interface {
 	// ReleaseFile Release a file that could not be checked
 	// (POST /files/{file_id}/release)
 	ReleaseFile(ctx context.Context, request ReleaseFileRequestObject) (ReleaseFileResponseObject, error)
+	// GetFileText Get the text of a document
+	// (GET /files/{file_id}/text)
+	GetFileText(ctx context.Context, request GetFileTextRequestObject) (GetFileTextResponseObject, error)
 	// DownloadThumbnail Download the preview of an image
 	// (GET /files/{file_id}/thumbnails/{size})
 	DownloadThumbnail(ctx context.Context, request DownloadThumbnailRequestObject) (DownloadThumbnailResponseObject, error)
@@ -14885,6 +15120,32 @@ func (sh *strictHandler) ReleaseFile(w http.ResponseWriter, r *http.Request, fil
 		sh.options.ResponseErrorHandlerFunc(w, r, err)
 	} else if validResponse, ok := response.(ReleaseFileResponseObject); ok {
 		if err := validResponse.VisitReleaseFileResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// GetFileText operation middleware
+func (sh *strictHandler) GetFileText(w http.ResponseWriter, r *http.Request, fileID FileIDPath) {
+	var request GetFileTextRequestObject
+
+	request.FileID = fileID
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.GetFileText(ctx, request.(GetFileTextRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetFileText")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(GetFileTextResponseObject); ok {
+		if err := validResponse.VisitGetFileTextResponse(w); err != nil {
 			sh.options.ResponseErrorHandlerFunc(w, r, err)
 		}
 	} else if response != nil {

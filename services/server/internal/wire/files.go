@@ -46,7 +46,10 @@ type fileModule struct {
 }
 
 func filesConfig(cfg config.Config) app.Config {
-	return app.Config{File: cfg.File, HTTP: cfg.HTTP, DataDir: cfg.DataDir, PrivateDatabase: cfg.Database.URL == ""}
+	return app.Config{
+		File: cfg.File, Voice: cfg.Voice, HTTP: cfg.HTTP,
+		DataDir: cfg.DataDir, PrivateDatabase: cfg.Database.URL == "",
+	}
 }
 
 // openStore does not contact the store. freeBytes is nil for one that has no disk of ours.

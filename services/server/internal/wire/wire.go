@@ -172,7 +172,8 @@ func New(ctx context.Context, o Options) (*App, error) {
 	search := searchapp.New(s, messages)
 	authenticate := identityapp.NewAuthenticator(principals, runs).Authenticate
 	runs.Authenticate = authenticate // It is built on runs, which resolve the invocation tokens.
-	sync := syncapp.New(s, syncapp.Config{Auth: cfg.Auth, HTTP: cfg.HTTP, Sync: cfg.Sync}, syncapp.Ports{
+	syncConfig := syncapp.Config{Auth: cfg.Auth, HTTP: cfg.HTTP, Sync: cfg.Sync, Voice: cfg.Voice}
+	sync := syncapp.New(s, syncConfig, syncapp.Ports{
 		People:       people,
 		Channels:     chat,
 		Threads:      chat,

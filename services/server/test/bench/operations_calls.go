@@ -168,6 +168,7 @@ var timedCalls = []call{
 	{op: "getFile", with: "file_id={picture_id}"},
 	{op: "deleteFile", before: steps(newFile)},
 	{op: "downloadFile", with: "file_id={picture_id}"},
+	{op: "getFileText", with: "file_id={picture_id}"},
 	{op: "downloadThumbnail", with: "file_id={picture_id}&size=small"},
 	{op: "releaseFile", as: "alex", before: steps(newFile, sendFile, quarantine)},
 	{op: "getStorage", as: "alex"},

@@ -1435,6 +1435,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/files/{file_id}/text": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                file_id: components["parameters"]["FileIdPath"];
+            };
+            cookie?: never;
+        };
+        /**
+         * Get the text of a document
+         * @description Follows the rules of downloadFile. For a file that is served the answer is 200, and `status` says whether there is a text.
+         */
+        get: operations["getFileText"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/files/{file_id}/thumbnails/{size}": {
         parameters: {
             query?: never;
@@ -2335,6 +2357,11 @@ export interface components {
             reply_to_message_id?: components["schemas"]["Id"];
             /** @description Up to `message.max_attachments` of the author's own completed uploads for this channel; needs `upload`. Any other file gives 409 with reason `file_not_attachable`. */
             attachment_file_ids?: components["schemas"]["Id"][];
+            /**
+             * Format: int64
+             * @description With the kind `voice`, how long the recording is. Up to `voice.max_duration`.
+             */
+            duration_ms?: number;
             /** @description If present, must equal the mentions that the server finds in the text. */
             mention_ids?: components["schemas"]["Id"][];
             silent?: boolean;
@@ -2355,6 +2382,11 @@ export interface components {
             reply_to_message_id?: components["schemas"]["Id"];
             /** @description Up to `message.max_attachments` of the author's own completed uploads for this channel; needs `upload`. Any other file gives 409 with reason `file_not_attachable`. */
             attachment_file_ids?: components["schemas"]["Id"][];
+            /**
+             * Format: int64
+             * @description With the kind `voice`, how long the recording is. Up to `voice.max_duration`.
+             */
+            duration_ms?: number;
             /** @description If present, must equal the mentions that the server finds in the text. */
             mention_ids?: components["schemas"]["Id"][];
             silent?: boolean;
@@ -2455,6 +2487,10 @@ export interface components {
             /** @description Plain text around the first match. */
             snippet: string;
             matches: components["schemas"]["SearchRange"][];
+            /** @description The attachment from whose text or transcript the snippet is. */
+            file_id?: components["schemas"]["Id"];
+            /** @description The name of that attachment. */
+            file_name?: string;
         };
         SearchResult: {
             items: components["schemas"]["SearchHit"][];
@@ -2538,8 +2574,60 @@ export interface components {
             lost?: boolean;
             /** @description Location and camera metadata were removed; `sha256` and `size_bytes` describe the stored bytes. */
             metadata_removed?: boolean;
+            /** @description A photo or recording from which the server could not remove a location, if it has one. It is set by the time that the file is final or has a `wait_reason`. */
+            location_may_remain?: boolean;
+            /** @description The uploader has asked the owners to release it. */
+            release_requested_at?: components["schemas"]["Time"];
+            /** @description Once the file is served. getFileText has the text. */
+            text_status?: components["schemas"]["TextStatus"];
+            text_failure?: components["schemas"]["TextFailure"];
+            /** @description The file has more text than `file.text.max_bytes`. */
+            text_truncated?: boolean;
+            /**
+             * Format: int64
+             * @description Of a voice message, as its sender says.
+             */
+            duration_ms?: number;
+            /** @description Of a voice message, if the server has them transcribed. */
+            transcript?: components["schemas"]["Transcript"];
             /** @description The message that it is attached to. Only in listFiles. */
             message_id?: components["schemas"]["Id"];
+        };
+        /**
+         * @description Files of an `unsupported` type have no text, such as images and archives.
+         * @enum {string}
+         */
+        TextStatus: "pending" | "done" | "failed" | "unsupported";
+        /**
+         * @description Why the text of a file could not be extracted. The file can still be downloaded.
+         * @enum {string}
+         */
+        TextFailure: "too_large" | "too_complex" | "timeout" | "out_of_memory" | "damaged" | "encrypted" | "unknown_encoding" | "no_text" | "tool_missing";
+        FileText: {
+            file_id: components["schemas"]["Id"];
+            status: components["schemas"]["TextStatus"];
+            /** @description Empty unless `status` is `done`. It is as untrusted as the file. */
+            text: string;
+            /** @description The file has more text than this. */
+            truncated: boolean;
+            failure?: components["schemas"]["TextFailure"];
+            /** @description A sentence that says why there is no text, or that it is cut off. */
+            detail?: string;
+        };
+        /** @enum {string} */
+        TranscriptStatus: "pending" | "done" | "failed";
+        Transcript: {
+            status: components["schemas"]["TranscriptStatus"];
+            /** @description What was said. If it is absent although `status` is `done`, nothing was. */
+            text?: string;
+            /** @description As the transcription service names it. */
+            language?: string;
+        };
+        VoiceSettings: {
+            /** Format: int64 */
+            max_duration_ms: number;
+            /** @description Voice messages get a transcript. */
+            transcription: boolean;
         };
         /** @enum {string} */
         FileOrder: "newest" | "size";
@@ -2921,6 +3009,7 @@ export interface components {
             /** @description Of every main thread, the newest posts of each forum, and the threads that the person last read or was last mentioned in. */
             read_states: components["schemas"]["ReadState"][];
             drafts: components["schemas"]["Draft"][];
+            voice: components["schemas"]["VoiceSettings"];
         };
         Ack: {
             /** Format: int64 */
@@ -3301,6 +3390,12 @@ export type FailureReason = components['schemas']['FailureReason'];
 export type ThumbnailSize = components['schemas']['ThumbnailSize'];
 export type Thumbnail = components['schemas']['Thumbnail'];
 export type File = components['schemas']['File'];
+export type TextStatus = components['schemas']['TextStatus'];
+export type TextFailure = components['schemas']['TextFailure'];
+export type FileText = components['schemas']['FileText'];
+export type TranscriptStatus = components['schemas']['TranscriptStatus'];
+export type Transcript = components['schemas']['Transcript'];
+export type VoiceSettings = components['schemas']['VoiceSettings'];
 export type FileOrder = components['schemas']['FileOrder'];
 export type FileList = components['schemas']['FileList'];
 export type Scanner = components['schemas']['Scanner'];
@@ -5991,6 +6086,29 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getFileText: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                file_id: components["parameters"]["FileIdPath"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The text, or why there is none. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileText"];
+                };
             };
             default: components["responses"]["Problem"];
         };

@@ -42,6 +42,12 @@ type FileFinalized struct {
 	FileID ids.ID
 }
 
+// FileTextSettled is published when the text or the transcript of a file stops being pending, in the unit of work
+// that says so and while that unit holds the lock of the file.
+type FileTextSettled struct {
+	FileID ids.ID
+}
+
 // Drafts is what files needs to know from the module that keeps drafts.
 type Drafts interface {
 	// InDraft returns those of the files that are in a draft of that principal.

@@ -19,6 +19,7 @@ type Config struct {
 	Inbox     Inbox     `key:"inbox" doc:"Writes of drafts and read states."`
 	Sync      Sync      `key:"sync" doc:"The event log and its readers."`
 	File      File      `key:"file" doc:"Uploads, their storage and the malware check."`
+	Voice     Voice     `key:"voice" doc:"Voice messages and their transcripts."`
 	Run       Run       `key:"run" doc:"Agent runs."`
 	Outbound  Outbound  `key:"outbound" doc:"Calls to other services over HTTP, apart from S3 and the trace collector. Only 'bothy doctor' makes any so far."`
 }

@@ -23,6 +23,7 @@ type File struct {
 	S3                     S3            `key:"s3"`
 	Scan                   Scan          `key:"scan"`
 	Image                  Image         `key:"image"`
+	Text                   FileText      `key:"text"`
 }
 
 // Storage selects the object store.

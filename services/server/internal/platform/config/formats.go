@@ -14,6 +14,7 @@ var formats = map[string]syntax{
 	"path":     {"path", "a path", func(s string) (any, bool) { return s, !strings.ContainsRune(s, 0) }},
 	"listen":   {"address", "host:port, such as 127.0.0.1:8080 or :8080", parseListen},
 	"origin":   {"URL", "an http or https URL without a path, such as https://chat.example.com", parseOrigin},
+	"url":      {"URL", "an http or https URL, such as https://speech.example.com/inference", parseURL},
 	"postgres": {"URL", "a URL such as postgres://bothy@db.example.com/bothy, or keyword=value pairs", parsePostgres},
 	"clamd":    {"address", "unix:///path/to/socket or tcp://host:port", parseClamd},
 	"media type": {
@@ -41,6 +42,11 @@ func parseOrigin(text string) (any, bool) {
 	}
 	origin := strings.ToLower(u.Scheme + "://" + u.Host)
 	return origin, strings.EqualFold(origin, strings.TrimSuffix(text, "/"))
+}
+
+func parseURL(text string) (any, bool) {
+	u, err := url.Parse(text)
+	return text, err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
 }
 
 var postgresShape = regexp.MustCompile(`^(postgres(ql)?://|\w+\s*=)`)

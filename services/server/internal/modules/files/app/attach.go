@@ -1,8 +1,10 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -50,12 +52,12 @@ func (s *Service) Attach(ctx context.Context, cmd files.AttachCmd) ([]api.Attach
 
 // ForMessages implements files.Attachments.
 func (s *Service) ForMessages(ctx context.Context, messageIDs []ids.ID) (map[ids.ID][]api.Attachment, error) {
-	rows, err := s.queries.AttachmentsOf(ctx, messageIDs)
+	attached, err := s.readRecords(ctx, sqlcgen.RecordsParams{MessageIDs: messageIDs})
+	slices.SortFunc(attached, func(a, b record) int { return cmp.Compare(a.Position, b.Position) })
 	attachments := map[ids.ID][]api.Attachment{}
-	for _, row := range rows {
-		file := record{File: row.File, messageID: row.MessageID}
-		attachments[row.MessageID] = append(attachments[row.MessageID], api.Attachment{
-			Position: int(row.Position), File: file.view(),
+	for _, file := range attached {
+		attachments[file.messageID] = append(attachments[file.messageID], api.Attachment{
+			Position: int(file.Position), File: file.view(),
 		})
 	}
 	return attachments, err

@@ -39,9 +39,8 @@ func (b Backup) NeededObjects(ctx context.Context, snapshot pgx.Tx) (objects []f
 		return nil, err
 	}
 	for _, row := range rows {
-		file := record{
-			File: sqlcgen.File{UploadState: row.UploadState, ScanStatus: row.ScanStatus, Thumbnails: row.Thumbnails},
-		}
+		var file record
+		file.UploadState, file.ScanStatus, file.Thumbnails = row.UploadState, row.ScanStatus, row.Thumbnails
 		if !file.state().Final() {
 			parts, err := loadParts(ctx, queries, row.ID)
 			if err != nil {

@@ -19,8 +19,8 @@ import (
 // resourceKind names files in events and audit entries.
 const resourceKind = "file"
 
-// change stores the new state of a locked file. It is the only writer of
-// file.updated and files.FileFinalized, so each transition is announced once.
+// change stores the new state of a locked file. It is the only writer of file.updated,
+// files.FileFinalized and files.FileTextSettled, so each transition is announced once.
 func (s *Service) change(ctx context.Context, before, after record) error {
 	finalized := domain.BecameFinal(before.state(), after.state())
 	if finalized {
@@ -41,6 +41,17 @@ func (s *Service) change(ctx context.Context, before, after record) error {
 		MetadataRemoved: after.MetadataRemoved,
 		Thumbnails:      after.Thumbnails,
 		PurgeDue:        after.PurgeDue,
+
+		LocationMayRemain:  after.LocationMayRemain,
+		ReleaseRequestedAt: after.ReleaseRequestedAt,
+		TextStatus:         after.TextStatus,
+		TextFailure:        after.TextFailure,
+		TextTruncated:      after.TextTruncated,
+		DurationMs:         after.DurationMs,
+		TranscriptStatus:   after.TranscriptStatus,
+		TranscriptText:     after.TranscriptText,
+		TranscriptSource:   after.TranscriptSource,
+		TranscriptLanguage: after.TranscriptLanguage,
 	})
 	if err != nil {
 		return err
@@ -48,11 +59,18 @@ func (s *Service) change(ctx context.Context, before, after record) error {
 	if err := s.count(ctx, before, after); err != nil {
 		return err
 	}
-	if err := s.appendUpdated(ctx, after); err != nil || !finalized {
+	if err := s.appendUpdated(ctx, after); err != nil {
 		return err
 	}
-	txn.AfterCommit(ctx, func(ctx context.Context) { s.tryPurge(ctx, after.ID) })
-	return txn.Publish(ctx, files.FileFinalized{FileID: after.ID})
+	switch {
+	case finalized:
+		txn.AfterCommit(ctx, func(ctx context.Context) { s.tryPurge(ctx, after.ID) })
+		return txn.Publish(ctx, files.FileFinalized{FileID: after.ID})
+	case before.TextStatus == textPending && after.TextStatus != textPending,
+		before.transcriptPending() && !after.transcriptPending():
+		return txn.Publish(ctx, files.FileTextSettled{FileID: after.ID})
+	}
+	return nil
 }
 
 func (s *Service) appendUpdated(ctx context.Context, file record) error {
@@ -95,7 +113,7 @@ func (s *Service) endSession(ctx context.Context, fileID ids.ID, state domain.Se
 	return s.queries.DeleteParts(ctx, fileID)
 }
 
-// remove deletes locked files, and their names from every place that holds
+// remove deletes locked files, and their names and texts from every place that holds
 // them. It is the only writer of deleted_at. The bytes follow in a job.
 func (s *Service) remove(ctx context.Context, locked ...record) error {
 	var removed []ids.ID

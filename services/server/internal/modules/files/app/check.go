@@ -168,8 +168,8 @@ func (s *Service) saveOutcome(ctx context.Context, fileID ids.ID, round int64, e
 		}
 	}
 	// The file may have been attached during the round. Nothing else of a pending file changes.
-	checked := file
-	checked.File = end.result.File
+	checked := end.result
+	checked.messageID, checked.place = file.messageID, file.place
 	return s.change(ctx, file, checked)
 }
 

@@ -145,7 +145,8 @@ func (s *Service) openSession(ctx context.Context, a declaredFile) (sqlcgen.Inse
 		if err != nil {
 			return err
 		}
-		added := record{File: sqlcgen.File{UploadState: api.FileUploadStatePending, SizeBytes: a.size}}
+		var added record
+		added.UploadState, added.SizeBytes = api.FileUploadStatePending, a.size
 		if err := s.count(ctx, record{}, added); err != nil {
 			return err
 		}

@@ -56,13 +56,23 @@ func (s *Service) ListFiles(ctx context.Context, params api.ListFilesParams) (ap
 	if filter.NameIsRare, err = s.isRare(ctx, filter.NamePart, filter.Max); err != nil {
 		return api.FileList{}, err
 	}
-	rows, err := s.replanned.Files(ctx, filter)
-	items, next := page.Cut(wanted, rows, func(row sqlcgen.FilesRow) (api.File, ids.ID) {
-		file := record{File: row.File, messageID: row.MessageID}.view()
-		file.MessageID = row.MessageID
-		return file, file.ID
-	})
-	return api.FileList{Items: items, NextCursor: next}, err
+	found, err := s.replanned.Files(ctx, filter)
+	if err != nil {
+		return api.FileList{}, err
+	}
+	found, next := page.Cut(wanted, found, func(id ids.ID) (ids.ID, ids.ID) { return id, id })
+	listed, err := s.records(ctx, found...)
+	slices.SortFunc(listed, func(a, b record) int { return slices.Index(found, a.ID) - slices.Index(found, b.ID) })
+	list := api.FileList{NextCursor: next}
+	for _, file := range listed {
+		// The file may have been deleted or moved between the two statements.
+		if !file.state().Deleted && slices.Contains(channelIDs, file.ScopeChannelID) {
+			item := file.view()
+			item.MessageID = file.messageID
+			list.Items = append(list.Items, item)
+		}
+	}
+	return list, err
 }
 
 // isRare reports whether so few names contain part that the list should take them from the index of names.

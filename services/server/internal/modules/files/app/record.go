@@ -15,9 +15,12 @@ import (
 	"example.com/bothy/services/server/internal/modules/files/domain"
 )
 
+// noTranscript is the transcript_status of every file that is not sent to be transcribed.
+const noTranscript = "none"
+
 // record is a file with its session and, once it is attached, the place of its message.
 type record struct {
-	sqlcgen.File
+	sqlcgen.RecordsRow
 	session   sqlcgen.FileUploadSession
 	messageID ids.ID
 	place     domain.Target
@@ -25,11 +28,15 @@ type record struct {
 
 // records returns those of the files that have a row, deleted ones included, by id.
 func (s *Service) records(ctx context.Context, fileIDs ...ids.ID) ([]record, error) {
-	rows, err := s.queries.Records(ctx, fileIDs)
+	return s.readRecords(ctx, sqlcgen.RecordsParams{IDs: fileIDs})
+}
+
+func (s *Service) readRecords(ctx context.Context, wanted sqlcgen.RecordsParams) ([]record, error) {
+	rows, err := s.queries.Records(ctx, wanted)
 	records := make([]record, len(rows))
 	for i, row := range rows {
 		records[i] = record{
-			File: row.File, session: row.FileUploadSession, messageID: row.MessageID,
+			RecordsRow: row, session: row.FileUploadSession, messageID: row.MessageID,
 			place: domain.Target{ChannelID: row.ChannelID, ThreadID: row.ThreadID},
 		}
 	}
@@ -77,6 +84,10 @@ func (r record) attached() bool { return r.messageID != ids.None }
 // its check is set in the same unit of work, and one that is replaced is deleted.
 func (r record) isAvatar() bool { return r.Purpose == api.FilePurposeAvatar && r.state().Servable() }
 
+func (r record) transcriptPending() bool {
+	return r.TranscriptStatus == string(api.TranscriptStatusPending)
+}
+
 func (r record) upload() domain.Upload {
 	return domain.Upload{FileID: r.ID, StoreID: string(r.session.StorageUploadID)}
 }
@@ -118,7 +129,8 @@ func (r record) view() api.File {
 		UploadedBy: r.UploadedBy, Purpose: r.Purpose, UploadState: r.UploadState, ScanStatus: r.ScanStatus,
 		FailureReason: api.FailureReason(r.FailureReason), WaitReason: string(r.WaitReason),
 		Width: int(r.Width), Height: int(r.Height), MetadataRemoved: r.MetadataRemoved, CreatedAt: r.CreatedAt,
-		Lost: !r.LostAt.IsZero(),
+		Lost: !r.LostAt.IsZero(), LocationMayRemain: r.LocationMayRemain, ReleaseRequestedAt: r.ReleaseRequestedAt,
+		DurationMs: int64(r.DurationMs),
 	}
 	// The message of an attached file says where it is.
 	if !r.attached() {
@@ -128,6 +140,14 @@ func (r record) view() api.File {
 		file.Sha256 = hex.EncodeToString(r.Sha256)
 	}
 	if r.state().Servable() {
+		file.TextStatus = r.textStatus()
+		file.TextFailure, file.TextTruncated = api.TextFailure(r.TextFailure), r.TextTruncated
+		if r.TranscriptStatus != noTranscript {
+			file.Transcript = api.Transcript{
+				Status: api.TranscriptStatus(r.TranscriptStatus),
+				Text:   string(r.TranscriptText), Language: string(r.TranscriptLanguage),
+			}
+		}
 		for _, t := range r.thumbnails() {
 			file.Thumbnails = append(file.Thumbnails, api.Thumbnail{
 				Size:   t.Size,

@@ -68,6 +68,7 @@ type Scanner interface {
 // Config is the part of the configuration that the module reads.
 type Config struct {
 	File    config.File
+	Voice   config.Voice
 	HTTP    config.HTTP
 	DataDir string
 	// PrivateDatabase says that the database lies in DataDir.

@@ -19,9 +19,10 @@ import (
 
 // Config is the part of the configuration that sync reads.
 type Config struct {
-	Auth config.Auth
-	HTTP config.HTTP
-	Sync config.Sync
+	Auth  config.Auth
+	HTTP  config.HTTP
+	Sync  config.Sync
+	Voice config.Voice
 }
 
 // Ports are the modules that sync uses.

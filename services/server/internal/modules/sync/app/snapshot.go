@@ -27,7 +27,9 @@ func (s *Service) Snapshot(ctx context.Context) (snapshot api.Snapshot, err erro
 	if err != nil {
 		return snapshot, err
 	}
-	snapshot = api.Snapshot{HeadSeq: head.Seq, SyncEpoch: head.Epoch, Me: me.Principal}
+	snapshot = api.Snapshot{HeadSeq: head.Seq, SyncEpoch: head.Epoch, Me: me.Principal, Voice: api.VoiceSettings{
+		MaxDurationMs: s.Config.Voice.MaxDuration.Milliseconds(), Transcription: s.Config.Voice.Transcription.URL != "",
+	}}
 	if snapshot.Spaces, snapshot.Channels, err = s.Channels.Overview(ctx); err != nil {
 		return snapshot, err
 	}

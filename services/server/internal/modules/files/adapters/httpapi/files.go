@@ -12,6 +12,15 @@ func (h *Handler) GetFile(ctx context.Context, r api.GetFileRequestObject) (api.
 	return api.GetFile200JSONResponse(file), err
 }
 
+// GetFileText returns the text of a file, or why it has none.
+func (h *Handler) GetFileText(
+	ctx context.Context,
+	r api.GetFileTextRequestObject,
+) (api.GetFileTextResponseObject, error) {
+	text, err := h.service.Text(ctx, r.FileID)
+	return api.GetFileText200JSONResponse(text), err
+}
+
 // ListFiles returns a page of the files that the caller can read.
 func (h *Handler) ListFiles(ctx context.Context, r api.ListFilesRequestObject) (api.ListFilesResponseObject, error) {
 	list, err := h.service.ListFiles(ctx, r.Params)

@@ -3,12 +3,6 @@ INSERT INTO message_attachments (message_id, thread_id, channel_id, file_id, pos
 SELECT @message_id::uuid, @thread_id::uuid, @channel_id::uuid,
     unnest(@file_ids::uuid[]), generate_series(1, cardinality(sqlc.arg(file_ids)::uuid[]));
 
--- name: AttachmentsOf :many
--- visibility: the caller has authorized the messages.
-SELECT sqlc.embed(f), a.message_id, a.position
-FROM message_attachments a JOIN files f ON f.id = a.file_id
-WHERE a.message_id = ANY(@message_ids::uuid[]) ORDER BY a.message_id, a.position;
-
 -- name: AttachedFileIDs :many
 -- visibility: the caller has authorized the messages.
 SELECT file_id FROM message_attachments WHERE message_id = ANY(@message_ids::uuid[]);

@@ -1,10 +1,10 @@
 -- name: Files :many
 -- It is planned for its arguments, so the conditions and the sort key that do not apply fall away.
 -- With merge_channels the inner query reads a page of each channel. Otherwise it runs once, for all of them.
-SELECT sqlc.embed(files), page.message_id
+SELECT page.id
 FROM unnest(CASE WHEN sqlc.arg(merge_channels)::boolean THEN @visible_channel_ids::uuid[] ELSE '{NULL}' END) AS channel_of_page
 CROSS JOIN LATERAL (
-    SELECT f.id, f.size_bytes, a.message_id
+    SELECT f.id, f.size_bytes
     FROM files f
     LEFT JOIN message_attachments a ON a.file_id = f.id
     WHERE CASE
@@ -30,7 +30,6 @@ CROSS JOIN LATERAL (
     ORDER BY CASE WHEN sqlc.arg(merge_channels)::boolean THEN f.scope_channel_id END DESC,
         CASE WHEN sqlc.arg(by_size)::boolean THEN f.size_bytes END DESC, f.id DESC
     LIMIT sqlc.arg(max)::bigint) page
-JOIN files ON files.id = page.id
 ORDER BY CASE WHEN sqlc.arg(by_size)::boolean THEN page.size_bytes END DESC, page.id DESC LIMIT sqlc.arg(max)::bigint;
 
 -- name: CountNamed :one

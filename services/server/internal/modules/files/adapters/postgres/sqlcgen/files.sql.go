@@ -62,8 +62,9 @@ func (q *Queries) LockFiles(ctx context.Context, ids []uuid.UUID) error {
 }
 
 const markDeleted = `-- name: MarkDeleted :exec
-UPDATE files SET deleted_at = $2, original_name = '', name_key = '', transcript_text = NULL,
-    purge_due = true, purge_refused_at = NULL
+UPDATE files SET deleted_at = $2, original_name = '', name_key = '', purge_due = true, purge_refused_at = NULL,
+    release_requested_at = NULL, text_status = 'none', text_due_at = NULL, extracted_text = NULL,
+    transcript_status = 'none', transcript_text = NULL, transcript_language = NULL
 WHERE id = $1
 `
 
@@ -78,24 +79,72 @@ func (q *Queries) MarkDeleted(ctx context.Context, arg MarkDeletedParams) error 
 }
 
 const records = `-- name: Records :many
-SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.declared_mime_type, f.original_name, f.name_key, f.uploaded_by, f.run_id, f.purpose, f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height, f.metadata_removed, f.thumbnails, f.transcript_status, f.transcript_text, f.transcript_source, f.purge_due, f.created_at, f.deleted_at, f.purge_refused_at, f.lost_at, s.file_id, s.state, s.declared_size_bytes, s.declared_sha256, s.part_size_bytes, s.part_count, s.storage_upload_id, s.created_at, s.expires_at, s.completed_at, s.check_state, s.check_due_at, s.check_round, s.check_failures, s.check_lapses, s.review_at, s.resumable, a.message_id, a.thread_id, a.channel_id
+SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.original_name, f.uploaded_by, f.run_id, f.purpose,
+    f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height,
+    f.metadata_removed, f.location_may_remain, f.thumbnails, f.release_requested_at,
+    f.text_status, f.text_failure, f.text_truncated,
+    f.duration_ms, f.transcript_status, f.transcript_text, f.transcript_source, f.transcript_language,
+    f.transcript_attempts, f.purge_due, f.purge_refused_at, f.lost_at, f.created_at, f.deleted_at,
+    s.file_id, s.state, s.declared_size_bytes, s.declared_sha256, s.part_size_bytes, s.part_count, s.storage_upload_id, s.created_at, s.expires_at, s.completed_at, s.check_state, s.check_due_at, s.check_round, s.check_failures, s.check_lapses, s.review_at, s.resumable, a.message_id, a.thread_id, a.channel_id, coalesce(a.position, 0)::bigint AS position
 FROM files f
 JOIN file_upload_sessions s ON s.file_id = f.id
 LEFT JOIN message_attachments a ON a.file_id = f.id
-WHERE f.id = ANY($1::uuid[]) ORDER BY f.id
+WHERE f.id = ANY($1::uuid[] || ARRAY(
+    SELECT file_id FROM message_attachments WHERE message_id = ANY($2::uuid[])))
+ORDER BY f.id
 `
 
+type RecordsParams struct {
+	IDs        []uuid.UUID
+	MessageIDs []uuid.UUID
+}
+
 type RecordsRow struct {
-	File              File
-	FileUploadSession FileUploadSession
-	MessageID         uuid.UUID
-	ThreadID          uuid.UUID
-	ChannelID         uuid.UUID
+	ID                 uuid.UUID
+	ObjectKey          string
+	Sha256             []byte
+	SizeBytes          int64
+	MimeType           string
+	OriginalName       string
+	UploadedBy         uuid.UUID
+	RunID              uuid.UUID
+	Purpose            api.FilePurpose
+	ScopeChannelID     uuid.UUID
+	UploadState        api.FileUploadState
+	ScanStatus         api.ScanStatus
+	FailureReason      zeronull.Text
+	WaitReason         zeronull.Text
+	Width              zeronull.Int8
+	Height             zeronull.Int8
+	MetadataRemoved    bool
+	LocationMayRemain  bool
+	Thumbnails         []byte
+	ReleaseRequestedAt time.Time
+	TextStatus         string
+	TextFailure        zeronull.Text
+	TextTruncated      bool
+	DurationMs         zeronull.Int8
+	TranscriptStatus   string
+	TranscriptText     zeronull.Text
+	TranscriptSource   zeronull.Text
+	TranscriptLanguage zeronull.Text
+	TranscriptAttempts int64
+	PurgeDue           bool
+	PurgeRefusedAt     time.Time
+	LostAt             time.Time
+	CreatedAt          time.Time
+	DeletedAt          time.Time
+	FileUploadSession  FileUploadSession
+	MessageID          uuid.UUID
+	ThreadID           uuid.UUID
+	ChannelID          uuid.UUID
+	Position           int64
 }
 
 // visibility: by id, for the decision of the caller or after it.
-func (q *Queries) Records(ctx context.Context, ids []uuid.UUID) ([]RecordsRow, error) {
-	rows, err := q.db.Query(ctx, records, ids)
+// Returns those files and the attachments of those messages, without the extracted text.
+func (q *Queries) Records(ctx context.Context, arg RecordsParams) ([]RecordsRow, error) {
+	rows, err := q.db.Query(ctx, records, arg.IDs, arg.MessageIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -104,34 +153,40 @@ func (q *Queries) Records(ctx context.Context, ids []uuid.UUID) ([]RecordsRow, e
 	for rows.Next() {
 		var i RecordsRow
 		if err := rows.Scan(
-			&i.File.ID,
-			&i.File.ObjectKey,
-			&i.File.Sha256,
-			&i.File.SizeBytes,
-			&i.File.MimeType,
-			&i.File.DeclaredMimeType,
-			&i.File.OriginalName,
-			&i.File.NameKey,
-			&i.File.UploadedBy,
-			&i.File.RunID,
-			&i.File.Purpose,
-			&i.File.ScopeChannelID,
-			&i.File.UploadState,
-			&i.File.ScanStatus,
-			&i.File.FailureReason,
-			&i.File.WaitReason,
-			&i.File.Width,
-			&i.File.Height,
-			&i.File.MetadataRemoved,
-			&i.File.Thumbnails,
-			&i.File.TranscriptStatus,
-			&i.File.TranscriptText,
-			&i.File.TranscriptSource,
-			&i.File.PurgeDue,
-			&i.File.CreatedAt,
-			&i.File.DeletedAt,
-			&i.File.PurgeRefusedAt,
-			&i.File.LostAt,
+			&i.ID,
+			&i.ObjectKey,
+			&i.Sha256,
+			&i.SizeBytes,
+			&i.MimeType,
+			&i.OriginalName,
+			&i.UploadedBy,
+			&i.RunID,
+			&i.Purpose,
+			&i.ScopeChannelID,
+			&i.UploadState,
+			&i.ScanStatus,
+			&i.FailureReason,
+			&i.WaitReason,
+			&i.Width,
+			&i.Height,
+			&i.MetadataRemoved,
+			&i.LocationMayRemain,
+			&i.Thumbnails,
+			&i.ReleaseRequestedAt,
+			&i.TextStatus,
+			&i.TextFailure,
+			&i.TextTruncated,
+			&i.DurationMs,
+			&i.TranscriptStatus,
+			&i.TranscriptText,
+			&i.TranscriptSource,
+			&i.TranscriptLanguage,
+			&i.TranscriptAttempts,
+			&i.PurgeDue,
+			&i.PurgeRefusedAt,
+			&i.LostAt,
+			&i.CreatedAt,
+			&i.DeletedAt,
 			&i.FileUploadSession.FileID,
 			&i.FileUploadSession.State,
 			&i.FileUploadSession.DeclaredSizeBytes,
@@ -152,6 +207,7 @@ func (q *Queries) Records(ctx context.Context, ids []uuid.UUID) ([]RecordsRow, e
 			&i.MessageID,
 			&i.ThreadID,
 			&i.ChannelID,
+			&i.Position,
 		); err != nil {
 			return nil, err
 		}
@@ -166,25 +222,37 @@ func (q *Queries) Records(ctx context.Context, ids []uuid.UUID) ([]RecordsRow, e
 const saveFile = `-- name: SaveFile :exec
 UPDATE files SET object_key = $2, sha256 = $3, size_bytes = $4, mime_type = $5, upload_state = $6,
     scan_status = $7, failure_reason = $8, wait_reason = $9, width = $10, height = $11,
-    metadata_removed = $12, thumbnails = $13, purge_due = $14
+    metadata_removed = $12, thumbnails = $13, purge_due = $14, location_may_remain = $15, release_requested_at = $16,
+    text_status = $17, text_failure = $18, text_truncated = $19,
+    duration_ms = $20, transcript_status = $21, transcript_text = $22, transcript_source = $23, transcript_language = $24
 WHERE id = $1
 `
 
 type SaveFileParams struct {
-	ID              uuid.UUID
-	ObjectKey       string
-	Sha256          []byte
-	SizeBytes       int64
-	MimeType        string
-	UploadState     api.FileUploadState
-	ScanStatus      api.ScanStatus
-	FailureReason   zeronull.Text
-	WaitReason      zeronull.Text
-	Width           zeronull.Int8
-	Height          zeronull.Int8
-	MetadataRemoved bool
-	Thumbnails      []byte
-	PurgeDue        bool
+	ID                 uuid.UUID
+	ObjectKey          string
+	Sha256             []byte
+	SizeBytes          int64
+	MimeType           string
+	UploadState        api.FileUploadState
+	ScanStatus         api.ScanStatus
+	FailureReason      zeronull.Text
+	WaitReason         zeronull.Text
+	Width              zeronull.Int8
+	Height             zeronull.Int8
+	MetadataRemoved    bool
+	Thumbnails         []byte
+	PurgeDue           bool
+	LocationMayRemain  bool
+	ReleaseRequestedAt time.Time
+	TextStatus         string
+	TextFailure        zeronull.Text
+	TextTruncated      bool
+	DurationMs         zeronull.Int8
+	TranscriptStatus   string
+	TranscriptText     zeronull.Text
+	TranscriptSource   zeronull.Text
+	TranscriptLanguage zeronull.Text
 }
 
 func (q *Queries) SaveFile(ctx context.Context, arg SaveFileParams) error {
@@ -203,6 +271,16 @@ func (q *Queries) SaveFile(ctx context.Context, arg SaveFileParams) error {
 		arg.MetadataRemoved,
 		arg.Thumbnails,
 		arg.PurgeDue,
+		arg.LocationMayRemain,
+		arg.ReleaseRequestedAt,
+		arg.TextStatus,
+		arg.TextFailure,
+		arg.TextTruncated,
+		arg.DurationMs,
+		arg.TranscriptStatus,
+		arg.TranscriptText,
+		arg.TranscriptSource,
+		arg.TranscriptLanguage,
 	)
 	return err
 }

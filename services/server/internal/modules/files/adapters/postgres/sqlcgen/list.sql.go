@@ -31,10 +31,10 @@ func (q *Queries) CountNamed(ctx context.Context, arg CountNamedParams) (int64, 
 }
 
 const files = `-- name: Files :many
-SELECT files.id, files.object_key, files.sha256, files.size_bytes, files.mime_type, files.declared_mime_type, files.original_name, files.name_key, files.uploaded_by, files.run_id, files.purpose, files.scope_channel_id, files.upload_state, files.scan_status, files.failure_reason, files.wait_reason, files.width, files.height, files.metadata_removed, files.thumbnails, files.transcript_status, files.transcript_text, files.transcript_source, files.purge_due, files.created_at, files.deleted_at, files.purge_refused_at, files.lost_at, page.message_id
+SELECT page.id
 FROM unnest(CASE WHEN $1::boolean THEN $2::uuid[] ELSE '{NULL}' END) AS channel_of_page
 CROSS JOIN LATERAL (
-    SELECT f.id, f.size_bytes, a.message_id
+    SELECT f.id, f.size_bytes
     FROM files f
     LEFT JOIN message_attachments a ON a.file_id = f.id
     WHERE CASE
@@ -60,7 +60,6 @@ CROSS JOIN LATERAL (
     ORDER BY CASE WHEN $1::boolean THEN f.scope_channel_id END DESC,
         CASE WHEN $8::boolean THEN f.size_bytes END DESC, f.id DESC
     LIMIT $10::bigint) page
-JOIN files ON files.id = page.id
 ORDER BY CASE WHEN $8::boolean THEN page.size_bytes END DESC, page.id DESC LIMIT $10::bigint
 `
 
@@ -77,14 +76,9 @@ type FilesParams struct {
 	Max               int64
 }
 
-type FilesRow struct {
-	File      File
-	MessageID uuid.UUID
-}
-
 // It is planned for its arguments, so the conditions and the sort key that do not apply fall away.
 // With merge_channels the inner query reads a page of each channel. Otherwise it runs once, for all of them.
-func (q *Queries) Files(ctx context.Context, arg FilesParams) ([]FilesRow, error) {
+func (q *Queries) Files(ctx context.Context, arg FilesParams) ([]uuid.UUID, error) {
 	rows, err := q.db.Query(ctx, files,
 		arg.MergeChannels,
 		arg.VisibleChannelIDs,
@@ -101,43 +95,13 @@ func (q *Queries) Files(ctx context.Context, arg FilesParams) ([]FilesRow, error
 		return nil, err
 	}
 	defer rows.Close()
-	var items []FilesRow
+	var items []uuid.UUID
 	for rows.Next() {
-		var i FilesRow
-		if err := rows.Scan(
-			&i.File.ID,
-			&i.File.ObjectKey,
-			&i.File.Sha256,
-			&i.File.SizeBytes,
-			&i.File.MimeType,
-			&i.File.DeclaredMimeType,
-			&i.File.OriginalName,
-			&i.File.NameKey,
-			&i.File.UploadedBy,
-			&i.File.RunID,
-			&i.File.Purpose,
-			&i.File.ScopeChannelID,
-			&i.File.UploadState,
-			&i.File.ScanStatus,
-			&i.File.FailureReason,
-			&i.File.WaitReason,
-			&i.File.Width,
-			&i.File.Height,
-			&i.File.MetadataRemoved,
-			&i.File.Thumbnails,
-			&i.File.TranscriptStatus,
-			&i.File.TranscriptText,
-			&i.File.TranscriptSource,
-			&i.File.PurgeDue,
-			&i.File.CreatedAt,
-			&i.File.DeletedAt,
-			&i.File.PurgeRefusedAt,
-			&i.File.LostAt,
-			&i.MessageID,
-		); err != nil {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
 			return nil, err
 		}
-		items = append(items, i)
+		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

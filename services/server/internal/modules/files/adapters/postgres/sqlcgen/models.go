@@ -5,41 +5,9 @@ package sqlcgen
 import (
 	"time"
 
-	"example.com/bothy/services/server/internal/api"
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 )
-
-type File struct {
-	ID               uuid.UUID
-	ObjectKey        string
-	Sha256           []byte
-	SizeBytes        int64
-	MimeType         string
-	DeclaredMimeType zeronull.Text
-	OriginalName     string
-	NameKey          string
-	UploadedBy       uuid.UUID
-	RunID            uuid.UUID
-	Purpose          api.FilePurpose
-	ScopeChannelID   uuid.UUID
-	UploadState      api.FileUploadState
-	ScanStatus       api.ScanStatus
-	FailureReason    zeronull.Text
-	WaitReason       zeronull.Text
-	Width            zeronull.Int8
-	Height           zeronull.Int8
-	MetadataRemoved  bool
-	Thumbnails       []byte
-	TranscriptStatus string
-	TranscriptText   zeronull.Text
-	TranscriptSource zeronull.Text
-	PurgeDue         bool
-	CreatedAt        time.Time
-	DeletedAt        time.Time
-	PurgeRefusedAt   time.Time
-	LostAt           time.Time
-}
 
 type FileUploadPart struct {
 	FileID     uuid.UUID

@@ -1,0 +1,14 @@
+package config
+
+import "time"
+
+// FileText configures the extraction of text from files.
+type FileText struct {
+	MaxInputBytes    int64         `key:"max_input_bytes" default:"100MiB" min:"1" doc:"Largest file whose text is extracted."`
+	MaxBytes         int64         `key:"max_bytes" default:"1MiB" min:"1" max:"16MiB" doc:"Most text that is kept of one file, in UTF-8. The rest is cut off."`
+	MaxUnpackedBytes int64         `key:"max_unpacked_bytes" default:"200MiB" min:"1" doc:"Most bytes that a document may unpack to."`
+	MaxEntries       int           `key:"max_entries" default:"10000" min:"1" doc:"Most entries in the archive that a document is."`
+	Timeout          time.Duration `key:"timeout" default:"60s" min:"1ms" doc:"Time limit of the extraction from one file."`
+	MemoryBytes      int64         `key:"memory_bytes" default:"1GiB" min:"1MiB" doc:"Memory limit of the process that extracts from one file."`
+	Workers          int           `key:"workers" default:"3" min:"1" max:"256" doc:"New files whose text one process extracts at a time. One more works through older files."`
+}
