@@ -70,20 +70,21 @@ func TestNamesSurviveTheDownload(t *testing.T) {
 
 func TestOnlyMediaIsInline(t *testing.T) {
 	w := newWorld(t)
-	for _, tc := range []struct{ content, mediaType, disposition string }{
-		{`<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>`, "image/svg+xml", "attachment"},
-		{`<!DOCTYPE html><html><script>alert(1)</script></html>`, "text/html", "attachment"},
-		{"#!/usr/bin/env node\nalert(1)", "application/octet-stream", "attachment"},
-		{"%PDF-1.7\n", "application/pdf", "attachment"},
-		{string(picturetest.Plain(t, "image/png", 2, 2)), "image/png", "inline"},
-		{"RIFF\x24\x00\x00\x00WAVEfmt ", "audio/wav", "inline"},
+	for _, tc := range []struct{ content, mediaType, disposition, sandbox string }{
+		{`<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>`, "image/svg+xml", "attachment", "sandbox"},
+		{`<!DOCTYPE html><html><script>alert(1)</script></html>`, "text/html", "attachment", "sandbox"},
+		{"#!/usr/bin/env node\nalert(1)", "application/octet-stream", "attachment", "sandbox"},
+		{"%PDF-1.7\n", "application/pdf", "attachment", "sandbox"},
+		{string(picturetest.Plain(t, "image/png", 2, 2)), "image/png", "inline", "sandbox"},
+		{"RIFF\x24\x00\x00\x00WAVEfmt ", "audio/wav", "inline", "sandbox allow-same-origin"},
+		{"RIFF\x24\x00\x00\x00AVI LIST\x00\x00\x00\x00", "video/x-msvideo", "inline", "sandbox allow-same-origin"},
 	} {
 		response := w.Alex.Download(checked(w, "picture.png", []byte(tc.content)).ID).OK()
 		require.Equal(t, tc.content, string(response.Body))
 		require.Equal(t, tc.mediaType, response.Header.Get("Content-Type"))
 		require.Regexp(t, "^"+tc.disposition+";", response.Header.Get("Content-Disposition"))
 		require.Equal(t, "nosniff", response.Header.Get("X-Content-Type-Options"))
-		require.Regexp(t, "^sandbox; default-src 'none'", response.Header.Get("Content-Security-Policy"))
+		require.Regexp(t, "^"+tc.sandbox+"; default-src 'none'", response.Header.Get("Content-Security-Policy"))
 	}
 }
 

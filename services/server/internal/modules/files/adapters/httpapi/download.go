@@ -83,11 +83,17 @@ func (d download) header() http.Header {
 	if d.MIMEType == "text/javascript" {
 		contentType = "application/octet-stream"
 	}
+	// Chromium's player loads the address again, which 'self' forbids to a page without an origin. No script runs
+	// either way.
+	sandbox := "sandbox"
+	if strings.HasPrefix(d.MIMEType, "audio/") || strings.HasPrefix(d.MIMEType, "video/") {
+		sandbox += " allow-same-origin"
+	}
 	return http.Header{
 		"Content-Type":        {contentType},
 		"Content-Disposition": {contentDisposition(disposition, d.Name)},
 		"Content-Security-Policy": {
-			"sandbox; default-src 'none'; media-src 'self'; img-src 'self'; style-src 'unsafe-inline'",
+			sandbox + "; default-src 'none'; media-src 'self'; img-src 'self'; style-src 'unsafe-inline'",
 		},
 		"Cross-Origin-Resource-Policy": {"same-origin"},
 		// Rights are decided again on every request, so a cached copy must be revalidated.
