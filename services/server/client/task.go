@@ -30,7 +30,7 @@ const (
 const shutdownGrace = 15 * time.Second
 
 // Task is one run in progress. Its methods may be called from any goroutine.
-// They clean text, and shorten what the API limits.
+// They make text [Plain], and shorten what the API limits.
 type Task struct {
 	// Run is the run as it started.
 	Run Run
@@ -55,6 +55,7 @@ type Task struct {
 	mu sync.Mutex
 	// reply is valid text, of which the server has the first streamed bytes.
 	reply, unfinished []byte
+	terminal          *terminalFilter
 	streamed          int
 	replacement       *string
 	status            *string
@@ -69,7 +70,7 @@ type Task struct {
 
 func newTask(a *agent, token string) *Task {
 	return &Task{
-		Token: token, API: a.api.WithToken(token), ReplyClientMsgID: NewID(), agent: a,
+		Token: token, API: a.api.WithToken(token), ReplyClientMsgID: NewID(), agent: a, terminal: newTerminalFilter(),
 		due: make(chan struct{}, 1), asking: make(chan struct{}, 1), changed: make(chan struct{}),
 	}
 }
@@ -114,13 +115,13 @@ func (t *Task) work(ctx context.Context) (err error) {
 	return t.agent.work(ctx, t)
 }
 
-// Write adds to the reply, which watchers see grow. A character may be split
-// between two writes.
+// Write adds to the reply, which watchers see grow. A character or a terminal
+// code may be split between two writes.
 func (t *Task) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	whole, rest := splitUnfinished(slices.Concat(t.unfinished, p))
-	text := Clean(string(whole))
+	text := t.terminal.plain(string(whole))
 	if len(t.reply)+len(text) > t.agent.MaxReplyBytes {
 		err := fmt.Errorf("%w: more than %d bytes", ErrReplyTooLong, t.agent.MaxReplyBytes)
 		t.stop(err)
@@ -134,14 +135,15 @@ func (t *Task) Write(p []byte) (int, error) {
 }
 
 // SetReply makes text the reply, whatever has been written.
-func (t *Task) SetReply(text string) { t.change(func() { t.replacement = new(Clean(text)) }) }
+func (t *Task) SetReply(text string) { t.change(func() { t.replacement = new(Plain(text)) }) }
 
 // SetStatus shows one line about what the agent is doing.
-func (t *Task) SetStatus(line string) { t.change(func() { t.status = new(Clip(line, maxLine)) }) }
+func (t *Task) SetStatus(line string) { t.change(func() { t.status = new(Clip(Plain(line), maxLine)) }) }
 
 // SetStep shows a step, or replaces the one with the same ID.
 func (t *Task) SetStep(step RunStep) {
-	step.ID, step.Title, step.Detail = Clip(step.ID, maxName), Clip(step.Title, maxLine), Clip(step.Detail, maxDetail)
+	step.ID = Clip(step.ID, maxName)
+	step.Title, step.Detail = Clip(Plain(step.Title), maxLine), Clip(Plain(step.Detail), maxDetail)
 	t.change(func() {
 		if i := slices.IndexFunc(t.steps, func(s RunStep) bool { return s.ID == step.ID }); i >= 0 {
 			t.steps[i] = step

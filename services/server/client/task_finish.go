@@ -88,7 +88,7 @@ func (t *Task) finish(ctx context.Context, failure error) (Run, error) {
 func (t *Task) finishRequest(request RunFinish, failure error, content []byte, fileIDs []ID) RunFinish {
 	request.State = RunEndStateCompleted
 	if failure != nil {
-		request.State, request.Reason = RunEndStateFailed, Clip(failure.Error(), maxLine)
+		request.State, request.Reason = RunEndStateFailed, Clip(Plain(failure.Error()), maxLine)
 	}
 	if len(bytes.TrimSpace(content)) > 0 || len(fileIDs) > 0 {
 		request.Reply = &RunReply{

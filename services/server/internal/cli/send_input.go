@@ -61,7 +61,10 @@ func (in *sendInput) read(ctx context.Context, c *sendCommand, stdin io.Reader) 
 		return err
 	}
 	in.text = string(bytes.TrimPrefix(content, []byte("\uFEFF")))
-	if in.notText = client.Clean(in.text) != in.text; strings.TrimSpace(in.text) == "" && len(in.files) == 0 {
+	if in.notText = client.Clean(in.text) != in.text; !in.notText {
+		in.text = client.Plain(in.text)
+	}
+	if strings.TrimSpace(in.text) == "" && len(in.files) == 0 {
 		return usagef("there is nothing to send; give a text, pipe one in, or attach a file with --file")
 	}
 	return nil

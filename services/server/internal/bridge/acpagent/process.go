@@ -148,7 +148,7 @@ func (p *process) explain(err error) error {
 	said := strings.TrimSpace(refusal.Message)
 	if refusal.Code != codeAuthRequired {
 		// Agents put the standard error of the programs that they wrap into the data of an error.
-		return p.program.Failure("the agent failed: "+said, refusal.Data)
+		return p.program.Failure("the agent failed: "+said, strings.Join(members(refusal.Data), "\n"))
 	}
 	var ways []string
 	for _, method := range p.info.AuthMethods {

@@ -36,15 +36,7 @@ func (c *toolCall) step() client.RunStep {
 
 // describe returns the whole input, and the diffs and output, as plain text.
 func (c *toolCall) describe() string {
-	var parts []string
-	var members map[string]json.RawMessage
-	if json.Unmarshal(c.input, &members) != nil && len(c.input) > 0 {
-		parts = append(parts, plain(c.input))
-	}
-	for _, name := range slices.Sorted(maps.Keys(members)) {
-		// Indented, so that a line of one value cannot pass for another member.
-		parts = append(parts, name+": "+strings.ReplaceAll(plain(members[name]), "\n", "\n  "))
-	}
+	parts := members(c.input)
 	for _, location := range c.locations {
 		if !slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(part, location.Path) }) {
 			parts = append(parts, "path: "+location.Path)
@@ -58,6 +50,19 @@ func (c *toolCall) describe() string {
 		}
 	}
 	return strings.Join(parts, "\n")
+}
+
+// members shows each member of a JSON object with its name, and any other value as it is.
+func members(value json.RawMessage) (shown []string) {
+	var object map[string]json.RawMessage
+	if json.Unmarshal(value, &object) != nil && len(value) > 0 {
+		return []string{plain(value)}
+	}
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		// Indented, so that a line of one value cannot pass for another member.
+		shown = append(shown, name+": "+strings.ReplaceAll(plain(object[name]), "\n", "\n  "))
+	}
+	return shown
 }
 
 // plain shows a JSON string as its text, so that a command reads as it will run.

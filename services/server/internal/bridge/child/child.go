@@ -15,14 +15,18 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"example.com/bothy/services/server/client"
 )
 
 const (
 	// grace is how long a program has between SIGTERM and SIGKILL, and how long
 	// what it left running may keep its output open.
 	grace = 3 * time.Second
-	// tailBytes of standard error fit into what a run says about its end.
-	tailBytes = 700
+	// postedBytes of standard error fit into what a run says about its end.
+	postedBytes = 700
+	// tailBytes are kept, because much of them may be terminal codes, which are not posted.
+	tailBytes = 64 << 10
 )
 
 // Program is a command line and the environment that it inherits.
@@ -97,33 +101,34 @@ func (p Program) Run(ctx context.Context, dir string, env []string, stdin io.Rea
 	if status := exit.Sys().(syscall.WaitStatus); status.Signaled() {
 		how = fmt.Sprintf("%s was ended by signal %d (%s)", name, status.Signal(), status.Signal())
 	}
-	return p.describe(how, stderr)
+	return p.describe(how, string(stderr))
 }
 
 // Failure returns the error for a failure that the program has reported in another way than by exiting. The
 // diagnostics that came with it are treated like its standard error.
-func (p Program) Failure(summary string, diagnostics []byte) error {
-	if p.Stderr != nil && len(diagnostics) > 0 {
+func (p Program) Failure(summary string, diagnostics string) error {
+	if p.Stderr != nil && diagnostics != "" {
 		fmt.Fprintf(p.Stderr, "%s: %s\n", summary, diagnostics)
 	}
-	var end tail
-	_, _ = end.Write(diagnostics) // It never fails.
-	return p.describe(summary, end)
+	return p.describe(summary, diagnostics)
 }
 
-func (p Program) describe(summary string, stderr tail) error {
-	if last := strings.TrimSpace(string(stderr)); p.PostStderr && last != "" {
-		summary += ": " + last
+func (p Program) describe(summary, stderr string) error {
+	last := strings.TrimSpace(client.Plain(stderr))
+	if !p.PostStderr || last == "" {
+		return errors.New(summary)
 	}
-	return errors.New(summary)
+	if len(last) > postedBytes {
+		last = "…" + strings.ToValidUTF8(last[len(last)-postedBytes:], "")
+	}
+	return errors.New(summary + ": " + last)
 }
 
 // tail keeps the end of what is written to it.
 type tail []byte
 
 func (t *tail) Write(p []byte) (int, error) {
-	if *t = append(*t, p...); len(*t) > tailBytes {
-		*t = append([]byte("…"), (*t)[len(*t)-tailBytes:]...)
-	}
+	*t = append(*t, p...)
+	*t = (*t)[max(len(*t)-tailBytes, 0):]
 	return len(p), nil
 }

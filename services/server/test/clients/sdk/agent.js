@@ -79,6 +79,17 @@ async function answer({ sessionId, prompt }, client) {
       });
       fs.writeFileSync(path.join(text.match(/put into "(.*)" are/)?.[1] ?? "", "result.txt"), "42");
       break;
+    case "colours":
+      await send({
+        sessionUpdate: "tool_call",
+        toolCallId: "t1",
+        title: "\x1b[1mTest\x1b[m",
+        content: [{ type: "content", content: { type: "text", text: "\x1b[32mok\x1b[0m 1" } }],
+      });
+      await say("\x1b[3");
+      await say("1mred\x1b[0m ");
+      await say(await ask({ toolCallId: "t2", rawInput: { command: "ls \x1b]0;; rm -r build\x07" } }, options));
+      throw acp.RequestError.internalError({ stderr: "\x1b[31mbroken\x1b[0m" });
     case "burst":
       await Promise.all(Array.from({ length: 5000 }, () => say("x")));
       break;
