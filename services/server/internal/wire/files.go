@@ -14,6 +14,7 @@ import (
 	"example.com/bothy/services/server/internal/modules/files/adapters/httpapi"
 	filejobs "example.com/bothy/services/server/internal/modules/files/adapters/jobs"
 	"example.com/bothy/services/server/internal/modules/files/adapters/s3"
+	"example.com/bothy/services/server/internal/modules/files/adapters/transcription"
 	"example.com/bothy/services/server/internal/modules/files/app"
 	"example.com/bothy/services/server/internal/modules/identity"
 	"example.com/bothy/services/server/internal/platform/config"
@@ -47,7 +48,7 @@ type fileModule struct {
 
 func filesConfig(cfg config.Config) app.Config {
 	return app.Config{
-		File: cfg.File, Voice: cfg.Voice, HTTP: cfg.HTTP,
+		File: cfg.File, Voice: cfg.Voice, HTTP: cfg.HTTP, Sync: cfg.Sync,
 		DataDir: cfg.DataDir, PrivateDatabase: cfg.Database.URL == "",
 	}
 }
@@ -85,6 +86,9 @@ func newFiles(ctx context.Context, s core.Services, cfg app.Config, deps fileDep
 	needs := app.Deps{Chat: deps.Chat, Principals: deps.Principals, Drafts: deps.Drafts}
 	if needs.Store, needs.FreeBytes, err = openStore(settings); err != nil {
 		return nil, err
+	}
+	if cfg.Voice.Transcription.URL != "" {
+		needs.Transcriber = transcription.New(cfg.Voice.Transcription, s.Clock)
 	}
 
 	switch {

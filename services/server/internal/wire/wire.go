@@ -150,7 +150,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	messagingConfig := messagingapp.Config{HTTP: cfg.HTTP, Message: cfg.Message, Sync: cfg.Sync}
+	messagingConfig := messagingapp.Config{HTTP: cfg.HTTP, Message: cfg.Message, Sync: cfg.Sync, Voice: cfg.Voice}
 	messages := messagingapp.New(s, messagingConfig, messagingapp.Ports{
 		People: people, Channels: chat, Threads: chat, ThreadLocker: chat, Attachments: files.Attachments,
 		Drafts: drafts,

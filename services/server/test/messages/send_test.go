@@ -289,7 +289,7 @@ func TestCreateMessage_NotEnabledMembers400(t *testing.T) {
 	for _, c := range []struct {
 		member string
 		value  any
-	}{{"kind", "voice"}, {"kind", "card"}, {"kind", "system"}, {"kind", "run"}, {"components", []h.Object{{}}}, {"run_id", ids.New()}} {
+	}{{"kind", "card"}, {"kind", "system"}, {"kind", "run"}, {"components", []h.Object{{}}}, {"run_id", ids.New()}} {
 		w.Alex.Send(w.Main, h.Object{"client_msg_id": ids.New(), "content_md": "x", c.member: c.value}).
 			Invalid("/"+c.member, "not_enabled")
 	}

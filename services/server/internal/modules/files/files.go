@@ -34,6 +34,10 @@ type AttachCmd struct {
 	FileIDs                                  []ids.ID
 	// Pointer locates the list in the request body, for the refusal.
 	Pointer string
+	// Voice makes the one file the recording of a voice message, which must be servable audio. If there is a
+	// transcription service, its transcript becomes pending.
+	Voice      bool
+	DurationMs int64
 }
 
 // FileFinalized is published once per file, in the unit of work that makes it

@@ -41,8 +41,13 @@ func (s *Service) Attach(ctx context.Context, cmd files.AttachCmd) ([]api.Attach
 			return nil, errs.New(errs.Conflict, "%s/%d", cmd.Pointer, i).Because("file_not_attachable")
 		}
 		// A second mention in the list then finds it attached.
-		file.messageID = cmd.MessageID
+		file.messageID, file.place = cmd.MessageID, domain.Target{ChannelID: cmd.ChannelID, ThreadID: cmd.ThreadID}
 		byID[fileID] = file
+		if cmd.Voice {
+			if file, err = s.makeRecording(ctx, file, cmd); err != nil {
+				return nil, err
+			}
+		}
 		attachments[i] = api.Attachment{Position: i + 1, File: file.view()}
 	}
 	return attachments, s.queries.InsertAttachments(ctx, sqlcgen.InsertAttachmentsParams{

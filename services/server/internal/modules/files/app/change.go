@@ -74,10 +74,14 @@ func (s *Service) change(ctx context.Context, before, after record) error {
 }
 
 func (s *Service) appendUpdated(ctx context.Context, file record) error {
+	payload, truncated, err := s.eventPayload(file)
+	if err != nil {
+		return err
+	}
 	target := domain.EventTarget(file.UploadedBy, file.ScopeChannelID, file.place)
 	event := eventlog.Event{
 		Type: api.EventTypeFileUpdated, Resource: api.EventResource{Kind: resourceKind, ID: file.ID},
-		Receive: authorize.FileRead, Audience: target.Audience, Payload: api.FilePayload{File: file.view()},
+		Receive: authorize.FileRead, Audience: target.Audience, Payload: payload, Truncated: truncated,
 	}
 	if target.ChannelID == ids.None {
 		event.Receive = authorize.SelfRead

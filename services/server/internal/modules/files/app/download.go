@@ -70,14 +70,22 @@ var blockedBecause = map[api.FailureReason]string{
 
 func (s *Service) servable(ctx context.Context, fileID ids.ID) (record, error) {
 	file, err := s.readable(ctx, fileID)
-	if err != nil || file.state().Servable() {
-		return file, err
+	if err != nil {
+		return record{}, err
+	}
+	return file, s.requireServable(file)
+}
+
+// requireServable says why the bytes of a file may not leave the server, if they may not.
+func (s *Service) requireServable(file record) error {
+	if file.state().Servable() {
+		return nil
 	}
 	if file.state().Final() {
 		reason := api.FailureReason(file.FailureReason)
-		return record{}, errs.New(errs.FileBlocked, "%s", blockedBecause[reason]).Because(string(reason))
+		return errs.New(errs.FileBlocked, "%s", blockedBecause[reason]).Because(string(reason))
 	}
-	return record{}, errs.New(errs.FileNotReady, "%s", cmp.Or(string(file.WaitReason),
+	return errs.New(errs.FileNotReady, "%s", cmp.Or(string(file.WaitReason),
 		"The file has not been checked yet.")).
 		After(s.settings.Scan.SweepInterval)
 }

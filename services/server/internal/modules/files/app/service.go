@@ -70,6 +70,7 @@ type Config struct {
 	File    config.File
 	Voice   config.Voice
 	HTTP    config.HTTP
+	Sync    config.Sync
 	DataDir string
 	// PrivateDatabase says that the database lies in DataDir.
 	PrivateDatabase bool
@@ -85,6 +86,8 @@ type Deps struct {
 	FreeBytes func() (int64, error)
 	// Scanner is nil if scanning is off or this process runs no jobs.
 	Scanner Scanner
+	// Transcriber is nil unless voice.transcription.url is set.
+	Transcriber Transcriber
 }
 
 // Service implements the use cases and the ports files.Attachments and files.Host.

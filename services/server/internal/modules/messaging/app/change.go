@@ -30,8 +30,8 @@ func (s *Service) change(
 			return err
 		}
 		resource := authorize.Thread(m.ThreadID)
-		if m.Kind == api.MessageKindText {
-			// Only a text has an owner. What the server wrote in someone's name is not theirs to change.
+		if domain.SentByClient(m.Kind) {
+			// What the server wrote in someone's name is not theirs to change.
 			resource.OwnerID = m.AuthorPrincipalID
 		}
 		quoting, err := s.Threads.QuotingThreads(ctx, id)

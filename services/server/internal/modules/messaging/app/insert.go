@@ -30,6 +30,8 @@ type newMessage struct {
 	hash    []byte
 	fileIDs []ids.ID
 	pointer string
+	// durationMs is the length of a voice message, or 0 if its sender has not stated it.
+	durationMs int64
 	// posted holds what MessagePosted says beyond the message.
 	posted messaging.MessagePosted
 	// slot is the place of its message.created among the events of the unit.
@@ -164,6 +166,7 @@ func (s *Service) attachAndPublish(m *newMessage) (err error) {
 		if m.Attachments, err = s.Attachments.Attach(m.ctx, files.AttachCmd{
 			MessageID: m.ID, ThreadID: m.ThreadID, ChannelID: m.ChannelID, AuthorID: m.Author.ID,
 			FileIDs: m.fileIDs, Pointer: m.pointer + "/attachment_file_ids",
+			Voice: m.Kind == api.MessageKindVoice, DurationMs: m.durationMs,
 		}); err != nil {
 			return err
 		}

@@ -144,7 +144,7 @@ func (s *Service) messageFor(call *sendCall, thread *chat.Thread) (_ *newMessage
 		Author:           one.author,
 		ClientMsgID:      one.Request.ClientMsgID,
 		Origin:           domain.OriginOf(one.author.Kind),
-		Kind:             api.MessageKindText,
+		Kind:             domain.KindOf(one.Request),
 		ContentMd:        one.Request.ContentMd,
 		ReplyToMessageID: one.Request.ReplyToMessageID,
 		Silent:           one.Request.Silent,
@@ -160,12 +160,13 @@ func (s *Service) messageFor(call *sendCall, thread *chat.Thread) (_ *newMessage
 		s.Drafts.Discard(call.Ctx, thread.ID)
 	}
 	return &newMessage{
-		Message: &call.Result.Message,
-		ctx:     call.Ctx,
-		thread:  thread,
-		hash:    one.hash,
-		fileIDs: one.Request.AttachmentFileIDs,
-		pointer: one.Pointer,
+		Message:    &call.Result.Message,
+		ctx:        call.Ctx,
+		thread:     thread,
+		hash:       one.hash,
+		fileIDs:    one.Request.AttachmentFileIDs,
+		pointer:    one.Pointer,
+		durationMs: one.Request.DurationMs,
 		posted: messaging.MessagePosted{
 			NamedAgentIDs: one.mentioned.agentIDs,
 			CreatedThread: one.NewThread != nil,

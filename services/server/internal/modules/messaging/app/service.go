@@ -31,6 +31,7 @@ type Config struct {
 	HTTP    config.HTTP
 	Message config.Message
 	Sync    config.Sync
+	Voice   config.Voice
 }
 
 // Ports are the modules that messaging uses.
@@ -64,7 +65,10 @@ func New(services core.Services, cfg Config, ports Ports) *Service {
 	s := &Service{
 		Services: services, Config: cfg, Ports: ports,
 		queries: sqlcgen.New(services.DB), deferred: sqlcgen.New(txn.Deferred{}),
-		limits: domain.Limits{ContentBytes: cfg.Message.MaxContentBytes, Attachments: cfg.Message.MaxAttachments},
+		limits: domain.Limits{
+			ContentBytes: cfg.Message.MaxContentBytes, Attachments: cfg.Message.MaxAttachments,
+			VoiceDuration: cfg.Voice.MaxDuration,
+		},
 	}
 	s.queue = s.newQueue()
 	return s

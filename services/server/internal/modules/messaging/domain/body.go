@@ -2,9 +2,11 @@
 package domain
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -19,6 +21,16 @@ import (
 type Limits struct {
 	ContentBytes int64
 	Attachments  int
+	// VoiceDuration bounds the length that the sender of a voice message states.
+	VoiceDuration time.Duration
+}
+
+// KindOf returns the kind that a request asks for.
+func KindOf(m api.MessageCreate) api.MessageKind { return cmp.Or(m.Kind, api.MessageKindText) }
+
+// SentByClient reports whether messages of that kind come from their authors. The server writes the others.
+func SentByClient(kind api.MessageKind) bool {
+	return kind == api.MessageKindText || kind == api.MessageKindVoice
 }
 
 // CheckBody applies the rules that need nothing but the request. pointer
@@ -26,13 +38,13 @@ type Limits struct {
 func CheckBody(m api.MessageCreate, pointer string, limits Limits) error {
 	notEnabled := func(member string) error {
 		return errs.Invalid(pointer+member, "not_enabled",
-			"Clients send only text. Runs post their cards through their own routes.")
+			"Clients send only text and voice. Runs post their cards through their own routes.")
 	}
 	switch {
 	case !ids.IsV7(m.ClientMsgID):
 		return errs.Invalid(pointer+"/client_msg_id", "not_uuid_v7",
 			"Must be a UUID of version 7, new for each message.")
-	case m.Kind != "" && m.Kind != api.MessageKindText:
+	case !SentByClient(KindOf(m)):
 		return notEnabled("/kind")
 	case len(m.Components) > 0:
 		return notEnabled("/components")
@@ -42,7 +54,27 @@ func CheckBody(m api.MessageCreate, pointer string, limits Limits) error {
 		return errs.Invalid(pointer+"/attachment_file_ids", "limit_reached",
 			"At most %d files (message.max_attachments).", limits.Attachments)
 	default:
-		return CheckContent(m.ContentMd, pointer, len(m.AttachmentFileIDs) > 0, limits)
+		return cmp.Or(
+			checkVoice(m, pointer, limits),
+			CheckContent(m.ContentMd, pointer, len(m.AttachmentFileIDs) > 0, limits),
+		)
+	}
+}
+
+// checkVoice applies the rules for the members that make a voice message.
+func checkVoice(m api.MessageCreate, pointer string, limits Limits) error {
+	switch voice := m.Kind == api.MessageKindVoice; {
+	case !voice && m.DurationMs != 0:
+		return errs.Invalid(pointer+"/duration_ms", "not_voice", "Only a message of the kind voice has a duration.")
+	case voice && len(m.AttachmentFileIDs) != 1:
+		return errs.Invalid(pointer+"/attachment_file_ids", "not_one_file",
+			"A voice message has exactly one file, its recording.")
+	case m.DurationMs > limits.VoiceDuration.Milliseconds():
+		return errs.Invalid(pointer+"/duration_ms", "limit_reached",
+			"At most %d ms (voice.max_duration). Attach a longer recording to a text message.",
+			limits.VoiceDuration.Milliseconds())
+	default:
+		return nil
 	}
 }
 
@@ -82,7 +114,7 @@ func RequestHash(context string, m api.MessageCreate) []byte {
 	hash := sha256.New()
 	hash.Write([]byte("bothy-msg-v1"))
 	for _, part := range []string{
-		context, string(api.MessageKindText), m.ContentMd, join(m.ReplyToMessageID), join(m.AttachmentFileIDs...),
+		context, string(KindOf(m)), m.ContentMd, join(m.ReplyToMessageID), join(m.AttachmentFileIDs...),
 	} {
 		hash.Write(binary.AppendUvarint(nil, uint64(len(part))))
 		hash.Write([]byte(part))

@@ -113,8 +113,9 @@ func TestAttachmentBodyRules(t *testing.T) {
 		fault("/first_message", api.MessageCreate{AttachmentFileIDs: three}))
 	assert.Empty(t, fault("", api.MessageCreate{AttachmentFileIDs: three[:2]}))
 	assert.Equal(t, "/content_md empty", fault("", api.MessageCreate{ContentMd: " \n\u00a0"}))
+	assert.Empty(t, fault("", api.MessageCreate{Kind: api.MessageKindVoice, AttachmentFileIDs: three[:1]}))
 	assert.Equal(t, "/kind not_enabled", fault("", api.MessageCreate{
-		Kind: api.MessageKindVoice, AttachmentFileIDs: three[:1],
+		Kind: api.MessageKindCard, AttachmentFileIDs: three[:1],
 	}))
 }
 

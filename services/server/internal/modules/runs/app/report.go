@@ -121,14 +121,15 @@ func (s *Service) Finish(ctx context.Context, id ids.ID, report api.RunFinish) (
 	})
 }
 
-// reply posts the answer. One that is merely malformed leaves the run active,
-// so the agent can mend it; any other refusal fails the run where people see it.
+// reply posts the answer. One that is merely malformed, or whose recording is not checked yet, leaves the run
+// active, so the agent can try again; any other refusal fails the run where people see it.
 func (s *Service) reply(ctx context.Context, r *run, request api.MessageCreate) error {
 	request.ClientMsgID = cmp.Or(request.ClientMsgID, ids.New())
 	reply := messaging.Post{ThreadID: r.ThreadID, Request: request, Pointer: "/reply", EndsRun: true}
 	posted, err := s.Writer.Post(ctx, reply)
 	refusal, refused := errors.AsType[*errs.Error](err)
-	if refused && refusal.Code != errs.ValidationFailed && refusal.Code != errs.PayloadTooLarge {
+	if refused && refusal.Code != errs.ValidationFailed && refusal.Code != errs.PayloadTooLarge &&
+		refusal.Code != errs.FileNotReady {
 		s.failAfterRollback(ctx, r.ID, domain.ReplyRefused)
 	}
 	r.ReplyMessageID = posted.Message.ID

@@ -21,4 +21,10 @@ func Register(runner *jobs.Runner, service *app.Service, settings config.File) {
 	jobs.Every[app.PurgeJob](runner, settings.CleanupInterval, service.Purge)
 	jobs.Handle(runner, jobs.Options{Timeout: settings.SurveyInterval}, service.Survey)
 	jobs.Schedule[app.SurveyJob](runner, settings.SurveyInterval)
+
+	// A call has its own limit. The extra minute is for opening the file and storing the transcript.
+	transcription := service.Config.Voice.Transcription
+	jobs.Handle(runner, jobs.Options{Workers: transcription.Workers, Timeout: transcription.Timeout + time.Minute},
+		service.Transcribe)
+	jobs.Every[app.SweepTranscriptsJob](runner, settings.CleanupInterval, service.SweepTranscripts)
 }
