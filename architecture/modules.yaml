@@ -120,7 +120,8 @@ folders:
     imports: [internal/instance, internal/wire, internal/platform, internal/kernel, internal/api, client, internal/modules/files/adapters/clamd]
     modules: ports
   internal/doctor:
-    imports: [internal/instance, internal/wire, internal/platform, internal/kernel, internal/api, internal/modules/files/adapters/clamd]
+    imports: [internal/instance, internal/wire, internal/platform, internal/kernel, internal/api, internal/modules/files/adapters/clamd,
+              internal/modules/files/adapters/transcription]
     modules: ports
   internal/instance:
     imports: [internal/backup, internal/wire, internal/platform, internal/kernel, internal/api]
