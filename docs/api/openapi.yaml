@@ -2470,7 +2470,7 @@ paths:
     post:
       operationId: retryRun
       tags: [Runs]
-      summary: Run a failed or cancelled run again
+      summary: Run again what failed, was cancelled or lacked a file
       description: >-
         For the starter and for holders of `manage`. A run is retried once;
         after that, retry the new run. 409 `invalid_state_transition` otherwise,
@@ -4365,6 +4365,12 @@ components:
             The follow-up that answered a question. In a Run, `text` is its
             text, unless it was edited and its author may no longer trigger.
           $ref: "#/components/schemas/Id"
+        attachments:
+          description: >-
+            Only in a Run: the files of that follow-up in their current state.
+            The answer may be nothing but a file or a voice message.
+          type: array
+          items: {$ref: "#/components/schemas/Attachment"}
         answered_by:
           description: Absent if nobody answered.
           $ref: "#/components/schemas/Id"
@@ -4472,8 +4478,20 @@ components:
             when the trigger, the anchor or the reply is deleted.
           type: string
         invocation_held_until:
-          description: Set while the invocation waits for the check of an attachment.
+          description: >-
+            Set while the invocation waits for a file's check, text or transcript.
+            It can move to an earlier time, but never to a later one.
           $ref: "#/components/schemas/Time"
+        awaited_files:
+          description: The files for which the invocation or a follow-up is held.
+          type: array
+          items: {$ref: "#/components/schemas/UnreadyFile"}
+        missing_files:
+          description: >-
+            The files that were not ready when the run started, or when it was
+            given a follow-up. A run that has any can be retried even if it completed.
+          type: array
+          items: {$ref: "#/components/schemas/UnreadyFile"}
         steps: {type: array, items: {$ref: "#/components/schemas/RunStep"}}
         reply_message_id: {$ref: "#/components/schemas/Id"}
         usage: {$ref: "#/components/schemas/RunUsage"}
@@ -4508,6 +4526,22 @@ components:
             absorbed yet.
           type: array
           items: {$ref: "#/components/schemas/Message"}
+    UnreadyFile:
+      description: >-
+        A file that an agent cannot fully read yet. Its name and its present
+        state are on its message, and leave with it.
+      type: object
+      required: [file_id, message_id, lacks]
+      properties:
+        file_id: {$ref: "#/components/schemas/Id"}
+        message_id: {$ref: "#/components/schemas/Id"}
+        lacks: {$ref: "#/components/schemas/FileLack"}
+    FileLack:
+      description: >-
+        The next thing that a file needs. `release` is that of a quarantined
+        file by an owner, for which no run waits.
+      type: string
+      enum: [check, release, text, transcript]
     RunCause:
       description: What started a run. This server starts runs only for a `message`.
       type: string

@@ -247,6 +247,30 @@ func (e FailureReason) Valid() bool {
 	}
 }
 
+// Defines values for FileLack.
+const (
+	FileLackCheck      FileLack = "check"
+	FileLackRelease    FileLack = "release"
+	FileLackText       FileLack = "text"
+	FileLackTranscript FileLack = "transcript"
+)
+
+// Valid indicates whether the value is a known member of the FileLack enum.
+func (e FileLack) Valid() bool {
+	switch e {
+	case FileLackCheck:
+		return true
+	case FileLackRelease:
+		return true
+	case FileLackText:
+		return true
+	case FileLackTranscript:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for FileOrder.
 const (
 	FileOrderNewest FileOrder = "newest"
@@ -1408,6 +1432,9 @@ type File struct {
 	Width int `json:"width,omitzero"`
 }
 
+// FileLack The next thing that a file needs. `release` is that of a quarantined file by an owner, for which no run waits.
+type FileLack string
+
 // FileList defines model for FileList.
 type FileList struct {
 	Items      []File `json:"items"`
@@ -1883,6 +1910,9 @@ type Run struct {
 	// AnchorMessageID The message of kind `run` that shows it in the thread.
 	AnchorMessageID ID `json:"anchor_message_id,omitzero"`
 
+	// AwaitedFiles The files for which the invocation or a follow-up is held.
+	AwaitedFiles []UnreadyFile `json:"awaited_files,omitzero"`
+
 	// CancelRequestedAt Someone asked the agent to stop.
 	CancelRequestedAt Time `json:"cancel_requested_at,omitzero"`
 
@@ -1901,8 +1931,11 @@ type Run struct {
 	// Input The last question or approval.
 	Input *RunInput `json:"input,omitzero"`
 
-	// InvocationHeldUntil Set while the invocation waits for the check of an attachment.
+	// InvocationHeldUntil Set while the invocation waits for a file's check, text or transcript. It can move to an earlier time, but never to a later one.
 	InvocationHeldUntil Time `json:"invocation_held_until,omitzero"`
+
+	// MissingFiles The files that were not ready when the run started, or when it was given a follow-up. A run that has any can be retried even if it completed.
+	MissingFiles []UnreadyFile `json:"missing_files,omitzero"`
 
 	// ParentRunID The run that started this one, if a run did.
 	ParentRunID ID `json:"parent_run_id,omitzero"`
@@ -1943,6 +1976,9 @@ type RunAnswer struct {
 
 	// Approved True only if a person allowed an approval.
 	Approved bool `json:"approved"`
+
+	// Attachments Only in a Run: the files of that follow-up in their current state. The answer may be nothing but a file or a voice message.
+	Attachments []Attachment `json:"attachments,omitzero"`
 
 	// MessageID The follow-up that answered a question. In a Run, `text` is its text, unless it was edited and its author may no longer trigger.
 	MessageID ID     `json:"message_id,omitzero"`
@@ -2512,6 +2548,15 @@ type Trust string
 type TypingPayload struct {
 	ThreadID ID           `json:"thread_id"`
 	User     PrincipalRef `json:"user"`
+}
+
+// UnreadyFile A file that an agent cannot fully read yet. Its name and its present state are on its message, and leave with it.
+type UnreadyFile struct {
+	FileID ID `json:"file_id"`
+
+	// Lacks The next thing that a file needs. `release` is that of a quarantined file by an owner, for which no run waits.
+	Lacks     FileLack `json:"lacks"`
+	MessageID ID       `json:"message_id"`
 }
 
 // UploadComplete defines model for UploadComplete.
@@ -3683,7 +3728,7 @@ type ServerInterface interface {
 	// ReportRunProgress Report progress
 	// (POST /runs/{run_id}/progress)
 	ReportRunProgress(w http.ResponseWriter, r *http.Request, runID RunIDPath, params ReportRunProgressParams)
-	// RetryRun Run a failed or cancelled run again
+	// RetryRun Run again what failed, was cancelled or lacked a file
 	// (POST /runs/{run_id}/retry)
 	RetryRun(w http.ResponseWriter, r *http.Request, runID RunIDPath, params RetryRunParams)
 	// StartRun Start a run
@@ -13985,7 +14030,7 @@ type StrictServerInterface interface {
 	// ReportRunProgress Report progress
 	// (POST /runs/{run_id}/progress)
 	ReportRunProgress(ctx context.Context, request ReportRunProgressRequestObject) (ReportRunProgressResponseObject, error)
-	// RetryRun Run a failed or cancelled run again
+	// RetryRun Run again what failed, was cancelled or lacked a file
 	// (POST /runs/{run_id}/retry)
 	RetryRun(ctx context.Context, request RetryRunRequestObject) (RetryRunResponseObject, error)
 	// StartRun Start a run

@@ -1808,7 +1808,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Run a failed or cancelled run again
+         * Run again what failed, was cancelled or lacked a file
          * @description For the starter and for holders of `manage`. A run is retried once; after that, retry the new run. 409 `invalid_state_transition` otherwise, with the cause as `reason`.
          */
         post: operations["retryRun"];
@@ -3057,6 +3057,8 @@ export interface components {
             text?: string;
             /** @description The follow-up that answered a question. In a Run, `text` is its text, unless it was edited and its author may no longer trigger. */
             message_id?: components["schemas"]["Id"];
+            /** @description Only in a Run: the files of that follow-up in their current state. The answer may be nothing but a file or a voice message. */
+            attachments?: components["schemas"]["Attachment"][];
             /** @description Absent if nobody answered. */
             answered_by?: components["schemas"]["Id"];
             answered_at: components["schemas"]["Time"];
@@ -3122,8 +3124,12 @@ export interface components {
             state_reason?: string;
             /** @description What the agent said about the end. It is not in the log, and is erased when the trigger, the anchor or the reply is deleted. */
             detail?: string;
-            /** @description Set while the invocation waits for the check of an attachment. */
+            /** @description Set while the invocation waits for a file's check, text or transcript. It can move to an earlier time, but never to a later one. */
             invocation_held_until?: components["schemas"]["Time"];
+            /** @description The files for which the invocation or a follow-up is held. */
+            awaited_files?: components["schemas"]["UnreadyFile"][];
+            /** @description The files that were not ready when the run started, or when it was given a follow-up. A run that has any can be retried even if it completed. */
+            missing_files?: components["schemas"]["UnreadyFile"][];
             steps: components["schemas"]["RunStep"][];
             reply_message_id?: components["schemas"]["Id"];
             usage?: components["schemas"]["RunUsage"];
@@ -3150,6 +3156,17 @@ export interface components {
             /** @description For the agent: messages that came during the run and are not absorbed yet. */
             followups?: components["schemas"]["Message"][];
         };
+        /** @description A file that an agent cannot fully read yet. Its name and its present state are on its message, and leave with it. */
+        UnreadyFile: {
+            file_id: components["schemas"]["Id"];
+            message_id: components["schemas"]["Id"];
+            lacks: components["schemas"]["FileLack"];
+        };
+        /**
+         * @description The next thing that a file needs. `release` is that of a quarantined file by an owner, for which no run waits.
+         * @enum {string}
+         */
+        FileLack: "check" | "release" | "text" | "transcript";
         /**
          * @description What started a run. This server starts runs only for a `message`.
          * @enum {string}
@@ -3452,6 +3469,8 @@ export type RunAnswerCreate = components['schemas']['RunAnswerCreate'];
 export type RunProgress = components['schemas']['RunProgress'];
 export type RunUsage = components['schemas']['RunUsage'];
 export type Run = components['schemas']['Run'];
+export type UnreadyFile = components['schemas']['UnreadyFile'];
+export type FileLack = components['schemas']['FileLack'];
 export type RunCause = components['schemas']['RunCause'];
 export type RunList = components['schemas']['RunList'];
 export type RunStart = components['schemas']['RunStart'];

@@ -41,20 +41,22 @@ func (s *Service) cardOf(ctx context.Context, r *run) (*api.RunInput, error) {
 	}, nil
 }
 
-// typedAnswer returns the text of a follow-up that answered a question. It is empty if the message was
-// edited and its author may no longer trigger, because an answer cannot be marked as unverified.
-func (s *Service) typedAnswer(ctx context.Context, r *run, messageID ids.ID) (string, error) {
-	messages, err := s.Messages.Load(ctx, messageID)
+// addAnswerMessage adds to an answer the text and the files of the follow-up that gave it. The text is left out if the
+// message was edited and its author may no longer trigger, because an answer cannot be marked as unverified.
+func (s *Service) addAnswerMessage(ctx context.Context, r *run, answer *api.RunAnswer) error {
+	messages, err := s.Messages.Load(ctx, answer.MessageID)
 	if err != nil {
-		return "", err
+		return err
 	}
-	typed := messages[0]
-	if !typed.EditedAt.IsZero() {
-		if trust, err := s.trustOf(ctx, r, typed); err != nil || trust != api.TrustAuthorized {
-			return "", err
+	message := messages[0]
+	answer.Attachments = message.Attachments
+	if !message.EditedAt.IsZero() {
+		if trust, err := s.trustOf(ctx, r, message); err != nil || trust != api.TrustAuthorized {
+			return err
 		}
 	}
-	return typed.ContentMd, nil
+	answer.Text = message.ContentMd
+	return nil
 }
 
 // openCard returns the card that a run waits on, unless its time has passed.

@@ -79,7 +79,7 @@ func (s *Service) withInput(ctx context.Context, r *run, view api.Run) (api.Run,
 		return view, err
 	}
 	if view.Input = card; card != nil && card.Answer != nil && card.Answer.MessageID != ids.None {
-		if card.Answer.Text, err = s.typedAnswer(ctx, r, card.Answer.MessageID); err != nil {
+		if err := s.addAnswerMessage(ctx, r, card.Answer); err != nil {
 			return view, err
 		}
 	}
