@@ -29,6 +29,20 @@ var cleanedNames = map[string]string{
 	"folder/":                         "file",
 	strings.Repeat("漢", 100) + ".txt": strings.Repeat("漢", 83) + ".txt",
 	"a." + strings.Repeat("b", 300):   "a." + strings.Repeat("b", 253),
+
+	"نامه\u200cها.txt":     "نامه\u200cها.txt",
+	"PDF\u200cها.zip":      "PDF\u200cها.zip",
+	"അവന്\u200d.txt":       "അവന്\u200d.txt",
+	"👩🏽\u200d💻.png":        "👩🏽\u200d💻.png",
+	"🏳\ufe0f\u200d🌈":       "🏳\ufe0f\u200d🌈",
+	"a\u200db.e\u200cxe":   "ab.exe",
+	"\u200cها\u200c\u200c": "ها\u200c",
+	"👩\u200d.png":          "👩.png",
+
+	strings.Repeat("a", 300) + ".tar.gz":       strings.Repeat("a", 248) + ".tar.gz",
+	strings.Repeat("a", 300) + ".tar.gz.asc":   strings.Repeat("a", 244) + ".tar.gz.asc",
+	strings.Repeat("a", 300) + ". The end.txt": strings.Repeat("a", 251) + ".txt",
+	strings.Repeat("a", 243) + "👩\u200d💻.png":  strings.Repeat("a", 243) + "👩.png",
 }
 
 func TestCleanName(t *testing.T) {
@@ -45,7 +59,8 @@ func FuzzCleanName(f *testing.F) {
 		f.Add(raw, uint8(251))
 	}
 	hidden := regexp.MustCompile(
-		`[\p{Cc}/\\\x{61c}\x{200b}-\x{200f}\x{2028}-\x{202e}\x{2060}\x{2066}-\x{2069}\x{feff}]`,
+		`[\p{Cc}/\\\x{61c}\x{200b}\x{200e}\x{200f}\x{2028}-\x{202e}\x{2060}\x{2066}-\x{2069}\x{feff}]|` +
+			`(^|[[:ascii:]])[\x{200c}\x{200d}]($|[[:ascii:]])`,
 	)
 	f.Fuzz(func(t *testing.T, raw string, room uint8) {
 		limit := 4 + int(room)
