@@ -43,7 +43,12 @@ type demo struct {
 // Run plays the story and then serves until ctx ends. It fails if a step fails
 // or is cut short, and leaves nothing behind.
 func Run(ctx context.Context, o Options) (err error) {
-	folder, err := supervise.NewScratch(os.TempDir(), "bothy-demo-")
+	parent := os.TempDir()
+	// clamd may have to read its signature from this folder, and AppArmor does not follow TMPDIR.
+	if clamd.Confined() {
+		parent = clamd.ConfinedDir
+	}
+	folder, err := supervise.NewScratch(parent, "bothy-demo-")
 	if err != nil {
 		return err
 	}

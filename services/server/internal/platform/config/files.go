@@ -73,20 +73,23 @@ type Image struct {
 
 // Scan configures the malware check.
 type Scan struct {
-	Mode             string        `key:"mode" default:"required" oneof:"required off" doc:"With 'off', files are served without a malware check."`
-	ClamdAddress     string        `key:"clamd_address" format:"clamd" doc:"An outside clamd, as 'unix:///run/clamav/clamd.ctl' or 'tcp://clamd.example.com:3310'. Empty: the server runs a private one."`
-	SignatureDir     string        `key:"signature_dir" format:"path" doc:"Folder of the signatures for the private clamd. Empty: that of the system."`
-	Timeout          time.Duration `key:"timeout" default:"120s" min:"1ms" doc:"How long the scanner may take for its verdict on one file."`
-	MaxExpandedBytes int64         `key:"max_expanded_bytes" default:"0" doc:"Most bytes that the private clamd unpacks from one file. 0: four times 'file.max_upload_bytes'. clamd takes 2GiB at most."`
-	ReloadInterval   time.Duration `key:"reload_interval" default:"10s" min:"1s" doc:"How often the private clamd looks for new signatures."`
-	ProbeInterval    time.Duration `key:"probe_interval" default:"10m" min:"1ms" doc:"How long a scanner that passed the probes is trusted. Any failure ends that early."`
-	ProbeTimeout     time.Duration `key:"probe_timeout" default:"5s" min:"1ms" doc:"Time in which the scanner must answer the probes."`
-	Workers          int           `key:"workers" default:"4" min:"1" max:"256" doc:"Files that one process checks at a time."`
-	AttemptsMax      int           `key:"attempts_max" default:"3" min:"1" max:"100" doc:"How often a working scanner may fail on one file before the file is blocked as 'scan_failed'."`
-	RetryDelay       time.Duration `key:"retry_delay" default:"1s" min:"1ms" doc:"Wait before a check that broke off is repeated. It doubles each time."`
-	RetryMaxDelay    time.Duration `key:"retry_max_delay" default:"1m" min:"1ms" doc:"Longest such wait."`
-	Lease            time.Duration `key:"lease" default:"20s" min:"100ms" doc:"Time after which the check of a process that died is started again."`
-	SweepInterval    time.Duration `key:"sweep_interval" default:"2s" min:"10ms" doc:"How often the scanner is asked whether it is there, and waiting checks are queued."`
+	Mode              string        `key:"mode" default:"required" oneof:"required off" doc:"With 'off', files are served without a malware check."`
+	ClamdAddress      string        `key:"clamd_address" format:"clamd" doc:"An outside clamd, as 'unix:///run/clamav/clamd.ctl' or 'tcp://clamd.example.com:3310'. Empty: the server runs a private one."`
+	SignatureDir      string        `key:"signature_dir" format:"path" doc:"Folder of the signatures for the private clamd. Empty: that of the system."`
+	Timeout           time.Duration `key:"timeout" default:"120s" min:"1ms" doc:"How long the scanner may take for its verdict on one file."`
+	MaxExpandedBytes  int64         `key:"max_expanded_bytes" default:"0" doc:"Most bytes that the private clamd unpacks from one file. 0: four times 'file.max_upload_bytes'. clamd takes 2GiB at most."`
+	MaxFiles          int           `key:"max_files" default:"100000" min:"1" max:"100000000" doc:"Most files that the private clamd unpacks from one file. Each picture and font of a PDF counts."`
+	MaxRecursion      int           `key:"max_recursion" default:"17" min:"1" max:"100" doc:"Deepest nesting of archives that the private clamd follows."`
+	MaxStructureBytes int64         `key:"max_structure_bytes" default:"8MiB" min:"256KiB" doc:"Most bytes of the headers and the directory of a file that are read to tell its type and whether it is encrypted."`
+	ReloadInterval    time.Duration `key:"reload_interval" default:"10s" min:"1s" doc:"How often the private clamd looks for new signatures."`
+	ProbeInterval     time.Duration `key:"probe_interval" default:"10m" min:"1ms" doc:"How long a scanner that passed the probes is trusted. Any failure ends that early."`
+	ProbeTimeout      time.Duration `key:"probe_timeout" default:"5s" min:"1ms" doc:"Time in which the scanner must answer the probes."`
+	Workers           int           `key:"workers" default:"4" min:"1" max:"256" doc:"Files that one process checks at a time."`
+	AttemptsMax       int           `key:"attempts_max" default:"3" min:"1" max:"100" doc:"How often a working scanner may fail on one file before the file is blocked as 'scan_failed'."`
+	RetryDelay        time.Duration `key:"retry_delay" default:"1s" min:"1ms" doc:"Wait before a check that broke off is repeated. It doubles each time."`
+	RetryMaxDelay     time.Duration `key:"retry_max_delay" default:"1m" min:"1ms" doc:"Longest such wait."`
+	Lease             time.Duration `key:"lease" default:"20s" min:"100ms" doc:"Time after which the check of a process that died is started again."`
+	SweepInterval     time.Duration `key:"sweep_interval" default:"2s" min:"10ms" doc:"How often the scanner is asked whether it is there, and waiting checks are queued."`
 }
 
 // Values of [Scan.Mode].

@@ -2,16 +2,48 @@ package clamd
 
 import (
 	"errors"
+	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"testing/fstest"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/supervise"
+	"example.com/bothy/services/server/internal/platform/supervise/supervisetest"
 )
+
+func TestClamdWorksWhereAppArmorLetsIt(t *testing.T) {
+	t.Parallel()
+	dataDir, err := filepath.EvalSymlinks(supervisetest.Dir(t))
+	require.NoError(t, err)
+	settings := config.Default().File
+	settings.Scan.SignatureDir = filepath.Join(dataDir, "signatures")
+	require.NoError(t, WriteTestSignatures(settings.Scan.SignatureDir))
+	for _, tc := range []struct{ name, file, content, parent string }{
+		{"Debian's profile", appArmorLocal, "", ConfinedDir},
+		{"rules in a comment", appArmorLocal, "# " + dataDir + "/clamd-*/** rwk,", ConfinedDir},
+		{"rules for another folder", appArmorLocal, "/srv" + dataDir + "/clamd-*/** rwk,", ConfinedDir},
+		{"the package's rules", appArmorLocal, "# Local.\n" + dataDir + "/clamd-*/** rwk,", dataDir},
+		{"doctor's rules", appArmorLocal, strings.Split(appArmorRemedy(dataDir, ""), "`")[1], dataDir},
+		{"a disabled profile", appArmorDisabled, "", dataDir},
+		{"no AppArmor", appArmorSwitch, "N\n", dataDir},
+	} {
+		root := fstest.MapFS{appArmorSwitch: {Data: []byte("Y\n")}, appArmorProfile: {}}
+		root[tc.file] = &fstest.MapFile{Data: []byte(tc.content)}
+		daemon, err := startDaemon(t.Context(), root, dataDir, settings, slog.New(slog.DiscardHandler), nil)
+		require.NoError(t, err)
+		assert.NoError(t, daemon.Wait(t.Context()), tc.name)
+		assert.Equal(t, tc.parent, filepath.Dir(daemon.folder.Path), tc.name)
+		require.NoError(t, daemon.Stop())
+		require.NoDirExists(t, daemon.folder.Path)
+	}
+}
 
 func TestAppArmorIsNamedWithItsFix(t *testing.T) {
 	t.Parallel()

@@ -33,11 +33,14 @@ type Daemon struct {
 	supervisor   *supervise.Supervisor
 
 	dataDir, signatureDir string
+	// root is the root folder of the system, which says whether AppArmor confines clamd.
+	root fs.FS
 }
 
-// StartDaemon starts clamd in a new folder under dataDir and does not wait for
-// it. What keeps it from running is no error here: State tells, and it starts
-// as soon as that is mended. extra are lines that override its configuration.
+// StartDaemon starts clamd in a new folder under dataDir, or under ConfinedDir if
+// AppArmor allows no other, and does not wait for it. What keeps it from running
+// is no error here: State tells, and it starts as soon as that is mended. extra
+// are lines that override its configuration.
 func StartDaemon(
 	ctx context.Context,
 	dataDir string,
@@ -45,11 +48,27 @@ func StartDaemon(
 	logger *slog.Logger,
 	extra ...string,
 ) (*Daemon, error) {
+	return startDaemon(ctx, os.DirFS("/"), dataDir, settings, logger, extra)
+}
+
+func startDaemon(
+	ctx context.Context,
+	root fs.FS,
+	dataDir string,
+	settings config.File,
+	logger *slog.Logger,
+	extra []string,
+) (*Daemon, error) {
 	if err := supervise.MakeDataDir(dataDir); err != nil {
 		return nil, err
 	}
+	parent, prefix := dataDir, "clamd-"
+	if confined(root) && !admitted(root, dataDir) {
+		parent, prefix = ConfinedDir, "bothy-clamd-"
+		logger.InfoContext(ctx, "clamd works in the temporary folder, because AppArmor keeps it out of data_dir")
+	}
 	// Each process has a folder of its own, because several workers may share the data folder.
-	folder, err := supervise.NewScratch(dataDir, "clamd-")
+	folder, err := supervise.NewScratch(parent, prefix)
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +82,7 @@ func StartDaemon(
 		address:      "unix://" + socket,
 		dataDir:      dataDir,
 		signatureDir: settings.Scan.SignatureDir,
+		root:         root,
 	}
 	ctx = context.WithoutCancel(ctx)
 	d.supervisor = supervise.Start(supervise.Options{
@@ -85,7 +105,7 @@ func (d *Daemon) prepare(ctx context.Context, settings config.File, extra []stri
 	if err != nil {
 		return supervise.Command{}, err
 	}
-	if err := cmp.Or(account.Admit(ctx, d.dataDir), account.CheckReach(ctx, signatures)); err != nil {
+	if err := cmp.Or(account.Admit(ctx, filepath.Dir(d.folder.Path)), account.CheckReach(ctx, signatures)); err != nil {
 		return supervise.Command{}, err
 	}
 	// The folder belongs to clamd's account, so nothing in it may be followed out of it.
@@ -124,6 +144,10 @@ func configuration(settings config.File, extra []string) string {
 		// Below MaxScanSize, the end of a large entry in an archive is skipped without an alert.
 		fmt.Sprint("MaxFileSize ", expanded),
 		fmt.Sprint("PCREMaxFileSize ", expanded),
+		fmt.Sprint("MaxFiles ", settings.Scan.MaxFiles),
+		fmt.Sprint("MaxRecursion ", settings.Scan.MaxRecursion),
+		// It flags every e-mail with a link that shows one address and leads to another, as tracking links do.
+		"PhishingScanURLs no",
 		// Below our own timeout, so that a file that takes too long gets a verdict instead of endless retries.
 		fmt.Sprint("MaxScanTime ", max(settings.Scan.Timeout.Milliseconds()*3/4, 1)),
 		// The probes must not wait behind the checks.
@@ -150,7 +174,7 @@ func (d *Daemon) State() domain.ScannerState {
 	case errors.Is(err, ErrNotInstalled), errors.Is(err, ErrNoSignatures):
 		return domain.ScannerState{Problem: fmt.Sprintf("The virus scanner cannot start, because %v.", err)}
 	default:
-		return d.failure(os.DirFS("/"), err)
+		return d.failure(d.root, err)
 	}
 }
 

@@ -75,6 +75,27 @@ func TestPrivateClamdPassesNothingUnseen(t *testing.T) {
 	}
 }
 
+func TestPrivateClamdCountsFilesAndNesting(t *testing.T) {
+	t.Parallel()
+	// clamd scans equal entries once, and its own default ends at 10,000.
+	entries := make([][]byte, 10_001)
+	for i := range entries {
+		entries[i] = fmt.Append(nil, "entry number ", i)
+	}
+	many, nested := zipOf(t, entries...), zipOf(t, zipOf(t, zipOf(t, zipOf(t, entries[0]))))
+	defaults := config.Default().File
+	defaults.Scan.SignatureDir = clamdtest.Signatures(t)
+	strict := defaults
+	strict.Scan.MaxFiles, strict.Scan.MaxRecursion = 100, 3
+	for want, settings := range map[domain.Finding]config.File{domain.Clean: defaults, domain.OverLimit: strict} {
+		daemon, scanner := private(t, supervisetest.Dir(t), settings)
+		require.NoError(t, daemon.Wait(t.Context()))
+		require.Empty(t, scanner.State(t.Context()).Problem)
+		require.Equal(t, want, scanOf(t, scanner, many).Finding)
+		require.Equal(t, want, scanOf(t, scanner, nested).Finding)
+	}
+}
+
 func TestPrivateClamdPicksUpSignatures(t *testing.T) {
 	t.Parallel()
 	const patience, poll = 30 * time.Second, 20 * time.Millisecond
@@ -101,9 +122,11 @@ func TestShippedConfigurationPassesTheProbes(t *testing.T) {
 	t.Parallel()
 	shipped, err := os.ReadFile("../../../../../../../infra/clamd.conf")
 	require.NoError(t, err)
-	limits := regexp.MustCompile(`(?m)^(Alert|Max|Scan|Stream|PCRE|Heuristic).*$`).FindAllString(string(shipped), -1)
+	limits := regexp.MustCompile(`(?m)^(Alert|Max|Scan|Stream|PCRE|Heuristic|Phishing).*$`).
+		FindAllString(string(shipped), -1)
 	require.Subset(t, limits, []string{
 		"AlertExceedsMax yes", "AlertEncrypted yes", "MaxScanSize 400M", "MaxFileSize 400M",
+		"MaxFiles 100000", "PhishingScanURLs no",
 	})
 	require.Empty(t, outside(clamdtest.NewReal(t, limits...), clock.NewFake()).State(t.Context()).Problem)
 }

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // Where Debian and Homebrew put clamd and its signatures. An ordinary user's PATH lacks the sbin folders.
@@ -36,7 +37,8 @@ var (
 // Preconditions of the private clamd. Uploaders read these texts.
 var (
 	ErrNotInstalled = errors.New("clamd is not installed: run apt-get install clamav-daemon, or brew install clamav")
-	ErrNoSignatures = errors.New("it has no signatures: run freshclam, or set file.scan.signature_dir")
+	ErrNoSignatures = errors.New(
+		"its signatures are missing or incomplete: run freshclam, or set file.scan.signature_dir")
 )
 
 // Installed returns clamd and the folder of signatures that the private daemon
@@ -50,27 +52,42 @@ func Installed(signatureDir string) (program, signatures string, err error) {
 	if err != nil {
 		return "", "", ErrNotInstalled
 	}
-	candidates := signatureDirs
-	if signatureDir != "" {
-		candidates = []string{signatureDir}
+	if signatures, err = findSignatures(signatureDir, signatureDirs); err != nil {
+		return "", "", err
 	}
-	for _, dir := range candidates {
-		if holds(dir, officialSignatures) || holds(dir, otherSignatures) {
-			return program, dir, nil
+	return program, signatures, nil
+}
+
+// findSignatures takes whatever the operator has put into a folder of their own. One of the system counts only once
+// it is complete.
+func findSignatures(chosen string, systemDirs []string) (string, error) {
+	if chosen != "" && !slices.Contains(systemDirs, filepath.Clean(chosen)) {
+		if !holds(chosen, "", officialSignatures) && !holds(chosen, "", otherSignatures) {
+			return "", ErrNoSignatures
+		}
+		return chosen, nil
+	}
+	for _, dir := range systemDirs {
+		if (chosen == "" || dir == filepath.Clean(chosen)) && complete(dir) {
+			return dir, nil
 		}
 	}
-	return "", "", ErrNoSignatures
+	return "", ErrNoSignatures
 }
 
 // HasOfficialSignatures reports whether freshclam has filled the system's folder.
-func HasOfficialSignatures() bool {
-	return slices.ContainsFunc(signatureDirs, func(dir string) bool { return holds(dir, officialSignatures) })
+func HasOfficialSignatures() bool { return slices.ContainsFunc(signatureDirs, complete) }
+
+// complete reports whether dir has both halves of the official signatures. freshclam fetches them one by one, and
+// clamd starts with either.
+func complete(dir string) bool {
+	return holds(dir, "main.", officialSignatures) && holds(dir, "daily.", officialSignatures)
 }
 
-func holds(dir string, extensions []string) bool {
+func holds(dir, prefix string, extensions []string) bool {
 	entries, _ := os.ReadDir(dir)
 	return slices.ContainsFunc(entries, func(e os.DirEntry) bool {
-		return slices.Contains(extensions, filepath.Ext(e.Name()))
+		return strings.HasPrefix(e.Name(), prefix) && slices.Contains(extensions, filepath.Ext(e.Name()))
 	})
 }
 
