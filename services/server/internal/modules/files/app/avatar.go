@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"io"
 	"slices"
 
 	"example.com/bothy/services/server/internal/api"
@@ -12,7 +11,7 @@ import (
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/modules/files/adapters/postgres/sqlcgen"
-	"example.com/bothy/services/server/internal/modules/files/domain"
+	"example.com/bothy/services/server/internal/modules/files/domain/mediatype"
 	"example.com/bothy/services/server/internal/modules/files/domain/picture"
 )
 
@@ -34,11 +33,8 @@ func (s *Service) SetAvatar(ctx context.Context, body Body) (api.File, error) {
 		return api.File{}, err
 	}
 	defer release()
-	head, err := io.ReadAll(io.LimitReader(received.content(), domain.HeadBytes))
-	if err != nil {
-		return api.File{}, err
-	}
-	if !picture.Supported(domain.DetectType(head)) {
+	// The head tells a picture, and bounds what is read of anything else.
+	if !picture.Supported(mediatype.Detect(received, min(received.size, mediatype.HeadBytes))) {
 		return api.File{}, errs.New(errs.UnsupportedMediaType, "The picture must be a JPEG, PNG, GIF or WebP image.").
 			Because(string(api.FailureReasonFileTypeDenied))
 	}

@@ -14,6 +14,7 @@ import (
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/modules/files/domain"
+	"example.com/bothy/services/server/internal/modules/files/domain/mediatype"
 	"example.com/bothy/services/server/internal/modules/files/domain/picture"
 	"example.com/bothy/services/server/internal/platform/config"
 )
@@ -77,12 +78,10 @@ func (s *Service) verifyAndScan(
 		verdict.Finding, err = domain.Failed, read(io.Discard)
 	default:
 		verdict, err = s.scan(ctx, file.SizeBytes, read)
-		if err == nil && (verdict.Finding == domain.NoAnswer || verdict.Finding == domain.Failed) {
-			s.Logger.WarnContext(ctx, "the scanner gave no verdict", "file_id", file.ID, "cause", verdict.Detail)
-			return outcome{wait: waitsForVerdict, scannerFailed: verdict.Finding == domain.Failed}, nil
+		if err == nil && !verdict.Finding.Decisive() {
+			return s.awaitVerdict(ctx, file, verdict), nil
 		}
 	}
-	mediaType := domain.DetectType(seen.head)
 	switch {
 	case err != nil:
 		return outcome{}, err
@@ -90,12 +89,30 @@ func (s *Service) verifyAndScan(
 		return outcome{failure: api.FailureReasonSizeMismatch}, nil
 	case !bytes.Equal(seen.hash.Sum(nil), file.Sha256):
 		return outcome{failure: api.FailureReasonChecksumMismatch}, nil
+	}
+	mediaType, err := s.detectType(ctx, file, seen.head)
+	switch {
+	case err != nil:
+		return outcome{}, err
 	case domain.DeniedType(s.settings.DeniedMIMETypes, mediaType) && verdict.Finding != domain.Infected:
 		return outcome{failure: api.FailureReasonFileTypeDenied}, nil
 	case problem != "":
 		return outcome{wait: problem, scannerAway: true}, nil
+	case verdict.Finding == domain.Clean:
+		if verdict, err = s.confirmClean(ctx, file, seen.head, mediaType); err != nil {
+			return outcome{}, err
+		}
+		if !verdict.Finding.Decisive() {
+			return s.awaitVerdict(ctx, file, verdict), nil
+		}
 	}
 	return s.applyVerdict(ctx, file, mediaType, verdict)
+}
+
+// awaitVerdict ends a round in which the scanner has decided nothing.
+func (s *Service) awaitVerdict(ctx context.Context, file record, verdict domain.Verdict) outcome {
+	s.Logger.WarnContext(ctx, "the scanner gave no verdict", "file_id", file.ID, "cause", verdict.Detail)
+	return outcome{wait: waitsForVerdict, scannerFailed: verdict.Finding == domain.Failed}
 }
 
 // scan asks for the verdict as soon as size bytes have passed, so that the scanner
@@ -164,6 +181,6 @@ type contentFacts struct {
 
 func (i *contentFacts) Write(p []byte) (int, error) {
 	i.size += int64(len(p))
-	i.head = append(i.head, p[:min(len(p), domain.HeadBytes-len(i.head))]...)
+	i.head = append(i.head, p[:min(len(p), mediatype.HeadBytes-len(i.head))]...)
 	return i.hash.Write(p)
 }

@@ -8,18 +8,6 @@ import (
 	"github.com/gabriel-vasile/mimetype"
 )
 
-// HeadBytes is how much of a file's start decides its type. The library's own
-// default ends before the entry that tells many workbooks from a plain zip.
-const HeadBytes = 128 << 10
-
-func init() { mimetype.SetLimit(HeadBytes) }
-
-// DetectType returns the media type of a file that starts with head, without parameters.
-func DetectType(head []byte) string {
-	mediaType, _, _ := strings.Cut(mimetype.Detect(head).String(), ";")
-	return mediaType
-}
-
 // DeniedType reports whether mediaType is one of the denied types, by any of its names.
 func DeniedType(denied []string, mediaType string) bool {
 	known := mimetype.Lookup(mediaType)

@@ -30,6 +30,9 @@ type Verdict struct {
 	Detail string
 }
 
+// Decisive reports whether the scanner has judged the file.
+func (f Finding) Decisive() bool { return f != NoAnswer && f != Failed }
+
 // Status returns how a file ends with this finding.
 func (f Finding) Status() (api.ScanStatus, api.FailureReason) {
 	switch f {

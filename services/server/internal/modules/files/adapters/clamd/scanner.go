@@ -39,7 +39,7 @@ func Private(daemon *Daemon, settings config.Scan, now clock.Clock) *Scanner {
 // Scan implements app.Scanner. After a failure the probes have to be passed again.
 func (s *Scanner) Scan(ctx context.Context, feed func(io.Writer) error) (domain.Verdict, error) {
 	verdict, err := scan(ctx, s.address, s.settings.Timeout, feed)
-	if err == nil && (verdict.Finding == domain.NoAnswer || verdict.Finding == domain.Failed) {
+	if err == nil && !verdict.Finding.Decisive() {
 		s.trust("", time.Time{})
 	}
 	return verdict, err
