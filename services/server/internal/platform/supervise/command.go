@@ -59,7 +59,7 @@ func (c Command) Run(ctx context.Context, logger *slog.Logger) error {
 }
 
 func (c Command) run(ctx context.Context, logger *slog.Logger) (lastLines []string, err error) {
-	group, endGroup, err := startGuard(ctx, c.StopSignal)
+	group, endGroup, err := StartGuard(ctx, c.StopSignal)
 	if err != nil {
 		return nil, err
 	}
@@ -78,14 +78,14 @@ func (c Command) run(ctx context.Context, logger *slog.Logger) (lastLines []stri
 	return out.finish(), err
 }
 
-// startGuard opens a process group for the child. Its leader is a shell that
+// StartGuard opens a process group for the child. Its leader is a shell that
 // waits for a pipe from us to close, which also happens when we are killed,
 // and then signals the group. Pdeathsig would not do: macOS lacks it, and
 // Linux clears it when a child enters an AppArmor profile, as clamd does.
 //
 // The separate group also keeps Ctrl-C from reaching the database before the
-// server has finished its requests.
-func startGuard(ctx context.Context, signal syscall.Signal) (group int, end func(), err error) {
+// server has finished its requests. Calling end signals the group too.
+func StartGuard(ctx context.Context, signal syscall.Signal) (group int, end func(), err error) {
 	script := fmt.Sprintf("read _; kill -%d 0", signal)
 	//nolint:gosec // Only a number varies.
 	guard := exec.CommandContext(context.WithoutCancel(ctx), "/bin/sh", "-c", script)
