@@ -60,6 +60,10 @@ type outcome struct {
 // Check runs one round of the check of a file, if one is queued. It may be cut
 // off at any point: the sweep queues it again once its lease has lapsed.
 func (s *Service) Check(ctx context.Context, job CheckJob) error {
+	if err := s.budget.workers.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.budget.workers.Release(1)
 	round, err := s.queries.ClaimCheck(ctx, sqlcgen.ClaimCheckParams{FileID: job.FileID, CheckDueAt: s.leaseEnd()})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil

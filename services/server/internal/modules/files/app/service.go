@@ -10,7 +10,6 @@ import (
 	"syscall"
 
 	"go.opentelemetry.io/otel/metric"
-	"golang.org/x/sync/semaphore"
 
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
@@ -104,10 +103,9 @@ type Service struct {
 	replanned *sqlcgen.Queries
 
 	uploadSize metric.Int64Histogram
-	// pixels bounds the memory of all image decoders of the process together.
-	pixels    *semaphore.Weighted
-	receiving receivers
-	sweeping  sync.Mutex
+	budget     *budget
+	receiving  receivers
+	sweeping   sync.Mutex
 	// lastProblem is what the previous sweep saw. sweeping guards it.
 	lastProblem string
 	// warnedOfStore is true from the warning that the store is not this instance's until it is again.
@@ -124,7 +122,7 @@ func New(services core.Services, cfg Config, deps Deps) (*Service, error) {
 		Services: services, Deps: deps, Config: cfg, settings: cfg.File, queries: sqlcgen.New(services.DB),
 		deferred:  sqlcgen.New(txn.Deferred{}),
 		replanned: sqlcgen.New(txn.Replanned{DB: services.DB}),
-		pixels:    semaphore.NewWeighted(int64(cfg.File.Image.MaxPixels)),
+		budget:    newBudget(cfg.File),
 		receiving: receivers{count: map[ids.ID]int{}},
 	}
 	return s, s.registerMetrics()

@@ -20,25 +20,24 @@ func (s *Service) makeThumbnails(
 	cleaned *spool,
 	orientation picture.Orientation,
 ) error {
-	width, height, unreadable := picture.Measure(cleaned.content())
-	if unreadable != nil || width <= 0 || height <= 0 {
+	edges := []int{s.settings.Image.LargeEdge, s.settings.Image.SmallEdge}
+	size, unreadable := picture.Measure(cleaned, edges...)
+	if unreadable != nil {
 		return nil
 	}
-	shownWidth, shownHeight := orientation.Apply(width, height)
+	shownWidth, shownHeight := orientation.Apply(size.Width, size.Height)
 	file.Width, file.Height = zeronull.Int8(shownWidth), zeronull.Int8(shownHeight)
 	// If the process keeps dying on this file, its pixels probably exhaust the memory.
-	if width > s.settings.Image.MaxPixels/height || file.session.CheckLapses >= int64(s.settings.Scan.AttemptsMax) {
+	if !s.budget.admits(size) || file.session.CheckLapses >= int64(s.settings.Scan.AttemptsMax) {
 		return nil
 	}
-	pixels := int64(width) * int64(height)
-	if err := s.pixels.Acquire(ctx, pixels); err != nil {
+	var previews []picture.Thumbnail
+	var undecodable error
+	err := s.budget.decode(ctx, size, func() {
+		previews, undecodable = picture.Thumbnails(cleaned, orientation, edges...)
+	})
+	if err != nil || undecodable != nil {
 		return err
-	}
-	edges := s.settings.Image
-	previews, undecodable := picture.Thumbnails(cleaned.content(), orientation, edges.LargeEdge, edges.SmallEdge)
-	s.pixels.Release(pixels)
-	if undecodable != nil {
-		return nil
 	}
 	return s.storeThumbnails(ctx, file, map[api.ThumbnailSize]picture.Thumbnail{
 		api.ThumbnailSizeLarge: previews[0], api.ThumbnailSizeSmall: previews[1],

@@ -15,7 +15,9 @@ const checkTimeout = 24 * time.Hour
 
 // Register adds the jobs of service to runner.
 func Register(runner *jobs.Runner, service *app.Service, settings config.File) {
-	jobs.Handle(runner, jobs.Options{Workers: settings.Scan.Workers, Timeout: checkTimeout}, service.Check)
+	// The service lets only file.scan.workers of them work. The others leave room for large images that wait.
+	checks := settings.Scan.Workers + settings.Image.WaitingMax
+	jobs.Handle(runner, jobs.Options{Workers: checks, Timeout: checkTimeout}, service.Check)
 	jobs.Every[app.SweepJob](runner, settings.Scan.SweepInterval, service.Sweep)
 	jobs.Every[app.CleanupJob](runner, settings.CleanupInterval, service.Cleanup)
 	jobs.Every[app.PurgeJob](runner, settings.CleanupInterval, service.Purge)

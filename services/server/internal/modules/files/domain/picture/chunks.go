@@ -31,7 +31,7 @@ func (s *stripper) png() error {
 		switch whole := chunkHeadBytes + length + checksumBytes; {
 		case !readable(name):
 			return ErrMalformed
-		case slices.Contains(keptPNGChunks, name):
+		case slices.Contains(keptPNGChunks, name), s.atDiagram(name, length):
 			err = s.keep(whole)
 		case name == "eXIf":
 			var exif []byte

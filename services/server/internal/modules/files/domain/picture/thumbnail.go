@@ -1,19 +1,17 @@
 package picture
 
 import (
-	"bytes"
 	"fmt"
 	"image"
-	_ "image/gif" // for image.Decode
-	"image/jpeg"
-	"image/png"
 	"io"
-
-	"golang.org/x/image/draw"
-	_ "golang.org/x/image/webp" // for image.Decode
 )
 
-const thumbnailQuality = 82
+const (
+	// thumbnailBytesPerPixel covers a thumbnail, its turned copy, and its encoding in a buffer that grows.
+	thumbnailBytesPerPixel = 16
+	// codecBytes covers the tables and buffers of decoders and encoders.
+	codecBytes = 2 << 20
+)
 
 // Thumbnail is an encoded, upright preview.
 type Thumbnail struct {
@@ -22,81 +20,80 @@ type Thumbnail struct {
 	Width, Height int
 }
 
-// Measure reads the size of the stored pixels from the header, without decoding them.
-func Measure(in io.Reader) (width, height int, err error) {
-	header, _, err := image.DecodeConfig(in)
-	return header.Width, header.Height, err
+// Size is how large an image is.
+type Size struct {
+	// Width and Height are those of the stored pixels.
+	Width, Height int
+	// MemoryBytes is the most that Thumbnails needs for it.
+	MemoryBytes int64
 }
 
-// Thumbnails returns one preview for each longest side, given in descending
+// Pixels returns the width times the height.
+func (s Size) Pixels() int64 { return area(image.Pt(s.Width, s.Height)) }
+
+// Measure reads the size of an image without decoding it. edges are those for Thumbnails.
+func Measure(in io.ReaderAt, edges ...int) (Size, error) {
+	h, err := readHeader(in)
+	if err != nil {
+		return Size{}, err
+	}
+	memory := codecBytes + h.decoderBytes + parsedProfileFactor*int64(len(h.colors.profile))
+	source := h.canvas
+	for _, edge := range edges {
+		target := fitted(source, edge)
+		memory += scalerBytesPerColumn*int64(source.X) + thumbnailBytesPerPixel*area(target)
+		source = target
+	}
+	return Size{Width: h.canvas.X, Height: h.canvas.Y, MemoryBytes: memory}, nil
+}
+
+// Thumbnails returns one preview of the first frame for each longest side, given in descending
 // order. None is larger than the image. The caller has judged the size by Measure.
-func Thumbnails(in io.Reader, orientation Orientation, edges ...int) (thumbnails []Thumbnail, err error) {
+//
+// A preview carries the RGB profile or the PNG chunks that describe the colours of the image, so that every
+// screen shows both alike. It is RGB and small, so a grey, CMYK or large profile is applied instead, which gives sRGB.
+func Thumbnails(in io.ReaderAt, orientation Orientation, edges ...int) (thumbnails []Thumbnail, err error) {
 	// A decoder that trips over a damaged file would do so in every retry.
 	defer func() {
 		if cause := recover(); cause != nil {
 			thumbnails, err = nil, fmt.Errorf("decoder panicked: %v", cause)
 		}
 	}()
-	source, _, err := image.Decode(in)
+	h, err := readHeader(in)
 	if err != nil {
 		return nil, err
 	}
-	if source.Bounds().Empty() {
-		return nil, ErrMalformed
+	pixels, err := h.decodeWithin(edges[0])
+	if err != nil {
+		return nil, err
 	}
 	for _, edge := range edges {
-		fitted := fit(source, edge)
-		thumbnail, err := encode(turn(fitted, orientation))
+		if size := pixels.Rect.Size(); fitted(size, edge) != size {
+			pixels = shrink(pixels, size, fitted(size, edge))
+		}
+		thumbnail, err := encode(turn(pixels, orientation), h.colors)
 		if err != nil {
 			return nil, err
 		}
-		thumbnails, source = append(thumbnails, thumbnail), fitted
+		thumbnails = append(thumbnails, thumbnail)
 	}
 	return thumbnails, nil
 }
 
-// fit shrinks by at most half in each step. That looks at every pixel, as the
-// library's kernel scalers do, without their buffer of 32 bytes a pixel.
-func fit(source image.Image, edge int) *image.RGBA {
-	size := source.Bounds().Size()
-	target := size
-	if longest := max(size.X, size.Y); longest > edge {
-		target = image.Pt(max(1, (size.X*edge+longest/2)/longest), max(1, (size.Y*edge+longest/2)/longest))
+// decodeWithin returns the image with no side above edge. Colours are converted after scaling, when they are few.
+func (h header) decodeWithin(edge int) (*image.RGBA, error) {
+	source, err := h.decode()
+	if err != nil {
+		return nil, err
 	}
-	for {
-		size = image.Pt(max(target.X, size.X/2), max(target.Y, size.Y/2))
-		smaller := image.NewRGBA(image.Rectangle{Max: size})
-		draw.ApproxBiLinear.Scale(smaller, smaller.Rect, source, source.Bounds(), draw.Src, nil)
-		if size == target {
-			return smaller
-		}
-		source = smaller
+	conversion := h.colors.conversion()
+	if inks, ok := source.(*image.CMYK); ok && conversion != nil {
+		// The scaler leaves the four channels of RGBA as they are.
+		source = &image.RGBA{Pix: inks.Pix, Stride: inks.Stride, Rect: inks.Rect}
 	}
-}
-
-func turn(stored *image.RGBA, orientation Orientation) *image.RGBA {
-	if orientation == Upright {
-		return stored
+	pixels := shrink(source, h.canvas, fitted(h.canvas, edge))
+	if conversion != nil {
+		convert(pixels, conversion, h.colors.channels)
 	}
-	width, height := stored.Rect.Dx(), stored.Rect.Dy()
-	upright := image.NewRGBA(image.Rectangle{Max: image.Pt(orientation.Apply(width, height))})
-	for y := range height {
-		for x := range width {
-			shownX, shownY := orientation.place(x, y, width, height)
-			upright.SetRGBA(shownX, shownY, stored.RGBAAt(x, y))
-		}
-	}
-	return upright
-}
-
-func encode(pixels *image.RGBA) (Thumbnail, error) {
-	var data bytes.Buffer
-	var err error
-	mediaType := "image/jpeg"
-	if pixels.Opaque() {
-		err = jpeg.Encode(&data, pixels, &jpeg.Options{Quality: thumbnailQuality})
-	} else {
-		mediaType, err = "image/png", png.Encode(&data, pixels)
-	}
-	return Thumbnail{Data: data.Bytes(), MIMEType: mediaType, Width: pixels.Rect.Dx(), Height: pixels.Rect.Dy()}, err
+	return pixels, nil
 }
