@@ -106,4 +106,6 @@ overrides:
       - {column: files.purpose, go_type: {import: example.com/bothy/services/server/internal/api, type: FilePurpose}}
       - {column: run_steps.step, go_type: {import: example.com/bothy/services/server/internal/api, type: RunStep}}
       - {column: messages.components, go_type: {import: example.com/bothy/services/server/internal/api, type: RunInput, slice: true}}
+      - {column: runs.awaited_files, go_type: {import: example.com/bothy/services/server/internal/api, type: UnreadyFile, slice: true}}
+      - {column: runs.missing_files, go_type: {import: example.com/bothy/services/server/internal/api, type: UnreadyFile, slice: true}}
       - {column: runs.usage, go_type: {import: example.com/bothy/services/server/internal/api, type: RunUsage, pointer: true}}

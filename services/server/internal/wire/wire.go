@@ -157,7 +157,8 @@ func New(ctx context.Context, o Options) (*App, error) {
 	})
 	readStates := inboxapp.NewReadStates(s, inboxConfig, inboxPorts, messages)
 	runsConfig := runsapp.Config{
-		Message: cfg.Message, Run: cfg.Run, Sync: cfg.Sync, InvocationHoldMax: cfg.File.InvocationHoldMax,
+		Message: cfg.Message, Run: cfg.Run, Sync: cfg.Sync,
+		InvocationHoldMax: cfg.File.InvocationHoldMax, TranscriptHoldMax: cfg.Voice.TranscriptHoldMax,
 	}
 	runs := runsapp.New(s, runsConfig, runsapp.Ports{
 		People:       people,
@@ -197,6 +198,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 	txn.Subscribe(db, "files.OnThreadMoved", files.OnThreadMoved)
 	txn.Subscribe(db, "runs.OnThreadMoved", runs.OnThreadMoved)
 	txn.Subscribe(db, "runs.OnFileFinalized", runs.OnFileFinalized)
+	txn.Subscribe(db, "runs.OnFileTextSettled", runs.OnFileTextSettled)
 
 	app := &App{
 		Services: s, Config: cfg, Host: principals, Files: files.Host,

@@ -101,7 +101,15 @@ func TestDelivery_RoundTripsOfAMention(t *testing.T) {
 	w.Alex.Say(w.Main, "hello")
 
 	assert.Equal(t, [][]string{
-		{"BEGIN", "SET", "LockThreadsIfUnchanged", "InsertMessages", "InsertMentions", "ActiveRunsIn"},
+		{
+			"BEGIN",
+			"SET",
+			"LockThreadsIfUnchanged",
+			"InsertMessages",
+			"InsertMentions",
+			"ActiveRunsIn",
+			"PendingMessages",
+		},
 		{
 			"CreateThread", "InsertRun", "AddPeople", "SetFirstTriggerState", "InsertMessages",
 			"AdvanceThreads", "AppendEvents", "COMMIT",

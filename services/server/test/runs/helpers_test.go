@@ -64,6 +64,11 @@ func upload(c *h.Client, channel api.Channel) ids.ID {
 	return c.Upload(channel, "report.txt", []byte("quarterly numbers")).ID
 }
 
+// uploadWithoutText gives Alex a file that is ready as soon as it is checked.
+func uploadWithoutText(w *h.World) ids.ID {
+	return w.Alex.Upload(w.Allgemein, "data.bin", []byte{0, 1, 2, 3}).ID
+}
+
 func contents(messages []api.Message) (list []string) {
 	for _, m := range messages {
 		list = append(list, string(m.Trust)+":"+m.ContentMd)

@@ -24,7 +24,7 @@ const holdJobs = "river_job WHERE kind = 'runs.invocation_hold_timeout'"
 
 func releasedOnClean(t *testing.T, w *h.World, scanner clamdtest.Server) {
 	scanner.Stop()
-	file := upload(w.Alex, w.Allgemein)
+	file := uploadWithoutText(w)
 	m := w.Alex.Say(w.Main, "@lotse look at this", file)
 	assert.Equal(t, api.TriggerStateReceived, m.TriggerState)
 	held, until := w.Alex.RunFor(m.ID), w.Time.Now().Add(w.Config.File.InvocationHoldMax)
@@ -195,7 +195,7 @@ func TestHold_SameTransaction(t *testing.T) {
 		}
 		return nil
 	}))
-	w.Alex.Say(w.Main, "@lotse look at this", upload(w.Alex, w.Allgemein))
+	w.Alex.Say(w.Main, "@lotse look at this", uploadWithoutText(w))
 	head := w.Head()
 	require.ErrorContains(t, w.TryJobs(), "vetoed")
 	assert.Equal(t, head, w.Head())
@@ -204,7 +204,7 @@ func TestHold_SameTransaction(t *testing.T) {
 	w.Time.Advance(time.Minute)
 	w.RunPeriodic("files.sweep")
 	w.RunJobs()
-	assert.Equal(t, []string{"file.updated", "agent.invocation"}, h.Types(w.Logged(head)))
+	assert.Equal(t, []string{"file.updated", "run.state_changed", "agent.invocation"}, h.Types(w.Logged(head)))
 	assert.Equal(t, 1, w.Count("files WHERE scan_status = 'clean'"))
 }
 
@@ -237,12 +237,12 @@ func TestHold_ThreadMovedWhileHeld(t *testing.T) {
 	assert.Equal(t, w.Eskalation.ID, h.Payload[api.AgentInvocationPayload](events[0]).ChannelID)
 }
 
-func TestHold_FollowUpIsNotHeldButItsRunIs(t *testing.T) {
+func TestHold_HeldFollowUpsPassToTheNextRunWhichIsHeld(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)
 	s := start(w)
 	first, last := w.Alex.Say(s.ThreadID, "and this", upload(w.Alex, w.Allgemein)), w.Alex.Say(s.ThreadID, "thanks")
-	assert.Equal(t, []string{"agent.followup", "agent.followup"}, h.Types(w.Lotse.Poll()))
+	assert.Empty(t, w.Lotse.Poll())
 	s.finish("done").OK()
 
 	next := w.Alex.RunFor(last.ID)

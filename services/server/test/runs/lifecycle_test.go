@@ -189,7 +189,7 @@ func TestRun_CancelAndRetry(t *testing.T) {
 	followup := w.Alex.Say(s.ThreadID, "more")
 	refused := s.post(w.Alex, "retry", nil).
 		Refused(http.StatusConflict, "invalid_state_transition", "run_waiting_input")
-	assert.Equal(t, "Only a run that has failed or was cancelled can be retried.", refused.Detail)
+	assert.Equal(t, "Only a run that has failed, was cancelled or lacked a file can be retried.", refused.Detail)
 	s.post(w.Sam, "cancel", nil).Refused(http.StatusForbidden, "forbidden", "capability_missing")
 	s.post(w.Robin, "cancel", nil).Missing()
 	s.post(w.Alex, "cancel", nil).OK()

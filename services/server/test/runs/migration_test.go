@@ -64,3 +64,23 @@ func TestUpgrade_KeepsTheProgressOfRunsAndLetsThemGoOn(t *testing.T) {
 	lotse.Post(api.RunProgress{TextDelta: "more"}, "/runs/%s/progress", idOf("cut")).OK()
 	assert.Equal(t, "Cut", lotse.Run(idOf("cut")).Text, "nothing may follow the cut")
 }
+
+// heldRunOfSchema24 turns the silent run into one that is held for a file on its trigger.
+const heldRunOfSchema24 = `;
+INSERT INTO files (id, object_key, sha256, size_bytes, original_name, name_key, uploaded_by, scope_channel_id, created_at)
+VALUES (md5('file')::uuid, 'key', '', 1, 'a.txt', 'a.txt', md5('alex')::uuid, md5('forum')::uuid, now());
+INSERT INTO message_attachments (message_id, file_id, position, thread_id, channel_id)
+VALUES (md5('silent')::uuid, md5('file')::uuid, 1, md5('silent')::uuid, md5('forum')::uuid);
+UPDATE runs SET state = 'queued', started_at = NULL, invocation_held_until = now() WHERE id = md5('silent')::uuid`
+
+func TestUpgrade_AHeldRunKnowsItsFiles(t *testing.T) {
+	t.Parallel()
+	s := h.UpgradedFrom(t, 24, runsOfSchema24+heldRunOfSchema24)
+	token, err := s.Host.TokenFor(t.Context(), "lotse", api.TokenCreate{Name: "test"})
+	require.NoError(t, err)
+	idOf := func(name string) ids.ID { return h.Scalar[ids.ID](s, "SELECT md5($1)::uuid", name) }
+
+	assert.Equal(t, []api.UnreadyFile{{FileID: idOf("file"), MessageID: idOf("silent"), Lacks: api.FileLackCheck}},
+		s.Anonymous().As(token.Token).Run(idOf("silent")).AwaitedFiles)
+	assert.Equal(t, 1, s.Count("runs WHERE awaited_files IS NOT NULL"))
+}

@@ -140,10 +140,9 @@ func (w *race) agent(r *rand.Rand) {
 }
 
 // heldForNothing finds the runs that are held although none of their files is pending.
-const heldForNothing = `runs r WHERE r.state = 'queued' AND r.invocation_held_until IS NOT NULL AND NOT EXISTS (
-	SELECT FROM message_attachments a JOIN files f ON f.id = a.file_id
-	WHERE f.upload_state = 'pending' AND (a.message_id = r.triggering_message_id
-		OR a.message_id IN (SELECT message_id FROM run_followups WHERE run_id = r.id AND status = 'carried')))`
+const heldForNothing = `runs r WHERE state = 'queued' AND invocation_held_until IS NOT NULL AND NOT EXISTS (
+	SELECT FROM jsonb_array_elements(r.awaited_files) awaited JOIN files f ON f.id = (awaited ->> 'file_id')::uuid
+	WHERE f.deleted_at IS NULL AND 'pending' IN (f.upload_state, f.text_status))`
 
 func TestRuns_HoldTheirPromisesUnderRaces(t *testing.T) {
 	t.Parallel()

@@ -133,8 +133,11 @@ func TestProgress_TheNextRunInAThreadBeginsWithItsWholeState(t *testing.T) {
 	second := w.Alex.RunFor(w.Alex.Say(first.ThreadID, "@lotse again", file.ID).ID)
 	require.NotZero(t, second.InvocationHeldUntil)
 	w.RunJobs()
-	sam.reach(w.Sam.Run(second.ID))
-	assert.Zero(t, sam.run.InvocationHeldUntil, "watchers see the hold end")
+	for shown := second; shown.ID != second.ID || !shown.InvocationHeldUntil.IsZero(); { // watchers see the hold end
+		if event := sam.Next().Event; event.Type == api.EventTypeRunStateChanged {
+			shown = h.Payload[api.RunPayload](event).Run
+		}
+	}
 	w.Lotse.StartRun(second.ID)
 	report(w, second, api.RunProgress{TextDelta: "Three"})
 	sam.reach(w.Sam.Run(second.ID))

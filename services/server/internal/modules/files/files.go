@@ -19,12 +19,14 @@ type Attachments interface {
 	ForMessages(ctx context.Context, messageIDs []ids.ID) (map[ids.ID][]api.Attachment, error)
 	// DeleteForMessage deletes the files of a message that the same unit of work deletes.
 	DeleteForMessage(ctx context.Context, messageID ids.ID) error
-	// MessageOf returns the message that a file is attached to, or ids.None.
-	MessageOf(ctx context.Context, fileID ids.ID) (ids.ID, error)
-	// Pending reports whether an attachment of any of the messages is not final.
-	Pending(ctx context.Context, messageIDs []ids.ID) (bool, error)
+	// PendingMessages returns those messages of an author in the threads that
+	// have a file whose check, text or transcript is pending. It is one query.
+	PendingMessages(ctx context.Context, authorID ids.ID, threadIDs []ids.ID) ([]ids.ID, error)
+	// Unready returns the files of the messages whose check, text or transcript
+	// is pending, and the quarantined ones. It is nil if there are none.
+	Unready(ctx context.Context, messageIDs []ids.ID) ([]api.UnreadyFile, error)
 	// Lock locks the files of the messages until the unit of work ends, so that
-	// none becomes final meanwhile. It travels with the next statement.
+	// none gets ready meanwhile. It travels with the next statement.
 	Lock(ctx context.Context, messageIDs []ids.ID) error
 }
 

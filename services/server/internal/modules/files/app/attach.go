@@ -3,10 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
-
-	"github.com/jackc/pgx/v5"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/actor"
@@ -78,20 +75,6 @@ func (s *Service) DeleteForMessage(ctx context.Context, messageID ids.ID) error 
 		return err
 	}
 	return s.queries.DeleteAttachments(ctx, messageID)
-}
-
-// MessageOf implements files.Attachments.
-func (s *Service) MessageOf(ctx context.Context, fileID ids.ID) (ids.ID, error) {
-	messageID, err := s.queries.MessageOf(ctx, fileID)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return ids.None, nil
-	}
-	return messageID, err
-}
-
-// Pending implements files.Attachments.
-func (s *Service) Pending(ctx context.Context, messageIDs []ids.ID) (bool, error) {
-	return s.queries.AnyPending(ctx, messageIDs)
 }
 
 // Lock implements files.Attachments.

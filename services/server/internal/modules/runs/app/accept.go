@@ -50,12 +50,23 @@ func (s *Service) OnMessagePosted(ctx context.Context, e messaging.MessagePosted
 	} else if reason != "" {
 		return refuse(reason)
 	}
-	active, err := s.queries.ActiveRunsIn(ctx, []ids.ID{thread.ID})
+	var active []sqlcgen.Run
+	var pending []ids.ID
+	err = s.DB.Together(ctx,
+		func(ctx context.Context) (err error) {
+			active, err = s.queries.ActiveRunsIn(ctx, []ids.ID{thread.ID})
+			return err
+		},
+		func(ctx context.Context) (err error) {
+			pending, err = s.pendingMessagesOf(ctx, e.AuthorID, thread)
+			return err
+		},
+	)
 	switch {
 	case err != nil:
 		return err
 	case len(active) == 0:
-		return s.openFor(ctx, e, thread, agentID)
+		return s.openFor(ctx, e, thread, agentID, pending)
 	case active[0].AgentID == agentID:
 		return s.followUp(ctx, active[0].ID, e)
 	default:
@@ -112,7 +123,9 @@ func (s *Service) refusalReason(ctx context.Context, agentID, personID, channelI
 }
 
 // openFor opens a run for a message. From a main thread it may move the run into a new thread under that message.
-func (s *Service) openFor(ctx context.Context, e messaging.MessagePosted, thread *chat.Thread, agentID ids.ID) error {
+func (s *Service) openFor(
+	ctx context.Context, e messaging.MessagePosted, thread *chat.Thread, agentID ids.ID, mayAwait []ids.ID,
+) error {
 	channel, err := s.Channels.Channel(ctx, e.ChannelID)
 	if err != nil {
 		return err
@@ -133,49 +146,8 @@ func (s *Service) openFor(ctx context.Context, e messaging.MessagePosted, thread
 			return err
 		}
 	}
-	return s.open(ctx, e.HasAttachments, &run{thread: thread, Run: sqlcgen.Run{
+	return s.open(ctx, mayAwait, &run{thread: thread, Run: sqlcgen.Run{
 		Cause: api.RunCauseMessage, AgentID: agentID, TriggeredBy: e.AuthorID,
 		TriggeringMessageID: e.MessageID, TriggerThreadID: e.ThreadID,
 	}})
-}
-
-// followUp gives a message to the active run of its thread. It is never held:
-// the download of its files has its own check.
-func (s *Service) followUp(ctx context.Context, runID ids.ID, e messaging.MessagePosted) error {
-	r, err := s.lockRow(ctx, runID)
-	if err != nil {
-		return err
-	}
-	card, err := s.openCard(ctx, r)
-	if err != nil {
-		return err
-	}
-	followup := sqlcgen.SaveFollowupParams{
-		RunID:     r.ID,
-		MessageID: e.MessageID,
-		AuthorID:  e.AuthorID,
-		ThreadSeq: e.ThreadSeq,
-		Status:    followupWaiting,
-	}
-	state, answers := api.TriggerStateReceived, card != nil && card.Kind == api.RunInputKindQuestion
-	if answers {
-		followup.Status, state = followupAbsorbed, api.TriggerStateFollowupDelivered
-	}
-	if err := s.deferred.SaveFollowup(ctx, followup); err != nil {
-		return err
-	}
-	if err := s.addPeople(ctx, r.ID, e.AuthorID); err != nil {
-		return err
-	}
-	if err := s.Writer.SetTriggerState(ctx, e.MessageID, state, ""); err != nil {
-		return err
-	}
-	if answers {
-		return s.resume(ctx, r, card, api.RunInputStateAnswered, api.RunAnswer{
-			MessageID: e.MessageID, AnsweredBy: e.AuthorID,
-		})
-	}
-	return s.appendForAgent(ctx, r, api.EventTypeAgentFollowup, api.AgentFollowupPayload{
-		RunID: r.ID, ThreadID: r.ThreadID, ChannelID: r.ChannelID, MessageID: e.MessageID, AuthorID: e.AuthorID,
-	})
 }

@@ -32,7 +32,7 @@ func (s *Service) Context(ctx context.Context, id ids.ID) (result api.RunContext
 	}
 	if !r.InvocationHeldUntil.IsZero() {
 		return result, errs.New(errs.InvalidStateTransition,
-			"This run is waiting for the check of its files. Wait for its invocation.").Because("held")
+			"This run is waiting for files. Wait for its invocation.").Because("held")
 	}
 	// The context is meant for the model, so it holds what the invocation token may read, whichever token asks.
 	token, err := s.actorOf(ctx, r)

@@ -57,6 +57,9 @@ func (s *Service) timeOut(ctx context.Context, r *run) error {
 	case r.State == api.RunStateQueued:
 		return s.end(ctx, r, api.RunStateFailed, domain.AgentUnavailable)
 	case r.State == api.RunStateWaitingInput:
+		if answered, err := s.hasHeldAnswer(ctx, r); err != nil || answered {
+			return err
+		}
 		return s.resumeUnanswered(ctx, r, api.RunInputStateExpired)
 	default:
 		return s.end(ctx, r, api.RunStateFailed, domain.Interrupted)

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
@@ -27,7 +28,9 @@ func (s *Service) end(ctx context.Context, r *run, state api.RunState, reason st
 			return err
 		}
 	}
-	r.StateReason, r.FinishedAt = zeronull.Text(reason), s.Clock.Now()
+	r.StateReason, r.FinishedAt, r.AwaitedFiles = zeronull.Text(reason), s.Clock.Now(), nil
+	// The run has not dealt with the follow-ups that still wait, so it has not lacked their files.
+	_, r.MissingFiles = splitByMessage(r.MissingFiles, messageIDs(r.followupsWith(followupWaiting)))
 	if err := s.setState(ctx, r, state); err != nil {
 		return err
 	}
@@ -51,7 +54,7 @@ func (s *Service) startFollowOn(ctx context.Context, ended *run) error {
 			return err
 		}
 		if reason == "" {
-			f.Status = followupCarried
+			f.Status, f.HeldSince = followupCarried, time.Time{}
 			next.followups = append(next.followups, f)
 		} else if err := s.Writer.SetTriggerState(ctx, f.MessageID, api.TriggerStateFailed, reason); err != nil {
 			return err
@@ -67,7 +70,7 @@ func (s *Service) startFollowOn(ctx context.Context, ended *run) error {
 		Cause: api.RunCauseMessage, AgentID: ended.AgentID, TriggeredBy: last.AuthorID,
 		TriggeringMessageID: last.MessageID, TriggerThreadID: ended.ThreadID,
 	}
-	return s.open(ctx, true, next)
+	return s.openForEarlier(ctx, next)
 }
 
 // Cancel ends a queued run, and asks the agent of a started one to stop.

@@ -11,6 +11,11 @@ import (
 // setState saves a run in a state, and appends the event for that.
 func (s *Service) setState(ctx context.Context, r *run, state api.RunState) error {
 	r.State = state
+	return s.announce(ctx, r)
+}
+
+// announce saves a run that has changed, and tells its readers through the log.
+func (s *Service) announce(ctx context.Context, r *run) error {
 	r.Version++
 	if err := s.save(ctx, r); err != nil {
 		return err

@@ -9,7 +9,7 @@ import (
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/modules/files"
-	"example.com/bothy/services/server/internal/modules/runs/domain"
+	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
 )
 
 // invoke writes the one invocation of a run.
@@ -24,50 +24,79 @@ func (s *Service) invoke(ctx context.Context, r *run) error {
 	})
 }
 
-// OnFileFinalized releases a run whose last pending attachment this was, in
-// the transaction that makes the file final.
+// OnFileFinalized reviews the holds on a file, in the unit of work that ends its check.
 func (s *Service) OnFileFinalized(ctx context.Context, event files.FileFinalized) error {
-	messageID, err := s.Attachments.MessageOf(ctx, event.FileID)
-	if err != nil || messageID == ids.None {
-		return err
-	}
-	held, err := s.queries.RunsHeldFor(ctx, messageID)
+	return s.reviewHoldsOn(ctx, sqlcgen.RunsAwaitingParams{FileID: event.FileID})
+}
+
+// OnFileTextSettled reviews the holds on a file, in the unit of work that stores its text or its transcript.
+func (s *Service) OnFileTextSettled(ctx context.Context, event files.FileTextSettled) error {
+	return s.reviewHoldsOn(ctx, sqlcgen.RunsAwaitingParams{FileID: event.FileID})
+}
+
+// reviewHoldsOn reviews the runs that await a file, or the files of a message. The caller has locked those files.
+func (s *Service) reviewHoldsOn(ctx context.Context, changed sqlcgen.RunsAwaitingParams) error {
+	awaiting, err := s.queries.RunsAwaiting(ctx, changed)
 	if err != nil {
 		return err
 	}
-	for _, id := range held {
+	for _, id := range awaiting {
 		r, err := s.lockRow(ctx, id)
 		if err != nil {
 			return err
 		}
-		if err := s.releaseHold(ctx, r, domain.ReleaseFinal); err != nil {
+		if err := s.reviewHold(ctx, r); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// releaseHold invokes the agent of a locked run if its hold is over. Every cause of a release takes
-// the run's lock and the first one clears the hold, so there is exactly one invocation. The files are
-// read under that lock, so that of two which become final together, the second sees the first.
-func (s *Service) releaseHold(ctx context.Context, r *run, cause domain.ReleaseCause) error {
-	pending, err := s.Attachments.Pending(ctx, r.messagesToAnswer())
-	if err != nil || !domain.ReleaseVerdict(r.State, r.InvocationHeldUntil, cause, pending) {
+// reviewHold reads again what a locked run awaits, and invokes its agent if that is nothing or the time is up.
+func (s *Service) reviewHold(ctx context.Context, r *run) (err error) {
+	if !r.active() {
+		return nil
+	}
+	if r.AwaitedFiles, err = s.Attachments.Unready(ctx, messagesOf(r.AwaitedFiles)); err != nil {
 		return err
 	}
-	if cause == domain.ReleaseTimeout {
-		s.Logger.InfoContext(ctx, "invoking an agent before its files were checked", "run_id", r.ID)
+	followups := messageIDs(r.heldFollowups())
+	if len(followups) > 0 {
+		if err := s.Jobs.Insert(ctx, followupRelease{RunID: r.ID}, nil); err != nil {
+			return err
+		}
+	}
+	if !r.held() {
+		return s.announce(ctx, r)
+	}
+	ofFollowups, ofInvocation := splitByMessage(r.AwaitedFiles, followups)
+	until := s.limits.Until(r.QueuedAt, ofInvocation)
+	if until.Before(r.InvocationHeldUntil) && s.Clock.Now().Before(until) {
+		r.InvocationHeldUntil = until
+		if err := s.scheduleHoldTimeout(ctx, r); err != nil {
+			return err
+		}
+	}
+	if now := s.Clock.Now(); now.Before(until) && now.Before(r.InvocationHeldUntil) {
+		return s.announce(ctx, r)
+	}
+	if !until.IsZero() {
+		s.Logger.InfoContext(ctx, "invoking an agent before its files are ready", "run_id", r.ID)
 	}
 	r.InvocationHeldUntil = time.Time{}
-	s.signalProgress(ctx, r)
-	if err := s.save(ctx, r); err != nil {
+	r.AwaitedFiles, r.MissingFiles = ofFollowups, append(r.MissingFiles, ofInvocation...)
+	if err := s.announce(ctx, r); err != nil {
 		return err
 	}
 	return s.invoke(ctx, r)
 }
 
-// holdWorkers keeps one run that is locked from delaying the timeouts of others.
-const holdWorkers = 4
+const (
+	// holdQueue is a queue of their own for the ends of holds, so that no slow job can keep an agent waiting.
+	holdQueue = "holds"
+	// holdWorkers keeps one run that is locked from delaying the others.
+	holdWorkers = 4
+)
 
 type holdTimeout struct {
 	RunID ids.ID `json:"run_id"`
@@ -75,18 +104,21 @@ type holdTimeout struct {
 
 func (holdTimeout) Kind() string { return "runs.invocation_hold_timeout" }
 
-// InsertOpts gives the timeout a queue of its own, so that no slow job can keep an agent waiting.
-func (holdTimeout) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: "holds"} }
+func (holdTimeout) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: holdQueue} }
+
+func (s *Service) scheduleHoldTimeout(ctx context.Context, r *run) error {
+	return s.Jobs.Insert(ctx, holdTimeout{RunID: r.ID}, &river.InsertOpts{ScheduledAt: r.InvocationHeldUntil})
+}
 
 func (s *Service) holdTimedOut(ctx context.Context, job holdTimeout) error {
 	return s.DB.Run(ctx, func(ctx context.Context) error {
 		r, err := s.lockRow(ctx, job.RunID)
-		if err != nil {
+		if err != nil || !r.held() {
 			return err
 		}
-		if early := r.InvocationHeldUntil.Sub(s.Clock.Now()); r.State == api.RunStateQueued && early > 0 {
+		if early := r.InvocationHeldUntil.Sub(s.Clock.Now()); early > 0 {
 			return river.JobSnooze(early) // this node's clock is behind
 		}
-		return s.releaseHold(ctx, r, domain.ReleaseTimeout)
+		return s.reviewHold(ctx, r)
 	})
 }

@@ -21,7 +21,7 @@ func (s *Service) lockRow(ctx context.Context, id ids.ID) (*run, error) {
 }
 
 // lockAll locks everything that a change of a run can touch, in the lock order: its two
-// threads, the files of its messages, and its row. It returns the run as it is under those locks.
+// threads, the files of its messages and those that it awaits, and its row. It returns the run as it is under them.
 func (s *Service) lockAll(ctx context.Context, unlocked *run) (*run, error) {
 	threads, err := s.ThreadLocker.Lock(ctx, unlocked.TriggerThreadID, unlocked.ThreadID)
 	if err != nil {
@@ -31,7 +31,8 @@ func (s *Service) lockAll(ctx context.Context, unlocked *run) (*run, error) {
 	if r.followups, err = s.queries.Followups(ctx, unlocked.ID); err != nil {
 		return nil, err
 	}
-	if err := s.Attachments.Lock(ctx, append(messageIDs(r.followups), unlocked.TriggeringMessageID)); err != nil {
+	messages := append(messageIDs(r.followups), unlocked.TriggeringMessageID)
+	if err := s.Attachments.Lock(ctx, append(messages, messagesOf(unlocked.AwaitedFiles)...)); err != nil {
 		return nil, err
 	}
 	r.Run, err = s.queries.LockRun(ctx, unlocked.ID)

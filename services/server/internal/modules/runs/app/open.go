@@ -3,34 +3,26 @@ package app
 import (
 	"context"
 
-	"github.com/riverqueue/river"
-
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/modules/messaging"
 	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
-	"example.com/bothy/services/server/internal/modules/runs/domain"
 )
 
 // open is the one way in which a run begins. It queues r in its locked thread, posts its anchor, and invokes or holds
 // it. The caller has set the cause, the agent, the starter, the trigger, and where they apply the follow-ups that it
 // carries and the runs that it descends from. The starter and the authors of those follow-ups become its people, and
-// so do those in inherited.
-func (s *Service) open(ctx context.Context, mayHaveFiles bool, r *run, inherited ...ids.ID) (err error) {
-	var pending bool
-	if mayHaveFiles {
-		// No file may become final before it is committed that the run waits for it.
-		if err := s.Attachments.Lock(ctx, r.messagesToAnswer()); err != nil {
-			return err
-		}
-		if pending, err = s.Attachments.Pending(ctx, r.messagesToAnswer()); err != nil {
-			return err
-		}
+// so do those in inherited. mayAwait are the messages for whose files it may have to wait.
+func (s *Service) open(ctx context.Context, mayAwait []ids.ID, r *run, inherited ...ids.ID) (err error) {
+	if r.AwaitedFiles, err = s.lockFilesToAwait(ctx, r, mayAwait); err != nil {
+		return err
 	}
 	now := s.Clock.Now()
 	r.ID, r.AnchorMessageID, r.ThreadID, r.ChannelID = ids.New(), ids.New(), r.thread.ID, r.thread.ChannelID
 	r.State, r.Version, r.QueuedAt, r.Deadline = api.RunStateQueued, 1, now, now.Add(s.Config.Run.QueuedMaxAge)
-	r.InvocationHeldUntil = domain.HoldUntil(now, pending, s.Config.InvocationHoldMax)
+	if r.InvocationHeldUntil = s.limits.Until(now, r.AwaitedFiles); !r.held() {
+		r.AwaitedFiles = nil
+	}
 	if err := s.insert(ctx, r, inherited); err != nil {
 		return err
 	}
@@ -47,10 +39,19 @@ func (s *Service) open(ctx context.Context, mayHaveFiles bool, r *run, inherited
 	if _, err := s.Writer.Post(ctx, messaging.Post{ThreadID: r.ThreadID, ForRun: &anchor}); err != nil {
 		return err
 	}
-	if pending {
-		return s.Jobs.Insert(ctx, holdTimeout{RunID: r.ID}, &river.InsertOpts{ScheduledAt: r.InvocationHeldUntil})
+	if r.held() {
+		return s.scheduleHoldTimeout(ctx, r)
 	}
 	return s.invoke(ctx, r)
+}
+
+// openForEarlier is open for a run whose messages were posted some time ago: a retry or a follow-on run.
+func (s *Service) openForEarlier(ctx context.Context, r *run, inherited ...ids.ID) error {
+	pending, err := s.pendingMessagesOf(ctx, r.TriggeredBy, r.thread)
+	if err != nil {
+		return err
+	}
+	return s.open(ctx, append(pending, r.messagesToAnswer()...), r, inherited...)
 }
 
 // insert stores a new run with its follow-ups and its people.
@@ -71,6 +72,7 @@ func (s *Service) insert(ctx context.Context, r *run, inherited []ids.ID) error 
 		InvocationHeldUntil: r.InvocationHeldUntil,
 		Deadline:            r.Deadline,
 		QueuedAt:            r.QueuedAt,
+		AwaitedFiles:        r.AwaitedFiles,
 	}); err != nil {
 		return err
 	}

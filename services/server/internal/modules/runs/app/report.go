@@ -68,6 +68,9 @@ func (s *Service) Start(ctx context.Context, id ids.ID, token string) (api.Run, 
 		if err := s.requireActive(ctx, r); err != nil {
 			return err
 		}
+		if err := s.recordMissingFiles(ctx, r); err != nil {
+			return err
+		}
 		r.StartedAt = s.Clock.Now()
 		r.Deadline = r.StartedAt.Add(s.Config.Run.OrphanTimeout)
 		if err := s.setState(ctx, r, api.RunStateRunning); err != nil {
@@ -81,7 +84,7 @@ func (s *Service) Start(ctx context.Context, id ids.ID, token string) (api.Run, 
 func (s *Service) absorb(ctx context.Context, r *run, messages []ids.ID) error {
 	for i := range r.followups {
 		f := &r.followups[i]
-		if f.Status != followupWaiting || !slices.Contains(messages, f.MessageID) {
+		if f.Status != followupWaiting || isHeld(*f) || !slices.Contains(messages, f.MessageID) {
 			continue
 		}
 		f.Status = followupAbsorbed

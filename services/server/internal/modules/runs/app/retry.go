@@ -14,7 +14,7 @@ import (
 	"example.com/bothy/services/server/internal/modules/runs/domain"
 )
 
-// Retry queues a new run for the messages of one that failed or was cancelled.
+// Retry queues a new run for the messages of one that failed, was cancelled or lacked a file.
 func (s *Service) Retry(ctx context.Context, id ids.ID) (api.Run, error) {
 	return s.changeAs(ctx, authorize.RunControl, id, func(ctx context.Context, r *run) error {
 		if reason, err := s.retryRefusal(ctx, r); err != nil {
@@ -39,7 +39,7 @@ func (s *Service) Retry(ctx context.Context, id ids.ID) (api.Run, error) {
 			TriggeredBy: r.TriggeredBy, TriggeringMessageID: r.TriggeringMessageID, TriggerThreadID: r.TriggerThreadID,
 		}}
 		// Whoever retries may have changed the channel's prompt or written in the thread before.
-		if err := s.open(ctx, true, r, append(people, actor.From(ctx).ID)...); err != nil {
+		if err := s.openForEarlier(ctx, r, append(people, actor.From(ctx).ID)...); err != nil {
 			return err
 		}
 		// Only now that the run has its people can its rights be judged. A refusal rolls it back.
@@ -63,7 +63,7 @@ const (
 
 // errNoRetry gives programs the reason as a code, and people a sentence.
 func errNoRetry(reason string) error {
-	detail := "Only a run that has failed or was cancelled can be retried."
+	detail := "Only a run that has failed, was cancelled or lacked a file can be retried."
 	switch reason {
 	case alreadyRetried:
 		detail = "This run has been retried already. Retry the newest run instead."
@@ -81,7 +81,7 @@ func errNoRetry(reason string) error {
 
 // retryRefusal returns what forbids a retry, apart from rights, or "".
 func (s *Service) retryRefusal(ctx context.Context, r *run) (string, error) {
-	if r.State != api.RunStateFailed && r.State != api.RunStateCancelled {
+	if r.active() || r.State == api.RunStateCompleted && len(r.MissingFiles) == 0 {
 		return "run_" + string(r.State), nil
 	}
 	if retried, err := s.queries.WasRetried(ctx, r.ID); err != nil || retried {

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/authorize"
@@ -32,6 +33,9 @@ type run struct {
 
 func (r *run) active() bool { return domain.Active(r.State) }
 
+// held reports whether the invocation waits for files.
+func (r *run) held() bool { return r.State == api.RunStateQueued && !r.InvocationHeldUntil.IsZero() }
+
 func (r *run) resource() authorize.Resource {
 	return authorize.Run(r.ID, r.ThreadID, r.AgentID, r.TriggeredBy)
 }
@@ -44,6 +48,13 @@ func (r *run) followupsWith(status string) (list []sqlcgen.RunFollowup) {
 	}
 	return list
 }
+
+// heldFollowups returns the waiting follow-ups that the agent does not see yet.
+func (r *run) heldFollowups() []sqlcgen.RunFollowup {
+	return slices.DeleteFunc(r.followupsWith(followupWaiting), func(f sqlcgen.RunFollowup) bool { return !isHeld(f) })
+}
+
+func isHeld(f sqlcgen.RunFollowup) bool { return !f.HeldSince.IsZero() }
 
 func messageIDs(followups []sqlcgen.RunFollowup) (list []ids.ID) {
 	for _, f := range followups {
@@ -86,6 +97,8 @@ func (s *Service) save(ctx context.Context, r *run) error {
 		TextKeptBytes:       r.TextKeptBytes,
 		TextReportedBytes:   r.TextReportedBytes,
 		DroppedSteps:        r.DroppedSteps,
+		AwaitedFiles:        r.AwaitedFiles,
+		MissingFiles:        r.MissingFiles,
 	})
 }
 

@@ -1,5 +1,14 @@
 // Package app holds the use cases of runs.
 //
+// # The hold
+//
+// A run lists in awaited_files what its invocation and its follow-ups wait for. Whoever adds a file to that list holds
+// the file's lock, and so does whoever makes it ready or deletes it. So the latter always finds the run, and reviews its
+// hold in the same unit of work (hold.go). A review locks the run and only then reads all its files again, so of two
+// files that get ready at once, the second sees the first. The timeout is a review too. The first review that finds
+// nothing left to wait for clears invocation_held_until, which is why there is exactly one invocation. A held follow-up
+// has held_since, and a job releases it under the locks of its thread and its run (followup.go).
+//
 // # Progress
 //
 // A report costs the same however much the run has said. Each one that changes something takes the run's next
@@ -22,6 +31,7 @@ import (
 	"example.com/bothy/services/server/internal/modules/messaging"
 	"example.com/bothy/services/server/internal/modules/runs"
 	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/runs/domain"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/core"
 	"example.com/bothy/services/server/internal/platform/jobs"
@@ -32,8 +42,8 @@ type Config struct {
 	Message config.Message
 	Run     config.Run
 	Sync    config.Sync
-	// InvocationHoldMax is file.invocation_hold_max.
-	InvocationHoldMax time.Duration
+	// InvocationHoldMax is file.invocation_hold_max, and TranscriptHoldMax is voice.transcript_hold_max.
+	InvocationHoldMax, TranscriptHoldMax time.Duration
 }
 
 // Ports are the modules that runs uses.
@@ -56,6 +66,7 @@ type Service struct {
 	Ports
 	Config    Config
 	Waiters   *Waiters
+	limits    domain.HoldLimits
 	queries   *sqlcgen.Queries
 	deferred  *sqlcgen.Queries
 	replanned *sqlcgen.Queries
@@ -74,12 +85,14 @@ func New(services core.Services, cfg Config, ports Ports) *Service {
 		Config:    cfg,
 		Ports:     ports,
 		Waiters:   newWaiters(),
+		limits:    domain.HoldLimits{CheckAndText: cfg.InvocationHoldMax, Transcript: cfg.TranscriptHoldMax},
 		queries:   sqlcgen.New(services.DB),
 		deferred:  sqlcgen.New(txn.Deferred{}),
 		replanned: sqlcgen.New(txn.Replanned{DB: services.DB}),
 	}
 	s.Events.Subscribe(s.Waiters.onSignal)
 	jobs.Handle(s.Jobs, jobs.Options{Workers: holdWorkers}, s.holdTimedOut)
+	jobs.Handle(s.Jobs, jobs.Options{Workers: holdWorkers}, s.releaseFollowups)
 	jobs.Every[sweep](s.Jobs, s.Config.Run.SweepInterval, s.sweep)
 	return s
 }

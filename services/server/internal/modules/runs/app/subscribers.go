@@ -61,8 +61,8 @@ func (s *Service) endRevoked(ctx context.Context, involving sqlcgen.ActiveRunsIn
 	return nil
 }
 
-// OnMessageDeleted ends a run that has lost its trigger, and removes what a
-// run has copied from the message.
+// OnMessageDeleted ends a run that has lost its trigger, removes what a run has
+// copied from the message, and lets no run wait for its files any longer.
 func (s *Service) OnMessageDeleted(ctx context.Context, event messaging.MessageDeleted) error {
 	touched, err := s.queries.RunsTouching(ctx, sqlcgen.RunsTouchingParams{
 		MessageID: event.MessageID, ThreadID: event.ThreadID,
@@ -77,7 +77,8 @@ func (s *Service) OnMessageDeleted(ctx context.Context, event messaging.MessageD
 			return err
 		}
 	}
-	return nil
+	// This comes last, so that a run which has lost its trigger is not invoked first.
+	return s.reviewHoldsOn(ctx, sqlcgen.RunsAwaitingParams{MessageID: event.MessageID})
 }
 
 // removeMessage applies the deletion of a message to one locked run.
@@ -107,12 +108,7 @@ func (s *Service) removeMessage(ctx context.Context, r *run, messageID ids.ID) e
 			if err := s.deferred.SaveFollowup(ctx, sqlcgen.SaveFollowupParams(*f)); err != nil {
 				return err
 			}
-			err := s.Writer.SetTriggerState(ctx, messageID, api.TriggerStateCancelled, domain.TriggerDeleted)
-			if err != nil {
-				return err
-			}
-			// Its files may have been the last ones that the run was waiting for.
-			return s.releaseHold(ctx, r, domain.ReleaseFinal)
+			return s.Writer.SetTriggerState(ctx, messageID, api.TriggerStateCancelled, domain.TriggerDeleted)
 		}
 	}
 	return nil

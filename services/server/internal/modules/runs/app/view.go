@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/actor"
@@ -23,6 +24,15 @@ func summary(r sqlcgen.Run) api.Run {
 	}
 	if r.Usage != nil {
 		view.Usage = *r.Usage
+	}
+	for _, file := range r.AwaitedFiles {
+		// The row keeps a quarantined file only to note it as missing when the hold ends.
+		if file.Lacks != api.FileLackRelease {
+			view.AwaitedFiles = append(view.AwaitedFiles, file)
+		}
+	}
+	if !r.StartedAt.IsZero() {
+		view.MissingFiles = r.MissingFiles
 	}
 	return view
 }
@@ -86,7 +96,7 @@ func (s *Service) withInput(ctx context.Context, r *run, view api.Run) (api.Run,
 	if actor.From(ctx).ID != r.AgentID || !r.active() {
 		return view, nil
 	}
-	view.Followups, err = s.withTrust(ctx, r, r.followupsWith(followupWaiting))
+	view.Followups, err = s.withTrust(ctx, r, slices.DeleteFunc(r.followupsWith(followupWaiting), isHeld))
 	return view, err
 }
 

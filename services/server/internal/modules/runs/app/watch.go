@@ -72,7 +72,6 @@ func (s *Service) ProgressAfter(
 			RunID: runID, Seq: p.ProgressSeq, DroppedSteps: p.DroppedSteps, StatusLine: p.StatusLine,
 		},
 	}
-	// The release of a hold is always the first change. So it reaches watchers as the whole run, which can show it.
 	if cursor.Seq == 0 {
 		update.Type, update.Payload = api.EventTypeRunUpdated, api.RunPayload{Run: p.addTo(summary(p.Run))}
 		return update, nil

@@ -18,29 +18,19 @@ import (
 )
 
 func TestHoldUntil(t *testing.T) {
-	now := time.Now()
-	assert.Zero(t, domain.HoldUntil(now, false, time.Minute))
-	assert.Equal(t, now.Add(time.Minute), domain.HoldUntil(now, true, time.Minute))
-}
-
-func TestReleaseVerdict(t *testing.T) {
-	var released []string
-	for _, state := range []api.RunState{api.RunStateQueued, api.RunStateRunning, api.RunStateFailed, api.RunStateCancelled} {
-		for held, until := range map[bool]time.Time{true: time.Now(), false: {}} {
-			for name, cause := range map[string]domain.ReleaseCause{"final": domain.ReleaseFinal, "timeout": domain.ReleaseTimeout} {
-				for _, pending := range []bool{true, false} {
-					if domain.ReleaseVerdict(state, until, cause, pending) {
-						released = append(released, fmt.Sprintf("%s held=%t %s pending=%t", state, held, name, pending))
-					}
-				}
-			}
+	now, limits := time.Now(), domain.HoldLimits{CheckAndText: time.Hour, Transcript: time.Minute}
+	until := func(lacks ...api.FileLack) time.Time {
+		var files []api.UnreadyFile
+		for _, lack := range lacks {
+			files = append(files, api.UnreadyFile{Lacks: lack})
 		}
+		return limits.Until(now, files)
 	}
-	assert.ElementsMatch(t, []string{
-		"queued held=true final pending=false",
-		"queued held=true timeout pending=false",
-		"queued held=true timeout pending=true",
-	}, released)
+	assert.Zero(t, until())
+	assert.Zero(t, until(api.FileLackRelease))
+	assert.Equal(t, now.Add(time.Hour), until(api.FileLackCheck))
+	assert.Equal(t, now.Add(time.Minute), until(api.FileLackTranscript, api.FileLackRelease))
+	assert.Equal(t, now.Add(time.Hour), until(api.FileLackText, api.FileLackTranscript))
 }
 
 func TestTextAppend(t *testing.T) {

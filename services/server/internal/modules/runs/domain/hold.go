@@ -7,29 +7,29 @@ import (
 	"example.com/bothy/services/server/internal/api"
 )
 
-// HoldUntil returns the latest time at which an invocation is released, or
-// zero if it is not held. It is fixed once, so a later change of the limit
-// moves no held run.
-func HoldUntil(now time.Time, pending bool, holdMax time.Duration) time.Time {
-	if !pending {
-		return time.Time{}
-	}
-	return now.Add(holdMax)
+// HoldLimits say how long an agent is kept waiting for files.
+type HoldLimits struct {
+	// CheckAndText is file.invocation_hold_max. A file's check and its text share it.
+	CheckAndText time.Duration
+	// Transcript is voice.transcript_hold_max.
+	Transcript time.Duration
 }
 
-// ReleaseCause is why a held invocation might be released.
-type ReleaseCause int
-
-// The causes.
-const (
-	// ReleaseFinal means that one attachment has become final.
-	ReleaseFinal ReleaseCause = iota
-	// ReleaseTimeout means that the hold has run out.
-	ReleaseTimeout
-)
-
-// ReleaseVerdict reports whether to write the invocation now. A run that ended
-// while it was held is never invoked.
-func ReleaseVerdict(state api.RunState, heldUntil time.Time, cause ReleaseCause, pending bool) bool {
-	return state == api.RunStateQueued && !heldUntil.IsZero() && (cause == ReleaseTimeout || !pending)
+// Until returns when a hold that began at since ends if none of the files gets ready.
+// It is zero if there is nothing to wait for. Nobody waits for an owner to release a file.
+func (l HoldLimits) Until(since time.Time, files []api.UnreadyFile) time.Time {
+	var longest time.Duration
+	for _, file := range files {
+		switch file.Lacks {
+		case api.FileLackCheck, api.FileLackText:
+			longest = max(longest, l.CheckAndText)
+		case api.FileLackTranscript:
+			longest = max(longest, l.Transcript)
+		case api.FileLackRelease:
+		}
+	}
+	if longest == 0 {
+		return time.Time{}
+	}
+	return since.Add(longest)
 }

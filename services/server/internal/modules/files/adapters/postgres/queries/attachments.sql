@@ -12,16 +12,6 @@ SELECT file_id FROM message_attachments WHERE message_id = ANY(@message_ids::uui
 SELECT FROM files WHERE id = ANY(ARRAY(SELECT file_id FROM message_attachments WHERE message_id = ANY(sqlc.arg(message_ids)::uuid[])))
 ORDER BY id FOR UPDATE;
 
--- name: MessageOf :one
--- visibility: an id, for a subscriber.
-SELECT message_id FROM message_attachments WHERE file_id = $1;
-
--- name: AnyPending :one
--- visibility: a yes or no about messages that the caller has authorized.
-SELECT EXISTS (
-    SELECT FROM message_attachments a JOIN files f ON f.id = a.file_id
-    WHERE a.message_id = ANY(@message_ids::uuid[]) AND f.upload_state = 'pending');
-
 -- name: DeleteAttachments :exec
 DELETE FROM message_attachments WHERE message_id = $1;
 

@@ -9,20 +9,6 @@ import (
 	"github.com/google/uuid"
 )
 
-const anyPending = `-- name: AnyPending :one
-SELECT EXISTS (
-    SELECT FROM message_attachments a JOIN files f ON f.id = a.file_id
-    WHERE a.message_id = ANY($1::uuid[]) AND f.upload_state = 'pending')
-`
-
-// visibility: a yes or no about messages that the caller has authorized.
-func (q *Queries) AnyPending(ctx context.Context, messageIds []uuid.UUID) (bool, error) {
-	row := q.db.QueryRow(ctx, anyPending, messageIds)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
-}
-
 const attachedFileIDs = `-- name: AttachedFileIDs :many
 SELECT file_id FROM message_attachments WHERE message_id = ANY($1::uuid[])
 `
@@ -89,18 +75,6 @@ ORDER BY id FOR UPDATE
 func (q *Queries) LockAttachedFiles(ctx context.Context, messageIds []uuid.UUID) error {
 	_, err := q.db.Exec(ctx, lockAttachedFiles, messageIds)
 	return err
-}
-
-const messageOf = `-- name: MessageOf :one
-SELECT message_id FROM message_attachments WHERE file_id = $1
-`
-
-// visibility: an id, for a subscriber.
-func (q *Queries) MessageOf(ctx context.Context, fileID uuid.UUID) (uuid.UUID, error) {
-	row := q.db.QueryRow(ctx, messageOf, fileID)
-	var message_id uuid.UUID
-	err := row.Scan(&message_id)
-	return message_id, err
 }
 
 const moveAttachments = `-- name: MoveAttachments :exec

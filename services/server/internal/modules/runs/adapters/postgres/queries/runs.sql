@@ -47,12 +47,11 @@ UNION SELECT r.id FROM runs r WHERE r.reply_message_id = @message_id
 UNION SELECT r.id FROM runs r WHERE r.thread_id = @thread_id AND r.state IN ('queued', 'running', 'waiting_input')
 ORDER BY id;
 
--- name: RunsHeldFor :many
--- visibility: for the server, when a file becomes final.
+-- name: RunsAwaiting :many
+-- visibility: for the server, when a file gets ready or a message is deleted.
 SELECT id FROM runs
-WHERE state = 'queued' AND invocation_held_until IS NOT NULL AND (
-    triggering_message_id = @message_id
-    OR EXISTS (SELECT FROM run_followups f WHERE f.run_id = runs.id AND f.message_id = @message_id AND f.status = 'carried'))
+WHERE awaited_files IS NOT NULL AND awaited_files @> jsonb_build_array(jsonb_strip_nulls(jsonb_build_object(
+    'file_id', sqlc.arg(file_id)::uuid, 'message_id', sqlc.arg(message_id)::uuid)))
 ORDER BY id;
 
 -- name: OverdueRuns :many
@@ -68,14 +67,15 @@ SELECT EXISTS (SELECT FROM runs WHERE retry_of = $1);
 -- name: InsertRun :exec
 INSERT INTO runs (
     id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id,
-    retry_of, cause, parent_run_id, root_run_id, state, invocation_held_until, deadline, queued_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 'queued', $13, $14, $15);
+    retry_of, cause, parent_run_id, root_run_id, state, invocation_held_until, deadline, queued_at, awaited_files)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 'queued', $13, $14, $15, $16);
 
 -- name: UpdateRun :exec
 UPDATE runs SET state = $2, state_reason = $3, invocation_held_until = $4, input_message_id = $5,
     deadline = $6, cancel_requested_at = $7, cancel_deadline = $8, reply_message_id = $9, usage = $10,
     finished_by_agent = $11, version = $12, started_at = $13, finished_at = $14, detail = $15,
-    progress_seq = $16, status_line = $17, text_kept_bytes = $18, text_reported_bytes = $19, dropped_steps = $20
+    progress_seq = $16, status_line = $17, text_kept_bytes = $18, text_reported_bytes = $19, dropped_steps = $20,
+    awaited_files = $21, missing_files = $22
 WHERE id = $1;
 
 -- name: SetDelivered :exec
@@ -89,8 +89,8 @@ UPDATE runs SET channel_id = $2 WHERE thread_id = $1;
 SELECT * FROM run_followups WHERE run_id = $1 ORDER BY thread_seq;
 
 -- name: SaveFollowup :exec
-INSERT INTO run_followups (run_id, message_id, author_id, thread_seq, status) VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT (run_id, message_id) DO UPDATE SET status = excluded.status;
+INSERT INTO run_followups (run_id, message_id, author_id, thread_seq, status, held_since) VALUES ($1, $2, $3, $4, $5, $6)
+ON CONFLICT (run_id, message_id) DO UPDATE SET status = excluded.status, held_since = excluded.held_since;
 
 -- name: People :many
 SELECT person_id FROM run_people WHERE run_id = $1;

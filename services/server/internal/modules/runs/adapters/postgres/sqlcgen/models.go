@@ -44,6 +44,8 @@ type Run struct {
 	ProgressSeq         int64
 	TextKeptBytes       int64
 	DroppedSteps        int64
+	AwaitedFiles        []api.UnreadyFile
+	MissingFiles        []api.UnreadyFile
 }
 
 type RunFollowup struct {
@@ -52,4 +54,5 @@ type RunFollowup struct {
 	AuthorID  uuid.UUID
 	ThreadSeq int64
 	Status    string
+	HeldSince time.Time
 }

@@ -13,7 +13,7 @@ import (
 )
 
 const activeRunsIn = `-- name: ActiveRunsIn :many
-SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, text_reported_bytes, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail, progress_seq, text_kept_bytes, dropped_steps FROM runs WHERE thread_id = ANY($1::uuid[]) AND state IN ('queued', 'running', 'waiting_input')
+SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, text_reported_bytes, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail, progress_seq, text_kept_bytes, dropped_steps, awaited_files, missing_files FROM runs WHERE thread_id = ANY($1::uuid[]) AND state IN ('queued', 'running', 'waiting_input')
 `
 
 // visibility: of threads that the caller has found readable.
@@ -60,6 +60,8 @@ func (q *Queries) ActiveRunsIn(ctx context.Context, threadIds []uuid.UUID) ([]Ru
 			&i.ProgressSeq,
 			&i.TextKeptBytes,
 			&i.DroppedSteps,
+			&i.AwaitedFiles,
+			&i.MissingFiles,
 		); err != nil {
 			return nil, err
 		}
@@ -72,7 +74,7 @@ func (q *Queries) ActiveRunsIn(ctx context.Context, threadIds []uuid.UUID) ([]Ru
 }
 
 const activeRunsInvolving = `-- name: ActiveRunsInvolving :many
-SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, text_reported_bytes, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail, progress_seq, text_kept_bytes, dropped_steps FROM runs
+SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, text_reported_bytes, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail, progress_seq, text_kept_bytes, dropped_steps, awaited_files, missing_files FROM runs
 WHERE state IN ('queued', 'running', 'waiting_input') AND (
     agent_id = ANY($1::uuid[]) OR triggered_by = ANY($1::uuid[])
     OR thread_id = $2 OR trigger_thread_id = $2)
@@ -128,6 +130,8 @@ func (q *Queries) ActiveRunsInvolving(ctx context.Context, arg ActiveRunsInvolvi
 			&i.ProgressSeq,
 			&i.TextKeptBytes,
 			&i.DroppedSteps,
+			&i.AwaitedFiles,
+			&i.MissingFiles,
 		); err != nil {
 			return nil, err
 		}
@@ -242,7 +246,7 @@ func (q *Queries) ExtendDeadlines(ctx context.Context, arg ExtendDeadlinesParams
 }
 
 const followups = `-- name: Followups :many
-SELECT run_id, message_id, author_id, thread_seq, status FROM run_followups WHERE run_id = $1 ORDER BY thread_seq
+SELECT run_id, message_id, author_id, thread_seq, status, held_since FROM run_followups WHERE run_id = $1 ORDER BY thread_seq
 `
 
 // visibility: of one run, for the server or that run's agent.
@@ -261,6 +265,7 @@ func (q *Queries) Followups(ctx context.Context, runID uuid.UUID) ([]RunFollowup
 			&i.AuthorID,
 			&i.ThreadSeq,
 			&i.Status,
+			&i.HeldSince,
 		); err != nil {
 			return nil, err
 		}
@@ -275,8 +280,8 @@ func (q *Queries) Followups(ctx context.Context, runID uuid.UUID) ([]RunFollowup
 const insertRun = `-- name: InsertRun :exec
 INSERT INTO runs (
     id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id,
-    retry_of, cause, parent_run_id, root_run_id, state, invocation_held_until, deadline, queued_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 'queued', $13, $14, $15)
+    retry_of, cause, parent_run_id, root_run_id, state, invocation_held_until, deadline, queued_at, awaited_files)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 'queued', $13, $14, $15, $16)
 `
 
 type InsertRunParams struct {
@@ -295,6 +300,7 @@ type InsertRunParams struct {
 	InvocationHeldUntil time.Time
 	Deadline            time.Time
 	QueuedAt            time.Time
+	AwaitedFiles        []api.UnreadyFile
 }
 
 func (q *Queries) InsertRun(ctx context.Context, arg InsertRunParams) error {
@@ -314,6 +320,7 @@ func (q *Queries) InsertRun(ctx context.Context, arg InsertRunParams) error {
 		arg.InvocationHeldUntil,
 		arg.Deadline,
 		arg.QueuedAt,
+		arg.AwaitedFiles,
 	)
 	return err
 }
@@ -341,7 +348,7 @@ func (q *Queries) LockHeartbeat(ctx context.Context) (time.Time, error) {
 }
 
 const lockRun = `-- name: LockRun :one
-SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, text_reported_bytes, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail, progress_seq, text_kept_bytes, dropped_steps FROM runs WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, text_reported_bytes, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail, progress_seq, text_kept_bytes, dropped_steps, awaited_files, missing_files FROM runs WHERE id = $1 FOR NO KEY UPDATE
 `
 
 // visibility: for a write that is decided under this lock.
@@ -382,6 +389,8 @@ func (q *Queries) LockRun(ctx context.Context, id uuid.UUID) (Run, error) {
 		&i.ProgressSeq,
 		&i.TextKeptBytes,
 		&i.DroppedSteps,
+		&i.AwaitedFiles,
+		&i.MissingFiles,
 	)
 	return i, err
 }
@@ -452,7 +461,7 @@ func (q *Queries) People(ctx context.Context, runID uuid.UUID) ([]uuid.UUID, err
 }
 
 const run = `-- name: Run :one
-SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, text_reported_bytes, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail, progress_seq, text_kept_bytes, dropped_steps FROM runs WHERE id = $1
+SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, text_reported_bytes, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail, progress_seq, text_kept_bytes, dropped_steps, awaited_files, missing_files FROM runs WHERE id = $1
 `
 
 // visibility: read by id to decide on it.
@@ -493,12 +502,14 @@ func (q *Queries) Run(ctx context.Context, id uuid.UUID) (Run, error) {
 		&i.ProgressSeq,
 		&i.TextKeptBytes,
 		&i.DroppedSteps,
+		&i.AwaitedFiles,
+		&i.MissingFiles,
 	)
 	return i, err
 }
 
 const runs = `-- name: Runs :many
-SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, text_reported_bytes, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail, progress_seq, text_kept_bytes, dropped_steps FROM runs
+SELECT id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id, retry_of, state, state_reason, invocation_held_until, delivered_at, status_line, text_reported_bytes, input_message_id, deadline, cancel_requested_at, cancel_deadline, reply_message_id, usage, finished_by_agent, version, queued_at, started_at, finished_at, cause, parent_run_id, root_run_id, detail, progress_seq, text_kept_bytes, dropped_steps, awaited_files, missing_files FROM runs
 WHERE CASE
         -- The query Files of the module files gives the reason for these cases and for the number.
         WHEN cardinality($1::uuid[]) = 1 THEN channel_id = ($1::uuid[])[1]
@@ -576,6 +587,8 @@ func (q *Queries) Runs(ctx context.Context, arg RunsParams) ([]Run, error) {
 			&i.ProgressSeq,
 			&i.TextKeptBytes,
 			&i.DroppedSteps,
+			&i.AwaitedFiles,
+			&i.MissingFiles,
 		); err != nil {
 			return nil, err
 		}
@@ -587,17 +600,21 @@ func (q *Queries) Runs(ctx context.Context, arg RunsParams) ([]Run, error) {
 	return items, nil
 }
 
-const runsHeldFor = `-- name: RunsHeldFor :many
+const runsAwaiting = `-- name: RunsAwaiting :many
 SELECT id FROM runs
-WHERE state = 'queued' AND invocation_held_until IS NOT NULL AND (
-    triggering_message_id = $1
-    OR EXISTS (SELECT FROM run_followups f WHERE f.run_id = runs.id AND f.message_id = $1 AND f.status = 'carried'))
+WHERE awaited_files IS NOT NULL AND awaited_files @> jsonb_build_array(jsonb_strip_nulls(jsonb_build_object(
+    'file_id', $1::uuid, 'message_id', $2::uuid)))
 ORDER BY id
 `
 
-// visibility: for the server, when a file becomes final.
-func (q *Queries) RunsHeldFor(ctx context.Context, messageID uuid.UUID) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, runsHeldFor, messageID)
+type RunsAwaitingParams struct {
+	FileID    uuid.UUID
+	MessageID uuid.UUID
+}
+
+// visibility: for the server, when a file gets ready or a message is deleted.
+func (q *Queries) RunsAwaiting(ctx context.Context, arg RunsAwaitingParams) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, runsAwaiting, arg.FileID, arg.MessageID)
 	if err != nil {
 		return nil, err
 	}
@@ -652,8 +669,8 @@ func (q *Queries) RunsTouching(ctx context.Context, arg RunsTouchingParams) ([]u
 }
 
 const saveFollowup = `-- name: SaveFollowup :exec
-INSERT INTO run_followups (run_id, message_id, author_id, thread_seq, status) VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT (run_id, message_id) DO UPDATE SET status = excluded.status
+INSERT INTO run_followups (run_id, message_id, author_id, thread_seq, status, held_since) VALUES ($1, $2, $3, $4, $5, $6)
+ON CONFLICT (run_id, message_id) DO UPDATE SET status = excluded.status, held_since = excluded.held_since
 `
 
 type SaveFollowupParams struct {
@@ -662,6 +679,7 @@ type SaveFollowupParams struct {
 	AuthorID  uuid.UUID
 	ThreadSeq int64
 	Status    string
+	HeldSince time.Time
 }
 
 func (q *Queries) SaveFollowup(ctx context.Context, arg SaveFollowupParams) error {
@@ -671,6 +689,7 @@ func (q *Queries) SaveFollowup(ctx context.Context, arg SaveFollowupParams) erro
 		arg.AuthorID,
 		arg.ThreadSeq,
 		arg.Status,
+		arg.HeldSince,
 	)
 	return err
 }
@@ -702,7 +721,8 @@ const updateRun = `-- name: UpdateRun :exec
 UPDATE runs SET state = $2, state_reason = $3, invocation_held_until = $4, input_message_id = $5,
     deadline = $6, cancel_requested_at = $7, cancel_deadline = $8, reply_message_id = $9, usage = $10,
     finished_by_agent = $11, version = $12, started_at = $13, finished_at = $14, detail = $15,
-    progress_seq = $16, status_line = $17, text_kept_bytes = $18, text_reported_bytes = $19, dropped_steps = $20
+    progress_seq = $16, status_line = $17, text_kept_bytes = $18, text_reported_bytes = $19, dropped_steps = $20,
+    awaited_files = $21, missing_files = $22
 WHERE id = $1
 `
 
@@ -727,6 +747,8 @@ type UpdateRunParams struct {
 	TextKeptBytes       int64
 	TextReportedBytes   int64
 	DroppedSteps        int64
+	AwaitedFiles        []api.UnreadyFile
+	MissingFiles        []api.UnreadyFile
 }
 
 func (q *Queries) UpdateRun(ctx context.Context, arg UpdateRunParams) error {
@@ -751,6 +773,8 @@ func (q *Queries) UpdateRun(ctx context.Context, arg UpdateRunParams) error {
 		arg.TextKeptBytes,
 		arg.TextReportedBytes,
 		arg.DroppedSteps,
+		arg.AwaitedFiles,
+		arg.MissingFiles,
 	)
 	return err
 }
