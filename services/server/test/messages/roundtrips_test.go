@@ -39,7 +39,7 @@ func TestCreate_NoFilesCallWithoutAttachments(t *testing.T) {
 	w := h.New(t)
 	fileQueries := func(fn func()) (n int) {
 		for _, name := range slices.Concat(w.RoundTrips(fn)...) {
-			if strings.Contains(name, "Attach") || strings.Contains(name, "File") {
+			if name == "Records" || strings.Contains(name, "Attach") || strings.Contains(name, "File") {
 				n++
 			}
 		}
