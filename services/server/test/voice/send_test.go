@@ -20,7 +20,7 @@ func TestWhatBrowsersAndPhonesRecordIsAVoiceMessage(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)
 	recordings := map[string][]byte{"wav": transcriptiontest.WAV()}
-	for _, name := range []string{"opus.ogg", "tone.mp3"} {
+	for _, name := range []string{"opus.webm", "opus.ogg", "aac.m4a", "opus.mp4", "tone.mp3"} {
 		recordings[name] = fixture(t, name)
 	}
 	for name, content := range recordings {

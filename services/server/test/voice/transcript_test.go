@@ -96,7 +96,9 @@ func TestTheRequestToTheService(t *testing.T) {
 		audio           []byte
 		name, mediaType string
 	}{
+		{fixture(t, "opus.webm"), "voice.webm", "audio/webm"},
 		{fixture(t, "opus.ogg"), "voice.ogg", "audio/ogg"},
+		{fixture(t, "aac.m4a"), "voice.m4a", "audio/mp4"},
 		{fixture(t, "tone.mp3"), "voice.mp3", "audio/mpeg"},
 		{transcriptiontest.WAV(), "voice.wav", "audio/wav"},
 	} {
@@ -394,4 +396,20 @@ func TestTheSnapshotTellsTheSettings(t *testing.T) {
 		h.Decode[api.Snapshot](h.New(t).Sam.Get("/sync/snapshot")).Voice)
 	w, _ := withService(t)
 	assert.True(t, h.Decode[api.Snapshot](w.Sam.Get("/sync/snapshot")).Voice.Transcription)
+}
+
+func TestDeletingASpokenAnswerErasesItsTranscript(t *testing.T) {
+	t.Parallel()
+	w, _ := withService(t)
+	run := w.Alex.RunFor(w.Alex.Say(w.Main, "@lotse").ID)
+	w.Lotse.StartRun(run.ID)
+	question := api.RunInputRequest{Kind: api.RunInputKindQuestion, Prompt: "What is missing?"}
+	w.Lotse.Post(question, "/runs/%s/await-input", run.ID).OK()
+	spoken := h.Decode[api.Message](w.Alex.Send(run.ThreadID, h.Voice("", recording(w))))
+	w.RunJobs()
+	assert.Equal(t, done, w.Lotse.Run(run.ID).Input.Answer.Attachments[0].File.Transcript)
+	w.Alex.With("Idempotency-Key", "the-stop").Post(nil, "/runs/%s/cancel", run.ID).OK()
+
+	w.Alex.Delete("/messages/%s", spoken.ID).OK()
+	assert.NotContains(t, w.Dump(), "marmalad")
 }
