@@ -3379,9 +3379,10 @@ components:
         channel_id: {$ref: "#/components/schemas/Id"}
     MessageKind:
       description: >-
-        Clients send `text`; any other kind is refused as `not_enabled`. The
-        server writes `system` lines, the `run` message that anchors a run, and
-        the `card` with which a run asks.
+        Clients send `text`, or `voice` with one audio file that has passed its
+        check (409 `file_not_ready` until then). Any other kind is refused as
+        `not_enabled`. The server writes `system` lines, the `run` message that
+        anchors a run, and the `card` with which a run asks.
       type: string
       enum: [text, system, run, voice, card]
     Origin:

@@ -1619,7 +1619,7 @@ type Message struct {
 	EditedAt         Time `json:"edited_at,omitzero"`
 	ID               ID   `json:"id"`
 
-	// Kind Clients send `text`; any other kind is refused as `not_enabled`. The server writes `system` lines, the `run` message that anchors a run, and the `card` with which a run asks.
+	// Kind Clients send `text`, or `voice` with one audio file that has passed its check (409 `file_not_ready` until then). Any other kind is refused as `not_enabled`. The server writes `system` lines, the `run` message that anchors a run, and the `card` with which a run asks.
 	Kind       MessageKind `json:"kind"`
 	MentionIDs []ID        `json:"mention_ids"`
 
@@ -1670,7 +1670,7 @@ type MessageCreate struct {
 	// DurationMs With the kind `voice`, how long the recording is. Up to `voice.max_duration`.
 	DurationMs int64 `json:"duration_ms,omitzero"`
 
-	// Kind Clients send `text`; any other kind is refused as `not_enabled`. The server writes `system` lines, the `run` message that anchors a run, and the `card` with which a run asks.
+	// Kind Clients send `text`, or `voice` with one audio file that has passed its check (409 `file_not_ready` until then). Any other kind is refused as `not_enabled`. The server writes `system` lines, the `run` message that anchors a run, and the `card` with which a run asks.
 	Kind MessageKind `json:"kind,omitzero"`
 
 	// MentionIDs If present, must equal the mentions that the server finds in the text.
@@ -1690,7 +1690,7 @@ type MessageEdit struct {
 	MentionIDs []ID   `json:"mention_ids,omitzero"`
 }
 
-// MessageKind Clients send `text`; any other kind is refused as `not_enabled`. The server writes `system` lines, the `run` message that anchors a run, and the `card` with which a run asks.
+// MessageKind Clients send `text`, or `voice` with one audio file that has passed its check (409 `file_not_ready` until then). Any other kind is refused as `not_enabled`. The server writes `system` lines, the `run` message that anchors a run, and the `card` with which a run asks.
 type MessageKind string
 
 // MessageList defines model for MessageList.
@@ -2139,7 +2139,7 @@ type RunReply struct {
 	// DurationMs With the kind `voice`, how long the recording is. Up to `voice.max_duration`.
 	DurationMs int64 `json:"duration_ms,omitzero"`
 
-	// Kind Clients send `text`; any other kind is refused as `not_enabled`. The server writes `system` lines, the `run` message that anchors a run, and the `card` with which a run asks.
+	// Kind Clients send `text`, or `voice` with one audio file that has passed its check (409 `file_not_ready` until then). Any other kind is refused as `not_enabled`. The server writes `system` lines, the `run` message that anchors a run, and the `card` with which a run asks.
 	Kind MessageKind `json:"kind,omitzero"`
 
 	// MentionIDs If present, must equal the mentions that the server finds in the text.

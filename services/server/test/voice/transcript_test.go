@@ -153,7 +153,6 @@ func TestAnswersThatEndTheTranscription(t *testing.T) {
 func TestALongTranscriptIsCutInItsEvent(t *testing.T) {
 	t.Parallel()
 	w, service := withService(t)
-	// Hyphenated words that all differ make the largest search vector.
 	var text strings.Builder
 	for i := 0; int64(text.Len()) < w.Config.Voice.Transcription.MaxAnswerBytes-32; i++ {
 		fmt.Fprintf(&text, "a%x-b%x ", i, i)

@@ -2333,7 +2333,7 @@ export interface components {
             channel_id: components["schemas"]["Id"];
         };
         /**
-         * @description Clients send `text`; any other kind is refused as `not_enabled`. The server writes `system` lines, the `run` message that anchors a run, and the `card` with which a run asks.
+         * @description Clients send `text`, or `voice` with one audio file that has passed its check (409 `file_not_ready` until then). Any other kind is refused as `not_enabled`. The server writes `system` lines, the `run` message that anchors a run, and the `card` with which a run asks.
          * @enum {string}
          */
         MessageKind: "text" | "system" | "run" | "voice" | "card";

@@ -21,7 +21,7 @@ type Config struct {
 	File      File      `key:"file" doc:"Uploads, their storage and the malware check."`
 	Voice     Voice     `key:"voice" doc:"Voice messages and their transcripts."`
 	Run       Run       `key:"run" doc:"Agent runs."`
-	Outbound  Outbound  `key:"outbound" doc:"Calls to other services over HTTP, apart from S3 and the trace collector. Only 'bothy doctor' makes any so far."`
+	Outbound  Outbound  `key:"outbound" doc:"Calls to other services over HTTP, apart from S3, the trace collector and the transcription service. Only 'bothy doctor' makes any so far."`
 }
 
 // Log configures the process's log.

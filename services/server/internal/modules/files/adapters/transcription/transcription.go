@@ -126,7 +126,7 @@ func (c *Client) newRequest(ctx context.Context, recording domain.Recording) (*h
 
 // retryAfter reads both forms of the header, and gives no wait for anything else.
 func (c *Client) retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
+	if seconds, err := strconv.ParseInt(header, 10, 32); err == nil {
 		return time.Duration(seconds) * time.Second
 	}
 	if at, err := http.ParseTime(header); err == nil {
