@@ -123,7 +123,7 @@ test('while the scanner is away, the run and the file say that they wait for it'
     await toldOfWaiting.then(completion.deliver);
     await write(page, '@scout read this');
     await expect(thread(page).getByRole('group', { name: 'Agent run' })).toContainText('Waiting for the file check');
-    await expect(message(thread(page), 'notes.txt')).toContainText('Waiting for the check.');
+    await expect(message(thread(page), 'read this')).toContainText('Waiting for the check.');
   } finally {
     await server.stop();
   }

@@ -7,6 +7,7 @@ import { agents, loadAgents } from '../state/directory';
 import { isActive, loadRun, progress, runs } from '../state/runs';
 import { classes, count } from '../ui/format';
 import { Spinner, useLoad } from '../ui/load';
+import { FileNotes } from './FileNotes';
 import { RunControls } from './RunControls';
 import { Elapsed, RunStatus } from './RunStatus';
 import { explainEnding } from './wording';
@@ -47,7 +48,8 @@ export function RunBox({ runId }: { runId: string }) {
         )}
         <RunControls run={run} />
       </div>
-      {run.state === 'queued' && <WhyQueued run={run} />}
+      {run.state === 'queued' && !run.invocation_held_until && <WhyQueued run={run} />}
+      <FileNotes run={run} />
       {!active && reason && <p class="run-note">{reason}</p>}
       {shown.length > 0 && (
         <ol class="steps" aria-live="off">
@@ -69,8 +71,6 @@ export function RunBox({ runId }: { runId: string }) {
 function WhyQueued({ run }: { run: Run }) {
   useEffect(() => inBackground(loadAgents()), []);
   const agent = agents.get(run.agent_id);
-  if (run.invocation_held_until)
-    return <p class="run-note">The agent starts as soon as the attachments have been checked.</p>;
   return agent && !agent.online ? (
     <p class="run-note">{agent.display_name} is offline, and starts on this when it connects.</p>
   ) : null;

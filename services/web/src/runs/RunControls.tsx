@@ -6,6 +6,7 @@ import { rightsIn } from '../state/access';
 import { me } from '../state/directory';
 import { isActive, putRun, runs } from '../state/runs';
 import { attempt } from '../ui/actions';
+import { isMadeUp, useLacks } from './unready';
 import { retryRefusals } from './wording';
 
 function rewordRefusal(error: unknown): never {
@@ -13,9 +14,10 @@ function rewordRefusal(error: unknown): never {
   throw sentence ? new Error(sentence) : error;
 }
 
-/** Stop or Retry, for the person who started a run and for those who manage its channel. */
+/** Stop, Retry or Run again, for the person who started a run and for those who manage its channel. */
 export function RunControls({ run }: { run: Run }) {
   const busy = useRef(false);
+  const missing = useLacks(run.missing_files);
   // A quick answer turns Stop into Retry under the pointer, so the second click of a double click never counts.
   const once = (send: () => Promise<Run>) => (click: MouseEvent) => {
     if (busy.current || click.detail > 1) return;
@@ -37,11 +39,12 @@ export function RunControls({ run }: { run: Run }) {
     );
   }
   const retried = runs.values().some((other) => other.retry_of === run.id);
-  if (run.state === 'completed' || run.state_reason === 'trigger_deleted' || retried) return null;
+  const completed = run.state === 'completed';
+  if ((completed && !missing.some(isMadeUp)) || run.state_reason === 'trigger_deleted' || retried) return null;
   const retry = once(() => call(api.POST('/runs/{run_id}/retry', { params })).catch(rewordRefusal));
   return (
     <button class="button small" onClick={retry}>
-      <RotateCcw /> Retry
+      <RotateCcw /> {completed ? 'Run again' : 'Retry'}
     </button>
   );
 }

@@ -1,4 +1,5 @@
 import type { Run } from '../api/types';
+import type { Lack } from './unready';
 
 /** Why a mention started nothing, and what to do about it. */
 export const refusals = new Map([
@@ -38,17 +39,33 @@ export const retryRefusals = new Map([
 /** Explains the code for how a run ended. */
 export const explainEnding = (reason = '') => endings.get(reason) ?? reason;
 
+/** What a run waits for, as a part of a sentence. */
+export const describeAwaited = ({ file, lacks }: Lack) => `the ${lacks} of ${file.original_name}`;
+
+/** What a run had to do without. */
+export function describeMissing({ file: { original_name: name }, lacks }: Lack): string {
+  if (lacks === 'check') return `The agent did not get ${name}, which had not been checked yet.`;
+  if (lacks === 'release') return `The agent did not get ${name}, which was blocked.`;
+  return `The agent did not get the ${lacks} of ${name} in time.`;
+}
+
+function holdHeadline({ awaited_files: awaited = [] }: Run): string {
+  const lacks = awaited.map((file) => file.lacks);
+  if (lacks.includes('check')) return 'Waiting for the file check';
+  return lacks.includes('text') ? 'Waiting for the text of a file' : 'Waiting for the transcript';
+}
+
 /** A run's state in a few words. */
 export function headline(run: Run): string {
   switch (run.state) {
     case 'queued':
-      return run.invocation_held_until ? 'Waiting for the file check' : 'Queued';
+      return run.invocation_held_until ? holdHeadline(run) : 'Queued';
     case 'running':
       return run.cancel_requested_at ? 'Stopping' : 'Working';
     case 'waiting_input':
       return run.cancel_requested_at ? 'Stopping' : 'Needs an answer';
     case 'completed':
-      return 'Done';
+      return run.missing_files ? 'Done, but lacked a file' : 'Done';
     case 'failed':
       return 'Failed';
     case 'cancelled':

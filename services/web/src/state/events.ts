@@ -213,7 +213,9 @@ function runChanged(run: Run): void {
   runs.put(run);
   if (!agents.peek(run.agent_id)) inBackground(loadAgents());
   if (!live.value) return;
-  if (!isActive(run) || !run.cancel_requested_at) notifyOfRun(run);
+  // A later version in the same state tells only of the files that the run waits for.
+  const sameState = before?.state === run.state && before.version < run.version;
+  if (!sameState && (!isActive(run) || !run.cancel_requested_at)) notifyOfRun(run);
 
   // Whoever has just asked an agent wants to watch it, if there is room beside the channel.
   const justAsked = !before && lastWritten?.id === run.triggering_message_id && lastWritten.thread_id !== run.thread_id;

@@ -22,6 +22,8 @@ export const activeRuns = computed(() =>
     .sort((a, b) => (a.id < b.id ? 1 : -1)),
 );
 
+const describeHold = (run: Run) => JSON.stringify([run.invocation_held_until, run.awaited_files, run.missing_files]);
+
 /** Keeps a run that came with its text and steps. */
 export function putRun(run: Run): void {
   const held = runs.peek(run.id);
@@ -31,7 +33,7 @@ export function putRun(run: Run): void {
     const unchanged =
       held?.state === run.state &&
       held.cancel_requested_at === run.cancel_requested_at &&
-      held.invocation_held_until === run.invocation_held_until;
+      describeHold(held) === describeHold(run);
     if (!unchanged) runs.put({ ...run, status_line: undefined, text: undefined, steps: [], detail: undefined });
   });
 }
