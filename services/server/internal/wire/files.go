@@ -36,6 +36,7 @@ type fileHandler = *httpapi.Handler
 type fileModule struct {
 	Handler       fileHandler
 	Attachments   files.Attachments
+	Texts         files.Texts
 	Host          files.Host
 	OnThreadMoved func(context.Context, chat.ThreadMoved) error
 	// Scanner describes the scanner as it is now.
@@ -115,7 +116,7 @@ func newFiles(ctx context.Context, s core.Services, cfg app.Config, deps fileDep
 		return nil, err
 	}
 	filejobs.Register(s.Jobs, service, settings)
-	module.Handler, module.Attachments, module.Host = httpapi.New(service), service, service
+	module.Handler, module.Attachments, module.Texts, module.Host = httpapi.New(service), service, service, service
 	module.OnThreadMoved, module.Scanner = service.OnThreadMoved, service.ScannerState
 	return module, nil
 }

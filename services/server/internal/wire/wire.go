@@ -170,7 +170,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 		Messages:     messages,
 		Writer:       messages,
 	})
-	search := searchapp.New(s, messages)
+	search := searchapp.New(s, cfg.File, searchapp.Ports{Messages: messages, Texts: files.Texts})
 	authenticate := identityapp.NewAuthenticator(principals, runs).Authenticate
 	runs.Authenticate = authenticate // It is built on runs, which resolve the invocation tokens.
 	syncConfig := syncapp.Config{Auth: cfg.Auth, HTTP: cfg.HTTP, Sync: cfg.Sync, Voice: cfg.Voice}

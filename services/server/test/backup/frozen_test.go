@@ -35,5 +35,14 @@ func TestAnArchiveOfAnEarlierReleaseOpensWhole(t *testing.T) {
 
 	require.NoError(t, s.Index(t.Context()))
 	assert.Contains(t, string(alex.Get("/search?q=notes").OK().Body), hello.ID.String())
+
+	notes := hello.Attachments[0].File
+	assert.Equal(t, api.TextStatusPending, notes.TextStatus)
+	s.RunPeriodic("files.text_backlog")
+	require.NoError(t, s.Index(t.Context()))
+	s.RunJobs()
+	assert.Equal(t, "kept", h.Decode[api.FileText](alex.Get("/files/%s/text", notes.ID)).Text)
+	assert.Contains(t, string(alex.Get("/search?q=kept").OK().Body), hello.ID.String())
+
 	assert.EqualValues(t, 4, alex.Say(main, "after the upgrade").ThreadSeq)
 }

@@ -114,18 +114,16 @@ func TestAttachedFile_UpdatedEventScope(t *testing.T) {
 	w.RunJobs()
 
 	events := fileEvents(w.Sam)
-	require.Len(t, events, 1)
-	require.Equal(
-		t,
-		api.EventScope{SpaceID: w.Support.ID, ChannelID: w.Allgemein.ID, ThreadID: w.Main},
-		events[0].Scope,
-	)
-	require.Equal(t, w.Sam.File(attached.ID), harness.Payload[api.FilePayload](events[0]).File)
+	require.Len(t, events, 2, "the check and the text")
+	for _, event := range events {
+		require.Equal(t, api.EventScope{SpaceID: w.Support.ID, ChannelID: w.Allgemein.ID, ThreadID: w.Main}, event.Scope)
+	}
+	require.Equal(t, w.Sam.File(attached.ID), harness.Payload[api.FilePayload](events[1]).File)
 	require.Equal(t, events, fileEvents(w.Owner))
 	require.Empty(t, fileEvents(w.Robin))
 	own := fileEvents(w.Alex)
-	require.Len(t, own, 2)
-	require.Equal(t, loose.ID, own[1].Resource.ID)
+	require.Len(t, own, 4)
+	require.Equal(t, []ids.ID{loose.ID, loose.ID}, []ids.ID{own[1].Resource.ID, own[3].Resource.ID})
 }
 
 func TestAttachedDuringItsCheck(t *testing.T) {
@@ -138,7 +136,7 @@ func TestAttachedDuringItsCheck(t *testing.T) {
 		return clamdtest.Judge(scanned)
 	})
 	w.RunJobs()
-	require.Len(t, fileEvents(w.Sam), 1)
+	require.Len(t, fileEvents(w.Sam), 2, "the check and the text")
 	require.Equal(t, []string{"agent.invocation"}, harness.Types(w.Lotse.Poll()))
 }
 

@@ -50,7 +50,8 @@ func TestVersionsThatAnEarlierReleaseLeftAreErased(t *testing.T) {
 			s3test.Remove(t, w.Config.File.S3, domain.OriginalKey(fileID))
 		}
 		w.Exec(`DELETE FROM files WHERE id = $1`, dropped.ID)
-		w.Exec(`UPDATE files SET deleted_at = now(), original_name = '', name_key = '' WHERE id = $1`, deleted.ID)
+		w.Exec(`UPDATE files SET deleted_at = now(), original_name = '', name_key = '', extracted_text = NULL
+			WHERE id = $1`, deleted.ID)
 
 		survey(w)
 		w.CleanFiles(0)

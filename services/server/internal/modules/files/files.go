@@ -54,6 +54,20 @@ type FileTextSettled struct {
 	FileID ids.ID
 }
 
+// Texts lets the search index read the extracted texts of files. It checks no permission.
+type Texts interface {
+	// MessagesOf returns the message of each of those files that is attached.
+	MessagesOf(ctx context.Context, fileIDs []ids.ID) (map[ids.ID]ids.ID, error)
+	// TextParts returns those parts in their order. That of a file without a text is empty.
+	TextParts(ctx context.Context, parts []TextPart) ([]string, error)
+}
+
+// TextPart is a stretch of the text of a file, in code points from zero.
+type TextPart struct {
+	FileID        ids.ID
+	Start, Length int
+}
+
 // Drafts is what files needs to know from the module that keeps drafts.
 type Drafts interface {
 	// InDraft returns those of the files that are in a draft of that principal.

@@ -26,6 +26,12 @@ func (s *Service) change(ctx context.Context, before, after record) error {
 	if finalized {
 		after.WaitReason, after.PurgeDue = "", true
 	}
+	if wantsText(before, after) {
+		after.TextStatus = textPending
+		if err := s.queueText(ctx, after.ID); err != nil {
+			return err
+		}
+	}
 	err := s.deferred.SaveFile(ctx, sqlcgen.SaveFileParams{
 		ID:              after.ID,
 		ObjectKey:       after.ObjectKey,

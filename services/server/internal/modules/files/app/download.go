@@ -113,6 +113,10 @@ func (s *Service) readFailure(ctx context.Context, fileID ids.ID, cause error) e
 	}
 	s.Logger.ErrorContext(ctx, "the store has lost a file",
 		"file_id", fileID, "error", errors.Join(cause, s.setLost(ctx, file, true)))
+	return errFileLost()
+}
+
+func errFileLost() error {
 	return errs.New(errs.Gone, "The file store has lost this file. An operator may be able to get it from a backup.").
 		Because("file_lost")
 }

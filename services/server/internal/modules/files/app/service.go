@@ -16,6 +16,7 @@ import (
 	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/modules/chat"
 	"example.com/bothy/services/server/internal/modules/files"
+	"example.com/bothy/services/server/internal/modules/files/adapters/extract"
 	"example.com/bothy/services/server/internal/modules/files/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/files/domain"
 	"example.com/bothy/services/server/internal/modules/identity"
@@ -89,7 +90,7 @@ type Deps struct {
 	Transcriber Transcriber
 }
 
-// Service implements the use cases and the ports files.Attachments and files.Host.
+// Service implements the use cases and the ports files.Attachments, files.Texts and files.Host.
 type Service struct {
 	core.Services
 	Deps
@@ -104,8 +105,10 @@ type Service struct {
 
 	uploadSize metric.Int64Histogram
 	budget     *budget
+	extractor  *extract.Extractor
 	receiving  receivers
-	sweeping   sync.Mutex
+	// sweeping and workingBacklog each let one job of their kind run in this process.
+	sweeping, workingBacklog sync.Mutex
 	// lastProblem is what the previous sweep saw. sweeping guards it.
 	lastProblem string
 	// warnedOfStore is true from the warning that the store is not this instance's until it is again.
@@ -123,6 +126,7 @@ func New(services core.Services, cfg Config, deps Deps) (*Service, error) {
 		deferred:  sqlcgen.New(txn.Deferred{}),
 		replanned: sqlcgen.New(txn.Replanned{DB: services.DB}),
 		budget:    newBudget(cfg.File),
+		extractor: extract.New(cfg.File.Text),
 		receiving: receivers{count: map[ids.ID]int{}},
 	}
 	return s, s.registerMetrics()

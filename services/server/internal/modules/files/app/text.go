@@ -9,6 +9,8 @@ import (
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/files"
+	"example.com/bothy/services/server/internal/modules/files/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/files/domain"
 )
 
@@ -46,6 +48,9 @@ func (s *Service) Text(ctx context.Context, fileID ids.ID) (api.FileText, error)
 	text := api.FileText{FileID: fileID, Status: file.textStatus(), Failure: api.TextFailure(file.TextFailure)}
 	switch text.Status {
 	case api.TextStatusPending:
+		if !file.LostAt.IsZero() {
+			return api.FileText{}, errFileLost()
+		}
 		text.Detail = "The text has not been extracted yet."
 	case api.TextStatusUnsupported:
 		text.Detail = "No text is extracted from files of this type."
@@ -63,6 +68,35 @@ func (s *Service) Text(ctx context.Context, fileID ids.ID) (api.FileText, error)
 		}
 	}
 	return text, nil
+}
+
+// MessagesOf implements files.Texts.
+func (s *Service) MessagesOf(ctx context.Context, fileIDs []ids.ID) (map[ids.ID]ids.ID, error) {
+	if len(fileIDs) == 0 {
+		return nil, nil
+	}
+	rows, err := s.queries.MessagesOf(ctx, fileIDs)
+	messageOf := map[ids.ID]ids.ID{}
+	for _, row := range rows {
+		messageOf[row.FileID] = row.MessageID
+	}
+	return messageOf, err
+}
+
+// TextParts implements files.Texts.
+func (s *Service) TextParts(ctx context.Context, parts []files.TextPart) ([]string, error) {
+	var wanted sqlcgen.TextPartsParams
+	for _, part := range parts {
+		wanted.FileIDs = append(wanted.FileIDs, part.FileID)
+		wanted.Starts, wanted.Lengths = append(
+			wanted.Starts,
+			int64(part.Start),
+		), append(
+			wanted.Lengths,
+			int64(part.Length),
+		)
+	}
+	return s.queries.TextParts(ctx, wanted)
 }
 
 // textStatus is what clients are told of a servable file.

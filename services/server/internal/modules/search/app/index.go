@@ -1,7 +1,9 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -41,13 +43,26 @@ func (s *Service) Index(ctx context.Context, batch eventlog.Batch) (eventlog.Pro
 func (s *Service) writtenMessages(
 	ctx context.Context, events []eventlog.Outline,
 ) (messageIDs []ids.ID, remaining int, err error) {
+	var fileIDs []ids.ID
+	for _, event := range events {
+		if event.Type == api.EventTypeFileUpdated {
+			fileIDs = append(fileIDs, event.ResourceID)
+		}
+	}
+	// A file that is attached later is indexed with its message.
+	messageOf, err := s.Texts.MessagesOf(ctx, fileIDs)
+	if err != nil {
+		return nil, 0, err
+	}
 	var positions []int
 	for i, event := range events {
 		if event.Type == api.EventTypeMessageCreated || event.Type == api.EventTypeMessageUpdated {
 			messageIDs, positions = append(messageIDs, event.ResourceID), append(positions, i)
+		} else if messageID, attached := messageOf[event.ResourceID]; attached {
+			messageIDs, positions = append(messageIDs, messageID), append(positions, i)
 		}
 	}
-	fitting, err := s.messages.Fitting(ctx, messageIDs, batchBytes)
+	fitting, err := s.Messages.Fitting(ctx, messageIDs, batchBytes)
 	if fitting < len(messageIDs) {
 		remaining = len(events) - positions[fitting]
 	}
@@ -60,10 +75,10 @@ func (s *Service) advanceRebuild(ctx context.Context) (messageIDs []ids.ID, more
 	if err != nil || before == ids.None {
 		return nil, false, err
 	}
-	if messageIDs, err = s.messages.IDsBefore(ctx, before, rebuildBatch); err != nil {
+	if messageIDs, err = s.Messages.IDsBefore(ctx, before, rebuildBatch); err != nil {
 		return nil, false, err
 	}
-	fitting, err := s.messages.Fitting(ctx, messageIDs, batchBytes)
+	fitting, err := s.Messages.Fitting(ctx, messageIDs, batchBytes)
 	if err != nil {
 		return nil, false, err
 	}
@@ -76,15 +91,15 @@ func (s *Service) advanceRebuild(ctx context.Context) (messageIDs []ids.ID, more
 
 // putDocuments copies the messages as they are now, never as an event shows them.
 func (s *Service) putDocuments(ctx context.Context, messageIDs []ids.ID) error {
-	messages, err := s.messages.Lock(ctx, messageIDs...)
+	messages, err := s.Messages.Lock(ctx, messageIDs...)
 	if err != nil || len(messages) == 0 {
 		return err
 	}
 	var p sqlcgen.PutDocumentsParams
 	var wordless []ids.ID
 	for _, m := range messages {
-		words := domain.Document(texts(m))
-		if words == "" {
+		words, fileTexts := domain.Document(texts(m)), textsToIndex(m)
+		if words == "" && fileTexts == 0 {
 			wordless = append(wordless, m.ID)
 			continue
 		}
@@ -95,9 +110,13 @@ func (s *Service) putDocuments(ctx context.Context, messageIDs []ids.ID) error {
 		p.HasFile = append(p.HasFile, len(m.Attachments) > 0)
 		p.Times = append(p.Times, m.CreatedAt)
 		p.Words = append(p.Words, words)
+		p.FileTexts = append(p.FileTexts, fileTexts)
 	}
-	if err := s.deferred.PutDocuments(ctx, p); err != nil {
+	if err := cmp.Or(s.deferred.PutDocuments(ctx, p), s.deferred.DeleteDocuments(ctx, wordless)); err != nil {
 		return err
 	}
-	return s.deferred.DeleteDocuments(ctx, wordless)
+	if slices.ContainsFunc(p.FileTexts, func(count int64) bool { return count > 0 }) {
+		return s.Jobs.Insert(ctx, indexFilesJob{}, nil)
+	}
+	return nil
 }

@@ -50,8 +50,23 @@ func (s *Service) Search(ctx context.Context, p api.SearchParams) (result api.Se
 	if err != nil {
 		return result, err
 	}
-	found, result.NextCursor = page.Cut(request, found, func(id ids.ID) (ids.ID, ids.ID) { return id, id })
-	result.Items, err = s.hits(ctx, query, found)
+	inFiles, err := s.findInFiles(ctx, query, wanted, found)
+	if err != nil {
+		return result, err
+	}
+	messages, err := s.Messages.LoadAsCaller(ctx, ids.Set(append(found, inFiles...))...)
+	if err != nil {
+		return result, err
+	}
+	slices.SortFunc(messages, func(a, b api.Message) int {
+		return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), ids.Compare(b.ID, a.ID))
+	})
+	messages, result.NextCursor = page.Cut(
+		request,
+		messages,
+		func(m api.Message) (api.Message, ids.ID) { return m, m.ID },
+	)
+	result.Items, err = s.hits(ctx, query, messages)
 	return result, err
 }
 
@@ -78,32 +93,9 @@ func (s *Service) scope(ctx context.Context, only ids.ID) ([]ids.ID, error) {
 // sentAt returns the place of a cursor in time. For an unknown one that is the
 // time inside the id, so that it pages like a message that the caller cannot read.
 func (s *Service) sentAt(ctx context.Context, messageID ids.ID) (time.Time, error) {
-	messages, err := s.messages.Load(ctx, messageID)
+	messages, err := s.Messages.Load(ctx, messageID)
 	if err != nil || len(messages) == 0 {
 		return time.Unix(messageID.Time().UnixTime()), err
 	}
 	return messages[0].CreatedAt, nil
-}
-
-// hits loads what the index has found, and leaves out what has been deleted,
-// moved away or edited beyond recognition since.
-func (s *Service) hits(ctx context.Context, query domain.Query, found []ids.ID) (hits []api.SearchHit, err error) {
-	messages, err := s.messages.LoadAsCaller(ctx, found...)
-	if err != nil {
-		return nil, err
-	}
-	slices.SortFunc(messages, func(a, b api.Message) int {
-		return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), ids.Compare(b.ID, a.ID))
-	})
-	for _, m := range messages {
-		readable, err := s.Authorizer.Allows(ctx, authorize.MessageRead, authorize.Channel(m.ChannelID))
-		// Snippets of long messages take time, which a caller who has left should not cost.
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return nil, err
-		}
-		if snippet, matches := query.Snippet(texts(m)); readable && len(matches) > 0 {
-			hits = append(hits, api.SearchHit{Message: m, Snippet: snippet, Matches: matches})
-		}
-	}
-	return hits, nil
 }

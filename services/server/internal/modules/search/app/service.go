@@ -8,27 +8,39 @@ import (
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/modules/chat"
+	"example.com/bothy/services/server/internal/modules/files"
 	"example.com/bothy/services/server/internal/modules/messaging"
 	"example.com/bothy/services/server/internal/modules/search/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/core"
 )
+
+// Ports are the modules that search uses.
+type Ports struct {
+	Messages messaging.Reader
+	Texts    files.Texts
+}
 
 // Service keeps and serves the index.
 type Service struct {
 	core.Services
-	messages                     messaging.Reader
+	Ports
+	settings                     config.File
 	queries, deferred, replanned *sqlcgen.Queries
 }
 
-// New returns the service.
-func New(services core.Services, messages messaging.Reader) *Service {
-	return &Service{
+// New returns the service and registers its job.
+func New(services core.Services, settings config.File, ports Ports) *Service {
+	s := &Service{
 		Services:  services,
-		messages:  messages,
+		Ports:     ports,
+		settings:  settings,
 		queries:   sqlcgen.New(services.DB),
 		deferred:  sqlcgen.New(txn.Deferred{}),
 		replanned: sqlcgen.New(txn.Replanned{DB: services.DB}),
 	}
+	s.registerJobs(settings.CleanupInterval)
+	return s
 }
 
 // OnMessageDeleted removes the document of a message. The indexer cannot put
@@ -40,16 +52,24 @@ func (s *Service) OnMessageDeleted(ctx context.Context, event messaging.MessageD
 // OnThreadMoved moves the documents of a thread. It must run after the messages
 // have moved, which has waited for an indexer that held some of them.
 func (s *Service) OnThreadMoved(ctx context.Context, event chat.ThreadMoved) error {
-	return s.deferred.MoveDocuments(ctx, sqlcgen.MoveDocumentsParams{
+	anyFiles, err := s.queries.MoveDocuments(ctx, sqlcgen.MoveDocumentsParams{
 		ThreadID: event.ThreadID, ChannelID: event.ToChannelID,
 	})
+	if err != nil || !anyFiles {
+		return err
+	}
+	return s.Jobs.Insert(ctx, indexFilesJob{}, nil)
 }
 
-// texts returns what can be found of a message. A deleted one has nothing.
+// texts returns what a message itself holds: its text, the name of each file, and then the transcript of each.
+// A deleted one has nothing.
 func texts(m api.Message) []string {
 	list := []string{m.ContentMd}
 	for _, attachment := range m.Attachments {
 		list = append(list, attachment.File.OriginalName)
+	}
+	for _, attachment := range m.Attachments {
+		list = append(list, attachment.File.Transcript.Text)
 	}
 	return list
 }

@@ -73,8 +73,8 @@ func TestTheIndexIsAskedForTheRarestWords(t *testing.T) {
 
 func TestSnippet(t *testing.T) {
 	t.Parallel()
-	marked := func(query string, texts ...string) (string, []string) {
-		snippet, matches := domain.Parse(query).Snippet(texts)
+	marked := func(query, text string) (string, []string) {
+		snippet, matches := domain.Parse(query).Snippet(text)
 		var parts []string
 		for _, match := range matches {
 			parts = append(parts, string([]rune(snippet)[match.Start:match.End]))
@@ -93,7 +93,7 @@ func TestSnippet(t *testing.T) {
 	assert.Len(t, []rune(snippet), 202)
 	assert.Equal(t, []string{"Needle"}, parts)
 
-	snippet, parts = marked("上海", "see the file", "我家在上海东边.txt")
+	snippet, parts = marked("上海", "我家在上海东边.txt")
 	assert.Equal(t, "我家在上海东边.txt", snippet)
 	assert.Equal(t, []string{"上海"}, parts)
 

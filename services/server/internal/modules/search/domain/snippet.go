@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -19,21 +20,24 @@ const ellipsis = "…"
 // span is a part of a text, in bytes.
 type span struct{ start, end int }
 
-// Snippet returns one line around the first match in the first of the texts
-// that has one, and the matches in it. There are none if no text has any.
-func (q Query) Snippet(texts []string) (string, []api.SearchRange) {
-	for _, text := range texts {
-		text = strings.Join(strings.FieldsFunc(text, unicode.IsSpace), " ")
-		if matches := q.matches(text); len(matches) > 0 {
-			return excerpt(text, matches)
+// Snippet returns one line around the first match in the text, and the matches in it. There are none if the text has
+// none.
+func (q Query) Snippet(text string) (string, []api.SearchRange) { return q.SnippetAt(text, q) }
+
+// SnippetAt is Snippet around the first match of anchor, which is a part of the query.
+func (q Query) SnippetAt(text string, anchor Query) (string, []api.SearchRange) {
+	text = strings.Join(strings.FieldsFunc(text, unicode.IsSpace), " ")
+	words := split(text)
+	for i := range words {
+		if slices.ContainsFunc(anchor, func(t term) bool { return t.starts(words[i:]) }) {
+			return excerpt(text, q.matches(words[i:]))
 		}
 	}
 	return "", nil
 }
 
 // matches returns the places of the terms in ascending order, joined where they overlap.
-func (q Query) matches(text string) (found []span) {
-	words := split(text)
+func (q Query) matches(words []word) (found []span) {
 	for i, first := range words {
 		if len(found) > 0 && first.start > found[0].start+snippetLength*utf8.UTFMax {
 			break

@@ -19,7 +19,7 @@ const (
 	// gap stands between two characters of an unspaced script that did not
 	// touch, so that they are not taken for one word.
 	gap = "."
-	// border stands between a message's text and each file name. No query holds it.
+	// border stands between a message's text and each name, transcript or text of a file. No query holds it.
 	border = "|"
 )
 
@@ -84,7 +84,7 @@ func (s *splitter) finish() {
 	}
 }
 
-// Document returns the words of a message's text and file names as they are
+// Document returns the words of a message's texts as they are
 // stored, or "" if there are none.
 func Document(texts []string) string {
 	var document strings.Builder

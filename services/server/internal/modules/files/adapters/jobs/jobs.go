@@ -18,6 +18,10 @@ func Register(runner *jobs.Runner, service *app.Service, settings config.File) {
 	// The service lets only file.scan.workers of them work. The others leave room for large images that wait.
 	checks := settings.Scan.Workers + settings.Image.WaitingMax
 	jobs.Handle(runner, jobs.Options{Workers: checks, Timeout: checkTimeout}, service.Check)
+	texts := jobs.Options{Workers: settings.Text.Workers, Timeout: checkTimeout}
+	jobs.Handle(runner, texts, service.ExtractText)
+	jobs.Handle(runner, texts, service.WorkTextBacklog)
+	jobs.Schedule[app.TextBacklogJob](runner, settings.Scan.Lease)
 	jobs.Every[app.SweepJob](runner, settings.Scan.SweepInterval, service.Sweep)
 	jobs.Every[app.CleanupJob](runner, settings.CleanupInterval, service.Cleanup)
 	jobs.Every[app.PurgeJob](runner, settings.CleanupInterval, service.Purge)

@@ -5,10 +5,34 @@ package sqlcgen
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 )
+
+const claimDueText = `-- name: ClaimDueText :one
+UPDATE files SET text_due_at = $1 WHERE files.id = (
+    SELECT f.id FROM files f
+    WHERE f.text_due_at <= $2 AND f.lost_at IS NULL
+        AND ($3::boolean OR f.text_failure IS DISTINCT FROM 'tool_missing')
+    ORDER BY f.text_due_at DESC LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
+RETURNING files.id
+`
+
+type ClaimDueTextParams struct {
+	NextDue  time.Time
+	Now      time.Time
+	ReadsPdf bool
+}
+
+// visibility: an id, for a job.
+func (q *Queries) ClaimDueText(ctx context.Context, arg ClaimDueTextParams) (uuid.UUID, error) {
+	row := q.db.QueryRow(ctx, claimDueText, arg.NextDue, arg.Now, arg.ReadsPdf)
+	var id uuid.UUID
+	err := row.Scan(&id)
+	return id, err
+}
 
 const extractedText = `-- name: ExtractedText :one
 SELECT extracted_text FROM files WHERE id = $1 AND deleted_at IS NULL
@@ -20,4 +44,84 @@ func (q *Queries) ExtractedText(ctx context.Context, id uuid.UUID) (zeronull.Tex
 	var extracted_text zeronull.Text
 	err := row.Scan(&extracted_text)
 	return extracted_text, err
+}
+
+const messagesOf = `-- name: MessagesOf :many
+SELECT file_id, message_id FROM message_attachments WHERE file_id = ANY($1::uuid[])
+`
+
+type MessagesOfRow struct {
+	FileID    uuid.UUID
+	MessageID uuid.UUID
+}
+
+// visibility: ids, for the search index.
+func (q *Queries) MessagesOf(ctx context.Context, fileIds []uuid.UUID) ([]MessagesOfRow, error) {
+	rows, err := q.db.Query(ctx, messagesOf, fileIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []MessagesOfRow
+	for rows.Next() {
+		var i MessagesOfRow
+		if err := rows.Scan(&i.FileID, &i.MessageID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const saveText = `-- name: SaveText :exec
+UPDATE files SET extracted_text = $2, text_due_at = $3 WHERE id = $1
+`
+
+type SaveTextParams struct {
+	ID            uuid.UUID
+	ExtractedText zeronull.Text
+	TextDueAt     time.Time
+}
+
+func (q *Queries) SaveText(ctx context.Context, arg SaveTextParams) error {
+	_, err := q.db.Exec(ctx, saveText, arg.ID, arg.ExtractedText, arg.TextDueAt)
+	return err
+}
+
+const textParts = `-- name: TextParts :many
+SELECT coalesce((
+    SELECT substr(f.extracted_text, wanted.start::int + 1, ($1::bigint[])[wanted.position]::int) FROM files f
+    WHERE f.id = ($2::uuid[])[wanted.position]), '')::text AS part
+FROM unnest($3::bigint[]) WITH ORDINALITY AS wanted (start, position) ORDER BY wanted.position
+`
+
+type TextPartsParams struct {
+	Lengths []int64
+	FileIDs []uuid.UUID
+	Starts  []int64
+}
+
+// visibility: the caller has authorized the messages of these files.
+// Returns one row for each wanted part, in order. It is empty if the file has no text.
+func (q *Queries) TextParts(ctx context.Context, arg TextPartsParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, textParts, arg.Lengths, arg.FileIDs, arg.Starts)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var part string
+		if err := rows.Scan(&part); err != nil {
+			return nil, err
+		}
+		items = append(items, part)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

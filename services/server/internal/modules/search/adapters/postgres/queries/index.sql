@@ -6,14 +6,22 @@ SELECT rebuild_before FROM search_rebuild;
 UPDATE search_rebuild SET rebuild_before = $1;
 
 -- name: PutDocuments :exec
-INSERT INTO search_documents AS d (message_id, thread_id, channel_id, author_id, has_file, created_at, words)
+INSERT INTO search_documents AS d (message_id, thread_id, channel_id, author_id, has_file, created_at, words, file_texts)
 SELECT unnest(sqlc.arg(message_ids)::uuid[]), unnest(sqlc.arg(thread_ids)::uuid[]), unnest(sqlc.arg(channel_ids)::uuid[]),
     unnest(sqlc.arg(author_ids)::uuid[]), unnest(sqlc.arg(has_file)::boolean[]), unnest(sqlc.arg(times)::timestamptz[]),
-    unnest(sqlc.arg(words)::text[])
-ON CONFLICT (message_id) DO UPDATE SET words = excluded.words WHERE d.words <> excluded.words;
+    unnest(sqlc.arg(words)::text[]), unnest(sqlc.arg(file_texts)::bigint[])
+ON CONFLICT (message_id) DO UPDATE
+SET words = excluded.words, file_texts = excluded.file_texts, file_words = NULL, file_keys = NULL, file_marks = NULL
+WHERE (d.words, d.file_texts) <> (excluded.words, excluded.file_texts);
 
 -- name: DeleteDocuments :exec
 DELETE FROM search_documents WHERE message_id = ANY(sqlc.arg(message_ids)::uuid[]);
 
--- name: MoveDocuments :exec
-UPDATE search_documents SET channel_id = $2 WHERE thread_id = $1;
+-- name: MoveDocuments :one
+-- visibility: a write, which returns whether any of the documents has texts of files.
+-- A changed row enters every index anew. For the many keys of files that is left to the indexer.
+WITH moved AS (
+    UPDATE search_documents SET channel_id = $2, file_words = NULL, file_keys = NULL, file_marks = NULL
+    WHERE thread_id = $1 RETURNING file_texts
+)
+SELECT EXISTS (SELECT FROM moved WHERE file_texts > 0);

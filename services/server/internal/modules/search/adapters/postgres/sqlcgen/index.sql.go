@@ -19,8 +19,12 @@ func (q *Queries) DeleteDocuments(ctx context.Context, messageIds []uuid.UUID) e
 	return err
 }
 
-const moveDocuments = `-- name: MoveDocuments :exec
-UPDATE search_documents SET channel_id = $2 WHERE thread_id = $1
+const moveDocuments = `-- name: MoveDocuments :one
+WITH moved AS (
+    UPDATE search_documents SET channel_id = $2, file_words = NULL, file_keys = NULL, file_marks = NULL
+    WHERE thread_id = $1 RETURNING file_texts
+)
+SELECT EXISTS (SELECT FROM moved WHERE file_texts > 0)
 `
 
 type MoveDocumentsParams struct {
@@ -28,17 +32,23 @@ type MoveDocumentsParams struct {
 	ChannelID uuid.UUID
 }
 
-func (q *Queries) MoveDocuments(ctx context.Context, arg MoveDocumentsParams) error {
-	_, err := q.db.Exec(ctx, moveDocuments, arg.ThreadID, arg.ChannelID)
-	return err
+// visibility: a write, which returns whether any of the documents has texts of files.
+// A changed row enters every index anew. For the many keys of files that is left to the indexer.
+func (q *Queries) MoveDocuments(ctx context.Context, arg MoveDocumentsParams) (bool, error) {
+	row := q.db.QueryRow(ctx, moveDocuments, arg.ThreadID, arg.ChannelID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
 const putDocuments = `-- name: PutDocuments :exec
-INSERT INTO search_documents AS d (message_id, thread_id, channel_id, author_id, has_file, created_at, words)
+INSERT INTO search_documents AS d (message_id, thread_id, channel_id, author_id, has_file, created_at, words, file_texts)
 SELECT unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::uuid[]),
     unnest($4::uuid[]), unnest($5::boolean[]), unnest($6::timestamptz[]),
-    unnest($7::text[])
-ON CONFLICT (message_id) DO UPDATE SET words = excluded.words WHERE d.words <> excluded.words
+    unnest($7::text[]), unnest($8::bigint[])
+ON CONFLICT (message_id) DO UPDATE
+SET words = excluded.words, file_texts = excluded.file_texts, file_words = NULL, file_keys = NULL, file_marks = NULL
+WHERE (d.words, d.file_texts) <> (excluded.words, excluded.file_texts)
 `
 
 type PutDocumentsParams struct {
@@ -49,6 +59,7 @@ type PutDocumentsParams struct {
 	HasFile    []bool
 	Times      []time.Time
 	Words      []string
+	FileTexts  []int64
 }
 
 func (q *Queries) PutDocuments(ctx context.Context, arg PutDocumentsParams) error {
@@ -60,6 +71,7 @@ func (q *Queries) PutDocuments(ctx context.Context, arg PutDocumentsParams) erro
 		arg.HasFile,
 		arg.Times,
 		arg.Words,
+		arg.FileTexts,
 	)
 	return err
 }

@@ -48,7 +48,7 @@ func (q *Queries) CountWords(ctx context.Context, arg CountWordsParams) ([]int64
 
 const lookUp = `-- name: LookUp :many
 WITH candidates AS (
-    SELECT message_id, thread_id, channel_id, author_id, has_file, created_at, words FROM search_documents WHERE search_keys(words) @@ (
+    SELECT message_id, thread_id, channel_id, author_id, has_file, created_at, words, file_texts, file_words, file_keys, file_marks FROM search_documents WHERE search_keys(words) @@ (
         SELECT (concat_ws(' & ', $10::text, string_agg(pair.key, ' & ')) || ' | ''*''')::tsquery
         FROM unnest($11::text[]) AS phrase (words),
             unnest(tsvector_to_array(search_keys(phrase.words))) AS pair (key)
@@ -120,7 +120,7 @@ SELECT count(*) AS sampled,
     count(*) FILTER (WHERE ($3::uuid IS NULL OR s.author_id = $3::uuid)
         AND (s.has_file OR $4::boolean)) AS passing
 FROM (
-    SELECT message_id, thread_id, channel_id, author_id, has_file, created_at, words FROM search_documents d
+    SELECT message_id, thread_id, channel_id, author_id, has_file, created_at, words, file_texts, file_words, file_keys, file_marks FROM search_documents d
     WHERE (d.created_at, d.message_id) < ($5::timestamptz, $6::uuid)
     ORDER BY d.created_at DESC, d.message_id DESC LIMIT $7::bigint) s
 `
@@ -166,7 +166,7 @@ func (q *Queries) Sample(ctx context.Context, arg SampleParams) (SampleRow, erro
 const walk = `-- name: Walk :one
 
 WITH stretch AS (
-    (SELECT d.message_id, d.thread_id, d.channel_id, d.author_id, d.has_file, d.created_at, d.words FROM search_documents d
+    (SELECT d.message_id, d.thread_id, d.channel_id, d.author_id, d.has_file, d.created_at, d.words, d.file_texts, d.file_words, d.file_keys, d.file_marks FROM search_documents d
      WHERE NOT $2::boolean
         AND ($3::uuid IS NULL OR d.author_id = $3::uuid)
         AND (d.has_file OR $4::boolean)
@@ -174,9 +174,9 @@ WITH stretch AS (
         AND (d.created_at, d.message_id) < ($6::timestamptz, $7::uuid)
      ORDER BY d.created_at DESC, d.message_id DESC LIMIT $8::bigint)
     UNION ALL
-    (SELECT newest.message_id, newest.thread_id, newest.channel_id, newest.author_id, newest.has_file, newest.created_at, newest.words FROM unnest($9::uuid[]) AS channel (id), LATERAL (
+    (SELECT newest.message_id, newest.thread_id, newest.channel_id, newest.author_id, newest.has_file, newest.created_at, newest.words, newest.file_texts, newest.file_words, newest.file_keys, newest.file_marks FROM unnest($9::uuid[]) AS channel (id), LATERAL (
         -- With ANY, the channel stays part of the order, which only the index of channels can give.
-        SELECT d.message_id, d.thread_id, d.channel_id, d.author_id, d.has_file, d.created_at, d.words FROM search_documents d
+        SELECT d.message_id, d.thread_id, d.channel_id, d.author_id, d.has_file, d.created_at, d.words, d.file_texts, d.file_words, d.file_keys, d.file_marks FROM search_documents d
         WHERE d.channel_id = ANY(ARRAY[channel.id]) AND d.created_at > $5::timestamptz
             AND (d.created_at, d.message_id) < ($6::timestamptz, $7::uuid)
         ORDER BY d.channel_id DESC, d.created_at DESC, d.message_id DESC LIMIT $8::bigint) newest

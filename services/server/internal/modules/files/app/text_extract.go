@@ -1,0 +1,154 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+	"github.com/riverqueue/river"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/errs"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/files/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/files/domain"
+)
+
+// textJobs keeps extraction from delaying checks. A job is tried once, because the file stays due if it fails.
+var textJobs = river.InsertOpts{Queue: "texts", MaxAttempts: 1}
+
+// ExtractJob extracts the text of a file that has just become servable.
+type ExtractJob struct {
+	FileID ids.ID `json:"file_id"`
+}
+
+// Kind implements jobs.Args.
+func (ExtractJob) Kind() string { return "files.extract_text" }
+
+// InsertOpts implements river.JobArgsWithInsertOpts.
+func (ExtractJob) InsertOpts() river.InsertOpts { return textJobs }
+
+// TextBacklogJob extracts the text of one file that is due and has no job: its job has failed or died, it is older
+// than text extraction, or the program that it needs was missing.
+type TextBacklogJob struct{}
+
+// Kind implements jobs.Args.
+func (TextBacklogJob) Kind() string { return "files.text_backlog" }
+
+// InsertOpts implements river.JobArgsWithInsertOpts.
+func (TextBacklogJob) InsertOpts() river.InsertOpts { return textJobs }
+
+// dueLast puts a file at the end of the backlog, which is worked from the latest due time to the earliest.
+var dueLast = time.Unix(0, 0)
+
+// wantsText reports whether a change makes a document servable.
+func wantsText(before, after record) bool {
+	return !before.state().Servable() && after.state().Servable() && domain.HasText(after.MimeType)
+}
+
+// queueText gives a locked file its ExtractJob, and leaves it to the backlog if that has not ended within a lease.
+func (s *Service) queueText(ctx context.Context, fileID ids.ID) error {
+	if err := s.deferred.SaveText(ctx, sqlcgen.SaveTextParams{ID: fileID, TextDueAt: s.leaseEnd()}); err != nil {
+		return err
+	}
+	return s.Jobs.Insert(ctx, ExtractJob{FileID: fileID}, nil)
+}
+
+// WorkTextBacklog runs a TextBacklogJob, and queues the next one if it has found a file. So new files get their turn
+// between any two old ones, and a shutdown waits for one file at most.
+func (s *Service) WorkTextBacklog(ctx context.Context, _ TextBacklogJob) error {
+	// The schedule begins a new chain of jobs each time. All but one end here.
+	if !s.workingBacklog.TryLock() {
+		return nil
+	}
+	fileID, err := s.queries.ClaimDueText(ctx, sqlcgen.ClaimDueTextParams{
+		Now: s.Clock.Now(), NextDue: s.leaseEnd().Add(s.settings.Text.Timeout), ReadsPdf: s.extractor.ReadsPDF(),
+	})
+	if err == nil {
+		err = s.ExtractText(ctx, ExtractJob{FileID: fileID})
+	}
+	s.workingBacklog.Unlock()
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return s.DB.Run(ctx, func(ctx context.Context) error { return s.Jobs.Insert(ctx, TextBacklogJob{}, nil) })
+}
+
+// ExtractText runs an ExtractJob. Two may run for one file: the first to end counts.
+func (s *Service) ExtractText(ctx context.Context, job ExtractJob) error {
+	file, err := s.load(ctx, job.FileID)
+	if err != nil || file.TextDueAt.IsZero() {
+		return ignoreMissing(err)
+	}
+	if !domain.HasText(file.MimeType) {
+		return s.settleText(ctx, file.ID, textNone, domain.Text{})
+	}
+	text, err := s.readText(ctx, file)
+	switch {
+	case errs.Is(err, errs.Gone):
+		// No run should wait for a lost file. The backlog takes it up if it is put back.
+		return s.settleText(ctx, file.ID, textBacklog, domain.Text{})
+	case err != nil:
+		return ignoreMissing(err)
+	case text.Failure != "":
+		return s.settleText(ctx, file.ID, textFailed, text)
+	}
+	return s.settleText(ctx, file.ID, textDone, text)
+}
+
+func (s *Service) readText(ctx context.Context, file record) (domain.Text, error) {
+	if file.SizeBytes > s.settings.Text.MaxInputBytes {
+		return domain.Text{Failure: api.TextFailureTooLarge}, nil
+	}
+	content, err := s.openObject(ctx, file, file.ObjectKey)
+	if err != nil {
+		return domain.Text{}, err
+	}
+	defer content.Close()
+	copied, err := s.newSpool()
+	if err != nil {
+		return domain.Text{}, err
+	}
+	defer copied.discard()
+	_, copyErr := io.Copy(copied, content)
+	_, seekErr := copied.Seek(0, io.SeekStart)
+	if err := cmp.Or(copyErr, seekErr); err != nil {
+		return domain.Text{}, err
+	}
+	return s.extractor.Extract(ctx, copied.File, file.MimeType)
+}
+
+// settleText stores the result of an extraction under the file's lock, so never for a file that is deleted.
+func (s *Service) settleText(ctx context.Context, fileID ids.ID, status string, text domain.Text) error {
+	return ignoreMissing(s.DB.Run(ctx, func(ctx context.Context) error {
+		file, err := s.lock(ctx, fileID)
+		if err != nil || file.TextDueAt.IsZero() {
+			return err
+		}
+		saved := sqlcgen.SaveTextParams{ID: fileID, ExtractedText: zeronull.Text(text.Content)}
+		if status == textBacklog || text.Failure == api.TextFailureToolMissing {
+			saved.TextDueAt = dueLast
+		}
+		if err := s.deferred.SaveText(ctx, saved); err != nil {
+			return err
+		}
+		settled := file
+		settled.TextStatus, settled.TextFailure = status, zeronull.Text(text.Failure)
+		settled.TextTruncated = text.Truncated
+		return s.change(ctx, file, settled)
+	}))
+}
+
+// ignoreMissing drops the error of a job whose file has been deleted.
+func ignoreMissing(err error) error {
+	if errs.Is(err, errs.NotFound) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,104 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/files"
+	"example.com/bothy/services/server/internal/modules/search/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/search/domain"
+)
+
+// fileHit is a hit whose snippet has to come from the text of a file.
+type fileHit struct {
+	*api.SearchHit
+	// anchor is the part of the query that the snippet is to show.
+	anchor domain.Query
+}
+
+// hits gives snippets to the messages that the index has found, and leaves out what has been deleted,
+// moved away or edited beyond recognition since.
+func (s *Service) hits(ctx context.Context, query domain.Query, found []api.Message) ([]api.SearchHit, error) {
+	hits, inFiles := make([]api.SearchHit, len(found)), map[ids.ID]fileHit{}
+	for i, m := range found {
+		readable, err := s.Authorizer.Allows(ctx, authorize.MessageRead, authorize.Channel(m.ChannelID))
+		// Snippets of long messages take time, which a caller who has left should not cost.
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		} else if !readable {
+			continue
+		}
+		hits[i] = ownHit(query, m)
+		if len(m.Attachments) == 0 {
+			continue
+		}
+		if anchor := query.LongestLacking(texts(m)); len(anchor) > 0 {
+			inFiles[m.ID] = fileHit{&hits[i], anchor}
+		}
+	}
+	if err := s.quoteFiles(ctx, query, inFiles); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(hits, func(hit api.SearchHit) bool { return len(hit.Matches) == 0 }), nil
+}
+
+// ownHit takes the snippet from the message's text, or else from a file's name, or else from a transcript.
+func ownHit(query domain.Query, m api.Message) api.SearchHit {
+	hit := api.SearchHit{Message: m}
+	for i, text := range texts(m) {
+		if hit.Snippet, hit.Matches = query.Snippet(text); len(hit.Matches) == 0 {
+			continue
+		}
+		if spoken := i - 1 - len(m.Attachments); spoken >= 0 {
+			hit.FileID, hit.FileName = m.Attachments[spoken].File.ID, m.Attachments[spoken].File.OriginalName
+		}
+		break
+	}
+	return hit
+}
+
+// quoteFiles takes the snippets of those hits from their files. It reads only a few pages of each text.
+func (s *Service) quoteFiles(ctx context.Context, query domain.Query, hits map[ids.ID]fileHit) error {
+	if len(hits) == 0 {
+		return nil
+	}
+	var wanted sqlcgen.LocateInFilesParams
+	for messageID, hit := range hits {
+		wanted.MessageIDs, wanted.Needles = append(
+			wanted.MessageIDs,
+			messageID,
+		), append(
+			wanted.Needles,
+			hit.anchor.Needle(),
+		)
+	}
+	places, err := s.queries.LocateInFiles(ctx, wanted)
+	if err != nil {
+		return err
+	}
+	parts := make([]files.TextPart, len(places))
+	for i, found := range places {
+		var marks []domain.Mark
+		if err := json.Unmarshal(found.FileMarks, &marks); err != nil {
+			return err
+		}
+		parts[i] = files.TextPart(domain.PartAt(marks, int(found.Place)-1))
+	}
+	quotes, err := s.Texts.TextParts(ctx, parts)
+	for i, quote := range quotes {
+		hit := hits[places[i].MessageID]
+		for _, attachment := range hit.Message.Attachments {
+			if attachment.File.ID == parts[i].FileID {
+				hit.Snippet, hit.Matches = query.SnippetAt(quote, hit.anchor)
+				hit.FileID, hit.FileName = attachment.File.ID, attachment.File.OriginalName
+			}
+		}
+	}
+	return err
+}
