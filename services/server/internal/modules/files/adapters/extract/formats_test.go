@@ -146,7 +146,7 @@ var samples = map[domain.Format][]sample{
 			file: crlf("Content-Type: text/html", "Content-Transfer-Encoding: base64", "", "PHA+SGk8L3A+"),
 			text: "Hi",
 		},
-		{name: "a letter", file: "From: Alex\nTo: Sam\nDear Sam,", text: "From: Alex\nTo: Sam\nDear Sam,"},
+		{name: "no header", file: "Dear Sam,\n", failure: api.TextFailureDamaged},
 		{name: "a header in Latin-1", file: "Subject: K\xf6ln\n\nHi", failure: api.TextFailureUnknownEncoding},
 		{
 			name:    "an unknown charset",
@@ -167,7 +167,7 @@ var samples = map[domain.Format][]sample{
 					"footnotes", "footnotes.xml", "comments", "comments.xml", "hyperlink", "https://example.com"),
 				`word\header1.xml`, utf16(`<?xml version="1.0" encoding="UTF-16"?><hdr><p><t>Draft</t></p></hdr>`),
 				"word/footnotes.xml", `<footnotes><footnote type="separator" id="0"><p/></footnote>
-					<footnote id="1"><p><t>Net.</t></p></footnote></footnotes>`,
+					<footnote id="1"><p><tab/><t>Net.</t></p></footnote></footnotes>`,
 				"word/comments.xml", `<comments><comment author="Sam"><p><t>Sure?</t></p></comment></comments>`)),
 			text: lines("The price\tis 12[1]", "e-mail", "Boxed", "🙂", "Wide cell\t\tc", "\tb", "", "# Footnotes",
 				"[1] Net.", "", "# Comments", "Sam: Sure?", "", "# Headers", "Draft"),
@@ -197,7 +197,7 @@ var samples = map[domain.Format][]sample{
 			name: "every kind of cell",
 			file: workbookOf("", `<row><c r="A1" t="s"><v>1</v></c><c r="C1" t="s"><v>0</v></c><c r="D1" s="1"/></row>
 				<row/><row><c s="1"><v>45352</v></c><c s="2"><v>1234.5</v></c><c s="3"><v>0.256</v></c>
-				<c><v>0.30000000000000004</v></c><c s="4"><v>45352.75</v></c><c s="99"><v>4006381333931</v></c></row>
+				<c s="99"><v>0.30000000000000004</v></c><c s="4"><v>45352.75</v></c><c s="5"><v>4006381333931</v></c></row>
 				<row><c r="B9"><f>1+1</f><v>2</v></c><c t="str"><f>A1</f><v>cached</v></c><c><f>SUM(A:A)</f><v/></c>
 				<c t="b"><v>1</v></c><c t="e"><v>#DIV/0!</v></c><c t="inlineStr"><is><t>inline</t></is></c></row>`),
 			text: lines(
@@ -239,10 +239,10 @@ var samples = map[domain.Format][]sample{
 	domain.FormatOpenDocument: {
 		{
 			name: "a text",
-			file: string(extracttest.Zip("content.xml", `<text><tracked-changes><p>deleted</p></tracked-changes>
+			file: string(extracttest.Zip("content.xml", `<body><text><tracked-changes><p>deleted</p></tracked-changes>
 				<h>Title</h><p>a<s c="2"/>b<tab/><span>c</span><line-break/>
 				price<note><note-citation>1</note-citation><note-body><p>Net.</p></note-body></note> on <date>Monday</date>
-				<annotation><creator>Sam</creator><date>2024</date><p>Sure?</p></annotation></p></text>`,
+				<annotation><creator>Sam</creator><date>2024</date><p>Sure?</p></annotation></p></text></body>`,
 				"styles.xml", `<styles><header><p>Draft</p></header></styles>`)),
 			text: lines(
 				"Title",
@@ -255,12 +255,14 @@ var samples = map[domain.Format][]sample{
 		},
 		{
 			name: "sheets",
-			file: string(extracttest.Zip("content.xml", `<spreadsheet><table name="Q1">
+			file: string(extracttest.Zip("content.xml", `<number-style><text>%</text></number-style>
+				<body><spreadsheet><table name="Q1">
 				<table-row number-rows-repeated="2"><table-cell number-columns-repeated="2"><p>a</p><p>b</p></table-cell>
 				<table-cell number-columns-repeated="2"/><covered-table-cell/><table-cell><p>c</p></table-cell>
 				<table-cell number-columns-repeated="16000"/></table-row>
 				<table-row number-rows-repeated="9000000000000"><table-cell number-columns-repeated="9000000"/></table-row>
-				</table><table name="Q2"><table-row><table-cell><p>7</p></table-cell></table-row></table></spreadsheet>`,
+				</table><table name="Q2"><table-row><table-cell><p>7</p></table-cell></table-row></table></spreadsheet>
+				</body>`,
 				"styles.xml", `<styles><footer><p>Page 1</p></footer></styles>`)),
 			text: lines("# Q1", "a b\ta b\t\t\t\tc", "a b\ta b\t\t\t\tc", "", "# Q2", "7"),
 		},
@@ -321,9 +323,10 @@ func workbookOf(properties, rows string) string {
 		`<sst><si><t>東京</t><rPh><t>トウキョウ</t></rPh></si>
 			<si><r><t>two_x000D_&#10;</t></r><r><t>lines</t></r></si></sst>`,
 		"xl/styles.xml",
-		`<styleSheet><numFmts><numFmt numFmtId="164" formatCode="#,##0.00\ &quot;€&quot;"/></numFmts>
-			<cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/><xf numFmtId="10"/><xf numFmtId="22"/></cellXfs>
-			</styleSheet>`,
+		`<styleSheet><numFmts><numFmt numFmtId="164" formatCode="#,##0.00\ &quot;€&quot;"/>
+			<numFmt numFmtId="165" formatCode="General"/></numFmts>
+			<cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/><xf numFmtId="10"/><xf numFmtId="22"/>
+			<xf numFmtId="165"/></cellXfs></styleSheet>`,
 	))
 }
 
@@ -382,8 +385,10 @@ func FuzzFile(f *testing.F) {
 func FuzzPart(f *testing.F) {
 	f.Add(wordBody)
 	f.Add(`<row><c r="B2" s="2"><v>-1.5</v></c><c t="s"><v>1</v></c><c s="4"><v>1e9</v></c></row>`)
-	f.Add(`<spreadsheet><table name="a"><table-row number-rows-repeated="3"><table-cell number-columns-repeated="2">
-		<annotation><p>a</p></annotation><p>b<s c="2"/>c</p></table-cell></table-row></table></spreadsheet>`)
+	f.Add(
+		`<body><spreadsheet><table name="a"><table-row number-rows-repeated="3"><table-cell number-columns-repeated="2">
+		<annotation><p>a</p></annotation><p>b<s c="2"/>c</p></table-cell></table-row></table></spreadsheet></body>`,
+	)
 	f.Fuzz(func(t *testing.T, part string) {
 		requireSound(t, read(t, domain.FormatDOCX, extracttest.Office("d.xml", part)))
 		requireSound(t, read(t, domain.FormatXLSX, []byte(workbookOf("", part))))

@@ -25,11 +25,10 @@ type mailReader struct {
 }
 
 // readMail prints the headers and the body of a message, and then the names of its attachments.
-func readMail(file *io.SectionReader, bounds limits, w *writer) error {
+func readMail(file io.Reader, bounds limits, w *writer) error {
 	entity, err := message.Read(file)
 	if entity == nil {
-		// Two lines such as "From:" and "To:" give a file this type, also if it is a letter or a log.
-		return readPlain(io.NewSectionReader(file, 0, file.Size()), w)
+		return err
 	}
 	m := mailReader{w: w, partsLeft: bounds.entries}
 	if err := m.message(entity, err); err != nil {

@@ -47,6 +47,7 @@ type openDocument struct {
 	w *writer
 	// kind is the name of the element in the body: text, spreadsheet or presentation.
 	kind   string
+	inBody bool
 	slides int
 	// These count the open elements. A table inside a cell or a note is read as its paragraphs.
 	paragraphs, notes, cells int
@@ -84,11 +85,13 @@ func (d *openDocument) visit(decoder *xml.Decoder, token xml.Token) error {
 }
 
 func (d *openDocument) start(element xml.StartElement) {
-	switch name := element.Name.Local; name {
-	case "text", "spreadsheet", "presentation":
-		if d.kind == "" {
-			d.kind = name
-		}
+	name := element.Name.Local
+	if d.inBody && d.kind == "" {
+		d.kind = name
+	}
+	switch name {
+	case "body":
+		d.inBody = true
 	case "p", "h":
 		d.paragraphs++
 		if d.notes == 0 {

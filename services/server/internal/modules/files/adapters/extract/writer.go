@@ -54,7 +54,7 @@ func (w *writer) verbatim(s string) {
 // text prints s with its white space, except that a cell stays on one line.
 func (w *writer) text(s string) {
 	blank := strings.TrimSpace(s) == ""
-	if s == "" || blank && (w.title != "" || w.inCell && w.gap != noGap) {
+	if s == "" || blank && (w.title != "" || w.gap == spaceGap || w.inCell && w.gap != noGap) {
 		return
 	}
 	if w.pieces > 0 && (w.gap != spaceGap || w.tabs >= w.column) {

@@ -88,7 +88,10 @@ func (n *numberFormats) scratchStyle(id int) (int, error) {
 		return style, nil
 	}
 	wanted := excelize.Style{NumFmt: id}
-	if code := n.codes[id]; code != "" {
+	if code := n.codes[id]; strings.EqualFold(code, "General") {
+		// LibreOffice spells the default out. As a code, it would shorten an article number to 4.00638E+12.
+		wanted = excelize.Style{}
+	} else if code != "" {
 		wanted = excelize.Style{CustomNumFmt: &code}
 	}
 	style, err := n.scratch.NewStyle(&wanted)
