@@ -121,7 +121,8 @@ folders:
     modules: ports
   internal/doctor:
     imports: [internal/instance, internal/wire, internal/platform, internal/kernel, internal/api, internal/modules/files/adapters/clamd,
-              internal/modules/files/adapters/transcription]
+              internal/modules/files/adapters/transcription,
+              internal/modules/files/adapters/extract]
     modules: ports
   internal/instance:
     imports: [internal/backup, internal/wire, internal/platform, internal/kernel, internal/api]

@@ -12,7 +12,7 @@ RUN CGO_ENABLED=0 go build -trimpath -o /bothy \
 
 FROM debian:trixie-slim
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates curl \
+    && apt-get install --yes --no-install-recommends ca-certificates curl poppler-data poppler-utils \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --home-dir /var/lib/bothy bothy \
     && install -d -o bothy -g bothy -m 700 /var/lib/bothy

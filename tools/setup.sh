@@ -58,6 +58,9 @@ install_missing() {
 
 have_postgres || want postgresql postgresql@18
 have clamd || want 'clamav-daemon clamav-freshclam' clamav
+have pdftotext || want poppler-utils poppler
+# Debian packs apart what pdftotext needs for Chinese, Japanese and Korean.
+[ -d /usr/share/poppler ] || ! have apt-get || want poppler-data ''
 have ps || want procps ''
 if [ "$purpose" != run ]; then
   have cc || want 'gcc libc6-dev' '' # for the race detector

@@ -29,7 +29,7 @@ const (
 // Finding is the result of one check.
 type Finding struct {
 	Level Level
-	// Part is database, store, scanner, voice, disk or address.
+	// Part is database, store, scanner, text, voice, disk or address.
 	Part string
 	Text string
 	// Fix is empty for OK.
@@ -48,6 +48,7 @@ func Examine(ctx context.Context, cfg config.Config, logger *slog.Logger, report
 		checkStore(ctx, cfg, nil, store)
 	}
 	checkScanner(ctx, cfg, reported, part{"scanner", report})
+	checkText(cfg.File.Text, part{"text", report})
 	checkTranscription(ctx, cfg.Voice.Transcription, part{"voice", report})
 	checkDisks(cfg, part{"disk", report})
 	checkAddress(ctx, cfg, part{"address", report})

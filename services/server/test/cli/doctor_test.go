@@ -34,7 +34,7 @@ func TestDoctor_NamesEachFaultWithItsFix(t *testing.T) {
 	eventually(t, func() bool { return bothy.Run("doctor").Code == 0 }) // The worker reports on its scanner soon.
 	assert.Regexp(
 		t,
-		`(?s)^ok +database.*ok +store.*ok +scanner.*without the official signatures.*ok +disk.*ok +address`,
+		`(?s)^ok +database.*ok +store.*ok +scanner.*without the official signatures.*ok +text.*ok +disk.*ok +address`,
 		bothy.Must("doctor"),
 	)
 
@@ -66,6 +66,12 @@ func TestDoctor_NamesEachFaultWithItsFix(t *testing.T) {
 		assert.Regexp(t, finding, result.Stdout, env)
 		assert.Equal(t, strings.HasPrefix(finding, "FAIL"), result.Code == 1, env)
 	}
+}
+
+func TestDoctor_NamesTheMissingPDFToText(t *testing.T) {
+	t.Parallel()
+	findings := outside(t).With("PATH=" + t.TempDir()).Run("doctor").Stdout
+	assert.Regexp(t, `warn +text +pdftotext is not on the PATH.*\n +fix .*install poppler-utils`, findings)
 }
 
 func TestDoctor_SaysThatAFrozenPrivateDatabaseDoesNotAnswer(t *testing.T) {
