@@ -2108,18 +2108,79 @@ paths:
       tags: [Files]
       summary: Release a file that could not be checked
       description: >-
-        For owners, and audited. 409 `invalid_state_transition` unless
-        `scan_status` is `error`.
+        For owners who can read the file, or whose release its uploader has
+        requested. Audited. 409 `invalid_state_transition` unless `scan_status`
+        is `error`.
       x-action: file.release
       x-rate-class: write
       parameters:
         - {$ref: "#/components/parameters/IdempotencyKey"}
       responses:
         "200":
-          description: The file, now `skipped`.
+          description: The file, now `skipped`. An owner who cannot read it gets only the required members.
           content:
             application/json:
               schema: {$ref: "#/components/schemas/File"}
+        default: {$ref: "#/components/responses/Problem"}
+  /files/{file_id}/release-request:
+    parameters:
+      - {$ref: "#/components/parameters/FileIdPath"}
+    post:
+      operationId: requestRelease
+      tags: [Files]
+      summary: Ask the owners to release your file
+      description: >-
+        For the uploader, and audited. It shows every owner what ReleaseRequest
+        holds. Asking again changes nothing. 409 `invalid_state_transition`
+        unless `scan_status` is `error`, and with the reason `release_declined`
+        once an owner has declined.
+      x-action: file.request_release
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      responses:
+        "200":
+          description: The file, with `release_requested_at`.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/File"}
+        default: {$ref: "#/components/responses/Problem"}
+  /files/{file_id}/decline-release:
+    parameters:
+      - {$ref: "#/components/parameters/FileIdPath"}
+    post:
+      operationId: declineRelease
+      tags: [Files]
+      summary: Decline a request for a release
+      description: >-
+        For owners, and audited. Declining again changes nothing. 409
+        `invalid_state_transition` if nobody has asked, or the file was released.
+      x-action: file.release
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      responses:
+        "204":
+          description: The file stays in quarantine, with `release_declined_at`.
+        default: {$ref: "#/components/responses/Problem"}
+  /release-requests:
+    get:
+      operationId: listReleaseRequests
+      tags: [Files]
+      summary: List the requests for a release that wait for an owner
+      description: >-
+        For owners.
+      x-action: file.release
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: The requests, with the oldest file first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReleaseRequestList"}
         default: {$ref: "#/components/responses/Problem"}
   /storage:
     get:
@@ -3644,7 +3705,7 @@ components:
       enum: [attachment, avatar]
     FailureReason:
       type: string
-      enum: [size_mismatch, checksum_mismatch, file_type_denied, aborted, expired, malware_detected, encrypted, scan_limits_exceeded, scan_failed]
+      enum: [size_mismatch, checksum_mismatch, file_type_denied, aborted, expired, malware_detected, encrypted, scan_limits_exceeded, scan_failed, suspicious]
     ThumbnailSize:
       type: string
       enum: [small, large]
@@ -3707,6 +3768,9 @@ components:
           type: boolean
         release_requested_at:
           description: The uploader has asked the owners to release it.
+          $ref: "#/components/schemas/Time"
+        release_declined_at:
+          description: An owner has declined to release it.
           $ref: "#/components/schemas/Time"
         text_status:
           description: Once the file is served. getFileText has the text.
@@ -3780,6 +3844,24 @@ components:
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/File"}}
         next_cursor: {$ref: "#/components/schemas/Id"}
+    ReleaseRequest:
+      description: What the owners see of a file whose uploader has asked for its release.
+      type: object
+      required: [file_id, original_name, size_bytes, mime_type, failure_reason, uploaded_by, requested_at]
+      properties:
+        file_id: {$ref: "#/components/schemas/Id"}
+        original_name: {type: string}
+        size_bytes: {type: integer, format: int64}
+        mime_type: {type: string}
+        failure_reason: {$ref: "#/components/schemas/FailureReason"}
+        uploaded_by: {$ref: "#/components/schemas/Id"}
+        requested_at: {$ref: "#/components/schemas/Time"}
+    ReleaseRequestList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/ReleaseRequest"}}
+        next_cursor: {$ref: "#/components/schemas/Id"}
     Scanner:
       type: object
       required: [mode, ready]
@@ -3796,7 +3878,8 @@ components:
           $ref: "#/components/schemas/Time"
     Storage:
       type: object
-      required: [driver, store_state, file_count, used_bytes, low_space, pending_count, lost_count, undeleted_count, scanner]
+      required: [driver, store_state, file_count, used_bytes, low_space, pending_count, lost_count, undeleted_count,
+        release_request_count, scanner]
       properties:
         driver: {type: string}
         store_state: {$ref: "#/components/schemas/StoreState"}
@@ -3820,6 +3903,10 @@ components:
           type: boolean
         pending_count:
           description: Files that wait for their check.
+          type: integer
+          format: int64
+        release_request_count:
+          description: Requests for a release that wait for an owner.
           type: integer
           format: int64
         scanner: {$ref: "#/components/schemas/Scanner"}
@@ -3944,7 +4031,7 @@ components:
         user.updated, agent.updated, access.changed, sign_in_notice.created,
         sign_in_notice.dismissed, read_state.updated, draft.updated, draft.deleted, typing.started,
         run.state_changed, run.updated, run.progress, agent.invocation, agent.followup,
-        run.cancel_requested, run.answered]
+        run.cancel_requested, run.answered, release_requests.changed]
     Event:
       description: >-
         One change. The `oneOf` is the catalogue that ties each `type` to its
@@ -4032,6 +4119,10 @@ components:
           properties:
             type: {enum: [sign_in_notice.created, sign_in_notice.dismissed]}
             payload: {$ref: "#/components/schemas/SignInNoticePayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [release_requests.changed]}
+            payload: {$ref: "#/components/schemas/ReleaseRequestPayload"}
         - required: [type, payload]
           properties:
             type: {enum: [read_state.updated]}
@@ -4161,6 +4252,14 @@ components:
         space_id:
           description: If set, only the rights on this space and its channels differ.
           $ref: "#/components/schemas/Id"
+    ReleaseRequestPayload:
+      description: >-
+        Of `release_requests.changed`, which only owners get, when the request
+        for this file has come or gone. The id of the resource is the uploader's.
+      type: object
+      required: [file_id]
+      properties:
+        file_id: {$ref: "#/components/schemas/Id"}
     SignInNoticePayload:
       description: Of `sign_in_notice.created` and `sign_in_notice.dismissed`, which only the person gets.
       type: object

@@ -85,43 +85,44 @@ func (e ChannelKind) Valid() bool {
 
 // Defines values for EventType.
 const (
-	EventTypeAccessChanged         EventType = "access.changed"
-	EventTypeAgentFollowup         EventType = "agent.followup"
-	EventTypeAgentInvocation       EventType = "agent.invocation"
-	EventTypeAgentUpdated          EventType = "agent.updated"
-	EventTypeChannelCreated        EventType = "channel.created"
-	EventTypeChannelTagCreated     EventType = "channel.tag_created"
-	EventTypeChannelTagDeleted     EventType = "channel.tag_deleted"
-	EventTypeChannelTagUpdated     EventType = "channel.tag_updated"
-	EventTypeChannelUpdated        EventType = "channel.updated"
-	EventTypeDraftDeleted          EventType = "draft.deleted"
-	EventTypeDraftUpdated          EventType = "draft.updated"
-	EventTypeFileUpdated           EventType = "file.updated"
-	EventTypeMessageCreated        EventType = "message.created"
-	EventTypeMessageDeleted        EventType = "message.deleted"
-	EventTypeMessageUpdated        EventType = "message.updated"
-	EventTypePinAdded              EventType = "pin.added"
-	EventTypePinRemoved            EventType = "pin.removed"
-	EventTypeReactionAdded         EventType = "reaction.added"
-	EventTypeReactionRemoved       EventType = "reaction.removed"
-	EventTypeReadStateUpdated      EventType = "read_state.updated"
-	EventTypeRunAnswered           EventType = "run.answered"
-	EventTypeRunCancelRequested    EventType = "run.cancel_requested"
-	EventTypeRunProgress           EventType = "run.progress"
-	EventTypeRunStateChanged       EventType = "run.state_changed"
-	EventTypeRunUpdated            EventType = "run.updated"
-	EventTypeSignInNoticeCreated   EventType = "sign_in_notice.created"
-	EventTypeSignInNoticeDismissed EventType = "sign_in_notice.dismissed"
-	EventTypeSpaceCreated          EventType = "space.created"
-	EventTypeSpaceUpdated          EventType = "space.updated"
-	EventTypeThreadClosed          EventType = "thread.closed"
-	EventTypeThreadCreated         EventType = "thread.created"
-	EventTypeThreadMoved           EventType = "thread.moved"
-	EventTypeThreadMovedOut        EventType = "thread.moved_out"
-	EventTypeThreadReopened        EventType = "thread.reopened"
-	EventTypeThreadUpdated         EventType = "thread.updated"
-	EventTypeTypingStarted         EventType = "typing.started"
-	EventTypeUserUpdated           EventType = "user.updated"
+	EventTypeAccessChanged          EventType = "access.changed"
+	EventTypeAgentFollowup          EventType = "agent.followup"
+	EventTypeAgentInvocation        EventType = "agent.invocation"
+	EventTypeAgentUpdated           EventType = "agent.updated"
+	EventTypeChannelCreated         EventType = "channel.created"
+	EventTypeChannelTagCreated      EventType = "channel.tag_created"
+	EventTypeChannelTagDeleted      EventType = "channel.tag_deleted"
+	EventTypeChannelTagUpdated      EventType = "channel.tag_updated"
+	EventTypeChannelUpdated         EventType = "channel.updated"
+	EventTypeDraftDeleted           EventType = "draft.deleted"
+	EventTypeDraftUpdated           EventType = "draft.updated"
+	EventTypeFileUpdated            EventType = "file.updated"
+	EventTypeMessageCreated         EventType = "message.created"
+	EventTypeMessageDeleted         EventType = "message.deleted"
+	EventTypeMessageUpdated         EventType = "message.updated"
+	EventTypePinAdded               EventType = "pin.added"
+	EventTypePinRemoved             EventType = "pin.removed"
+	EventTypeReactionAdded          EventType = "reaction.added"
+	EventTypeReactionRemoved        EventType = "reaction.removed"
+	EventTypeReadStateUpdated       EventType = "read_state.updated"
+	EventTypeReleaseRequestsChanged EventType = "release_requests.changed"
+	EventTypeRunAnswered            EventType = "run.answered"
+	EventTypeRunCancelRequested     EventType = "run.cancel_requested"
+	EventTypeRunProgress            EventType = "run.progress"
+	EventTypeRunStateChanged        EventType = "run.state_changed"
+	EventTypeRunUpdated             EventType = "run.updated"
+	EventTypeSignInNoticeCreated    EventType = "sign_in_notice.created"
+	EventTypeSignInNoticeDismissed  EventType = "sign_in_notice.dismissed"
+	EventTypeSpaceCreated           EventType = "space.created"
+	EventTypeSpaceUpdated           EventType = "space.updated"
+	EventTypeThreadClosed           EventType = "thread.closed"
+	EventTypeThreadCreated          EventType = "thread.created"
+	EventTypeThreadMoved            EventType = "thread.moved"
+	EventTypeThreadMovedOut         EventType = "thread.moved_out"
+	EventTypeThreadReopened         EventType = "thread.reopened"
+	EventTypeThreadUpdated          EventType = "thread.updated"
+	EventTypeTypingStarted          EventType = "typing.started"
+	EventTypeUserUpdated            EventType = "user.updated"
 )
 
 // Valid indicates whether the value is a known member of the EventType enum.
@@ -166,6 +167,8 @@ func (e EventType) Valid() bool {
 	case EventTypeReactionRemoved:
 		return true
 	case EventTypeReadStateUpdated:
+		return true
+	case EventTypeReleaseRequestsChanged:
 		return true
 	case EventTypeRunAnswered:
 		return true
@@ -217,6 +220,7 @@ const (
 	FailureReasonScanFailed         FailureReason = "scan_failed"
 	FailureReasonScanLimitsExceeded FailureReason = "scan_limits_exceeded"
 	FailureReasonSizeMismatch       FailureReason = "size_mismatch"
+	FailureReasonSuspicious         FailureReason = "suspicious"
 )
 
 // Valid indicates whether the value is a known member of the FailureReason enum.
@@ -239,6 +243,8 @@ func (e FailureReason) Valid() bool {
 	case FailureReasonScanLimitsExceeded:
 		return true
 	case FailureReasonSizeMismatch:
+		return true
+	case FailureReasonSuspicious:
 		return true
 	default:
 		return false
@@ -1397,6 +1403,9 @@ type File struct {
 	OriginalName string      `json:"original_name"`
 	Purpose      FilePurpose `json:"purpose"`
 
+	// ReleaseDeclinedAt An owner has declined to release it.
+	ReleaseDeclinedAt Time `json:"release_declined_at,omitzero"`
+
 	// ReleaseRequestedAt The uploader has asked the owners to release it.
 	ReleaseRequestedAt Time       `json:"release_requested_at,omitzero"`
 	ScanStatus         ScanStatus `json:"scan_status"`
@@ -1887,6 +1896,28 @@ type Redeem struct {
 	Token        string `json:"token"`
 }
 
+// ReleaseRequest What the owners see of a file whose uploader has asked for its release.
+type ReleaseRequest struct {
+	FailureReason FailureReason `json:"failure_reason"`
+	FileID        ID            `json:"file_id"`
+	MimeType      string        `json:"mime_type"`
+	OriginalName  string        `json:"original_name"`
+	RequestedAt   Time          `json:"requested_at"`
+	SizeBytes     int64         `json:"size_bytes"`
+	UploadedBy    ID            `json:"uploaded_by"`
+}
+
+// ReleaseRequestList defines model for ReleaseRequestList.
+type ReleaseRequestList struct {
+	Items      []ReleaseRequest `json:"items"`
+	NextCursor ID               `json:"next_cursor,omitzero"`
+}
+
+// ReleaseRequestPayload Of `release_requests.changed`, which only owners get, when the request for this file has come or gone. The id of the resource is the uploader's.
+type ReleaseRequestPayload struct {
+	FileID ID `json:"file_id"`
+}
+
 // Revision A text that a message had before an edit.
 type Revision struct {
 	ContentMd  string `json:"content_md"`
@@ -2343,8 +2374,11 @@ type Storage struct {
 	LowSpace bool `json:"low_space"`
 
 	// PendingCount Files that wait for their check.
-	PendingCount int64   `json:"pending_count"`
-	Scanner      Scanner `json:"scanner"`
+	PendingCount int64 `json:"pending_count"`
+
+	// ReleaseRequestCount Requests for a release that wait for an owner.
+	ReleaseRequestCount int64   `json:"release_request_count"`
+	Scanner             Scanner `json:"scanner"`
 
 	// StoreState Only an `owned` store is deleted from. A `foreign` one belongs to another instance. An `absent` one lacks this instance's mark, like a disk that is not mounted, and takes no uploads.
 	StoreState StoreState `json:"store_state"`
@@ -2932,8 +2966,20 @@ type ListFilesParams struct {
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitzero"`
 }
 
+// DeclineReleaseParams defines parameters for DeclineRelease.
+type DeclineReleaseParams struct {
+	// IdempotencyKey Makes the request safe to repeat for `sync.idempotency_key_ttl`. A success is replayed with `Idempotent-Replay: true` while the caller still has the right. Another request under the same key gives 422 `idempotency_key_reuse`.
+	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitzero"`
+}
+
 // ReleaseFileParams defines parameters for ReleaseFile.
 type ReleaseFileParams struct {
+	// IdempotencyKey Makes the request safe to repeat for `sync.idempotency_key_ttl`. A success is replayed with `Idempotent-Replay: true` while the caller still has the right. Another request under the same key gives 422 `idempotency_key_reuse`.
+	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitzero"`
+}
+
+// RequestReleaseParams defines parameters for RequestRelease.
+type RequestReleaseParams struct {
 	// IdempotencyKey Makes the request safe to repeat for `sync.idempotency_key_ttl`. A success is replayed with `Idempotent-Replay: true` while the caller still has the right. Another request under the same key gives 422 `idempotency_key_reuse`.
 	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitzero"`
 }
@@ -3113,6 +3159,15 @@ type ListTokensParams struct {
 type CreateTokenParams struct {
 	// IdempotencyKey Makes the request safe to repeat for `sync.idempotency_key_ttl`. A success is replayed with `Idempotent-Replay: true` while the caller still has the right. Another request under the same key gives 422 `idempotency_key_reuse`.
 	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitzero"`
+}
+
+// ListReleaseRequestsParams defines parameters for ListReleaseRequests.
+type ListReleaseRequestsParams struct {
+	// Cursor The `next_cursor` of the page before.
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitzero"`
+
+	// Limit Defaults to `http.page_size_default` and is lowered to `http.page_size_max`.
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitzero"`
 }
 
 // ListRunsParams defines parameters for ListRuns.
@@ -3911,12 +3966,26 @@ type ClientInterface interface {
 	// Corresponds with GET /files/{file_id}/content (the `DownloadFile` operationId).
 	DownloadFile(ctx context.Context, fileID FileIDPath, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// DeclineRelease Decline a request for a release
+	//
+	// For owners, and audited. Declining again changes nothing. 409 `invalid_state_transition` if nobody has asked, or the file was released.
+	//
+	// Corresponds with POST /files/{file_id}/decline-release (the `DeclineRelease` operationId).
+	DeclineRelease(ctx context.Context, fileID FileIDPath, params *DeclineReleaseParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ReleaseFile Release a file that could not be checked
 	//
-	// For owners, and audited. 409 `invalid_state_transition` unless `scan_status` is `error`.
+	// For owners who can read the file, or whose release its uploader has requested. Audited. 409 `invalid_state_transition` unless `scan_status` is `error`.
 	//
 	// Corresponds with POST /files/{file_id}/release (the `ReleaseFile` operationId).
 	ReleaseFile(ctx context.Context, fileID FileIDPath, params *ReleaseFileParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RequestRelease Ask the owners to release your file
+	//
+	// For the uploader, and audited. It shows every owner what ReleaseRequest holds. Asking again changes nothing. 409 `invalid_state_transition` unless `scan_status` is `error`, and with the reason `release_declined` once an owner has declined.
+	//
+	// Corresponds with POST /files/{file_id}/release-request (the `RequestRelease` operationId).
+	RequestRelease(ctx context.Context, fileID FileIDPath, params *RequestReleaseParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetFileText Get the text of a document
 	//
@@ -4250,6 +4319,13 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /principals/{principal_id}/tokens (the `CreateToken` operationId).
 	CreateToken(ctx context.Context, principalID PrincipalIDPath, params *CreateTokenParams, body CreateTokenJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListReleaseRequests List the requests for a release that wait for an owner
+	//
+	// For owners.
+	//
+	// Corresponds with GET /release-requests (the `ListReleaseRequests` operationId).
+	ListReleaseRequests(ctx context.Context, params *ListReleaseRequestsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListRuns List runs in readable channels
 	//
@@ -5528,13 +5604,47 @@ func (c *Client) DownloadFile(ctx context.Context, fileID FileIDPath, reqEditors
 	return c.Client.Do(req)
 }
 
+// DeclineRelease Decline a request for a release
+//
+// For owners, and audited. Declining again changes nothing. 409 `invalid_state_transition` if nobody has asked, or the file was released.
+//
+// Corresponds with POST /files/{file_id}/decline-release (the `DeclineRelease` operationId).
+func (c *Client) DeclineRelease(ctx context.Context, fileID FileIDPath, params *DeclineReleaseParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDeclineReleaseRequest(c.Server, fileID, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ReleaseFile Release a file that could not be checked
 //
-// For owners, and audited. 409 `invalid_state_transition` unless `scan_status` is `error`.
+// For owners who can read the file, or whose release its uploader has requested. Audited. 409 `invalid_state_transition` unless `scan_status` is `error`.
 //
 // Corresponds with POST /files/{file_id}/release (the `ReleaseFile` operationId).
 func (c *Client) ReleaseFile(ctx context.Context, fileID FileIDPath, params *ReleaseFileParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewReleaseFileRequest(c.Server, fileID, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RequestRelease Ask the owners to release your file
+//
+// For the uploader, and audited. It shows every owner what ReleaseRequest holds. Asking again changes nothing. 409 `invalid_state_transition` unless `scan_status` is `error`, and with the reason `release_declined` once an owner has declined.
+//
+// Corresponds with POST /files/{file_id}/release-request (the `RequestRelease` operationId).
+func (c *Client) RequestRelease(ctx context.Context, fileID FileIDPath, params *RequestReleaseParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRequestReleaseRequest(c.Server, fileID, params)
 	if err != nil {
 		return nil, err
 	}
@@ -6338,6 +6448,23 @@ func (c *Client) CreateTokenWithBody(ctx context.Context, principalID PrincipalI
 // Corresponds with POST /principals/{principal_id}/tokens (the `CreateToken` operationId).
 func (c *Client) CreateToken(ctx context.Context, principalID PrincipalIDPath, params *CreateTokenParams, body CreateTokenJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewCreateTokenRequest(c.Server, principalID, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListReleaseRequests List the requests for a release that wait for an owner
+//
+// For owners.
+//
+// Corresponds with GET /release-requests (the `ListReleaseRequests` operationId).
+func (c *Client) ListReleaseRequests(ctx context.Context, params *ListReleaseRequestsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListReleaseRequestsRequest(c.Server, params)
 	if err != nil {
 		return nil, err
 	}
@@ -9376,6 +9503,55 @@ func NewDownloadFileRequest(server string, fileID FileIDPath) (*http.Request, er
 	return req, nil
 }
 
+// NewDeclineReleaseRequest constructs an http.Request for the DeclineRelease method
+func NewDeclineReleaseRequest(server string, fileID FileIDPath, params *DeclineReleaseParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "file_id", fileID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/files/" + pathParam0 + "/decline-release"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+
+		if params.IdempotencyKey != nil {
+			var headerParam0 string
+
+			headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", *params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return nil, err
+			}
+
+			req.Header.Set("Idempotency-Key", headerParam0)
+		}
+
+	}
+
+	return req, nil
+}
+
 // NewReleaseFileRequest constructs an http.Request for the ReleaseFile method
 func NewReleaseFileRequest(server string, fileID FileIDPath, params *ReleaseFileParams) (*http.Request, error) {
 	var err error
@@ -9393,6 +9569,55 @@ func NewReleaseFileRequest(server string, fileID FileIDPath, params *ReleaseFile
 	}
 
 	operationPath := "/files/" + pathParam0 + "/release"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+
+		if params.IdempotencyKey != nil {
+			var headerParam0 string
+
+			headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", *params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return nil, err
+			}
+
+			req.Header.Set("Idempotency-Key", headerParam0)
+		}
+
+	}
+
+	return req, nil
+}
+
+// NewRequestReleaseRequest constructs an http.Request for the RequestRelease method
+func NewRequestReleaseRequest(server string, fileID FileIDPath, params *RequestReleaseParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "file_id", fileID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/files/" + pathParam0 + "/release-request"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -11394,6 +11619,72 @@ func NewCreateTokenRequestWithBody(server string, principalID PrincipalIDPath, p
 			req.Header.Set("Idempotency-Key", headerParam0)
 		}
 
+	}
+
+	return req, nil
+}
+
+// NewListReleaseRequestsRequest constructs an http.Request for the ListReleaseRequests method
+func NewListReleaseRequestsRequest(server string, params *ListReleaseRequestsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/release-requests"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cursor != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", *params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "uuid"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
 	}
 
 	return req, nil
@@ -14279,14 +14570,32 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /files/{file_id}/content (the `DownloadFile` operationId).
 	DownloadFileWithResponse(ctx context.Context, fileID FileIDPath, reqEditors ...RequestEditorFn) (*DownloadFileResponse, error)
 
+	// DeclineReleaseWithResponse Decline a request for a release
+	//
+	// For owners, and audited. Declining again changes nothing. 409 `invalid_state_transition` if nobody has asked, or the file was released.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /files/{file_id}/decline-release (the `DeclineRelease` operationId).
+	DeclineReleaseWithResponse(ctx context.Context, fileID FileIDPath, params *DeclineReleaseParams, reqEditors ...RequestEditorFn) (*DeclineReleaseResponse, error)
+
 	// ReleaseFileWithResponse Release a file that could not be checked
 	//
-	// For owners, and audited. 409 `invalid_state_transition` unless `scan_status` is `error`.
+	// For owners who can read the file, or whose release its uploader has requested. Audited. 409 `invalid_state_transition` unless `scan_status` is `error`.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /files/{file_id}/release (the `ReleaseFile` operationId).
 	ReleaseFileWithResponse(ctx context.Context, fileID FileIDPath, params *ReleaseFileParams, reqEditors ...RequestEditorFn) (*ReleaseFileResponse, error)
+
+	// RequestReleaseWithResponse Ask the owners to release your file
+	//
+	// For the uploader, and audited. It shows every owner what ReleaseRequest holds. Asking again changes nothing. 409 `invalid_state_transition` unless `scan_status` is `error`, and with the reason `release_declined` once an owner has declined.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /files/{file_id}/release-request (the `RequestRelease` operationId).
+	RequestReleaseWithResponse(ctx context.Context, fileID FileIDPath, params *RequestReleaseParams, reqEditors ...RequestEditorFn) (*RequestReleaseResponse, error)
 
 	// GetFileTextWithResponse Get the text of a document
 	//
@@ -14676,6 +14985,15 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /principals/{principal_id}/tokens (the `CreateToken` operationId).
 	CreateTokenWithResponse(ctx context.Context, principalID PrincipalIDPath, params *CreateTokenParams, body CreateTokenJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateTokenResponse, error)
+
+	// ListReleaseRequestsWithResponse List the requests for a release that wait for an owner
+	//
+	// For owners.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /release-requests (the `ListReleaseRequests` operationId).
+	ListReleaseRequestsWithResponse(ctx context.Context, params *ListReleaseRequestsParams, reqEditors ...RequestEditorFn) (*ListReleaseRequestsResponse, error)
 
 	// ListRunsWithResponse List runs in readable channels
 	//
@@ -16774,6 +17092,47 @@ func (r DownloadFileResponse) ContentType() string {
 	return ""
 }
 
+type DeclineReleaseResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r DeclineReleaseResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r DeclineReleaseResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r DeclineReleaseResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r DeclineReleaseResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r DeclineReleaseResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type ReleaseFileResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -16816,6 +17175,54 @@ func (r ReleaseFileResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ReleaseFileResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type RequestReleaseResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *File
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r RequestReleaseResponse) GetJSON200() *File {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r RequestReleaseResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r RequestReleaseResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r RequestReleaseResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r RequestReleaseResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r RequestReleaseResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -18535,6 +18942,54 @@ func (r CreateTokenResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r CreateTokenResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ListReleaseRequestsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ReleaseRequestList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListReleaseRequestsResponse) GetJSON200() *ReleaseRequestList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListReleaseRequestsResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListReleaseRequestsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListReleaseRequestsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListReleaseRequestsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListReleaseRequestsResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -21269,9 +21724,24 @@ func (c *ClientWithResponses) DownloadFileWithResponse(ctx context.Context, file
 	return ParseDownloadFileResponse(rsp)
 }
 
+// DeclineReleaseWithResponse Decline a request for a release
+//
+// For owners, and audited. Declining again changes nothing. 409 `invalid_state_transition` if nobody has asked, or the file was released.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /files/{file_id}/decline-release (the `DeclineRelease` operationId).
+func (c *ClientWithResponses) DeclineReleaseWithResponse(ctx context.Context, fileID FileIDPath, params *DeclineReleaseParams, reqEditors ...RequestEditorFn) (*DeclineReleaseResponse, error) {
+	rsp, err := c.DeclineRelease(ctx, fileID, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseDeclineReleaseResponse(rsp)
+}
+
 // ReleaseFileWithResponse Release a file that could not be checked
 //
-// For owners, and audited. 409 `invalid_state_transition` unless `scan_status` is `error`.
+// For owners who can read the file, or whose release its uploader has requested. Audited. 409 `invalid_state_transition` unless `scan_status` is `error`.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -21282,6 +21752,21 @@ func (c *ClientWithResponses) ReleaseFileWithResponse(ctx context.Context, fileI
 		return nil, err
 	}
 	return ParseReleaseFileResponse(rsp)
+}
+
+// RequestReleaseWithResponse Ask the owners to release your file
+//
+// For the uploader, and audited. It shows every owner what ReleaseRequest holds. Asking again changes nothing. 409 `invalid_state_transition` unless `scan_status` is `error`, and with the reason `release_declined` once an owner has declined.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /files/{file_id}/release-request (the `RequestRelease` operationId).
+func (c *ClientWithResponses) RequestReleaseWithResponse(ctx context.Context, fileID FileIDPath, params *RequestReleaseParams, reqEditors ...RequestEditorFn) (*RequestReleaseResponse, error) {
+	rsp, err := c.RequestRelease(ctx, fileID, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRequestReleaseResponse(rsp)
 }
 
 // GetFileTextWithResponse Get the text of a document
@@ -21953,6 +22438,21 @@ func (c *ClientWithResponses) CreateTokenWithResponse(ctx context.Context, princ
 		return nil, err
 	}
 	return ParseCreateTokenResponse(rsp)
+}
+
+// ListReleaseRequestsWithResponse List the requests for a release that wait for an owner
+//
+// For owners.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /release-requests (the `ListReleaseRequests` operationId).
+func (c *ClientWithResponses) ListReleaseRequestsWithResponse(ctx context.Context, params *ListReleaseRequestsParams, reqEditors ...RequestEditorFn) (*ListReleaseRequestsResponse, error) {
+	rsp, err := c.ListReleaseRequests(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListReleaseRequestsResponse(rsp)
 }
 
 // ListRunsWithResponse List runs in readable channels
@@ -23949,6 +24449,35 @@ func ParseDownloadFileResponse(rsp *http.Response) (*DownloadFileResponse, error
 	return response, nil
 }
 
+// ParseDeclineReleaseResponse parses an HTTP response from a DeclineReleaseWithResponse call
+func ParseDeclineReleaseResponse(rsp *http.Response) (*DeclineReleaseResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &DeclineReleaseResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case rsp.StatusCode == 204:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseReleaseFileResponse parses an HTTP response from a ReleaseFileWithResponse call
 func ParseReleaseFileResponse(rsp *http.Response) (*ReleaseFileResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -23958,6 +24487,39 @@ func ParseReleaseFileResponse(rsp *http.Response) (*ReleaseFileResponse, error) 
 	}
 
 	response := &ReleaseFileResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest File
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseRequestReleaseResponse parses an HTTP response from a RequestReleaseWithResponse call
+func ParseRequestReleaseResponse(rsp *http.Response) (*RequestReleaseResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &RequestReleaseResponse{
 		Body:         bodyBytes,
 		HTTPResponse: rsp,
 	}
@@ -25163,6 +25725,39 @@ func ParseCreateTokenResponse(rsp *http.Response) (*CreateTokenResponse, error) 
 			return nil, err
 		}
 		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseListReleaseRequestsResponse parses an HTTP response from a ListReleaseRequestsWithResponse call
+func ParseListReleaseRequestsResponse(rsp *http.Response) (*ListReleaseRequestsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListReleaseRequestsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ReleaseRequestList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Problem

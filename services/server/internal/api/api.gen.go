@@ -87,43 +87,44 @@ func (e ChannelKind) Valid() bool {
 
 // Defines values for EventType.
 const (
-	EventTypeAccessChanged         EventType = "access.changed"
-	EventTypeAgentFollowup         EventType = "agent.followup"
-	EventTypeAgentInvocation       EventType = "agent.invocation"
-	EventTypeAgentUpdated          EventType = "agent.updated"
-	EventTypeChannelCreated        EventType = "channel.created"
-	EventTypeChannelTagCreated     EventType = "channel.tag_created"
-	EventTypeChannelTagDeleted     EventType = "channel.tag_deleted"
-	EventTypeChannelTagUpdated     EventType = "channel.tag_updated"
-	EventTypeChannelUpdated        EventType = "channel.updated"
-	EventTypeDraftDeleted          EventType = "draft.deleted"
-	EventTypeDraftUpdated          EventType = "draft.updated"
-	EventTypeFileUpdated           EventType = "file.updated"
-	EventTypeMessageCreated        EventType = "message.created"
-	EventTypeMessageDeleted        EventType = "message.deleted"
-	EventTypeMessageUpdated        EventType = "message.updated"
-	EventTypePinAdded              EventType = "pin.added"
-	EventTypePinRemoved            EventType = "pin.removed"
-	EventTypeReactionAdded         EventType = "reaction.added"
-	EventTypeReactionRemoved       EventType = "reaction.removed"
-	EventTypeReadStateUpdated      EventType = "read_state.updated"
-	EventTypeRunAnswered           EventType = "run.answered"
-	EventTypeRunCancelRequested    EventType = "run.cancel_requested"
-	EventTypeRunProgress           EventType = "run.progress"
-	EventTypeRunStateChanged       EventType = "run.state_changed"
-	EventTypeRunUpdated            EventType = "run.updated"
-	EventTypeSignInNoticeCreated   EventType = "sign_in_notice.created"
-	EventTypeSignInNoticeDismissed EventType = "sign_in_notice.dismissed"
-	EventTypeSpaceCreated          EventType = "space.created"
-	EventTypeSpaceUpdated          EventType = "space.updated"
-	EventTypeThreadClosed          EventType = "thread.closed"
-	EventTypeThreadCreated         EventType = "thread.created"
-	EventTypeThreadMoved           EventType = "thread.moved"
-	EventTypeThreadMovedOut        EventType = "thread.moved_out"
-	EventTypeThreadReopened        EventType = "thread.reopened"
-	EventTypeThreadUpdated         EventType = "thread.updated"
-	EventTypeTypingStarted         EventType = "typing.started"
-	EventTypeUserUpdated           EventType = "user.updated"
+	EventTypeAccessChanged          EventType = "access.changed"
+	EventTypeAgentFollowup          EventType = "agent.followup"
+	EventTypeAgentInvocation        EventType = "agent.invocation"
+	EventTypeAgentUpdated           EventType = "agent.updated"
+	EventTypeChannelCreated         EventType = "channel.created"
+	EventTypeChannelTagCreated      EventType = "channel.tag_created"
+	EventTypeChannelTagDeleted      EventType = "channel.tag_deleted"
+	EventTypeChannelTagUpdated      EventType = "channel.tag_updated"
+	EventTypeChannelUpdated         EventType = "channel.updated"
+	EventTypeDraftDeleted           EventType = "draft.deleted"
+	EventTypeDraftUpdated           EventType = "draft.updated"
+	EventTypeFileUpdated            EventType = "file.updated"
+	EventTypeMessageCreated         EventType = "message.created"
+	EventTypeMessageDeleted         EventType = "message.deleted"
+	EventTypeMessageUpdated         EventType = "message.updated"
+	EventTypePinAdded               EventType = "pin.added"
+	EventTypePinRemoved             EventType = "pin.removed"
+	EventTypeReactionAdded          EventType = "reaction.added"
+	EventTypeReactionRemoved        EventType = "reaction.removed"
+	EventTypeReadStateUpdated       EventType = "read_state.updated"
+	EventTypeReleaseRequestsChanged EventType = "release_requests.changed"
+	EventTypeRunAnswered            EventType = "run.answered"
+	EventTypeRunCancelRequested     EventType = "run.cancel_requested"
+	EventTypeRunProgress            EventType = "run.progress"
+	EventTypeRunStateChanged        EventType = "run.state_changed"
+	EventTypeRunUpdated             EventType = "run.updated"
+	EventTypeSignInNoticeCreated    EventType = "sign_in_notice.created"
+	EventTypeSignInNoticeDismissed  EventType = "sign_in_notice.dismissed"
+	EventTypeSpaceCreated           EventType = "space.created"
+	EventTypeSpaceUpdated           EventType = "space.updated"
+	EventTypeThreadClosed           EventType = "thread.closed"
+	EventTypeThreadCreated          EventType = "thread.created"
+	EventTypeThreadMoved            EventType = "thread.moved"
+	EventTypeThreadMovedOut         EventType = "thread.moved_out"
+	EventTypeThreadReopened         EventType = "thread.reopened"
+	EventTypeThreadUpdated          EventType = "thread.updated"
+	EventTypeTypingStarted          EventType = "typing.started"
+	EventTypeUserUpdated            EventType = "user.updated"
 )
 
 // Valid indicates whether the value is a known member of the EventType enum.
@@ -168,6 +169,8 @@ func (e EventType) Valid() bool {
 	case EventTypeReactionRemoved:
 		return true
 	case EventTypeReadStateUpdated:
+		return true
+	case EventTypeReleaseRequestsChanged:
 		return true
 	case EventTypeRunAnswered:
 		return true
@@ -219,6 +222,7 @@ const (
 	FailureReasonScanFailed         FailureReason = "scan_failed"
 	FailureReasonScanLimitsExceeded FailureReason = "scan_limits_exceeded"
 	FailureReasonSizeMismatch       FailureReason = "size_mismatch"
+	FailureReasonSuspicious         FailureReason = "suspicious"
 )
 
 // Valid indicates whether the value is a known member of the FailureReason enum.
@@ -241,6 +245,8 @@ func (e FailureReason) Valid() bool {
 	case FailureReasonScanLimitsExceeded:
 		return true
 	case FailureReasonSizeMismatch:
+		return true
+	case FailureReasonSuspicious:
 		return true
 	default:
 		return false
@@ -1399,6 +1405,9 @@ type File struct {
 	OriginalName string      `json:"original_name"`
 	Purpose      FilePurpose `json:"purpose"`
 
+	// ReleaseDeclinedAt An owner has declined to release it.
+	ReleaseDeclinedAt Time `json:"release_declined_at,omitzero"`
+
 	// ReleaseRequestedAt The uploader has asked the owners to release it.
 	ReleaseRequestedAt Time       `json:"release_requested_at,omitzero"`
 	ScanStatus         ScanStatus `json:"scan_status"`
@@ -1889,6 +1898,28 @@ type Redeem struct {
 	Token        string `json:"token"`
 }
 
+// ReleaseRequest What the owners see of a file whose uploader has asked for its release.
+type ReleaseRequest struct {
+	FailureReason FailureReason `json:"failure_reason"`
+	FileID        ID            `json:"file_id"`
+	MimeType      string        `json:"mime_type"`
+	OriginalName  string        `json:"original_name"`
+	RequestedAt   Time          `json:"requested_at"`
+	SizeBytes     int64         `json:"size_bytes"`
+	UploadedBy    ID            `json:"uploaded_by"`
+}
+
+// ReleaseRequestList defines model for ReleaseRequestList.
+type ReleaseRequestList struct {
+	Items      []ReleaseRequest `json:"items"`
+	NextCursor ID               `json:"next_cursor,omitzero"`
+}
+
+// ReleaseRequestPayload Of `release_requests.changed`, which only owners get, when the request for this file has come or gone. The id of the resource is the uploader's.
+type ReleaseRequestPayload struct {
+	FileID ID `json:"file_id"`
+}
+
 // Revision A text that a message had before an edit.
 type Revision struct {
 	ContentMd  string `json:"content_md"`
@@ -2345,8 +2376,11 @@ type Storage struct {
 	LowSpace bool `json:"low_space"`
 
 	// PendingCount Files that wait for their check.
-	PendingCount int64   `json:"pending_count"`
-	Scanner      Scanner `json:"scanner"`
+	PendingCount int64 `json:"pending_count"`
+
+	// ReleaseRequestCount Requests for a release that wait for an owner.
+	ReleaseRequestCount int64   `json:"release_request_count"`
+	Scanner             Scanner `json:"scanner"`
 
 	// StoreState Only an `owned` store is deleted from. A `foreign` one belongs to another instance. An `absent` one lacks this instance's mark, like a disk that is not mounted, and takes no uploads.
 	StoreState StoreState `json:"store_state"`
@@ -2934,8 +2968,20 @@ type ListFilesParams struct {
 	Limit Limit `form:"limit,omitempty" json:"limit,omitzero"`
 }
 
+// DeclineReleaseParams defines parameters for DeclineRelease.
+type DeclineReleaseParams struct {
+	// IdempotencyKey Makes the request safe to repeat for `sync.idempotency_key_ttl`. A success is replayed with `Idempotent-Replay: true` while the caller still has the right. Another request under the same key gives 422 `idempotency_key_reuse`.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key,omitzero"`
+}
+
 // ReleaseFileParams defines parameters for ReleaseFile.
 type ReleaseFileParams struct {
+	// IdempotencyKey Makes the request safe to repeat for `sync.idempotency_key_ttl`. A success is replayed with `Idempotent-Replay: true` while the caller still has the right. Another request under the same key gives 422 `idempotency_key_reuse`.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key,omitzero"`
+}
+
+// RequestReleaseParams defines parameters for RequestRelease.
+type RequestReleaseParams struct {
 	// IdempotencyKey Makes the request safe to repeat for `sync.idempotency_key_ttl`. A success is replayed with `Idempotent-Replay: true` while the caller still has the right. Another request under the same key gives 422 `idempotency_key_reuse`.
 	IdempotencyKey IdempotencyKey `json:"Idempotency-Key,omitzero"`
 }
@@ -3115,6 +3161,15 @@ type ListTokensParams struct {
 type CreateTokenParams struct {
 	// IdempotencyKey Makes the request safe to repeat for `sync.idempotency_key_ttl`. A success is replayed with `Idempotent-Replay: true` while the caller still has the right. Another request under the same key gives 422 `idempotency_key_reuse`.
 	IdempotencyKey IdempotencyKey `json:"Idempotency-Key,omitzero"`
+}
+
+// ListReleaseRequestsParams defines parameters for ListReleaseRequests.
+type ListReleaseRequestsParams struct {
+	// Cursor The `next_cursor` of the page before.
+	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitzero"`
+
+	// Limit Defaults to `http.page_size_default` and is lowered to `http.page_size_max`.
+	Limit Limit `form:"limit,omitempty" json:"limit,omitzero"`
 }
 
 // ListRunsParams defines parameters for ListRuns.
@@ -3587,9 +3642,15 @@ type ServerInterface interface {
 	// DownloadFile Download a file
 	// (GET /files/{file_id}/content)
 	DownloadFile(w http.ResponseWriter, r *http.Request, fileID FileIDPath)
+	// DeclineRelease Decline a request for a release
+	// (POST /files/{file_id}/decline-release)
+	DeclineRelease(w http.ResponseWriter, r *http.Request, fileID FileIDPath, params DeclineReleaseParams)
 	// ReleaseFile Release a file that could not be checked
 	// (POST /files/{file_id}/release)
 	ReleaseFile(w http.ResponseWriter, r *http.Request, fileID FileIDPath, params ReleaseFileParams)
+	// RequestRelease Ask the owners to release your file
+	// (POST /files/{file_id}/release-request)
+	RequestRelease(w http.ResponseWriter, r *http.Request, fileID FileIDPath, params RequestReleaseParams)
 	// GetFileText Get the text of a document
 	// (GET /files/{file_id}/text)
 	GetFileText(w http.ResponseWriter, r *http.Request, fileID FileIDPath)
@@ -3704,6 +3765,9 @@ type ServerInterface interface {
 	// CreateToken Create a token
 	// (POST /principals/{principal_id}/tokens)
 	CreateToken(w http.ResponseWriter, r *http.Request, principalID PrincipalIDPath, params CreateTokenParams)
+	// ListReleaseRequests List the requests for a release that wait for an owner
+	// (GET /release-requests)
+	ListReleaseRequests(w http.ResponseWriter, r *http.Request, params ListReleaseRequestsParams)
 	// ListRuns List runs in readable channels
 	// (GET /runs)
 	ListRuns(w http.ResponseWriter, r *http.Request, params ListRunsParams)
@@ -5339,6 +5403,56 @@ func (siw *ServerInterfaceWrapper) DownloadFile(w http.ResponseWriter, r *http.R
 	handler.ServeHTTP(w, r)
 }
 
+// DeclineRelease operation middleware
+func (siw *ServerInterfaceWrapper) DeclineRelease(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "file_id" -------------
+	var fileID FileIDPath
+
+	err = runtime.BindStyledParameterWithOptions("simple", "file_id", r.PathValue("file_id"), &fileID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "uuid", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "file_id", Err: err})
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params DeclineReleaseParams
+
+	headers := r.Header
+
+	// ------------- Optional header parameter "Idempotency-Key" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("Idempotency-Key")]; found {
+		var IdempotencyKey IdempotencyKey
+		n := len(valueList)
+		if n != 1 {
+			siw.ErrorHandlerFunc(w, r, &TooManyValuesForParamError{ParamName: "Idempotency-Key", Count: n})
+			return
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "Idempotency-Key", valueList[0], &IdempotencyKey, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "Idempotency-Key", Err: err})
+			return
+		}
+
+		params.IdempotencyKey = IdempotencyKey
+
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.DeclineRelease(w, r, fileID, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // ReleaseFile operation middleware
 func (siw *ServerInterfaceWrapper) ReleaseFile(w http.ResponseWriter, r *http.Request) {
 
@@ -5380,6 +5494,56 @@ func (siw *ServerInterfaceWrapper) ReleaseFile(w http.ResponseWriter, r *http.Re
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.ReleaseFile(w, r, fileID, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// RequestRelease operation middleware
+func (siw *ServerInterfaceWrapper) RequestRelease(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "file_id" -------------
+	var fileID FileIDPath
+
+	err = runtime.BindStyledParameterWithOptions("simple", "file_id", r.PathValue("file_id"), &fileID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "uuid", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "file_id", Err: err})
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params RequestReleaseParams
+
+	headers := r.Header
+
+	// ------------- Optional header parameter "Idempotency-Key" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("Idempotency-Key")]; found {
+		var IdempotencyKey IdempotencyKey
+		n := len(valueList)
+		if n != 1 {
+			siw.ErrorHandlerFunc(w, r, &TooManyValuesForParamError{ParamName: "Idempotency-Key", Count: n})
+			return
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "Idempotency-Key", valueList[0], &IdempotencyKey, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "Idempotency-Key", Err: err})
+			return
+		}
+
+		params.IdempotencyKey = IdempotencyKey
+
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.RequestRelease(w, r, fileID, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -6863,6 +7027,52 @@ func (siw *ServerInterfaceWrapper) CreateToken(w http.ResponseWriter, r *http.Re
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.CreateToken(w, r, principalID, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListReleaseRequests operation middleware
+func (siw *ServerInterfaceWrapper) ListReleaseRequests(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListReleaseRequestsParams
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", r.URL.Query(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: "uuid"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "cursor"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "cursor", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", r.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "limit"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "limit", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListReleaseRequests(w, r, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -9075,7 +9285,9 @@ func HandlerWithOptions(si ServerInterface, options StdHTTPServerOptions) http.H
 	m.HandleFunc(http.MethodDelete+" "+options.BaseURL+"/files/{file_id}", wrapper.DeleteFile)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/files/{file_id}", wrapper.GetFile)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/files/{file_id}/content", wrapper.DownloadFile)
+	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/files/{file_id}/decline-release", wrapper.DeclineRelease)
 	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/files/{file_id}/release", wrapper.ReleaseFile)
+	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/files/{file_id}/release-request", wrapper.RequestRelease)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/files/{file_id}/text", wrapper.GetFileText)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/files/{file_id}/thumbnails/{size}", wrapper.DownloadThumbnail)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/gateway", wrapper.OpenGateway)
@@ -9114,6 +9326,7 @@ func HandlerWithOptions(si ServerInterface, options StdHTTPServerOptions) http.H
 	m.HandleFunc(http.MethodDelete+" "+options.BaseURL+"/owners/{user_id}", wrapper.RemoveOwner)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/principals/{principal_id}/tokens", wrapper.ListTokens)
 	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/principals/{principal_id}/tokens", wrapper.CreateToken)
+	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/release-requests", wrapper.ListReleaseRequests)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/runs", wrapper.ListRuns)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/runs/{run_id}", wrapper.GetRun)
 	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/runs/{run_id}/answer", wrapper.AnswerRun)
@@ -10571,6 +10784,40 @@ func (response DownloadFiledefaultApplicationProblemPlusJSONResponse) VisitDownl
 	return err
 }
 
+type DeclineReleaseRequestObject struct {
+	FileID FileIDPath `json:"file_id"`
+	Params DeclineReleaseParams
+}
+
+type DeclineReleaseResponseObject interface {
+	VisitDeclineReleaseResponse(w http.ResponseWriter) error
+}
+
+type DeclineRelease204Response struct {
+}
+
+func (response DeclineRelease204Response) VisitDeclineReleaseResponse(w http.ResponseWriter) error {
+	w.WriteHeader(204)
+	return nil
+}
+
+type DeclineReleasedefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response DeclineReleasedefaultApplicationProblemPlusJSONResponse) VisitDeclineReleaseResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type ReleaseFileRequestObject struct {
 	FileID FileIDPath `json:"file_id"`
 	Params ReleaseFileParams
@@ -10600,6 +10847,46 @@ type ReleaseFiledefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response ReleaseFiledefaultApplicationProblemPlusJSONResponse) VisitReleaseFileResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type RequestReleaseRequestObject struct {
+	FileID FileIDPath `json:"file_id"`
+	Params RequestReleaseParams
+}
+
+type RequestReleaseResponseObject interface {
+	VisitRequestReleaseResponse(w http.ResponseWriter) error
+}
+
+type RequestRelease200JSONResponse File
+
+func (response RequestRelease200JSONResponse) VisitRequestReleaseResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type RequestReleasedefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response RequestReleasedefaultApplicationProblemPlusJSONResponse) VisitRequestReleaseResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := writeJSON(&buf, response.Body); err != nil {
@@ -12053,6 +12340,45 @@ type CreateTokendefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response CreateTokendefaultApplicationProblemPlusJSONResponse) VisitCreateTokenResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListReleaseRequestsRequestObject struct {
+	Params ListReleaseRequestsParams
+}
+
+type ListReleaseRequestsResponseObject interface {
+	VisitListReleaseRequestsResponse(w http.ResponseWriter) error
+}
+
+type ListReleaseRequests200JSONResponse ReleaseRequestList
+
+func (response ListReleaseRequests200JSONResponse) VisitListReleaseRequestsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListReleaseRequestsdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ListReleaseRequestsdefaultApplicationProblemPlusJSONResponse) VisitListReleaseRequestsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := writeJSON(&buf, response.Body); err != nil {
@@ -13889,9 +14215,15 @@ type StrictServerInterface interface {
 	// DownloadFile Download a file
 	// (GET /files/{file_id}/content)
 	DownloadFile(ctx context.Context, request DownloadFileRequestObject) (DownloadFileResponseObject, error)
+	// DeclineRelease Decline a request for a release
+	// (POST /files/{file_id}/decline-release)
+	DeclineRelease(ctx context.Context, request DeclineReleaseRequestObject) (DeclineReleaseResponseObject, error)
 	// ReleaseFile Release a file that could not be checked
 	// (POST /files/{file_id}/release)
 	ReleaseFile(ctx context.Context, request ReleaseFileRequestObject) (ReleaseFileResponseObject, error)
+	// RequestRelease Ask the owners to release your file
+	// (POST /files/{file_id}/release-request)
+	RequestRelease(ctx context.Context, request RequestReleaseRequestObject) (RequestReleaseResponseObject, error)
 	// GetFileText Get the text of a document
 	// (GET /files/{file_id}/text)
 	GetFileText(ctx context.Context, request GetFileTextRequestObject) (GetFileTextResponseObject, error)
@@ -14006,6 +14338,9 @@ type StrictServerInterface interface {
 	// CreateToken Create a token
 	// (POST /principals/{principal_id}/tokens)
 	CreateToken(ctx context.Context, request CreateTokenRequestObject) (CreateTokenResponseObject, error)
+	// ListReleaseRequests List the requests for a release that wait for an owner
+	// (GET /release-requests)
+	ListReleaseRequests(ctx context.Context, request ListReleaseRequestsRequestObject) (ListReleaseRequestsResponseObject, error)
 	// ListRuns List runs in readable channels
 	// (GET /runs)
 	ListRuns(ctx context.Context, request ListRunsRequestObject) (ListRunsResponseObject, error)
@@ -15145,6 +15480,33 @@ func (sh *strictHandler) DownloadFile(w http.ResponseWriter, r *http.Request, fi
 	}
 }
 
+// DeclineRelease operation middleware
+func (sh *strictHandler) DeclineRelease(w http.ResponseWriter, r *http.Request, fileID FileIDPath, params DeclineReleaseParams) {
+	var request DeclineReleaseRequestObject
+
+	request.FileID = fileID
+	request.Params = params
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.DeclineRelease(ctx, request.(DeclineReleaseRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "DeclineRelease")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(DeclineReleaseResponseObject); ok {
+		if err := validResponse.VisitDeclineReleaseResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
 // ReleaseFile operation middleware
 func (sh *strictHandler) ReleaseFile(w http.ResponseWriter, r *http.Request, fileID FileIDPath, params ReleaseFileParams) {
 	var request ReleaseFileRequestObject
@@ -15165,6 +15527,33 @@ func (sh *strictHandler) ReleaseFile(w http.ResponseWriter, r *http.Request, fil
 		sh.options.ResponseErrorHandlerFunc(w, r, err)
 	} else if validResponse, ok := response.(ReleaseFileResponseObject); ok {
 		if err := validResponse.VisitReleaseFileResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// RequestRelease operation middleware
+func (sh *strictHandler) RequestRelease(w http.ResponseWriter, r *http.Request, fileID FileIDPath, params RequestReleaseParams) {
+	var request RequestReleaseRequestObject
+
+	request.FileID = fileID
+	request.Params = params
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.RequestRelease(ctx, request.(RequestReleaseRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "RequestRelease")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(RequestReleaseResponseObject); ok {
+		if err := validResponse.VisitRequestReleaseResponse(w); err != nil {
 			sh.options.ResponseErrorHandlerFunc(w, r, err)
 		}
 	} else if response != nil {
@@ -16222,6 +16611,32 @@ func (sh *strictHandler) CreateToken(w http.ResponseWriter, r *http.Request, pri
 		sh.options.ResponseErrorHandlerFunc(w, r, err)
 	} else if validResponse, ok := response.(CreateTokenResponseObject); ok {
 		if err := validResponse.VisitCreateTokenResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// ListReleaseRequests operation middleware
+func (sh *strictHandler) ListReleaseRequests(w http.ResponseWriter, r *http.Request, params ListReleaseRequestsParams) {
+	var request ListReleaseRequestsRequestObject
+
+	request.Params = params
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.ListReleaseRequests(ctx, request.(ListReleaseRequestsRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ListReleaseRequests")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(ListReleaseRequestsResponseObject); ok {
+		if err := validResponse.VisitListReleaseRequestsResponse(w); err != nil {
 			sh.options.ResponseErrorHandlerFunc(w, r, err)
 		}
 	} else if response != nil {

@@ -171,6 +171,9 @@ var timedCalls = []call{
 	{op: "getFileText", with: "file_id={picture_id}"},
 	{op: "downloadThumbnail", with: "file_id={picture_id}&size=small"},
 	{op: "releaseFile", as: "alex", before: steps(newFile, sendFile, quarantine)},
+	{op: "requestRelease", before: steps(newFile, sendFile, quarantine)},
+	{op: "listReleaseRequests", as: "alex", before: steps(newFile, sendFile, quarantine, releaseRequested)},
+	{op: "declineRelease", as: "alex", before: steps(newFile, sendFile, quarantine, releaseRequested)},
 	{op: "getStorage", as: "alex"},
 
 	// Events.

@@ -84,7 +84,8 @@ var (
 	quarantine = call{
 		sql: `UPDATE files SET scan_status = 'error', failure_reason = 'encrypted' WHERE id = '{file_id}' RETURNING ''`,
 	}
-	newAvatar = call{
+	releaseRequested = call{sql: `UPDATE files SET release_requested_at = now() WHERE id = '{file_id}' RETURNING ''`}
+	newAvatar        = call{
 		op: "setAvatar", body: picture(), keep: "file_id=id", after: steps(call{op: "getFile", until: checked}),
 	}
 	announcement = fmt.Sprintf(`{"name":"minutes.txt","size_bytes":%d,"sha256":"%x"}`,

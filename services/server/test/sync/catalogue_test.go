@@ -11,6 +11,7 @@ import (
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/eventlog"
+	"example.com/bothy/services/server/internal/modules/files/adapters/clamd"
 	h "example.com/bothy/services/server/test/harness"
 )
 
@@ -93,7 +94,9 @@ func changeMessages(w *h.World) {
 	long := strings.Repeat("a", int(w.Config.Sync.EventPayloadMaxBytes))
 	w.Alex.Say(w.Main, long)
 	m := w.Alex.Say(w.Main, "A file", w.Alex.Upload(w.Allgemein, "a.txt", []byte("a")).ID)
+	locked := w.Alex.Upload(w.Allgemein, "a.zip", clamd.EncryptedZip())
 	w.RunJobs()
+	w.Alex.Post(nil, "/files/%s/release-request", locked.ID).OK()
 	w.Alex.Patch(h.Object{"content_md": "The file"}, "/messages/%s", m.ID).OK()
 	for _, mark := range []string{"reactions/👍", "pin"} {
 		w.Owner.Put(nil, "/messages/%s/%s", m.ID, mark).OK()

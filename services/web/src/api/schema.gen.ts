@@ -1493,9 +1493,73 @@ export interface paths {
         put?: never;
         /**
          * Release a file that could not be checked
-         * @description For owners, and audited. 409 `invalid_state_transition` unless `scan_status` is `error`.
+         * @description For owners who can read the file, or whose release its uploader has requested. Audited. 409 `invalid_state_transition` unless `scan_status` is `error`.
          */
         post: operations["releaseFile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/files/{file_id}/release-request": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                file_id: components["parameters"]["FileIdPath"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ask the owners to release your file
+         * @description For the uploader, and audited. It shows every owner what ReleaseRequest holds. Asking again changes nothing. 409 `invalid_state_transition` unless `scan_status` is `error`, and with the reason `release_declined` once an owner has declined.
+         */
+        post: operations["requestRelease"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/files/{file_id}/decline-release": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                file_id: components["parameters"]["FileIdPath"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Decline a request for a release
+         * @description For owners, and audited. Declining again changes nothing. 409 `invalid_state_transition` if nobody has asked, or the file was released.
+         */
+        post: operations["declineRelease"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/release-requests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the requests for a release that wait for an owner
+         * @description For owners.
+         */
+        get: operations["listReleaseRequests"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -2537,7 +2601,7 @@ export interface components {
         /** @enum {string} */
         FilePurpose: "attachment" | "avatar";
         /** @enum {string} */
-        FailureReason: "size_mismatch" | "checksum_mismatch" | "file_type_denied" | "aborted" | "expired" | "malware_detected" | "encrypted" | "scan_limits_exceeded" | "scan_failed";
+        FailureReason: "size_mismatch" | "checksum_mismatch" | "file_type_denied" | "aborted" | "expired" | "malware_detected" | "encrypted" | "scan_limits_exceeded" | "scan_failed" | "suspicious";
         /** @enum {string} */
         ThumbnailSize: "small" | "large";
         Thumbnail: {
@@ -2578,6 +2642,8 @@ export interface components {
             location_may_remain?: boolean;
             /** @description The uploader has asked the owners to release it. */
             release_requested_at?: components["schemas"]["Time"];
+            /** @description An owner has declined to release it. */
+            release_declined_at?: components["schemas"]["Time"];
             /** @description Once the file is served. getFileText has the text. */
             text_status?: components["schemas"]["TextStatus"];
             text_failure?: components["schemas"]["TextFailure"];
@@ -2635,6 +2701,21 @@ export interface components {
             items: components["schemas"]["File"][];
             next_cursor?: components["schemas"]["Id"];
         };
+        /** @description What the owners see of a file whose uploader has asked for its release. */
+        ReleaseRequest: {
+            file_id: components["schemas"]["Id"];
+            original_name: string;
+            /** Format: int64 */
+            size_bytes: number;
+            mime_type: string;
+            failure_reason: components["schemas"]["FailureReason"];
+            uploaded_by: components["schemas"]["Id"];
+            requested_at: components["schemas"]["Time"];
+        };
+        ReleaseRequestList: {
+            items: components["schemas"]["ReleaseRequest"][];
+            next_cursor?: components["schemas"]["Id"];
+        };
         Scanner: {
             mode: string;
             /** @description Files are being checked. */
@@ -2673,6 +2754,11 @@ export interface components {
              * @description Files that wait for their check.
              */
             pending_count: number;
+            /**
+             * Format: int64
+             * @description Requests for a release that wait for an owner.
+             */
+            release_request_count: number;
             scanner: components["schemas"]["Scanner"];
         };
         /**
@@ -2754,7 +2840,7 @@ export interface components {
          * @description The types that this version sends. Later versions add more, so a client must ignore an event whose type it does not know.
          * @enum {string}
          */
-        EventType: "space.created" | "space.updated" | "channel.created" | "channel.updated" | "channel.tag_created" | "channel.tag_updated" | "channel.tag_deleted" | "thread.created" | "thread.updated" | "thread.closed" | "thread.reopened" | "thread.moved" | "thread.moved_out" | "message.created" | "message.updated" | "message.deleted" | "reaction.added" | "reaction.removed" | "pin.added" | "pin.removed" | "file.updated" | "user.updated" | "agent.updated" | "access.changed" | "sign_in_notice.created" | "sign_in_notice.dismissed" | "read_state.updated" | "draft.updated" | "draft.deleted" | "typing.started" | "run.state_changed" | "run.updated" | "run.progress" | "agent.invocation" | "agent.followup" | "run.cancel_requested" | "run.answered";
+        EventType: "space.created" | "space.updated" | "channel.created" | "channel.updated" | "channel.tag_created" | "channel.tag_updated" | "channel.tag_deleted" | "thread.created" | "thread.updated" | "thread.closed" | "thread.reopened" | "thread.moved" | "thread.moved_out" | "message.created" | "message.updated" | "message.deleted" | "reaction.added" | "reaction.removed" | "pin.added" | "pin.removed" | "file.updated" | "user.updated" | "agent.updated" | "access.changed" | "sign_in_notice.created" | "sign_in_notice.dismissed" | "read_state.updated" | "draft.updated" | "draft.deleted" | "typing.started" | "run.state_changed" | "run.updated" | "run.progress" | "agent.invocation" | "agent.followup" | "run.cancel_requested" | "run.answered" | "release_requests.changed";
         /** @description One change. The `oneOf` is the catalogue that ties each `type` to its `payload`, also for an event that is `truncated` or `redacted`. Ignore an event whose type you do not know, and still move the cursor past it. */
         Event: {
             id: components["schemas"]["Id"];
@@ -2831,6 +2917,10 @@ export interface components {
             /** @enum {unknown} */
             type: "sign_in_notice.created" | "sign_in_notice.dismissed";
             payload: components["schemas"]["SignInNoticePayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "release_requests.changed";
+            payload: components["schemas"]["ReleaseRequestPayload"];
         } | {
             /** @enum {unknown} */
             type: "read_state.updated";
@@ -2926,6 +3016,10 @@ export interface components {
             channel_id?: components["schemas"]["Id"];
             /** @description If set, only the rights on this space and its channels differ. */
             space_id?: components["schemas"]["Id"];
+        };
+        /** @description Of `release_requests.changed`, which only owners get, when the request for this file has come or gone. The id of the resource is the uploader's. */
+        ReleaseRequestPayload: {
+            file_id: components["schemas"]["Id"];
         };
         /** @description Of `sign_in_notice.created` and `sign_in_notice.dismissed`, which only the person gets. */
         SignInNoticePayload: {
@@ -3415,6 +3509,8 @@ export type Transcript = components['schemas']['Transcript'];
 export type VoiceSettings = components['schemas']['VoiceSettings'];
 export type FileOrder = components['schemas']['FileOrder'];
 export type FileList = components['schemas']['FileList'];
+export type ReleaseRequest = components['schemas']['ReleaseRequest'];
+export type ReleaseRequestList = components['schemas']['ReleaseRequestList'];
 export type Scanner = components['schemas']['Scanner'];
 export type Storage = components['schemas']['Storage'];
 export type StoreState = components['schemas']['StoreState'];
@@ -3443,6 +3539,7 @@ export type RunProgressPayload = components['schemas']['RunProgressPayload'];
 export type UserPayload = components['schemas']['UserPayload'];
 export type AgentPayload = components['schemas']['AgentPayload'];
 export type AccessPayload = components['schemas']['AccessPayload'];
+export type ReleaseRequestPayload = components['schemas']['ReleaseRequestPayload'];
 export type SignInNoticePayload = components['schemas']['SignInNoticePayload'];
 export type AgentInvocationPayload = components['schemas']['AgentInvocationPayload'];
 export type AgentFollowupPayload = components['schemas']['AgentFollowupPayload'];
@@ -6186,13 +6283,89 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The file, now `skipped`. */
+            /** @description The file, now `skipped`. An owner who cannot read it gets only the required members. */
             200: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["File"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    requestRelease: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Makes the request safe to repeat for `sync.idempotency_key_ttl`. A success is replayed with `Idempotent-Replay: true` while the caller still has the right. Another request under the same key gives 422 `idempotency_key_reuse`. */
+                "Idempotency-Key"?: components["parameters"]["IdempotencyKey"];
+            };
+            path: {
+                file_id: components["parameters"]["FileIdPath"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The file, with `release_requested_at`. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["File"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    declineRelease: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Makes the request safe to repeat for `sync.idempotency_key_ttl`. A success is replayed with `Idempotent-Replay: true` while the caller still has the right. Another request under the same key gives 422 `idempotency_key_reuse`. */
+                "Idempotency-Key"?: components["parameters"]["IdempotencyKey"];
+            };
+            path: {
+                file_id: components["parameters"]["FileIdPath"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The file stays in quarantine, with `release_declined_at`. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listReleaseRequests: {
+        parameters: {
+            query?: {
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+                /** @description Defaults to `http.page_size_default` and is lowered to `http.page_size_max`. */
+                limit?: components["parameters"]["Limit"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The requests, with the oldest file first. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReleaseRequestList"];
                 };
             };
             default: components["responses"]["Problem"];

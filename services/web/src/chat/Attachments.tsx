@@ -19,6 +19,7 @@ const blockedBecause: Record<FailureReason, string> = {
   encrypted: 'it is encrypted and cannot be checked. An owner can release it.',
   scan_limits_exceeded: 'it is too large or too deeply packed to check. An owner can release it.',
   scan_failed: 'the check failed. An owner can release it.',
+  suspicious: 'the virus scanner finds it suspicious.',
 };
 
 /** Checking, ready, lost, or blocked and why. */

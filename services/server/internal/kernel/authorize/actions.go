@@ -54,6 +54,8 @@ const (
 	FileRead       Action = "file.read"
 	FileDelete     Action = "file.delete"
 
+	FileRequestRelease Action = "file.request_release"
+
 	EventsRead         Action = "events.read"
 	AgentEventsConsume Action = "agent.events.consume"
 	AgentInvoke        Action = "agent.invoke"

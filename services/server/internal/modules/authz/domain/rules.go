@@ -92,6 +92,8 @@ var rules = map[authorize.Action]rule{
 	authorize.FileList:    {scope: api.ScopeFilesRead, inRun: true},
 	authorize.FileDelete:  {scope: api.ScopeFilesWrite, inRun: true},
 	authorize.FileRelease: {who: owners},
+	// A run cannot ask, because that shows a name of its choice to owners who may not read its thread.
+	authorize.FileRequestRelease: {scope: api.ScopeFilesWrite, own: true},
 
 	authorize.EventsRead:         {scope: api.ScopeEventsSubscribe},
 	authorize.AgentEventsConsume: {who: agents},

@@ -50,6 +50,7 @@ func (s *Service) change(ctx context.Context, before, after record) error {
 
 		LocationMayRemain:  after.LocationMayRemain,
 		ReleaseRequestedAt: after.ReleaseRequestedAt,
+		ReleaseDeclinedAt:  after.ReleaseDeclinedAt,
 		TextStatus:         after.TextStatus,
 		TextFailure:        after.TextFailure,
 		TextTruncated:      after.TextTruncated,
@@ -139,6 +140,9 @@ func (s *Service) remove(ctx context.Context, locked ...record) error {
 			return err
 		}
 		if err := s.count(ctx, file, record{}); err != nil {
+			return err
+		}
+		if err := s.announceRequest(ctx, file, record{}); err != nil {
 			return err
 		}
 		file.OriginalName, file.DeletedAt = "", s.Clock.Now()

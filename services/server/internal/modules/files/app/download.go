@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"strings"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/errs"
@@ -63,9 +64,10 @@ var blockedBecause = map[api.FailureReason]string{
 	api.FailureReasonAborted:            "The upload was aborted.",
 	api.FailureReasonExpired:            "The upload was not completed in time.",
 	api.FailureReasonMalwareDetected:    "The virus scanner found malware, and the bytes were deleted.",
-	api.FailureReasonEncrypted:          "The file is encrypted, so it could not be checked. An owner can release it.",
-	api.FailureReasonScanLimitsExceeded: "The file exceeds the limits of the virus scanner. An owner can release it.",
-	api.FailureReasonScanFailed:         "The virus scanner failed on this file. An owner can release it.",
+	api.FailureReasonEncrypted:          "The file is encrypted, so it could not be checked.",
+	api.FailureReasonScanLimitsExceeded: "The file exceeds the limits of the virus scanner.",
+	api.FailureReasonScanFailed:         "The virus scanner failed on this file.",
+	api.FailureReasonSuspicious:         "The virus scanner finds the file suspicious.",
 }
 
 func (s *Service) servable(ctx context.Context, fileID ids.ID) (record, error) {
@@ -83,7 +85,8 @@ func (s *Service) requireServable(file record) error {
 	}
 	if file.state().Final() {
 		reason := api.FailureReason(file.FailureReason)
-		return errs.New(errs.FileBlocked, "%s", blockedBecause[reason]).Because(string(reason))
+		detail := strings.TrimSpace(blockedBecause[reason] + " " + file.wayOut())
+		return errs.New(errs.FileBlocked, "%s", detail).Because(string(reason))
 	}
 	return errs.New(errs.FileNotReady, "%s", cmp.Or(string(file.WaitReason),
 		"The file has not been checked yet.")).

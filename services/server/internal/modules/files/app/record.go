@@ -130,7 +130,8 @@ func (r record) view() api.File {
 		FailureReason: api.FailureReason(r.FailureReason), WaitReason: string(r.WaitReason),
 		Width: int(r.Width), Height: int(r.Height), MetadataRemoved: r.MetadataRemoved, CreatedAt: r.CreatedAt,
 		Lost: !r.LostAt.IsZero(), LocationMayRemain: r.LocationMayRemain, ReleaseRequestedAt: r.ReleaseRequestedAt,
-		DurationMs: int64(r.DurationMs),
+		ReleaseDeclinedAt: r.ReleaseDeclinedAt,
+		DurationMs:        int64(r.DurationMs),
 	}
 	// The message of an attached file says where it is.
 	if !r.attached() {

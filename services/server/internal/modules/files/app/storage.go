@@ -30,6 +30,9 @@ func (s *Service) Storage(ctx context.Context) (api.Storage, error) {
 	if err != nil {
 		return api.Storage{}, err
 	}
+	if storage.ReleaseRequestCount, err = s.queries.CountReleaseRequests(ctx); err != nil {
+		return api.Storage{}, err
+	}
 	storage.StoreState = s.storeState(ctx)
 	storage.LostCount, storage.UndeletedCount = faults.LostCount, faults.UndeletedCount
 	if storage.PendingCount, err = s.queries.Backlog(ctx); err != nil || s.FreeBytes == nil {

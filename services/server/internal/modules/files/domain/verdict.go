@@ -19,6 +19,8 @@ const (
 	// Skipped means that scanning is switched off.
 	Skipped
 	Infected
+	// Suspicious means that the scanner has guessed, or has found a program that is merely unwanted.
+	Suspicious
 	Encrypted
 	OverLimit
 )
@@ -42,6 +44,8 @@ func (f Finding) Status() (api.ScanStatus, api.FailureReason) {
 		return api.ScanStatusSkipped, ""
 	case Infected:
 		return api.ScanStatusInfected, api.FailureReasonMalwareDetected
+	case Suspicious:
+		return api.ScanStatusError, api.FailureReasonSuspicious
 	case Encrypted:
 		return api.ScanStatusError, api.FailureReasonEncrypted
 	case OverLimit:

@@ -116,7 +116,11 @@ func scan(
 	return verdict, nil
 }
 
-var found = regexp.MustCompile(`^stream: ([ -~]+) FOUND$`)
+var (
+	found = regexp.MustCompile(`^stream: ([ -~]+) FOUND$`)
+	// guessed matches the findings of heuristics, also those in bytecode, and potentially unwanted applications.
+	guessed = regexp.MustCompile(`(^|\.)(Heuristics?|PUA)\.`)
+)
 
 // ParseReply reads the reply to INSTREAM, without its terminator. Only the exact OK is clean.
 func ParseReply(reply string) domain.Verdict {
@@ -137,6 +141,8 @@ func ParseReply(reply string) domain.Verdict {
 	// Overlapping entries are how a zip expands without bound.
 	case named("Heuristics.Limits.Exceeded"), named("Heuristics.Zip.OverlappingFiles"):
 		verdict.Finding = domain.OverLimit
+	case guessed.MatchString(verdict.Detail):
+		verdict.Finding = domain.Suspicious
 	}
 	return verdict
 }

@@ -32,15 +32,6 @@ func (h *Handler) DeleteFile(ctx context.Context, r api.DeleteFileRequestObject)
 	return api.DeleteFile204Response{}, h.service.DeleteFile(ctx, r.FileID)
 }
 
-// ReleaseFile takes a file out of quarantine.
-func (h *Handler) ReleaseFile(
-	ctx context.Context,
-	r api.ReleaseFileRequestObject,
-) (api.ReleaseFileResponseObject, error) {
-	file, err := h.service.Release(ctx, r.FileID)
-	return api.ReleaseFile200JSONResponse(file), err
-}
-
 // DeleteAvatar removes the picture of the caller.
 func (h *Handler) DeleteAvatar(
 	ctx context.Context,

@@ -81,7 +81,7 @@ func (q *Queries) MarkDeleted(ctx context.Context, arg MarkDeletedParams) error 
 const records = `-- name: Records :many
 SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.original_name, f.uploaded_by, f.run_id, f.purpose,
     f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height,
-    f.metadata_removed, f.location_may_remain, f.thumbnails, f.release_requested_at,
+    f.metadata_removed, f.location_may_remain, f.thumbnails, f.release_requested_at, f.release_declined_at,
     f.text_status, f.text_failure, f.text_truncated, f.text_due_at,
     f.duration_ms, f.transcript_status, f.transcript_text, f.transcript_source, f.transcript_language,
     f.transcript_attempts, f.purge_due, f.purge_refused_at, f.lost_at, f.created_at, f.deleted_at,
@@ -120,6 +120,7 @@ type RecordsRow struct {
 	LocationMayRemain  bool
 	Thumbnails         []byte
 	ReleaseRequestedAt time.Time
+	ReleaseDeclinedAt  time.Time
 	TextStatus         string
 	TextFailure        zeronull.Text
 	TextTruncated      bool
@@ -174,6 +175,7 @@ func (q *Queries) Records(ctx context.Context, arg RecordsParams) ([]RecordsRow,
 			&i.LocationMayRemain,
 			&i.Thumbnails,
 			&i.ReleaseRequestedAt,
+			&i.ReleaseDeclinedAt,
 			&i.TextStatus,
 			&i.TextFailure,
 			&i.TextTruncated,
@@ -226,7 +228,8 @@ UPDATE files SET object_key = $2, sha256 = $3, size_bytes = $4, mime_type = $5, 
     scan_status = $7, failure_reason = $8, wait_reason = $9, width = $10, height = $11,
     metadata_removed = $12, thumbnails = $13, purge_due = $14, location_may_remain = $15, release_requested_at = $16,
     text_status = $17, text_failure = $18, text_truncated = $19,
-    duration_ms = $20, transcript_status = $21, transcript_text = $22, transcript_source = $23, transcript_language = $24
+    duration_ms = $20, transcript_status = $21, transcript_text = $22, transcript_source = $23, transcript_language = $24,
+    release_declined_at = $25
 WHERE id = $1
 `
 
@@ -255,6 +258,7 @@ type SaveFileParams struct {
 	TranscriptText     zeronull.Text
 	TranscriptSource   zeronull.Text
 	TranscriptLanguage zeronull.Text
+	ReleaseDeclinedAt  time.Time
 }
 
 func (q *Queries) SaveFile(ctx context.Context, arg SaveFileParams) error {
@@ -283,6 +287,7 @@ func (q *Queries) SaveFile(ctx context.Context, arg SaveFileParams) error {
 		arg.TranscriptText,
 		arg.TranscriptSource,
 		arg.TranscriptLanguage,
+		arg.ReleaseDeclinedAt,
 	)
 	return err
 }
