@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gabriel-vasile/mimetype"
+	"github.com/richardlehane/mscfb"
 )
 
 // officeTypes maps the folder of the main part of an Office Open XML file to its type.
@@ -43,6 +44,27 @@ func documentType(content io.ReaderAt, size int64, fallback string) string {
 	// The library takes any archive that starts with such a folder for a document.
 	if slices.Contains(slices.Collect(maps.Values(officeTypes)), fallback) {
 		return "application/zip"
+	}
+	return fallback
+}
+
+// compoundTypes maps the main stream of a file in the older formats of Office to its type.
+var compoundTypes = map[string]string{
+	"WordDocument":        "application/msword",
+	"Workbook":            "application/vnd.ms-excel",
+	"PowerPoint Document": "application/vnd.ms-powerpoint",
+}
+
+// compoundType returns the type of the Office file that a compound file is, or else fallback.
+func compoundType(content io.ReaderAt, fallback string) string {
+	compound, err := mscfb.New(content)
+	if err != nil {
+		return fallback
+	}
+	for _, entry := range compound.File {
+		if mediaType, ok := compoundTypes[entry.Name]; ok && len(entry.Path) == 0 {
+			return mediaType
+		}
 	}
 	return fallback
 }

@@ -1,12 +1,13 @@
 // Package mediatype tells the media type of a file from its bytes.
 //
 // The mimetype library names a format by the first bytes. Three kinds of file need a second look: text, which can
-// start like any format; containers of audio and video, whose tracks decide between the two; and zip archives,
-// whose directory at the end says whether they are documents. Where that look fails, because the file is damaged
+// start like any format; containers of audio and video, whose tracks decide between the two; and zip archives
+// and compound files, whose directory at the end says whether they are documents. Where that look fails, because the file is damaged
 // or its reader refuses to go on, the library's answer stands.
 package mediatype
 
 import (
+	"bytes"
 	"io"
 	"strings"
 
@@ -28,7 +29,16 @@ func Detect(content io.ReaderAt, size int64) string {
 	if text, ok := asText(head); ok && !isWrittenAsText(format, text) {
 		return textType(text)
 	}
+	if format.Is("application/pdf") {
+		// A PDF may start with other bytes, but those of an archive that holds one make it that archive.
+		before, _, _ := bytes.Cut(head, []byte("%PDF-"))
+		if holder := mimetype.Detect(before); holder.Parent() != nil && !descends(holder, plainText) {
+			format = holder
+		}
+	}
 	switch mediaType := name(format); {
+	case descends(format, "application/x-ole-storage"):
+		return compoundType(content, mediaType)
 	case descends(format, "application/zip"):
 		return documentType(content, size, mediaType)
 	case descends(format, "application/ogg"):

@@ -1,12 +1,14 @@
 package mediatype_test
 
 import (
+	"archive/tar"
 	"archive/zip"
 	"bytes"
 	"encoding/binary"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -65,6 +67,28 @@ func ogg(codecs ...string) (pages string) {
 	return pages
 }
 
+// compound returns a compound file with one empty stream, whose directory is its last sector and follows the head.
+func compound(stream string) string {
+	const sectorBytes, directory, endOfChain, none = 512, 300, 0xfffffffe, 0xffffffff
+	file := make([]byte, (directory+2)*sectorBytes)
+	put := func(at int, numbers ...uint32) {
+		for i, number := range numbers {
+			binary.LittleEndian.PutUint32(file[at+4*i:], number)
+		}
+	}
+	copy(file, "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")
+	put(24, 0x0003003e, 0x0009fffe)
+	put(44, 3, directory)
+	// The first three sectors hold the table of chains.
+	put(76, 0, 1, 2)
+	put(sectorBytes+4*directory, endOfChain)
+	root := (directory + 1) * sectorBytes
+	put(root+64, 5<<16, none, none, 1)
+	copy(file[root+128:], strings.Join(strings.Split(stream, ""), "\x00"))
+	put(root+128+64, 2<<16|uint32(2*len(stream)+2), none, none, none) //nolint:gosec // It is short.
+	return string(file)
+}
+
 func zipOf(tb testing.TB, method uint16, entries ...string) string {
 	tb.Helper()
 	var out bytes.Buffer
@@ -88,7 +112,16 @@ func examples(tb testing.TB) map[string]example {
 	}
 	long := strings.Repeat("x", mediatype.HeadBytes)
 	letter := zipOf(tb, zip.Store, "[Content_Types].xml", "", "word/document.xml", "")
+	var tape bytes.Buffer
+	writer := tar.NewWriter(&tape)
+	require.NoError(tb, writer.AddFS(fstest.MapFS{"a.pdf": {Data: []byte("%PDF-1.4\n")}}))
+	require.NoError(tb, writer.Close())
 	return map[string]example{
+		"tar of a PDF":             {tape.String(), "application/x-tar"},
+		"PDF after a line of junk": {"junk\n%PDF-1.4\n\x00", "application/pdf"},
+		"slides of PowerPoint 97":  {compound("PowerPoint Document"), "application/vnd.ms-powerpoint"},
+		"other compound file":      {compound("Contents"), "application/x-ole-storage"},
+
 		"Android's recorder":    {movie("mp42", "soun"), "audio/mp4"},
 		"Samsung's recorder":    {movie("3gp4", "soun"), "audio/mp4"},
 		"QuickTime sound":       {movie("qt  ", "soun", "meta"), "audio/mp4"},
