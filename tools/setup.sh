@@ -67,6 +67,9 @@ if [ "$purpose" != run ]; then
   have curl || want curl curl
   have python3 || want python3 python
   have pgbouncer || want pgbouncer pgbouncer
+  have exiftool || want libimage-exiftool-perl exiftool
+  have ffmpeg || want ffmpeg ffmpeg
+  have heif-enc || want libheif-examples libheif
   have npm || want 'nodejs npm' node
 fi
 if [ "$purpose" = ci ]; then

@@ -5,12 +5,21 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"example.com/bothy/services/server/internal/modules/files/domain/location/locationtest"
 	"example.com/bothy/services/server/internal/modules/files/domain/picture/picturetest"
 )
 
 func TestRewind_APhotoThatIsPendingAgainIsKept(t *testing.T) {
+	requireKeptAfterRewind(t, picturetest.JPEG(t, 40, 20, 6))
+}
+
+func TestRewind_AVideoThatIsPendingAgainIsKept(t *testing.T) {
+	requireKeptAfterRewind(t, locationtest.Located["keys.mov"](locationtest.NewStudio(t)))
+}
+
+func requireKeptAfterRewind(t *testing.T, original []byte) {
 	eachRewind(t, func(t *testing.T, s *site, keep func() func()) {
-		photo := s.Alex.Upload(s.Allgemein, "photo.jpg", picturetest.JPEG(t, 40, 20, 6))
+		photo := s.Alex.Upload(s.Allgemein, "photo", original)
 		s.Alex.Say(s.Main, "", photo.ID)
 		rewind := keep()
 		s.RunJobs()

@@ -63,9 +63,9 @@ const (
 	AddressingVirtualHost = "virtual_host"
 )
 
-// Image configures how JPEG, PNG, GIF and WebP files are prepared.
+// Image configures thumbnails, and the cleaning of photos and recordings.
 type Image struct {
-	StripMetadata bool  `key:"strip_metadata" default:"true" doc:"Whether location and camera metadata are removed."`
+	StripMetadata bool  `key:"strip_metadata" default:"true" doc:"Whether location and camera metadata are removed from photos, videos and recordings."`
 	MaxPixels     int   `key:"max_pixels" default:"120000000" min:"1" doc:"Most pixels of an image that gets thumbnails."`
 	MemoryBytes   int64 `key:"memory_bytes" default:"256MiB" min:"4MiB" max:"1TiB" doc:"Memory of one process for all the images that it decodes. An image that needs more than seven eighths of it gets no thumbnails."`
 	LargePixels   int   `key:"large_pixels" default:"6000000" min:"1" doc:"Images with more pixels wait for each other, and let all other files pass."`
@@ -83,7 +83,7 @@ type Scan struct {
 	MaxExpandedBytes  int64         `key:"max_expanded_bytes" default:"0" doc:"Most bytes that the private clamd unpacks from one file. 0: four times 'file.max_upload_bytes'. clamd takes 2GiB at most."`
 	MaxFiles          int           `key:"max_files" default:"100000" min:"1" max:"100000000" doc:"Most files that the private clamd unpacks from one file. Each picture and font of a PDF counts."`
 	MaxRecursion      int           `key:"max_recursion" default:"17" min:"1" max:"100" doc:"Deepest nesting of archives that the private clamd follows."`
-	MaxStructureBytes int64         `key:"max_structure_bytes" default:"8MiB" min:"256KiB" doc:"Most bytes of the headers and the directory of a file that are read to tell its type and whether it is encrypted."`
+	MaxStructureBytes int64         `key:"max_structure_bytes" default:"8MiB" min:"256KiB" doc:"Most bytes of the headers and the directory of a file that are read to tell its type and whether it is encrypted. It also bounds the list of places where a location is removed."`
 	ReloadInterval    time.Duration `key:"reload_interval" default:"10s" min:"1s" doc:"How often the private clamd looks for new signatures."`
 	ProbeInterval     time.Duration `key:"probe_interval" default:"10m" min:"1ms" doc:"How long a scanner that passed the probes is trusted. Any failure ends that early."`
 	ProbeTimeout      time.Duration `key:"probe_timeout" default:"5s" min:"1ms" doc:"Time in which the scanner must answer the probes."`

@@ -10,7 +10,7 @@ import (
 	"example.com/bothy/services/server/internal/modules/files/domain"
 )
 
-// withCleanedCopy returns a pending image as if its copy without metadata had been uploaded. found is true only
+// withCleanedCopy returns a pending file as if its copy without metadata had been uploaded. found is true only
 // if the store has that copy and no original. A check has then passed and purged the file, and the database has
 // since lost the result, in a failover or a rollback.
 func (s *Service) withCleanedCopy(ctx context.Context, file record) (adopted record, found bool, err error) {

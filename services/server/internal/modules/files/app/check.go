@@ -38,8 +38,9 @@ const (
 
 // Why a file waits although the scanner passes its probes.
 const (
-	waitsForVerdict = "The virus scanner gave no verdict on this file. The check will be repeated."
-	waitsForStore   = "The file store or the disk failed during the check. The check will be repeated."
+	waitsForVerdict        = "The virus scanner gave no verdict on this file. The check will be repeated."
+	waitsAfterInterruption = "The check was interrupted. It will be repeated."
+	waitsForStore          = "The file store or the disk failed during the check. The check will be repeated."
 )
 
 // outcome is how one round of a check ends: with wait, with failure, or else with result.
@@ -50,6 +51,8 @@ type outcome struct {
 	scannerAway bool
 	// scannerFailed counts the round against file.scan.attempts_max.
 	scannerFailed bool
+	// locationMayRemain marks the file while it waits.
+	locationMayRemain bool
 
 	failure api.FailureReason
 
@@ -89,7 +92,7 @@ func (s *Service) runRound(ctx context.Context, fileID ids.ID, round int64) erro
 	end, err := s.checkContent(leased, file)
 	switch {
 	case err != nil && leased.Err() != nil:
-		end = outcome{wait: "The check was interrupted. It will be repeated."}
+		end = outcome{wait: waitsAfterInterruption}
 	case err != nil:
 		s.Logger.WarnContext(ctx, "the check of a file broke off", "file_id", fileID, "error", err)
 		end = outcome{wait: waitsForStore}
@@ -190,10 +193,12 @@ func (s *Service) postpone(ctx context.Context, file record, end outcome) error 
 	if end.scannerFailed {
 		next.CheckFailures++
 	}
-	if err := s.queries.PostponeCheck(ctx, next); err != nil || string(file.WaitReason) == end.wait {
-		return err
-	}
 	waiting := file
 	waiting.WaitReason = zeronull.Text(end.wait)
+	waiting.LocationMayRemain = file.LocationMayRemain || end.locationMayRemain
+	unchanged := waiting.WaitReason == file.WaitReason && waiting.LocationMayRemain == file.LocationMayRemain
+	if err := s.queries.PostponeCheck(ctx, next); err != nil || unchanged {
+		return err
+	}
 	return s.change(ctx, file, waiting)
 }

@@ -17,7 +17,6 @@ import (
 	"example.com/bothy/services/server/internal/kernel/input"
 	"example.com/bothy/services/server/internal/modules/files/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/files/domain"
-	"example.com/bothy/services/server/internal/platform/config"
 )
 
 // declaredFile is what is known about a file before its bytes are stored.
@@ -200,11 +199,9 @@ func (s *Service) errTooManyUploads() *errs.Error {
 // fits reports whether the disk has room for size more bytes, after all uploads that are under way.
 func (s *Service) fits(ctx context.Context, free, size int64) (bool, error) {
 	underway, err := s.queries.Underway(ctx, s.Clock.Now())
-	// During its check a file is there as parts, as the joined object and in the spool of clamd.
-	copies := int64(3)
-	if s.settings.Scan.Mode == config.ScanOff {
-		copies = 2
-	}
+	// During its check a file is there as parts, as the joined object, and first in the spool of clamd and then as
+	// the cleaned copy.
+	const copies = 3
 	needed := (underway.Announced+size)*copies - underway.Arrived
 	return free-needed >= s.settings.FS.MinFreeBytes, err
 }

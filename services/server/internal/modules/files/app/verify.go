@@ -8,6 +8,7 @@ import (
 	"errors"
 	"hash"
 	"io"
+	"slices"
 
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 	"golang.org/x/sync/errgroup"
@@ -15,7 +16,6 @@ import (
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/modules/files/domain"
 	"example.com/bothy/services/server/internal/modules/files/domain/mediatype"
-	"example.com/bothy/services/server/internal/modules/files/domain/picture"
 	"example.com/bothy/services/server/internal/platform/config"
 )
 
@@ -29,9 +29,10 @@ func (s *Service) checkContent(ctx context.Context, file record) (outcome, error
 	if s.settings.Scan.Mode != config.ScanOff {
 		problem = s.scannerProblem(ctx)
 	}
-	// The first round reads the file even without a scanner, so that the uploader
-	// learns of a wrong checksum at once.
-	if problem != "" && file.session.CheckRound > 1 {
+	// The file is read once even without a scanner, so that the uploader learns at once of a wrong checksum, or of a
+	// location that will stay.
+	unread := slices.Contains([]string{"", waitsForStore, waitsAfterInterruption}, string(file.WaitReason))
+	if problem != "" && !unread {
 		return outcome{wait: problem, scannerAway: true}, nil
 	}
 	parts, err := loadParts(ctx, s.queries, file.ID)
@@ -66,6 +67,7 @@ func (s *Service) verifyAndScan(
 ) (outcome, error) {
 	seen := &contentFacts{hash: sha256.New()}
 	read := func(w io.Writer) error { return send(io.MultiWriter(seen, w)) }
+	givenUp := file.session.CheckFailures >= int64(s.settings.Scan.AttemptsMax)
 	var verdict domain.Verdict
 	var err error
 	switch {
@@ -73,13 +75,14 @@ func (s *Service) verifyAndScan(
 		verdict.Finding, err = domain.Skipped, read(io.Discard)
 	case problem != "":
 		err = read(io.Discard)
-	case file.session.CheckFailures >= int64(s.settings.Scan.AttemptsMax):
+	case givenUp:
 		// The scanner has just passed its probes again, so the fault lies with this file.
 		verdict.Finding, err = domain.Failed, read(io.Discard)
 	default:
 		verdict, err = s.scan(ctx, file.SizeBytes, read)
-		if err == nil && !verdict.Finding.Decisive() {
-			return s.awaitVerdict(ctx, file, verdict), nil
+		// A scanner that has just become unreachable was sent nothing.
+		if err == nil && !verdict.Finding.Decisive() && seen.size == 0 {
+			err = read(io.Discard)
 		}
 	}
 	switch {
@@ -90,23 +93,31 @@ func (s *Service) verifyAndScan(
 	case !bytes.Equal(seen.hash.Sum(nil), file.Sha256):
 		return outcome{failure: api.FailureReasonChecksumMismatch}, nil
 	}
-	mediaType, err := s.detectType(ctx, file, seen.head)
+	file.MimeType, err = s.detectType(ctx, file, seen.head)
 	switch {
 	case err != nil:
 		return outcome{}, err
-	case domain.DeniedType(s.settings.DeniedMIMETypes, mediaType) && verdict.Finding != domain.Infected:
+	case domain.DeniedType(s.settings.DeniedMIMETypes, file.MimeType) && verdict.Finding != domain.Infected:
 		return outcome{failure: api.FailureReasonFileTypeDenied}, nil
 	case problem != "":
-		return outcome{wait: problem, scannerAway: true}, nil
+		return s.withLocationMark(ctx, outcome{wait: problem, scannerAway: true}, file, seen.head)
 	case verdict.Finding == domain.Clean:
-		if verdict, err = s.confirmClean(ctx, file, seen.head, mediaType); err != nil {
+		if verdict, err = s.confirmClean(ctx, file, seen.head, file.MimeType); err != nil {
 			return outcome{}, err
 		}
-		if !verdict.Finding.Decisive() {
-			return s.awaitVerdict(ctx, file, verdict), nil
-		}
 	}
-	return s.applyVerdict(ctx, file, mediaType, verdict)
+	// A scanner that has failed too often is not asked again, so its failure is the verdict.
+	if !verdict.Finding.Decisive() && !givenUp {
+		return s.withLocationMark(ctx, s.awaitVerdict(ctx, file, verdict), file, seen.head)
+	}
+	return s.applyVerdict(ctx, file, seen.head, verdict)
+}
+
+// withLocationMark completes the outcome of a round that waits. The file can be sent from now on, so its uploader
+// has to know whether a location will stay in it.
+func (s *Service) withLocationMark(ctx context.Context, end outcome, file record, head []byte) (_ outcome, err error) {
+	end.locationMayRemain, err = s.foreseeLocation(ctx, file, head)
+	return end, err
 }
 
 // awaitVerdict ends a round in which the scanner has decided nothing.
@@ -151,20 +162,18 @@ func (s *Service) scannerProblem(ctx context.Context) string {
 func (s *Service) applyVerdict(
 	ctx context.Context,
 	file record,
-	mediaType string,
+	head []byte,
 	verdict domain.Verdict,
 ) (outcome, error) {
 	status, reason := verdict.Finding.Status()
-	file.UploadState, file.MimeType = api.FileUploadStateComplete, mediaType
+	file.UploadState = api.FileUploadStateComplete
 	file.ScanStatus, file.FailureReason = status, zeronull.Text(reason)
 	if verdict.Finding == domain.Infected {
 		return outcome{result: file, signature: verdict.Detail}, nil
 	}
-	// An image in quarantine is cleaned too, so that it has no location in it if an owner releases it.
-	if picture.Supported(mediaType) {
-		if err := s.prepareImage(ctx, &file); err != nil {
-			return outcome{}, err
-		}
+	// A file in quarantine is cleaned too, so that it has no location in it if an owner releases it.
+	if err := s.removeLocation(ctx, &file, head); err != nil {
+		return outcome{}, err
 	}
 	if file.isAvatar() && len(file.Thumbnails) == 0 {
 		return outcome{failure: api.FailureReasonFileTypeDenied}, nil

@@ -3,10 +3,9 @@ package mediatype
 import (
 	"bytes"
 	"io"
-	"iter"
-	"math/bits"
 	"regexp"
 
+	"example.com/bothy/services/server/internal/modules/files/domain/ebml"
 	"example.com/bothy/services/server/internal/modules/files/domain/isobox"
 )
 
@@ -53,60 +52,25 @@ func movieTracks(content io.ReaderAt, size int64) tracks {
 	return found
 }
 
-// The ids of the Matroska elements that lead to the kind of a track.
-const (
-	idSegment    = "\x18\x53\x80\x67"
-	idTracks     = "\x16\x54\xae\x6b"
-	idTrackEntry = "\xae"
-	idTrackType  = "\x83"
-)
-
 // matroskaTracks reads the list of tracks of a WebM or Matroska file, which precedes the samples.
 func matroskaTracks(head []byte) (found tracks) {
-	for segment := range elements(head, idSegment) {
-		for list := range elements(segment, idTracks) {
-			for entry := range elements(list, idTrackEntry) {
-				for kind := range elements(entry, idTrackType) {
-					found.video = found.video || bytes.HasSuffix(kind, []byte{1})
-					found.audio = found.audio || bytes.HasSuffix(kind, []byte{2})
-				}
+	content := bytes.NewReader(head)
+	var descend func(start, end int64, path ...string)
+	descend = func(start, end int64, path ...string) {
+		if len(path) == 0 {
+			found.video = found.video || bytes.HasSuffix(head[start:end], []byte{1})
+			found.audio = found.audio || bytes.HasSuffix(head[start:end], []byte{2})
+			return
+		}
+		// An element that is longer than the head comes with an error, and is read as far as it goes.
+		for element := range ebml.Walk(content, start, end) {
+			if element.ID == path[0] {
+				descend(element.Body, element.End, path[1:]...)
 			}
 		}
 	}
+	descend(0, content.Size(), ebml.Segment, ebml.Tracks, ebml.TrackEntry, ebml.TrackType)
 	return found
-}
-
-// elements yields the content of each EBML element in data that has that id. One that is longer than data ends with
-// it. That includes one of unknown size, which browsers write while they record.
-func elements(data []byte, id string) iter.Seq[[]byte] {
-	// The leading zeros of an id or a size say how many more bytes it has.
-	width := func(at int) int {
-		if at >= len(data) {
-			return 1
-		}
-		return bits.LeadingZeros8(data[at]) + 1
-	}
-	return func(yield func([]byte) bool) {
-		for at := 0; ; {
-			sizeAt := at + width(at)
-			body := sizeAt + width(sizeAt)
-			if body > len(data) {
-				return
-			}
-			size := int(data[sizeAt] & (0xff >> width(sizeAt)))
-			for _, b := range data[sizeAt+1 : body] {
-				size = min(size<<8|int(b), len(data))
-			}
-			if data[sizeAt] == 0xff {
-				size = len(data)
-			}
-			end := min(body+size, len(data))
-			if string(data[at:sizeAt]) == id && !yield(data[body:end]) {
-				return
-			}
-			at = end
-		}
-	}
 }
 
 // An Ogg stream begins with a page of its own, whose one segment starts with the name of the codec.

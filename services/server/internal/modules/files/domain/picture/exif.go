@@ -46,6 +46,9 @@ func orientationIn(block []byte) Orientation {
 	return Upright
 }
 
+// BareExif returns an Exif block that has the orientation of block, and nothing else.
+func BareExif(block []byte) []byte { return orientationIn(block).exif() }
+
 func (o Orientation) exif() []byte {
 	return []byte{
 		'M', 'M', 0, 42, 0, 0, 0, 8, // big-endian, directory at 8

@@ -31,8 +31,16 @@ var keptSegments = map[byte]string{markerApp0: "JFIF\x00", markerApp2: "ICC_PROF
 // jpeg treats pixel data and stray bytes alike: it copies up to the next
 // marker. So it also finds metadata between the scans of a progressive image.
 func (s *stripper) jpeg() error {
+	// Some encoders leave a few bytes between segments, too few for a position.
+	const harmlessStrays = 8
+	inScan, strays := false, 0
 	for {
-		if err := s.keepUntilMarker(); err != nil {
+		passed, err := s.keepUntilMarker()
+		if !inScan {
+			strays += passed
+			s.damaged = s.damaged || strays > harmlessStrays
+		}
+		if err != nil {
 			return err
 		}
 		next, err := s.peek(2)
@@ -44,9 +52,14 @@ func (s *stripper) jpeg() error {
 			return s.keep(2)
 		case marker == markerFill:
 			err = s.keep(1)
+		case marker == markerStart && s.damaged && !inScan:
+			// This is the preview in an Exif block of the wrong length. Its end would be taken for that of the photo.
+			return ErrMalformed
 		case marker == markerStuffing, marker == markerTemporary, marker >= markerRestart0 && marker <= markerStart:
 			err = s.keep(2)
 		default:
+			s.damaged = s.damaged || marker < markerBaseline
+			inScan = marker == markerScan
 			err = s.jpegSegment(marker)
 		}
 		if err != nil {
@@ -55,16 +68,20 @@ func (s *stripper) jpeg() error {
 	}
 }
 
-func (s *stripper) keepUntilMarker() error {
+// keepUntilMarker returns how many bytes it has kept, not counting zeros.
+func (s *stripper) keepUntilMarker() (passed int, err error) {
 	for {
 		data, err := s.in.ReadSlice(markerFill)
 		if err == nil {
-			s.write(data[:len(data)-1])
-			return s.in.UnreadByte()
+			data = data[:len(data)-1]
 		}
-		s.write(data)
+		s.pass(data)
+		passed += len(data) - bytes.Count(data, []byte{0})
+		if err == nil {
+			return passed, s.in.UnreadByte()
+		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
-			return err
+			return passed, err
 		}
 	}
 }
@@ -77,6 +94,7 @@ func (s *stripper) jpegSegment(marker byte) error {
 	// The length counts its own two bytes.
 	payload := int(binary.BigEndian.Uint16(head[2:])) - 2
 	if payload < 0 {
+		s.damaged = true
 		return s.keep(segmentHeadBytes)
 	}
 	whole := int64(segmentHeadBytes + payload)

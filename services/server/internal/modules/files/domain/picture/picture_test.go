@@ -2,6 +2,7 @@ package picture_test
 
 import (
 	"bytes"
+	"errors"
 	"image"
 	"image/gif"
 	"image/jpeg"
@@ -158,7 +159,7 @@ func FuzzStrip(f *testing.F) {
 			return
 		}
 		stripped, orientation, err := strip(content, mediaType)
-		if err != nil {
+		if err != nil && !errors.Is(err, picture.ErrDamaged) {
 			require.ErrorIs(t, err, picture.ErrMalformed)
 			return
 		}

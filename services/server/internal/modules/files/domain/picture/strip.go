@@ -12,6 +12,10 @@ import (
 // that metadata cannot be told from pixels.
 var ErrMalformed = errors.New("malformed image")
 
+// ErrDamaged means that an image was copied to its end, but that a wrong length or stray bytes may have carried
+// metadata into the copy.
+var ErrDamaged = errors.New("damaged image")
+
 // Output receives a stripped image. WebP states its length at the front, which
 // is only known at the end.
 type Output interface {
@@ -35,7 +39,8 @@ func Supported(mediaType string) bool { return strippers[mediaType] != nil }
 
 // Strip copies an image of a supported type without its metadata, in constant
 // memory. Colour profiles, animation and the orientation stay. An image that
-// breaks off is copied as far as it goes. The error is ErrMalformed, or one of in or out.
+// breaks off is copied as far as it goes. The error is ErrMalformed,
+// ErrDamaged, or one of in or out.
 func Strip(out Output, in io.Reader, mediaType string) (Orientation, error) {
 	source := &faultKeeper{Reader: in}
 	s := &stripper{in: bufio.NewReader(source), out: bufio.NewWriter(out), patch: out, orientation: Upright}
@@ -46,7 +51,10 @@ func Strip(out Output, in io.Reader, mediaType string) (Orientation, error) {
 	if err != nil && !ended(err) {
 		return 0, err
 	}
-	return s.orientation, s.out.Flush()
+	if err := s.out.Flush(); err != nil || !s.damaged && !s.kept.found {
+		return s.orientation, err
+	}
+	return s.orientation, ErrDamaged
 }
 
 func ended(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
@@ -72,6 +80,9 @@ type stripper struct {
 	patch       io.WriterAt
 	written     int64
 	orientation Orientation
+	// kept watches what is copied as pixels or colours.
+	kept    metadataWatcher
+	damaged bool
 }
 
 // write needs no error check: the buffer keeps the first error for Flush.
@@ -83,9 +94,21 @@ func (s *stripper) write(pieces ...[]byte) {
 }
 
 func (s *stripper) keep(n int64) error {
-	copied, err := io.CopyN(s.out, s.in, n)
-	s.written += copied
-	return err
+	for n > 0 {
+		data, err := s.in.Peek(int(min(n, int64(s.in.Size()))))
+		s.pass(data)
+		n -= int64(len(data))
+		if _, _ = s.in.Discard(len(data)); err != nil { // They are in the buffer.
+			return err
+		}
+	}
+	return nil
+}
+
+// pass writes bytes of the original.
+func (s *stripper) pass(data []byte) {
+	s.kept.watch(data)
+	s.write(data)
 }
 
 func (s *stripper) drop(n int64) error {

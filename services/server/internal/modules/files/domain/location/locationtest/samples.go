@@ -1,0 +1,201 @@
+package locationtest
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/stretchr/testify/require"
+
+	"example.com/bothy/services/server/internal/modules/files/domain/picture/picturetest"
+)
+
+const (
+	pictures = "-f lavfi -i testsrc=size=64x48:rate=4:duration=2 "
+	sound    = "-f lavfi -i sine=duration=2:sample_rate=8000 "
+	film     = pictures + sound + "-pix_fmt yuv420p "
+	located  = "-metadata location=" + position + " "
+	inPieces = "-g 2 -movflags frag_keyframe+empty_moov"
+)
+
+// Box returns a box of the ISO base media file format.
+func Box(kind string, content ...[]byte) []byte {
+	body := slices.Concat(content...)
+	return slices.Concat(number(binary.BigEndian, len(body)+8, 4), []byte(kind), body)
+}
+
+func number(order binary.AppendByteOrder, value, width int) []byte {
+	data := order.AppendUint64(nil, uint64(value)) //nolint:gosec // No sample has a negative one.
+	if order == binary.AppendByteOrder(binary.BigEndian) {
+		return data[8-width:]
+	}
+	return data[:width]
+}
+
+// tag lets exiftool write the location into every place that it knows in the file name.
+func (s Studio) tag(name string) []byte {
+	s.run("exiftool -m -overwrite_original -GPSLatitude=57.0686 -GPSLatitudeRef=N -GPSAreaInformation=" + Place +
+		" -XMP:GPSLatitude=57.0686 -XMP:City=" + Place + " -IPTC:City=" + Place + " -EXIF:Orientation#=6 " + name)
+	return s.read(name)
+}
+
+func (s Studio) photo() []byte {
+	s.write("photo.jpg", picturetest.Plain(s.t, "image/jpeg", 64, 48))
+	return s.tag("photo.jpg")
+}
+
+func (s Studio) heif(name string) []byte {
+	s.write("plain.jpg", picturetest.Plain(s.t, "image/jpeg", 64, 64))
+	s.run("heif-enc plain.jpg -o " + name)
+	return s.tag(name)
+}
+
+// subtitled returns a film with text as its two subtitles.
+func (s Studio) subtitled(name, text, arguments string) []byte {
+	s.write("text.srt", []byte("1\n00:00:00,000 --> 00:00:01,000\n"+text+"\n\n"+
+		"2\n00:00:01,000 --> 00:00:02,000\n"+text+"\n"))
+	return s.ffmpeg(name, "-i text.srt "+film+arguments)
+}
+
+// actionCamera returns a film with a track of camera motion, made from one of subtitles of the same size.
+func (s Studio) actionCamera(arguments string) []byte {
+	const positionRecord = "\x00\x00\x05\x00"
+	record := []byte(positionRecord)
+	for _, value := range []float64{57.0686, -3.669, 339} {
+		record = binary.LittleEndian.AppendUint64(record, math.Float64bits(value))
+	}
+	record = append(record, Place...)
+	text := strings.Repeat("x", len(record)-2)
+	content := s.subtitled("camm.mp4", text, "-c:s mov_text "+arguments)
+	return []byte(strings.NewReplacer("sbtl", "meta", "tx3g", "camm",
+		string(number(binary.BigEndian, len(text), 2))+text, string(record)).Replace(string(content)))
+}
+
+// InLastBox appends to the content of the mdat box that ends a film.
+func (s Studio) InLastBox(content, more []byte) []byte {
+	at := bytes.Index(content, []byte("mdat")) - 4
+	require.Len(s.t, content, at+int(binary.BigEndian.Uint32(content[at:])))
+	return slices.Concat(content[:at], Box("mdat", content[at+8:], more))
+}
+
+// Located makes, by the name of the file, each sample whose location can be removed.
+var Located = map[string]func(s Studio) []byte{
+	"photo.heic": func(s Studio) []byte { return s.heif("a.heic") },
+	"photo.avif": func(s Studio) []byte { return s.heif("a.avif") },
+	"motion.heic": func(s Studio) []byte {
+		return append(s.heif("a.heic"), Box("mpvd", s.ffmpeg("a.mov", film+located))...)
+	},
+	"edited.heic": func(s Studio) []byte { return s.InLastBox(s.heif("a.heic"), []byte(Place)) },
+	"sequence.avifs": func(s Studio) []byte {
+		s.ffmpeg("a.avif", pictures+"-pix_fmt yuv420p -cpu-used 8")
+		return s.tag("a.avif")
+	},
+	"photo.jxl": func(s Studio) []byte {
+		s.ffmpeg("a.jxl", pictures+"-frames:v 1")
+		return s.tag("a.jxl")
+	},
+	"scan.tiff": func(s Studio) []byte {
+		s.ffmpeg("a.tiff", pictures+"-frames:v 1")
+		return s.tag("a.tiff")
+	},
+	"pages.tiff":      func(s Studio) []byte { return s.pages(newTIFF(binary.BigEndian, 4)) },
+	"big-intel.tiff":  func(s Studio) []byte { return s.pages(newTIFF(binary.LittleEndian, 8)) },
+	"big-endian.tiff": func(s Studio) []byte { return s.pages(newTIFF(binary.BigEndian, 8)) },
+	"raw.nef":         func(s Studio) []byte { return s.Raw("NIKON CORPORATION", nikonNote()) },
+
+	"loci.mp4":      func(s Studio) []byte { return s.ffmpeg("a.mp4", film+located+"-movflags faststart") },
+	"phone.3gp":     func(s Studio) []byte { return s.ffmpeg("a.3gp", film+located+"-c:v libx264 -c:a aac") },
+	"fragments.mp4": func(s Studio) []byte { return s.ffmpeg("a.mp4", film+located+inPieces) },
+	"upright.mov": func(s Studio) []byte {
+		s.ffmpeg("a.mov", film)
+		return s.ffmpeg("b.mov", "-i a.mov -c copy -metadata:s:v rotate=90 "+located)
+	},
+	"keys.mov": func(s Studio) []byte {
+		return s.ffmpeg("a.mov",
+			film+"-movflags use_metadata_tags -metadata com.apple.quicktime.location.ISO6709="+position)
+	},
+	"tagged.mp4": func(s Studio) []byte {
+		s.ffmpeg("a.mp4", film)
+		s.run("exiftool -overwrite_original -Keys:GPSCoordinates=57.0686,-3.669 -XMP:City=" + Place +
+			" -ItemList:GPSCoordinates=57.0686,-3.669 -UserData:GPSCoordinates=57.0686,-3.669 a.mp4")
+		return s.read("a.mp4")
+	},
+	"edited.mp4": func(s Studio) []byte { return append(s.ffmpeg("a.mp4", film), Box("free", []byte(position))...) },
+	"memo.m4a": func(s Studio) []byte {
+		s.photo()
+		return s.ffmpeg("a.m4a",
+			"-i photo.jpg "+sound+located+"-map 0 -map 1 -c:v copy -disposition:v attached_pic -metadata title=Minutes")
+	},
+	"frames.mov": func(s Studio) []byte {
+		s.photo()
+		return s.ffmpeg("a.mov", "-i photo.jpg -c copy")
+	},
+	"action.mp4":           func(s Studio) []byte { return s.actionCamera("") },
+	"action-fragments.mp4": func(s Studio) []byte { return s.actionCamera(inPieces) },
+	"action-chained.mp4":   func(s Studio) []byte { return s.actionCamera(inPieces + "+omit_tfhd_offset") },
+	"action-streamed.mp4":  func(s Studio) []byte { return s.actionCamera(inPieces + "+default_base_moof") },
+	"drone.mp4":            func(s Studio) []byte { return s.subtitled("a.mp4", droneText, "-c:s mov_text") },
+	"dashcam.mp4": func(s Studio) []byte {
+		block := Box("free", []byte("GPS "+position), make([]byte, 100))
+		return s.InLastBox(s.ffmpeg("a.mp4", film+"-movflags faststart"), slices.Concat(block, []byte("frame"), block))
+	},
+	"clip.mkv": func(s Studio) []byte {
+		s.photo()
+		return s.ffmpeg("a.mkv", film+located+"-attach photo.jpg -metadata:s:t mimetype=image/jpeg")
+	},
+	"clip.webm": func(s Studio) []byte { return s.ffmpeg("a.webm", film+located+"-c:v libvpx -live 1") },
+}
+
+const droneText = "F/2.8, SS 320, ISO 100, EV 0, GPS (-3.6690, 57.0686, 19), D 24.26m, H 6.00m"
+
+// Ordinary makes each sample that has nothing to remove.
+var Ordinary = map[string]func(s Studio) []byte{
+	"screen.mp4":    func(s Studio) []byte { return s.ffmpeg("a.mp4", film) },
+	"screen.mov":    func(s Studio) []byte { return s.ffmpeg("a.mov", film+"-timecode 01:00:00:00 -c:a pcm_s16le") },
+	"screen.mkv":    func(s Studio) []byte { return s.ffmpeg("a.mkv", film) },
+	"screen.webm":   func(s Studio) []byte { return s.ffmpeg("a.webm", film+"-c:v libvpx -live 1") },
+	"screen.bmp":    func(s Studio) []byte { return s.ffmpeg("a.bmp", pictures+"-frames:v 1") },
+	"screen.jxl":    func(s Studio) []byte { return s.ffmpeg("a.jxl", pictures+"-frames:v 1") },
+	"screen.tiff":   func(s Studio) []byte { return s.ffmpeg("a.tiff", pictures+"-frames:v 1") },
+	"subtitles.mp4": func(s Studio) []byte { return s.subtitled("a.mp4", "Pi is 3.14159, says the GPS.", "-c:s mov_text") },
+	"subtitles.mkv": func(s Studio) []byte { return s.subtitled("a.mkv", "Pi is 3.14159, says the GPS.", "") },
+	"voice.webm":    func(s Studio) []byte { return s.ffmpeg("a.webm", sound+"-live 1") },
+	"voice.mp4":     func(s Studio) []byte { return s.ffmpeg("a.mp4", sound+inPieces) },
+	"voice.ogg":     func(s Studio) []byte { return s.ffmpeg("a.ogg", sound+"-c:a libopus") },
+	"voice.wav":     func(s Studio) []byte { return s.ffmpeg("a.wav", sound) },
+	"song.m4a":      func(s Studio) []byte { return s.ffmpeg("a.m4a", sound+"-metadata title=Air -metadata artist=Sam") },
+	"song.mp3":      func(s Studio) []byte { return s.ffmpeg("a.mp3", sound+"-metadata title=Air") },
+	"unfinished.webm": func(s Studio) []byte {
+		content := s.ffmpeg("a.webm", sound+"-live 1")
+		return content[:len(content)-100]
+	},
+	"unfinished.mp4": func(s Studio) []byte {
+		content := s.ffmpeg("a.mp4", film+"-movflags faststart")
+		return content[:len(content)-100]
+	},
+}
+
+// Uncleanable makes each sample that keeps a location, or may.
+var Uncleanable = map[string]func(s Studio) []byte{
+	"clip.avi":  func(s Studio) []byte { return s.ffmpeg("a.avi", film) },
+	"clip.mts":  func(s Studio) []byte { return s.ffmpeg("a.m2ts", film) },
+	"clip.ts":   func(s Studio) []byte { return s.ffmpeg("a.ts", film) },
+	"photo.jp2": func(s Studio) []byte { return s.ffmpeg("a.jp2", pictures+"-frames:v 1") },
+	"memo.mp3":  func(s Studio) []byte { return s.ffmpeg("a.mp3", sound+located) },
+	"memo.ogg":  func(s Studio) []byte { return s.ffmpeg("a.ogg", sound+located+"-c:a libopus") },
+	"drone.mkv": func(s Studio) []byte { return s.subtitled("a.mkv", droneText, "") },
+	"photo.raf": func(s Studio) []byte { return append([]byte("FUJIFILMCCD-RAW 0201\x00\x00"), s.photo()...) },
+	"photo.cr3": func(s Studio) []byte {
+		return bytes.ReplaceAll(s.ffmpeg("a.mov", film+located), []byte("avc1"), []byte("CRAW"))
+	},
+	"cut.mov": func(s Studio) []byte {
+		content := s.ffmpeg("a.mov", film+located)
+		return content[:len(content)-1]
+	},
+	"trailer.mp4": func(s Studio) []byte { return append(s.ffmpeg("a.mp4", film), "\x01\x02\x03\x04"+position...) },
+	"camcorder.mp4": func(s Studio) []byte {
+		return s.InLastBox(s.ffmpeg("a.mp4", film+"-movflags faststart"), []byte("\x08\x00\x20\x0c\x9a\x66MDPM"))
+	},
+}
