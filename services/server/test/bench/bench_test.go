@@ -23,6 +23,8 @@ func tiny(t *testing.T, only string, environ ...string) options {
 		strings.Fields(
 			"-duration 90ms -runs 1 -clients 2 -burst-clients 20 -sockets 4 -idle-sockets 10 -file-size 9MiB -people 50 -channels 3 -messages 10000",
 		),
+		"-documents",
+		"10",
 		"-pieces",
 		"20",
 		"-only",
@@ -48,7 +50,7 @@ func TestEveryScenarioRunsAndLeavesNothing(t *testing.T) {
 
 	for _, row := range []string{
 		"2 clients, 1 thread, p99 to p50", "two nodes, p99", "statements, 4 sockets", "each of 10 idle sockets",
-		"typed messages", "draft saves", "read states",
+		"typed messages", "draft saves", "read states", "absent word",
 		"memory growth", "1 MiB file, added to clamd", "2 clients afterwards", "getSnapshot", "to one watcher",
 	} {
 		assert.Contains(t, out.String(), row)

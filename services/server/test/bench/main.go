@@ -37,6 +37,12 @@ var scenarios = []scenario{
 	{name: "progress", title: "a reply that is streamed to watchers on two nodes", measure: measureProgress},
 	{name: "burst", title: "very many clients at once", measure: measureBurst},
 	{
+		name:      "documents",
+		title:     "search in the text of files, against a tenth of them",
+		measure:   measureDocuments,
+		onRequest: true,
+	},
+	{
 		name:      "operations",
 		title:     "every operation, against an instance with a tenth of everything",
 		measure:   measureOperations,

@@ -24,7 +24,7 @@ type options struct {
 	fileBytes         int64
 
 	clients, burstClients, rate, sockets, idleSockets int
-	pieces, people, channels, messages                int
+	pieces, people, channels, messages, documents     int
 
 	// calls selects what operations times, and worst is how many it lists.
 	calls regexp.Regexp
@@ -44,7 +44,7 @@ func parseOptions(args, environ []string, usage io.Writer) (options, error) {
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
 	flags.SetOutput(usage)
 	only := flags.String("only", "",
-		"scenarios, separated by commas: "+scenarioNames()+" (default all but operations)")
+		"scenarios, separated by commas: "+scenarioNames()+" (default all but documents and operations)")
 	flags.TextVar(&o.calls, "calls", regexp.MustCompile(""), "regular expression for the calls that operations times")
 	flags.StringVar(&o.bothy, "bothy", "bin/bothy", "the program to measure")
 	flags.StringVar(&o.baseline, "baseline", "", "an earlier build of the program, which send is compared with")
@@ -72,6 +72,7 @@ func parseOptions(args, environ []string, usage io.Writer) (options, error) {
 		{&o.people, "people", 1000, 1, "people on the instance"},
 		{&o.channels, "channels", 500, 1, "channels of the larger instance in operations"},
 		{&o.messages, "messages", 2_000_000, 10_000, "messages of the larger instance in operations"},
+		{&o.documents, "documents", 2000, 10, "text files in documents"},
 		{&o.worst, "worst", 10, 1, "how many of the worst calls operations lists"},
 	}
 	for _, c := range counts {

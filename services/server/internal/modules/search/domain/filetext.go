@@ -16,8 +16,8 @@ const (
 	// pairKeys is how many keys all pairs of neighbouring words share. It bounds the size of the index, and is far
 	// above the number of pairs in most files.
 	pairKeys = 1 << 20
-	// markBytes is the distance of the marks in a text, and so about what a snippet has to read of it.
-	markBytes = 8 << 10
+	// markBytes is the distance of the marks in a text. A snippet reads twice that, which leaves room for any phrase.
+	markBytes = 2 << 10
 )
 
 // FileText is the text of one attachment.
