@@ -16,6 +16,8 @@ export default defineConfig({
     locale: 'en-GB',
     screenshot: 'only-on-failure',
     launchOptions: {
+      // A microphone that beeps. A page still needs the permission.
+      args: ['--use-fake-device-for-media-stream'],
       executablePath: execFileSync('sh', ['-c', 'command -v "$0"', chromium], { encoding: 'utf8' }).trim(),
     },
   },

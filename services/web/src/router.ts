@@ -10,6 +10,9 @@ export const segments = computed(() => address.value.pathname.split('/').filter(
 export const openChannelId = computed(() => (segments.value[0] === 'c' ? segments.value[1] : undefined));
 export const openThreadId = computed(() => (segments.value[0] === 'c' ? segments.value[3] : undefined));
 
+/** Whether the channel's files are shown instead of its messages, from /c/CHANNEL/files. */
+export const filesOpen = computed(() => segments.value[0] === 'c' && segments.value[2] === 'files');
+
 export function navigate(path: string, how: 'push' | 'replace' = 'push'): void {
   const unchanged = path === location.pathname + location.search;
   history[how === 'push' && !unchanged ? 'pushState' : 'replaceState'](null, '', path);
@@ -17,6 +20,7 @@ export function navigate(path: string, how: 'push' | 'replace' = 'push'): void {
 }
 
 export const channelPath = (channelId: string) => `/c/${channelId}`;
+export const filesPath = (channelId: string) => `/c/${channelId}/files`;
 export const threadPath = (thread: Pick<Thread, 'id' | 'channel_id'>) => `/c/${thread.channel_id}/t/${thread.id}`;
 /** Holds only the message's id, so that it outlives a move of the thread. */
 export const messagePath = (messageId: string) => `/m/${messageId}`;

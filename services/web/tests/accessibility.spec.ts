@@ -5,7 +5,17 @@ import { startServer } from './support/server';
 import { tour } from './support/tour';
 
 /** These hold every colour and the phone's own controls. The others are only measured in the second round. */
-const checkedTwice = ['sign-in', 'approval', 'failed', 'channel', 'markdown', 'new-grant', 'navigation'];
+const checkedTwice = [
+  'sign-in',
+  'approval',
+  'failed',
+  'channel',
+  'markdown',
+  'media',
+  'recording',
+  'new-grant',
+  'navigation',
+];
 
 test('no screen has a serious violation, or is wider than a phone', async ({ newPage }) => {
   test.setTimeout(240_000);

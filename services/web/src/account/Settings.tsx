@@ -1,7 +1,7 @@
 import { useRef, useState } from 'preact/hooks';
 import { TokenList } from '../admin/lazy';
 import { api, call } from '../api/client';
-import { fileState } from '../chat/Attachments';
+import { fileState } from '../files/FileFace';
 import { me } from '../state/directory';
 import { files, putFile } from '../state/files';
 import { askPermission, permission } from '../state/notifications';

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { api, call } from '../api/client';
 import type { Storage as StorageState, StoredFile } from '../api/types';
-import { fileState } from '../chat/Attachments';
+import { fileState } from '../files/FileFace';
 import { messagePath } from '../router';
 import { principal } from '../state/directory';
 import { Row, Rows, Section } from '../ui/controls';

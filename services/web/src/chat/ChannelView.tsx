@@ -1,9 +1,10 @@
-import { Hash, MessageSquareText, Pin, Search, Settings, Users } from 'lucide-preact';
+import { FolderOpen, Hash, MessageSquareText, Pin, Search, Settings, Users } from 'lucide-preact';
 import { useEffect, useLayoutEffect } from 'preact/hooks';
 import { ChannelDialog } from '../admin/lazy';
 import { api } from '../api/client';
 import type { Channel } from '../api/types';
-import { address, navigate, openThreadId } from '../router';
+import { ChannelFiles } from '../files/lazy';
+import { address, filesOpen, filesPath, navigate, openThreadId } from '../router';
 import { rightsIn } from '../state/access';
 import { channelName, channels, placeName } from '../state/directory';
 import { Stored } from '../state/stored';
@@ -34,8 +35,9 @@ export function ChannelView({ channelId }: { channelId: string }) {
 
   useLayoutEffect(() => {
     const jumping = address.value.searchParams.has('at');
-    if (channel?.main_thread_id && !threadId && !touch.value && !jumping) focusComposer(channel.main_thread_id);
-  }, [threadId]);
+    const writing = !threadId && !filesOpen.value && !touch.value && !jumping;
+    if (channel?.main_thread_id && writing) focusComposer(channel.main_thread_id);
+  }, [threadId, filesOpen.value]);
 
   if (!channel) {
     return (
@@ -46,6 +48,7 @@ export function ChannelView({ channelId }: { channelId: string }) {
       </Screen>
     );
   }
+  if (filesOpen.value) return <ChannelFiles channel={channel} />;
   return (
     <>
       {(wide.value || !threadId) && (
@@ -86,6 +89,7 @@ function ChannelHeader({ channel }: { channel: Channel }) {
       {channel.kind === 'text' && (
         <IconButton icon={MessageSquareText} label="Threads" onClick={() => openDialog(threadList)} />
       )}
+      <IconButton icon={FolderOpen} label="Files" onClick={() => navigate(filesPath(channel.id))} />
       <IconButton icon={Pin} label="Pinned messages" onClick={() => openDialog(<Pins channelId={channel.id} />)} />
       {channel.kind !== 'dm' && (
         <IconButton

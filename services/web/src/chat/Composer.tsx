@@ -3,13 +3,18 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import { sendTyping } from '../api/gateway';
 import { rightsIn } from '../state/access';
 import { myId } from '../state/directory';
-import { drafts, messages, timelines } from '../state/stores';
+import { drafts, messages, recordings, timelines } from '../state/stores';
 import { createTypingAnnouncer, typingIn } from '../state/typing';
 import { uploadsTo, type Destination } from '../state/uploads';
+import { touch } from '../state/view';
 import { IconButton } from '../ui/controls';
+import { RecorderBar } from '../voice/lazy';
+import { RecordButton } from '../voice/RecordButton';
+import { recorderIn } from '../voice/recorder';
 import { awaitingUploads, editing, focusRequest, quoting, sendDraft } from './compose';
 import { MessageInput } from './MessageInput';
 import { Quote } from './MessageRow';
+import { isWritten } from './preview';
 import { AttachButton, Tray, uploadAll } from './Tray';
 
 /** All composers share it, because the server limits the notices of the whole socket. */
@@ -28,7 +33,7 @@ function editLastOwn(threadId: string): void {
     ?.messageIds()
     .findLast((id) => {
       const message = messages.peek(id);
-      return message?.kind === 'text' && message.author.id === myId.value && !message.deleted_at;
+      return !!message && isWritten(message) && message.author.id === myId.value && !message.deleted_at;
     });
 }
 
@@ -39,10 +44,11 @@ export function Composer({ threadId, channelId, label }: { threadId: string; cha
   const quoted = quoting.get(threadId);
   const uploads = uploadsTo(threadId);
   const destination = rightsIn(channelId).upload ? draftDestination(threadId, channelId) : undefined;
+  const spoken = recorderIn(threadId)?.phase === 'recording' || !!recordings.waitingIn(threadId);
   const unquote = () => quoting.set(threadId, undefined);
 
   function submit() {
-    sendDraft(threadId);
+    void sendDraft(threadId);
     announcer.sent();
   }
 
@@ -73,10 +79,12 @@ export function Composer({ threadId, channelId, label }: { threadId: string; cha
           fileIds={draft.file_ids}
           onRemove={(id) => drafts.edit(threadId, { file_ids: draft.file_ids.filter((other) => other !== id) })}
         />
+        {(spoken || recorderIn(threadId)) && <RecorderBar threadId={threadId} />}
         <div class="input-line">
           {destination && <AttachButton destination={destination} />}
           <MessageInput
             label={label}
+            placeholder={spoken ? 'Add a caption, if you like' : label}
             input={input}
             channelId={channelId}
             value={draft.content_md}
@@ -86,13 +94,15 @@ export function Composer({ threadId, channelId, label }: { threadId: string; cha
             onUpWhenEmpty={() => editLastOwn(threadId)}
             onFiles={destination && ((files) => uploadAll(files, destination))}
           />
+          {destination && <RecordButton threadId={threadId} channelId={channelId} />}
           <IconButton
             icon={ArrowUp}
             label="Send"
-            class={draft.content_md.trim() || draft.file_ids.length ? 'send ready' : 'send'}
+            class={spoken || draft.content_md.trim() || draft.file_ids.length ? 'send ready' : 'send'}
             onClick={() => {
               submit();
-              input.current?.focus();
+              // Whoever has spoken on a touch screen does not want its keyboard.
+              if (!spoken || !touch.value) input.current?.focus();
             }}
           />
         </div>

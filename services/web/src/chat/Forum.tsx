@@ -3,14 +3,17 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import { v7 } from 'uuid';
 import { api, call, inBackground } from '../api/client';
 import type { Channel } from '../api/types';
+import { awaitsLocationCheck, locationWarning } from '../files/location';
 import { navigate, threadPath } from '../router';
 import { rightsIn, whyNotWritable } from '../state/access';
 import { loadTags, putThread, tagsOf } from '../state/directory';
+import { findFile } from '../state/files';
 import { timelines } from '../state/stores';
 import { uploadsTo } from '../state/uploads';
 import { Section } from '../ui/controls';
-import { FormDialog, openDialog } from '../ui/Dialog';
-import { Check, Field, type Values } from '../ui/Form';
+import { Dialog, openDialog, useCloseDialog } from '../ui/Dialog';
+import { Check, Field, Form, type Values } from '../ui/Form';
+import { Spinner } from '../ui/load';
 import { MessageInput } from './MessageInput';
 import { ThreadList } from './ThreadList';
 import { AttachButton, Tray, uploadAll } from './Tray';
@@ -55,9 +58,25 @@ function NewPost({ channelId }: { channelId: string }) {
   const uploads = uploadsTo(client_msg_id);
   const attach = (id: string) => setFileIds((ids) => [...ids, id]);
   const destination = rightsIn(channelId).upload ? { key: client_msg_id, channelId, attach } : undefined;
+  const close = useCloseDialog();
+
+  // A post waits until the server has said of each photo and video whether its location stays in it.
+  const [waiting, setWaiting] = useState(false);
+  const found = fileIds.map(findFile);
+  const files = found.filter((file) => typeof file !== 'string');
+  const unchecked = found.includes('loading') || files.some(awaitsLocationCheck);
+  const warning = locationWarning(files);
+  useEffect(() => {
+    if (!waiting || unchecked) return;
+    setWaiting(false);
+    input.current?.form?.requestSubmit();
+  }, [waiting, unchecked]);
 
   async function post(values: Values) {
     if (uploads.length) throw new Error('A file has not arrived. Wait for it or remove it, then post.');
+    setWaiting(unchecked);
+    if (unchecked) return;
+    if (warning && !values.checked('location')) throw new Error(`${warning} Agree to that above, or remove the file.`);
     const body = {
       title: values.text('title').trim() || undefined,
       tag_ids: values.all('tag'),
@@ -71,27 +90,35 @@ function NewPost({ channelId }: { channelId: string }) {
   }
 
   return (
-    <FormDialog title="New post" submit="Post" onSubmit={post}>
-      <Field label="Title" name="title" optional />
-      <div class="input-box tall">
-        <Tray
-          uploads={uploads}
-          fileIds={fileIds}
-          onRemove={(id) => setFileIds(fileIds.filter((other) => other !== id))}
-        />
-        <div class="input-line">
-          <MessageInput
-            label="What is it about?"
-            input={input}
-            channelId={channelId}
-            value={text}
-            onChange={setText}
-            onFiles={destination && ((files) => uploadAll(files, destination))}
+    <Dialog title="New post">
+      <Form submit="Post" onSubmit={post} onCancel={close}>
+        <Field label="Title" name="title" optional />
+        <div class="input-box tall">
+          <Tray
+            uploads={uploads}
+            fileIds={fileIds}
+            onRemove={(id) => setFileIds(fileIds.filter((other) => other !== id))}
           />
-          {destination && <AttachButton destination={destination} />}
+          <div class="input-line">
+            <MessageInput
+              label="What is it about?"
+              input={input}
+              channelId={channelId}
+              value={text}
+              onChange={setText}
+              onFiles={destination && ((files) => uploadAll(files, destination))}
+            />
+            {destination && <AttachButton destination={destination} />}
+          </div>
         </div>
-      </div>
-      <TagChecks channelId={channelId} />
-    </FormDialog>
+        {warning && <Check key={warning} name="location" label="Post it with the location" hint={warning} />}
+        <TagChecks channelId={channelId} />
+        {waiting && (
+          <p class="note" role="status">
+            <Spinner /> Posts as soon as the check is done.
+          </p>
+        )}
+      </Form>
+    </Dialog>
   );
 }

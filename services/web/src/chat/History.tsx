@@ -161,7 +161,7 @@ function moveBetweenRows(event: KeyboardEvent): void {
     !step ||
     !(target instanceof HTMLElement) ||
     !(list instanceof HTMLElement) ||
-    target.matches('input, textarea, pre')
+    target.matches('input, textarea, pre, video')
   )
     return;
   event.preventDefault();

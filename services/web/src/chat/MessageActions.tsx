@@ -1,6 +1,7 @@
-import { Copy, CornerUpLeft, Link, MessageSquareText, Pencil, Pin, PinOff, Trash2 } from 'lucide-preact';
+import { Copy, CornerUpLeft, Download, Link, MessageSquareText, Pencil, Pin, PinOff, Trash2 } from 'lucide-preact';
 import { api, ApiError, call } from '../api/client';
 import type { Message } from '../api/types';
+import { save } from '../files/content';
 import { messagePath, navigate, threadPath } from '../router';
 import { rightsIn, writesIn } from '../state/access';
 import { channels, isMainThread, myId, putThread, threads, threadUnder } from '../state/directory';
@@ -9,6 +10,7 @@ import { IconButton } from '../ui/controls';
 import { confirmThen } from '../ui/Dialog';
 import { Menu, MenuItem } from '../ui/Menu';
 import { editing, focusComposer, quoting } from './compose';
+import { isWritten } from './preview';
 import { ReactionPicker } from './Reactions';
 
 async function replyInThread({ id, channel_id }: Message): Promise<void> {
@@ -32,7 +34,8 @@ async function replyInThread({ id, channel_id }: Message): Promise<void> {
 export function MessageActions({ message }: { message: Message }) {
   const rights = rightsIn(message.channel_id);
   const params = { path: { message_id: message.id } };
-  const isText = message.kind === 'text';
+  const isText = isWritten(message);
+  const sound = message.kind === 'voice' ? message.attachments[0]?.file : undefined;
   const own = rights.write && message.author.id === myId.value;
   const takesThread = isMainThread(message) && channels.get(message.channel_id)?.kind === 'text';
 
@@ -71,6 +74,11 @@ export function MessageActions({ message }: { message: Message }) {
         {message.content_md && (
           <MenuItem icon={Copy} onClick={() => copy(message.content_md, 'Text')}>
             Copy text
+          </MenuItem>
+        )}
+        {sound && (
+          <MenuItem icon={Download} onClick={() => save(sound)}>
+            Download
           </MenuItem>
         )}
         {rights.pin && (

@@ -24,6 +24,8 @@ const insideCodeFence = (before: string) => (before.match(/^```/gm)?.length ?? 0
 
 interface Props {
   label: string;
+  /** Stands in the empty field instead of the label. */
+  placeholder?: string;
   input: RefObject<HTMLTextAreaElement | null>;
   channelId: string;
   value: string;
@@ -38,6 +40,7 @@ interface Props {
 /** A text area that grows with its text and completes @-mentions. */
 export function MessageInput({
   label,
+  placeholder = label,
   input,
   channelId,
   value,
@@ -123,7 +126,7 @@ export function MessageInput({
         dir="auto"
         value={value}
         aria-label={label}
-        placeholder={label}
+        placeholder={placeholder}
         aria-autocomplete="list"
         aria-controls={current && id}
         aria-activedescendant={current && `${id}-${current.id}`}

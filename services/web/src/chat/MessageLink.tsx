@@ -10,7 +10,7 @@ import { Avatar, GuestLabel } from '../ui/Avatar';
 import { Row, Screen } from '../ui/controls';
 import { formatWhen } from '../ui/format';
 import { Empty, Pending, useLoad } from '../ui/load';
-import { preview } from './MessageRow';
+import { preview } from './preview';
 
 /** The address that shows a message in its thread as it is now. */
 function placeOf(message: Message): string {
@@ -33,7 +33,7 @@ export function MessageLink({ message, children }: { message: Message; children?
       lead={<Avatar of={message.author} />}
       href={placeOf(message)}
       title={title}
-      detail={<span class="excerpt">{children ?? preview(message)}</span>}
+      detail={children ?? <span class="excerpt">{preview(message)}</span>}
     />
   );
 }

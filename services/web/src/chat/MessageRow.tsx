@@ -2,22 +2,24 @@ import { CornerUpLeft, Pin } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Message, PrincipalRef } from '../api/types';
+import { Attachments } from '../files/Attachments';
 import { Markdown } from '../markdown/Markdown';
-import { plainText } from '../markdown/render';
 import { messagePath } from '../router';
 import { Card } from '../runs/Card';
 import { RunBox } from '../runs/RunBox';
 import { TriggerNote } from '../runs/TriggerNote';
 import { displayName, latest } from '../state/directory';
+import { currentFile } from '../state/files';
 import { unread } from '../state/stores';
 import { Avatar, GuestLabel } from '../ui/Avatar';
 import { Label } from '../ui/controls';
 import { openDialog } from '../ui/Dialog';
 import { classes, formatClock, formatMoment } from '../ui/format';
-import { Attachments } from './Attachments';
+import { VoiceMessage } from '../voice/VoiceMessage';
 import { editing } from './compose';
 import { MessageEditor, Revisions } from './editing';
 import { MessageActions } from './MessageActions';
+import { preview } from './preview';
 import { Reactions } from './Reactions';
 import { ThreadChip } from './ThreadChip';
 import { useMessage } from './useMessage';
@@ -96,6 +98,7 @@ export function Byline({ author, children }: { author: PrincipalRef; children?: 
 
 function Content({ message, editable }: { message: Message; editable: boolean }) {
   const [input] = message.components;
+  const files = message.attachments.map(({ file }) => file);
   if (message.kind === 'run' && message.run_id) return <RunBox runId={message.run_id} />;
   if (message.kind === 'card' && input) return <Card message={message} input={input} />;
   return (
@@ -111,17 +114,15 @@ function Content({ message, editable }: { message: Message; editable: boolean })
           edited
         </button>
       )}
-      <Attachments files={message.attachments.map(({ file }) => file)} />
+      {message.kind === 'voice' && files[0] ? (
+        <VoiceMessage file={currentFile(files[0])} />
+      ) : (
+        <Attachments files={files} />
+      )}
       <TriggerNote message={message} />
       <Reactions message={message} />
     </>
   );
-}
-
-/** A message in one line of plain text. */
-export function preview(message: Message): string {
-  if (message.deleted_at) return 'This message was deleted.';
-  return plainText(message.content_md) || message.attachments.map(({ file }) => file.original_name).join(', ');
 }
 
 export function Quote({ messageId }: { messageId: string }) {

@@ -4,13 +4,20 @@ import type { Channel, Thread } from '../api/types';
 import { threadPath } from '../router';
 import { RunStatus } from '../runs/RunStatus';
 import { principal, putThread, tags, tagsOf, threads } from '../state/directory';
-import { timelines, unread } from '../state/stores';
+import { messages, timelines, unread } from '../state/stores';
 import { Avatar } from '../ui/Avatar';
 import { Label, Row, Rows, Tabs } from '../ui/controls';
 import { Paged } from '../ui/load';
+import { preview } from './preview';
 import { activeRunIn, ThreadFacts } from './ThreadChip';
+import { useMessage } from './useMessage';
 
-export const titleOf = (thread: Thread) => thread.title || 'Thread';
+/** The server derives no title from a message without text, such as a voice message. */
+export function titleOf(thread: Thread): string {
+  if (thread.title) return thread.title;
+  const parent = messages.get(thread.parent_message_id);
+  return (parent && !parent.deleted_at && preview(parent)) || 'Thread';
+}
 
 /** The threads of a channel or the posts of a forum, newest first, and live. */
 export function ThreadList({ channel }: { channel: Channel }) {
@@ -71,6 +78,7 @@ export function ThreadList({ channel }: { channel: Channel }) {
 }
 
 export function ThreadRow({ thread, place }: { thread: Thread; place?: string }) {
+  useMessage(thread.title ? undefined : thread.parent_message_id);
   const run = activeRunIn(thread.id);
   const state = unread.states.get(thread.id);
   return (

@@ -1,12 +1,10 @@
 import { CircleAlert, FileText, Paperclip, X } from 'lucide-preact';
 import { useRef } from 'preact/hooks';
-import { api, call } from '../api/client';
-import { files, putFile } from '../state/files';
+import { FileFace, FileName } from '../files/FileFace';
+import { findFile } from '../state/files';
 import { startUpload, type Destination, type Upload } from '../state/uploads';
 import { IconButton } from '../ui/controls';
 import { classes, formatBytes } from '../ui/format';
-import { useLoad } from '../ui/load';
-import { FileFace } from './Attachments';
 
 export function uploadAll(chosen: File[], destination: Destination): void {
   for (const file of chosen) void startUpload(file, destination);
@@ -54,19 +52,15 @@ export function Tray({
   );
 }
 
-function Arrived({ fileId: file_id, onRemove }: { fileId: string; onRemove: () => void }) {
-  const file = files.get(file_id);
-  const { error } = useLoad(
-    async () => file ?? putFile(await call(api.GET('/files/{file_id}', { params: { path: { file_id } } }))),
-    [file_id],
-    [!file],
-  );
+function Arrived({ fileId, onRemove }: { fileId: string; onRemove: () => void }) {
+  const found = findFile(fileId);
+  const file = typeof found === 'string' ? undefined : found;
   return (
     <li class="file">
       {file ? (
         <FileFace file={file} />
       ) : (
-        <span class="file-text muted">{error ? 'This file is not available' : 'Loading'}</span>
+        <span class="file-text muted">{found === 'unavailable' ? 'This file is not available' : 'Loading'}</span>
       )}
       <IconButton icon={X} label={`Remove ${file?.original_name ?? 'file'}`} onClick={onRemove} />
     </li>
@@ -84,7 +78,7 @@ function OnItsWay({ upload: { file, phase, sentBytes, refusal, cancel } }: { upl
     <li class="file">
       <span class={classes('file-icon', refusal && 'bad')}>{refusal ? <CircleAlert /> : <FileText />}</span>
       <span class="file-text">
-        <b>{file.name}</b>
+        <FileName name={file.name} />
         <small class={refusal && 'bad'} role={refusal ? 'alert' : undefined}>
           {status}
         </small>

@@ -1,8 +1,11 @@
 import { effect, signal } from '@preact/signals';
-import { drafts, outbox } from '../state/stores';
+import { threads } from '../state/directory';
+import type { Recording } from '../state/recordings';
+import { drafts, outbox, recordings } from '../state/stores';
 import { Table } from '../state/table';
 import { uploadsTo } from '../state/uploads';
 import { toast } from '../ui/actions';
+import { recorderIn, stopRecording } from '../voice/recorder';
 
 /** The message that the next one in a thread will quote, by thread. */
 export const quoting = new Table<string>();
@@ -31,13 +34,41 @@ function sendAfterUploads(threadId: string): void {
     stop();
     queueMicrotask(() => {
       awaitingUploads.set(threadId, undefined);
-      sendDraft(threadId);
+      sendWritten(threadId);
     });
   });
 }
 
-/** Moves the draft of a thread into the outbox. */
-export function sendDraft(threadId: string): void {
+const noRoom = 'This browser has no room to keep the message until it is sent. Shorten it, or attach it as a file.';
+
+/** Moves what the composer of a thread holds into the outbox. A recording that is being made ends first. */
+export async function sendDraft(threadId: string): Promise<void> {
+  if (recorderIn(threadId)) await stopRecording();
+  const recording = recordings.waitingIn(threadId);
+  if (!recording) {
+    sendWritten(threadId);
+    return;
+  }
+  try {
+    recordings.take(recording.id, sendSpoken);
+  } catch {
+    toast(noRoom);
+  }
+}
+
+/** The text becomes the caption. A voice message has no other files, so those follow in a message of their own. */
+function sendSpoken(recording: Recording): void {
+  const { threadId } = recording;
+  const { content_md } = drafts.get(threadId);
+  // The thread may have moved since the recording was made.
+  const channelId = threads.peek(threadId)?.channel_id ?? recording.channelId;
+  outbox.send(threadId, { content_md, reply_to_message_id: quoting.peek(threadId) }, { ...recording, channelId });
+  drafts.edit(threadId, { content_md: '' });
+  quoting.set(threadId, undefined);
+  sendWritten(threadId);
+}
+
+function sendWritten(threadId: string): void {
   const { content_md, file_ids } = drafts.get(threadId);
   if (uploading(threadId)) {
     sendAfterUploads(threadId);
@@ -47,7 +78,7 @@ export function sendDraft(threadId: string): void {
     try {
       outbox.send(threadId, { content_md, attachment_file_ids: file_ids, reply_to_message_id: quoting.peek(threadId) });
     } catch {
-      toast('This browser has no room to keep the message until it is sent. Shorten it, or attach it as a file.');
+      toast(noRoom);
       return;
     }
     drafts.edit(threadId, { content_md: '', file_ids: [] });

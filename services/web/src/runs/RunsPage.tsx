@@ -1,6 +1,6 @@
 import { api, call } from '../api/client';
 import type { Run } from '../api/types';
-import { preview } from '../chat/MessageRow';
+import { preview } from '../chat/preview';
 import { useMessage } from '../chat/useMessage';
 import { messagePath } from '../router';
 import { agents, nameOf, placeName } from '../state/directory';

@@ -16,6 +16,7 @@ import { DiskBanner } from './DiskBanner';
 import { CurrentView } from './routes';
 import { Sidebar } from './Sidebar';
 import { Switcher } from './Switcher';
+import { UnsentNotice } from './UnsentNotice';
 
 /** A reconnection that takes less is not worth a banner. */
 const bannerAfterMs = 1500;
@@ -78,6 +79,7 @@ function Workspace() {
         </div>
       </main>
       <Title />
+      <UnsentNotice />
       <Dialogs />
       <Toast />
     </div>

@@ -2,12 +2,12 @@ import { useEffect } from 'preact/hooks';
 import { api, inBackground } from '../api/client';
 import type { Thread } from '../api/types';
 import { MessageLink } from '../chat/MessageLink';
+import { voiceLabel } from '../chat/preview';
 import { ThreadRow, titleOf } from '../chat/ThreadList';
 import { plainText } from '../markdown/render';
 import { channelPath, threadPath } from '../router';
 import { loadThread, placeName, threads } from '../state/directory';
-import type { DraftText } from '../state/drafts';
-import { drafts, unread } from '../state/stores';
+import { drafts, outbox, recordings, unread } from '../state/stores';
 import { Row, Rows, Screen, Section } from '../ui/controls';
 import { count } from '../ui/format';
 import { Paged } from '../ui/load';
@@ -17,9 +17,23 @@ function useThread(id: string): Thread | undefined {
   return threads.get(id);
 }
 
+const summary = (text = '', fileIds: string[] = []) => plainText(text) || count(fileIds.length, 'file');
+
 /** What waits for the person: replies in their threads, mentions, and what they began to write. */
 export function Inbox() {
-  const begun = drafts.begun();
+  const begun = [
+    ...outbox.stuck.value.map(({ threadId, body, recording }) => ({
+      id: body.client_msg_id,
+      threadId,
+      text: `Not sent: ${recording ? voiceLabel(recording.durationMs) : summary(body.content_md, body.attachment_file_ids)}`,
+    })),
+    ...recordings.ended.value.map(({ id, threadId, durationMs }) => ({ id, threadId, text: voiceLabel(durationMs) })),
+    ...drafts.begun().map(({ thread_id, content_md, file_ids }) => ({
+      id: thread_id,
+      threadId: thread_id,
+      text: summary(content_md, file_ids),
+    })),
+  ];
   const unreadMentions = [...unread.badges.value.values()].reduce((sum, badge) => sum + badge.count, 0);
   return (
     <Screen title="Inbox">
@@ -33,8 +47,8 @@ export function Inbox() {
       {begun.length > 0 && (
         <Section title="Drafts">
           <Rows empty="">
-            {begun.map((draft) => (
-              <DraftRow key={draft.thread_id} draft={draft} />
+            {begun.map(({ id, threadId, text }) => (
+              <DraftRow key={id} threadId={threadId} text={text} />
             ))}
           </Rows>
         </Section>
@@ -59,15 +73,15 @@ function UnreadThread({ threadId }: { threadId: string }) {
   return thread ? <ThreadRow thread={thread} place={placeName(thread.channel_id)} /> : null;
 }
 
-function DraftRow({ draft }: { draft: DraftText }) {
-  const thread = useThread(draft.thread_id);
+function DraftRow({ threadId, text }: { threadId: string; text: string }) {
+  const thread = useThread(threadId);
   if (!thread) return null;
   const main = thread.kind === 'main';
   return (
     <Row
       href={main ? channelPath(thread.channel_id) : threadPath(thread)}
       title={main ? placeName(thread.channel_id) : titleOf(thread)}
-      detail={<span class="excerpt">{plainText(draft.content_md) || count(draft.file_ids.length, 'file')}</span>}
+      detail={<span class="excerpt">{text}</span>}
     />
   );
 }

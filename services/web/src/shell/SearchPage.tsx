@@ -1,8 +1,10 @@
-import { Search } from 'lucide-preact';
+import { Mic, Paperclip, Search } from 'lucide-preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { api } from '../api/client';
 import type { SearchHit } from '../api/types';
 import { MessageLink } from '../chat/MessageLink';
+import { voiceLabel } from '../chat/preview';
+import { FileName } from '../files/FileFace';
 import { address, navigate } from '../router';
 import { agents, channels, nameOf, people, placeName } from '../state/directory';
 import { Rows, Screen } from '../ui/controls';
@@ -83,7 +85,10 @@ export function SearchPage() {
             <Rows empty="Nothing matches. Try fewer words, or remove a filter.">
               {hits.map((hit) => (
                 <MessageLink key={hit.message.id} message={hit.message}>
-                  <Snippet hit={hit} />
+                  <Source hit={hit} />
+                  <span class="excerpt">
+                    <Snippet hit={hit} />
+                  </span>
                 </MessageLink>
               ))}
             </Rows>
@@ -91,20 +96,44 @@ export function SearchPage() {
         </Paged>
       ) : (
         <Empty icon={Search} title="Find messages and files">
-          <p>Case and accents do not matter. Put words in double quotes to find an exact phrase.</p>
+          <p>
+            The text of files and voice messages is searched too. Case and accents do not matter. Put words in double
+            quotes to find an exact phrase.
+          </p>
         </Empty>
       )}
     </Screen>
   );
 }
 
+/** Says where a snippet is from, unless that is the text of a written message. */
+function Source({ hit: { message, file_name } }: { hit: SearchHit }) {
+  if (message.kind === 'voice') {
+    return (
+      <span class="hit-source">
+        <Mic /> {voiceLabel(message.attachments[0]?.file.duration_ms)}
+      </span>
+    );
+  }
+  if (!file_name) return null;
+  return (
+    <span class="hit-source">
+      <Paperclip /> <span class="unseen">In the file </span>
+      <FileName name={file_name} />
+    </span>
+  );
+}
+
 /** A snippet is cut from the source, so it cannot be parsed, and only the marks that are plainly noise are dropped. */
 const markdownMarks = /\*\*|`+|\|(?: ?:?-+:? ?\|)+/g;
 
-function Snippet({ hit: { snippet, matches } }: { hit: SearchHit }) {
+function Snippet({ hit: { snippet, matches, file_id } }: { hit: SearchHit }) {
   // The server counts code points, and strings count UTF-16 units.
   const points = Array.from(snippet);
-  const cut = (start?: number, end?: number) => points.slice(start, end).join('').replace(markdownMarks, '');
+  const cut = (start?: number, end?: number) => {
+    const text = points.slice(start, end).join('');
+    return file_id ? text : text.replace(markdownMarks, '');
+  };
   return (
     <>
       {matches.map(({ start, end }, i) => (

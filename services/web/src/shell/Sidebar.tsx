@@ -24,7 +24,7 @@ import { isEmpty } from '../state/drafts';
 import { askPermission, permission } from '../state/notifications';
 import { activeRuns } from '../state/runs';
 import { signOut } from '../state/session';
-import { drafts, outbox, unread } from '../state/stores';
+import { drafts, outbox, recordings, unread } from '../state/stores';
 import { drawerOpen } from '../state/view';
 import { attempt } from '../ui/actions';
 import { Avatar, ChannelIcon, showsGuests } from '../ui/Avatar';
@@ -32,6 +32,7 @@ import { IconButton, NavLink } from '../ui/controls';
 import { confirmThen, openDialog } from '../ui/Dialog';
 import { classes, count } from '../ui/format';
 import { Menu, MenuItem } from '../ui/Menu';
+import { stopRecording } from '../voice/recorder';
 import { NewConversation } from './NewConversation';
 import { Switcher } from './Switcher';
 
@@ -39,7 +40,8 @@ const closeDrawer = () => (drawerOpen.value = false);
 
 async function leave(): Promise<void> {
   unread.report();
-  const unsent = (await drafts.saveBeforeSignOut()) + outbox.entries.value.length;
+  await stopRecording();
+  const unsent = (await drafts.saveBeforeSignOut()) + outbox.entries.value.length + recordings.ended.value.length;
   if (unsent) confirmThen('Sign out?', `Signing out discards ${count(unsent, 'unsent message')}.`, 'Sign out', signOut);
   else await signOut();
 }
@@ -147,10 +149,15 @@ function Count({ n, of, tone }: { n: number; of: string; tone?: string }) {
   ) : null;
 }
 
+const hasUnsent = (threadId: string) =>
+  !isEmpty(drafts.get(threadId)) ||
+  !!recordings.waitingIn(threadId) ||
+  outbox.stuck.value.some((entry) => entry.threadId === threadId);
+
 function ChannelLink({ channel }: { channel: Channel }) {
   const badge = unread.badges.value.get(channel.id);
   const threadId = channel.main_thread_id;
-  const drafted = channel.id !== openChannelId.value && threadId && !isEmpty(drafts.get(threadId));
+  const drafted = channel.id !== openChannelId.value && threadId && hasUnsent(threadId);
   const working = activeRuns.value.some((run) => run.channel_id === channel.id);
   return (
     <NavLink href={channelPath(channel.id)} class={classes('nav-item', badge?.unread && 'unread')}>

@@ -17,7 +17,7 @@ import {
   tags,
   threads,
 } from './directory';
-import { fileChanged } from './files';
+import { attachmentsChanged, fetchFile, fileChanged } from './files';
 import { noticeChanges } from './notices';
 import { notifyOfMessage, notifyOfRun } from './notifications';
 import { forgetWithMessage, isActive, loadActiveRuns, progress, putRun, runs } from './runs';
@@ -76,8 +76,10 @@ async function dispatch(event: ServerEvent): Promise<void> {
       threadChanged(event.payload.thread, event.type === 'thread.created');
       return;
     case 'thread.moved':
+      attachmentsChanged(event.payload.thread.channel_id);
       return threadMoved(event.payload.thread.id);
     case 'thread.moved_out':
+      if (event.scope.channel_id) attachmentsChanged(event.scope.channel_id);
       return threadMoved(event.payload.thread_id);
     case 'run.state_changed':
       runChanged(event.payload.run);
@@ -129,6 +131,9 @@ async function fetchTruncated(event: ServerEvent): Promise<void> {
     case 'message.updated':
     case 'message.deleted':
       return messageChanged(await messages.fetch(event.payload.message.id));
+    case 'file.updated':
+      fileChanged(await fetchFile(event.payload.file.id));
+      return;
     case 'draft.updated':
       (await all((query) => api.GET('/me/drafts', { params: { query } }))).forEach(drafts.receive);
       return;
@@ -164,6 +169,7 @@ async function messageCreated(message: Message): Promise<void> {
     messages.journal.change(() => timelines.held(thread_id)?.append(message));
     if (author.id === me().id) outbox.discard(message.client_msg_id);
     stopTyping(author.id);
+    if (message.attachments.length) attachmentsChanged(message.channel_id);
     const thread = threads.peek(thread_id);
     if (thread) putThread({ ...thread, last_seq: thread_seq, last_message_at: message.created_at });
   });
@@ -174,7 +180,10 @@ async function messageCreated(message: Message): Promise<void> {
 
 async function messageChanged(message: Message): Promise<void> {
   messages.journal.change(() => messages.peek(message.id) && messages.put(message));
-  if (message.deleted_at) forgetWithMessage(message.id);
+  if (message.deleted_at) {
+    forgetWithMessage(message.id);
+    attachmentsChanged(message.channel_id);
+  }
   const state = unread.states.peek(message.thread_id);
   const mayChangeCounts =
     message.deleted_at ?? (message.edited_at && (unread.mentionsMe(message) || state?.mention_count));

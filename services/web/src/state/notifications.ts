@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals';
 import type { Message, ReadState, Run } from '../api/types';
-import { plainText } from '../markdown/render';
+import { isWritten, preview } from '../chat/preview';
 import { messagePath, navigate } from '../router';
 import { channels, displayName, me, nameOf, placeName } from './directory';
 import { unread } from './stores';
@@ -26,11 +26,11 @@ function notify(threadId: string, title: string, body: string, messageId: string
 
 /** Tells of a mention, a direct message or a reply in one's own thread. */
 export function notifyOfMessage(message: Message, state: ReadState): void {
-  if (message.author.id === me().id || message.silent || message.deleted_at || message.kind !== 'text') return;
+  if (message.author.id === me().id || message.silent || message.deleted_at || !isWritten(message)) return;
   const direct = channels.get(message.channel_id)?.kind === 'dm';
   if (!direct && !unread.mentionsMe(message) && !unread.isOwnThread(state)) return;
   const title = displayName(message.author) + (direct ? '' : ` in ${placeName(message.channel_id)}`);
-  notify(message.thread_id, title, plainText(message.content_md) || 'Sent a file', message.id);
+  notify(message.thread_id, title, preview(message), message.id);
 }
 
 const runNews: Partial<Record<Run['state'], string>> = {

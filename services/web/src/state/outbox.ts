@@ -1,7 +1,9 @@
-import { batch, signal, type ReadonlySignal } from '@preact/signals';
+import { batch, computed, signal, type ReadonlySignal } from '@preact/signals';
 import { v7 } from 'uuid';
 import { ApiError, call, explain, isNotFound, isTransient, type Api } from '../api/client';
-import type { Message, MessageCreate } from '../api/types';
+import type { Message, MessageCreate, StoredFile } from '../api/types';
+import { awaitsLocationCheck, locationWarning } from '../files/location';
+import type { Recording } from './recordings';
 import type { KeyValueStore } from './stored';
 import type { Timelines } from './timeline';
 
@@ -11,6 +13,22 @@ export interface Outgoing {
   body: MessageCreate;
   /** Why the server refused it. It then waits for the person. */
   refusal?: string;
+  /** The sound of a voice message. It is uploaded first, and the body gets its file before it goes out. */
+  recording?: Recording;
+  /** Gives a voice message its place in the order, because its `client_msg_id` dates from the start of the recording. */
+  queued?: string;
+  /** The person has agreed to send files whose location could not be removed. */
+  locationAccepted?: boolean;
+}
+
+/**
+ * Why an entry cannot go out yet. A `check` ends soon, so the later messages of its thread keep their place behind it.
+ * A `scanner` that is away and a `decision` of the person may take long, and hold up nothing else.
+ */
+export interface Hold {
+  for: 'check' | 'scanner' | 'decision';
+  /** What to tell the person. */
+  note: string;
 }
 
 /** A request that hangs on a dead connection would hold up everything behind it. */
@@ -27,10 +45,17 @@ interface Dependencies {
   storage: KeyValueStore<Outgoing>;
   timelines: Timelines;
   toast: (text: string) => void;
+  /** Reads signals, which change when the file does. */
+  findFile: (id: string) => StoredFile | 'loading' | 'unavailable';
+  uploadRecording: (recording: Recording) => Promise<string>;
+  forgetRecording: (id: string) => void;
 }
 
 /** Makes the outbox, which stores each message before it sends it, and sends them in order until each is answered. */
-export function createOutbox({ api, backOff, signedOut, storage, timelines, toast }: Dependencies) {
+export function createOutbox(dependencies: Dependencies) {
+  const { api, backOff, signedOut, storage, timelines, toast, findFile, uploadRecording, forgetRecording } =
+    dependencies;
+
   /** Oldest first. */
   const entries = signal<Outgoing[]>([]);
 
@@ -41,8 +66,8 @@ export function createOutbox({ api, backOff, signedOut, storage, timelines, toas
   const lastSent = signal<string>();
 
   function read(): void {
-    const sorted = [...storage.entries()].sort(([a], [b]) => (a < b ? -1 : 1));
-    entries.value = sorted.map(([, entry]) => entry);
+    const place = ({ queued, body }: Outgoing) => queued ?? body.client_msg_id;
+    entries.value = [...storage.entries()].map(([, entry]) => entry).sort((a, b) => (place(a) < place(b) ? -1 : 1));
   }
 
   /** Stores an entry and sends it. Throws, and sends nothing, if the browser cannot store it. */
@@ -51,15 +76,60 @@ export function createOutbox({ api, backOff, signedOut, storage, timelines, toas
     resume();
   }
 
-  function send(threadId: string, content: Omit<MessageCreate, 'client_msg_id'>): void {
-    lastSent.value = v7();
-    enqueue({ threadId, body: { ...content, client_msg_id: lastSent.value } });
+  /** Stores a new message, which with a recording is a voice message, and sends it. */
+  function send(threadId: string, content: Omit<MessageCreate, 'client_msg_id'>, recording?: Recording): void {
+    lastSent.value = recording?.id ?? v7();
+    const body = { ...content, client_msg_id: lastSent.value };
+    if (!recording) enqueue({ threadId, body });
+    else
+      enqueue({
+        threadId,
+        body: { ...body, kind: 'voice', duration_ms: recording.durationMs },
+        recording,
+        queued: v7(),
+      });
+  }
+
+  /** Sends a refused entry again. The file of a recording may have expired, so that is uploaded again too. */
+  function retry(entry: Outgoing): void {
+    const body = entry.recording ? { ...entry.body, attachment_file_ids: undefined } : entry.body;
+    enqueue({ ...entry, body, refusal: undefined });
   }
 
   function discard(clientMsgId: string): void {
+    if (storage.get(clientMsgId)?.recording) forgetRecording(clientMsgId);
     storage.delete(clientMsgId);
-    read();
+    resume();
   }
+
+  /** Says why an entry has to wait for its files. A file that is unavailable is left for the server to refuse. */
+  function holdOf({ body, locationAccepted, recording, refusal }: Outgoing): Hold | undefined {
+    if (refusal) return undefined;
+    const found = body.attachment_file_ids?.map(findFile) ?? [];
+    const files = found.filter((file) => typeof file !== 'string');
+    // The server takes a voice message only once its file has passed the check.
+    const unchecked = files.find((file) => body.kind === 'voice' && file.upload_state === 'pending');
+    if (unchecked?.wait_reason)
+      return { for: 'scanner', note: `Sends once the recording is checked. ${unchecked.wait_reason}` };
+    if (unchecked || found.includes('loading') || files.some(awaitsLocationCheck))
+      return { for: 'check', note: 'Sends as soon as the check is done.' };
+    // The browser writes no location into its own recordings.
+    const warning = locationAccepted || recording ? undefined : locationWarning(files);
+    return warning ? { for: 'decision', note: warning } : undefined;
+  }
+
+  /** The entries that wait for the person, who may be elsewhere by now. */
+  const stuck = computed(() => entries.value.filter((entry) => !!entry.refusal || holdOf(entry)?.for === 'decision'));
+
+  /** The entry to send now. */
+  const next = computed(() => {
+    const heldThreads = new Set<string>();
+    return entries.value.find((entry) => {
+      const hold = holdOf(entry);
+      if (hold?.for === 'check') heldThreads.add(entry.threadId);
+      return !entry.refusal && !hold && !heldThreads.has(entry.threadId);
+    });
+  });
 
   /** Swaps an entry for the stored message, unless its event has done so already. */
   async function confirm(message: Message): Promise<void> {
@@ -80,27 +150,33 @@ export function createOutbox({ api, backOff, signedOut, storage, timelines, toas
     if (flushing) return;
     flushing = true;
     try {
-      for (let entry; !signedOut.value && (entry = entries.value.find(({ refusal }) => !refusal));)
-        await deliver(entry);
+      for (let entry; !signedOut.peek() && (entry = next.peek());) await deliver(entry);
     } finally {
       flushing = delayed.value = false;
     }
   }
 
-  /** Sends an entry until it is stored, refused or no longer wanted. */
+  /** Sends an entry, or first its recording, until it is stored, refused or no longer wanted. */
   async function deliver(entry: Outgoing): Promise<void> {
-    const { threadId, body } = entry;
+    const { threadId, body, recording } = entry;
     const params = { path: { thread_id: threadId } };
     const wanted = () => !signedOut.value && !!storage.get(body.client_msg_id);
     let faults = 0;
-    for (let failures = 0; wanted(); failures++) {
+    for (let failures = 0; wanted() && !holdOf(entry); failures++) {
       try {
+        if (recording && !body.attachment_file_ids) {
+          const attachment_file_ids = [await uploadRecording(recording)];
+          if (wanted()) enqueue({ ...entry, body: { ...body, attachment_file_ids } });
+          break;
+        }
         const signal = AbortSignal.timeout(sendTimeoutMs);
         await confirm(await call(api.POST('/threads/{thread_id}/messages', { params, body, signal })));
         return;
       } catch (error) {
         const hopeless = error instanceof ApiError && error.status === 500 && ++faults > maxServerFaults;
-        if (isTransient(error) && !hopeless) {
+        if (error instanceof ApiError && error.reason === 'file_not_ready') {
+          await backOff(failures);
+        } else if (isTransient(error) && !hopeless) {
           delayed.value = true;
           await backOff(failures);
         } else if (wanted()) {
@@ -122,5 +198,8 @@ export function createOutbox({ api, backOff, signedOut, storage, timelines, toas
     void flush();
   }
 
-  return { entries, delayed, lastSent, enqueue, send, discard, resume };
+  // An entry goes out when the check that held it ends. The flush must not count as a part of this effect.
+  next.subscribe(() => queueMicrotask(() => void flush()));
+
+  return { entries, stuck, delayed, lastSent, enqueue, send, retry, discard, resume, holdOf };
 }

@@ -4,8 +4,9 @@ import { follow, type Cursor } from '../api/gateway';
 import { myId } from './directory';
 import { applyEvent } from './events';
 import { loadSnapshot } from './snapshot';
+import { forgetSounds } from './sounds';
 import { forgetStored } from './stored';
-import { drafts, outbox, unread } from './stores';
+import { drafts, outbox, recordings, unread } from './stores';
 
 /** A socket that lasted this long starts the waits between attempts from the shortest again. */
 const steadyAfterMs = 10_000;
@@ -44,8 +45,10 @@ export async function runSession(): Promise<void> {
 function start(): void {
   followOtherTabs();
   outbox.resume();
+  recordings.read();
   inBackground(drafts.restore());
   addEventListener('storage', outbox.resume);
+  addEventListener('storage', recordings.read);
   // A phone may end a hidden page without any further event.
   document.addEventListener('visibilitychange', () => {
     if (!document.hidden) return;
@@ -76,7 +79,7 @@ export async function signOut(): Promise<void> {
   const stopWatching = signedOut.subscribe((ended) => {
     if (!ended) return;
     forgetStored();
-    location.assign('/');
+    void forgetSounds().finally(() => location.assign('/'));
   });
   try {
     await call(api.POST('/auth/logout'));

@@ -1,6 +1,7 @@
 import { batch } from '@preact/signals';
 import { api, call } from '../api/client';
 import type { Cursor } from '../api/gateway';
+import { maxVoiceMs } from '../voice/recorder';
 import { resetAccess } from './access';
 import { channels, loadAgents, me, myId, people, spaces, tags, threads } from './directory';
 import { files } from './files';
@@ -29,6 +30,7 @@ export async function loadSnapshot(afresh = false): Promise<Cursor> {
     people.keep([snapshot.me, ...snapshot.people]);
     people.askAgain();
     myId.value = snapshot.me.id;
+    maxVoiceMs.value = snapshot.voice.max_duration_ms;
     spaces.replaceAll(snapshot.spaces);
     channels.replaceAll(snapshot.channels);
     resetAccess([...snapshot.spaces, ...snapshot.channels]);

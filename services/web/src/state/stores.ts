@@ -4,12 +4,16 @@ import { live } from '../api/gateway';
 import { toast } from '../ui/actions';
 import { channels, loadThread, me, putThread, threads } from './directory';
 import { createDrafts } from './drafts';
+import { findFile } from './files';
 import { createMessages } from './messages';
 import { createOutbox } from './outbox';
+import { createRecordings } from './recordings';
+import { sounds } from './sounds';
 import { Stored } from './stored';
 import { joinTabs } from './tabs';
 import { createTimelines } from './timeline';
 import { createUnread } from './unread';
+import { uploadRecording } from './uploads';
 
 const myId = () => me().id;
 
@@ -19,7 +23,24 @@ export const timelines = createTimelines({ api, messages, putThread });
 
 export const unread = createUnread({ api, signedOut, myId, channels, loadThread, loadMessage: messages.load });
 
-export const outbox = createOutbox({ api, backOff, signedOut, storage: new Stored('outbox'), timelines, toast });
+export const recordings = createRecordings({
+  storage: new Stored('recording'),
+  sounds,
+  // Browsers offer locks wherever they offer the microphone.
+  lock: async (id, work) => navigator.locks.request(`recording ${id}`, work),
+});
+
+export const outbox = createOutbox({
+  api,
+  backOff,
+  signedOut,
+  storage: new Stored('outbox'),
+  timelines,
+  toast,
+  findFile,
+  uploadRecording,
+  forgetRecording: (id) => void sounds.delete(id),
+});
 
 export const drafts = createDrafts({
   api,

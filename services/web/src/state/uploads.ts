@@ -4,6 +4,8 @@ import { v7 } from 'uuid';
 import { api, ApiError, backOff, base, call, explain, inBackground, isTransient } from '../api/client';
 import type { StoredFile, UploadState } from '../api/types';
 import { putFile } from './files';
+import type { Recording } from './recordings';
+import { readSound } from './sounds';
 import { Stored } from './stored';
 import { Table } from './table';
 
@@ -144,4 +146,27 @@ export async function startUpload(file: File, destination: Destination): Promise
       refusal: unreadable ? 'This cannot be read. If it is a folder, zip it first.' : explain(error),
     });
   }
+}
+
+/** Is enough for the longest recording on a poor connection, and ends a request that hangs on a dead one. */
+const recordingTimeoutMs = 300_000;
+
+/** Sends a recording in one request, and returns the id of its file. Every attempt of every tab gets the same file. */
+export async function uploadRecording(recording: Recording): Promise<string> {
+  const sound = await readSound(recording);
+  const stored = await call(
+    api.POST('/channels/{channel_id}/files', {
+      params: {
+        path: { channel_id: recording.channelId },
+        query: { name: sound.name },
+        header: { 'Idempotency-Key': recording.id },
+      },
+      headers: { 'Content-Type': 'application/octet-stream' },
+      body: '',
+      bodySerializer: () => sound,
+      signal: AbortSignal.timeout(recordingTimeoutMs),
+    }),
+  );
+  putFile(stored);
+  return stored.id;
 }

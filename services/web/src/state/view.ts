@@ -1,6 +1,6 @@
 import { computed, effect, signal } from '@preact/signals';
 import { focus } from '../api/gateway';
-import { openChannelId, openThreadId } from '../router';
+import { filesOpen, openChannelId, openThreadId } from '../router';
 import { channels } from './directory';
 import { activeRuns } from './runs';
 
@@ -27,6 +27,7 @@ for (const type of ['focus', 'blur']) addEventListener(type, () => (attentive.va
 export const drawerOpen = signal(false);
 
 export const visibleThreads = computed(() => {
+  if (filesOpen.value) return [];
   const main = wide.value || !openThreadId.value ? channels.get(openChannelId.value)?.main_thread_id : undefined;
   return [main, openThreadId.value].filter((id) => id !== undefined);
 });

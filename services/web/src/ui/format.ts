@@ -26,6 +26,13 @@ export function formatDuration(ms: number): string {
   return minutes ? `${minutes}m ${seconds % 60}s` : `${seconds}s`;
 }
 
+/** Seconds as a player shows them: 0:07, 12:30 or 1:02:03. */
+export function formatTimer(seconds: number): string {
+  const minutes = Math.floor(seconds / 60);
+  const padded = (n: number) => String(Math.floor(n % 60)).padStart(2, '0');
+  return `${minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${padded(minutes)}`}:${padded(seconds)}`;
+}
+
 export function formatBytes(bytes: number): string {
   const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
   const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), units.length - 1);

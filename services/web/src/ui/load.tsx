@@ -128,6 +128,8 @@ export function Empty({
 interface PagedProps<T> {
   list: Lister<T>;
   subject?: unknown[];
+  /** When these change, the pages that are shown load again. */
+  refresh?: unknown[];
   /** Is also told whether these are all. */
   children: (items: T[], complete: boolean) => ComponentChildren;
 }
@@ -144,9 +146,9 @@ async function withNextPage<T>(list: Lister<T>, { items, next_cursor: cursor }: 
 }
 
 /** A list that loads its first page, and further ones on request. After a change it loads as many pages again. */
-export function Paged<T>({ list, subject = [], children }: PagedProps<T>) {
+export function Paged<T>({ list, subject = [], refresh = [], children }: PagedProps<T>) {
   const shown = useMemo(() => ({ pages: 1 }), subject);
-  const first = useFresh(() => firstPages(list, shown.pages), subject);
+  const first = useLoad(() => firstPages(list, shown.pages), subject, [changesMade.value, ...refresh]);
   const [extended, setExtended] = useState<{ first: Page<T>; page: Page<T> }>();
   const start = first.value;
   if (!start) return <Pending of={first} />;

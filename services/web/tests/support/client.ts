@@ -1,3 +1,4 @@
+import { expect } from '@playwright/test';
 import createClient, { type Client as Api } from 'openapi-fetch';
 import { v7 } from 'uuid';
 import type { MessageCreate, paths, RunFinish, RunInputRequest, RunProgress } from '../../src/api/types';
@@ -36,6 +37,20 @@ export class Client {
     return ok(
       this.api.POST('/channels/{channel_id}/files', { params, headers, body: '', bodySerializer: () => content }),
     );
+  }
+
+  /** Sends a message with one file, and returns once that has passed its check. */
+  async share(
+    channel: { id: string; threadId: string },
+    name: string,
+    content: string | Buffer,
+    more: Partial<MessageCreate> = {},
+  ) {
+    const { id: file_id } = await this.upload(channel.id, name, content);
+    const state = async () =>
+      (await ok(this.api.GET('/files/{file_id}', { params: { path: { file_id } } }))).upload_state;
+    await expect.poll(state, { timeout: 30_000 }).toBe('complete');
+    return this.say(channel.threadId, '', { attachment_file_ids: [file_id], ...more });
   }
 
   async download(file_id: string) {

@@ -93,6 +93,21 @@ export async function holdAnswer(page: Page, address: RegExp) {
   return { given, deliver: async () => (await given)() };
 }
 
+/** Keeps the events of the page's next socket back from `hold` until `release`. */
+export async function gateEvents(page: Page) {
+  let held: (() => void)[] | undefined;
+  await page.routeWebSocket(/gateway/, (socket) => {
+    socket.connectToServer().onMessage((frame) => (held ? held.push(() => socket.send(frame)) : socket.send(frame)));
+  });
+  return {
+    hold: () => void (held = []),
+    release: () => {
+      held?.forEach((send) => send());
+      held = undefined;
+    },
+  };
+}
+
 export const composer = (scope: Page | Locator) => scope.getByRole('textbox', { name: /^(Message|Reply)/ }).first();
 export const thread = (page: Page) => page.getByRole('region', { name: 'Thread', exact: true });
 export const dialog = (page: Page) => page.getByRole('dialog').last();

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { v7 } from 'uuid';
 import { ok } from './client';
+import { clip, patch, pdf, wav } from './media';
 import { encryptedZip, malware, type Server } from './server';
 import { createOwner, createTeam } from './team';
 
@@ -37,6 +38,17 @@ export async function stageScene(server: Server) {
   const locked = await sam.upload(direct.id, 'contracts.zip', encryptedZip);
   await sam.say(direct.main_thread_id ?? '', 'Do you have ten minutes after lunch?', {
     attachment_file_ids: [picture.id, locked.id],
+  });
+
+  const evidence = await team.addChannel({ name: 'evidence' });
+  await sam.share(evidence, 'What the customer saw at the checkout, second try.webm', clip);
+  await sam.share(evidence, 'hold-music.wav', wav(5));
+  await sam.share(evidence, 'complaint.pdf', pdf('My parcel has not come.'));
+  await alex.share(evidence, 'retry.patch', patch);
+  await alex.share(evidence, 'Voice message.wav', wav(42), {
+    kind: 'voice',
+    duration_ms: 42_000,
+    content_md: 'Why it helps',
   });
 
   const blocked = await sam.upload(billing.id, 'invoice-4471.doc', malware);
@@ -112,6 +124,7 @@ export async function stageScene(server: Server) {
     ...team,
     paths: {
       billing: billing.path,
+      evidence: evidence.path,
       forum: forum.path,
       direct: `/c/${direct.id}`,
       approval: threadPath(channel.path, working),

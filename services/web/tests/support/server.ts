@@ -26,7 +26,7 @@ export interface Server {
   stop: () => Promise<void>;
 }
 
-export async function startServer({ scanner = true } = {}): Promise<Server> {
+export async function startServer({ scanner = true, settings = {} } = {}): Promise<Server> {
   const folder = mkdtempSync(join(tmpdir(), 'bothy-web-'));
   const signatures = join(folder, 'signatures');
   const signatureFile = join(signatures, 'test.ndb');
@@ -44,6 +44,7 @@ export async function startServer({ scanner = true } = {}): Promise<Server> {
     BOTHY_FILE__FS__MIN_FREE_BYTES: '0',
     ...(!scanner && { BOTHY_FILE__SCAN__CLAMD_ADDRESS: `unix://${folder}/absent.sock` }),
     ...(postgres && { BOTHY_DATABASE__BIN_DIR: postgres }),
+    ...settings,
   };
   const child = spawn(binary, ['serve'], { env, stdio: ['ignore', 'pipe', 'pipe'] });
   const exited = once(child, 'close');

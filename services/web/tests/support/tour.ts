@@ -18,7 +18,7 @@ export async function tour(page: Page, scene: Scene, look: (name: string) => Pro
     await settle(name, shows);
   }
 
-  async function settle(name: string, shows: string) {
+  async function settle(name: string, shows: string | RegExp) {
     await expect(page.getByText(shows).filter({ visible: true }).first()).toBeVisible();
     await expect(page.locator('.loading')).toHaveCount(0);
     await look(name);
@@ -51,6 +51,15 @@ export async function tour(page: Page, scene: Scene, look: (name: string) => Pro
   await page.keyboard.press('Control+k');
   await settle('switcher', 'Search messages');
   await visit('markdown', paths.billing, 'malware was found');
+  await visit('media', paths.evidence, 'retry(queue)');
+  await page.context().grantPermissions(['microphone']);
+  await button(page, 'Record a voice message').click();
+  await settle('recording', /0:(0[1-9]|[1-5]\d) \/ 15:00/);
+  await button(page, 'Stop recording').click();
+  await expect(page.getByRole('group', { name: 'Your recording' })).toBeVisible();
+  await look('recorded');
+  await visit('file-text', paths.evidence, 'Download,', 'Show text of complaint.pdf');
+  await visit('channel-files', paths.evidence, 'Files in #evidence', 'Files');
   await visit('direct', paths.direct, 'after lunch');
   await visit('image', paths.direct, 'Download', 'screenshot.png');
   await visit('new-direct', paths.direct, 'Choose nobody', ...navigation, 'New direct message');

@@ -1,7 +1,9 @@
 import { expect, test, vi } from 'vitest';
-import type { MessageCreate } from '../../src/api/types';
+import { ApiError } from '../../src/api/client';
+import type { MessageCreate, StoredFile } from '../../src/api/types';
 import { createMessages } from '../../src/state/messages';
 import { createOutbox, type Outgoing } from '../../src/state/outbox';
+import { Table } from '../../src/state/table';
 import { createTimelines } from '../../src/state/timeline';
 import { backOffMs, byAlex, fakeServer, messageAt, pageOf, pass, type Call } from './support';
 
@@ -12,11 +14,16 @@ function openPage(storage = new Map<string, Outgoing>()) {
   const server = fakeServer();
   const timelines = createTimelines({ ...server, messages: createMessages(server), putThread: vi.fn() });
   const toast = vi.fn();
-  const outbox = createOutbox({ ...server, storage, timelines, toast });
+  const files = new Table<StoredFile>();
+  const recorded = { uploadRecording: vi.fn(() => Promise.resolve('sound')), forgetRecording: vi.fn() };
+  const findFile = (id: string) => files.get(id) ?? 'loading';
+  const outbox = createOutbox({ ...server, ...recorded, storage, timelines, toast, findFile });
+  const tell = (id: string, state: Partial<StoredFile>) =>
+    files.set(id, { id, original_name: id, upload_state: 'pending', ...state } as StoredFile);
   outbox.resume();
   const send = (...texts: string[]) => texts.forEach((content_md) => outbox.send('t', { content_md }));
   const texts = () => outbox.entries.value.map(({ body }) => body.content_md);
-  return { server, outbox, storage, timelines, toast, send, texts };
+  return { server, outbox, storage, timelines, toast, send, texts, tell, ...recorded };
 }
 
 function accept(call: Call, seq: number) {
@@ -108,4 +115,83 @@ test('nothing is sent that could not be stored, or once the login has ended', as
   server.signedOut.value = true;
   send('Too late');
   expect(await server.waiting()).toEqual([]);
+});
+
+const checked = { upload_state: 'complete' } as const;
+const recording = { id: 'r', threadId: 't', channelId: 'c', type: 'audio/webm', durationMs: 4200 };
+
+test('a photo waits for its check and keeps its place, while other threads and other files go on', async () => {
+  const { server, outbox, send, tell } = openPage();
+  tell('trip.HEIC', {});
+  tell('report.pdf', {});
+  outbox.send('t', { content_md: 'Photo', attachment_file_ids: ['trip.HEIC'] });
+  send('Look at that');
+  outbox.send('u', { attachment_file_ids: ['report.pdf'] });
+  await accept(await server.take('POST /threads/u/messages'), 1);
+  expect(await server.waiting()).toEqual([]);
+
+  tell('trip.HEIC', checked);
+  const photo = await server.take(post);
+  expect(photo.body).toMatchObject({ content_md: 'Photo' });
+  await accept(photo, 1);
+  expect((await server.take(post)).body).toMatchObject({ content_md: 'Look at that' });
+});
+
+test.each([checked, { wait_reason: 'No scanner.' }])('a marked file waits for a decision: %o', async (state) => {
+  const first = openPage();
+  first.outbox.send('t', { attachment_file_ids: ['trip.mov'] });
+  const { server, outbox, send, tell } = openPage(new Map(first.storage));
+  send('Something else');
+  expect(await server.waiting()).toEqual([]);
+  tell('trip.mov', { ...state, location_may_remain: true });
+  await accept(await server.take(post), 1);
+  await pass(10 * backOffMs);
+  expect(await server.waiting()).toEqual([]);
+
+  for (const entry of outbox.entries.value) {
+    expect(outbox.holdOf(entry)?.note).toContain('trip.mov may reveal a location');
+    outbox.enqueue({ ...entry, locationAccepted: true });
+  }
+  expect((await server.take(post)).body).toMatchObject({ attachment_file_ids: ['trip.mov'] });
+});
+
+test('a recording is uploaded, waits for its check, and is forgotten only once it is sent', async () => {
+  const { server, outbox, send, tell, texts, uploadRecording, forgetRecording } = openPage();
+  uploadRecording.mockRejectedValueOnce(new ApiError(0));
+  outbox.send('t', { content_md: 'Caption' }, recording);
+  await pass(backOffMs);
+  tell('sound', { wait_reason: 'No scanner.' });
+  send('Not held up');
+  await accept(await server.take(post), 1);
+  expect([texts(), await server.waiting()]).toEqual([['Caption'], []]);
+
+  tell('sound', checked);
+  const early = await server.take(post);
+  await early.answer({ reason: 'file_not_ready' }, 409);
+  expect([outbox.delayed.value, outbox.entries.value[0]?.refusal]).toEqual([false, undefined]);
+  await pass(backOffMs);
+  const again = await server.take(post);
+  expect(again.body).toEqual(early.body);
+  expect(again.body).toMatchObject({
+    client_msg_id: 'r',
+    kind: 'voice',
+    duration_ms: 4200,
+    attachment_file_ids: ['sound'],
+  });
+  expect(forgetRecording).not.toHaveBeenCalled();
+  await accept(again, 2);
+  expect(forgetRecording.mock.calls).toEqual([['r']]);
+  expect(uploadRecording).toHaveBeenCalledTimes(2);
+});
+
+test('a refused recording is kept, and uploaded anew when it is sent again', async () => {
+  const { server, outbox, tell, uploadRecording, forgetRecording } = openPage();
+  tell('sound', checked);
+  tell('fresh', checked);
+  outbox.send('t', {}, recording);
+  await (await server.take(post)).answer({ reason: 'file_not_attachable' }, 409);
+  uploadRecording.mockResolvedValueOnce('fresh');
+  outbox.entries.value.forEach(outbox.retry);
+  expect((await server.take(post)).body).toMatchObject({ client_msg_id: 'r', attachment_file_ids: ['fresh'] });
+  expect(forgetRecording).not.toHaveBeenCalled();
 });

@@ -22,9 +22,13 @@ import (
 var bundle embed.FS
 
 // policy lets the page load only the server's own files, and take markup only
-// from the sanitizer.
+// from the sanitizer. A recording that has not been sent plays from a blob.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types dompurify"
+	"media-src 'self' blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " +
+	"require-trusted-types-for 'script'; trusted-types dompurify"
+
+// permissions lets the page ask for the microphone, and for neither the camera nor the position.
+const permissions = "microphone=(self), camera=(), geolocation=()"
 
 // views are the addresses that the client's router shows. They are listed, so
 // that a mistyped API path gets an error and never a page.
@@ -98,6 +102,7 @@ func (f *file) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
 	header.Set("Content-Type", contentTypes[filepath.Ext(f.path)])
 	header.Set("Content-Security-Policy", policy)
+	header.Set("Permissions-Policy", permissions)
 	header.Set("Cross-Origin-Opener-Policy", "same-origin")
 	header.Set("Referrer-Policy", "same-origin")
 	header.Set("Vary", "Accept-Encoding")

@@ -1,0 +1,55 @@
+import type { StoredFile } from '../api/types';
+import { currentFile, isServable } from '../state/files';
+import { openDialog } from '../ui/Dialog';
+import { FileFace, FileLink } from './FileFace';
+import { ImageFile } from './ImageFile';
+import { kindOf } from './kinds';
+import { TextDialog } from './lazy';
+import { AudioFile, VideoFile } from './MediaFile';
+import { TextFile } from './TextFile';
+
+/** The files of a message. */
+export function Attachments({ files }: { files: StoredFile[] }) {
+  if (!files.length) return null;
+  return (
+    <div class="attachments">
+      {files.map((file) => (
+        <Attachment key={file.id} file={currentFile(file)} />
+      ))}
+    </div>
+  );
+}
+
+const views = {
+  image: ImageFile,
+  audio: AudioFile,
+  video: VideoFile,
+  text: TextFile,
+  document: DocumentFile,
+  other: FileLink,
+};
+
+function Attachment({ file }: { file: StoredFile }) {
+  if (!isServable(file))
+    return (
+      <div class="file">
+        <FileFace file={file} />
+      </div>
+    );
+  // A lost file stays a link, because it may have been put back since, or only its preview may be gone.
+  const View = file.lost ? FileLink : views[kindOf(file)];
+  return <View file={file} />;
+}
+
+function DocumentFile({ file }: { file: StoredFile }) {
+  return (
+    <div class="file-card">
+      <FileLink file={file} />
+      <div class="file-foot">
+        <button class="link" onClick={() => openDialog(<TextDialog file={file} />)}>
+          Show text<span class="unseen"> of {file.original_name}</span>
+        </button>
+      </div>
+    </div>
+  );
+}

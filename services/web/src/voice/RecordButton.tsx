@@ -1,0 +1,45 @@
+import { Mic, Square } from 'lucide-preact';
+import { useLayoutEffect } from 'preact/hooks';
+import { placeName } from '../state/directory';
+import { recordings } from '../state/stores';
+import { toast } from '../ui/actions';
+import { IconButton } from '../ui/controls';
+import { recorderIn, startRecording, stopRecording } from './recorder';
+
+/** A second click this soon belongs to a double click, and would end the recording before it has any sound. */
+const doubleClickMs = 500;
+
+/** Starts and stops a recording. It is one button, so the focus stays on it throughout. */
+export function RecordButton({ threadId, channelId }: { threadId: string; channelId: string }) {
+  const active = recorderIn(threadId);
+  const recording = active?.phase === 'recording';
+
+  // The microphone is never on while nothing on the screen says so.
+  useLayoutEffect(
+    () => () => {
+      const left = recorderIn(threadId);
+      if (left) void stopRecording();
+      if (left?.phase === 'recording') toast(`The recording has stopped. It waits for you in ${placeName(channelId)}.`);
+    },
+    [threadId],
+  );
+
+  function toggle() {
+    if (recording) {
+      if (Date.now() - active.startedAt > doubleClickMs) void stopRecording();
+    } else if (recordings.waitingIn(threadId)) {
+      toast('Send or discard this recording first.');
+    } else if (active?.phase !== 'asking') {
+      void startRecording(threadId, channelId);
+    }
+  }
+
+  return (
+    <IconButton
+      icon={recording ? Square : Mic}
+      label={recording ? 'Stop recording' : 'Record a voice message'}
+      class={recording ? 'stop-recording' : undefined}
+      onClick={toggle}
+    />
+  );
+}
