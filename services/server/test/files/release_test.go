@@ -182,6 +182,9 @@ func TestAGuessOfTheScannerDestroysNothing(t *testing.T) {
 		file := checked(w, "receipt.eml", content)
 		require.Equal(t, "complete error suspicious", state(file))
 		require.Contains(t, w.Stored(), domain.OriginalKey(file.ID))
+		require.True(t, slices.ContainsFunc(audited(w, "file.suspicious"), func(e api.AuditEntry) bool {
+			return e.TargetID == file.ID && e.Details["signature"] == finding
+		}))
 		require.Contains(t, blockedDetail(w.Alex, file), "suspicious")
 		ask(w.Alex, file).OK()
 		w.Owner.Post(nil, "/files/%s/release", file.ID).OK()

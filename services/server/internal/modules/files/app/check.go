@@ -165,9 +165,10 @@ func (s *Service) saveOutcome(ctx context.Context, fileID ids.ID, round int64, e
 			return err
 		}
 	}
-	if end.result.ScanStatus == api.ScanStatusInfected {
+	if end.signature != "" {
+		// That is file.malware_detected or file.suspicious.
 		err := s.Audit.Record(ctx, auditlog.Entry{
-			Action: "file.malware_detected", TargetKind: resourceKind, TargetID: fileID,
+			Action: "file." + string(end.result.FailureReason), TargetKind: resourceKind, TargetID: fileID,
 			Details: map[string]string{"signature": end.signature, "uploaded_by": file.UploadedBy.String()},
 		})
 		if err != nil {

@@ -178,6 +178,9 @@ func (s *Service) applyVerdict(
 	if file.isAvatar() && len(file.Thumbnails) == 0 {
 		return outcome{failure: api.FailureReasonFileTypeDenied}, nil
 	}
+	if verdict.Finding == domain.Suspicious {
+		return outcome{result: file, signature: verdict.Detail}, nil
+	}
 	return outcome{result: file}, nil
 }
 
