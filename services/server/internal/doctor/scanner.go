@@ -51,7 +51,7 @@ func checkScanner(ctx context.Context, cfg config.Config, reported *api.Scanner,
 		p.fail(
 			reported.Detail,
 			"Start the server, and give clamd a minute to load. It needs up to 3 GB of memory and, under AppArmor, "+
-				"leave to use data_dir (docs/operations/files.md).",
+				"leave to read file.scan.signature_dir (docs/operations/files.md).",
 		)
 	default:
 		p.okf("the private clamd flags all probes")
