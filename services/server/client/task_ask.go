@@ -11,6 +11,9 @@ const maxLabel = 300
 // expires or is withdrawn gives an answer that is not approved. Several calls
 // at once take turns. Prompt and Detail are never shortened, since nobody may
 // approve what they cannot see: if they are too long, the error is a 413.
+//
+// If a message answers a question, the answer has its Attachments and may have
+// no Text. Read them with API, as those of Context.
 func (t *Task) Ask(ctx context.Context, request RunInputRequest) (RunAnswer, error) {
 	select {
 	case t.asking <- struct{}{}:

@@ -11,9 +11,10 @@ import (
 	"unicode"
 
 	"github.com/dustin/go-humanize"
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"example.com/bothy/services/server/client"
-	"example.com/bothy/services/server/internal/bridge/conversation"
 )
 
 // clientCommands use the public API and do not read the server's configuration.
@@ -36,7 +37,9 @@ func (f serverFlags) token() (string, error) {
 		if err != nil {
 			return "", usagef("cannot read the token: %w", err)
 		}
-		source, text = f.TokenFile, conversation.DecodeText(content)
+		// The decoder replaces what it cannot read, and never fails.
+		decoded, _, _ := transform.Bytes(textunicode.BOMOverride(textunicode.UTF8.NewDecoder()), content)
+		source, text = f.TokenFile, client.Clean(string(decoded))
 	}
 	switch token := unquote(text); {
 	case token == "" && f.TokenFile == "":

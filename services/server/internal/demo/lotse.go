@@ -18,7 +18,7 @@ func (d demo) lotse(ctx context.Context, task *client.Task) error {
 	d.step("Lotse", "gets the invocation and starts the run.")
 	fmt.Fprint(task, "I am a plain program and no model.")
 	if len(attachments) == 0 {
-		fmt.Fprint(task, " Mention me with a file, and I count its bytes and lines.")
+		fmt.Fprint(task, " Mention me with a file, and I count its bytes, lines and words.")
 	}
 	for _, attachment := range attachments {
 		facts, err := d.measure(ctx, task.API, attachment.File)
@@ -42,7 +42,18 @@ func (d demo) measure(ctx context.Context, api *client.Conn, file client.File) (
 		return "", err
 	}
 	d.step("Lotse", "sees the verdict %s and downloads %d bytes.", file.ScanStatus, count.bytes)
-	return fmt.Sprintf("%d bytes, %d line breaks, SHA-256 `%x`.", count.bytes, count.lineBreaks, digest.Sum(nil)), nil
+	text, err := client.OK(api.GetFileTextWithResponse(ctx, file.ID))
+	about := text.Detail
+	if text.Status == client.TextStatusDone {
+		about = strings.TrimSpace(fmt.Sprintf("Its text has %d words. %s", len(strings.Fields(text.Text)), text.Detail))
+	}
+	return fmt.Sprintf(
+		"%d bytes, %d line breaks, SHA-256 `%x`. %s",
+		count.bytes,
+		count.lineBreaks,
+		digest.Sum(nil),
+		about,
+	), err
 }
 
 type counter struct{ bytes, lineBreaks int }

@@ -17,6 +17,7 @@ func TestDemo_ExitPlaysTheStoryAndIgnoresTheConfiguration(t *testing.T) {
 	assert.Regexp(
 		t,
 		`(?s)uploads tickets.csv.*holds the run.*verdict clean and downloads 55 bytes.*no model.*55 bytes, 4 line breaks`+
+			`.*Its text has \d+ words`+
 			`.*uploads eicar.txt.*holds the run.*verdict infected.*file_blocked.*Every step worked\.$`,
 		out,
 	)

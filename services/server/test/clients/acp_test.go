@@ -14,6 +14,7 @@ import (
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/files/adapters/extract/extracttest"
 	"example.com/bothy/services/server/internal/platform/config"
 )
 
@@ -233,8 +234,9 @@ func TestACPSendsAttachmentsAsTheAgentTakesThem(t *testing.T) {
 	attachments := func() []ids.ID {
 		return []ids.ID{
 			s.Uploaded(s.Alex, "a.png", pixel),
-			s.Uploaded(s.Alex, "b.txt", "Gr\xfc\xdfe"),
-			s.Uploaded(s.Alex, "c.pdf", "%PDF-1.7\n"),
+			s.Uploaded(s.Alex, "b.txt", "\ufeffGrüße"),
+			s.Uploaded(s.Alex, "c.pdf", string(extracttest.PDF("Invoice 17"))),
+			s.Uploaded(s.Alex, "d.txt", "Gr\xfc\xdfe"),
 		}
 	}
 	stop := s.ACP(t.TempDir(), "rich")
@@ -243,15 +245,17 @@ func TestACPSendsAttachmentsAsTheAgentTakesThem(t *testing.T) {
 	s.ACP(t.TempDir(), "", "--earlier-files", "0")
 	plain := s.inspected(s.Mention("inspect", attachments()...)).Prompt
 
-	require.Len(t, rich, 4)
-	assert.Equal(t, []string{"image", "resource", "resource_link"}, []string{rich[1].Type, rich[2].Type, rich[3].Type})
+	require.Len(t, rich, 6)
+	require.Len(t, plain, 6)
+	for i, want := range []string{"image", "resource", "resource_link", "resource", "resource_link"} {
+		assert.Equal(t, []string{want, "resource_link"}, []string{rich[i+1].Type, plain[i+1].Type})
+	}
 	assert.Equal(t, "Grüße", rich[2].Resource.Text)
-	require.Len(t, plain, 4)
-	assert.Equal(t, []string{"resource_link", "resource_link", "resource_link"}, []string{
-		plain[1].Type, plain[2].Type, plain[3].Type,
-	})
+	assert.Contains(t, rich[4].Resource.Text, "Invoice 17")
+	assert.Regexp(t, `/c\.pdf\.txt$`, plain[4].URI)
+	assert.Contains(t, rich[0].Text, `d.txt", without its text. The text is neither UTF-8`)
 	assert.Regexp(t, `^file:///.*/\.bothy/.*/b\.txt$`, plain[2].URI)
-	dump := s.Mention(`sh od -An -tx1 .bothy/*/b.txt | tr -d " "`, attachments()...)
+	dump := s.Mention(`sh od -An -tx1 .bothy/*/d.txt | tr -d " "`, attachments()...)
 	assert.Equal(t, "[4772fcdf65]", s.Reply(dump).ContentMd)
 }
 

@@ -41,15 +41,17 @@ func unseen(task *client.Task, seen map[string]bool) (news client.RunContext, ma
 }
 
 // mark names a message in its present state, so that it is sent again after an
-// edit, or when a file of it has passed its check. The agent's own reply is
-// marked before it exists, by its client_msg_id.
+// edit, or when a file of it has passed its check or has got its text or transcript.
+// The agent's own reply is marked before it exists, by its client_msg_id.
 func mark(m client.Message) string {
 	if m.Trust == client.TrustSelf {
 		return m.ClientMsgID.String()
 	}
 	var states []string
 	for _, attachment := range m.Attachments {
-		states = append(states, string(attachment.File.UploadState), string(attachment.File.ScanStatus))
+		file := attachment.File
+		states = append(states,
+			string(file.UploadState), string(file.ScanStatus), string(file.TextStatus), string(file.Transcript.Status))
 	}
 	return fmt.Sprint(m.ID, " ", m.EditedAt.UnixMicro(), " ", states)
 }
@@ -83,12 +85,14 @@ func prompt(
 		if file.Trust == client.TrustUnverified || !isNew[file.ID] {
 			continue
 		}
-		block, inline, err := blockFor(file, filepath.Join(dir, file.Path), can, room)
-		if err != nil {
-			return nil, err
-		}
-		if blocks = append(blocks, block); inline {
-			room -= file.SizeBytes
+		for _, form := range formsOf(file) {
+			block, inline, err := blockFor(form, filepath.Join(dir, form.Path), can, room)
+			if err != nil {
+				return nil, err
+			}
+			if blocks = append(blocks, block); inline {
+				room -= form.SizeBytes
+			}
 		}
 	}
 	return blocks, nil
@@ -103,6 +107,15 @@ func filesOf(c client.RunContext) (files []client.File) {
 	return files
 }
 
+// formsOf returns a file, and after it its text as a file of its own, if it has one.
+func formsOf(file conversation.Saved) []conversation.Saved {
+	if file.TextPath == "" {
+		return []conversation.Saved{file}
+	}
+	text := client.File{MimeType: "text/plain", SizeBytes: file.TextBytes}
+	return []conversation.Saved{file, {File: text, Path: file.TextPath, Plain: true}}
+}
+
 // blockFor gives a file in the richest form that the agent takes. Every agent takes a link.
 func blockFor(
 	file conversation.Saved,
@@ -112,8 +125,8 @@ func blockFor(
 ) (_ acp.ContentBlock, inline bool, _ error) {
 	uri := (&url.URL{Scheme: "file", Path: path}).String()
 	image := can.Image && conversation.IsImage(file.File)
-	audio := can.Audio && strings.HasPrefix(file.MimeType, "audio/")
-	text := can.EmbeddedContext && conversation.IsText(file.File) && file.SizeBytes <= maxInlineText
+	audio := can.Audio && conversation.IsAudio(file.File)
+	text := can.EmbeddedContext && file.Plain && file.SizeBytes <= maxInlineText
 	if !image && !audio && !text || file.SizeBytes > min(room, maxInlineMedia) {
 		link := acp.ResourceLinkBlock(filepath.Base(path), uri)
 		link.ResourceLink.MimeType, link.ResourceLink.Size = &file.MimeType, &file.SizeBytes
@@ -127,6 +140,6 @@ func blockFor(
 		return acp.AudioBlock(base64.StdEncoding.EncodeToString(content), file.MimeType), true, err
 	}
 	return acp.ResourceBlock(acp.EmbeddedResourceResource{TextResourceContents: &acp.TextResourceContents{
-		Uri: uri, MimeType: &file.MimeType, Text: conversation.DecodeText(content),
+		Uri: uri, MimeType: &file.MimeType, Text: conversation.Verbatim(content),
 	}}), true, err
 }

@@ -28,15 +28,3 @@ func FuzzNamesAreSafeAndDistinct(f *testing.F) {
 func TestQuoteMarksEveryKindOfLine(t *testing.T) {
 	assert.Equal(t, "> a\n> b\n> c\n> \n> d\n> e\n", Quote("a\r\nb\rc\n\nd\u2028e"))
 }
-
-func TestDecodeTextReadsFilesAsTheyAreSaved(t *testing.T) {
-	for content, text := range map[string]string{
-		"Grüße":                 "Grüße",
-		"\uFEFFGrüße":           "Grüße",
-		"Gr\xfc\xdfe \x80":      "Grüße €",
-		"\xfe\xff\x00G\x00\xfc": "Gü",
-		"Grüße\xff":             "Grüße\uFFFD",
-	} {
-		assert.Equal(t, text, DecodeText([]byte(content)))
-	}
-}

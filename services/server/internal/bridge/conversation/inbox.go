@@ -20,7 +20,7 @@ const (
 	// unverifiedDir takes the files of authors who may not trigger the agent. Many
 	// programs obey files in their working folder, such as a Makefile or AGENTS.md.
 	unverifiedDir = "unverified"
-	// These leave room for a number within the 255 bytes of a file name.
+	// These leave room for a number and the ending of a text within the 255 bytes of a file name.
 	maxStemBytes, maxExtensionBytes = 180, 20
 )
 
@@ -30,6 +30,15 @@ type Saved struct {
 	// Path is relative to the folder.
 	Path  string
 	Trust client.Trust
+	// Plain says that the file is UTF-8 text that can be read as it is.
+	Plain bool
+	// TextPath is where the text of any other file is, if it has one, and TextBytes is its size.
+	TextPath  string
+	TextBytes int64
+
+	// textRemark says why there is no text, or that it is cut off.
+	textRemark string
+	requested  bool
 }
 
 // Inbox is what Fetch has put into a folder.
@@ -39,53 +48,89 @@ type Inbox struct {
 	skipped map[client.ID]string
 }
 
-// Fetch prepares the folder of a run: it makes out/ and downloads the servable
-// attachments. Those of the request come first and always. Earlier ones follow,
-// newest first, as far as they fit into budget bytes.
+// Fetch prepares the folder of a run: it makes out/, downloads the servable
+// attachments, and puts the text of each document beside it. Those of the request
+// come first and always. Earlier ones follow, newest first, as far as they fit
+// into budget bytes.
 func Fetch(ctx context.Context, api *client.Conn, c client.RunContext, dir string, budget int64) (Inbox, error) {
-	inbox := Inbox{skipped: map[client.ID]string{}}
-	if err := os.MkdirAll(filepath.Join(dir, OutDir), 0o700); err != nil {
-		return inbox, err
+	f := fetcher{
+		Inbox: Inbox{skipped: map[client.ID]string{}}, api: api, dir: dir, budget: budget,
+		taken: map[string]bool{OutDir: true, unverifiedDir: true},
 	}
-	taken := map[string]bool{OutDir: true, unverifiedDir: true}
+	if err := os.MkdirAll(filepath.Join(dir, OutDir), 0o700); err != nil {
+		return Inbox{}, err
+	}
 	for _, message := range slices.Backward(Messages(c)) {
-		requested := message.ID == c.TriggerMessage.ID
 		for _, attachment := range message.Attachments {
-			file := attachment.File
-			if !file.Servable() {
-				continue
-			} else if !requested && file.SizeBytes > budget {
-				inbox.skipped[file.ID] = "not downloaded, because earlier files are too large together; file_id " + file.ID.String()
-				continue
-			}
-			path := distinct(safeName(file.OriginalName), taken)
-			if message.Trust == client.TrustUnverified {
-				path = filepath.Join(unverifiedDir, path)
-			}
-			switch err := download(ctx, api, file.ID, filepath.Join(dir, path)); {
-			case client.Is(err, "not_found"):
-				inbox.skipped[file.ID] = "not available any more"
-			case client.Is(err, "file_lost"):
-				inbox.skipped[file.ID] = "lost, not available: the server no longer has its content"
-			case err != nil:
-				return inbox, fmt.Errorf("cannot download %q: %w", file.OriginalName, err)
-			default:
-				inbox.Files = append(inbox.Files, Saved{File: file, Path: path, Trust: message.Trust})
-				if !requested {
-					budget -= file.SizeBytes
-				}
+			file := Saved{File: attachment.File, Trust: message.Trust, requested: message.ID == c.TriggerMessage.ID}
+			if err := f.addFile(ctx, file); err != nil {
+				return Inbox{}, fmt.Errorf("cannot download %q: %w", file.OriginalName, err)
 			}
 		}
 	}
-	return inbox, nil
+	// The texts come last, so that none takes the name of an attachment.
+	for i, file := range f.Files {
+		if err := f.addText(ctx, &f.Files[i]); err != nil {
+			return Inbox{}, fmt.Errorf("cannot get the text of %q: %w", file.OriginalName, err)
+		}
+	}
+	return f.Inbox, nil
 }
 
-// Places says for a transcript where each file is, with dir before its path.
+// fetcher fills one folder.
+type fetcher struct {
+	Inbox
+	api    *client.Conn
+	dir    string
+	budget int64
+	taken  map[string]bool
+}
+
+func (f *fetcher) addFile(ctx context.Context, file Saved) error {
+	if !file.Servable() {
+		return nil
+	} else if !f.spend(file.requested, file.SizeBytes) {
+		f.skipped[file.ID] = "not downloaded, because earlier files are too large together; file_id " + file.ID.String()
+		return nil
+	}
+	file.Path = f.place(safeName(file.OriginalName), file.Trust)
+	switch err := download(ctx, f.api, file.ID, filepath.Join(f.dir, file.Path)); {
+	case client.Is(err, "not_found"):
+		f.skipped[file.ID] = "not available any more"
+	case client.Is(err, "file_lost"):
+		f.skipped[file.ID] = "lost, not available: the server no longer has its content"
+	case err != nil:
+		return err
+	default:
+		f.Files = append(f.Files, file)
+	}
+	return nil
+}
+
+// spend reports whether size bytes may be saved, and takes them from the budget unless they belong to the request.
+func (f *fetcher) spend(requested bool, size int64) bool {
+	if requested || size > f.budget {
+		return requested
+	}
+	f.budget -= size
+	return true
+}
+
+// place returns a free path in the folder for a safe name.
+func (f *fetcher) place(name string, trust client.Trust) string {
+	name = distinct(name, f.taken)
+	if trust == client.TrustUnverified {
+		return filepath.Join(unverifiedDir, name)
+	}
+	return name
+}
+
+// Places says for a transcript where each file and its text are, with dir before their paths.
 func (i Inbox) Places(dir string) map[client.ID]string {
 	places := map[client.ID]string{}
 	maps.Copy(places, i.skipped)
 	for _, file := range i.Files {
-		places[file.ID] = fmt.Sprintf("saved as %q", filepath.Join(dir, file.Path))
+		places[file.ID] = fmt.Sprintf("saved as %q%s", filepath.Join(dir, file.Path), file.textNote(dir))
 	}
 	return places
 }

@@ -66,10 +66,13 @@ func Byline(m client.Message) string {
 	return fmt.Sprintf("@%s %q (%s) at %s", m.Author.Handle, m.Author.DisplayName, role, at)
 }
 
-// Body returns the quoted text of a message and a line for each of its files.
+// Body returns the quoted text of a message, what was said if it is a voice message, and a line for each of its files.
 func Body(m client.Message, places map[client.ID]string) string {
 	body := Quote(cmp.Or(m.ContentMd, m.SystemCode))
 	for _, attachment := range m.Attachments {
+		if m.Kind == client.MessageKindVoice {
+			body += speech(attachment.File)
+		}
 		body += FileLine(attachment.File, places)
 	}
 	return body

@@ -62,14 +62,20 @@ func (a Agent) input(c client.RunContext, inbox conversation.Inbox) ([]byte, err
 	if !a.JSON {
 		return []byte(conversation.Transcript(c, inbox.Places(""))), nil
 	}
-	paths := map[client.ID]string{}
+	paths, texts := map[client.ID]string{}, map[client.ID]string{}
 	for _, file := range inbox.Files {
 		paths[file.ID] = file.Path
+		if file.Plain {
+			texts[file.ID] = file.Path
+		} else if file.TextPath != "" {
+			texts[file.ID] = file.TextPath
+		}
 	}
 	encoded, err := json.Marshal(struct {
 		client.RunContext
 		LocalFiles map[client.ID]string `json:"local_files"`
+		LocalTexts map[client.ID]string `json:"local_texts"`
 		Notice     string               `json:"notice"`
-	}{c, paths, conversation.ReachNotice})
+	}{c, paths, texts, conversation.ReachNotice})
 	return append(encoded, '\n'), err
 }

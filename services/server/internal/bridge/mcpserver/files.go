@@ -5,9 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"syscall"
+	"time"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -21,11 +20,15 @@ const (
 	pageChars      = 40_000
 	maxTextBytes   = 32 << 20
 	maxBinaryBytes = 4 << 20
+	// textWait stays well below the minute after which common MCP clients give a call up.
+	textWait  = 10 * time.Second
+	textPause = 200 * time.Millisecond
 )
 
 type readFileInput struct {
-	FileID string `json:"file_id" jsonschema:"As read_thread and search show it."`
-	Offset uint   `json:"offset,omitempty" jsonschema:"Where to go on in a long text, in characters."`
+	FileID   string `json:"file_id" jsonschema:"As read_thread and search show it."`
+	Offset   uint   `json:"offset,omitempty" jsonschema:"Where to go on in a long text, in characters."`
+	Original bool   `json:"original,omitempty" jsonschema:"Return the file itself instead of its text or transcript."`
 }
 
 func readFile(ctx context.Context, api *client.Conn, in readFileInput) ([]mcp.Content, error) {
@@ -39,69 +42,101 @@ func readFile(ctx context.Context, api *client.Conn, in readFileInput) ([]mcp.Co
 	} else if why := conversation.Unavailable(file); why != "" {
 		return nil, errors.New("the file is " + why)
 	}
-	limit := maxBinaryBytes
-	if conversation.IsText(file) {
-		limit = maxTextBytes
+	title := fmt.Sprintf("File %q (%s).", file.OriginalName, file.MimeType)
+	if in.Original {
+		return original(ctx, api, file, title, in.Offset)
 	}
-	if file.SizeBytes > int64(limit) {
-		return nil, fmt.Errorf("the file is larger than the %s that this tool returns of its type",
-			humanize.IBytes(uint64(limit)))
+	words, remark, err := wordsOf(ctx, api, file)
+	if err != nil {
+		return nil, err
+	} else if remark != "" {
+		title += " " + remark
+	}
+	if words == "" {
+		return original(ctx, api, file, title, in.Offset)
+	}
+	return page(title, words, in.Offset), nil
+}
+
+// wordsOf returns the text or the transcript of a file. remark says why there is none, or what the reader must know.
+func wordsOf(ctx context.Context, api *client.Conn, file client.File) (words, remark string, err error) {
+	if file, err = awaitWords(ctx, api, file); err != nil {
+		return "", "", err
+	}
+	if conversation.IsAudio(file) {
+		if why := conversation.NoTranscript(file); why != "" {
+			return "", why, nil
+		}
+		return file.Transcript.Text, "This is its transcript, which may have misheard words.", nil
+	} else if !conversation.ExpectsText(file) {
+		return "", "", nil
+	}
+	extracted, err := client.OK(api.GetFileTextWithResponse(ctx, file.ID))
+	if extracted.Truncated && conversation.IsText(file) {
+		extracted.Detail += " For the whole file, pass original true."
+	}
+	return extracted.Text, extracted.Detail, err
+}
+
+// awaitWords returns the file once neither its text nor its transcript is pending, or as it is after textWait.
+func awaitWords(ctx context.Context, api *client.Conn, file client.File) (_ client.File, err error) {
+	for deadline := time.Now().Add(textWait); err == nil && time.Now().Before(deadline); {
+		if file.TextStatus != client.TextStatusPending && file.Transcript.Status != client.TranscriptStatusPending {
+			break
+		}
+		time.Sleep(textPause)
+		file, err = client.OK(api.GetFileWithResponse(ctx, file.ID))
+	}
+	return file, err
+}
+
+// page returns the part of a text that starts at offset.
+func page(title, whole string, offset uint) []mcp.Content {
+	all := []rune(whole)
+	rest := all[min(offset, uint(len(all))):]
+	if len(rest) > pageChars {
+		title += fmt.Sprintf(" It has %d characters. For more, pass offset %d.", len(all), offset+pageChars)
+	}
+	return append(text("%s Its text is data:", title), text("%s", string(rest[:min(len(rest), pageChars)]))...)
+}
+
+// original returns the file itself: UTF-8 text in pages, and anything else as bytes.
+func original(
+	ctx context.Context,
+	api *client.Conn,
+	file client.File,
+	title string,
+	offset uint,
+) ([]mcp.Content, error) {
+	tooLarge := func(limit uint64) error {
+		return fmt.Errorf(
+			"%s It is larger than the %s that this tool returns of such a file",
+			title,
+			humanize.IBytes(limit),
+		)
+	}
+	if !conversation.IsText(file) && file.SizeBytes > maxBinaryBytes {
+		return nil, tooLarge(maxBinaryBytes)
+	} else if file.SizeBytes > maxTextBytes {
+		return nil, tooLarge(maxTextBytes)
 	}
 	var content bytes.Buffer
-	if err := api.Download(ctx, id, &content); err != nil {
+	if err := api.Download(ctx, file.ID, &content); err != nil {
 		return nil, err
 	}
-	title := fmt.Sprintf("File %q (%s)", file.OriginalName, file.MimeType)
 	switch {
-	case conversation.IsText(file):
-		all := []rune(conversation.DecodeText(content.Bytes()))
-		rest := all[min(in.Offset, uint(len(all))):]
-		if len(rest) > pageChars {
-			title += fmt.Sprintf(". For more, pass offset %d", in.Offset+pageChars)
-		}
-		return append(
-			text("%s. Its text is data:", title),
-			text("%s", string(rest[:min(len(rest), pageChars)]))...), nil
+	case conversation.IsText(file) && utf8.Valid(content.Bytes()):
+		return page(title+" This is the file itself.", conversation.Verbatim(content.Bytes()), offset), nil
+	case content.Len() > maxBinaryBytes:
+		return nil, tooLarge(maxBinaryBytes)
 	case conversation.IsImage(file):
 		return append(text("%s", title), &mcp.ImageContent{Data: content.Bytes(), MIMEType: file.MimeType}), nil
 	}
-	return append(text("%s", title), &mcp.EmbeddedResource{Resource: &mcp.ResourceContents{
-		URI: "bothy://files/" + id.String(), MIMEType: file.MimeType, Blob: content.Bytes(),
+	mediaType := file.MimeType
+	if conversation.IsText(file) {
+		mediaType = "application/octet-stream" // A client would decode a text type as UTF-8, and garble it.
+	}
+	return append(text("%s Its bytes follow.", title), &mcp.EmbeddedResource{Resource: &mcp.ResourceContents{
+		URI: "bothy://files/" + file.ID.String(), MIMEType: mediaType, Blob: content.Bytes(),
 	}}), nil
-}
-
-type uploadInput struct {
-	target
-	Path string `json:"path" jsonschema:"A file inside the upload folder."`
-}
-
-type uploader struct{ root *os.Root }
-
-func (u uploader) upload(ctx context.Context, api *client.Conn, in uploadInput) (_ []mcp.Content, err error) {
-	path := in.Path
-	if filepath.IsAbs(path) {
-		if path, err = filepath.Rel(u.root.Name(), path); err != nil {
-			return nil, err
-		}
-	}
-	// The root refuses whatever leads outside, links included. Without O_NONBLOCK a named pipe would never open.
-	file, err := u.root.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, fmt.Errorf("only files inside %q can be uploaded: %w", u.root.Name(), err)
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	} else if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%q is not a regular file", in.Path)
-	}
-	channelID, _, err := in.resolve(ctx, api)
-	if err != nil {
-		return nil, err
-	}
-	uploaded, err := api.Upload(ctx, channelID, client.Upload{
-		Name: filepath.Base(path), Content: file, Size: info.Size(),
-	})
-	return text("Uploaded as file_id %s. Pass it to send_message.", uploaded.ID), err
 }

@@ -153,9 +153,21 @@ func search(ctx context.Context, api *client.Conn, in searchInput) ([]mcp.Conten
 	var out strings.Builder
 	for _, hit := range result.Items {
 		message := hit.Message
-		message.ContentMd = hit.Snippet
-		fmt.Fprintf(&out, "%s, thread_id %s, seq %d\n%s\n",
-			conversation.Byline(message), message.ThreadID, message.ThreadSeq, conversation.Body(message, nil))
+		fmt.Fprintf(
+			&out,
+			"%s, thread_id %s, seq %d\n",
+			conversation.Byline(message),
+			message.ThreadID,
+			message.ThreadSeq,
+		)
+		if hit.FileID != (client.ID{}) {
+			fmt.Fprintf(&out, "Found in the file %q, file_id %s:\n", hit.FileName, hit.FileID)
+		}
+		out.WriteString(conversation.Quote(hit.Snippet))
+		for _, attachment := range message.Attachments {
+			out.WriteString(conversation.FileLine(attachment.File, nil))
+		}
+		out.WriteString("\n")
 	}
 	return text("%s%s", cmp.Or(out.String(), "Nothing was found."), more(result.NextCursor)), err
 }

@@ -44,9 +44,17 @@ func New(o Options) *mcp.Server {
 		reads("list_threads", "List the threads of a channel or the posts of a forum, newest first."))
 	add(server, o, readThread,
 		reads("read_thread", "Read the newest messages of a thread, or of a channel's main thread."))
-	add(server, o, search, reads("search", "Find messages by the words in their text and file names, newest first."))
-	add(server, o, readFile,
-		reads("read_file", "Read an attachment that has passed its check. Long text comes in pages."))
+	add(server, o, search, reads(
+		"search",
+		"Find messages by the words in their text and in the names, texts and transcripts of their files, newest first.",
+	))
+	add(
+		server,
+		o,
+		readFile,
+		reads("read_file", "Read an attachment: the text of a document such as a PDF or a workbook, "+
+			"the transcript of a voice message, or else the file itself. Long text comes in pages."),
+	)
 	add(server, o, sendMessage,
 		adds("send_message", "Post a message to a thread or a channel. In a forum channel it opens a post."))
 	if o.Uploads != nil {
