@@ -26,6 +26,7 @@ modules:
       sign_in_links: personal
       sign_in_notices: personal
       login_attempts: personal
+      ticket_key: neither
   authz:
     imports: [identity]
     tables:

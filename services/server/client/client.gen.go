@@ -1479,6 +1479,20 @@ type FileText struct {
 	Truncated bool `json:"truncated"`
 }
 
+// FileTicket defines model for FileTicket.
+type FileTicket struct {
+	ExpiresAt Time `json:"expires_at"`
+
+	// URL Absolute, and a secret until it expires.
+	URL string `json:"url"`
+}
+
+// FileTicketCreate defines model for FileTicketCreate.
+type FileTicketCreate struct {
+	// Thumbnail Without it, the ticket is for the file itself.
+	Thumbnail ThumbnailSize `json:"thumbnail,omitzero"`
+}
+
 // FileUploadState defines model for FileUploadState.
 type FileUploadState string
 
@@ -3464,6 +3478,9 @@ type CreateUploadJSONRequestBody = UploadCreate
 // OpenDMJSONRequestBody defines body for OpenDM for application/json ContentType.
 type OpenDMJSONRequestBody = DMCreate
 
+// CreateFileTicketJSONRequestBody defines body for CreateFileTicket for application/json ContentType.
+type CreateFileTicketJSONRequestBody = FileTicketCreate
+
 // CreateGrantJSONRequestBody defines body for CreateGrant for application/json ContentType.
 type CreateGrantJSONRequestBody = GrantCreate
 
@@ -3961,7 +3978,7 @@ type ClientInterface interface {
 
 	// DownloadFile Download a file
 	//
-	// Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while the file waits, 409 `file_blocked` if it did not pass. 410 with the reason `file_lost` if the store has lost it. Ranges and `If-None-Match` work.
+	// Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while the file waits, 409 `file_blocked` if it did not pass. 410 with the reason `file_lost` if the store has lost it. Ranges and `If-None-Match` work. The query parameter `ticket` from createFileTicket can stand in for a credential.
 	//
 	// Corresponds with GET /files/{file_id}/content (the `DownloadFile` operationId).
 	DownloadFile(ctx context.Context, fileID FileIDPath, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -4000,6 +4017,24 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /files/{file_id}/thumbnails/{size} (the `DownloadThumbnail` operationId).
 	DownloadThumbnail(ctx context.Context, fileID FileIDPath, size ThumbnailSizePath, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateFileTicketWithBody Get an address for a player or tool that cannot send a token
+	//
+	// The address serves the file or one thumbnail for `auth.ticket_ttl`, as long as the credential of this request could download it. Otherwise it answers 404. Refused like downloadFile, and with 403 for an invocation token. Nothing is stored, so the request is safe to repeat.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /files/{file_id}/tickets (the `CreateFileTicket` operationId).
+	CreateFileTicketWithBody(ctx context.Context, fileID FileIDPath, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateFileTicket Get an address for a player or tool that cannot send a token
+	//
+	// The address serves the file or one thumbnail for `auth.ticket_ttl`, as long as the credential of this request could download it. Otherwise it answers 404. Refused like downloadFile, and with 403 for an invocation token. Nothing is stored, so the request is safe to repeat.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /files/{file_id}/tickets (the `CreateFileTicket` operationId).
+	CreateFileTicket(ctx context.Context, fileID FileIDPath, body CreateFileTicketJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// OpenGateway Follow events over a WebSocket
 	//
@@ -5589,7 +5624,7 @@ func (c *Client) GetFile(ctx context.Context, fileID FileIDPath, reqEditors ...R
 
 // DownloadFile Download a file
 //
-// Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while the file waits, 409 `file_blocked` if it did not pass. 410 with the reason `file_lost` if the store has lost it. Ranges and `If-None-Match` work.
+// Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while the file waits, 409 `file_blocked` if it did not pass. 410 with the reason `file_lost` if the store has lost it. Ranges and `If-None-Match` work. The query parameter `ticket` from createFileTicket can stand in for a credential.
 //
 // Corresponds with GET /files/{file_id}/content (the `DownloadFile` operationId).
 func (c *Client) DownloadFile(ctx context.Context, fileID FileIDPath, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -5679,6 +5714,44 @@ func (c *Client) GetFileText(ctx context.Context, fileID FileIDPath, reqEditors 
 // Corresponds with GET /files/{file_id}/thumbnails/{size} (the `DownloadThumbnail` operationId).
 func (c *Client) DownloadThumbnail(ctx context.Context, fileID FileIDPath, size ThumbnailSizePath, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewDownloadThumbnailRequest(c.Server, fileID, size)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateFileTicketWithBody Get an address for a player or tool that cannot send a token
+//
+// The address serves the file or one thumbnail for `auth.ticket_ttl`, as long as the credential of this request could download it. Otherwise it answers 404. Refused like downloadFile, and with 403 for an invocation token. Nothing is stored, so the request is safe to repeat.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /files/{file_id}/tickets (the `CreateFileTicket` operationId).
+func (c *Client) CreateFileTicketWithBody(ctx context.Context, fileID FileIDPath, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateFileTicketRequestWithBody(c.Server, fileID, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateFileTicket Get an address for a player or tool that cannot send a token
+//
+// The address serves the file or one thumbnail for `auth.ticket_ttl`, as long as the credential of this request could download it. Otherwise it answers 404. Refused like downloadFile, and with 403 for an invocation token. Nothing is stored, so the request is safe to repeat.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /files/{file_id}/tickets (the `CreateFileTicket` operationId).
+func (c *Client) CreateFileTicket(ctx context.Context, fileID FileIDPath, body CreateFileTicketJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateFileTicketRequest(c.Server, fileID, body)
 	if err != nil {
 		return nil, err
 	}
@@ -9721,6 +9794,53 @@ func NewDownloadThumbnailRequest(server string, fileID FileIDPath, size Thumbnai
 	if err != nil {
 		return nil, err
 	}
+
+	return req, nil
+}
+
+// NewCreateFileTicketRequest calls the generic CreateFileTicket builder with application/json body
+func NewCreateFileTicketRequest(server string, fileID FileIDPath, body CreateFileTicketJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := marshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCreateFileTicketRequestWithBody(server, fileID, "application/json", bodyReader)
+}
+
+// NewCreateFileTicketRequestWithBody constructs an http.Request for the CreateFileTicket method, with any body, and a specified content type
+func NewCreateFileTicketRequestWithBody(server string, fileID FileIDPath, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "file_id", fileID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/files/" + pathParam0 + "/tickets"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -14563,7 +14683,7 @@ type ClientWithResponsesInterface interface {
 
 	// DownloadFileWithResponse Download a file
 	//
-	// Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while the file waits, 409 `file_blocked` if it did not pass. 410 with the reason `file_lost` if the store has lost it. Ranges and `If-None-Match` work.
+	// Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while the file waits, 409 `file_blocked` if it did not pass. 410 with the reason `file_lost` if the store has lost it. Ranges and `If-None-Match` work. The query parameter `ticket` from createFileTicket can stand in for a credential.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -14614,6 +14734,24 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /files/{file_id}/thumbnails/{size} (the `DownloadThumbnail` operationId).
 	DownloadThumbnailWithResponse(ctx context.Context, fileID FileIDPath, size ThumbnailSizePath, reqEditors ...RequestEditorFn) (*DownloadThumbnailResponse, error)
+
+	// CreateFileTicketWithBodyWithResponse Get an address for a player or tool that cannot send a token
+	//
+	// The address serves the file or one thumbnail for `auth.ticket_ttl`, as long as the credential of this request could download it. Otherwise it answers 404. Refused like downloadFile, and with 403 for an invocation token. Nothing is stored, so the request is safe to repeat.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /files/{file_id}/tickets (the `CreateFileTicket` operationId).
+	CreateFileTicketWithBodyWithResponse(ctx context.Context, fileID FileIDPath, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateFileTicketResponse, error)
+
+	// CreateFileTicketWithResponse Get an address for a player or tool that cannot send a token
+	//
+	// The address serves the file or one thumbnail for `auth.ticket_ttl`, as long as the credential of this request could download it. Otherwise it answers 404. Refused like downloadFile, and with 403 for an invocation token. Nothing is stored, so the request is safe to repeat.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /files/{file_id}/tickets (the `CreateFileTicket` operationId).
+	CreateFileTicketWithResponse(ctx context.Context, fileID FileIDPath, body CreateFileTicketJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateFileTicketResponse, error)
 
 	// OpenGatewayWithResponse Follow events over a WebSocket
 	//
@@ -17312,6 +17450,54 @@ func (r DownloadThumbnailResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r DownloadThumbnailResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type CreateFileTicketResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *FileTicket
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r CreateFileTicketResponse) GetJSON201() *FileTicket {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r CreateFileTicketResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CreateFileTicketResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CreateFileTicketResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CreateFileTicketResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CreateFileTicketResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -21711,7 +21897,7 @@ func (c *ClientWithResponses) GetFileWithResponse(ctx context.Context, fileID Fi
 
 // DownloadFileWithResponse Download a file
 //
-// Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while the file waits, 409 `file_blocked` if it did not pass. 410 with the reason `file_lost` if the store has lost it. Ranges and `If-None-Match` work.
+// Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while the file waits, 409 `file_blocked` if it did not pass. 410 with the reason `file_lost` if the store has lost it. Ranges and `If-None-Match` work. The query parameter `ticket` from createFileTicket can stand in for a credential.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -21797,6 +21983,36 @@ func (c *ClientWithResponses) DownloadThumbnailWithResponse(ctx context.Context,
 		return nil, err
 	}
 	return ParseDownloadThumbnailResponse(rsp)
+}
+
+// CreateFileTicketWithBodyWithResponse Get an address for a player or tool that cannot send a token
+//
+// The address serves the file or one thumbnail for `auth.ticket_ttl`, as long as the credential of this request could download it. Otherwise it answers 404. Refused like downloadFile, and with 403 for an invocation token. Nothing is stored, so the request is safe to repeat.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /files/{file_id}/tickets (the `CreateFileTicket` operationId).
+func (c *ClientWithResponses) CreateFileTicketWithBodyWithResponse(ctx context.Context, fileID FileIDPath, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateFileTicketResponse, error) {
+	rsp, err := c.CreateFileTicketWithBody(ctx, fileID, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreateFileTicketResponse(rsp)
+}
+
+// CreateFileTicketWithResponse Get an address for a player or tool that cannot send a token
+//
+// The address serves the file or one thumbnail for `auth.ticket_ttl`, as long as the credential of this request could download it. Otherwise it answers 404. Refused like downloadFile, and with 403 for an invocation token. Nothing is stored, so the request is safe to repeat.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /files/{file_id}/tickets (the `CreateFileTicket` operationId).
+func (c *ClientWithResponses) CreateFileTicketWithResponse(ctx context.Context, fileID FileIDPath, body CreateFileTicketJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateFileTicketResponse, error) {
+	rsp, err := c.CreateFileTicket(ctx, fileID, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreateFileTicketResponse(rsp)
 }
 
 // OpenGatewayWithResponse Follow events over a WebSocket
@@ -24593,6 +24809,39 @@ func ParseDownloadThumbnailResponse(rsp *http.Response) (*DownloadThumbnailRespo
 	switch {
 	case rsp.StatusCode == 304:
 		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseCreateFileTicketResponse parses an HTTP response from a CreateFileTicketWithResponse call
+func ParseCreateFileTicketResponse(rsp *http.Response) (*CreateFileTicketResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CreateFileTicketResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest FileTicket
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Problem

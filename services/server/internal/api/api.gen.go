@@ -1481,6 +1481,20 @@ type FileText struct {
 	Truncated bool `json:"truncated"`
 }
 
+// FileTicket defines model for FileTicket.
+type FileTicket struct {
+	ExpiresAt Time `json:"expires_at"`
+
+	// URL Absolute, and a secret until it expires.
+	URL string `json:"url"`
+}
+
+// FileTicketCreate defines model for FileTicketCreate.
+type FileTicketCreate struct {
+	// Thumbnail Without it, the ticket is for the file itself.
+	Thumbnail ThumbnailSize `json:"thumbnail,omitzero"`
+}
+
 // FileUploadState defines model for FileUploadState.
 type FileUploadState string
 
@@ -3466,6 +3480,9 @@ type CreateUploadJSONRequestBody = UploadCreate
 // OpenDMJSONRequestBody defines body for OpenDM for application/json ContentType.
 type OpenDMJSONRequestBody = DMCreate
 
+// CreateFileTicketJSONRequestBody defines body for CreateFileTicket for application/json ContentType.
+type CreateFileTicketJSONRequestBody = FileTicketCreate
+
 // CreateGrantJSONRequestBody defines body for CreateGrant for application/json ContentType.
 type CreateGrantJSONRequestBody = GrantCreate
 
@@ -3657,6 +3674,9 @@ type ServerInterface interface {
 	// DownloadThumbnail Download the preview of an image
 	// (GET /files/{file_id}/thumbnails/{size})
 	DownloadThumbnail(w http.ResponseWriter, r *http.Request, fileID FileIDPath, size ThumbnailSizePath)
+	// CreateFileTicket Get an address for a player or tool that cannot send a token
+	// (POST /files/{file_id}/tickets)
+	CreateFileTicket(w http.ResponseWriter, r *http.Request, fileID FileIDPath)
 	// OpenGateway Follow events over a WebSocket
 	// (GET /gateway)
 	OpenGateway(w http.ResponseWriter, r *http.Request, params OpenGatewayParams)
@@ -5605,6 +5625,32 @@ func (siw *ServerInterfaceWrapper) DownloadThumbnail(w http.ResponseWriter, r *h
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.DownloadThumbnail(w, r, fileID, size)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// CreateFileTicket operation middleware
+func (siw *ServerInterfaceWrapper) CreateFileTicket(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "file_id" -------------
+	var fileID FileIDPath
+
+	err = runtime.BindStyledParameterWithOptions("simple", "file_id", r.PathValue("file_id"), &fileID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "uuid", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "file_id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.CreateFileTicket(w, r, fileID)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -9290,6 +9336,7 @@ func HandlerWithOptions(si ServerInterface, options StdHTTPServerOptions) http.H
 	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/files/{file_id}/release-request", wrapper.RequestRelease)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/files/{file_id}/text", wrapper.GetFileText)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/files/{file_id}/thumbnails/{size}", wrapper.DownloadThumbnail)
+	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/files/{file_id}/tickets", wrapper.CreateFileTicket)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/gateway", wrapper.OpenGateway)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/grants", wrapper.ListGrants)
 	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/grants", wrapper.CreateGrant)
@@ -11002,6 +11049,46 @@ type DownloadThumbnaildefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response DownloadThumbnaildefaultApplicationProblemPlusJSONResponse) VisitDownloadThumbnailResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type CreateFileTicketRequestObject struct {
+	FileID FileIDPath `json:"file_id"`
+	Body   *CreateFileTicketJSONRequestBody
+}
+
+type CreateFileTicketResponseObject interface {
+	VisitCreateFileTicketResponse(w http.ResponseWriter) error
+}
+
+type CreateFileTicket201JSONResponse FileTicket
+
+func (response CreateFileTicket201JSONResponse) VisitCreateFileTicketResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(201)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type CreateFileTicketdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response CreateFileTicketdefaultApplicationProblemPlusJSONResponse) VisitCreateFileTicketResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := writeJSON(&buf, response.Body); err != nil {
@@ -14230,6 +14317,9 @@ type StrictServerInterface interface {
 	// DownloadThumbnail Download the preview of an image
 	// (GET /files/{file_id}/thumbnails/{size})
 	DownloadThumbnail(ctx context.Context, request DownloadThumbnailRequestObject) (DownloadThumbnailResponseObject, error)
+	// CreateFileTicket Get an address for a player or tool that cannot send a token
+	// (POST /files/{file_id}/tickets)
+	CreateFileTicket(ctx context.Context, request CreateFileTicketRequestObject) (CreateFileTicketResponseObject, error)
 	// OpenGateway Follow events over a WebSocket
 	// (GET /gateway)
 	OpenGateway(ctx context.Context, request OpenGatewayRequestObject) (OpenGatewayResponseObject, error)
@@ -15607,6 +15697,42 @@ func (sh *strictHandler) DownloadThumbnail(w http.ResponseWriter, r *http.Reques
 		sh.options.ResponseErrorHandlerFunc(w, r, err)
 	} else if validResponse, ok := response.(DownloadThumbnailResponseObject); ok {
 		if err := validResponse.VisitDownloadThumbnailResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// CreateFileTicket operation middleware
+func (sh *strictHandler) CreateFileTicket(w http.ResponseWriter, r *http.Request, fileID FileIDPath) {
+	var request CreateFileTicketRequestObject
+
+	request.FileID = fileID
+
+	var body CreateFileTicketJSONRequestBody
+	if err := readJSON(r, &body); err != nil {
+		if !errors.Is(err, io.EOF) {
+			sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
+			return
+		}
+	} else {
+		request.Body = &body
+	}
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.CreateFileTicket(ctx, request.(CreateFileTicketRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "CreateFileTicket")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(CreateFileTicketResponseObject); ok {
+		if err := validResponse.VisitCreateFileTicketResponse(w); err != nil {
 			sh.options.ResponseErrorHandlerFunc(w, r, err)
 		}
 	} else if response != nil {

@@ -2036,7 +2036,9 @@ paths:
         Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while
         the file waits, 409 `file_blocked` if it did not pass. 410 with the
         reason `file_lost` if the store has lost it. Ranges and `If-None-Match`
-        work.
+        work. The query parameter `ticket` from createFileTicket can stand in
+        for a credential.
+      security: [{bearer: []}, {cookie: []}, {ticket: []}]
       x-action: file.read
       x-rate-class: read
       x-timeout: transfer
@@ -2083,6 +2085,7 @@ paths:
       summary: Download the preview of an image
       description: >-
         Follows the rules of downloadFile. 404 for a file without previews.
+      security: [{bearer: []}, {cookie: []}, {ticket: []}]
       x-action: file.read
       x-rate-class: read
       x-timeout: transfer
@@ -2099,6 +2102,33 @@ paths:
               schema: {type: string, format: binary}
         "304":
           description: The cached copy is current.
+        default: {$ref: "#/components/responses/Problem"}
+  /files/{file_id}/tickets:
+    parameters:
+      - {$ref: "#/components/parameters/FileIdPath"}
+    post:
+      operationId: createFileTicket
+      tags: [Files]
+      summary: Get an address for a player or tool that cannot send a token
+      description: >-
+        The address serves the file or one thumbnail for `auth.ticket_ttl`, as
+        long as the credential of this request could download it. Otherwise it
+        answers 404. Refused like downloadFile, and with 403 for an invocation
+        token. Nothing is stored, so the request is safe to repeat.
+      x-action: file.ticket
+      x-rate-class: read
+      x-secret: true
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/FileTicketCreate"}
+      responses:
+        "201":
+          description: The address.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/FileTicket"}
         default: {$ref: "#/components/responses/Problem"}
   /files/{file_id}/release:
     parameters:
@@ -2586,6 +2616,11 @@ components:
       type: apiKey
       in: cookie
       name: bothy_login
+    ticket:
+      description: Part of an address from createFileTicket, and good for no other.
+      type: apiKey
+      in: query
+      name: ticket
 
   headers:
     SetCookie:
@@ -3789,6 +3824,21 @@ components:
         message_id:
           description: The message that it is attached to. Only in listFiles.
           $ref: "#/components/schemas/Id"
+    FileTicketCreate:
+      type: object
+      additionalProperties: false
+      properties:
+        thumbnail:
+          description: Without it, the ticket is for the file itself.
+          $ref: "#/components/schemas/ThumbnailSize"
+    FileTicket:
+      type: object
+      required: [url, expires_at]
+      properties:
+        url:
+          description: Absolute, and a secret until it expires.
+          type: string
+        expires_at: {$ref: "#/components/schemas/Time"}
     TextStatus:
       description: Files of an `unsupported` type have no text, such as images and archives.
       type: string

@@ -17,6 +17,10 @@ import (
 // content, so this much is held in memory.
 const chunkBytes = 8 << 20
 
+// ticketKeyTable is saved without its row. With that key and the ids of credentials, whoever has an archive could read
+// the files of the running instance. A restored instance makes a new key.
+const ticketKeyTable = "ticket_key"
+
 // dumpRows writes the tables as tx sees them, and returns the number of rows.
 func dumpRows(
 	ctx context.Context,
@@ -26,8 +30,12 @@ func dumpRows(
 	progress Progress,
 ) (rows int64, err error) {
 	for i, table := range sortedNames(tables) {
+		source := copyTarget(table, tables[table])
+		if table == ticketKeyTable {
+			source = "(SELECT WHERE false)"
+		}
 		chunks := &chunker{archive: archive, table: table}
-		copied, err := tx.Conn().PgConn().CopyTo(ctx, chunks, "COPY "+copyTarget(table, tables[table])+" TO STDOUT")
+		copied, err := tx.Conn().PgConn().CopyTo(ctx, chunks, "COPY "+source+" TO STDOUT")
 		if err == nil {
 			err = chunks.flush()
 		}

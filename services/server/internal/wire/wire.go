@@ -138,6 +138,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 	audit.RegisterJobs(runner)
 
 	principals := identityapp.New(s, identityapp.Config{Auth: cfg.Auth, HTTP: cfg.HTTP}, people)
+	tickets := identityapp.NewTickets(principals)
 	grants := authzapp.New(s, decider)
 	chat := chatapp.New(s, chatapp.Config{Message: cfg.Message}, structure, people, grants)
 	agents := agentsapp.New(s, agentsapp.Config{Run: cfg.Run}, people, principals)
@@ -145,7 +146,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 	inboxPorts := inboxapp.Ports{People: people, Channels: chat, Threads: chat}
 	drafts := inboxapp.NewDrafts(s, inboxConfig, inboxPorts)
 	files, err := newFiles(ctx, s, filesConfig(cfg), fileDeps{
-		Chat: chat, Principals: principals, Drafts: drafts, Works: o.Role.Worker,
+		Chat: chat, Principals: principals, Tickets: tickets, Drafts: drafts, Works: o.Role.Worker,
 	})
 	if err != nil {
 		return nil, err
@@ -209,7 +210,8 @@ func New(ctx context.Context, o Options) (*App, error) {
 	}
 	app.watchHistory(version, chat.ForgetThreads, agents.ForgetPresence)
 	server := httpserver.Options{
-		Config: cfg, Authenticate: authenticate, Version: s.Permissions, Keys: s.Keys, Ready: app.ready,
+		Config: cfg, Authenticate: authenticate, AuthenticateTicket: tickets.Authenticate,
+		Version: s.Permissions, Keys: s.Keys, Ready: app.ready,
 		Clock: o.Clock, Logger: o.Logger, Tracers: o.Telemetry.TracerProvider, Meters: o.Telemetry.MeterProvider,
 	}
 	if o.Role.API {

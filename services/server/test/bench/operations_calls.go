@@ -169,6 +169,7 @@ var timedCalls = []call{
 	{op: "deleteFile", before: steps(newFile)},
 	{op: "downloadFile", with: "file_id={picture_id}"},
 	{op: "getFileText", with: "file_id={picture_id}"},
+	{op: "createFileTicket", with: "file_id={picture_id}", body: `{}`},
 	{op: "downloadThumbnail", with: "file_id={picture_id}&size=small"},
 	{op: "releaseFile", as: "alex", before: steps(newFile, sendFile, quarantine)},
 	{op: "requestRelease", before: steps(newFile, sendFile, quarantine)},

@@ -34,8 +34,9 @@ func TestEveryRouteHasAnAction(t *testing.T) {
 	rateClasses := []string{"read", "write", "send", "upload", "poll", "progress", "anonymous"}
 	var public []string
 	for _, op := range spec.Operations {
-		_, needsNoToken := spec.Object(op.Pointer)["security"]
-		assert.Equal(t, needsNoToken, op.Public(), op.ID)
+		schemes, ownSchemes := spec.Object(op.Pointer)["security"].([]any)
+		assert.Equal(t, ownSchemes && len(schemes) == 0, op.Public(), op.ID)
+		assert.Equal(t, op.ID == "downloadFile" || op.ID == "downloadThumbnail", op.TakesTicket, op.ID)
 		assert.Contains(t, rateClasses, op.RateClass, op.ID)
 		if op.Public() {
 			public = append(public, op.ID)

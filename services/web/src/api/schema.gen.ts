@@ -1424,7 +1424,7 @@ export interface paths {
         };
         /**
          * Download a file
-         * @description Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while the file waits, 409 `file_blocked` if it did not pass. 410 with the reason `file_lost` if the store has lost it. Ranges and `If-None-Match` work.
+         * @description Serves only checked bytes: 409 `file_not_ready` with `Retry-After` while the file waits, 409 `file_blocked` if it did not pass. 410 with the reason `file_lost` if the store has lost it. Ranges and `If-None-Match` work. The query parameter `ticket` from createFileTicket can stand in for a credential.
          */
         get: operations["downloadFile"];
         put?: never;
@@ -1474,6 +1474,28 @@ export interface paths {
         get: operations["downloadThumbnail"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/files/{file_id}/tickets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                file_id: components["parameters"]["FileIdPath"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Get an address for a player or tool that cannot send a token
+         * @description The address serves the file or one thumbnail for `auth.ticket_ttl`, as long as the credential of this request could download it. Otherwise it answers 404. Refused like downloadFile, and with 403 for an invocation token. Nothing is stored, so the request is safe to repeat.
+         */
+        post: operations["createFileTicket"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2659,6 +2681,15 @@ export interface components {
             /** @description The message that it is attached to. Only in listFiles. */
             message_id?: components["schemas"]["Id"];
         };
+        FileTicketCreate: {
+            /** @description Without it, the ticket is for the file itself. */
+            thumbnail?: components["schemas"]["ThumbnailSize"];
+        };
+        FileTicket: {
+            /** @description Absolute, and a secret until it expires. */
+            url: string;
+            expires_at: components["schemas"]["Time"];
+        };
         /**
          * @description Files of an `unsupported` type have no text, such as images and archives.
          * @enum {string}
@@ -3501,6 +3532,8 @@ export type FailureReason = components['schemas']['FailureReason'];
 export type ThumbnailSize = components['schemas']['ThumbnailSize'];
 export type Thumbnail = components['schemas']['Thumbnail'];
 export type File = components['schemas']['File'];
+export type FileTicketCreate = components['schemas']['FileTicketCreate'];
+export type FileTicket = components['schemas']['FileTicket'];
 export type TextStatus = components['schemas']['TextStatus'];
 export type TextFailure = components['schemas']['TextFailure'];
 export type FileText = components['schemas']['FileText'];
@@ -6265,6 +6298,33 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    createFileTicket: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                file_id: components["parameters"]["FileIdPath"];
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["FileTicketCreate"];
+            };
+        };
+        responses: {
+            /** @description The address. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileTicket"];
+                };
             };
             default: components["responses"]["Problem"];
         };

@@ -52,6 +52,7 @@ const (
 	FileRelease    Action = "file.release"
 	FileUpload     Action = "file.upload"
 	FileRead       Action = "file.read"
+	FileTicket     Action = "file.ticket"
 	FileDelete     Action = "file.delete"
 
 	FileRequestRelease Action = "file.request_release"

@@ -99,6 +99,14 @@ type Host interface {
 	TokenFor(ctx context.Context, handle string, request api.TokenCreate) (api.Token, error)
 }
 
+// Tickets lets the actor's token or login count for one address, for a program that cannot send it.
+type Tickets interface {
+	// Issue returns a ticket for the requests to path, and when it ends: after auth.ticket_ttl, or with the
+	// credential. It checks no permission. The caller must refuse an invocation token, whose limits a ticket does not
+	// carry.
+	Issue(ctx context.Context, path string) (ticket string, expiresAt time.Time, err error)
+}
+
 // InvocationTokenPrefix starts the tokens that InvocationTokens resolves.
 const InvocationTokenPrefix = "bothy_run_"
 

@@ -29,10 +29,14 @@ type Operation struct {
 	// Timeout is "transfer", "poll", or empty for an ordinary request.
 	Timeout string `yaml:"x-timeout"`
 	// Secret marks an answer that must never be stored.
-	Secret     bool        `yaml:"x-secret"`
-	Parameters []Parameter `yaml:"-"`
+	Secret bool `yaml:"x-secret"`
+	// TakesTicket says that TicketParameter can stand in for a credential.
+	TakesTicket bool        `yaml:"-"`
+	Parameters  []Parameter `yaml:"-"`
 	// Body is the schema of the JSON body, or nil if there is none.
 	Body *jsonschema.Schema `yaml:"-"`
+	// BodyRequired is false if the body may be left out.
+	BodyRequired bool `yaml:"-"`
 	// Pointer locates the operation in the document.
 	Pointer string `yaml:"-"`
 }
@@ -52,6 +56,9 @@ type Spec struct {
 	mu         sync.Mutex // the compiler is not safe for concurrent use
 	compiler   *jsonschema.Compiler
 }
+
+// TicketParameter is the name of the security scheme of fetch tickets, and of their query parameter.
+const TicketParameter = "ticket"
 
 const documentURL = "urn:bothy:openapi"
 
@@ -107,6 +114,12 @@ func (s *Spec) addOperation(method, path string) error {
 			op.Parameters = append(op.Parameters, p)
 		}
 	}
+	schemes, _ := raw["security"].([]any)
+	for i := range schemes {
+		op.TakesTicket = op.TakesTicket ||
+			s.Object(fmt.Sprintf("%s/security/%d", op.Pointer, i))[TicketParameter] != nil
+	}
+	op.BodyRequired, _ = s.Object(op.Pointer + "/requestBody")["required"].(bool)
 	s.Operations[method+" "+api.Base+path] = op
 	var err error
 	if body := op.Pointer + "/requestBody/content/application~1json/schema"; s.Object(body) != nil {

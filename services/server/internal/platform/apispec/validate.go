@@ -25,6 +25,9 @@ func (op *Operation) ValidateParameters(r *http.Request) error {
 	if err != nil {
 		return errs.Invalid("#query", "invalid", "The query string is not percent-encoded correctly.")
 	}
+	if op.TakesTicket {
+		query.Del(TicketParameter)
+	}
 	var faults []api.FieldError
 	for name := range query {
 		if !op.Takes("query", name) {
@@ -87,7 +90,9 @@ func (p Parameter) typed(text string) any {
 
 // ValidateBody checks that body is one strict JSON value that fits the schema.
 func (op *Operation) ValidateBody(body []byte) error {
-	if len(bytes.TrimSpace(body)) == 0 {
+	if len(body) == 0 && !op.BodyRequired {
+		return nil
+	} else if len(bytes.TrimSpace(body)) == 0 {
 		return errs.Invalid("", "required", "This operation needs a JSON body.")
 	}
 	var value any

@@ -65,6 +65,13 @@ func (s *server) chain(op *apispec.Operation, handle step) step {
 			return err
 		}
 
+		if op.TakesTicket && HasTicket(r) {
+			admitted, err := s.admitTicket(ctx, r)
+			if err != nil {
+				return err
+			}
+			return concealRefusal(serve(admitted, w, r))
+		}
 		admitted, err := s.admit(ctx, w, r, op)
 		if err != nil {
 			return err

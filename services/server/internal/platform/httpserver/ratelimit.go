@@ -42,6 +42,7 @@ const (
 	// signedOut requests have no credential, and those of an unknownCaller a wrong one.
 	signedOut     = "signed out"
 	unknownCaller = "unknown caller"
+	unknownTicket = "unknown ticket"
 )
 
 func newLimits(cfg config.RateLimit, clock clock.Clock) *limits {

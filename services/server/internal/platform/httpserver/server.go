@@ -37,8 +37,10 @@ type Options struct {
 	API api.StrictServerInterface
 	// Authenticate returns who a bearer token or the secret of a login cookie belongs to.
 	Authenticate func(ctx context.Context, token string) (actor.Actor, error)
-	Version      authorize.Version
-	Keys         *idempotency.Keys
+	// AuthenticateTicket does the same for a ticket that came with a request to path, or returns errs.Missing.
+	AuthenticateTicket func(ctx context.Context, ticket, path string) (actor.Actor, error)
+	Version            authorize.Version
+	Keys               *idempotency.Keys
 	// Ready returns why the process cannot serve, or nil.
 	Ready   func(ctx context.Context) error
 	Clock   clock.Clock

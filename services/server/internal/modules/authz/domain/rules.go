@@ -89,6 +89,7 @@ var rules = map[authorize.Action]rule{
 
 	authorize.FileUpload:  {needs: Write | Upload, scope: api.ScopeFilesWrite, writes: true, inRun: true},
 	authorize.FileRead:    {scope: api.ScopeFilesRead, inRun: true},
+	authorize.FileTicket:  {scope: api.ScopeFilesRead},
 	authorize.FileList:    {scope: api.ScopeFilesRead, inRun: true},
 	authorize.FileDelete:  {scope: api.ScopeFilesWrite, inRun: true},
 	authorize.FileRelease: {who: owners},

@@ -80,6 +80,7 @@ type Config struct {
 type Deps struct {
 	Chat       chat.Directory
 	Principals identity.Principals
+	Tickets    identity.Tickets
 	Drafts     files.Drafts
 	Store      Store
 	// FreeBytes measures the disk of the store. It is nil for S3.

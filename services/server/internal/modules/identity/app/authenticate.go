@@ -26,9 +26,10 @@ type Authenticator struct {
 	tokens      *authorize.Cache[ids.ID, sqlcgen.Token]
 }
 
-// credentialKey holds the digest, so that no secret stays in memory.
+// credentialKey names a token or a login by its id, or else by its digest, so that no secret stays in memory.
 type credentialKey struct {
 	login  bool
+	id     ids.ID
 	digest string
 }
 
@@ -80,25 +81,33 @@ func (a *Authenticator) resolveInvocation(ctx context.Context, secret string) (a
 // follow every change of this rule. TestEveryEndOfACredentialStopsRequestsAndSockets compares the two.
 func (a *Authenticator) resolve(ctx context.Context, secret string) (none actor.Actor, ok bool, err error) {
 	c, err := a.credentials.Get(ctx, credentialKey{
-		strings.HasPrefix(secret, domain.LoginPrefix), string(domain.Digest(secret)),
+		login: strings.HasPrefix(secret, domain.LoginPrefix), digest: string(domain.Digest(secret)),
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return none, false, nil
 	} else if err != nil {
 		return none, false, err
 	}
-	holder, err := a.directory.Principal(ctx, c.principalID)
-	now := a.Clock.Now()
-	if err != nil || holder.DisabledAt(now) || c.ExpiredAt(now) {
+	caller, ok, err := a.holderOf(ctx, c)
+	if !ok {
 		return none, false, err
 	}
-	last := c.lastUsedMicros.Load()
+	now, last := a.Clock.Now(), c.lastUsedMicros.Load()
 	record := now.Sub(time.UnixMicro(last)) >= a.Config.Auth.LastUsedInterval
 	if record && c.lastUsedMicros.CompareAndSwap(last, now.UnixMicro()) {
 		// Reading must go on working while the database cannot write.
 		if err := a.recordUse(ctx, c.Credential, now); err != nil {
 			a.Logger.WarnContext(ctx, "cannot record the use of a token or login", "error", err)
 		}
+	}
+	return caller, true, nil
+}
+
+// holderOf returns who a credential acts as. ok is false if it has run out, or if its holder is disabled.
+func (s *Service) holderOf(ctx context.Context, c *credential) (none actor.Actor, ok bool, err error) {
+	holder, err := s.directory.Principal(ctx, c.principalID)
+	if now := s.Clock.Now(); err != nil || holder.DisabledAt(now) || c.ExpiredAt(now) {
+		return none, false, err
 	}
 	return actor.Actor{PrincipalRef: holder.Ref(), Credential: c.Credential, Scopes: c.scopes}, true, nil
 }
@@ -112,19 +121,34 @@ func (s *Service) recordUse(ctx context.Context, c actor.Credential, now time.Ti
 
 func (s *Service) loadCredential(ctx context.Context, key credentialKey) (*credential, error) {
 	if key.login {
-		login, err := s.queries.LoginBySecret(ctx, []byte(key.digest))
+		login, err := s.loadLogin(ctx, key)
 		c := &credential{principalID: login.PrincipalID, Credential: actor.Credential{
 			Kind: actor.Login, ID: login.ID, ProvenAt: login.CreatedAt, ExpiresAt: login.ExpiresAt,
 		}}
 		c.lastUsedMicros.Store(login.LastUsedAt.UnixMicro())
 		return c, err
 	}
-	token, err := s.queries.TokenBySecret(ctx, []byte(key.digest))
+	token, err := s.loadToken(ctx, key)
 	c := &credential{principalID: token.PrincipalID, scopes: token.Scopes, Credential: actor.Credential{
 		Kind: actor.Token, ID: token.ID, ProvenAt: token.CreatedAt, ExpiresAt: token.ExpiresAt,
 	}}
 	c.lastUsedMicros.Store(token.LastUsedAt.UnixMicro())
 	return c, err
+}
+
+func (s *Service) loadLogin(ctx context.Context, key credentialKey) (sqlcgen.Login, error) {
+	if key.digest == "" {
+		return s.queries.Login(ctx, key.id)
+	}
+	return s.queries.LoginBySecret(ctx, []byte(key.digest))
+}
+
+// loadToken does not find a token that is revoked.
+func (s *Service) loadToken(ctx context.Context, key credentialKey) (sqlcgen.Token, error) {
+	if key.digest == "" {
+		return s.queries.UnrevokedToken(ctx, key.id)
+	}
+	return s.queries.TokenBySecret(ctx, []byte(key.digest))
 }
 
 // CheckCredentials implements identity.Directory.

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,16 @@ func (h *Handler) DownloadThumbnail(
 ) (api.DownloadThumbnailResponseObject, error) {
 	found, err := h.service.Thumbnail(ctx, r.FileID, r.Size)
 	return download{Download: found, request: httpserver.Request(ctx)}, err
+}
+
+// CreateFileTicket returns an address that serves a file without a credential.
+func (h *Handler) CreateFileTicket(
+	ctx context.Context,
+	r api.CreateFileTicketRequestObject,
+) (api.CreateFileTicketResponseObject, error) {
+	request := cmp.Or(r.Body, &api.FileTicketCreate{})
+	ticket, err := h.service.CreateTicket(ctx, r.FileID, *request, httpserver.Request(ctx).Host)
+	return api.CreateFileTicket201JSONResponse(ticket), err
 }
 
 type download struct {
@@ -89,7 +100,7 @@ func (d download) header() http.Header {
 	if strings.HasPrefix(d.MIMEType, "audio/") || strings.HasPrefix(d.MIMEType, "video/") {
 		sandbox += " allow-same-origin"
 	}
-	return http.Header{
+	header := http.Header{
 		"Content-Type":        {contentType},
 		"Content-Disposition": {contentDisposition(disposition, d.Name)},
 		"Content-Security-Policy": {
@@ -100,6 +111,13 @@ func (d download) header() http.Header {
 		"Cache-Control": {"private, no-cache"},
 		"Etag":          {d.ETag},
 	}
+	if httpserver.HasTicket(d.request) {
+		// The address is a secret. No browser adds it to a request by itself, so any page that has it may use it.
+		header.Set("Cache-Control", "no-store")
+		header.Set("Referrer-Policy", "no-referrer")
+		header.Set("Cross-Origin-Resource-Policy", "cross-origin")
+	}
+	return header
 }
 
 // contentDisposition names the file exactly (RFC 8187), and in plain ASCII for

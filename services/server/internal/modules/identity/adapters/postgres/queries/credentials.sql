@@ -6,6 +6,9 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) RETURNING *;
 -- name: Token :one
 SELECT * FROM tokens WHERE id = $1;
 
+-- name: UnrevokedToken :one
+SELECT * FROM tokens WHERE id = $1 AND revoked_at IS NULL;
+
 -- name: TokenBySecret :one
 SELECT * FROM tokens WHERE secret_sha256 = $1 AND revoked_at IS NULL;
 

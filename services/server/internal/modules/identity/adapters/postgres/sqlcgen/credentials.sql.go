@@ -559,6 +559,30 @@ func (q *Queries) TouchToken(ctx context.Context, arg TouchTokenParams) error {
 	return err
 }
 
+const unrevokedToken = `-- name: UnrevokedToken :one
+SELECT id, principal_id, name, secret_sha256, scopes, created_by, created_at, expires_at, last_used_at, revoked_at, parent_token_id, vouched_by FROM tokens WHERE id = $1 AND revoked_at IS NULL
+`
+
+func (q *Queries) UnrevokedToken(ctx context.Context, id uuid.UUID) (Token, error) {
+	row := q.db.QueryRow(ctx, unrevokedToken, id)
+	var i Token
+	err := row.Scan(
+		&i.ID,
+		&i.PrincipalID,
+		&i.Name,
+		&i.SecretSha256,
+		&i.Scopes,
+		&i.CreatedBy,
+		&i.CreatedAt,
+		&i.ExpiresAt,
+		&i.LastUsedAt,
+		&i.RevokedAt,
+		&i.ParentTokenID,
+		&i.VouchedBy,
+	)
+	return i, err
+}
+
 const validCredentials = `-- name: ValidCredentials :many
 SELECT t.id, t.expires_at, p.expires_at AS holder_expires_at FROM tokens t JOIN principals p ON p.id = t.principal_id
 WHERE t.id = ANY($1::uuid[]) AND t.revoked_at IS NULL AND NOT p.disabled
