@@ -1,9 +1,10 @@
 import type { ComponentChildren } from 'preact';
 import { api, call } from '../api/client';
-import type { Storage as StorageState, StoredFile } from '../api/types';
-import { fileState } from '../files/FileFace';
+import type { ReleaseRequest, Storage as StorageState, StoredFile } from '../api/types';
+import { blockedBecause, fileState } from '../files/FileFace';
 import { messagePath } from '../router';
 import { principal } from '../state/directory';
+import { releaseRequestChanges } from '../state/notices';
 import { Row, Rows, Section } from '../ui/controls';
 import { confirmThen } from '../ui/Dialog';
 import { count, formatBytes, formatMoment } from '../ui/format';
@@ -13,36 +14,13 @@ const largestFiles = 10;
 
 export function Storage() {
   const loading = useFresh(() => call(api.GET('/storage')));
-  const release = (file: StoredFile) =>
-    confirmThen(
-      `Release ${file.original_name}?`,
-      'It was not checked for malware. Everyone who can read its message will be able to download it.',
-      'Release',
-      () => call(api.POST('/files/{file_id}/release', { params: { path: { file_id: file.id } } })),
-    );
   return (
     <>
       <Section title="Scanner and disk">
         {loading.value ? <Overview storage={loading.value} /> : <Pending of={loading} />}
       </Section>
-      <Section
-        title="Quarantine"
-        about="Files that could not be checked. Nobody can download them until an owner releases them."
-      >
-        <Paged list={(page) => api.GET('/files', { params: { query: { ...page, scan_status: 'error' } } })}>
-          {(files) => (
-            <Rows empty="Nothing is in quarantine.">
-              {files.map((file) => (
-                <FileRow key={file.id} file={file}>
-                  <button class="button small" onClick={() => release(file)}>
-                    Release
-                  </button>
-                </FileRow>
-              ))}
-            </Rows>
-          )}
-        </Paged>
-      </Section>
+      <ReleaseRequests />
+      <Quarantine />
       <Section
         title="Largest files"
         about="To free its space, open a file's message and delete that. Other people's direct messages are not listed."
@@ -62,6 +40,93 @@ export function Storage() {
         </Paged>
       </Section>
     </>
+  );
+}
+
+const release = (file_id: string, name: string) =>
+  confirmThen(
+    `Release ${name}?`,
+    'It has not passed the check for malware. Everyone who can read its message will be able to download it, ' +
+      'including agents.',
+    'Release',
+    () => call(api.POST('/files/{file_id}/release', { params: { path: { file_id } } })),
+  );
+
+const decline = (file_id: string, name: string) =>
+  confirmThen(`Decline to release ${name}?`, 'It stays blocked, and its uploader sees that.', 'Decline', () =>
+    call(api.POST('/files/{file_id}/decline-release', { params: { path: { file_id } } })),
+  );
+
+function ReleaseRequests() {
+  return (
+    <Section
+      title="Requests for release"
+      about="Their uploaders ask you to let these files out of quarantine. A request shows neither the file nor its conversation."
+    >
+      <Paged
+        list={(query) => api.GET('/release-requests', { params: { query } })}
+        subject={[releaseRequestChanges.value]}
+      >
+        {(requests) => (
+          <Rows empty="Nobody is waiting.">
+            {requests.map((request) => (
+              <RequestRow key={request.file_id} request={request} />
+            ))}
+          </Rows>
+        )}
+      </Paged>
+    </Section>
+  );
+}
+
+function RequestRow({ request }: { request: ReleaseRequest }) {
+  const { file_id, original_name: name } = request;
+  const facts = [
+    principal(request.uploaded_by)?.display_name,
+    formatMoment(request.requested_at),
+    formatBytes(request.size_bytes),
+    request.mime_type,
+    `Blocked: ${blockedBecause[request.failure_reason]}`,
+  ];
+  return (
+    <Row title={name} detail={facts.filter(Boolean).join(' · ')}>
+      <button class="button small" onClick={() => decline(file_id, name)}>
+        Decline
+      </button>
+      <button class="button small" onClick={() => release(file_id, name)}>
+        Release
+      </button>
+    </Row>
+  );
+}
+
+const awaitsRelease = (file: StoredFile) => !!file.release_requested_at && !file.release_declined_at;
+
+function Quarantine() {
+  return (
+    <Section
+      title="Quarantine"
+      about="The other blocked files that you can read. Nobody can download them until an owner releases them."
+    >
+      <Paged
+        list={(page) => api.GET('/files', { params: { query: { ...page, scan_status: 'error' } } })}
+        subject={[releaseRequestChanges.value]}
+      >
+        {(files) => (
+          <Rows empty="Nothing else is in quarantine.">
+            {files
+              .filter((file) => !awaitsRelease(file))
+              .map((file) => (
+                <FileRow key={file.id} file={file}>
+                  <button class="button small" onClick={() => release(file.id, file.original_name)}>
+                    Release
+                  </button>
+                </FileRow>
+              ))}
+          </Rows>
+        )}
+      </Paged>
+    </Section>
   );
 }
 

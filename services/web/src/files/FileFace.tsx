@@ -8,7 +8,8 @@ import { downloadOf } from './content';
 import { kindOf } from './kinds';
 import { ReleaseRequest } from './ReleaseRequest';
 
-const blockedBecause: Record<FailureReason, string> = {
+/** Ends the sentence that starts with "Blocked:". */
+export const blockedBecause: Record<FailureReason, string> = {
   size_mismatch: 'it arrived incomplete. Send it again.',
   checksum_mismatch: 'it was damaged on the way. Send it again.',
   file_type_denied: 'this type of file is not allowed here.',

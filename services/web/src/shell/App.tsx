@@ -12,7 +12,7 @@ import { drawerOpen } from '../state/view';
 import { Toast } from '../ui/actions';
 import { closeDialogs, Dialogs, openDialog } from '../ui/Dialog';
 import { Spinner } from '../ui/load';
-import { DiskBanner } from './DiskBanner';
+import { StorageBanners } from './StorageBanners';
 import { CurrentView } from './routes';
 import { Sidebar } from './Sidebar';
 import { Switcher } from './Switcher';
@@ -73,7 +73,7 @@ function Workspace() {
       <main inert={drawerOpen.value}>
         <ConnectionBanner />
         <SignInNotices />
-        {me().owner && <DiskBanner />}
+        {me().owner && <StorageBanners />}
         <div class="panes">
           <CurrentView />
         </div>

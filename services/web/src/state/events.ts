@@ -18,7 +18,7 @@ import {
   threads,
 } from './directory';
 import { attachmentsChanged, fetchFile, fileChanged } from './files';
-import { noticeChanges } from './notices';
+import { noticeChanges, releaseRequestChanges } from './notices';
 import { notifyOfMessage, notifyOfRun } from './notifications';
 import { forgetWithMessage, isActive, loadActiveRuns, progress, putRun, runs } from './runs';
 import { loadSnapshot, snapshotCovers } from './snapshot';
@@ -119,6 +119,9 @@ async function dispatch(event: ServerEvent): Promise<void> {
     case 'sign_in_notice.created':
     case 'sign_in_notice.dismissed':
       noticeChanges.value++;
+      return;
+    case 'release_requests.changed':
+      releaseRequestChanges.value++;
       return;
   }
 }

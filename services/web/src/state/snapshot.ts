@@ -5,7 +5,7 @@ import { maxVoiceMs } from '../voice/recorder';
 import { resetAccess } from './access';
 import { channels, loadAgents, me, myId, people, spaces, tags, threads } from './directory';
 import { files } from './files';
-import { noticeChanges } from './notices';
+import { noticeChanges, releaseRequestChanges } from './notices';
 import { loadActiveRuns, progress, runs } from './runs';
 import { drafts, messages, timelines, unread } from './stores';
 
@@ -26,6 +26,7 @@ export async function loadSnapshot(afresh = false): Promise<Cursor> {
         table.clear();
       timelines.dropAll();
       noticeChanges.value++;
+      releaseRequestChanges.value++;
     }
     people.keep([snapshot.me, ...snapshot.people]);
     people.askAgain();
