@@ -156,7 +156,7 @@ var escaped = regexp.MustCompile(`_x[[:xdigit:]]{4}_`)
 
 func unescape(text string) string {
 	return escaped.ReplaceAllStringFunc(text, func(match string) string {
-		code, _ := strconv.ParseUint(match[2:6], 16, 16)
-		return string(rune(code))
+		character, _ := strconv.Unquote(`"\u` + match[2:6] + `"`) // Half a surrogate pair gives "".
+		return character
 	})
 }
