@@ -31,7 +31,6 @@ func TestSmallFilesPassLargeImages(t *testing.T) {
 	for range 8 {
 		large = append(large, f.whole(picturetest.JPEG(t, 64, 64, 1)))
 	}
-	note, icon := f.whole([]byte("abc")), f.whole(picturetest.JPEG(t, 8, 8, 1))
 
 	ctx, stop := context.WithCancel(t.Context())
 	var working sync.WaitGroup
@@ -44,6 +43,10 @@ func TestSmallFilesPassLargeImages(t *testing.T) {
 		return f.file(fileID)
 	}
 
+	require.Eventually(t, func() bool {
+		return f.count(`SELECT count(*) FROM file_upload_sessions WHERE check_state = 'running'`) == len(large)
+	}, time.Minute, 5*time.Millisecond)
+	note, icon := f.whole([]byte("abc")), f.whole(picturetest.JPEG(t, 8, 8, 1))
 	awaitComplete(note)
 	require.Len(t, awaitComplete(icon).Thumbnails, 2)
 	for _, fileID := range large {
