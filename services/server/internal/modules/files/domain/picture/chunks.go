@@ -3,7 +3,6 @@ package picture
 import (
 	"encoding/binary"
 	"errors"
-	"hash/crc32"
 	"math"
 	"slices"
 )
@@ -18,8 +17,7 @@ var keptPNGChunks = []string{
 }
 
 func (s *stripper) png() error {
-	const signatureBytes, checksumBytes = 8, 4
-	if err := s.keep(signatureBytes); err != nil {
+	if err := s.keep(pngSignatureBytes); err != nil {
 		return err
 	}
 	for {
@@ -28,20 +26,15 @@ func (s *stripper) png() error {
 			return err
 		}
 		name, length := string(head[4:]), int64(binary.BigEndian.Uint32(head))
-		switch whole := chunkHeadBytes + length + checksumBytes; {
+		switch whole := chunkHeadBytes + length + pngChecksumBytes; {
 		case !readable(name):
 			return ErrMalformed
 		case slices.Contains(keptPNGChunks, name), s.atDiagram(name, length):
 			err = s.keep(whole)
 		case name == "eXIf":
 			var exif []byte
-			if exif, err = s.readExifChunk(length + checksumBytes); exif != nil {
-				chunk := append([]byte(name), exif...)
-				s.write(
-					[]byte{0, 0, 0, exifBytes},
-					chunk,
-					binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(chunk)),
-				)
+			if exif, err = s.readExifChunk(length + pngChecksumBytes); exif != nil {
+				s.write(pngChunk(name, exif))
 			}
 		default:
 			err = s.drop(whole)
