@@ -80,6 +80,14 @@ func TestADiagramStaysInItsPNGAndALocationDoesNot(t *testing.T) {
 	require.Len(t, file.Thumbnails, 2)
 }
 
+func TestAWrongChecksumOnADiagramCostsNoThumbnail(t *testing.T) {
+	w := newWorld(t)
+	diagram := picturetest.PNGChunk("tEXt", []byte("mxfile\x00<mxfile/>"))
+	diagram[len(diagram)-1]++
+	drawing := picturetest.WithChunks(picturetest.Plain(t, "image/png", 32, 32), diagram)
+	assertPixel(t, opaqueRed, thumbnailsOf(t, w, drawing)[0], 4, 4)
+}
+
 func TestTheThumbnailOfALossyWebPHasItsColours(t *testing.T) {
 	w := newWorld(t)
 	opaque := []color.NRGBA{

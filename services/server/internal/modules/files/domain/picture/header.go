@@ -21,7 +21,7 @@ type header struct {
 }
 
 func readHeader(in io.ReaderAt) (header, error) {
-	config, format, err := image.DecodeConfig(fromStart(in))
+	config, format, err := image.DecodeConfig(withoutPNGExtras(fromStart(in)))
 	if err != nil {
 		return header{}, err
 	}

@@ -45,7 +45,7 @@ func pngHeader(in io.ReaderAt, canvas image.Point) header {
 		canvas:       canvas,
 		decoderBytes: pixelBytes * (copies*area(canvas) + rows*int64(canvas.X)),
 		colors:       pngColorSpace(chunks),
-		decode:       func() (image.Image, error) { return png.Decode(fromStart(in)) },
+		decode:       func() (image.Image, error) { return png.Decode(withoutPNGExtras(fromStart(in))) },
 	}
 	h.colors.channels = 3
 	if colorType == gray || colorType == grayWithAlpha {
