@@ -25,6 +25,8 @@ func tiny(t *testing.T, only string, environ ...string) options {
 		),
 		"-documents",
 		"10",
+		"-megapixels",
+		"1",
 		"-pieces",
 		"20",
 		"-only",
@@ -50,7 +52,7 @@ func TestEveryScenarioRunsAndLeavesNothing(t *testing.T) {
 
 	for _, row := range []string{
 		"2 clients, 1 thread, p99 to p50", "two nodes, p99", "statements, 4 sockets", "each of 10 idle sockets",
-		"typed messages", "draft saves", "read states", "absent word",
+		"typed messages", "draft saves", "read states", "3 bytes behind 8 photos", "absent word",
 		"memory growth", "1 MiB file, added to clamd", "2 clients afterwards", "getSnapshot", "to one watcher",
 	} {
 		assert.Contains(t, out.String(), row)
@@ -123,8 +125,10 @@ func TestOptions(t *testing.T) {
 	o, err := parseOptions(nil, []string{"GOGC=50", "HOME=/home/alex", "BOTHY_LOG__LEVEL=debug"}, io.Discard)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"GOGC=50", "BOTHY_LOG__LEVEL=debug"}, o.env)
-	assert.Len(t, o.scenarios, len(scenarios)-1)
-	assert.False(t, slices.ContainsFunc(o.scenarios, func(s scenario) bool { return s.name == "operations" }))
+	assert.Len(t, o.scenarios, len(scenarios)-2)
+	for _, slow := range []string{"documents", "operations"} {
+		assert.False(t, slices.ContainsFunc(o.scenarios, func(s scenario) bool { return s.name == slow }), slow)
+	}
 
 	for args, complaint := range map[string]string{
 		"-only send,sned": `no scenario "sned"`,

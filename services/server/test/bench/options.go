@@ -22,6 +22,7 @@ type options struct {
 	duration, timeout time.Duration
 	runs              int
 	fileBytes         int64
+	megapixels        int
 
 	clients, burstClients, rate, sockets, idleSockets int
 	pieces, people, channels, messages, documents     int
@@ -69,6 +70,7 @@ func parseOptions(args, environ []string, usage io.Writer) (options, error) {
 		{&o.sockets, "sockets", 100, 2, "sockets in fanout and queries"},
 		{&o.idleSockets, "idle-sockets", 5000, 1, "sockets in idle"},
 		{&o.pieces, "pieces", 2000, 10, "reports of 100 bytes in progress"},
+		{&o.megapixels, "megapixels", 48, 1, "size of each photo in photos"},
 		{&o.people, "people", 1000, 1, "people on the instance"},
 		{&o.channels, "channels", 500, 1, "channels of the larger instance in operations"},
 		{&o.messages, "messages", 2_000_000, 10_000, "messages of the larger instance in operations"},
