@@ -4631,7 +4631,7 @@ type ClientInterface interface {
 
 	// CreateMessageWithBody Send a message
 	//
-	// Stored exactly once per author and `client_msg_id`: the same request again answers 200, a different one 422 `idempotency_key_reuse`. The answer follows the durable commit. A message reopens a closed thread. If it triggers an agent, the invocation waits until every attachment is final, or until `file.invocation_hold_max` has passed.
+	// Stored exactly once per author and `client_msg_id`: the same request again answers 200, a different one 422 `idempotency_key_reuse`. The answer follows the durable commit. A message reopens a closed thread. If it triggers an agent, the invocation waits for the check, the text and the transcript of its author's files, until `file.invocation_hold_max` or `voice.transcript_hold_max` has passed.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -4640,7 +4640,7 @@ type ClientInterface interface {
 
 	// CreateMessage Send a message
 	//
-	// Stored exactly once per author and `client_msg_id`: the same request again answers 200, a different one 422 `idempotency_key_reuse`. The answer follows the durable commit. A message reopens a closed thread. If it triggers an agent, the invocation waits until every attachment is final, or until `file.invocation_hold_max` has passed.
+	// Stored exactly once per author and `client_msg_id`: the same request again answers 200, a different one 422 `idempotency_key_reuse`. The answer follows the durable commit. A message reopens a closed thread. If it triggers an agent, the invocation waits for the check, the text and the transcript of its author's files, until `file.invocation_hold_max` or `voice.transcript_hold_max` has passed.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -7167,7 +7167,7 @@ func (c *Client) ListThreadMessages(ctx context.Context, threadID ThreadIDPath, 
 
 // CreateMessageWithBody Send a message
 //
-// Stored exactly once per author and `client_msg_id`: the same request again answers 200, a different one 422 `idempotency_key_reuse`. The answer follows the durable commit. A message reopens a closed thread. If it triggers an agent, the invocation waits until every attachment is final, or until `file.invocation_hold_max` has passed.
+// Stored exactly once per author and `client_msg_id`: the same request again answers 200, a different one 422 `idempotency_key_reuse`. The answer follows the durable commit. A message reopens a closed thread. If it triggers an agent, the invocation waits for the check, the text and the transcript of its author's files, until `file.invocation_hold_max` or `voice.transcript_hold_max` has passed.
 //
 // Takes any type of body and a specified content type.
 //
@@ -7186,7 +7186,7 @@ func (c *Client) CreateMessageWithBody(ctx context.Context, threadID ThreadIDPat
 
 // CreateMessage Send a message
 //
-// Stored exactly once per author and `client_msg_id`: the same request again answers 200, a different one 422 `idempotency_key_reuse`. The answer follows the durable commit. A message reopens a closed thread. If it triggers an agent, the invocation waits until every attachment is final, or until `file.invocation_hold_max` has passed.
+// Stored exactly once per author and `client_msg_id`: the same request again answers 200, a different one 422 `idempotency_key_reuse`. The answer follows the durable commit. A message reopens a closed thread. If it triggers an agent, the invocation waits for the check, the text and the transcript of its author's files, until `file.invocation_hold_max` or `voice.transcript_hold_max` has passed.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -15432,7 +15432,7 @@ type ClientWithResponsesInterface interface {
 
 	// CreateMessageWithBodyWithResponse Send a message
 	//
-	// Stored exactly once per author and `client_msg_id`: the same request again answers 200, a different one 422 `idempotency_key_reuse`. The answer follows the durable commit. A message reopens a closed thread. If it triggers an agent, the invocation waits until every attachment is final, or until `file.invocation_hold_max` has passed.
+	// Stored exactly once per author and `client_msg_id`: the same request again answers 200, a different one 422 `idempotency_key_reuse`. The answer follows the durable commit. A message reopens a closed thread. If it triggers an agent, the invocation waits for the check, the text and the transcript of its author's files, until `file.invocation_hold_max` or `voice.transcript_hold_max` has passed.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -15441,7 +15441,7 @@ type ClientWithResponsesInterface interface {
 
 	// CreateMessageWithResponse Send a message
 	//
-	// Stored exactly once per author and `client_msg_id`: the same request again answers 200, a different one 422 `idempotency_key_reuse`. The answer follows the durable commit. A message reopens a closed thread. If it triggers an agent, the invocation waits until every attachment is final, or until `file.invocation_hold_max` has passed.
+	// Stored exactly once per author and `client_msg_id`: the same request again answers 200, a different one 422 `idempotency_key_reuse`. The answer follows the durable commit. A message reopens a closed thread. If it triggers an agent, the invocation waits for the check, the text and the transcript of its author's files, until `file.invocation_hold_max` or `voice.transcript_hold_max` has passed.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -23180,7 +23180,7 @@ func (c *ClientWithResponses) ListThreadMessagesWithResponse(ctx context.Context
 
 // CreateMessageWithBodyWithResponse Send a message
 //
-// Stored exactly once per author and `client_msg_id`: the same request again answers 200, a different one 422 `idempotency_key_reuse`. The answer follows the durable commit. A message reopens a closed thread. If it triggers an agent, the invocation waits until every attachment is final, or until `file.invocation_hold_max` has passed.
+// Stored exactly once per author and `client_msg_id`: the same request again answers 200, a different one 422 `idempotency_key_reuse`. The answer follows the durable commit. A message reopens a closed thread. If it triggers an agent, the invocation waits for the check, the text and the transcript of its author's files, until `file.invocation_hold_max` or `voice.transcript_hold_max` has passed.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -23195,7 +23195,7 @@ func (c *ClientWithResponses) CreateMessageWithBodyWithResponse(ctx context.Cont
 
 // CreateMessageWithResponse Send a message
 //
-// Stored exactly once per author and `client_msg_id`: the same request again answers 200, a different one 422 `idempotency_key_reuse`. The answer follows the durable commit. A message reopens a closed thread. If it triggers an agent, the invocation waits until every attachment is final, or until `file.invocation_hold_max` has passed.
+// Stored exactly once per author and `client_msg_id`: the same request again answers 200, a different one 422 `idempotency_key_reuse`. The answer follows the durable commit. A message reopens a closed thread. If it triggers an agent, the invocation waits for the check, the text and the transcript of its author's files, until `file.invocation_hold_max` or `voice.transcript_hold_max` has passed.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //

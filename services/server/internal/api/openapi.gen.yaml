@@ -1598,8 +1598,9 @@ paths:
         Stored exactly once per author and `client_msg_id`: the same request
         again answers 200, a different one 422 `idempotency_key_reuse`. The
         answer follows the durable commit. A message reopens a closed thread. If
-        it triggers an agent, the invocation waits until every attachment is
-        final, or until `file.invocation_hold_max` has passed.
+        it triggers an agent, the invocation waits for the check, the text and
+        the transcript of its author's files, until `file.invocation_hold_max` or
+        `voice.transcript_hold_max` has passed.
       x-action: message.create
       x-rate-class: send
       requestBody:

@@ -18,7 +18,7 @@ func (a *App) observe() error {
 	sends := gauge("bothy.sends.waiting", "Sends that wait for a commit in this process.")
 	inbox := gauge("bothy.inbox.waiting", "Drafts and read states that wait for a commit in this process.")
 	active := gauge("bothy.runs.active", "Runs of the instance that have not ended.")
-	held := gauge("bothy.runs.held", "Active runs that wait for the check of a file.")
+	held := gauge("bothy.runs.held", "Active runs that wait for the check, the text or the transcript of a file.")
 	commits, err := a.Meter.Int64ObservableCounter("bothy.commits",
 		metric.WithDescription("Units of work that this process has committed."))
 	failures = append(failures, err)

@@ -11,7 +11,7 @@ type File struct {
 	QuotaBytesPerPrincipal int64         `key:"quota_bytes_per_principal" default:"0" doc:"Total size of the files of one principal. 0: no quota."`
 	NameMaxBytes           int64         `key:"name_max_bytes" default:"255" min:"4" max:"4KiB" doc:"Longest file name, in UTF-8. A longer one is shortened and keeps its extension."`
 	DeniedMIMETypes        []string      `key:"denied_mime_types" format:"media type" doc:"Media types that may not be uploaded, such as 'application/zip'."`
-	InvocationHoldMax      time.Duration `key:"invocation_hold_max" default:"120s" min:"1ms" doc:"Longest time that a run waits for the check of its attachments."`
+	InvocationHoldMax      time.Duration `key:"invocation_hold_max" default:"120s" min:"1ms" doc:"Longest time that a run or a follow-up waits for the check and the text of its files."`
 	UnattachedTTL          time.Duration `key:"unattached_ttl" default:"24h" min:"1ms" doc:"How long a completed upload is kept that is neither on a message nor in a draft of its uploader."`
 	FailedRowTTL           time.Duration `key:"failed_row_ttl" default:"168h" min:"1ms" doc:"How long a failed upload can still be asked why it failed. Its bytes go at once."`
 	DeletedRowTTL          time.Duration `key:"deleted_row_ttl" default:"24h" min:"1ms" doc:"How long the nameless row of a deleted file stays. Bytes of a transfer that outlived the deletion go with it, so keep it above 'http.transfer_timeout'."`
