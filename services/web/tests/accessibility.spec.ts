@@ -13,6 +13,7 @@ const checkedTwice = [
   'markdown',
   'media',
   'recording',
+  'location',
   'new-grant',
   'navigation',
 ];

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { attach, button, composer, expect, message, test, write } from './support/fixtures';
+import { attach, button, composer, dialog, expect, gateEvents, message, test, write } from './support/fixtures';
+import { clip, unplayable } from './support/media';
 import { encryptedZip, malware } from './support/server';
 
 test('an upload goes on with its missing parts after a lost connection and a reload', async ({ team, open }) => {
@@ -79,4 +80,52 @@ test('an owner is warned in every view when the disk is nearly full', async ({ t
   });
   await page.reload();
   await expect(page.getByText('disk is nearly full')).toBeVisible();
+});
+
+test('a video waits for its check, and one that keeps its location for a decision', async ({ team, open }) => {
+  const page = await open(team.alex, team.channel.path);
+  const sent = async () => (await team.sam.history(team.channel.threadId)).map(({ content_md }) => content_md);
+  const events = await gateEvents(page);
+  await page.reload();
+  await expect(composer(page)).toBeVisible();
+  events.hold();
+  await attach(page, 'trip.webm', clip);
+  await write(page, 'The trip');
+  await expect(message(page, 'The trip')).toContainText('Sends as soon as the check is done.');
+  await write(page, 'Look at that');
+  await attach(page, 'camera.avi', unplayable);
+  await write(page, 'The garden');
+  await expect(message(page, 'The garden')).toContainText('Sends as soon as the check is done.');
+  expect(await sent()).toEqual([]);
+
+  await page.getByRole('link', { name: 'Inbox' }).click();
+  events.release();
+  await expect(page.getByText('A message waits for you, because a file')).toBeVisible();
+  await page.getByRole('listitem').filter({ hasText: 'Not sent: The garden' }).getByRole('link').click();
+  await expect(page.getByRole('alert')).toContainText('camera.avi may reveal a location');
+  await expect.poll(sent).toEqual(['The trip', 'Look at that']);
+  await page.reload();
+  await button(page.getByRole('alert'), 'Edit').click();
+  await expect(page.getByRole('list', { name: 'Files to send' })).toContainText('May reveal a location');
+  await button(page, 'Send').dblclick();
+  await button(page, 'Send anyway').click();
+  await expect.poll(sent).toEqual(['The trip', 'Look at that', 'The garden']);
+});
+
+test('a forum post waits for the check too, and asks before it reveals a location', async ({ team, open }) => {
+  const forum = await team.addChannel({ name: 'photos', kind: 'forum' });
+  const page = await open(team.alex, forum.path);
+  const events = await gateEvents(page);
+  await page.reload();
+  await button(page, 'New post').click();
+  events.hold();
+  await attach(page, 'camera.avi', unplayable);
+  await expect(dialog(page)).toContainText('Checking');
+  await button(page, 'Post').click();
+  await expect(dialog(page)).toContainText('Posts as soon as the check is done.');
+  events.release();
+  await expect(dialog(page).getByRole('alert')).toContainText('camera.avi may reveal a location');
+  await page.getByLabel('Post it with the location').check();
+  await button(page, 'Post').click();
+  await expect(message(page, 'camera.avi').locator('time')).toBeAttached();
 });

@@ -54,6 +54,25 @@ test('audio and video play in place, one at a time, and go on while messages com
   await expect(player).toContainText(/1:\d\d/);
 });
 
+test('pictures that load late do not move what is being read', async ({ team, open }) => {
+  await team.sam.share(team.channel, 'demo.webm', clip);
+  await team.sam.share(team.channel, 'chart.avif', avif);
+  const page = await open(team.alex, '/inbox', phone);
+  let release: (() => void) | undefined;
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await page.route(/content$/, (route) => released.then(() => route.continue()));
+  await page.goto(team.channel.path, { waitUntil: 'commit' });
+  const [video, image] = [page.locator('video'), page.getByRole('img', { name: 'chart.avif' })];
+  const boxes = () => Promise.all([video.boundingBox(), image.boundingBox()]);
+  await expect(page.getByText('to put it to work')).toBeAttached();
+  await expect(video).toHaveAttribute('src');
+  const before = await boxes();
+  release?.();
+  await expect(video).toHaveJSProperty('videoWidth', 160);
+  await expect(image).toHaveJSProperty('naturalWidth', 120);
+  expect(await boxes()).toEqual(before);
+});
+
 test('what cannot be played says why, and an image without a thumbnail shows', async ({ team, open }) => {
   await team.sam.share(team.channel, 'archive.avi', unplayable);
   await team.sam.share(team.channel, 'chart.avif', avif);

@@ -1,5 +1,6 @@
 import type { Page } from '@playwright/test';
 import { once } from 'node:events';
+import { statSync } from 'node:fs';
 import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import {
@@ -10,10 +11,12 @@ import {
   dialog,
   expect,
   gateEvents,
+  holdAnswer,
   menuItem,
   message,
   phone,
   test as base,
+  write,
 } from './support/fixtures';
 import { wav } from './support/media';
 import { startServer } from './support/server';
@@ -116,6 +119,49 @@ test('a recording is heard, sent once with a caption, sought in and transcribed'
   await expect(page.getByRole('heading', { name: /^Voice message/ })).toBeVisible();
 });
 
+test('a caption starts an agent, and a mention, the inbox and the search name the voice message', async ({
+  team,
+  open,
+}) => {
+  const page = await open(team.alex, team.channel.path, allowed);
+  const sam = await open(team.sam, '/inbox', { permissions: ['notifications'] });
+  const notified = await sam.evaluateHandle(() => ({
+    body: new Promise((resolve) => {
+      Object.assign(window, {
+        Notification: new Proxy(Notification, {
+          construct: (_, [, options]) => (resolve((options as NotificationOptions).body), {}),
+        }),
+      });
+    }),
+  }));
+  await speak(page);
+  await write(page, `@${team.scout.handle} @${team.sam.handle} please`);
+  await transcribe('Count the medlars.');
+  expect(JSON.stringify(await (await team.scout.takeRun()).context())).toContain('Count the medlars.');
+  const summary = /Voice message \(0:\d\d\): @scout/;
+  expect(await notified.evaluate(({ body }) => body)).toMatch(summary);
+  await expect(sam.getByRole('main')).toContainText(summary);
+  await expect(async () => {
+    await sam.goto('/search?q=medlars');
+    await expect(sam.getByRole('main')).toContainText(/Voice message \(0:\d\d\).*Count the medlars/, { timeout: 2000 });
+  }).toPass();
+});
+
+test('a recording that is refused can be saved and sent again', async ({ team, open }) => {
+  const page = await open(team.alex, team.channel.path, allowed);
+  await page.route(/messages$/, (route) => route.fulfill({ status: 403, json: { detail: 'Not now.' } }), { times: 1 });
+  await speak(page);
+  await button(page, 'Send').click();
+  await expect(page.getByRole('alert')).toContainText('Not sent. Not now.');
+  await page.reload();
+  const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Save the recording').click()]);
+  await button(page, 'Send again').click();
+  await transcribe('Now');
+  const [sent] = await team.sam.history(team.channel.threadId);
+  expect(download.suggestedFilename()).toBe(sent?.attachments[0]?.file.original_name);
+  expect(statSync(await download.path()).size).toBe(sent?.attachments[0]?.file.size_bytes);
+});
+
 test('silence and a failed transcript are told apart', async ({ team, open }) => {
   const page = await open(team.alex, team.channel.path);
   const voice = { kind: 'voice', duration_ms: 3000 } as const;
@@ -152,6 +198,12 @@ test('a recording outlasts a change of channel, a reload and a closed tab, but n
   await button(unsent(other), 'Play').click();
   await expect(unsent(other)).toContainText(/0:0[1-9] \/ 0:/);
 
+  await button(other, 'Send').click();
+  await transcribe('Cut off');
+  await button(players(other), 'Play').click();
+  await expect(players(other)).toContainText(/0:0[1-9] \/ 0:/);
+
+  await speak(other);
   await other.getByRole('button', { name: /^Account/ }).click();
   await menuItem(other, 'Sign out').click();
   await expect(dialog(other)).toContainText('discards 1 unsent message');
@@ -194,8 +246,10 @@ test('a recording ends at the limit, and waits for its check before it goes out'
   await page.clock.fastForward(90_000);
   await expect(page.getByText('The recording ended at the limit of 1:30.')).toBeVisible();
   events.hold();
+  const state = await holdAnswer(page, /files\/[\w-]+$/);
   await button(page, 'Send').click();
   await expect(page.getByText('Sends as soon as the check is done.')).toBeVisible();
+  await state.deliver();
   events.release();
   await transcribe('Long');
   await expect(players(page)).toContainText('1:30');

@@ -167,6 +167,6 @@ export async function uploadRecording(recording: Recording): Promise<string> {
       signal: AbortSignal.timeout(recordingTimeoutMs),
     }),
   );
-  putFile(stored);
+  // A repeated request gets the first answer, whose state may be long past. So only the id is taken from it.
   return stored.id;
 }

@@ -1,6 +1,7 @@
 import type { Page } from '@playwright/test';
 import { ok } from './client';
-import { act, button, composer, expect, message, signIn } from './fixtures';
+import { act, attach, button, composer, expect, message, signIn } from './fixtures';
+import { unplayable } from './media';
 import type { Scene } from './scene';
 
 /** Visits every screen of a scene as its owner, and calls `look` on each once it has loaded. */
@@ -58,6 +59,10 @@ export async function tour(page: Page, scene: Scene, look: (name: string) => Pro
   await button(page, 'Stop recording').click();
   await expect(page.getByRole('group', { name: 'Your recording' })).toBeVisible();
   await look('recorded');
+  await button(page, 'Discard recording').click();
+  await attach(page, 'camera.avi', unplayable);
+  await button(page, 'Send').click();
+  await settle('location', 'Send anyway');
   await visit('file-text', paths.evidence, 'Download,', 'Show text of complaint.pdf');
   await visit('channel-files', paths.evidence, 'Files in #evidence', 'Files');
   await visit('direct', paths.direct, 'after lunch');
