@@ -148,17 +148,17 @@ func TestNewTakesURLsAsPeopleWriteThem(t *testing.T) {
 }
 
 func FuzzWriteGivesValidTextWhereverItIsCut(f *testing.F) {
-	for _, text := range []string{"Grüße 😀", "a\x00b", "\xf0\x9f", "\xff\xfe", "\xe2\x82a"} {
+	for _, text := range []string{"Grüße 😀", "a\x00b", "\xf0\x9f", "\xff\xfe", "\xe2\x82a", "\x1b]0;✓\aü"} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		task := &Task{agent: &agent{AgentOptions: AgentOptions{MaxReplyBytes: 4 * len(text)}}}
+		task := &Task{agent: &agent{AgentOptions: AgentOptions{MaxReplyBytes: 4 * len(text)}}, terminal: newTerminalFilter()}
 		for i := range len(text) {
 			_, err := task.Write([]byte{text[i]})
 			require.NoError(t, err)
 		}
 		require.Equal(t, Clean(string(task.reply)), string(task.reply))
 		readable := func(s string) string { return strings.ReplaceAll(Clean(s), "\uFFFD", "") }
-		require.Equal(t, readable(text), readable(string(task.reply)))
+		require.Equal(t, readable(Plain(text)), readable(string(task.reply)))
 	})
 }
