@@ -49,7 +49,7 @@ func Find(content io.ReaderAt, size int64, mediaType string, maxPlanBytes int64)
 	switch {
 	case tiffStart.Match(head):
 		f.cleanTIFF()
-	case mediaType != unknownType && startsWithBox(head):
+	case startsWithBox(head):
 		f.cleanBoxFile()
 	case bytes.HasPrefix(head, []byte(idEBML)):
 		f.cleanMatroska()

@@ -98,7 +98,8 @@ func (s *stripper) keep(n int64) error {
 		data, err := s.in.Peek(int(min(n, int64(s.in.Size()))))
 		s.pass(data)
 		n -= int64(len(data))
-		if _, _ = s.in.Discard(len(data)); err != nil { // They are in the buffer.
+		_, _ = s.in.Discard(len(data)) // It cannot fail for bytes that are in the buffer.
+		if err != nil {
 			return err
 		}
 	}

@@ -112,6 +112,12 @@ var Located = map[string]func(s Studio) []byte{
 		s.ffmpeg("a.mov", film)
 		return s.ffmpeg("b.mov", "-i a.mov -c copy -metadata:s:v rotate=90 "+located)
 	},
+	"classic.mov": func(s Studio) []byte {
+		// Old cameras start with the samples, and the type of such a file is not recognised.
+		content := s.ffmpeg("a.mov", film+located)
+		movie := bytes.LastIndex(content, []byte("moov")) - 4
+		return append(Box("mdat", content[8:movie]), content[movie:]...)
+	},
 	"keys.mov": func(s Studio) []byte {
 		return s.ffmpeg("a.mov",
 			film+"-movflags use_metadata_tags -metadata com.apple.quicktime.location.ISO6709="+position)
@@ -193,6 +199,11 @@ var Uncleanable = map[string]func(s Studio) []byte{
 	"cut.mov": func(s Studio) []byte {
 		content := s.ffmpeg("a.mov", film+located)
 		return content[:len(content)-1]
+	},
+	"map.tiff": func(Studio) []byte {
+		const tiePoints = 0x8482
+		f := newTIFF(binary.LittleEndian, 4)
+		return f.startingAt(f.directory(0, tiffTag{tiePoints, 12, 6, make([]byte, 48)}))
 	},
 	"trailer.mp4": func(s Studio) []byte { return append(s.ffmpeg("a.mp4", film), "\x01\x02\x03\x04"+position...) },
 	"camcorder.mp4": func(s Studio) []byte {
