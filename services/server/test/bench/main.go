@@ -34,6 +34,7 @@ var scenarios = []scenario{
 	{name: "idle", title: "resident memory of the server process", measure: measureIdle},
 	{name: "upload", title: "a large file from announcement to servable, scan off", measure: measureUpload},
 	{name: "photos", title: "from the upload of large photos to their thumbnails, scan off", measure: measurePhotos},
+	{name: "extract", title: "a document from servable until its text is fetched", measure: measureExtract},
 	{name: "mention", title: "from a mention to the return of the agent's poll", measure: measureMention},
 	{name: "progress", title: "a reply that is streamed to watchers on two nodes", measure: measureProgress},
 	{name: "burst", title: "very many clients at once", measure: measureBurst},
