@@ -152,7 +152,10 @@ func FuzzWriteGivesValidTextWhereverItIsCut(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		task := &Task{agent: &agent{AgentOptions: AgentOptions{MaxReplyBytes: 4 * len(text)}}, terminal: newTerminalFilter()}
+		task := &Task{
+			agent:    &agent{AgentOptions: AgentOptions{MaxReplyBytes: 4 * len(text)}},
+			terminal: newTerminalFilter(),
+		}
 		for i := range len(text) {
 			_, err := task.Write([]byte{text[i]})
 			require.NoError(t, err)

@@ -138,7 +138,9 @@ func (t *Task) Write(p []byte) (int, error) {
 func (t *Task) SetReply(text string) { t.change(func() { t.replacement = new(Plain(text)) }) }
 
 // SetStatus shows one line about what the agent is doing.
-func (t *Task) SetStatus(line string) { t.change(func() { t.status = new(Clip(Plain(line), maxLine)) }) }
+func (t *Task) SetStatus(line string) {
+	t.change(func() { t.status = new(Clip(Plain(line), maxLine)) })
+}
 
 // SetStep shows a step, or replaces the one with the same ID.
 func (t *Task) SetStep(step RunStep) {
