@@ -174,7 +174,7 @@ func (p probe) reads(t *thread) {
 	}
 	for operationID, id := range map[string]ids.ID{
 		"listThreadMessages": t.id, "getMessage": t.messageID, "listRevisions": t.messageID,
-		"getFile": t.fileID, "downloadFile": t.fileID,
+		"getFile": t.fileID, "downloadFile": t.fileID, "getFileText": t.fileID,
 	} {
 		args := []any{id}
 		if operationID == "listThreadMessages" {
