@@ -67,7 +67,7 @@ const (
 type Image struct {
 	StripMetadata bool  `key:"strip_metadata" default:"true" doc:"Whether location and camera metadata are removed from photos, videos and recordings."`
 	MaxPixels     int   `key:"max_pixels" default:"120000000" min:"1" doc:"Most pixels of an image that gets thumbnails."`
-	MemoryBytes   int64 `key:"memory_bytes" default:"256MiB" min:"4MiB" max:"1TiB" doc:"Memory of one process for all the images that it decodes. An image that needs more than seven eighths of it gets no thumbnails."`
+	MemoryBytes   int64 `key:"memory_bytes" default:"512MiB" min:"4MiB" max:"1TiB" doc:"Memory of one process for all the images that it decodes. An image that needs more than seven eighths of it gets no thumbnails."`
 	LargePixels   int   `key:"large_pixels" default:"6000000" min:"1" doc:"Images with more pixels wait for each other, and let all other files pass."`
 	WaitingMax    int   `key:"waiting_max" default:"64" max:"1024" doc:"Large images that one process can have waiting or decoding beside 'file.scan.workers'. Each has a temporary copy in 'data_dir'."`
 	SmallEdge     int   `key:"small_edge" default:"320" min:"1" max:"8192" doc:"Longest side of the small thumbnail, in pixels."`

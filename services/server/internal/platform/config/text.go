@@ -9,7 +9,7 @@ type FileText struct {
 	MaxUnpackedBytes int64         `key:"max_unpacked_bytes" default:"200MiB" min:"1" doc:"Most bytes that a document may unpack to."`
 	MaxEntries       int           `key:"max_entries" default:"10000" min:"1" doc:"Most entries in the archive that a document is."`
 	Timeout          time.Duration `key:"timeout" default:"60s" min:"1ms" doc:"Time limit of the extraction from one file."`
-	MemoryBytes      int64         `key:"memory_bytes" default:"1GiB" min:"1MiB" doc:"Memory limit of the process that extracts from one file."`
+	MemoryBytes      int64         `key:"memory_bytes" default:"512MiB" min:"1MiB" doc:"Memory limit of the process that extracts from one file."`
 	Workers          int           `key:"workers" default:"4" min:"1" max:"256" doc:"Files whose text one process extracts at a time."`
 	SearchedBytes    int64         `key:"searched_bytes" default:"4MiB" min:"1" max:"64MiB" doc:"Most text of the files of one message that search covers. Beyond it, the longest texts lose their end."`
 }
