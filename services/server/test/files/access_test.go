@@ -116,7 +116,11 @@ func TestAttachedFile_UpdatedEventScope(t *testing.T) {
 	events := fileEvents(w.Sam)
 	require.Len(t, events, 2, "the check and the text")
 	for _, event := range events {
-		require.Equal(t, api.EventScope{SpaceID: w.Support.ID, ChannelID: w.Allgemein.ID, ThreadID: w.Main}, event.Scope)
+		require.Equal(
+			t,
+			api.EventScope{SpaceID: w.Support.ID, ChannelID: w.Allgemein.ID, ThreadID: w.Main},
+			event.Scope,
+		)
 	}
 	require.Equal(t, w.Sam.File(attached.ID), harness.Payload[api.FilePayload](events[1]).File)
 	require.Equal(t, events, fileEvents(w.Owner))

@@ -14,7 +14,7 @@ import (
 
 func TestWhatAFileHoldsHasItsKeysAndLeadsBackToItsPlace(t *testing.T) {
 	t.Parallel()
-	random := rand.New(rand.NewPCG(1, 2))
+	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // Seeded, so that a failure repeats.
 	letters, gaps := []rune("abcdeüßÉжш上海9"), []string{" ", ",\n", " 🙂 ", strings.Repeat(" ", 300)}
 	words := make([]string, 6000)
 	var text strings.Builder

@@ -2,6 +2,7 @@ package mediatype
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"regexp"
 
@@ -63,8 +64,8 @@ func matroskaTracks(head []byte) (found tracks) {
 			return
 		}
 		// An element that is longer than the head comes with an error, and is read as far as it goes.
-		for element := range ebml.Walk(content, start, end) {
-			if element.ID == path[0] {
+		for element, err := range ebml.Walk(content, start, end) {
+			if element.ID == path[0] && (err == nil || errors.Is(err, ebml.ErrMalformed)) {
 				descend(element.Body, element.End, path[1:]...)
 			}
 		}

@@ -39,7 +39,7 @@ func must(err error) {
 func Links(links ...string) string {
 	const types = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/"
 	var out strings.Builder
-	for i := 0; i < len(links); i += 2 {
+	for i := 0; i+1 < len(links); i += 2 {
 		fmt.Fprintf(&out, `<Relationship Id="r%d" Type="%s%s" Target="%s"/>`, i/2+1, types, links[i], links[i+1])
 	}
 	return "<Relationships>" + out.String() + "</Relationships>"
