@@ -1,6 +1,7 @@
 package conversations_test
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"net/url"
 	"slices"
@@ -76,6 +77,56 @@ func TestSearchFindsAMessageByTheTextOfItsFilesAndNamesTheFile(t *testing.T) {
 		assert.Empty(t, search(w.Alex, "ladder", filter), filter)
 	}
 	assert.Empty(t, search(w.Robin, "ladder"))
+}
+
+func TestSearchInFilesNeedsTheScopeToReadFiles(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	m := share(w, w.Main, "apples", "a ladder")
+	indexFiles(w)
+	without := w.AddApp("without", api.ScopeMessagesRead)
+	with := w.AddApp("with", api.ScopeMessagesRead, api.ScopeFilesRead)
+	for _, app := range []*h.Client{without, with} {
+		w.Grant(app, w.Allgemein, api.LevelRead)
+		assert.Equal(t, idsOf(m), search(app, "apples"))
+	}
+	assert.Equal(t, idsOf(m), search(with, "ladder"))
+	assert.Empty(t, search(without, "ladder"))
+
+	// The index still finds the message by a word that now only its file holds.
+	w.Alex.Patch(api.MessageEdit{ContentMd: "ladder"}, "/messages/%s", m.ID).OK()
+	indexFiles(w)
+	w.Alex.Patch(api.MessageEdit{ContentMd: "pears"}, "/messages/%s", m.ID).OK()
+	assert.Empty(t, search(without, "ladder"))
+}
+
+func TestAListOfIdentifiersIsFoundThroughFewKeys(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	var list strings.Builder
+	identifier := func(n int) string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, n)))[:12] }
+	for n := range 60_000 {
+		list.WriteString(identifier(n) + "\n")
+	}
+	m := share(w, w.Main, "", list.String())
+	indexFiles(w)
+	assert.Less(t, h.Scalar[int](w.Server, "SELECT cardinality(file_keys) FROM search_documents"), 10_000)
+	for _, q := range []string{identifier(7), identifier(8)[:2], `"` + identifier(9) + " " + identifier(10) + `"`} {
+		assert.Equal(t, idsOf(m), search(w.Sam, q), q)
+	}
+	assert.Empty(t, search(w.Sam, identifier(-1)))
+}
+
+func TestTheFollowerPassesADocumentWhoseFilesAreBeingIndexed(t *testing.T) {
+	t.Parallel()
+	w := h.New(t, h.Configure(func(c *config.Config) { c.Database.LockTimeout = time.Second }))
+	m := share(w, w.Main, "apples", "a ladder")
+	indexFiles(w)
+	w.Hold("SELECT FROM search_documents FOR NO KEY UPDATE")
+	w.Alex.Patch(api.MessageEdit{ContentMd: "Apples!"}, "/messages/%s", m.ID).OK()
+	next := w.Alex.Say(w.Main, "pears")
+	index(w)
+	assert.Equal(t, idsOf(next), search(w.Sam, "pears"))
 }
 
 func TestSearchInFilesFollowsAttachingEditingAndMoving(t *testing.T) {

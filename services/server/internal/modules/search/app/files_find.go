@@ -16,11 +16,10 @@ const fileStretch = 512
 func (s *Service) findInFiles(
 	ctx context.Context, query domain.Query, walk sqlcgen.WalkParams, inMessages []ids.ID,
 ) ([]ids.ID, error) {
-	if !walk.WithFiles {
-		return nil, nil
-	}
+	fine, coarse := query.FileKeys()
 	probe := sqlcgen.SampleFilesParams{
-		Keys: query.FileKeys(), After: walk.After, Before: walk.Before, BeforeID: walk.BeforeID, Max: fileStretch,
+		FineKeys: fine, CoarseKeys: coarse,
+		After: walk.After, Before: walk.Before, BeforeID: walk.BeforeID, Max: fileStretch,
 	}
 	if int64(len(inMessages)) == walk.Fetch {
 		probe.LastID = inMessages[len(inMessages)-1]
@@ -30,7 +29,7 @@ func (s *Service) findInFiles(
 		return nil, err
 	}
 	wanted := sqlcgen.FindInFilesParams{
-		Keys: probe.Keys, Patterns: query.Patterns(), VisibleChannelIDs: walk.VisibleChannelIDs,
+		FineKeys: fine, CoarseKeys: coarse, Patterns: query.Patterns(), VisibleChannelIDs: walk.VisibleChannelIDs,
 		AuthorID: walk.AuthorID, After: sample.After, Before: walk.Before, BeforeID: walk.BeforeID, Fetch: walk.Fetch,
 	}
 	if sample.Holding == fileStretch {

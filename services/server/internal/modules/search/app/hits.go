@@ -24,7 +24,9 @@ type fileHit struct {
 
 // hits gives snippets to the messages that the index has found, and leaves out what has been deleted,
 // moved away or edited beyond recognition since.
-func (s *Service) hits(ctx context.Context, query domain.Query, found []api.Message) ([]api.SearchHit, error) {
+func (s *Service) hits(
+	ctx context.Context, query domain.Query, found []api.Message, readsFiles bool,
+) ([]api.SearchHit, error) {
 	hits, inFiles := make([]api.SearchHit, len(found)), map[ids.ID]fileHit{}
 	for i, m := range found {
 		readable, err := s.Authorizer.Allows(ctx, authorize.MessageRead, authorize.Channel(m.ChannelID))
@@ -35,7 +37,7 @@ func (s *Service) hits(ctx context.Context, query domain.Query, found []api.Mess
 			continue
 		}
 		hits[i] = ownHit(query, m)
-		if len(m.Attachments) == 0 {
+		if !readsFiles || len(m.Attachments) == 0 {
 			continue
 		}
 		if anchor := query.LongestLacking(texts(m)); len(anchor) > 0 {
@@ -50,17 +52,20 @@ func (s *Service) hits(ctx context.Context, query domain.Query, found []api.Mess
 
 // ownHit takes the snippet from the message's text, or else from a file's name, or else from a transcript.
 func ownHit(query domain.Query, m api.Message) api.SearchHit {
-	hit := api.SearchHit{Message: m}
-	for i, text := range texts(m) {
-		if hit.Snippet, hit.Matches = query.Snippet(text); len(hit.Matches) == 0 {
-			continue
+	for _, text := range textAndNames(m) {
+		if snippet, matches := query.Snippet(text); len(matches) > 0 {
+			return api.SearchHit{Message: m, Snippet: snippet, Matches: matches}
 		}
-		if spoken := i - 1 - len(m.Attachments); spoken >= 0 {
-			hit.FileID, hit.FileName = m.Attachments[spoken].File.ID, m.Attachments[spoken].File.OriginalName
-		}
-		break
 	}
-	return hit
+	for _, attachment := range m.Attachments {
+		file := attachment.File
+		if snippet, matches := query.Snippet(file.Transcript.Text); len(matches) > 0 {
+			return api.SearchHit{
+				Message: m, Snippet: snippet, Matches: matches, FileID: file.ID, FileName: file.OriginalName,
+			}
+		}
+	}
+	return api.SearchHit{Message: m}
 }
 
 // quoteFiles takes the snippets of those hits from their files. It reads only a few pages of each text.
@@ -70,13 +75,8 @@ func (s *Service) quoteFiles(ctx context.Context, query domain.Query, hits map[i
 	}
 	var wanted sqlcgen.LocateInFilesParams
 	for messageID, hit := range hits {
-		wanted.MessageIDs, wanted.Needles = append(
-			wanted.MessageIDs,
-			messageID,
-		), append(
-			wanted.Needles,
-			hit.anchor.Needle(),
-		)
+		wanted.MessageIDs = append(wanted.MessageIDs, messageID)
+		wanted.Needles = append(wanted.Needles, hit.anchor.Needle())
 	}
 	places, err := s.queries.LocateInFiles(ctx, wanted)
 	if err != nil {

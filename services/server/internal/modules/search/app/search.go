@@ -50,11 +50,19 @@ func (s *Service) Search(ctx context.Context, p api.SearchParams) (result api.Se
 	if err != nil {
 		return result, err
 	}
-	inFiles, err := s.findInFiles(ctx, query, wanted, found)
+	// A token may read messages without being allowed to read files.
+	readsFiles, err := s.Authorizer.Allows(ctx, authorize.FileList, authorize.Instance())
 	if err != nil {
 		return result, err
 	}
-	messages, err := s.Messages.LoadAsCaller(ctx, ids.Set(append(found, inFiles...))...)
+	if readsFiles && wanted.WithFiles {
+		inFiles, err := s.findInFiles(ctx, query, wanted, found)
+		if err != nil {
+			return result, err
+		}
+		found = ids.Set(append(found, inFiles...))
+	}
+	messages, err := s.Messages.LoadAsCaller(ctx, found...)
 	if err != nil {
 		return result, err
 	}
@@ -66,7 +74,7 @@ func (s *Service) Search(ctx context.Context, p api.SearchParams) (result api.Se
 		messages,
 		func(m api.Message) (api.Message, ids.ID) { return m, m.ID },
 	)
-	result.Items, err = s.hits(ctx, query, messages)
+	result.Items, err = s.hits(ctx, query, messages, readsFiles)
 	return result, err
 }
 

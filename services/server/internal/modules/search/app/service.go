@@ -61,15 +61,19 @@ func (s *Service) OnThreadMoved(ctx context.Context, event chat.ThreadMoved) err
 	return s.Jobs.Insert(ctx, indexFilesJob{}, nil)
 }
 
-// texts returns what a message itself holds: its text, the name of each file, and then the transcript of each.
-// A deleted one has nothing.
+// texts returns what a message itself holds. A deleted one has nothing.
 func texts(m api.Message) []string {
+	list := textAndNames(m)
+	for _, attachment := range m.Attachments {
+		list = append(list, attachment.File.Transcript.Text)
+	}
+	return list
+}
+
+func textAndNames(m api.Message) []string {
 	list := []string{m.ContentMd}
 	for _, attachment := range m.Attachments {
 		list = append(list, attachment.File.OriginalName)
-	}
-	for _, attachment := range m.Attachments {
-		list = append(list, attachment.File.Transcript.Text)
 	}
 	return list
 }

@@ -1,7 +1,6 @@
 package domain
 
 import (
-	"hash/fnv"
 	"math"
 	"slices"
 	"strings"
@@ -10,15 +9,8 @@ import (
 	"example.com/bothy/services/server/internal/kernel/ids"
 )
 
-const (
-	// keyedLetters is how many letters at the start of a word have keys. A longer prefix is looked up by that many.
-	keyedLetters = 12
-	// pairKeys is how many keys all pairs of neighbouring words share. It bounds the size of the index, and is far
-	// above the number of pairs in most files.
-	pairKeys = 1 << 20
-	// markBytes is the distance of the marks in a text. A snippet reads twice that, which leaves room for any phrase.
-	markBytes = 2 << 10
-)
+// markBytes is the distance of the marks in a text. A snippet reads twice that, which leaves room for any phrase.
+const markBytes = 2 << 10
 
 // FileText is the text of one attachment.
 type FileText struct {
@@ -30,7 +22,7 @@ type FileText struct {
 type FileDocument struct {
 	// Words has the form of a Document.
 	Words string
-	// Keys narrow a search: a document that holds a query has all of its FileKeys.
+	// Keys narrow a search: a document that holds a query has all of its fine or all of its coarse FileKeys.
 	Keys []int32
 	// Marks lead from a place in Words back to the file, in ascending order.
 	Marks []Mark
@@ -84,61 +76,6 @@ func fairShare(files []FileText, maxBytes int) int {
 	}
 	return math.MaxInt
 }
-
-// documentKeys returns a key for each start of each word, and for each two neighbours. Since a prefix has a key of its
-// own, a lookup never has to collect the many words that begin with it.
-func documentKeys(document string) []int32 {
-	var keys []int32
-	seen, previous := map[string]bool{}, ""
-	for word := range strings.FieldsSeq(document) {
-		keys, previous = append(keys, pairKey(previous, word)), word
-		if seen[word] {
-			continue
-		}
-		seen[word] = true
-		start := keyedStart(word + " ")
-		for at, letter := range start {
-			keys = append(keys, wordKey(start[:at+utf8.RuneLen(letter)]))
-		}
-	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
-}
-
-// FileKeys returns the keys that a FileDocument has if it holds the query.
-func (q Query) FileKeys() (keys []int32) {
-	for _, t := range q {
-		for i, word := range t.words {
-			if i > 0 {
-				keys = append(keys, pairKey(t.words[i-1], word))
-			}
-			if !t.prefix {
-				word += " "
-			}
-			keys = append(keys, wordKey(keyedStart(word)))
-		}
-	}
-	return keys
-}
-
-func keyedStart(word string) string {
-	letters := 0
-	for at := range word {
-		if letters++; letters > keyedLetters {
-			return word[:at]
-		}
-	}
-	return word
-}
-
-// wordKey is never negative, and pairKey always.
-func wordKey(start string) int32 {
-	hash := fnv.New32a()
-	_, _ = hash.Write([]byte(start)) // A hash takes everything.
-	return int32(hash.Sum32() >> 1)
-}
-
-func pairKey(first, second string) int32 { return -1 - wordKey(first+" "+second)%pairKeys }
 
 // Part is a stretch of the text of a file, in code points.
 type Part struct {

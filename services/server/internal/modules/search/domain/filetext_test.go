@@ -38,7 +38,8 @@ func TestWhatAFileHoldsHasItsKeysAndLeadsBackToItsPlace(t *testing.T) {
 		word := []rune(words[random.IntN(len(words))])
 		for _, q := range []string{`"` + string(word) + `"`, string(word[:1+random.IntN(len(word))])} {
 			query := domain.Parse(q)
-			for _, key := range query.FileKeys() {
+			fine, _ := query.FileKeys()
+			for _, key := range fine {
 				require.True(t, keys[key], q)
 			}
 			anchor := query.LongestLacking([]string{"Q"})
@@ -53,5 +54,6 @@ func TestWhatAFileHoldsHasItsKeysAndLeadsBackToItsPlace(t *testing.T) {
 			require.NotEmpty(t, matches, q)
 		}
 	}
-	require.False(t, keys[domain.Parse("zebra").FileKeys()[0]])
+	absent, _ := domain.Parse("zebra").FileKeys()
+	require.False(t, keys[absent[0]])
 }

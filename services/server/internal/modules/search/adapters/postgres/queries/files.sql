@@ -20,7 +20,8 @@ SELECT stop.after::timestamptz AS after,
             AND (d.created_at, d.message_id) < (sqlc.arg(before)::timestamptz, sqlc.arg(before_id)::uuid)
         ORDER BY d.created_at DESC, d.message_id DESC LIMIT sqlc.arg(max)::bigint) recent) AS recent,
     (SELECT count(*) FROM (
-        SELECT FROM search_documents d WHERE d.file_keys @> sqlc.arg(keys)::int[]
+        SELECT FROM search_documents d
+        WHERE d.file_keys @> sqlc.arg(fine_keys)::int[] OR d.file_keys @> sqlc.arg(coarse_keys)::int[]
         LIMIT sqlc.arg(max)::bigint) holding) AS holding
 FROM stop;
 
@@ -34,7 +35,8 @@ WITH candidates AS (
      ORDER BY d.created_at DESC, d.message_id DESC LIMIT sqlc.arg(walk_length)::bigint)
     UNION ALL
     (SELECT d.* FROM search_documents d
-     WHERE sqlc.arg(walk_length)::bigint = 0 AND d.file_keys @> sqlc.arg(keys)::int[]
+     WHERE sqlc.arg(walk_length)::bigint = 0
+        AND (d.file_keys @> sqlc.arg(fine_keys)::int[] OR d.file_keys @> sqlc.arg(coarse_keys)::int[])
      OFFSET 0) -- keeps the conditions below from choosing another index
 )
 SELECT passing.message_id FROM (

@@ -6,13 +6,19 @@ SELECT rebuild_before FROM search_rebuild;
 UPDATE search_rebuild SET rebuild_before = $1;
 
 -- name: PutDocuments :exec
-INSERT INTO search_documents AS d (message_id, thread_id, channel_id, author_id, has_file, created_at, words, file_texts)
-SELECT unnest(sqlc.arg(message_ids)::uuid[]), unnest(sqlc.arg(thread_ids)::uuid[]), unnest(sqlc.arg(channel_ids)::uuid[]),
-    unnest(sqlc.arg(author_ids)::uuid[]), unnest(sqlc.arg(has_file)::boolean[]), unnest(sqlc.arg(times)::timestamptz[]),
-    unnest(sqlc.arg(words)::text[]), unnest(sqlc.arg(file_texts)::bigint[])
+-- visibility: a write. It leaves out unchanged documents, for whose lock ON CONFLICT would wait.
+INSERT INTO search_documents (message_id, thread_id, channel_id, author_id, has_file, created_at, words, file_texts)
+SELECT * FROM (
+    SELECT unnest(sqlc.arg(message_ids)::uuid[]) AS message_id, unnest(sqlc.arg(thread_ids)::uuid[]) AS thread_id,
+        unnest(sqlc.arg(channel_ids)::uuid[]) AS channel_id, unnest(sqlc.arg(author_ids)::uuid[]) AS author_id,
+        unnest(sqlc.arg(has_file)::boolean[]) AS has_file, unnest(sqlc.arg(times)::timestamptz[]) AS created_at,
+        unnest(sqlc.arg(words)::text[]) AS words,
+        unnest(sqlc.arg(file_texts)::bigint[]) AS file_texts
+) written
+WHERE (SELECT d.words = written.words AND d.file_texts = written.file_texts FROM search_documents d
+    WHERE d.message_id = written.message_id) IS NOT TRUE
 ON CONFLICT (message_id) DO UPDATE
-SET words = excluded.words, file_texts = excluded.file_texts, file_words = NULL, file_keys = NULL, file_marks = NULL
-WHERE (d.words, d.file_texts) <> (excluded.words, excluded.file_texts);
+SET words = excluded.words, file_texts = excluded.file_texts, file_words = NULL, file_keys = NULL, file_marks = NULL;
 
 -- name: DeleteDocuments :exec
 DELETE FROM search_documents WHERE message_id = ANY(sqlc.arg(message_ids)::uuid[]);

@@ -19,7 +19,8 @@ WITH candidates AS (
      ORDER BY d.created_at DESC, d.message_id DESC LIMIT $8::bigint)
     UNION ALL
     (SELECT d.message_id, d.thread_id, d.channel_id, d.author_id, d.has_file, d.created_at, d.words, d.file_texts, d.file_words, d.file_keys, d.file_marks FROM search_documents d
-     WHERE $8::bigint = 0 AND d.file_keys @> $9::int[]
+     WHERE $8::bigint = 0
+        AND (d.file_keys @> $9::int[] OR d.file_keys @> $10::int[])
      OFFSET 0) -- keeps the conditions below from choosing another index
 )
 SELECT passing.message_id FROM (
@@ -42,7 +43,8 @@ type FindInFilesParams struct {
 	Patterns          []string
 	Fetch             int64
 	WalkLength        int64
-	Keys              []int32
+	FineKeys          []int32
+	CoarseKeys        []int32
 }
 
 // The candidates are the newest documents with files if walk_length is set, and else those that have the keys.
@@ -57,7 +59,8 @@ func (q *Queries) FindInFiles(ctx context.Context, arg FindInFilesParams) ([]uui
 		arg.Patterns,
 		arg.Fetch,
 		arg.WalkLength,
-		arg.Keys,
+		arg.FineKeys,
+		arg.CoarseKeys,
 	)
 	if err != nil {
 		return nil, err
@@ -154,7 +157,7 @@ func (q *Queries) PutFileDocument(ctx context.Context, arg PutFileDocumentParams
 const sampleFiles = `-- name: SampleFiles :one
 WITH stop AS (
     SELECT coalesce((SELECT created_at - interval '1 microsecond' FROM search_documents
-        WHERE message_id = $5::uuid), $6::timestamptz) AS after
+        WHERE message_id = $6::uuid), $7::timestamptz) AS after
 )
 SELECT stop.after::timestamptz AS after,
     (SELECT count(*) FROM (
@@ -162,18 +165,20 @@ SELECT stop.after::timestamptz AS after,
             AND (d.created_at, d.message_id) < ($1::timestamptz, $2::uuid)
         ORDER BY d.created_at DESC, d.message_id DESC LIMIT $3::bigint) recent) AS recent,
     (SELECT count(*) FROM (
-        SELECT FROM search_documents d WHERE d.file_keys @> $4::int[]
+        SELECT FROM search_documents d
+        WHERE d.file_keys @> $4::int[] OR d.file_keys @> $5::int[]
         LIMIT $3::bigint) holding) AS holding
 FROM stop
 `
 
 type SampleFilesParams struct {
-	Before   time.Time
-	BeforeID uuid.UUID
-	Max      int64
-	Keys     []int32
-	LastID   uuid.UUID
-	After    time.Time
+	Before     time.Time
+	BeforeID   uuid.UUID
+	Max        int64
+	FineKeys   []int32
+	CoarseKeys []int32
+	LastID     uuid.UUID
+	After      time.Time
 }
 
 type SampleFilesRow struct {
@@ -190,7 +195,8 @@ func (q *Queries) SampleFiles(ctx context.Context, arg SampleFilesParams) (Sampl
 		arg.Before,
 		arg.BeforeID,
 		arg.Max,
-		arg.Keys,
+		arg.FineKeys,
+		arg.CoarseKeys,
 		arg.LastID,
 		arg.After,
 	)

@@ -42,13 +42,18 @@ func (q *Queries) MoveDocuments(ctx context.Context, arg MoveDocumentsParams) (b
 }
 
 const putDocuments = `-- name: PutDocuments :exec
-INSERT INTO search_documents AS d (message_id, thread_id, channel_id, author_id, has_file, created_at, words, file_texts)
-SELECT unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::uuid[]),
-    unnest($4::uuid[]), unnest($5::boolean[]), unnest($6::timestamptz[]),
-    unnest($7::text[]), unnest($8::bigint[])
+INSERT INTO search_documents (message_id, thread_id, channel_id, author_id, has_file, created_at, words, file_texts)
+SELECT message_id, thread_id, channel_id, author_id, has_file, created_at, words, file_texts FROM (
+    SELECT unnest($1::uuid[]) AS message_id, unnest($2::uuid[]) AS thread_id,
+        unnest($3::uuid[]) AS channel_id, unnest($4::uuid[]) AS author_id,
+        unnest($5::boolean[]) AS has_file, unnest($6::timestamptz[]) AS created_at,
+        unnest($7::text[]) AS words,
+        unnest($8::bigint[]) AS file_texts
+) written
+WHERE (SELECT d.words = written.words AND d.file_texts = written.file_texts FROM search_documents d
+    WHERE d.message_id = written.message_id) IS NOT TRUE
 ON CONFLICT (message_id) DO UPDATE
 SET words = excluded.words, file_texts = excluded.file_texts, file_words = NULL, file_keys = NULL, file_marks = NULL
-WHERE (d.words, d.file_texts) <> (excluded.words, excluded.file_texts)
 `
 
 type PutDocumentsParams struct {
@@ -62,6 +67,7 @@ type PutDocumentsParams struct {
 	FileTexts  []int64
 }
 
+// visibility: a write. It leaves out unchanged documents, for whose lock ON CONFLICT would wait.
 func (q *Queries) PutDocuments(ctx context.Context, arg PutDocumentsParams) error {
 	_, err := q.db.Exec(ctx, putDocuments,
 		arg.MessageIDs,
