@@ -3820,7 +3820,9 @@ components:
           type: integer
           format: int64
         transcript:
-          description: Of a voice message, if the server has them transcribed.
+          description: >-
+            Of a voice message, if the server has them transcribed. Whoever
+            reads the message gets it.
           $ref: "#/components/schemas/Transcript"
         message_id:
           description: The message that it is attached to. Only in listFiles.
@@ -3847,7 +3849,8 @@ components:
     TextFailure:
       description: Why the text of a file could not be extracted. The file can still be downloaded.
       type: string
-      enum: [too_large, too_complex, timeout, out_of_memory, damaged, encrypted, unknown_encoding, no_text, tool_missing]
+      enum: [too_large, too_complex, timeout, out_of_memory, damaged, encrypted, unknown_encoding, no_text, tool_missing,
+        server_error]
     FileText:
       type: object
       required: [file_id, status, text, truncated]

@@ -754,6 +754,7 @@ const (
 	TextFailureEncrypted       TextFailure = "encrypted"
 	TextFailureNoText          TextFailure = "no_text"
 	TextFailureOutOfMemory     TextFailure = "out_of_memory"
+	TextFailureServerError     TextFailure = "server_error"
 	TextFailureTimeout         TextFailure = "timeout"
 	TextFailureTooComplex      TextFailure = "too_complex"
 	TextFailureTooLarge        TextFailure = "too_large"
@@ -771,6 +772,8 @@ func (e TextFailure) Valid() bool {
 	case TextFailureNoText:
 		return true
 	case TextFailureOutOfMemory:
+		return true
+	case TextFailureServerError:
 		return true
 	case TextFailureTimeout:
 		return true
@@ -1429,7 +1432,7 @@ type File struct {
 	TextTruncated bool        `json:"text_truncated,omitzero"`
 	Thumbnails    []Thumbnail `json:"thumbnails"`
 
-	// Transcript Of a voice message, if the server has them transcribed.
+	// Transcript Of a voice message, if the server has them transcribed. Whoever reads the message gets it.
 	Transcript  Transcript      `json:"transcript,omitzero"`
 	UploadState FileUploadState `json:"upload_state"`
 	UploadedBy  ID              `json:"uploaded_by"`

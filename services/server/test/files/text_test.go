@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/riverqueue/river/rivertype"
 	"github.com/stretchr/testify/assert"
@@ -112,7 +113,7 @@ func TestTheBacklogTakesOverFromAJobThatDied(t *testing.T) {
 	w.RunPeriodic("files.text_backlog")
 	require.Equal(t, api.TextStatusPending, fileText(w.Alex, first.ID).Status, "the job may still be running")
 
-	w.Time.Advance(w.Config.File.Scan.Lease)
+	w.Time.Advance(w.Config.File.Scan.Lease + w.Config.File.Text.Timeout)
 	w.RunPeriodic("files.text_backlog")
 	w.RunJobs()
 	require.Contains(t, fileText(w.Alex, first.ID).Text, "quinces")
@@ -139,6 +140,39 @@ func TestAPDFGetsItsTextOncePdftotextIsInstalled(t *testing.T) {
 	text := fileText(w.Alex, file.ID)
 	require.Contains(t, text.Text, "Sam orders quinces.")
 	require.Empty(t, text.Failure)
+}
+
+// It changes the PATH of the process, so it does not run in parallel.
+func TestAFaultOfTheServerIsNamedAndHoldsUpNoOtherFile(t *testing.T) {
+	w, path, broken := harness.New(t), os.Getenv("PATH"), t.TempDir()
+	require.NoError(t, os.Symlink("/usr/bin/env", filepath.Join(broken, "pdftotext")))
+	t.Setenv("PATH", broken)
+	sound := awaitingText(w)
+	w.Exec("DELETE FROM river_job")
+	w.Time.Advance(time.Second)
+	file := w.Alex.Upload(w.Allgemein, "order.pdf", extracttest.PDF("Sam orders pears."))
+	run := w.Alex.RunFor(w.Alex.Say(w.Main, "@lotse read", file.ID).ID)
+	require.Error(t, w.TryJobs())
+	w.Exec("DELETE FROM river_job")
+	require.Empty(t, w.Lotse.Poll())
+
+	backlog := func(after time.Duration) {
+		w.Time.Advance(after)
+		w.RunPeriodic("files.text_backlog")
+		w.RunJobs()
+	}
+	backlog(w.Config.File.Scan.Lease + w.Config.File.Text.Timeout)
+	require.Equal(t, "server_error", string(fileText(w.Alex, file.ID).Failure))
+	require.NotEmpty(t, fileText(w.Alex, file.ID).Detail)
+	require.Zero(t, w.Alex.Run(run.ID).InvocationHeldUntil)
+	require.Contains(t, fileText(w.Alex, sound.ID).Text, "quinces")
+	announced := len(fileEvents(w.Alex))
+	backlog(15 * time.Minute)
+	require.Len(t, fileEvents(w.Alex), announced, "the same fault is announced once")
+
+	t.Setenv("PATH", path)
+	backlog(15 * time.Minute)
+	require.Contains(t, fileText(w.Alex, file.ID).Text, "pears")
 }
 
 func TestALostFileGetsItsTextOnceItIsPutBack(t *testing.T) {

@@ -2676,7 +2676,7 @@ export interface components {
              * @description Of a voice message, as its sender says.
              */
             duration_ms?: number;
-            /** @description Of a voice message, if the server has them transcribed. */
+            /** @description Of a voice message, if the server has them transcribed. Whoever reads the message gets it. */
             transcript?: components["schemas"]["Transcript"];
             /** @description The message that it is attached to. Only in listFiles. */
             message_id?: components["schemas"]["Id"];
@@ -2699,7 +2699,7 @@ export interface components {
          * @description Why the text of a file could not be extracted. The file can still be downloaded.
          * @enum {string}
          */
-        TextFailure: "too_large" | "too_complex" | "timeout" | "out_of_memory" | "damaged" | "encrypted" | "unknown_encoding" | "no_text" | "tool_missing";
+        TextFailure: "too_large" | "too_complex" | "timeout" | "out_of_memory" | "damaged" | "encrypted" | "unknown_encoding" | "no_text" | "tool_missing" | "server_error";
         FileText: {
             file_id: components["schemas"]["Id"];
             status: components["schemas"]["TextStatus"];

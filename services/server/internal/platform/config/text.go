@@ -11,5 +11,6 @@ type FileText struct {
 	Timeout          time.Duration `key:"timeout" default:"60s" min:"1ms" doc:"Time limit of the extraction from one file."`
 	MemoryBytes      int64         `key:"memory_bytes" default:"512MiB" min:"1MiB" doc:"Memory limit of the process that extracts from one file."`
 	Workers          int           `key:"workers" default:"4" min:"1" max:"256" doc:"Files whose text one process extracts at a time."`
+	RetryInterval    time.Duration `key:"retry_interval" default:"15m" min:"1ms" doc:"Wait before an extraction is tried again that failed through no fault of the file."`
 	SearchedBytes    int64         `key:"searched_bytes" default:"4MiB" min:"1" max:"64MiB" doc:"Most text of the files of one message that search covers. Beyond it, the longest texts lose their end."`
 }

@@ -37,6 +37,7 @@ var noTextBecause = map[api.TextFailure]string{
 	api.TextFailureNoText: "The document holds no text. It may consist of images, as a scan does.",
 	api.TextFailureToolMissing: "The server cannot read PDF, because pdftotext is not installed. " +
 		"The text follows once it is.",
+	api.TextFailureServerError: "The server failed while it extracted the text. It will try again.",
 }
 
 // Text returns the text of a servable file, or why there is none.
@@ -88,13 +89,8 @@ func (s *Service) TextParts(ctx context.Context, parts []files.TextPart) ([]stri
 	var wanted sqlcgen.TextPartsParams
 	for _, part := range parts {
 		wanted.FileIDs = append(wanted.FileIDs, part.FileID)
-		wanted.Starts, wanted.Lengths = append(
-			wanted.Starts,
-			int64(part.Start),
-		), append(
-			wanted.Lengths,
-			int64(part.Length),
-		)
+		wanted.Starts = append(wanted.Starts, int64(part.Start))
+		wanted.Lengths = append(wanted.Lengths, int64(part.Length))
 	}
 	return s.queries.TextParts(ctx, wanted)
 }

@@ -18,8 +18,9 @@ import (
 	"example.com/bothy/services/server/internal/modules/files/domain"
 )
 
-// textJobs keeps extraction from delaying checks. A job is tried once, because the file stays due if it fails.
-var textJobs = river.InsertOpts{Queue: "texts", MaxAttempts: 1}
+// textJobs keeps extraction from delaying checks. River's first retries come within seconds, which covers a passing
+// fault. After them the file is left to the backlog.
+var textJobs = river.InsertOpts{Queue: "texts", MaxAttempts: 3}
 
 // ExtractJob extracts the text of a file that has just become servable.
 type ExtractJob struct {
@@ -50,9 +51,12 @@ func wantsText(before, after record) bool {
 	return !before.state().Servable() && after.state().Servable() && domain.HasText(after.MimeType)
 }
 
-// queueText gives a locked file its ExtractJob, and leaves it to the backlog if that has not ended within a lease.
+// textLeaseEnd is when an extraction that begins now must have died if it has not ended.
+func (s *Service) textLeaseEnd() time.Time { return s.leaseEnd().Add(s.settings.Text.Timeout) }
+
+// queueText gives a locked file its ExtractJob, and leaves it to the backlog if that does not end in time.
 func (s *Service) queueText(ctx context.Context, fileID ids.ID) error {
-	if err := s.deferred.SaveText(ctx, sqlcgen.SaveTextParams{ID: fileID, TextDueAt: s.leaseEnd()}); err != nil {
+	if err := s.deferred.SaveText(ctx, sqlcgen.SaveTextParams{ID: fileID, TextDueAt: s.textLeaseEnd()}); err != nil {
 		return err
 	}
 	return s.Jobs.Insert(ctx, ExtractJob{FileID: fileID}, nil)
@@ -65,19 +69,29 @@ func (s *Service) WorkTextBacklog(ctx context.Context, _ TextBacklogJob) error {
 	if !s.workingBacklog.TryLock() {
 		return nil
 	}
-	fileID, err := s.queries.ClaimDueText(ctx, sqlcgen.ClaimDueTextParams{
-		Now: s.Clock.Now(), NextDue: s.leaseEnd().Add(s.settings.Text.Timeout), ReadsPdf: s.extractor.ReadsPDF(),
-	})
-	if err == nil {
-		err = s.ExtractText(ctx, ExtractJob{FileID: fileID})
-	}
+	found, err := s.extractNextDue(ctx)
 	s.workingBacklog.Unlock()
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil
-	} else if err != nil {
+	if err != nil || !found {
 		return err
 	}
 	return s.DB.Run(ctx, func(ctx context.Context) error { return s.Jobs.Insert(ctx, TextBacklogJob{}, nil) })
+}
+
+// extractNextDue ends a fault of the server as a failure of the text, so that neither runs nor other files wait for it.
+func (s *Service) extractNextDue(ctx context.Context) (found bool, err error) {
+	fileID, err := s.queries.ClaimDueText(ctx, sqlcgen.ClaimDueTextParams{
+		Now: s.Clock.Now(), NextDue: s.textLeaseEnd(), ReadsPdf: s.extractor.ReadsPDF(),
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	if err = s.ExtractText(ctx, ExtractJob{FileID: fileID}); err == nil || ctx.Err() != nil {
+		return true, err
+	}
+	s.Logger.WarnContext(ctx, "the text of a file could not be extracted", "file_id", fileID, "error", err)
+	return true, s.settleText(ctx, fileID, textFailed, domain.Text{Failure: api.TextFailureServerError})
 }
 
 // ExtractText runs an ExtractJob. Two may run for one file: the first to end counts.
@@ -132,10 +146,14 @@ func (s *Service) settleText(ctx context.Context, fileID ids.ID, status string, 
 			return err
 		}
 		saved := sqlcgen.SaveTextParams{ID: fileID, ExtractedText: zeronull.Text(text.Content)}
-		if status == textBacklog || text.Failure == api.TextFailureToolMissing {
+		switch {
+		case status == textBacklog, text.Failure == api.TextFailureToolMissing:
 			saved.TextDueAt = dueLast
+		case text.Failure == api.TextFailureServerError:
+			saved.TextDueAt = s.Clock.Now().Add(s.settings.Text.RetryInterval)
 		}
-		if err := s.deferred.SaveText(ctx, saved); err != nil {
+		unchanged := file.TextStatus == status && api.TextFailure(file.TextFailure) == text.Failure
+		if err := s.deferred.SaveText(ctx, saved); err != nil || unchanged {
 			return err
 		}
 		settled := file

@@ -9,16 +9,16 @@ import (
 	"example.com/bothy/services/server/internal/platform/jobs"
 )
 
-// checkTimeout is no limit on a check, whose steps have their own. River needs
+// longTimeout is no limit on a check or an extraction, whose steps have their own. River needs
 // one to ever clear away the job of a process that was killed.
-const checkTimeout = 24 * time.Hour
+const longTimeout = 24 * time.Hour
 
 // Register adds the jobs of service to runner.
 func Register(runner *jobs.Runner, service *app.Service, settings config.File) {
 	// The service lets only file.scan.workers of them work. The others leave room for large images that wait.
 	checks := settings.Scan.Workers + settings.Image.WaitingMax
-	jobs.Handle(runner, jobs.Options{Workers: checks, Timeout: checkTimeout}, service.Check)
-	texts := jobs.Options{Workers: settings.Text.Workers, Timeout: checkTimeout}
+	jobs.Handle(runner, jobs.Options{Workers: checks, Timeout: longTimeout}, service.Check)
+	texts := jobs.Options{Workers: settings.Text.Workers, Timeout: longTimeout}
 	jobs.Handle(runner, texts, service.ExtractText)
 	jobs.Handle(runner, texts, service.WorkTextBacklog)
 	jobs.Schedule[app.TextBacklogJob](runner, settings.Scan.Lease)
