@@ -149,3 +149,14 @@ func TestPeopleAndAgentsSpeakToEachOther(t *testing.T) {
 	followup := h.Decode[api.Message](w.Alex.Send(run.ThreadID, h.Voice("", recording(w))))
 	assert.Equal(t, api.TriggerStateReceived, followup.TriggerState)
 }
+
+func TestARecordingHasALimitInBytesWhateverItsSenderStates(t *testing.T) {
+	t.Parallel()
+	fits := transcriptiontest.WAV()
+	w := h.New(t, h.Configure(func(c *config.Config) { c.Voice.MaxBytes = int64(len(fits)) }))
+	large := checked(w, append(transcriptiontest.WAV(), 0, 0))
+
+	w.Alex.Send(w.Main, h.Voice("", large)).Invalid("/attachment_file_ids/0", "limit_reached")
+	w.Alex.Say(w.Main, "as an attachment", large)
+	w.Alex.Send(w.Main, h.Voice("", checked(w, fits))).Is(http.StatusCreated)
+}

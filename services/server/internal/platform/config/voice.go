@@ -5,6 +5,7 @@ import "time"
 // Voice configures voice messages.
 type Voice struct {
 	MaxDuration       time.Duration `key:"max_duration" default:"15m" min:"1s" doc:"Longest voice message, by the duration that its sender states."`
+	MaxBytes          int64         `key:"max_bytes" default:"40MiB" min:"1" max:"1TiB" doc:"Largest recording of a voice message. The default holds 15 minutes at 320 kbit/s."`
 	TranscriptHoldMax time.Duration `key:"transcript_hold_max" default:"60s" min:"1ms" doc:"Longest time that a run waits for a transcript."`
 	Transcription     Transcription `key:"transcription"`
 }

@@ -21,6 +21,10 @@ func (s *Service) makeRecording(ctx context.Context, file record, cmd files.Atta
 		return record{}, errs.Invalid(cmd.Pointer+"/0", "not_audio",
 			"A voice message needs audio without video, as WebM, Ogg, MP4, MP3 or WAV. This file is %s.", file.MimeType)
 	}
+	if limit := s.Config.Voice.MaxBytes; file.SizeBytes > limit {
+		return record{}, errs.Invalid(cmd.Pointer+"/0", "limit_reached",
+			"At most %d bytes (voice.max_bytes). Attach a larger recording to a text message.", limit)
+	}
 	recording := file
 	recording.DurationMs = zeronull.Int8(cmd.DurationMs)
 	if s.Transcriber != nil {
