@@ -54,7 +54,7 @@ func (s *Service) Context(ctx context.Context, id ids.ID) (result api.RunContext
 	result = api.RunContext{RunID: id, TriggerMessage: trigger[0], Prompt: channel.Prompt}
 	result.TriggerMessage.Trust = api.TrustTrigger
 
-	budget := s.Config.Run.ContextMaxBytes - int64(len(result.TriggerMessage.ContentMd))
+	budget := s.Config.Run.ContextMaxBytes
 	// The carried follow-ups count as answered when the run ends, so they are included whatever the budget.
 	if r.followups, err = s.queries.Followups(ctx, id); err != nil {
 		return result, err
@@ -63,8 +63,10 @@ func (s *Service) Context(ctx context.Context, id ids.ID) (result api.RunContext
 	if err != nil {
 		return result, err
 	}
-	for _, m := range carried {
-		budget -= int64(len(m.ContentMd))
+	for _, m := range append(trigger, carried...) {
+		if err := spend(&budget, m); err != nil {
+			return result, err
+		}
 	}
 	// Up to the anchor, not the trigger: a follow-on run must see the reply that came after its trigger.
 	if result.ThreadContext, err = s.messagesUpTo(ctx, r, r.AnchorMessageID, &budget); err != nil {
@@ -109,11 +111,10 @@ func (s *Service) messagesUpTo(
 			if m.Trust, err = s.trustOf(ctx, r, m); err != nil {
 				return nil, err
 			}
-			encoded, err := json.Marshal(m)
-			if err != nil {
+			if err := spend(budget, m); err != nil {
 				return nil, err
 			}
-			if *budget -= int64(len(encoded)); *budget < 0 {
+			if *budget < 0 {
 				break
 			}
 			if m.DeletedAt.IsZero() && m.Kind != api.MessageKindRun {
@@ -123,6 +124,13 @@ func (s *Service) messagesUpTo(
 	}
 	slices.Reverse(kept)
 	return kept, nil
+}
+
+// spend takes from the budget all that the agent gets of a message, which includes the transcript of a recording.
+func spend(budget *int64, m api.Message) error {
+	encoded, err := json.Marshal(m)
+	*budget -= int64(len(encoded))
+	return err
 }
 
 func bySeq(a, b api.Message) int { return cmp.Compare(a.ThreadSeq, b.ThreadSeq) }
