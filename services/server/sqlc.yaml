@@ -68,6 +68,7 @@ overrides:
       author_ids: AuthorIDs
       principal_ids: PrincipalIDs
       message_ids: MessageIDs
+      earlier_message_ids: EarlierMessageIDs
       visible_channel_ids: VisibleChannelIDs
       subject_ids: SubjectIDs
       run_ids: RunIDs

@@ -1695,7 +1695,7 @@ type MessageCreate struct {
 	// ContentMd CommonMark, stored byte for byte, up to `message.max_content_bytes` (413). May be blank only with attachments.
 	ContentMd string `json:"content_md,omitzero"`
 
-	// DurationMs With the kind `voice`, how long the recording is. Up to `voice.max_duration`.
+	// DurationMs With the kind `voice`, how long the recording is. Up to `voice.max_duration`. Whatever it says, a recording larger than `voice.max_bytes` is refused with `limit_reached`.
 	DurationMs int64 `json:"duration_ms,omitzero"`
 
 	// Kind Clients send `text`, or `voice` with one audio file that has passed its check (409 `file_not_ready` until then). Any other kind is refused as `not_enabled`. The server writes `system` lines, the `run` message that anchors a run, and the `card` with which a run asks.
@@ -2186,7 +2186,7 @@ type RunReply struct {
 	// ContentMd CommonMark, stored byte for byte, up to `message.max_content_bytes` (413). May be blank only with attachments.
 	ContentMd string `json:"content_md,omitzero"`
 
-	// DurationMs With the kind `voice`, how long the recording is. Up to `voice.max_duration`.
+	// DurationMs With the kind `voice`, how long the recording is. Up to `voice.max_duration`. Whatever it says, a recording larger than `voice.max_bytes` is refused with `limit_reached`.
 	DurationMs int64 `json:"duration_ms,omitzero"`
 
 	// Kind Clients send `text`, or `voice` with one audio file that has passed its check (409 `file_not_ready` until then). Any other kind is refused as `not_enabled`. The server writes `system` lines, the `run` message that anchors a run, and the `card` with which a run asks.

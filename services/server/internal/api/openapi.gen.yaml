@@ -3517,7 +3517,10 @@ components:
           type: array
           items: {$ref: "#/components/schemas/Id"}
         duration_ms:
-          description: With the kind `voice`, how long the recording is. Up to `voice.max_duration`.
+          description: >-
+            With the kind `voice`, how long the recording is. Up to
+            `voice.max_duration`. Whatever it says, a recording larger than
+            `voice.max_bytes` is refused with `limit_reached`.
           type: integer
           format: int64
           minimum: 0

@@ -108,7 +108,7 @@ func TestDelivery_RoundTripsOfAMention(t *testing.T) {
 			"InsertMessages",
 			"InsertMentions",
 			"ActiveRunsIn",
-			"PendingMessages",
+			"UnreadyMessages",
 		},
 		{
 			"CreateThread", "InsertRun", "AddPeople", "SetFirstTriggerState", "InsertMessages",

@@ -2445,7 +2445,7 @@ export interface components {
             attachment_file_ids?: components["schemas"]["Id"][];
             /**
              * Format: int64
-             * @description With the kind `voice`, how long the recording is. Up to `voice.max_duration`.
+             * @description With the kind `voice`, how long the recording is. Up to `voice.max_duration`. Whatever it says, a recording larger than `voice.max_bytes` is refused with `limit_reached`.
              */
             duration_ms?: number;
             /** @description If present, must equal the mentions that the server finds in the text. */
@@ -2470,7 +2470,7 @@ export interface components {
             attachment_file_ids?: components["schemas"]["Id"][];
             /**
              * Format: int64
-             * @description With the kind `voice`, how long the recording is. Up to `voice.max_duration`.
+             * @description With the kind `voice`, how long the recording is. Up to `voice.max_duration`. Whatever it says, a recording larger than `voice.max_bytes` is refused with `limit_reached`.
              */
             duration_ms?: number;
             /** @description If present, must equal the mentions that the server finds in the text. */

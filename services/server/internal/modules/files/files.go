@@ -3,6 +3,7 @@ package files
 
 import (
 	"context"
+	"time"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
@@ -19,9 +20,11 @@ type Attachments interface {
 	ForMessages(ctx context.Context, messageIDs []ids.ID) (map[ids.ID][]api.Attachment, error)
 	// DeleteForMessage deletes the files of a message that the same unit of work deletes.
 	DeleteForMessage(ctx context.Context, messageID ids.ID) error
-	// PendingMessages returns those messages of an author in the threads that
-	// have a file whose check, text or transcript is pending. It is one query.
-	PendingMessages(ctx context.Context, authorID ids.ID, threadIDs []ids.ID) ([]ids.ID, error)
+	// UnreadyMessages returns those messages of an author in the threads that have a file whose check,
+	// text or transcript is pending, or that was quarantined after that time and still is. It is one query.
+	UnreadyMessages(
+		ctx context.Context, authorID ids.ID, threadIDs []ids.ID, quarantinedAfter time.Time,
+	) ([]ids.ID, error)
 	// Unready returns the files of the messages whose check, text or transcript
 	// is pending, and the quarantined ones. It is nil if there are none.
 	Unready(ctx context.Context, messageIDs []ids.ID) ([]api.UnreadyFile, error)

@@ -63,6 +63,12 @@ func (s *Service) change(ctx context.Context, before, after record) error {
 	if err != nil {
 		return err
 	}
+	if after.state().Quarantined() && !before.state().Quarantined() {
+		quarantine := sqlcgen.SetQuarantinedAtParams{ID: after.ID, QuarantinedAt: s.Clock.Now()}
+		if err := s.deferred.SetQuarantinedAt(ctx, quarantine); err != nil {
+			return err
+		}
+	}
 	if err := s.count(ctx, before, after); err != nil {
 		return err
 	}

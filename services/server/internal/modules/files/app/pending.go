@@ -3,16 +3,19 @@ package app
 import (
 	"context"
 	"slices"
+	"time"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/modules/files/adapters/postgres/sqlcgen"
 )
 
-// PendingMessages implements files.Attachments.
-func (s *Service) PendingMessages(ctx context.Context, authorID ids.ID, threadIDs []ids.ID) ([]ids.ID, error) {
-	found, err := s.queries.PendingMessages(ctx, sqlcgen.PendingMessagesParams{
-		AuthorID: authorID, ThreadIDs: threadIDs,
+// UnreadyMessages implements files.Attachments.
+func (s *Service) UnreadyMessages(
+	ctx context.Context, authorID ids.ID, threadIDs []ids.ID, quarantinedAfter time.Time,
+) ([]ids.ID, error) {
+	found, err := s.queries.UnreadyMessages(ctx, sqlcgen.UnreadyMessagesParams{
+		AuthorID: authorID, ThreadIDs: threadIDs, QuarantinedAfter: quarantinedAfter,
 	})
 	return slices.DeleteFunc(found, func(id ids.ID) bool { return id == ids.None }), err
 }

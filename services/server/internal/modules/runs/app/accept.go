@@ -51,27 +51,32 @@ func (s *Service) OnMessagePosted(ctx context.Context, e messaging.MessagePosted
 		return refuse(reason)
 	}
 	var active []sqlcgen.Run
-	var pending []ids.ID
+	var unready []ids.ID
 	err = s.DB.Together(ctx,
 		func(ctx context.Context) (err error) {
 			active, err = s.queries.ActiveRunsIn(ctx, []ids.ID{thread.ID})
 			return err
 		},
 		func(ctx context.Context) (err error) {
-			pending, err = s.pendingMessagesOf(ctx, e.AuthorID, thread)
+			unready, err = s.unreadyMessagesOf(ctx, e.AuthorID, thread, e.CreatedAt)
 			return err
 		},
 	)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case len(active) == 0:
-		return s.openFor(ctx, e, thread, agentID, pending)
-	case active[0].AgentID == agentID:
-		return s.followUp(ctx, active[0].ID, e)
-	default:
+	}
+	if len(active) > 0 && active[0].AgentID != agentID {
 		return refuse(domain.RunActiveOtherAgent)
 	}
+	if len(unready) > 0 {
+		if err := s.Attachments.Lock(ctx, unready); err != nil {
+			return err
+		}
+	}
+	if len(active) > 0 {
+		return s.followUp(ctx, active[0].ID, e, thread, unready)
+	}
+	return s.openFor(ctx, e, thread, agentID, unready)
 }
 
 func (s *Service) checkFilesOut(ctx context.Context, agentID ids.ID) error {

@@ -76,7 +76,8 @@ func (s *Service) deliverInvocation(ctx context.Context, queued activeRun) (toke
 	}
 	err = s.DB.Run(ctx, func(ctx context.Context) error {
 		token = ""
-		r, err := s.lockThreadsOf(ctx, queued)
+		// The row needs no lock, because everything that takes a run out of the state queued locks its threads.
+		r, err := s.lockThreadsOf(ctx, queued.ID, queued.TriggerThreadID, queued.ThreadID)
 		if err != nil || r.State != api.RunStateQueued {
 			return err
 		}
@@ -94,22 +95,6 @@ func (s *Service) deliverInvocation(ctx context.Context, queued activeRun) (toke
 		return s.deferred.SetDelivered(ctx, sqlcgen.SetDeliveredParams{ID: r.ID, DeliveredAt: s.Clock.Now()})
 	})
 	return token, err
-}
-
-// lockThreadsOf reads a run under the locks of its threads. Its row needs no lock,
-// because everything that takes a run out of the state queued locks those threads.
-func (s *Service) lockThreadsOf(ctx context.Context, queued activeRun) (*run, error) {
-	if _, err := s.ThreadLocker.Lock(ctx, queued.TriggerThreadID, queued.ThreadID); err != nil {
-		return nil, err
-	}
-	r := &run{}
-	return r, s.DB.Together(ctx,
-		func(ctx context.Context) (err error) { r.Run, err = s.queries.Run(ctx, queued.ID); return err },
-		func(ctx context.Context) (err error) {
-			r.followups, err = s.queries.Followups(ctx, queued.ID)
-			return err
-		},
-	)
 }
 
 func (s *Service) invocationKey(ctx context.Context) ([]byte, error) {

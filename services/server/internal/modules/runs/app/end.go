@@ -2,7 +2,7 @@ package app
 
 import (
 	"context"
-	"time"
+	"slices"
 
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
@@ -30,7 +30,11 @@ func (s *Service) end(ctx context.Context, r *run, state api.RunState, reason st
 	}
 	r.StateReason, r.FinishedAt, r.AwaitedFiles = zeronull.Text(reason), s.Clock.Now(), nil
 	// The run has not dealt with the follow-ups that still wait, so it has not lacked their files.
-	_, r.MissingFiles = splitByMessage(r.MissingFiles, messageIDs(r.followupsWith(followupWaiting)))
+	dealtWith := messagesWithFilesOf(r.followupsWith(followupAbsorbed)...)
+	left := slices.DeleteFunc(messagesWithFilesOf(r.followupsWith(followupWaiting)...), func(id ids.ID) bool {
+		return slices.Contains(dealtWith, id)
+	})
+	_, r.MissingFiles = splitByMessage(r.MissingFiles, left)
 	if err := s.setState(ctx, r, state); err != nil {
 		return err
 	}
@@ -54,7 +58,7 @@ func (s *Service) startFollowOn(ctx context.Context, ended *run) error {
 			return err
 		}
 		if reason == "" {
-			f.Status, f.HeldSince = followupCarried, time.Time{}
+			f.Status, f.Held, f.EarlierMessageIDs = followupCarried, false, nil
 			next.followups = append(next.followups, f)
 		} else if err := s.Writer.SetTriggerState(ctx, f.MessageID, api.TriggerStateFailed, reason); err != nil {
 			return err
@@ -70,7 +74,7 @@ func (s *Service) startFollowOn(ctx context.Context, ended *run) error {
 		Cause: api.RunCauseMessage, AgentID: ended.AgentID, TriggeredBy: last.AuthorID,
 		TriggeringMessageID: last.MessageID, TriggerThreadID: ended.ThreadID,
 	}
-	return s.openForEarlier(ctx, next)
+	return s.openAfter(ctx, ended, next)
 }
 
 // Cancel ends a queued run, and asks the agent of a started one to stop.

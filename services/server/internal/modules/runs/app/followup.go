@@ -10,13 +10,16 @@ import (
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/chat"
 	"example.com/bothy/services/server/internal/modules/messaging"
 	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
 )
 
 // followUp gives a message to the active run of its thread. It holds one whose files are not ready, and one whose
-// author has an earlier follow-up held, because the two may belong together.
-func (s *Service) followUp(ctx context.Context, runID ids.ID, e messaging.MessagePosted) error {
+// author has an earlier follow-up held, because the two may belong together. mayAwait is as in open.
+func (s *Service) followUp(
+	ctx context.Context, runID ids.ID, e messaging.MessagePosted, thread *chat.Thread, mayAwait []ids.ID,
+) error {
 	r, err := s.lockRow(ctx, runID)
 	if err != nil {
 		return err
@@ -27,26 +30,34 @@ func (s *Service) followUp(ctx context.Context, runID ids.ID, e messaging.Messag
 	if err := s.Writer.SetTriggerState(ctx, e.MessageID, api.TriggerStateReceived, ""); err != nil {
 		return err
 	}
-	var unready []api.UnreadyFile
 	if e.HasAttachments {
-		// The send has locked the files.
-		if unready, err = s.Attachments.Unready(ctx, []ids.ID{e.MessageID}); err != nil {
-			return err
-		}
-		r.AwaitedFiles = append(r.AwaitedFiles, unready...)
+		mayAwait = append(mayAwait, e.MessageID) // the send has locked its files
 	}
-	f := sqlcgen.RunFollowup{
-		RunID: r.ID, MessageID: e.MessageID, AuthorID: e.AuthorID, ThreadSeq: e.ThreadSeq,
-		Status: followupWaiting, HeldSince: s.Clock.Now(),
+	awaited, old, err := s.filesThatCount(ctx, thread, []ids.ID{e.MessageID}, mayAwait)
+	if err != nil {
+		return err
 	}
-	until := s.limits.Until(f.HeldSince, unready)
-	behind := slices.ContainsFunc(r.heldFollowups(), func(held sqlcgen.RunFollowup) bool {
-		return held.AuthorID == f.AuthorID
+	// A run does not wait again for a file that it has gone without, or that its invocation waits for.
+	_, ofInvocation := r.splitAwaited()
+	settled := messagesOf(slices.Concat(r.MissingFiles, ofInvocation))
+	_, awaited = splitByMessage(awaited, settled)
+	earlier := slices.DeleteFunc(append(messagesOf(slices.Concat(awaited, old)), e.ReplyToID), func(id ids.ID) bool {
+		return id == ids.None || id == e.MessageID || slices.Contains(settled, id)
 	})
+	behind := slices.ContainsFunc(r.heldFollowups(), func(held sqlcgen.RunFollowup) bool {
+		return held.AuthorID == e.AuthorID
+	})
+	r.AwaitedFiles = withFiles(r.AwaitedFiles, awaited)
+	r.followups = append(r.followups, sqlcgen.RunFollowup{
+		RunID: r.ID, MessageID: e.MessageID, AuthorID: e.AuthorID, ThreadSeq: e.ThreadSeq, SentAt: e.CreatedAt,
+		Status: followupWaiting, Held: true, EarlierMessageIDs: earlier,
+	})
+	f := &r.followups[len(r.followups)-1]
+	until := s.limits.Until(f.SentAt, awaited)
 	if until.IsZero() && !behind {
 		return s.releaseFollowup(ctx, r, f)
 	}
-	if err := s.deferred.SaveFollowup(ctx, sqlcgen.SaveFollowupParams(f)); err != nil || len(unready) == 0 {
+	if err := s.deferred.SaveFollowup(ctx, sqlcgen.SaveFollowupParams(*f)); err != nil || len(awaited) == 0 {
 		return err // the job of the earlier follow-up releases this one too
 	}
 	if err := s.announce(ctx, r); err != nil {
@@ -55,21 +66,26 @@ func (s *Service) followUp(ctx context.Context, runID ids.ID, e messaging.Messag
 	return s.Jobs.Insert(ctx, followupRelease{RunID: r.ID}, &river.InsertOpts{ScheduledAt: until})
 }
 
-// releaseFollowup lets the agent see a follow-up, as the answer to its question or in the list of follow-ups.
-func (s *Service) releaseFollowup(ctx context.Context, r *run, f sqlcgen.RunFollowup) error {
-	card, err := s.questionAnsweredBy(ctx, r, f)
+// releaseFollowup lets the agent see one of r.followups, as the answer to its question or in the list of follow-ups.
+func (s *Service) releaseFollowup(ctx context.Context, r *run, f *sqlcgen.RunFollowup) error {
+	card, err := s.questionAnsweredBy(ctx, r, *f)
 	if err != nil {
 		return err
 	}
-	f.HeldSince = time.Time{}
+	missing, err := s.Attachments.Unready(ctx, f.EarlierMessageIDs)
+	if err != nil {
+		return err
+	}
+	own, _ := splitByMessage(r.AwaitedFiles, []ids.ID{f.MessageID})
+	missing = append(missing, own...)
+	r.MissingFiles = withFiles(r.MissingFiles, missing)
+	r.endHoldOf(f)
 	if card != nil {
 		f.Status = followupAbsorbed
 	}
-	if err := s.deferred.SaveFollowup(ctx, sqlcgen.SaveFollowupParams(f)); err != nil {
+	if err := s.deferred.SaveFollowup(ctx, sqlcgen.SaveFollowupParams(*f)); err != nil {
 		return err
 	}
-	missing, awaited := splitByMessage(r.AwaitedFiles, []ids.ID{f.MessageID})
-	r.MissingFiles, r.AwaitedFiles = append(r.MissingFiles, missing...), awaited
 	if card != nil {
 		if err := s.Writer.SetTriggerState(ctx, f.MessageID, api.TriggerStateFollowupDelivered, ""); err != nil {
 			return err
@@ -91,7 +107,7 @@ func (s *Service) releaseFollowup(ctx context.Context, r *run, f sqlcgen.RunFoll
 // questionAnsweredBy returns the question that a run waits on, if it was already open and had not yet expired
 // when that follow-up was sent. Otherwise it returns nil.
 func (s *Service) questionAnsweredBy(ctx context.Context, r *run, f sqlcgen.RunFollowup) (*api.RunInput, error) {
-	if r.State != api.RunStateWaitingInput || !f.HeldSince.Before(r.Deadline) {
+	if r.State != api.RunStateWaitingInput || !f.SentAt.Before(r.Deadline) {
 		return nil, nil
 	}
 	messages, err := s.Messages.Load(ctx, r.InputMessageID)
@@ -144,12 +160,13 @@ func (s *Service) releaseDueFollowups(ctx context.Context, r *run) (waits []time
 		return nil, nil
 	}
 	var heldAuthors []ids.ID
-	for _, f := range r.heldFollowups() {
-		if slices.Contains(heldAuthors, f.AuthorID) {
+	for i := range r.followups {
+		f := &r.followups[i]
+		if f.Status != followupWaiting || !f.Held || slices.Contains(heldAuthors, f.AuthorID) {
 			continue
 		}
-		files, _ := splitByMessage(r.AwaitedFiles, []ids.ID{f.MessageID})
-		if wait := s.limits.Until(f.HeldSince, files).Sub(s.Clock.Now()); wait > 0 {
+		files, _ := splitByMessage(r.AwaitedFiles, messagesWithFilesOf(*f))
+		if wait := s.limits.Until(f.SentAt, files).Sub(s.Clock.Now()); wait > 0 {
 			heldAuthors, waits = append(heldAuthors, f.AuthorID), append(waits, wait)
 			continue
 		}

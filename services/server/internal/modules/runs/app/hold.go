@@ -60,8 +60,7 @@ func (s *Service) reviewHold(ctx context.Context, r *run) (err error) {
 	if r.AwaitedFiles, err = s.Attachments.Unready(ctx, messagesOf(r.AwaitedFiles)); err != nil {
 		return err
 	}
-	followups := messageIDs(r.heldFollowups())
-	if len(followups) > 0 {
+	if len(r.heldFollowups()) > 0 {
 		if err := s.Jobs.Insert(ctx, followupRelease{RunID: r.ID}, nil); err != nil {
 			return err
 		}
@@ -69,7 +68,7 @@ func (s *Service) reviewHold(ctx context.Context, r *run) (err error) {
 	if !r.held() {
 		return s.announce(ctx, r)
 	}
-	ofFollowups, ofInvocation := splitByMessage(r.AwaitedFiles, followups)
+	ofFollowups, ofInvocation := r.splitAwaited()
 	until := s.limits.Until(r.QueuedAt, ofInvocation)
 	if until.Before(r.InvocationHeldUntil) && s.Clock.Now().Before(until) {
 		r.InvocationHeldUntil = until
@@ -84,7 +83,7 @@ func (s *Service) reviewHold(ctx context.Context, r *run) (err error) {
 		s.Logger.InfoContext(ctx, "invoking an agent before its files are ready", "run_id", r.ID)
 	}
 	r.InvocationHeldUntil = time.Time{}
-	r.AwaitedFiles, r.MissingFiles = ofFollowups, append(r.MissingFiles, ofInvocation...)
+	r.AwaitedFiles, r.MissingFiles = ofFollowups, withFiles(r.MissingFiles, ofInvocation)
 	if err := s.announce(ctx, r); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/authorize"
@@ -20,23 +21,37 @@ func (s *Service) lockRow(ctx context.Context, id ids.ID) (*run, error) {
 	return &run{Run: row, followups: followups}, err
 }
 
-// lockAll locks everything that a change of a run can touch, in the lock order: its two
-// threads, the files of its messages and those that it awaits, and its row. It returns the run as it is under them.
+// lockAll locks everything that a change of a run can touch, in the lock order: its two threads, then in one statement
+// the files of its messages and those that it or the run after it may await, then its row. It returns the run as it is
+// under them.
 func (s *Service) lockAll(ctx context.Context, unlocked *run) (*run, error) {
-	threads, err := s.ThreadLocker.Lock(ctx, unlocked.TriggerThreadID, unlocked.ThreadID)
+	r, err := s.lockThreadsOf(ctx, unlocked.ID, unlocked.TriggerThreadID, unlocked.ThreadID)
 	if err != nil {
 		return nil, err
 	}
-	r := &run{thread: threads[unlocked.ThreadID]}
-	if r.followups, err = s.queries.Followups(ctx, unlocked.ID); err != nil {
+	if r.unreadyOfNext, err = s.unreadyMessagesOfNext(ctx, r); err != nil {
 		return nil, err
 	}
-	messages := append(messageIDs(r.followups), unlocked.TriggeringMessageID)
-	if err := s.Attachments.Lock(ctx, append(messages, messagesOf(unlocked.AwaitedFiles)...)); err != nil {
+	if err := s.Attachments.Lock(ctx, slices.Concat(
+		messageIDs(r.followups), []ids.ID{r.TriggeringMessageID}, messagesOf(r.AwaitedFiles), r.unreadyOfNext,
+	)); err != nil {
 		return nil, err
 	}
-	r.Run, err = s.queries.LockRun(ctx, unlocked.ID)
+	r.Run, err = s.queries.LockRun(ctx, r.ID)
 	return r, err
+}
+
+// lockThreadsOf reads a run under the locks of its threads. These keep its state and its follow-ups as they are.
+func (s *Service) lockThreadsOf(ctx context.Context, id, triggerThreadID, threadID ids.ID) (*run, error) {
+	threads, err := s.ThreadLocker.Lock(ctx, triggerThreadID, threadID)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{thread: threads[threadID]}
+	return r, s.DB.Together(ctx,
+		func(ctx context.Context) (err error) { r.Run, err = s.queries.Run(ctx, id); return err },
+		func(ctx context.Context) (err error) { r.followups, err = s.queries.Followups(ctx, id); return err },
+	)
 }
 
 // withLock runs fn on a locked run, in the unit of work of ctx or a new one.

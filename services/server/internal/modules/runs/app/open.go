@@ -12,16 +12,17 @@ import (
 // open is the one way in which a run begins. It queues r in its locked thread, posts its anchor, and invokes or holds
 // it. The caller has set the cause, the agent, the starter, the trigger, and where they apply the follow-ups that it
 // carries and the runs that it descends from. The starter and the authors of those follow-ups become its people, and
-// so do those in inherited. mayAwait are the messages for whose files it may have to wait.
+// so do those in inherited. mayAwait are the messages for whose files it may have to wait, which the caller has locked.
 func (s *Service) open(ctx context.Context, mayAwait []ids.ID, r *run, inherited ...ids.ID) (err error) {
-	if r.AwaitedFiles, err = s.lockFilesToAwait(ctx, r, mayAwait); err != nil {
+	r.AwaitedFiles, r.MissingFiles, err = s.filesThatCount(ctx, r.thread, r.messagesToAnswer(), mayAwait)
+	if err != nil {
 		return err
 	}
 	now := s.Clock.Now()
 	r.ID, r.AnchorMessageID, r.ThreadID, r.ChannelID = ids.New(), ids.New(), r.thread.ID, r.thread.ChannelID
 	r.State, r.Version, r.QueuedAt, r.Deadline = api.RunStateQueued, 1, now, now.Add(s.Config.Run.QueuedMaxAge)
 	if r.InvocationHeldUntil = s.limits.Until(now, r.AwaitedFiles); !r.held() {
-		r.AwaitedFiles = nil
+		r.AwaitedFiles, r.MissingFiles = nil, withFiles(r.MissingFiles, r.AwaitedFiles)
 	}
 	if err := s.insert(ctx, r, inherited); err != nil {
 		return err
@@ -45,13 +46,9 @@ func (s *Service) open(ctx context.Context, mayAwait []ids.ID, r *run, inherited
 	return s.invoke(ctx, r)
 }
 
-// openForEarlier is open for a run whose messages were posted some time ago: a retry or a follow-on run.
-func (s *Service) openForEarlier(ctx context.Context, r *run, inherited ...ids.ID) error {
-	pending, err := s.pendingMessagesOf(ctx, r.TriggeredBy, r.thread)
-	if err != nil {
-		return err
-	}
-	return s.open(ctx, append(pending, r.messagesToAnswer()...), r, inherited...)
+// openAfter is open for a retry or a follow-on run. lockAll has locked its files together with those of the run before.
+func (s *Service) openAfter(ctx context.Context, before, r *run, inherited ...ids.ID) error {
+	return s.open(ctx, append(r.messagesToAnswer(), before.unreadyOfNext...), r, inherited...)
 }
 
 // insert stores a new run with its follow-ups and its people.
@@ -73,6 +70,7 @@ func (s *Service) insert(ctx context.Context, r *run, inherited []ids.ID) error 
 		Deadline:            r.Deadline,
 		QueuedAt:            r.QueuedAt,
 		AwaitedFiles:        r.AwaitedFiles,
+		MissingFiles:        r.MissingFiles,
 	}); err != nil {
 		return err
 	}

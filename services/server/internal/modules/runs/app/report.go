@@ -84,7 +84,7 @@ func (s *Service) Start(ctx context.Context, id ids.ID, token string) (api.Run, 
 func (s *Service) absorb(ctx context.Context, r *run, messages []ids.ID) error {
 	for i := range r.followups {
 		f := &r.followups[i]
-		if f.Status != followupWaiting || isHeld(*f) || !slices.Contains(messages, f.MessageID) {
+		if f.Status != followupWaiting || f.Held || !slices.Contains(messages, f.MessageID) {
 			continue
 		}
 		f.Status = followupAbsorbed

@@ -34,12 +34,13 @@ func (s *Service) Retry(ctx context.Context, id ids.ID) (api.Run, error) {
 			return err
 		}
 		// The request answers with r, which from here on is the new run.
+		before := *r
 		*r = run{thread: r.thread, followups: followups, Run: sqlcgen.Run{
 			Cause: r.Cause, ParentRunID: r.ParentRunID, RootRunID: r.RootRunID, RetryOf: r.ID, AgentID: r.AgentID,
 			TriggeredBy: r.TriggeredBy, TriggeringMessageID: r.TriggeringMessageID, TriggerThreadID: r.TriggerThreadID,
 		}}
 		// Whoever retries may have changed the channel's prompt or written in the thread before.
-		if err := s.openForEarlier(ctx, r, append(people, actor.From(ctx).ID)...); err != nil {
+		if err := s.openAfter(ctx, &before, r, append(people, actor.From(ctx).ID)...); err != nil {
 			return err
 		}
 		// Only now that the run has its people can its rights be judged. A refusal rolls it back.
@@ -81,7 +82,7 @@ func errNoRetry(reason string) error {
 
 // retryRefusal returns what forbids a retry, apart from rights, or "".
 func (s *Service) retryRefusal(ctx context.Context, r *run) (string, error) {
-	if r.active() || r.State == api.RunStateCompleted && len(r.MissingFiles) == 0 {
+	if !r.retryable() {
 		return "run_" + string(r.State), nil
 	}
 	if retried, err := s.queries.WasRetried(ctx, r.ID); err != nil || retried {

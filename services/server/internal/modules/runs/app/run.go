@@ -29,12 +29,19 @@ type run struct {
 	followups []sqlcgen.RunFollowup
 	// thread is the run's locked thread. Without it, the unit of work must not change the run's messages.
 	thread *chat.Thread
+	// unreadyOfNext are the messages whose files lockAll has locked for a follow-on run or a retry.
+	unreadyOfNext []ids.ID
 }
 
 func (r *run) active() bool { return domain.Active(r.State) }
 
 // held reports whether the invocation waits for files.
 func (r *run) held() bool { return r.State == api.RunStateQueued && !r.InvocationHeldUntil.IsZero() }
+
+// retryable reports whether the run has ended in a way that allows a retry.
+func (r *run) retryable() bool {
+	return !r.active() && (r.State != api.RunStateCompleted || len(r.MissingFiles) > 0)
+}
 
 func (r *run) resource() authorize.Resource {
 	return authorize.Run(r.ID, r.ThreadID, r.AgentID, r.TriggeredBy)
@@ -51,10 +58,30 @@ func (r *run) followupsWith(status string) (list []sqlcgen.RunFollowup) {
 
 // heldFollowups returns the waiting follow-ups that the agent does not see yet.
 func (r *run) heldFollowups() []sqlcgen.RunFollowup {
-	return slices.DeleteFunc(r.followupsWith(followupWaiting), func(f sqlcgen.RunFollowup) bool { return !isHeld(f) })
+	return slices.DeleteFunc(r.followupsWith(followupWaiting), func(f sqlcgen.RunFollowup) bool { return !f.Held })
 }
 
-func isHeld(f sqlcgen.RunFollowup) bool { return !f.HeldSince.IsZero() }
+// messagesWithFilesOf returns the messages whose files count for those follow-ups.
+func messagesWithFilesOf(followups ...sqlcgen.RunFollowup) (list []ids.ID) {
+	for _, f := range followups {
+		list = append(append(list, f.MessageID), f.EarlierMessageIDs...)
+	}
+	return list
+}
+
+// splitAwaited returns the files that held follow-ups wait for, and those that the invocation waits for.
+// No file is both, because a follow-up leaves to the invocation what that waits for already.
+func (r *run) splitAwaited() (ofFollowups, ofInvocation []api.UnreadyFile) {
+	return splitByMessage(r.AwaitedFiles, messagesWithFilesOf(r.heldFollowups()...))
+}
+
+// endHoldOf marks a follow-up as not held, and stops waiting for the files that no other one needs.
+func (r *run) endHoldOf(f *sqlcgen.RunFollowup) {
+	_, ofInvocation := r.splitAwaited()
+	f.Held = false
+	ofFollowups, _ := r.splitAwaited()
+	r.AwaitedFiles = append(ofInvocation, ofFollowups...)
+}
 
 func messageIDs(followups []sqlcgen.RunFollowup) (list []ids.ID) {
 	for _, f := range followups {

@@ -7,7 +7,7 @@
 // hold in the same unit of work (hold.go). A review locks the run and only then reads all its files again, so of two
 // files that get ready at once, the second sees the first. The timeout is a review too. The first review that finds
 // nothing left to wait for clears invocation_held_until, which is why there is exactly one invocation. A held follow-up
-// has held_since, and a job releases it under the locks of its thread and its run (followup.go).
+// is marked so, and a job releases it under the locks of its thread and its run (followup.go).
 //
 // # Progress
 //

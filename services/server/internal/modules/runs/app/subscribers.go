@@ -104,7 +104,13 @@ func (s *Service) removeMessage(ctx context.Context, r *run, messageID ids.ID) e
 	}
 	for i := range r.followups {
 		if f := &r.followups[i]; f.MessageID == messageID && f.Status != followupAbsorbed {
-			f.Status = followupAbsorbed
+			if f.Held {
+				r.endHoldOf(f)
+				if err := s.reviewHold(ctx, r); err != nil {
+					return err
+				}
+			}
+			f.Status, f.EarlierMessageIDs = followupAbsorbed, nil
 			if err := s.deferred.SaveFollowup(ctx, sqlcgen.SaveFollowupParams(*f)); err != nil {
 				return err
 			}

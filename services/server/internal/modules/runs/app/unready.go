@@ -3,15 +3,19 @@ package app
 import (
 	"context"
 	"slices"
+	"time"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/modules/chat"
+	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
 )
 
-// pendingMessagesOf returns the messages of a person that have a pending file and may be in the context of a run in
-// that thread. It is one query, takes no lock, and nearly always finds nothing.
-func (s *Service) pendingMessagesOf(ctx context.Context, personID ids.ID, thread *chat.Thread) ([]ids.ID, error) {
+// unreadyMessagesOf returns the messages of a person whose files may count for a request that they sent to an agent
+// in that thread. It is one query, takes no lock, and nearly always finds nothing.
+func (s *Service) unreadyMessagesOf(
+	ctx context.Context, personID ids.ID, thread *chat.Thread, sentAt time.Time,
+) ([]ids.ID, error) {
 	channel, err := s.Channels.Channel(ctx, thread.ChannelID)
 	if err != nil {
 		return nil, err
@@ -20,44 +24,77 @@ func (s *Service) pendingMessagesOf(ctx context.Context, personID ids.ID, thread
 	if thread.ParentMessageID != ids.None {
 		threadIDs = append(threadIDs, channel.MainThreadID)
 	}
-	return s.Attachments.PendingMessages(ctx, personID, threadIDs)
+	return s.Attachments.UnreadyMessages(ctx, personID, threadIDs, s.limits.RecentSince(sentAt))
 }
 
-// lockFilesToAwait returns the unready files of those messages that a new run answers or has in its context.
-// It locks them, so that none gets ready before it is committed that the run waits for it.
-func (s *Service) lockFilesToAwait(ctx context.Context, r *run, messageIDs []ids.ID) ([]api.UnreadyFile, error) {
-	if len(messageIDs) == 0 {
-		return nil, nil
+// unreadyMessagesOfNext is unreadyMessagesOf for all requests of the run that can come after r: its follow-on run
+// while it is active, and then its retry.
+func (s *Service) unreadyMessagesOfNext(ctx context.Context, r *run) (found []ids.ID, err error) {
+	var requests []sqlcgen.RunFollowup
+	switch {
+	case r.active():
+		requests = r.followupsWith(followupWaiting)
+	case r.retryable():
+		trigger, err := s.Messages.Load(ctx, r.TriggeringMessageID)
+		if err != nil {
+			return nil, err
+		}
+		requests = append(r.followupsWith(followupCarried), sqlcgen.RunFollowup{
+			AuthorID: r.TriggeredBy, SentAt: trigger[0].CreatedAt,
+		})
 	}
-	if err := s.Attachments.Lock(ctx, messageIDs); err != nil {
-		return nil, err
+	seen := map[ids.ID]bool{}
+	for _, request := range requests {
+		if seen[request.AuthorID] {
+			continue // an author's first request finds all that their later ones would
+		}
+		seen[request.AuthorID] = true
+		messages, err := s.unreadyMessagesOf(ctx, request.AuthorID, r.thread, request.SentAt)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, messages...)
 	}
-	files, err := s.Attachments.Unready(ctx, messageIDs)
+	return found, nil
+}
+
+// filesThatCount returns those unready files of the candidates that are on one of the requests, or that the author of
+// a request has posted in the context of the thread. They are to be awaited, except for the old ones among the latter.
+// The requests are in ascending order. The caller has locked the files, so that none gets ready before it is committed
+// that a run waits for it.
+func (s *Service) filesThatCount(
+	ctx context.Context, thread *chat.Thread, requests, candidates []ids.ID,
+) (awaited, old []api.UnreadyFile, err error) {
+	files, err := s.Attachments.Unready(ctx, candidates)
+	awaited, earlier := splitByMessage(files, requests)
+	if err != nil || len(earlier) == 0 {
+		return awaited, nil, err
+	}
+	loaded, err := s.Messages.Load(
+		ctx,
+		slices.Concat(requests, messagesOf(earlier), []ids.ID{thread.ParentMessageID})...)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	_, earlier := splitByMessage(files, r.messagesToAnswer())
-	if len(earlier) == 0 {
-		return files, nil
+	messages := map[ids.ID]api.Message{}
+	for _, m := range loaded {
+		messages[m.ID] = m
 	}
-	messages, err := s.Messages.Load(ctx, append(messagesOf(earlier), r.thread.ParentMessageID)...)
-	if err != nil {
-		return nil, err
-	}
-	var parent api.Message
-	for _, m := range messages {
-		if m.ID == r.thread.ParentMessageID {
-			parent = m
+	parent := messages[thread.ParentMessageID]
+	for _, file := range earlier {
+		m := messages[file.MessageID]
+		inContext := m.ThreadID == thread.ID || m.ThreadID == parent.ThreadID && m.ThreadSeq <= parent.ThreadSeq
+		first := slices.IndexFunc(requests, func(id ids.ID) bool { return messages[id].Author.ID == m.Author.ID })
+		if !inContext || first < 0 {
+			continue
+		}
+		if m.CreatedAt.After(s.limits.RecentSince(messages[requests[first]].CreatedAt)) {
+			awaited = append(awaited, file)
+		} else {
+			old = append(old, file)
 		}
 	}
-	inContext := r.messagesToAnswer()
-	for _, m := range messages {
-		if m.ThreadID == r.thread.ID || m.ThreadID == parent.ThreadID && m.ThreadSeq <= parent.ThreadSeq {
-			inContext = append(inContext, m.ID)
-		}
-	}
-	files, _ = splitByMessage(files, inContext)
-	return files, nil
+	return awaited, old, nil
 }
 
 // recordMissingFiles notes what a run lacks as it starts, which can be long after its invocation. Besides the files
@@ -92,6 +129,16 @@ func splitByMessage(files []api.UnreadyFile, messageIDs []ids.ID) (on, others []
 		}
 	}
 	return on, others
+}
+
+// withFiles returns the list with those of the files that it does not have yet.
+func withFiles(list, files []api.UnreadyFile) []api.UnreadyFile {
+	for _, file := range files {
+		if !slices.ContainsFunc(list, func(listed api.UnreadyFile) bool { return listed.FileID == file.FileID }) {
+			list = append(list, file)
+		}
+	}
+	return list
 }
 
 func messagesOf(files []api.UnreadyFile) (list []ids.ID) {

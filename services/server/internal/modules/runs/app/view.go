@@ -96,7 +96,8 @@ func (s *Service) withInput(ctx context.Context, r *run, view api.Run) (api.Run,
 	if actor.From(ctx).ID != r.AgentID || !r.active() {
 		return view, nil
 	}
-	view.Followups, err = s.withTrust(ctx, r, slices.DeleteFunc(r.followupsWith(followupWaiting), isHeld))
+	released := slices.DeleteFunc(r.followupsWith(followupWaiting), func(f sqlcgen.RunFollowup) bool { return f.Held })
+	view.Followups, err = s.withTrust(ctx, r, released)
 	return view, err
 }
 

@@ -15,6 +15,12 @@ type HoldLimits struct {
 	Transcript time.Duration
 }
 
+// RecentSince returns the time after which a file is recent for a request. A file that was posted before has had as
+// long to get ready as a hold would give it, and one that was quarantined before is no news to its uploader.
+func (l HoldLimits) RecentSince(sentAt time.Time) time.Time {
+	return sentAt.Add(-max(l.CheckAndText, l.Transcript))
+}
+
 // Until returns when a hold that began at since ends if none of the files gets ready.
 // It is zero if there is nothing to wait for. Nobody waits for an owner to release a file.
 func (l HoldLimits) Until(since time.Time, files []api.UnreadyFile) time.Time {

@@ -5,28 +5,46 @@ package sqlcgen
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 )
 
-const pendingMessages = `-- name: PendingMessages :many
+const setQuarantinedAt = `-- name: SetQuarantinedAt :exec
+UPDATE files SET quarantined_at = $2 WHERE id = $1
+`
+
+type SetQuarantinedAtParams struct {
+	ID            uuid.UUID
+	QuarantinedAt time.Time
+}
+
+func (q *Queries) SetQuarantinedAt(ctx context.Context, arg SetQuarantinedAtParams) error {
+	_, err := q.db.Exec(ctx, setQuarantinedAt, arg.ID, arg.QuarantinedAt)
+	return err
+}
+
+const unreadyMessages = `-- name: UnreadyMessages :many
 SELECT (SELECT a.message_id FROM message_attachments a
     WHERE a.file_id = f.id AND a.thread_id = ANY($1::uuid[]))::uuid AS message_id
 FROM files f
 WHERE f.uploaded_by = $2 AND f.deleted_at IS NULL
-    AND (f.upload_state = 'pending' OR f.text_status = 'pending' OR f.transcript_status = 'pending')
+    AND (f.upload_state = 'pending' OR f.text_status = 'pending' OR f.transcript_status = 'pending'
+        OR f.scan_status = 'error')
+    AND (f.scan_status <> 'error' OR f.quarantined_at > $3)
 `
 
-type PendingMessagesParams struct {
-	ThreadIDs []uuid.UUID
-	AuthorID  uuid.UUID
+type UnreadyMessagesParams struct {
+	ThreadIDs        []uuid.UUID
+	AuthorID         uuid.UUID
+	QuarantinedAfter time.Time
 }
 
-// visibility: ids, for the hold of a run that this author starts.
-// Every mention runs it. The subquery makes it start from the author's few pending files, whatever a thread holds.
+// visibility: ids, for the hold of a run or a follow-up of this author.
+// Every mention runs it. The subquery makes it start from the author's few unready files, whatever a thread holds.
 // A file that is not attached in one of the threads gives NULL.
-func (q *Queries) PendingMessages(ctx context.Context, arg PendingMessagesParams) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, pendingMessages, arg.ThreadIDs, arg.AuthorID)
+func (q *Queries) UnreadyMessages(ctx context.Context, arg UnreadyMessagesParams) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, unreadyMessages, arg.ThreadIDs, arg.AuthorID, arg.QuarantinedAfter)
 	if err != nil {
 		return nil, err
 	}

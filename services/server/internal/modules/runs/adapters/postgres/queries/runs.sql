@@ -67,8 +67,9 @@ SELECT EXISTS (SELECT FROM runs WHERE retry_of = $1);
 -- name: InsertRun :exec
 INSERT INTO runs (
     id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id,
-    retry_of, cause, parent_run_id, root_run_id, state, invocation_held_until, deadline, queued_at, awaited_files)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 'queued', $13, $14, $15, $16);
+    retry_of, cause, parent_run_id, root_run_id, state, invocation_held_until, deadline, queued_at, awaited_files,
+    missing_files)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 'queued', $13, $14, $15, $16, $17);
 
 -- name: UpdateRun :exec
 UPDATE runs SET state = $2, state_reason = $3, invocation_held_until = $4, input_message_id = $5,
@@ -89,8 +90,10 @@ UPDATE runs SET channel_id = $2 WHERE thread_id = $1;
 SELECT * FROM run_followups WHERE run_id = $1 ORDER BY thread_seq;
 
 -- name: SaveFollowup :exec
-INSERT INTO run_followups (run_id, message_id, author_id, thread_seq, status, held_since) VALUES ($1, $2, $3, $4, $5, $6)
-ON CONFLICT (run_id, message_id) DO UPDATE SET status = excluded.status, held_since = excluded.held_since;
+INSERT INTO run_followups (run_id, message_id, author_id, thread_seq, status, sent_at, held, earlier_message_ids)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+ON CONFLICT (run_id, message_id) DO UPDATE SET status = excluded.status, held = excluded.held,
+    earlier_message_ids = excluded.earlier_message_ids;
 
 -- name: People :many
 SELECT person_id FROM run_people WHERE run_id = $1;

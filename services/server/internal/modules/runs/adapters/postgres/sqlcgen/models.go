@@ -49,10 +49,12 @@ type Run struct {
 }
 
 type RunFollowup struct {
-	RunID     uuid.UUID
-	MessageID uuid.UUID
-	AuthorID  uuid.UUID
-	ThreadSeq int64
-	Status    string
-	HeldSince time.Time
+	RunID             uuid.UUID
+	MessageID         uuid.UUID
+	AuthorID          uuid.UUID
+	ThreadSeq         int64
+	Status            string
+	SentAt            time.Time
+	Held              bool
+	EarlierMessageIDs []uuid.UUID
 }

@@ -246,7 +246,7 @@ func (q *Queries) ExtendDeadlines(ctx context.Context, arg ExtendDeadlinesParams
 }
 
 const followups = `-- name: Followups :many
-SELECT run_id, message_id, author_id, thread_seq, status, held_since FROM run_followups WHERE run_id = $1 ORDER BY thread_seq
+SELECT run_id, message_id, author_id, thread_seq, status, sent_at, held, earlier_message_ids FROM run_followups WHERE run_id = $1 ORDER BY thread_seq
 `
 
 // visibility: of one run, for the server or that run's agent.
@@ -265,7 +265,9 @@ func (q *Queries) Followups(ctx context.Context, runID uuid.UUID) ([]RunFollowup
 			&i.AuthorID,
 			&i.ThreadSeq,
 			&i.Status,
-			&i.HeldSince,
+			&i.SentAt,
+			&i.Held,
+			&i.EarlierMessageIDs,
 		); err != nil {
 			return nil, err
 		}
@@ -280,8 +282,9 @@ func (q *Queries) Followups(ctx context.Context, runID uuid.UUID) ([]RunFollowup
 const insertRun = `-- name: InsertRun :exec
 INSERT INTO runs (
     id, thread_id, channel_id, agent_id, triggered_by, triggering_message_id, trigger_thread_id, anchor_message_id,
-    retry_of, cause, parent_run_id, root_run_id, state, invocation_held_until, deadline, queued_at, awaited_files)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 'queued', $13, $14, $15, $16)
+    retry_of, cause, parent_run_id, root_run_id, state, invocation_held_until, deadline, queued_at, awaited_files,
+    missing_files)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 'queued', $13, $14, $15, $16, $17)
 `
 
 type InsertRunParams struct {
@@ -301,6 +304,7 @@ type InsertRunParams struct {
 	Deadline            time.Time
 	QueuedAt            time.Time
 	AwaitedFiles        []api.UnreadyFile
+	MissingFiles        []api.UnreadyFile
 }
 
 func (q *Queries) InsertRun(ctx context.Context, arg InsertRunParams) error {
@@ -321,6 +325,7 @@ func (q *Queries) InsertRun(ctx context.Context, arg InsertRunParams) error {
 		arg.Deadline,
 		arg.QueuedAt,
 		arg.AwaitedFiles,
+		arg.MissingFiles,
 	)
 	return err
 }
@@ -669,17 +674,21 @@ func (q *Queries) RunsTouching(ctx context.Context, arg RunsTouchingParams) ([]u
 }
 
 const saveFollowup = `-- name: SaveFollowup :exec
-INSERT INTO run_followups (run_id, message_id, author_id, thread_seq, status, held_since) VALUES ($1, $2, $3, $4, $5, $6)
-ON CONFLICT (run_id, message_id) DO UPDATE SET status = excluded.status, held_since = excluded.held_since
+INSERT INTO run_followups (run_id, message_id, author_id, thread_seq, status, sent_at, held, earlier_message_ids)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+ON CONFLICT (run_id, message_id) DO UPDATE SET status = excluded.status, held = excluded.held,
+    earlier_message_ids = excluded.earlier_message_ids
 `
 
 type SaveFollowupParams struct {
-	RunID     uuid.UUID
-	MessageID uuid.UUID
-	AuthorID  uuid.UUID
-	ThreadSeq int64
-	Status    string
-	HeldSince time.Time
+	RunID             uuid.UUID
+	MessageID         uuid.UUID
+	AuthorID          uuid.UUID
+	ThreadSeq         int64
+	Status            string
+	SentAt            time.Time
+	Held              bool
+	EarlierMessageIDs []uuid.UUID
 }
 
 func (q *Queries) SaveFollowup(ctx context.Context, arg SaveFollowupParams) error {
@@ -689,7 +698,9 @@ func (q *Queries) SaveFollowup(ctx context.Context, arg SaveFollowupParams) erro
 		arg.AuthorID,
 		arg.ThreadSeq,
 		arg.Status,
-		arg.HeldSince,
+		arg.SentAt,
+		arg.Held,
+		arg.EarlierMessageIDs,
 	)
 	return err
 }
