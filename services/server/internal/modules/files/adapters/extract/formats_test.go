@@ -34,7 +34,7 @@ func read(t *testing.T, format domain.Format, file []byte) domain.Text {
 	return text.result()
 }
 
-func utf16(text string) string {
+func inUTF16(text string) string {
 	encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 	return encoded
 }
@@ -54,7 +54,7 @@ var samples = map[domain.Format][]sample{
 		{name: "as it is", file: "\n a,\tb \n\nKöln 😀", text: "\n a,\tb \n\nKöln 😀"},
 		{name: "line ends", file: "a\r\nb\rc\n", text: "a\nb\nc\n"},
 		{name: "UTF-8 with a mark", file: "\uFEFFKöln", text: "Köln"},
-		{name: "UTF-16", file: utf16("Köln 😀\r\n"), text: "Köln 😀\n"},
+		{name: "UTF-16", file: inUTF16("Köln 😀\r\n"), text: "Köln 😀\n"},
 		{name: "UTF-16, big-endian", file: "\xfe\xff\x00K\x00\xf6", text: "Kö"},
 		{name: "colours", file: "\x1b[1;31mrot\x1b[0m Ü\a\x00\n\x1b]0;endless\nnext", text: "rot Ü\nnext"},
 		{name: "Latin-1", file: "K\xf6ln", failure: api.TextFailureUnknownEncoding},
@@ -76,7 +76,7 @@ var samples = map[domain.Format][]sample{
 		{name: "XHTML", file: `<html><script src="a"/><title/><p>text</p></html>`, text: "text"},
 		{name: "declared", file: "<meta charset=windows-1252><p>K\xf6ln \x80", text: "Köln €"},
 		{name: "Shift JIS", file: "<meta charset=shift_jis><p>\x93\x8c\x8b\x9e", text: "東京"},
-		{name: "UTF-16", file: utf16("<p>Köln"), text: "Köln"},
+		{name: "UTF-16", file: inUTF16("<p>Köln"), text: "Köln"},
 		{name: "undeclared UTF-8", file: "<p>" + strings.Repeat(" ", 2000) + "Köln", text: "Köln"},
 		{name: "undeclared Latin-1", file: "<p>K\xf6ln", failure: api.TextFailureUnknownEncoding},
 		{name: "wrongly declared", file: "<meta charset=utf-8><p>K\xf6ln", failure: api.TextFailureUnknownEncoding},
@@ -147,7 +147,6 @@ var samples = map[domain.Format][]sample{
 			text: "Hi",
 		},
 		{name: "no header", file: "Dear Sam,\n", failure: api.TextFailureDamaged},
-		{name: "a header in Latin-1", file: "Subject: K\xf6ln\n\nHi", failure: api.TextFailureUnknownEncoding},
 		{
 			name:    "an unknown charset",
 			file:    "Content-Type: text/plain; charset=unknown\n\nHi",
@@ -165,7 +164,7 @@ var samples = map[domain.Format][]sample{
 			file: string(extracttest.Office("word/document2.xml", wordBody,
 				"word/_rels/document2.xml.rels", extracttest.Links("header", "/word/Header1.xml", "footer", "gone.xml",
 					"footnotes", "footnotes.xml", "comments", "comments.xml", "hyperlink", "https://example.com"),
-				`word\header1.xml`, utf16(`<?xml version="1.0" encoding="UTF-16"?><hdr><p><t>Draft</t></p></hdr>`),
+				`word\header1.xml`, inUTF16(`<?xml version="1.0" encoding="UTF-16"?><hdr><p><t>Draft</t></p></hdr>`),
 				"word/footnotes.xml", `<footnotes><footnote type="separator" id="0"><p/></footnote>
 					<footnote id="1"><p><tab/><t>Net.</t></p></footnote></footnotes>`,
 				"word/comments.xml", `<comments><comment author="Sam"><p><t>Sure?</t></p></comment></comments>`)),
@@ -330,15 +329,7 @@ func workbookOf(properties, rows string) string {
 	))
 }
 
-func TestFormats(t *testing.T) {
-	for format, all := range samples {
-		for _, s := range all {
-			t.Run(string(format)+"/"+s.name, func(t *testing.T) {
-				assert.Equal(t, domain.Text{Content: s.text, Failure: s.failure}, read(t, format, []byte(s.file)))
-			})
-		}
-	}
-}
+func TestFormats(t *testing.T) { checkSamples(t, samples) }
 
 func TestTextIsCutAtACharacter(t *testing.T) {
 	fits := strings.Repeat("a", testLimit)

@@ -1,18 +1,25 @@
 package extract
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"io"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/emersion/go-message"
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
 )
 
-func init() { message.CharsetReader = charset.NewReaderLabel }
+func init() {
+	message.CharsetReader = func(label string, r io.Reader) (io.Reader, error) {
+		if _, name := charset.Lookup(label); name == withoutDecoder {
+			return nil, errUnknownEncoding
+		}
+		return charset.NewReaderLabel(label, r)
+	}
+}
 
 // shownHeaders are those that a mail program shows above a message.
 var shownHeaders = []string{"From", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject"}
@@ -26,12 +33,9 @@ type mailReader struct {
 
 // readMail prints the headers and the body of a message, and then the names of its attachments.
 func readMail(file io.Reader, bounds limits, w *writer) error {
-	entity, err := message.Read(file)
-	if entity == nil {
-		return err
-	}
 	m := mailReader{w: w, partsLeft: bounds.entries}
-	if err := m.message(entity, err); err != nil {
+	// A message that is cut off in the middle of its base64 has no more text than was printed.
+	if err := m.message(file); err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
 		return err
 	}
 	w.section("Attachments")
@@ -42,12 +46,22 @@ func readMail(file io.Reader, bounds limits, w *writer) error {
 	return nil
 }
 
-// message prints one message. undecodable is the error with which the library has returned the entity.
-func (m *mailReader) message(entity *message.Entity, undecodable error) error {
+// message prints one message.
+func (m *mailReader) message(r io.Reader) error {
+	buffered := bufio.NewReader(r)
+	// A message that was taken from a mailbox may start with the line that separated it from the one before.
+	if start, _ := buffered.Peek(len("From ")); string(start) == "From " {
+		_, _ = buffered.ReadString('\n') // A read error comes again.
+	}
+	entity, undecodable := message.Read(buffered)
+	if entity == nil {
+		return undecodable
+	}
 	for _, name := range shownHeaders {
-		value, err := entity.Header.Text(name)
-		if err != nil || !utf8.ValidString(value) {
-			return errUnknownEncoding
+		// A header that does not decode comes as it is, and the collector marks the bytes that are not UTF-8.
+		value, _ := entity.Header.Text(name)
+		if isShifted(value) {
+			value = "\uFFFD"
 		}
 		if value != "" {
 			m.w.text(name + ": " + value)
@@ -65,8 +79,10 @@ func (m *mailReader) part(entity *message.Entity, undecodable error, shown bool)
 	// A header whose parameters are malformed comes back whole, and still starts with its value.
 	mediaType, parameters, _ := entity.Header.ContentType()
 	disposition, dispositionParameters, _ := entity.Header.ContentDisposition()
-	if parts := entity.MultipartReader(); parts != nil {
-		return m.multipart(parts, mediaType == "multipart/alternative", shown)
+	if strings.HasPrefix(mediaType, "multipart/") {
+		// This supplies a closing boundary that is missing. After one that is there, nothing is read.
+		entity.Body = io.MultiReader(entity.Body, strings.NewReader("\r\n--"+parameters["boundary"]+"--"))
+		return m.multipart(entity.MultipartReader(), mediaType == "multipart/alternative", shown)
 	}
 	name := cmp.Or(dispositionParameters["filename"], parameters["name"])
 	if name != "" {
@@ -77,12 +93,8 @@ func (m *mailReader) part(entity *message.Entity, undecodable error, shown bool)
 	case !shown:
 		return nil
 	case mediaType == "message/rfc822":
-		attached, err := message.Read(entity.Body)
-		if attached == nil {
-			return err
-		}
 		m.w.section("Attached message")
-		return m.message(attached, err)
+		return m.message(entity.Body)
 	case name != "",
 		strings.HasPrefix(disposition, "attachment"),
 		!isHTML && !strings.HasPrefix(mediaType, "text/plain"):
@@ -103,7 +115,7 @@ func (m *mailReader) part(entity *message.Entity, undecodable error, shown bool)
 
 // multipart reads all parts. Of alternatives, which start with the plainest, it shows the first that has text.
 func (m *mailReader) multipart(parts message.MultipartReader, alternatives, shown bool) error {
-	before := m.w.pieces
+	before, partsBefore := m.w.pieces, m.partsLeft
 	for m.w.err == nil {
 		entity, err := parts.NextPart()
 		if errors.Is(err, io.EOF) {
@@ -115,6 +127,9 @@ func (m *mailReader) multipart(parts message.MultipartReader, alternatives, show
 		if err := m.part(entity, err, shown && (!alternatives || m.w.pieces == before)); err != nil {
 			return err
 		}
+	}
+	if m.partsLeft == partsBefore && m.w.err == nil { // The boundary is nowhere in the body.
+		return errDamaged
 	}
 	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/xml"
 	"path"
+	"strconv"
+	"strings"
 )
 
 // link leads from one part of a DOCX, XLSX or PPTX file to another.
@@ -105,29 +107,48 @@ func readAppendices(a *archive, w *writer, related links, appendices ...appendix
 // readProse prints a part that consists of paragraphs and tables. Word, PowerPoint and the comments of Excel have
 // different namespaces for these, but the same local names.
 func readProse(a *archive, w *writer, part string) error {
-	p := prose{w: w}
+	p := prose{w: w, equations: officeEquations{w: w}}
 	return a.walk(part, w, func(decoder *xml.Decoder, token xml.Token) error {
 		switch token := token.(type) {
 		case xml.StartElement:
 			if p.hides(token) {
 				return decoder.Skip()
 			}
+			switch token.Name.Local {
+			case "rPr":
+				var format runFormat
+				err := decoder.DecodeElement(&format, &token)
+				p.position = format.position()
+				return err
+			case "naryPr", "dPr":
+				return p.equations.readProperties(decoder, token)
+			}
 			p.start(token)
 		case xml.EndElement:
 			p.end(token)
 		case xml.CharData:
-			if p.inText {
-				w.text(string(token))
-			}
+			p.text(string(token))
 		}
 		return nil
 	})
 }
 
+// runFormat is the element rPr of a run. PowerPoint has the attribute, and Word and Excel have the element.
+type runFormat struct {
+	Baseline  string   `xml:"baseline,attr"`
+	Alignment property `xml:"vertAlign"`
+}
+
+func (f runFormat) position() string { return cmp.Or(f.Baseline, f.Alignment.Value) }
+
 // prose is the state of readProse.
 type prose struct {
-	w      *writer
-	inText bool
+	w         *writer
+	equations officeEquations
+	// inText is true in an element that holds text, and escapes if that may be written as in [unescape].
+	inText, escapes bool
+	// position is that of the present run.
+	position string
 	// alternatives holds, for each open AlternateContent, how many pieces of text came before it.
 	alternatives []int
 	// labelled is true between the label of a note or comment and its first paragraph, which share a line.
@@ -139,7 +160,7 @@ func (p *prose) hides(element xml.StartElement) bool {
 	switch element.Name.Local {
 	case "del", "moveFrom": // tracked deletions
 		return true
-	case "pPr", "rPr", "tabLst", "tcPrChange": // formatting, in which "tab" is a tab stop
+	case "pPr", "tabLst", "tcPrChange", "trPrChange": // formatting, in which "tab" is a tab stop
 		return true
 	case "rt", "rPh": // pronunciation, which would split the word
 		return true
@@ -155,10 +176,31 @@ func (p *prose) hides(element xml.StartElement) bool {
 	return false
 }
 
+func (p *prose) text(s string) {
+	if !p.inText {
+		return
+	}
+	if p.escapes {
+		s = unescape(s)
+	}
+	p.w.shift("t", p.position)
+	p.w.text(s)
+	p.w.leave("t")
+}
+
 func (p *prose) start(element xml.StartElement) {
 	name := element.Name.Local
 	p.inText = name == "t" || name == "text"
+	p.escapes = !strings.Contains(element.Name.Space, "wordprocessingml")
+	p.equations.start(name)
 	switch name {
+	case "r", "fld", "text":
+		p.position = ""
+	case "tbl":
+		p.w.table()
+	case "gridBefore":
+		columns, _ := strconv.Atoi(attribute(element, "val"))
+		p.w.skip(columns)
 	case "p":
 		if !p.labelled {
 			p.w.line()
@@ -197,7 +239,10 @@ func (p *prose) label(text string) {
 
 func (p *prose) end(element xml.EndElement) {
 	p.inText = false
+	p.equations.end(element.Name.Local)
 	switch element.Name.Local {
+	case "tbl":
+		p.w.endTable()
 	case "p", "comment", "cm":
 		p.w.line()
 	case "tr":

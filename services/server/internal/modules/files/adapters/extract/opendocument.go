@@ -14,7 +14,16 @@ func readOpenDocument(a *archive, w *writer) error {
 	if err := refuseEncrypted(a, w); err != nil {
 		return err
 	}
-	d := openDocument{document: w, w: w}
+	d := openDocument{document: w, w: w, positions: map[string]string{}}
+	if a.has("styles.xml") {
+		if err := a.walk("styles.xml", w, func(_ *xml.Decoder, token xml.Token) error {
+			element, _ := token.(xml.StartElement)
+			d.noteStyle(element)
+			return nil
+		}); err != nil {
+			return err
+		}
+	}
 	if err := a.walk("content.xml", w, d.visit); err != nil {
 		return err
 	}
@@ -49,6 +58,9 @@ type openDocument struct {
 	kind   string
 	inBody bool
 	slides int
+	// positions says, by the name of a style, how far it raises text. style is the one that is being read.
+	positions map[string]string
+	style     string
 	// These count the open elements. A table inside a cell or a note is read as its paragraphs.
 	paragraphs, notes, cells int
 
@@ -84,12 +96,27 @@ func (d *openDocument) visit(decoder *xml.Decoder, token xml.Token) error {
 	return nil
 }
 
+func (d *openDocument) noteStyle(element xml.StartElement) {
+	switch element.Name.Local {
+	case "style", "default-style", "list-style", "outline-style":
+		d.style = attribute(element, "name")
+		d.positions[d.style] = d.positions[attribute(element, "parent-style-name")]
+	case "text-properties":
+		if position := attribute(element, "text-position"); position != "" && d.style != "" {
+			d.positions[d.style] = position
+		}
+	}
+}
+
 func (d *openDocument) start(element xml.StartElement) {
 	name := element.Name.Local
 	if d.inBody && d.kind == "" {
 		d.kind = name
 	}
+	d.noteStyle(element)
 	switch name {
+	case "span":
+		d.w.shift(name, d.positions[attribute(element, "style-name")])
 	case "body":
 		d.inBody = true
 	case "p", "h":
@@ -131,6 +158,8 @@ func (d *openDocument) start(element xml.StartElement) {
 
 func (d *openDocument) end(name string) {
 	switch name {
+	case "span":
+		d.w.leave(name)
 	case "p", "h":
 		d.paragraphs--
 		d.separate()

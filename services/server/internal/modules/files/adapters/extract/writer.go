@@ -37,9 +37,25 @@ type writer struct {
 	gap   gap
 	title string
 
-	inCell bool
-	// column and nextColumn count from 0, and tabs is how many of them the row has so far.
-	column, nextColumn, tabs int
+	place
+	// tabs is how many of them the line has so far.
+	tabs int
+	// outer has the place of each open table.
+	outer []place
+
+	// Of the enclosures, the first opened ones have their bracket printed. unclosed has ended but may go on.
+	enclosures []enclosure
+	opened     int
+	unclosed   brackets
+	afterDigit bool
+}
+
+// place is where the text stands in a table. Columns count from 0.
+type place struct {
+	inCell             bool
+	column, nextColumn int
+	// firstColumn keeps a table inside a cell under the heading of that cell.
+	firstColumn int
 }
 
 func newWriter(out io.Writer) *writer { return &writer{out: bufio.NewWriter(out)} }
@@ -57,6 +73,8 @@ func (w *writer) text(s string) {
 	if s == "" || blank && (w.title != "" || w.gap == spaceGap || w.inCell && w.gap != noGap) {
 		return
 	}
+	w.rejoin()
+	w.closeBracket()
 	if w.pieces > 0 && (w.gap != spaceGap || w.tabs >= w.column) {
 		w.verbatim(gapText[w.gap])
 	}
@@ -70,11 +88,14 @@ func (w *writer) text(s string) {
 	if w.inCell {
 		s = oneLine.Replace(s)
 	}
-	w.verbatim(s)
-	w.gap, w.title = noGap, ""
-	if !blank {
+	if blank {
+		w.afterDigit = false
+	} else {
+		w.openBrackets(s)
 		w.pieces++
 	}
+	w.verbatim(s)
+	w.gap, w.title = noGap, ""
 }
 
 // words prints s with each run of white space as one gap, which is how HTML and OpenDocument show it.
@@ -104,13 +125,29 @@ func (w *writer) line() {
 
 // section starts a part of the document, such as a sheet. The title may be empty.
 func (w *writer) section(title string) {
+	w.firstColumn, w.outer, w.enclosures, w.opened = 0, nil, nil, 0
 	w.row()
 	w.gap, w.title = sectionGap, title
 }
 
+// table starts a table, which may stand in a cell.
+func (w *writer) table() {
+	w.outer = append(w.outer, w.place)
+	w.firstColumn = w.column
+	w.row()
+}
+
+// endTable goes on, in a new line, at the place where the table began.
+func (w *writer) endTable() {
+	w.row()
+	if last := len(w.outer) - 1; last >= 0 {
+		w.place, w.outer = w.outer[last], w.outer[:last]
+	}
+}
+
 // row starts or ends a row of a table.
 func (w *writer) row() {
-	w.inCell, w.column, w.nextColumn, w.tabs = false, 0, 0, 0
+	w.inCell, w.column, w.nextColumn, w.tabs = false, w.firstColumn, w.firstColumn, 0
 	w.line()
 }
 
@@ -127,4 +164,10 @@ func (w *writer) cellAt(column int) {
 // span says how many columns the present cell covers.
 func (w *writer) span(columns int) { w.nextColumn = w.column + min(max(columns, 1), maxColumns) }
 
-func (w *writer) flush() error { return w.out.Flush() }
+// skip leaves columns empty before the next cell.
+func (w *writer) skip(columns int) { w.nextColumn += min(max(columns, 0), maxColumns) }
+
+func (w *writer) flush() error {
+	w.closeBracket()
+	return w.out.Flush()
+}

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -45,7 +46,7 @@ func readXLSX(a *archive, w *writer) error {
 		case "sheet":
 			// The macro modules of old workbooks are sheets without a part.
 			if attribute(element, "id") != "" {
-				return b.readSheet(attribute(element, "name"), related.target(element))
+				return b.readSheet(unescape(attribute(element, "name")), related.target(element))
 			}
 		}
 		return nil
@@ -145,18 +146,40 @@ func (b *workbook) sharedString(number string) (string, error) {
 
 // richText is a string, whole or in runs of different formatting.
 type richText struct {
-	Whole string   `xml:"t"`
-	Runs  []string `xml:"r>t"`
+	Whole string `xml:"t"`
+	Runs  []struct {
+		Format runFormat `xml:"rPr"`
+		Text   string    `xml:"t"`
+	} `xml:"r"`
 }
 
-func (t richText) String() string { return unescape(t.Whole + strings.Join(t.Runs, "")) }
+func (t richText) String() string {
+	if len(t.Runs) == 0 {
+		return unescape(t.Whole)
+	}
+	var text strings.Builder
+	w := newWriter(&text)
+	w.text(unescape(t.Whole))
+	for _, run := range t.Runs {
+		w.shift("r", run.Format.position())
+		w.text(unescape(run.Text))
+		w.leave("r")
+	}
+	_ = w.flush() // A strings.Builder does not fail.
+	return text.String()
+}
 
-// escaped matches the form in which Excel writes control characters, such as _x000D_.
-var escaped = regexp.MustCompile(`_x[[:xdigit:]]{4}_`)
+// escaped matches the form in which Excel and PowerPoint write units of UTF-16, such as _x000D_.
+var escaped = regexp.MustCompile(`(_x[[:xdigit:]]{4}_)+`)
 
 func unescape(text string) string {
 	return escaped.ReplaceAllStringFunc(text, func(match string) string {
-		character, _ := strconv.Unquote(`"\u` + match[2:6] + `"`) // Half a surrogate pair gives "".
-		return character
+		var units []uint16
+		for ; match != ""; match = match[len("_x0000_"):] {
+			unit, _ := strconv.ParseUint(match[2:6], 16, 16)
+			units = append(units, uint16(unit))
+		}
+		// A vertical tab is PowerPoint's line break.
+		return strings.ReplaceAll(string(utf16.Decode(units)), "\v", "\n")
 	})
 }
