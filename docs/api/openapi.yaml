@@ -3816,7 +3816,7 @@ components:
           $ref: "#/components/schemas/TextStatus"
         text_failure: {$ref: "#/components/schemas/TextFailure"}
         text_truncated:
-          description: The file has more text than `file.text.max_bytes`.
+          description: The extraction met one of the limits under `file.text`, so the text is only the start.
           type: boolean
         duration_ms:
           description: Of a voice message, as its sender says.
@@ -3864,7 +3864,7 @@ components:
           description: Empty unless `status` is `done`. It is as untrusted as the file.
           type: string
         truncated:
-          description: The file has more text than this.
+          description: The extraction met a limit before the end of the file.
           type: boolean
         failure: {$ref: "#/components/schemas/TextFailure"}
         detail:

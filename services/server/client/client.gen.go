@@ -1426,7 +1426,7 @@ type File struct {
 	// TextStatus Once the file is served. getFileText has the text.
 	TextStatus TextStatus `json:"text_status,omitzero"`
 
-	// TextTruncated The file has more text than `file.text.max_bytes`.
+	// TextTruncated The extraction met one of the limits under `file.text`, so the text is only the start.
 	TextTruncated bool        `json:"text_truncated,omitzero"`
 	Thumbnails    []Thumbnail `json:"thumbnails"`
 
@@ -1478,7 +1478,7 @@ type FileText struct {
 	// Text Empty unless `status` is `done`. It is as untrusted as the file.
 	Text string `json:"text"`
 
-	// Truncated The file has more text than this.
+	// Truncated The extraction met a limit before the end of the file.
 	Truncated bool `json:"truncated"`
 }
 

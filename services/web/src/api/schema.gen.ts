@@ -2669,7 +2669,7 @@ export interface components {
             /** @description Once the file is served. getFileText has the text. */
             text_status?: components["schemas"]["TextStatus"];
             text_failure?: components["schemas"]["TextFailure"];
-            /** @description The file has more text than `file.text.max_bytes`. */
+            /** @description The extraction met one of the limits under `file.text`, so the text is only the start. */
             text_truncated?: boolean;
             /**
              * Format: int64
@@ -2705,7 +2705,7 @@ export interface components {
             status: components["schemas"]["TextStatus"];
             /** @description Empty unless `status` is `done`. It is as untrusted as the file. */
             text: string;
-            /** @description The file has more text than this. */
+            /** @description The extraction met a limit before the end of the file. */
             truncated: boolean;
             failure?: components["schemas"]["TextFailure"];
             /** @description A sentence that says why there is no text, or that it is cut off. */

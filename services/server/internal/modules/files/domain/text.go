@@ -12,7 +12,7 @@ import (
 type Text struct {
 	// Content is valid UTF-8 without NUL.
 	Content string
-	// Truncated says that the file has more text than Content.
+	// Truncated says that the extraction met a limit before the end of the file.
 	Truncated bool
 	Failure   api.TextFailure
 }

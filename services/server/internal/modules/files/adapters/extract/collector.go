@@ -3,6 +3,7 @@ package extract
 import (
 	"errors"
 	"strings"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -18,10 +19,13 @@ type collector struct {
 	limit   int
 	printed []byte
 	full    bool
+	// grown is set by each Write, and cleared by the goroutine that watches the parser.
+	grown atomic.Bool
 }
 
 // Write returns errFull once more than the limit has arrived.
 func (c *collector) Write(p []byte) (int, error) {
+	c.grown.Store(true)
 	// The few bytes beyond the limit complete the character that crosses it.
 	n := min(len(p), c.limit+utf8.UTFMax-len(c.printed))
 	c.printed = append(c.printed, p[:n]...)
@@ -49,6 +53,16 @@ func (c *collector) result() domain.Text {
 		return domain.Text{Failure: api.TextFailureNoText}
 	}
 	return domain.Text{Content: content, Truncated: cutBefore || cutAfter}
+}
+
+// start is the result of a parser that did not come to its end, and may have stopped inside a character.
+func (c *collector) start() domain.Text {
+	text := c.result()
+	text.Content, text.Truncated = strings.TrimRight(text.Content, "\uFFFD"), true
+	if text.Content == "" {
+		return domain.Text{Failure: api.TextFailureNoText}
+	}
+	return text
 }
 
 // cut shortens text to at most limit bytes, at the start of a character, and reports whether it had to.

@@ -4,9 +4,10 @@
 // every other format to this program, which is started again under the name in
 // childName. Either child reads the file from its standard input, prints the
 // text as it goes, and tells a failure by its exit status. The server kills the
-// child as soon as it has enough text, the time is up, or the child holds too
-// much memory. It measures that memory itself, because macOS does not enforce
-// the resource limits that would do it.
+// child as soon as it has enough text, the time is up, the child holds too much
+// memory, or it has used too much CPU time since it last printed. The server
+// measures these itself, because macOS does not enforce the resource limits that
+// would do it. What a child has printed before it met a limit is kept.
 package extract
 
 import (
@@ -31,23 +32,20 @@ func New(settings config.FileText) *Extractor { return &Extractor{settings: sett
 // Extract returns the text of a file whose type passes [domain.HasText], or why it has none. It moves the
 // file's offset. The error is only for a fault of the machine or a cancelled context.
 func (e *Extractor) Extract(ctx context.Context, file *os.File, mediaType string) (domain.Text, error) {
-	size, err := file.Seek(0, io.SeekEnd)
-	if err != nil {
-		return domain.Text{}, err
-	}
-	if size > e.settings.MaxInputBytes {
-		return domain.Text{Failure: api.TextFailureTooLarge}, nil
-	}
 	if _, err := file.Seek(0, io.SeekStart); err != nil {
 		return domain.Text{}, err
 	}
 	text := &collector{limit: int(e.settings.MaxBytes)}
+	var err error
 	if format := domain.FormatOf(mediaType); format == domain.FormatPDF {
 		err = e.runPDFToText(ctx, file, text)
 	} else {
 		err = e.runParser(ctx, format, file, text)
 	}
 	if cause, ok := errors.AsType[failure](err); ok {
+		if start := text.start(); cause.isLimit() && start.Failure == "" {
+			return start, nil
+		}
 		return domain.Text{Failure: api.TextFailure(cause)}, nil
 	}
 	if err != nil {
@@ -68,5 +66,8 @@ const (
 	errUnknownEncoding = failure(api.TextFailureUnknownEncoding)
 	errToolMissing     = failure(api.TextFailureToolMissing)
 )
+
+// isLimit reports whether the file may be sound, so that the text before the failure is worth keeping.
+func (f failure) isLimit() bool { return f == errTooComplex || f == errTimeout || f == errOutOfMemory }
 
 func (f failure) Error() string { return string(f) }

@@ -31,8 +31,8 @@ const (
 
 func settings() config.FileText {
 	return config.FileText{
-		MaxInputBytes: 100 << 20, MaxBytes: 1 << 20, MaxUnpackedBytes: 200 << 20, MaxEntries: 100,
-		Timeout: time.Minute, MemoryBytes: 512 << 20,
+		MaxBytes: 1 << 20, MaxUnpackedBytes: 200 << 20, MaxEntries: 100,
+		Timeout: time.Minute, StallCPUTime: time.Minute, MemoryBytes: 512 << 20,
 	}
 }
 
@@ -93,8 +93,6 @@ func TestPDF(t *testing.T) {
 	short := settings()
 	short.MaxBytes = 7
 	assert.Equal(t, domain.Text{Content: "Invoice", Truncated: true}, extract(t, short, typePDF, document))
-	short.MaxInputBytes = int64(len(document)) - 1
-	assert.Equal(t, api.TextFailureTooLarge, extract(t, short, typePDF, document).Failure)
 
 	t.Setenv("PATH", t.TempDir())
 	assert.False(t, New(settings()).ReadsPDF())
@@ -115,6 +113,39 @@ func TestEndlessPDFMeetsALimit(t *testing.T) {
 	defer cancel()
 	_, err := New(settings()).Extract(ctx, nameless(t, extracttest.EndlessPDF("")), typePDF)
 	assert.ErrorIs(t, err, context.DeadlineExceeded)
+}
+
+func TestOnlyWorkWithoutTextCountsAsAStall(t *testing.T) {
+	s := settings()
+	s.Timeout, s.StallCPUTime = time.Hour, 200*time.Millisecond
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	text, err := New(s).Extract(ctx, nameless(t, extracttest.EndlessPDF("")), typePDF)
+	require.NoError(t, err)
+	assert.Equal(t, api.TextFailureTimeout, text.Failure)
+
+	// A child that waits, as on a busy machine, uses no CPU time.
+	fakePDFToText(t, "sleep 0.5; printf late")
+	assert.Equal(t, domain.Text{Content: "late"}, extract(t, s, typePDF, nil))
+
+	fakePDFToText(t, `i=0; while [ $((i+=1)) -le 500000 ]; do case $i in *0000) printf .; esac; done`)
+	assert.Equal(t, domain.Text{Content: strings.Repeat(".", 50)}, extract(t, s, typePDF, nil))
+}
+
+func TestTextBeforeALimitIsKept(t *testing.T) {
+	s := settings()
+	s.Timeout, s.StallCPUTime, s.MaxUnpackedBytes = 20*time.Second, 100*time.Millisecond, 1000
+	for script, want := range map[string]domain.Text{
+		`printf 'Gr\303'; while :; do :; done`: {Content: "Gr", Truncated: true},
+		`printf '\f'; while :; do :; done`:     {Failure: api.TextFailureTimeout},
+		"printf start; kill -KILL $$":          {Content: "start", Truncated: true},
+		"printf start; kill -SEGV $$":          {Failure: api.TextFailureDamaged},
+	} {
+		fakePDFToText(t, script)
+		assert.Equal(t, want, extract(t, s, typePDF, nil), script)
+	}
+	longComment := []byte(cellOf("<t>start</t>", strings.Repeat(" ", 1000)))
+	assert.Equal(t, domain.Text{Content: "# A&B\nstart", Truncated: true}, extract(t, s, typeXLSX, longComment))
 }
 
 func TestDeepDocumentRunsOutOfMemory(t *testing.T) {

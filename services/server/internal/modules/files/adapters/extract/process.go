@@ -61,7 +61,7 @@ func (e *Extractor) run(ctx context.Context, p program, file *os.File, text *col
 	_ = syscall.Setpriority(syscall.PRIO_PGRP, group, niceness)
 	confine(cmd.Process.Pid)
 	go func() {
-		stop(e.watch(limited, cmd.Process.Pid))
+		stop(e.watch(limited, cmd.Process.Pid, text))
 		// If pdftotext is a script, its own children would keep the pipes open.
 		endGroup()
 	}()
@@ -82,9 +82,10 @@ func (e *Extractor) run(ctx context.Context, p program, file *os.File, text *col
 }
 
 // watch returns the limit that the process has passed, or nil when ctx ends.
-func (e *Extractor) watch(ctx context.Context, pid int) error {
+func (e *Extractor) watch(ctx context.Context, pid int, text *collector) error {
 	child := process.Process{Pid: int32(pid)} //nolint:gosec // A process id has 32 bits.
 	timeout := time.After(e.settings.Timeout)
+	var usedAtLastText float64
 	for tick := time.Tick(memoryInterval); ; {
 		select {
 		case <-ctx.Done():
@@ -96,6 +97,15 @@ func (e *Extractor) watch(ctx context.Context, pid int) error {
 			memory, err := child.MemoryInfoWithContext(ctx)
 			if err == nil && memory.RSS > uint64(e.settings.MemoryBytes) { //nolint:gosec // The limit is positive.
 				return errOutOfMemory
+			}
+			times, err := child.TimesWithContext(ctx)
+			if err != nil {
+				continue
+			}
+			if used := times.User + times.System; text.grown.Swap(false) {
+				usedAtLastText = used
+			} else if used-usedAtLastText > e.settings.StallCPUTime.Seconds() {
+				return errTimeout
 			}
 		}
 	}
