@@ -71,7 +71,10 @@ func TestEveryViewGetsThePageUnderAStrictPolicy(t *testing.T) {
 		for _, directive := range []string{"default-src 'none';", "script-src 'self';", "frame-ancestors 'none';", "require-trusted-types-for 'script';"} {
 			assert.Contains(t, policy, directive, path)
 		}
-		assert.NotRegexp(t, `unsafe|\*|:`, policy, "it names no host, no scheme and no exception")
+		// A recording that has not been sent plays from a blob.
+		before, after, found := strings.Cut(policy, "; media-src 'self' blob:;")
+		assert.True(t, found, path)
+		assert.NotRegexp(t, `unsafe|\*|:`, before+";"+after, "it names no host, no other scheme and no exception")
 	}
 }
 
