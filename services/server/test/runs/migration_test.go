@@ -84,3 +84,16 @@ func TestUpgrade_AHeldRunKnowsItsFiles(t *testing.T) {
 		s.Anonymous().As(token.Token).Run(idOf("silent")).AwaitedFiles)
 	assert.Equal(t, 1, s.Count("runs WHERE awaited_files IS NOT NULL"))
 }
+
+// followupOfSchema24 gives the silent run a follow-up that is an hour old.
+const followupOfSchema24 = `;
+UPDATE messages SET created_at = created_at - interval '1 hour';
+INSERT INTO run_followups (run_id, message_id, author_id, thread_seq, status)
+VALUES (md5('silent')::uuid, md5('cut')::uuid, md5('alex')::uuid, 2, 'waiting')`
+
+func TestUpgrade_AFollowUpKnowsWhenItWasSent(t *testing.T) {
+	t.Parallel()
+	s := h.UpgradedFrom(t, 24, runsOfSchema24+followupOfSchema24)
+	assert.Equal(t, 1, s.Count(
+		"run_followups f JOIN messages m ON m.id = f.message_id WHERE f.sent_at = m.created_at AND NOT f.held"))
+}
