@@ -117,12 +117,11 @@ func TestDelivery_RoundTripsOfAMention(t *testing.T) {
 	}, w.RoundTrips(func() { w.Alex.Say(w.Main, "@lotse hello") }), "the send")
 	trips := w.RoundTrips(func() { w.Lotse.Poll() })
 	assert.Equal(t, [][]string{
-		{"BEGIN", "SET", "LockThreads"},
-		{"Run", "Followups"},
+		{"BEGIN", "SET", "LockThreadsIfUnchanged", "Run", "Followups"},
 		{"SetTriggerState"},
 		{"Mentions", "Reactions"},
 		{"SetDelivered", "AppendEvents", "COMMIT"},
-	}, trips[len(trips)-5:], "the hand-over")
+	}, trips[len(trips)-4:], "the hand-over")
 }
 
 func TestDelivery_LongPollWakesOnAnotherNode(t *testing.T) {

@@ -2,11 +2,14 @@ package app
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/actor"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/modules/chat"
 	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/runs/domain"
 )
@@ -76,6 +79,13 @@ func (s *Service) deliverInvocation(ctx context.Context, queued activeRun) (toke
 	}
 	err = s.DB.Run(ctx, func(ctx context.Context) error {
 		token = ""
+		// The send has usually just left both threads in the cache, and then their lock costs no round trip.
+		if txn.Optimistic(ctx) {
+			_, err := s.ThreadLocker.LockCached(ctx, queued.TriggerThreadID, queued.ThreadID)
+			if err != nil && !errors.Is(err, chat.ErrNotCached) {
+				return err
+			}
+		}
 		// The row needs no lock, because everything that takes a run out of the state queued locks its threads.
 		r, err := s.lockThreadsOf(ctx, queued.ID, queued.TriggerThreadID, queued.ThreadID)
 		if err != nil || r.State != api.RunStateQueued {
