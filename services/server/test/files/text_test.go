@@ -92,7 +92,7 @@ func TestAFileWithoutTextSaysWhyAndStillDownloads(t *testing.T) {
 		"long": {
 			"Greetings für Sam",
 			api.FileText{Status: api.TextStatusDone, Text: "Greetings f", Truncated: true},
-			"file.text.max_bytes",
+			"only the start",
 		},
 	} {
 		file := checked(w, name, []byte(want.content))
@@ -173,6 +173,16 @@ func TestAFaultOfTheServerIsNamedAndHoldsUpNoOtherFile(t *testing.T) {
 	t.Setenv("PATH", path)
 	backlog(15 * time.Minute)
 	require.Contains(t, fileText(w.Alex, file.ID).Text, "pears")
+}
+
+func TestASlowFileGivesUpItsWorkerAndIsReadInTheBacklog(t *testing.T) {
+	w := newWorld(t, settings(func(f *config.File) { f.Text.QuickTimeout = time.Millisecond }))
+	file := awaitingText(w)
+	w.Exec("DELETE FROM river_job")
+	perform(w, "files.extract_text", file.ID)
+	require.Equal(t, api.TextStatusPending, fileText(w.Alex, file.ID).Status)
+	w.RunJobs()
+	require.Contains(t, fileText(w.Alex, file.ID).Text, "quinces")
 }
 
 func TestALostFileGetsItsTextOnceItIsPutBack(t *testing.T) {

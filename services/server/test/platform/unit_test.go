@@ -112,7 +112,8 @@ func TestSubscribersRunInLockOrder(t *testing.T) {
 			"files.OnThreadMoved",
 			"runs.OnThreadMoved",
 		},
-		"files.FileFinalized": {"runs.OnFileFinalized"},
+		"files.FileFinalized":   {"runs.OnFileFinalized"},
+		"files.FileTextSettled": {"runs.OnFileTextSettled"},
 	}, h.NewServer(t).DB.Subscriptions())
 }
 

@@ -28,7 +28,7 @@ const (
 var noTextBecause = map[api.TextFailure]string{
 	api.TextFailureTooLarge:    "The file is too large for its text to be extracted (file.text.max_input_bytes).",
 	api.TextFailureTooComplex:  "The document unpacks to too much (file.text.max_unpacked_bytes, file.text.max_entries).",
-	api.TextFailureTimeout:     "Extracting the text took too long (file.text.timeout).",
+	api.TextFailureTimeout:     "Extracting the text took too long (file.text.timeout, file.text.stall_cpu_time).",
 	api.TextFailureOutOfMemory: "Extracting the text took too much memory (file.text.memory_bytes).",
 	api.TextFailureDamaged:     "The document is damaged, so its text could not be extracted.",
 	api.TextFailureEncrypted:   "The document needs a password, so its text could not be extracted.",
@@ -65,7 +65,7 @@ func (s *Service) Text(ctx context.Context, fileID ids.ID) (api.FileText, error)
 			return api.FileText{}, err
 		}
 		if text.Text, text.Truncated = string(content), file.TextTruncated; text.Truncated {
-			text.Detail = "This is only the start of the text (file.text.max_bytes)."
+			text.Detail = "This is only the start of the text, because the extraction met one of the limits under file.text."
 		}
 	}
 	return text, nil

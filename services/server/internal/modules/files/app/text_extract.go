@@ -33,8 +33,8 @@ func (ExtractJob) Kind() string { return "files.extract_text" }
 // InsertOpts implements river.JobArgsWithInsertOpts.
 func (ExtractJob) InsertOpts() river.InsertOpts { return textJobs }
 
-// TextBacklogJob extracts the text of one file that is due and has no job: its job has failed or died, it is older
-// than text extraction, or the program that it needs was missing.
+// TextBacklogJob extracts the text of one file that is due and has no job: its job has failed or died, it was too slow
+// for that job, it is older than text extraction, or the program that it needs was missing.
 type TextBacklogJob struct{}
 
 // Kind implements jobs.Args.
@@ -87,16 +87,34 @@ func (s *Service) extractNextDue(ctx context.Context) (found bool, err error) {
 	} else if err != nil {
 		return false, err
 	}
-	if err = s.ExtractText(ctx, ExtractJob{FileID: fileID}); err == nil || ctx.Err() != nil {
+	if err = s.extractText(ctx, fileID); err == nil || ctx.Err() != nil {
 		return true, err
 	}
 	s.Logger.WarnContext(ctx, "the text of a file could not be extracted", "file_id", fileID, "error", err)
 	return true, s.settleText(ctx, fileID, textFailed, domain.Text{Failure: api.TextFailureServerError})
 }
 
-// ExtractText runs an ExtractJob. Two may run for one file: the first to end counts.
+// ExtractText runs an ExtractJob. It hands a slow file to the backlog, which takes only one of the workers.
 func (s *Service) ExtractText(ctx context.Context, job ExtractJob) error {
-	file, err := s.load(ctx, job.FileID)
+	quick, cancel := context.WithTimeout(ctx, s.settings.Text.QuickTimeout)
+	defer cancel()
+	if err := s.extractText(quick, job.FileID); err == nil || quick.Err() == nil {
+		return err
+	}
+	return s.DB.Run(ctx, func(ctx context.Context) error {
+		if err := s.deferred.MakeTextDue(
+			ctx,
+			sqlcgen.MakeTextDueParams{ID: job.FileID, TextDueAt: s.Clock.Now()},
+		); err != nil {
+			return err
+		}
+		return s.Jobs.Insert(ctx, TextBacklogJob{}, nil)
+	})
+}
+
+// extractText may run twice for one file. The first result counts.
+func (s *Service) extractText(ctx context.Context, fileID ids.ID) error {
+	file, err := s.load(ctx, fileID)
 	if err != nil || file.TextDueAt.IsZero() {
 		return ignoreMissing(err)
 	}

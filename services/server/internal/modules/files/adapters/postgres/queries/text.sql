@@ -17,6 +17,9 @@ SELECT file_id, message_id FROM message_attachments WHERE file_id = ANY(@file_id
 -- name: SaveText :exec
 UPDATE files SET extracted_text = $2, text_due_at = $3 WHERE id = $1;
 
+-- name: MakeTextDue :exec
+UPDATE files SET text_due_at = $2 WHERE id = $1 AND text_status = 'pending';
+
 -- name: ClaimDueText :one
 -- visibility: an id, for a job.
 UPDATE files SET text_due_at = @next_due WHERE files.id = (

@@ -46,6 +46,20 @@ func (q *Queries) ExtractedText(ctx context.Context, id uuid.UUID) (zeronull.Tex
 	return extracted_text, err
 }
 
+const makeTextDue = `-- name: MakeTextDue :exec
+UPDATE files SET text_due_at = $2 WHERE id = $1 AND text_status = 'pending'
+`
+
+type MakeTextDueParams struct {
+	ID        uuid.UUID
+	TextDueAt time.Time
+}
+
+func (q *Queries) MakeTextDue(ctx context.Context, arg MakeTextDueParams) error {
+	_, err := q.db.Exec(ctx, makeTextDue, arg.ID, arg.TextDueAt)
+	return err
+}
+
 const messagesOf = `-- name: MessagesOf :many
 SELECT file_id, message_id FROM message_attachments WHERE file_id = ANY($1::uuid[])
 `
