@@ -67,7 +67,7 @@ func (s *Service) planCleaning(ctx context.Context, file record, head []byte) (l
 	}
 	content := s.contentOf(ctx, file, head)
 	// A recording in fragments has its structure spread over all of it, and that is walked several times.
-	const walks = 4
+	const walks = 6
 	content.bytesLeft += walks * file.SizeBytes
 	content.fetchesLeft *= walks
 	plan := location.Find(content, file.SizeBytes, file.MimeType, s.settings.Scan.MaxStructureBytes)

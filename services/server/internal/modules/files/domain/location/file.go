@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"iter"
 	"slices"
 )
 
@@ -26,13 +27,15 @@ func (l *limitedReads) ReadAt(p []byte, at int64) (int, error) {
 // file is a file that is being examined, with the changes found so far. Its methods return no errors. They set
 // damaged instead, after which every read gives zeros and every loop must end.
 type file struct {
-	content io.ReaderAt
+	content *limitedReads
 	size    int64
 	// room is how many more bytes may be remembered.
 	room int64
 
 	patches []patch
 	zeros   []span
+	// shown yields the pixels, the samples and whatever else has to stay. It is walked only if there are changes.
+	shown   []iter.Seq[span]
 	damaged bool
 	// doubt means that something which may hold a location has to stay.
 	doubt bool
@@ -78,7 +81,7 @@ func (f *file) zero(s span) {
 		return
 	}
 	// Padding is no reason to write a file again. Once there is a reason, reading it would be wasted.
-	if (len(f.patches)+len(f.zeros) > 0 || !f.isZero(s)) && f.remember(0) {
+	if (f.changes() > 0 || !f.isZero(s)) && f.remember(0) {
 		f.zeros = append(f.zeros, s)
 	}
 }
@@ -114,11 +117,38 @@ func (f *file) plan(cleanable bool) Plan {
 	for i := 1; i < len(f.patches); i++ {
 		f.require(f.patches[i-1].end() <= f.patches[i].at)
 	}
-	if f.damaged {
+	plan := Plan{Cleans: cleanable, MayRemain: f.doubt, patches: f.patches, zeros: merged(f.zeros)}
+	if !f.damaged && plan.Changes() {
+		f.requireShownIntact(plan)
+	}
+	if !f.require(f.content.left >= 0) {
 		return Plan{MayRemain: true}
 	}
-	return Plan{Cleans: cleanable, MayRemain: f.doubt, patches: f.patches, zeros: merged(f.zeros)}
+	return plan
 }
+
+// requireShownIntact refuses a plan that a wrong offset or length has directed at what the file shows. Only the
+// metadata of a JPEG may change there.
+func (f *file) requireShownIntact(plan Plan) {
+	for _, spans := range f.shown {
+		for s := range spans {
+			if s.end = min(s.end, f.size); plan.touches(s) {
+				metadata, _, _ := f.jpegMetadata(s)
+				for _, segment := range metadata {
+					f.require(!plan.touches(span{s.start, segment.start}))
+					s.start = segment.end
+				}
+				f.require(!plan.touches(s))
+			}
+			if f.damaged {
+				return
+			}
+		}
+	}
+}
+
+// changes grows with each change that does not directly follow the previous one.
+func (f *file) changes() int { return len(f.patches) + len(f.zeros) }
 
 // fields reads numbers one after the other from the span that remains.
 type fields struct {

@@ -44,6 +44,7 @@ func (b *boxFile) cleanItems(meta span) {
 	}
 	list, version, _ := b.versioned(b.child(meta, "iinf"))
 	list.skip(idWidth(version >= 1))
+	var shown []span
 	for entry := range b.children(list.span) {
 		info, version, _ := b.versioned(body(entry))
 		id := info.number(idWidth(version >= 3))
@@ -52,18 +53,21 @@ func (b *boxFile) cleanItems(meta span) {
 		b.require(version >= 2) // Older entries have no type.
 		switch kind, pieces := string(b.read(typeField)), extents[id]; {
 		case slices.Contains(pictureItems, kind):
+			shown = append(shown, pieces...)
 		case kind == "jpeg" && len(pieces) == 1:
+			shown = append(shown, pieces...)
 			b.cleanPicture(pieces[0])
 		case kind == "Exif" && len(pieces) == 1:
 			b.cleanExifItem(pieces[0], typeField)
 		case id != primaryID && slices.Contains([]string{"Exif", "mime", "uri ", blankItem}, kind):
 			b.blankItem(typeField, pieces...)
 		default:
-			b.doubt = true
+			shown, b.doubt = append(shown, pieces...), true
 		}
 		delete(extents, id)
 	}
 	b.require(len(extents) == 0)
+	b.shown = append(b.shown, slices.Values(shown))
 }
 
 func idWidth(wide bool) int64 {

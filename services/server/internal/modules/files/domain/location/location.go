@@ -3,8 +3,9 @@
 // Find reads only the structure of a file and returns a Plan: the ranges to fill with zeros, and the few bytes to
 // replace so that readers skip those ranges. Plan.Apply makes these changes while the file streams past once. The
 // size and every offset stay, so nothing is encoded again and no index has to be rewritten. A damaged file gets no
-// changes at all, because a wrong length would direct them at the picture. JPEG, PNG, GIF and WebP files have no
-// offsets, and package picture rewrites them instead.
+// changes at all, because a wrong length would direct them at the picture. For the same reason each plan is compared
+// with the pixels and samples that the file lists, and dropped if it touches them. JPEG, PNG, GIF and WebP files have
+// no offsets, and package picture rewrites them instead.
 package location
 
 import (
@@ -41,11 +42,16 @@ func Concerns(mediaType string) bool {
 // number of reads in proportion to the size. A file that needs more counts as damaged, and so does any failure of
 // content.
 func Find(content io.ReaderAt, size int64, mediaType string, maxPlanBytes int64) Plan {
+	f, cleanable := examine(content, size, mediaType, maxPlanBytes)
+	return f.plan(cleanable)
+}
+
+func examine(content io.ReaderAt, size int64, mediaType string, maxPlanBytes int64) (f *file, cleanable bool) {
 	const headBytes, planBytesPerRead, fileBytesPerRead = 1 << 10, 8, 64
 	limited := &limitedReads{content, maxPlanBytes/planBytesPerRead + size/fileBytesPerRead}
-	f := &file{content: limited, size: size, room: maxPlanBytes}
+	f = &file{content: limited, size: size, room: maxPlanBytes}
 	head := f.read(span{0, min(size, headBytes)})
-	cleanable := true
+	cleanable = true
 	switch {
 	case tiffStart.Match(head):
 		f.cleanTIFF()
@@ -53,16 +59,16 @@ func Find(content io.ReaderAt, size int64, mediaType string, maxPlanBytes int64)
 		f.cleanBoxFile()
 	case bytes.HasPrefix(head, []byte(idEBML)):
 		f.cleanMatroska()
-	case mediaType == unknownType:
-		cleanable, f.doubt = false, isCameraFormat(head)
-	case strings.HasPrefix(mediaType, "audio/"), strings.HasSuffix(mediaType, "/ogg"):
+	case strings.HasPrefix(mediaType, "audio/"), strings.HasSuffix(mediaType, "/ogg"),
+		mediaType == unknownType && f.startsWith(span{0, size}, soundFormats...):
 		cleanable, f.doubt = false, f.tagsNameLocation()
+	case mediaType == unknownType:
+		cleanable, f.doubt = false, isCameraFormat(head) || isoPosition.Match(head)
 	default:
 		// A JPEG XL file without boxes has no place for metadata.
 		cleanable, f.doubt = false, mediaType != "image/jxl"
 	}
-	f.require(limited.left >= 0)
-	return f.plan(cleanable)
+	return f, cleanable
 }
 
 // startsWithBox knows the first box of MP4, HEIF and JPEG XL files, and those that QuickTime allows.
@@ -71,9 +77,17 @@ func startsWithBox(head []byte) bool {
 	return len(head) >= 8 && slices.Contains(first, string(head[4:8]))
 }
 
-// cameraFormats start the raw formats of Fujifilm, Canon (CRW), Sigma, Minolta and Phase One, and MXF video.
+// cameraFormats start the raw formats of Fujifilm, Canon (CRW), Sigma, Minolta and Phase One, and video in MXF, NUT,
+// WTV, DV and Magic Lantern's format.
 var cameraFormats = []string{
 	"FUJIFILMCCD-RAW", "II\x1a\x00\x00\x00HEAPCCDR", "FOVb", "\x00MRM", "IIII", "\x06\x0e\x2b\x34",
+	"nut/multimedia", "\xb7\xd8\x00\x20\x37\x49\xda\x11", "\x1f\x07\x00\x3f", "\x1f\x07\x00\xbf", "MLVI",
+}
+
+// soundFormats start recordings whose type is not recognised: CAF, the large variants of WAV, WavPack, TTA, TAK, DSD,
+// and anything in RIFF or IFF or behind an ID3 tag.
+var soundFormats = []string{
+	"caff", "RF64", "BW64", "riff", "wvpk", "TTA1", "tBaK", "DSD ", "FRM8", "RIFF", "RIFX", "FORM", "ID3",
 }
 
 // isCameraFormat reports whether a file of no known type is a photo or a video all the same.
@@ -92,18 +106,21 @@ func isCameraFormat(head []byte) bool {
 		slices.ContainsFunc(cameraFormats, func(start string) bool { return bytes.HasPrefix(head, []byte(start)) })
 }
 
-// locationWords matches what ID3, Vorbis comments, iXML and GUANO call a location, and a position after ISO 6709.
-var locationWords = regexp.MustCompile(`location|latitude|loc position|[+-]\d\d\.\d{3,}[+-]\d{3}\.\d{3}`)
+var (
+	// isoPosition matches a position after ISO 6709.
+	isoPosition = regexp.MustCompile(`[+-]\d\d\.\d{3,}[+-]\d{3}\.\d{3}`)
+	// locationWords adds what ID3, Vorbis comments, iXML and GUANO call a location.
+	locationWords = regexp.MustCompile(`location|latitude|loc position|` + isoPosition.String())
+)
+
+func namesLocation(tags []byte) bool {
+	// Without its zeros, UTF-16 reads like ASCII.
+	return picture.HoldsMetadata(tags) || locationWords.Match(bytes.ToLower(bytes.ReplaceAll(tags, []byte{0}, nil)))
+}
 
 // tagsNameLocation looks at both ends of a recording, where all formats of audio keep their tags and cover.
 func (f *file) tagsNameLocation() bool {
 	const tagBytes = 128 << 10
-	for _, end := range []span{{0, min(f.size, tagBytes)}, {max(0, f.size-tagBytes), f.size}} {
-		tags := f.read(end)
-		// Without its zeros, UTF-16 reads like ASCII.
-		if picture.HoldsMetadata(tags) || locationWords.Match(bytes.ToLower(bytes.ReplaceAll(tags, []byte{0}, nil))) {
-			return true
-		}
-	}
-	return false
+	return namesLocation(f.read(span{0, min(f.size, tagBytes)})) ||
+		namesLocation(f.read(span{max(0, f.size-tagBytes), f.size}))
 }

@@ -2,7 +2,9 @@ package location_test
 
 import (
 	"bytes"
+	"encoding/hex"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -52,6 +54,64 @@ func TestARawPhotoKeepsWhatDevelopsIt(t *testing.T) {
 	}
 }
 
+func TestSubtitlesStayAndAPositionInThemMarks(t *testing.T) {
+	t.Parallel()
+	for cue, marked := range map[string]bool{
+		"Vom 12.03.2024 bis 14.03.2024":      false,
+		"From 11.2023 to 03.2024":            false,
+		"Update 10.0.19045 to 10.0.22631":    false,
+		"v1.1000, v1.1001":                   false,
+		"Laps: 1:23.456, 1:24.789":           false,
+		"1.000 bis 2.500 Euro, S01E02, 20°C": false,
+		"3.1415 and 2.7182":                  true,
+		"Meet at GPS 57.0686, -3.6690":       true,
+		"57.069, -3.669":                     true,
+		"57,0686 3,6690":                     true,
+		`N57°04'07.0" W3°40'08.4"`:           true,
+		"57 04 07 N, 3 40 08 W":              true,
+		"Latitude: 57.07":                    true,
+	} {
+		t.Run(cue, func(t *testing.T) {
+			t.Parallel()
+			for name, arguments := range map[string]string{"a.mp4": "-c:s mov_text", "a.mkv": ""} {
+				plan := find(locationtest.NewStudio(t).WithCues(name, arguments, cue, cue))
+				require.False(t, plan.Changes(), name)
+				require.Equal(t, marked, plan.MayRemain, name)
+			}
+		})
+	}
+}
+
+func TestOnlyATrackOfMostlyTelemetryGoes(t *testing.T) {
+	t.Parallel()
+	studio, reading := locationtest.NewStudio(t), locationtest.DroneText
+	few := find(studio.WithCues("a.mp4", "-c:s mov_text", "Welcome", reading, reading, "Goodbye"))
+	require.False(t, few.Changes())
+	require.True(t, few.MayRemain)
+	most := find(studio.WithCues("a.mp4", "-c:s mov_text", "Take-off", reading, reading))
+	require.True(t, most.Changes())
+	require.False(t, most.MayRemain)
+}
+
+func TestTheClipOfAnAttachedMotionPhotoMarks(t *testing.T) {
+	t.Parallel()
+	require.True(t, find(locationtest.NewStudio(t).WithMotionPhoto()).MayRemain)
+}
+
+func TestAClippingPathStays(t *testing.T) {
+	t.Parallel()
+	photo := sample(t, "retouched.tiff")
+	require.Contains(t, string(apply(t, find(photo), bytes.NewReader(photo))), locationtest.ClippingPath)
+}
+
+func TestAChangedClusterLosesItsChecksum(t *testing.T) {
+	t.Parallel()
+	checksums := regexp.MustCompile(`1f43b675(..){1,8}?bf84`)
+	video := sample(t, "lapse.mkv")
+	count := func(content []byte) int { return len(checksums.FindAllString(hex.EncodeToString(content), -1)) }
+	require.Equal(t, count(video)-1, count(apply(t, find(video), bytes.NewReader(video))))
+}
+
 func TestACutFileIsCleanedOrMarked(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"photo.heic", "raw.nef", "action-fragments.mp4", "keys.mov", "clip.webm"} {
@@ -99,7 +159,11 @@ func TestHostileStructuresEnd(t *testing.T) {
 
 func fuzz(f *testing.F, seeds ...string) {
 	for _, name := range seeds {
-		f.Add(sample(f, name))
+		record := locationtest.Located[name]
+		if record == nil {
+			record = locationtest.Uncleanable[name]
+		}
+		f.Add(record(locationtest.NewStudio(f)))
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
 		plan := find(content)
@@ -108,13 +172,40 @@ func fuzz(f *testing.F, seeds ...string) {
 		require.Equal(t, cleaned, apply(t, plan, iotest.OneByteReader(bytes.NewReader(content))))
 		if !plan.Cleans {
 			require.False(t, plan.Changes())
+			return
+		}
+		for _, shown := range location.Shown(content, planBytes) {
+			before, after := content[shown[0]:shown[1]], cleaned[shown[0]:shown[1]]
+			if bytes.HasPrefix(before, []byte("\xff\xd8\xff")) {
+				before, after = withoutMetadata(before), withoutMetadata(after)
+			}
+			require.True(t, bytes.Equal(before, after), "the plan changes the pixels or samples at %v", shown)
 		}
 	})
 }
 
-func FuzzMovie(f *testing.F) {
-	fuzz(f, "tagged.mp4", "memo.m4a", "frames.mov", "action.mp4", "action-chained.mp4", "drone.mp4", "dashcam.mp4")
+// withoutMetadata returns a JPEG with zeros in the segments that are cleaned on purpose.
+func withoutMetadata(jpeg []byte) []byte {
+	jpeg = bytes.Clone(jpeg)
+	for rest := jpeg[2:]; len(rest) >= 4 && rest[0] == 0xff && rest[1] != 0xda && rest[1] != 0xd9; {
+		end := 1
+		if rest[1] != 0xff {
+			end = min(len(rest), max(4, 2+int(rest[2])<<8+int(rest[3])))
+		}
+		if bytes.IndexByte([]byte("\xe1\xeb\xed\xfe"), rest[1]) != -1 {
+			clear(rest[4:end])
+		}
+		rest = rest[end:]
+	}
+	return jpeg
 }
-func FuzzHEIF(f *testing.F)     { fuzz(f, "photo.heic", "sequence.avifs", "photo.jxl") }
-func FuzzTIFF(f *testing.F)     { fuzz(f, "pages.tiff", "big-intel.tiff", "raw.nef") }
-func FuzzMatroska(f *testing.F) { fuzz(f, "clip.mkv", "clip.webm") }
+
+func FuzzMovie(f *testing.F) {
+	fuzz(f, "tagged.mp4", "memo.m4a", "frames.mov", "action.mp4", "action-chained.mp4", "drone.mp4", "dashcam.mp4",
+		"lapse.mp4", "misdirected.mp4", "handler.mov")
+}
+func FuzzHEIF(f *testing.F) { fuzz(f, "photo.heic", "sequence.avifs", "photo.jxl") }
+func FuzzTIFF(f *testing.F) {
+	fuzz(f, "pages.tiff", "big-intel.tiff", "raw.nef", "retouched.tiff", "stale.tiff")
+}
+func FuzzMatroska(f *testing.F) { fuzz(f, "clip.mkv", "clip.webm", "lapse.mkv", "drawn.mkv") }

@@ -14,6 +14,8 @@ const (
 	idVoid         = "\xec"
 	idChecksum     = "\xbf"
 	idTrackNumber  = "\xd7"
+	idCodec        = "\x86"
+	idEncodings    = "\x6d\x80"
 	idCluster      = "\x1f\x43\xb6\x75"
 	idBlockGroup   = "\xa0"
 	idBlock        = "\xa1"
@@ -37,10 +39,26 @@ var keptMatroskaTags = []string{
 
 func content(e ebml.Element) span { return span{e.Body, e.End} }
 
-// cleanMatroska reads the file as one flat list, by stepping into the elements that may have no size.
+// fontStarts start the only attachments that are known to hold no location.
+var fontStarts = []string{"\x00\x01\x00\x00", "OTTO", "true", "ttcf", "wOFF", "wOF2"}
+
+// blockKind says what the blocks of a track are examined for.
+type blockKind int
+
+const (
+	cueBlocks blockKind = iota + 1
+	// firstFrame becomes stillFrames, or ends the watch on its track.
+	firstFrame
+	stillFrames
+)
+
+// cleanMatroska reads the file as one flat list, by stepping into the elements that may have no size. No two elements
+// of that list overlap, so no change can reach the frames of another.
 func (f *file) cleanMatroska() {
-	const longestText, longestHeader = 4 << 10, 12
-	var subtitles []int64
+	const longestHeader = 12
+	var watched map[int64]blockKind
+	// checksums has the first and the latest of the current cluster: its own, and that of a group of blocks.
+	var checksums []ebml.Element
 	for at := int64(0); at < f.size && !f.damaged; {
 		e, err := ebml.Read(f.content, at, f.size)
 		// A recording that breaks off within its frames has lost nothing that describes it.
@@ -54,22 +72,55 @@ func (f *file) cleanMatroska() {
 		case ebml.Segment:
 			at = e.Body
 		case idCluster, idBlockGroup:
-			if e.Unsized || len(subtitles) > 0 {
+			if e.ID == idCluster {
+				checksums = nil
+			}
+			// Blocks that precede the list of tracks cannot be judged.
+			f.doubt = f.doubt || watched == nil
+			if e.Unsized || len(watched) > 0 {
 				at = e.Body
 			}
+		case idChecksum:
+			checksums = append(checksums[:min(len(checksums), 1)], e)
 		case idBlock, idSimpleBlock:
-			// A block starts with the number of its track, whose highest bit says that it has one byte.
-			if len(subtitles) > 0 && e.End > e.Body && slices.Contains(subtitles, f.fields(content(e)).number(1)^0x80) {
-				f.doubt = f.doubt || coordinates.MatchString(f.startOf(content(e), longestText))
+			before := f.changes()
+			if f.cleanBlock(content(e), watched); f.changes() > before {
+				for _, checksum := range checksums {
+					f.void(checksum)
+				}
+				checksums = nil
 			}
 		case ebml.Tracks:
-			subtitles = f.subtitleTracks(e)
+			watched = f.watchedTracks(e)
 		case idTags, idAttachments:
 			f.cleanElement(e, 0)
 		case idVoid:
 			f.zero(content(e))
 		}
 		f.require(!e.Unsized || at == e.Body)
+	}
+}
+
+// cleanBlock handles a block, which starts with the number of its track, a time and flags.
+func (f *file) cleanBlock(block span, watched map[int64]blockKind) {
+	// The highest bit of the number says that it has one byte.
+	const headerBytes, oneByte, lacingFlags = 4, 0x80, 0x06
+	if len(watched) == 0 || block.size() <= headerBytes {
+		return
+	}
+	header, data := f.read(span{block.start, block.start + headerBytes}), span{block.start + headerBytes, block.end}
+	number := int64(header[0] ^ oneByte)
+	switch kind := watched[number]; {
+	case header[0]&oneByte == 0, kind != 0 && header[headerBytes-1]&lacingFlags != 0:
+		// The data of such a block starts later, or is that of several frames.
+		f.doubt = true
+	case kind == cueBlocks:
+		f.doubt = f.doubt || data.size() > pieceBytes || mayNamePosition(f.startOf(data, pieceBytes))
+	case kind == stillFrames, kind == firstFrame && f.isStill(data):
+		watched[number] = stillFrames
+		f.cleanPicture(data)
+	default:
+		delete(watched, number)
 	}
 }
 
@@ -84,34 +135,43 @@ func (f *file) elements(parent ebml.Element) iter.Seq[ebml.Element] {
 	}
 }
 
-// subtitleTracks returns their numbers. A track of any other data cannot be judged.
-func (f *file) subtitleTracks(tracks ebml.Element) (numbers []int64) {
+// watchedTracks returns the tracks of video and of text by their numbers. A track of any other data cannot be judged,
+// and neither can text or pictures that are compressed once more.
+func (f *file) watchedTracks(tracks ebml.Element) map[int64]blockKind {
 	const video, audio, subtitle, mostTracks = 1, 2, 0x11, 126
+	watched := map[int64]blockKind{}
 	for entry := range f.elements(tracks) {
 		if entry.ID != ebml.TrackEntry {
 			continue
 		}
-		values := map[string]int64{}
+		values := map[string]span{}
 		for e := range f.elements(entry) {
-			if e.ID == idTrackNumber || e.ID == ebml.TrackType {
-				values[e.ID] = f.fields(content(e)).number(min(e.End-e.Body, 8))
+			if slices.Contains([]string{idTrackNumber, ebml.TrackType, idCodec, idEncodings}, e.ID) {
+				values[e.ID] = content(e)
 			}
 		}
-		kind, number := values[ebml.TrackType], values[idTrackNumber]
-		if kind == subtitle && number <= mostTracks && !slices.Contains(numbers, number) {
-			numbers = append(numbers, number)
-		} else if kind != video && kind != audio {
+		numberOf := func(id string) int64 { return f.fields(values[id]).number(min(values[id].size(), 8)) }
+		kind, number, encoded := numberOf(ebml.TrackType), numberOf(idTrackNumber), values[idEncodings].size() > 0
+		switch {
+		case kind == audio, kind == subtitle && f.startsWith(values[idCodec], "S_VOBSUB", "S_HDMV/PGS", "S_DVBSUB"):
+		case number > mostTracks:
+			f.doubt = true
+		case kind == video && (!encoded || !f.startsWith(values[idCodec], "V_MJPEG", "V_MS/VFW", "V_QUICKTIME")):
+			watched[number] = firstFrame
+		case kind == subtitle && !encoded:
+			watched[number] = cueBlocks
+		default:
 			f.doubt = true
 		}
 	}
-	return numbers
+	return watched
 }
 
 // cleanElement cleans the tags or the attachments, or an element at that depth within them.
 func (f *file) cleanElement(parent ebml.Element, depth int) {
 	const deepest = 8
 	var checksum ebml.Element
-	before := len(f.patches) + len(f.zeros)
+	before := f.changes()
 	f.require(depth <= deepest)
 	for e := range f.elements(parent) {
 		switch {
@@ -121,11 +181,11 @@ func (f *file) cleanElement(parent ebml.Element, depth int) {
 			f.void(e)
 		case e.ID == idTag, e.ID == idSimpleTag, e.ID == idAttachedFile:
 			f.cleanElement(e, depth+1)
-		case e.ID == idFileData:
+		case e.ID == idFileData && !f.startsWith(content(e), fontStarts...):
 			f.cleanPicture(content(e))
 		}
 	}
-	if checksum.ID != "" && len(f.patches)+len(f.zeros) > before {
+	if checksum.ID != "" && f.changes() > before {
 		f.void(checksum)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"slices"
+	"sort"
 )
 
 // Plan says what can be done about the location in one file.
@@ -33,6 +34,14 @@ func (p patch) end() int64 { return p.at + int64(len(p.data)) }
 
 // Changes reports whether there is anything to remove.
 func (p Plan) Changes() bool { return len(p.patches)+len(p.zeros) > 0 }
+
+// touches reports whether the plan changes a byte of s.
+func (p Plan) touches(s span) bool {
+	i := sort.Search(len(p.patches), func(i int) bool { return p.patches[i].end() > s.start })
+	j := sort.Search(len(p.zeros), func(j int) bool { return p.zeros[j].end > s.start })
+	return s.size() > 0 &&
+		(i < len(p.patches) && p.patches[i].at < s.end || j < len(p.zeros) && p.zeros[j].start < s.end)
+}
 
 // Apply returns the cleaned file. original must be at its start.
 func (p Plan) Apply(original io.Reader) io.Reader { return &cleaned{original: original, rest: p} }

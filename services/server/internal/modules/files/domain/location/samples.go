@@ -2,6 +2,7 @@ package location
 
 import (
 	"iter"
+	"math"
 
 	"example.com/bothy/services/server/internal/modules/files/domain/isobox"
 )
@@ -33,7 +34,24 @@ func (b *boxFile) samples(t track, fragments []isobox.Box) iter.Seq[span] {
 			return
 		}
 		for _, fragment := range fragments {
-			if !b.fragmentSamples(t, fragment, inMedia) {
+			if !b.fragmentSamples(map[int64]bool{t.id: true}, fragment, inMedia) {
+				return
+			}
+		}
+	}
+}
+
+// allSamples yields the samples of several tracks wherever they lie, and walks the fragments only once.
+func (b *boxFile) allSamples(tracks []track, fragments []isobox.Box) iter.Seq[span] {
+	return func(yield func(span) bool) {
+		ids := map[int64]bool{}
+		for _, t := range tracks {
+			if ids[t.id] = true; !b.tableSamples(t, yield) {
+				return
+			}
+		}
+		for _, fragment := range fragments {
+			if !b.fragmentSamples(ids, fragment, yield) {
 				return
 			}
 		}
@@ -56,7 +74,8 @@ func (f *file) chunkStarts(t track) iter.Seq[int64] {
 	}
 }
 
-// tableSamples reports whether yield wants more.
+// tableSamples reports whether yield wants more. Uncompressed sound has thousands of samples a second, so sound whose
+// samples have one size comes in whole chunks.
 func (f *file) tableSamples(t track, yield func(span) bool) bool {
 	const ruleBytes = 12
 	sizes, _, _ := f.versioned(f.child(t.table, "stsz"))
@@ -74,7 +93,14 @@ func (f *file) tableSamples(t track, yield func(span) bool) bool {
 			rules.skip(4)
 			rulesLeft--
 		}
-		for n := min(perChunk, left); n > 0; n, left = n-1, left-1 {
+		if size := f.fields(commonSize).number(4); t.handler == "soun" && size > 0 {
+			n := min(perChunk, left)
+			if left -= n; !yield(span{at, at + f.soundBytes(t, n, size)}) {
+				return false
+			}
+			continue
+		}
+		for n := min(perChunk, left); n > 0 && !f.damaged; n, left = n-1, left-1 {
 			// Reading it for each sample lets the limit on reads end a table of billions.
 			size := f.fields(commonSize).number(4)
 			if size == 0 {
@@ -87,6 +113,34 @@ func (f *file) tableSamples(t track, yield func(span) bool) bool {
 		}
 	}
 	return f.require(left == 0)
+}
+
+// soundBytes returns the size of n samples of sound. Old QuickTime files state a size of 1, and leave the true one to
+// the description of the track.
+func (f *file) soundBytes(t track, n, size int64) int64 {
+	const versionAt, bitsPerByte = 24, 8
+	if size == 1 {
+		r := f.fields(f.child(t.table, "stsd"))
+		r.skip(versionAt)
+		version := r.number(2)
+		r.skip(6)
+		channels, bits := r.number(2), r.number(2)
+		switch {
+		case version == 1 && r.size() >= 20:
+			r.skip(8)
+			samplesPerPacket := max(r.number(4), 1)
+			r.skip(4)
+			n, size = n/samplesPerPacket, r.number(4)
+		case version == 0 && (t.format == "ulaw" || t.format == "alaw"):
+			size = channels
+		case version == 0:
+			size = channels * bits / bitsPerByte
+		}
+	}
+	if !f.require(size > 0 && n <= math.MaxInt32) {
+		return 0
+	}
+	return min(n*size, f.size)
 }
 
 // readDefaultSizes notes where the trex boxes state the size of a sample whose fragment does not.
@@ -104,7 +158,7 @@ func (b *boxFile) readDefaultSizes(extends span) {
 
 // fragmentSamples reports whether yield wants more. It follows all tracks, because the samples of one can start
 // where those of the previous one end.
-func (b *boxFile) fragmentSamples(t track, fragment isobox.Box, yield func(span) bool) bool {
+func (b *boxFile) fragmentSamples(ids map[int64]bool, fragment isobox.Box, yield func(span) bool) bool {
 	at := fragment.Start
 	for part := range b.children(body(fragment)) {
 		if part.Type != "traf" {
@@ -142,7 +196,7 @@ func (b *boxFile) fragmentSamples(t track, fragment isobox.Box, yield func(span)
 				r.optional(flags & hasFlags)
 				r.optional(flags & hasTimeShifts)
 				sample := span{at, at + b.fields(sizeField).number(4)}
-				if id == t.id && !yield(sample) {
+				if ids[id] && !yield(sample) {
 					return false
 				}
 				at = sample.end

@@ -10,11 +10,15 @@ import (
 var tiffStart = regexp.MustCompile(`^(II[*+U]\x00|MM\x00[*+]|IIR[OS]|MMOR)`)
 
 const (
+	lastGPSTag       = 0x001f
 	tagPhotometric   = 0x0106
 	tagMake          = 0x010f
 	tagStripOffsets  = 0x0111
 	tagStripLengths  = 0x0117
 	tagCompression   = 0x0103
+	tagTileOffsets   = 0x0144
+	tagTileLengths   = 0x0145
+	tagPhotoshop     = 0x8649
 	tagSubIFDs       = 0x014a
 	tagPreviewOffset = 0x0201
 	tagPreviewLength = 0x0202
@@ -25,11 +29,12 @@ const (
 	tagMakerNote     = 0x927c
 	tagDNGVersion    = 0xc612
 	tagDNGPrivate    = 0xc634
+	tagPadding       = 0xea1c
 )
 
-// removedTags hold XMP, IPTC, the resources of Photoshop, the camera's comment, the original inside a DNG, and C2PA.
+// removedTags hold XMP, IPTC, the camera's comment, the original inside a DNG, and C2PA.
 // Unknown tags stay: scanners, microscopes and cameras keep in them what their files cannot be read without.
-var removedTags = []int64{0x02bc, 0x83bb, 0x8649, 0x9286, 0xc68c, 0xcd41}
+var removedTags = []int64{0x02bc, 0x83bb, 0x9286, 0xc68c, 0xcd41}
 
 // removedNikonTags hold the name of the place, and the edits of Nikon's software with their IPTC.
 var removedNikonTags = []int64{0x0039, 0x0e01}
@@ -188,6 +193,8 @@ func (f *file) cleanTIFF() {
 		if offset := t.first(d, tagGPSIFD); offset != 0 {
 			positions := t.readDirectory(offset)
 			for _, e := range positions.entries {
+				// Any other tag shows that the pointer is stale.
+				t.require(e.tag <= lastGPSTag || e.tag == tagPadding)
 				t.zero(e.value)
 			}
 			t.zero(positions.span)
@@ -198,9 +205,45 @@ func (f *file) cleanTIFF() {
 		// The coordinates of a map are its content.
 		t.doubt = t.doubt ||
 			slices.ContainsFunc(d.entries, func(e entry) bool { return e.tag == tagTiePoints || e.tag == tagTransform })
+		if resources, found := d.find(tagPhotoshop); found {
+			t.cleanPhotoshopResources(resources.value)
+		}
 		t.cleanPreviews(d, removed)
 		t.remove(d, removed)
 	})
+	f.shown = append(f.shown, func(yield func(span) bool) {
+		more := true
+		t.eachDirectory(first, func(d directory) { more = more && t.shownBy(d, removed, yield) })
+	})
+}
+
+// shownBy yields the strips, the tiles, the preview and the values of a directory that stay as they are. It reports
+// whether yield wants more.
+func (t tiff) shownBy(d directory, removed []int64, yield func(span) bool) bool {
+	for _, e := range d.entries {
+		stays := e.tag != tagMakerNote && e.tag != tagPhotoshop && !slices.Contains(removed, e.tag)
+		if stays && e.value.size() > t.offsetWidth && !yield(e.value) {
+			return false
+		}
+	}
+	for _, tags := range [][2]int64{
+		{tagStripOffsets, tagStripLengths}, {tagTileOffsets, tagTileLengths}, {tagPreviewOffset, tagPreviewLength},
+	} {
+		offsets, _ := d.find(tags[0])
+		lengths, _ := d.find(tags[1])
+		starts, sizes := t.numbers(offsets.value), t.numbers(lengths.value)
+		for starts.size() > 0 && !t.damaged {
+			// Pixels without a length may reach to the end.
+			pixels := span{starts.number(offsets.value.size() / offsets.count), t.size}
+			if sizes.size() > 0 {
+				pixels.end = pixels.start + sizes.number(lengths.value.size()/lengths.count)
+			}
+			if !yield(pixels) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // camera returns the maker in upper case, and whether this is a raw photo in that maker's own format. Such a photo

@@ -3,7 +3,6 @@ package location
 import (
 	"bytes"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,17 +10,16 @@ import (
 )
 
 var (
-	// playedTracks are the handlers of video, sound, image sequences, transparency, time codes and closed captions.
-	playedTracks = []string{"vide", "soun", "pict", "auxv", "tmcd", "clcp"}
+	// pictureTracks are the handlers of video, image sequences and transparency.
+	pictureTracks = []string{"vide", "pict", "auxv"}
+	// playedTracks add sound, time codes and closed captions.
+	playedTracks = append([]string{"soun", "tmcd", "clcp"}, pictureTracks...)
 	textTracks   = []string{"text", "sbtl", "subt", "subp"}
+	dataTracks   = []string{"meta", "camm", "data"}
 	// rawFormats start the sample formats of Canon's CR3, Blackmagic RAW and ProRes RAW. They cannot be developed
 	// without their maker's metadata.
-	rawFormats  = []string{"CRAW", "br", "apr"}
-	jpegFormats = []string{"jpeg", "mjpa", "MJPG"}
+	rawFormats = []string{"CRAW", "br", "apr"}
 )
-
-// coordinates matches two numbers with as many decimals as a position has.
-var coordinates = regexp.MustCompile(`(?s)\d\.\d{4}.*\d\.\d{4}`)
 
 // track is a trak box and what it says about its samples.
 type track struct {
@@ -30,6 +28,8 @@ type track struct {
 	handler, format string
 	// table is the content of its stbl box.
 	table span
+	// playable is true if it has the header of picture or sound, whatever its handler says.
+	playable bool
 }
 
 // cleanSamples cleans what lies in the mdat boxes. top has the other boxes of the file.
@@ -45,9 +45,13 @@ func (b *boxFile) cleanSamples(top []isobox.Box) {
 		return
 	}
 	fragments := slices.DeleteFunc(top, func(box isobox.Box) bool { return box.Type != "moof" })
+	var kept []track
 	for _, t := range tracks {
-		b.cleanTrack(t, fragments)
+		if b.cleanTrack(t, fragments) {
+			kept = append(kept, t)
+		}
 	}
+	b.shown = append(b.shown, b.allSamples(kept, fragments))
 	if slices.ContainsFunc(tracks, func(t track) bool { return t.handler == "vide" }) && len(b.media) > 0 {
 		b.cleanBetweenFrames(b.media[0])
 	}
@@ -68,58 +72,54 @@ func (b *boxFile) readTracks(movie isobox.Box) (tracks []track) {
 		t := track{box: box, id: header.number(4), handler: b.handler(media), table: b.child(media, "minf", "stbl")}
 		descriptions := b.startOf(b.child(t.table, "stsd"), formatAt+4)
 		t.format = descriptions[min(formatAt, len(descriptions)):]
+		t.playable = b.child(media, "minf", "vmhd").size()+b.child(media, "minf", "smhd").size() > 0
 		b.require(t.handler != "")
 		tracks = append(tracks, t)
 	}
 	return tracks
 }
 
-func (b *boxFile) cleanTrack(t track, fragments []isobox.Box) {
+// cleanTrack reports whether the track stays.
+func (b *boxFile) cleanTrack(t track, fragments []isobox.Box) (stays bool) {
 	samples := b.samples(t, fragments)
-	isPlayed := slices.Contains(playedTracks, t.handler)
 	switch {
-	case isPlayed && slices.Contains(jpegFormats, t.format):
-		for sample := range samples {
-			b.cleanPicture(sample)
-		}
-	case isPlayed:
+	case slices.Contains(playedTracks, t.handler):
 		b.require(!slices.ContainsFunc(rawFormats, func(raw string) bool { return strings.HasPrefix(t.format, raw) }))
 		for start := range b.chunkStarts(t) {
 			b.inMedia(span{start, start})
 		}
-	case slices.Contains(textTracks, t.handler) && !b.isTelemetry(t, samples):
-	default:
-		for sample := range samples {
-			b.zero(sample)
+		if slices.Contains(pictureTracks, t.handler) {
+			b.cleanFrames(samples)
 		}
-		// Fragments refer to their track, and count their offsets from each other. There it stays, with empty samples.
-		if len(fragments) == 0 {
-			b.blankBox(t.box)
+		return true
+	case slices.Contains(textTracks, t.handler):
+		if !b.isTelemetry(t, samples) {
+			return true
 		}
+	case t.playable || !slices.Contains(dataTracks, t.handler):
+		b.doubt = true
+		return true
 	}
-}
-
-// isTelemetry tells the text tracks of drones and dashboard cameras from subtitles and chapters.
-func (f *file) isTelemetry(t track, samples iter.Seq[span]) bool {
-	const longestText = 4 << 10
 	for sample := range samples {
-		text := f.read(span{sample.start, min(sample.end, sample.start+longestText)})
-		if coordinates.Match(text) {
-			return true
-		}
-		if t.format != "text" && t.format != "tx3g" || sample.size() < 2 {
-			continue
-		}
-		// These two formats start with the length of the text, which has zeros only in UTF-16.
-		length := int(text[0])<<8 | int(text[1])
-		words := text[2:min(len(text), 2+length)]
-		isUTF16 := bytes.HasPrefix(words, []byte("\xfe\xff")) || bytes.HasPrefix(words, []byte("\xff\xfe"))
-		if int64(2+length) > sample.size() || !isUTF16 && bytes.Contains(words, []byte{0}) ||
-			length == 0 && bytes.HasPrefix(text[2:], []byte("PNDM")) {
-			return true
-		}
+		b.zero(sample)
+	}
+	// Fragments refer to their track, and count their offsets from each other. There it stays, with empty samples.
+	if len(fragments) == 0 {
+		b.blankBox(t.box)
 	}
 	return false
+}
+
+// cleanFrames cleans a video that consists of still pictures. Its first frame tells, because the names of formats
+// do not.
+func (f *file) cleanFrames(frames iter.Seq[span]) {
+	stills := false
+	for frame := range frames {
+		if stills = stills || f.isStill(frame); !stills {
+			return
+		}
+		f.cleanPicture(frame)
+	}
 }
 
 // cleanBetweenFrames looks for what cameras write into the video data itself. They do so every second, so a video

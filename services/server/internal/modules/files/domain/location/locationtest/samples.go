@@ -3,6 +3,7 @@ package locationtest
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -54,9 +55,40 @@ func (s Studio) heif(name string) []byte {
 
 // subtitled returns a film with text as its two subtitles.
 func (s Studio) subtitled(name, text, arguments string) []byte {
-	s.write("text.srt", []byte("1\n00:00:00,000 --> 00:00:01,000\n"+text+"\n\n"+
-		"2\n00:00:01,000 --> 00:00:02,000\n"+text+"\n"))
+	return s.WithCues(name, arguments, text, text)
+}
+
+// WithCues returns a film with one subtitle for each second. The arguments are for ffmpeg.
+func (s Studio) WithCues(name, arguments string, cues ...string) []byte {
+	var text []byte
+	for i, cue := range cues {
+		text = fmt.Appendf(text, "%d\n00:00:%02d,000 --> 00:00:%02d,000\n%s\n\n", i+1, i, i+1, cue)
+	}
+	s.write("text.srt", text)
 	return s.ffmpeg(name, "-i text.srt "+film+arguments)
+}
+
+// timeLapse returns a film whose frames are a plain picture and then one with a location, in the format of extension.
+func (s Studio) timeLapse(name, extension string) []byte {
+	s.ffmpeg("1"+extension, pictures+"-frames:v 1")
+	s.ffmpeg("2"+extension, pictures+"-frames:v 1")
+	s.run("exiftool -overwrite_original -GPSLatitude=57.0686 -XMP:City=" + Place + " 2" + extension)
+	return s.ffmpeg(name, "-framerate 1 -i %d"+extension+" -c copy")
+}
+
+// WithMotionPhoto returns a Matroska film with a photo attached, which a clip with a location follows.
+func (s Studio) WithMotionPhoto() []byte {
+	s.write("motion.jpg", append(s.photo(), s.ffmpeg("a.mov", film+located)...))
+	return s.ffmpeg("a.mkv", film+"-attach motion.jpg -metadata:s:t mimetype=image/jpeg")
+}
+
+// misdirected returns a film whose track of camera motion claims to start where the frames do.
+func (s Studio) misdirected() []byte {
+	const firstOffsetAt = 12
+	content := s.actionCamera("")
+	frames, motion := bytes.Index(content, []byte("stco")), bytes.LastIndex(content, []byte("stco"))
+	copy(content[motion+firstOffsetAt:][:4], content[frames+firstOffsetAt:])
+	return content
 }
 
 // actionCamera returns a film with a track of camera motion, made from one of subtitles of the same size.
@@ -134,15 +166,20 @@ var Located = map[string]func(s Studio) []byte{
 		return s.ffmpeg("a.m4a",
 			"-i photo.jpg "+sound+located+"-map 0 -map 1 -c:v copy -disposition:v attached_pic -metadata title=Minutes")
 	},
+	"uncompressed.mov": func(s Studio) []byte { return s.ffmpeg("a.mov", film+located+"-ac 2 -c:a pcm_s16le") },
+	"adpcm.mov":        func(s Studio) []byte { return s.ffmpeg("a.mov", film+located+"-c:a adpcm_ima_qt") },
 	"frames.mov": func(s Studio) []byte {
 		s.photo()
 		return s.ffmpeg("a.mov", "-i photo.jpg -c copy")
 	},
+	"lapse.mp4":            func(s Studio) []byte { return s.timeLapse("a.mp4", ".jpg") },
+	"lapse.mkv":            func(s Studio) []byte { return s.timeLapse("a.mkv", ".jpg") },
+	"retouched.tiff":       func(Studio) []byte { return retouched() },
 	"action.mp4":           func(s Studio) []byte { return s.actionCamera("") },
 	"action-fragments.mp4": func(s Studio) []byte { return s.actionCamera(inPieces) },
 	"action-chained.mp4":   func(s Studio) []byte { return s.actionCamera(inPieces + "+omit_tfhd_offset") },
 	"action-streamed.mp4":  func(s Studio) []byte { return s.actionCamera(inPieces + "+default_base_moof") },
-	"drone.mp4":            func(s Studio) []byte { return s.subtitled("a.mp4", droneText, "-c:s mov_text") },
+	"drone.mp4":            func(s Studio) []byte { return s.subtitled("a.mp4", DroneText, "-c:s mov_text") },
 	"dashcam.mp4": func(s Studio) []byte {
 		block := Box("free", []byte("GPS "+position), make([]byte, 100))
 		return s.InLastBox(s.ffmpeg("a.mp4", film+"-movflags faststart"), slices.Concat(block, []byte("frame"), block))
@@ -154,7 +191,8 @@ var Located = map[string]func(s Studio) []byte{
 	"clip.webm": func(s Studio) []byte { return s.ffmpeg("a.webm", film+located+"-c:v libvpx -live 1") },
 }
 
-const droneText = "F/2.8, SS 320, ISO 100, EV 0, GPS (-3.6690, 57.0686, 19), D 24.26m, H 6.00m"
+// DroneText is what a drone writes as each subtitle.
+const DroneText = "F/2.8, SS 320, ISO 100, EV 0, GPS (-3.6690, 57.0686, 19), D 24.26m, H 6.00m"
 
 // Ordinary makes each sample that has nothing to remove.
 var Ordinary = map[string]func(s Studio) []byte{
@@ -173,6 +211,13 @@ var Ordinary = map[string]func(s Studio) []byte{
 	"voice.wav":     func(s Studio) []byte { return s.ffmpeg("a.wav", sound) },
 	"song.m4a":      func(s Studio) []byte { return s.ffmpeg("a.m4a", sound+"-metadata title=Air -metadata artist=Sam") },
 	"song.mp3":      func(s Studio) []byte { return s.ffmpeg("a.mp3", sound+"-metadata title=Air") },
+	"voice.caf":     func(s Studio) []byte { return s.ffmpeg("a.caf", sound) },
+	"frames.mkv":    func(s Studio) []byte { return s.ffmpeg("a.mkv", pictures+"-c:v mjpeg") },
+	"drawn.mov":     func(s Studio) []byte { return s.ffmpeg("a.mov", pictures+"-c:v png") },
+	"font.mkv": func(s Studio) []byte {
+		s.write("a.otf", []byte("OTTO and its tables"))
+		return s.ffmpeg("a.mkv", film+"-attach a.otf -metadata:s:t mimetype=font/otf")
+	},
 	"unfinished.webm": func(s Studio) []byte {
 		content := s.ffmpeg("a.webm", sound+"-live 1")
 		return content[:len(content)-100]
@@ -191,8 +236,32 @@ var Uncleanable = map[string]func(s Studio) []byte{
 	"photo.jp2": func(s Studio) []byte { return s.ffmpeg("a.jp2", pictures+"-frames:v 1") },
 	"memo.mp3":  func(s Studio) []byte { return s.ffmpeg("a.mp3", sound+located) },
 	"memo.ogg":  func(s Studio) []byte { return s.ffmpeg("a.ogg", sound+located+"-c:a libopus") },
-	"drone.mkv": func(s Studio) []byte { return s.subtitled("a.mkv", droneText, "") },
-	"photo.raf": func(s Studio) []byte { return append([]byte("FUJIFILMCCD-RAW 0201\x00\x00"), s.photo()...) },
+	"drone.mkv": func(s Studio) []byte { return s.subtitled("a.mkv", DroneText, "") },
+	"memo.caf":  func(s Studio) []byte { return s.ffmpeg("a.caf", sound+located) },
+	"memo.wv":   func(s Studio) []byte { return s.ffmpeg("a.wv", sound+located) },
+	"clip.nut":  func(s Studio) []byte { return s.ffmpeg("a.nut", film+located) },
+	"drawn.mp4": func(s Studio) []byte { return s.timeLapse("a.mp4", ".png") },
+	"drawn.mkv": func(s Studio) []byte { return s.timeLapse("a.mkv", ".png") },
+	"scans.mov": func(s Studio) []byte { return s.timeLapse("a.mov", ".tiff") },
+	"attached.mkv": func(s Studio) []byte {
+		s.ffmpeg("a.mp4", film+located)
+		return s.ffmpeg("a.mkv", film+"-attach a.mp4 -metadata:s:t mimetype=video/mp4")
+	},
+	"handler.mov": func(s Studio) []byte {
+		return bytes.Replace(s.ffmpeg("a.mov", film), []byte("mhlrvide"), []byte("mhlrMPEG"), 1)
+	},
+	"mislabelled.mov": func(s Studio) []byte {
+		return bytes.Replace(s.ffmpeg("a.mov", film), []byte("mhlrvide"), []byte("mhlrmeta"), 1)
+	},
+	"misdirected.mp4": Studio.misdirected,
+	"stale.tiff":      func(Studio) []byte { return staleTIFF(0x111, 0x117) },
+	"stale-page.tiff": func(Studio) []byte {
+		f := newTIFF(binary.LittleEndian, 4)
+		second := f.directory(0, f.long(0x111, f.add([]byte(tiffPixels))), f.long(0x117, len(tiffPixels)))
+		return f.startingAt(f.directory(second, f.long(0x8825, second)))
+	},
+	"stale-tiles.tiff": func(Studio) []byte { return staleTIFF(0x144, 0x145) },
+	"photo.raf":        func(s Studio) []byte { return append([]byte("FUJIFILMCCD-RAW 0201\x00\x00"), s.photo()...) },
 	"photo.cr3": func(s Studio) []byte {
 		return bytes.ReplaceAll(s.ffmpeg("a.mov", film+located), []byte("avc1"), []byte("CRAW"))
 	},

@@ -105,3 +105,25 @@ func nikonNote() []byte {
 	first := f.directory(0, text(0x05, WhiteBalance), blob(0x39, []byte("0100\x01GBR\x01"+Place+"\x00")))
 	return append([]byte("Nikon\x00\x02\x10\x00\x00"), f.startingAt(first)...)
 }
+
+// ClippingPath is the resource of Photoshop that a retouched picture has besides its metadata.
+const ClippingPath = "8BIM\x07\xd0\x04Path\x00\x00\x00\x00\x05knots\x00"
+
+func retouched() []byte {
+	resource := func(id, data string) string {
+		return "8BIM" + id + "\x00\x00" + string(number(binary.BigEndian, len(data), 4)) + data + "\x00"[:len(data)%2]
+	}
+	resources := resource("\x04\x04", "\x1c\x02\x5a\x00\x07"+Place) + ClippingPath +
+		resource("\x04\x24", "<x:xmpmeta>"+Place+"</x:xmpmeta>")
+	f := newTIFF(binary.LittleEndian, 4)
+	return f.startingAt(f.page(0, 1, blob(0x8649, []byte(resources))))
+}
+
+// staleTIFF returns a picture whose pointer to the GPS directory leads into pixels that read like a directory.
+func staleTIFF(offsetsTag, lengthsTag int) []byte {
+	const pixels = "\x01\x00\x02\x00" + tiffPixels
+	f := newTIFF(binary.LittleEndian, 4)
+	at := f.add([]byte(pixels))
+	return f.startingAt(f.directory(0,
+		f.short(0x106, 1), f.long(offsetsTag, at), f.long(lengthsTag, len(pixels)), f.long(0x8825, at)))
+}
