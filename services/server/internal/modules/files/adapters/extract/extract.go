@@ -5,9 +5,9 @@
 // childName. Either child reads the file from its standard input, prints the
 // text as it goes, and tells a failure by its exit status. The server kills the
 // child as soon as it has enough text, the time is up, the child holds too much
-// memory, or it has used too much CPU time since it last printed. The server
-// measures these itself, because macOS does not enforce the resource limits that
-// would do it. What a child has printed before it met a limit is kept.
+// memory, or pdftotext has used too much CPU time since it last printed. The
+// server measures these itself, because macOS does not enforce the resource
+// limits that would do it. What a child has printed before a limit is kept.
 package extract
 
 import (

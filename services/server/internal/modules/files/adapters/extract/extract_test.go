@@ -132,6 +132,13 @@ func TestOnlyWorkWithoutTextCountsAsAStall(t *testing.T) {
 	assert.Equal(t, domain.Text{Content: strings.Repeat(".", 50)}, extract(t, s, typePDF, nil))
 }
 
+func TestWorkbookWithManyEmptyRowsIsNoStall(t *testing.T) {
+	s := settings()
+	s.StallCPUTime = time.Millisecond
+	sparse := workbookOf("", strings.Repeat(`<row><c s="1"/></row>`, 50_000))
+	assert.Contains(t, extract(t, s, typeXLSX, []byte(sparse)).Content, "# Q2\n7")
+}
+
 func TestTextBeforeALimitIsKept(t *testing.T) {
 	s := settings()
 	s.Timeout, s.StallCPUTime, s.MaxUnpackedBytes = 20*time.Second, 100*time.Millisecond, 1000

@@ -50,7 +50,14 @@ func TestRaisedAndLoweredTextStaysApart(t *testing.T) {
 			{name: "tags", file: "10<sup>-<b>6</b></sup> C<sub>12</sub> 101<sub>2</sub><sup> </sup></sub>", text: want},
 			{name: "at the end of a line", file: "<p>2<sup>n</sup><p><sup>1</sup>Net", text: "2^(n)\n^(1)Net"},
 		},
-		domain.FormatDOCX: {{name: "runs", file: wordOf(aligned), text: want}},
+		domain.FormatDOCX: {
+			{name: "runs", file: wordOf(aligned), text: want},
+			{
+				name: "from LibreOffice",
+				file: wordOf(runs(`<rPr><position val="8"/></rPr>`, `<rPr><position val="-2"/></rPr>`)),
+				text: want,
+			},
+		},
 		domain.FormatXLSX: {{name: "runs", file: cellOf(aligned, ""), text: "# A&B\n" + want}},
 		domain.FormatPPTX: {
 			{

@@ -133,13 +133,14 @@ func readProse(a *archive, w *writer, part string) error {
 	})
 }
 
-// runFormat is the element rPr of a run. PowerPoint has the attribute, and Word and Excel have the element.
+// runFormat is the element rPr of a run. PowerPoint has the attribute, and Word and Excel have the elements.
 type runFormat struct {
 	Baseline  string   `xml:"baseline,attr"`
 	Alignment property `xml:"vertAlign"`
+	Height    property `xml:"position"`
 }
 
-func (f runFormat) position() string { return cmp.Or(f.Baseline, f.Alignment.Value) }
+func (f runFormat) position() string { return cmp.Or(f.Baseline, f.Alignment.Value, f.Height.Value) }
 
 // prose is the state of readProse.
 type prose struct {

@@ -29,7 +29,7 @@ func (e *Extractor) runPDFToText(ctx context.Context, file *os.File, text *colle
 	var complaints tail
 	// Without -layout, a table comes out column by column, and no reader can tell which cells make a row.
 	args := []string{path, "-layout", "-enc", "UTF-8", "-", "-"}
-	status, err := e.run(ctx, program{path: path, args: args, stderr: &complaints}, file, text)
+	status, err := e.run(ctx, program{path: path, args: args, stderr: &complaints, mayNeverEnd: true}, file, text)
 	switch {
 	case err != nil || status == 0:
 		return err

@@ -32,6 +32,9 @@ type program struct {
 	env []string
 	// stderr may receive a person's text. Nil discards it.
 	stderr io.Writer
+	// mayNeverEnd applies the limit on CPU time without text. The other parsers need none, because the size of a file
+	// bounds their work, and a sound workbook can have a million empty rows.
+	mayNeverEnd bool
 }
 
 // run feeds file to the program and collects its output. It returns the exit status, which is 0 for a child that
@@ -61,7 +64,7 @@ func (e *Extractor) run(ctx context.Context, p program, file *os.File, text *col
 	_ = syscall.Setpriority(syscall.PRIO_PGRP, group, niceness)
 	confine(cmd.Process.Pid)
 	go func() {
-		stop(e.watch(limited, cmd.Process.Pid, text))
+		stop(e.watch(limited, cmd.Process.Pid, p.mayNeverEnd, text))
 		// If pdftotext is a script, its own children would keep the pipes open.
 		endGroup()
 	}()
@@ -82,7 +85,7 @@ func (e *Extractor) run(ctx context.Context, p program, file *os.File, text *col
 }
 
 // watch returns the limit that the process has passed, or nil when ctx ends.
-func (e *Extractor) watch(ctx context.Context, pid int, text *collector) error {
+func (e *Extractor) watch(ctx context.Context, pid int, mayNeverEnd bool, text *collector) error {
 	child := process.Process{Pid: int32(pid)} //nolint:gosec // A process id has 32 bits.
 	timeout := time.After(e.settings.Timeout)
 	var usedAtLastText float64
@@ -97,6 +100,9 @@ func (e *Extractor) watch(ctx context.Context, pid int, text *collector) error {
 			memory, err := child.MemoryInfoWithContext(ctx)
 			if err == nil && memory.RSS > uint64(e.settings.MemoryBytes) { //nolint:gosec // The limit is positive.
 				return errOutOfMemory
+			}
+			if !mayNeverEnd {
+				continue
 			}
 			times, err := child.TimesWithContext(ctx)
 			if err != nil {
