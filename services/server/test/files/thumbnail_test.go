@@ -168,7 +168,7 @@ func TestAThumbnailCarriesWhatDescribesItsColours(t *testing.T) {
 		"sRGB before gAMA":  {picturetest.WithChunks(drawing, linear, picturetest.PNGChunk("sRGB", []byte{0})), plainJPEG},
 		"sRGB by its gamma": {picturetest.WithChunks(drawing, usual, narrow), plainJPEG},
 		"sRGB by its code":  {picturetest.WithChunks(drawing, numbers("cICP", 0x010d0001), inPNG), plainJPEG},
-		"a foreign profile": {picturetest.JPEGWithProfile(picturetest.JPEG(t, 32, 32, 1), picturetest.BlackOnlyProfile()), plainJPEG},
+		"a foreign profile": {picturetest.JPEGWithProfile(picturetest.JPEG(t, 32, 32, 1), picturetest.LinearGrayProfile()), plainJPEG},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, thumbnail := range thumbnailsOf(t, w, tc.content) {
@@ -183,26 +183,36 @@ func TestAThumbnailCarriesWhatDescribesItsColours(t *testing.T) {
 	}
 }
 
-func TestAProfileThatNoThumbnailCanCarryIsApplied(t *testing.T) {
+func TestAGreyThumbnailCarriesItsProfile(t *testing.T) {
 	w := newWorld(t)
-	huge, gray := picturetest.SwappedProfile(500000), picturetest.LinearGrayProfile()
+	profile := picturetest.LinearGrayProfile()
 	grayJPEG := picturetest.FlatJPEG{Width: 16, Height: 16, Sampling: []byte{0x11}}.Bytes()
-	cmyk := picturetest.FlatJPEG{Width: 16, Height: 16, Sampling: bytes.Repeat([]byte{0x11}, 4), Untransformed: true}
 	grayPNG := pngOf(t, image.NewGray16(image.Rect(0, 0, 16, 16)), grayOf(128))
-	photo := picturetest.Plain(t, "image/jpeg", 32, 32)
+	for _, content := range [][]byte{
+		picturetest.JPEGWithProfile(grayJPEG, profile), picturetest.WithChunks(grayPNG, picturetest.ProfileChunk(profile)),
+	} {
+		for _, thumbnail := range thumbnailsOf(t, w, content) {
+			assertPixel(t, grayOf(128), thumbnail, 4, 4)
+			assert.True(t, bytes.Contains(thumbnail, profile))
+			header, _, err := image.DecodeConfig(bytes.NewReader(thumbnail))
+			require.NoError(t, err)
+			assert.Equal(t, color.GrayModel, header.ColorModel)
+		}
+	}
+}
+
+func TestAProfileThatNoThumbnailCanCarryIsIgnored(t *testing.T) {
+	w := newWorld(t)
+	huge := picturetest.SwappedProfile(500000)
+	cmyk := picturetest.FlatJPEG{Width: 16, Height: 16, Sampling: bytes.Repeat([]byte{0x11}, 4), Untransformed: true}
 	for name, tc := range map[string]struct {
 		content []byte
 		want    color.NRGBA
 	}{
-		"huge in a JPEG": {picturetest.JPEGWithProfile(photo, huge), opaqueBlue},
-		"huge in a PNG":  {picturetest.WithChunks(picturetest.Plain(t, "image/png", 32, 32), picturetest.ProfileChunk(huge)), opaqueBlue},
-		"huge in a WebP": {profiledWebP(huge, color.NRGBA{R: 255, A: 128}), color.NRGBA{B: 255, A: 128}},
-		"grey JPEG":      {picturetest.JPEGWithProfile(grayJPEG, gray), grayOf(188)},
-		"grey PNG":       {picturetest.WithChunks(grayPNG, picturetest.ProfileChunk(gray)), grayOf(188)},
-		"CMYK":           {picturetest.JPEGWithProfile(cmyk.Bytes(), picturetest.BlackOnlyProfile()), grayOf(119)},
-		"CMYK with none": {cmyk.Bytes(), grayOf(64)},
-		"damaged":        {picturetest.JPEGWithProfile(cmyk.Bytes(), picturetest.BlackOnlyProfile()[:200]), grayOf(64)},
-		"beyond reason":  {picturetest.JPEGWithProfile(photo, picturetest.SwappedProfile(5<<20)), opaqueRed},
+		"huge in a JPEG": {picturetest.JPEGWithProfile(picturetest.Plain(t, "image/jpeg", 32, 32), huge), opaqueRed},
+		"huge in a PNG":  {picturetest.WithChunks(picturetest.Plain(t, "image/png", 32, 32), picturetest.ProfileChunk(huge)), opaqueRed},
+		"huge in a WebP": {profiledWebP(huge, color.NRGBA{R: 255, A: 128}), color.NRGBA{R: 255, A: 128}},
+		"CMYK":           {picturetest.JPEGWithProfile(cmyk.Bytes(), picturetest.ClaimingProfile(255)), grayOf(64)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, thumbnail := range thumbnailsOf(t, w, tc.content) {
@@ -218,7 +228,7 @@ func TestAnImageBeyondTheMemoryBudgetStaysADownload(t *testing.T) {
 	photo := picturetest.FlatJPEG{Width: 8064, Height: 6048, Sampling: []byte{0x22, 0x11, 0x11}}
 	require.Len(t, checked(w, "phone.jpg", photo.Bytes()).Thumbnails, 2)
 
-	photo.Scans = 1
+	photo.Scans, photo.Sampling = 1, []byte{0x11, 0x11, 0x11}
 	file := checked(w, "progressive.jpg", photo.Bytes())
 	require.Equal(t, "complete clean", state(file))
 	require.Empty(t, file.Thumbnails)

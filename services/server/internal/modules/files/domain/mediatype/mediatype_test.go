@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"example.com/bothy/services/server/internal/modules/files/domain/mediatype"
+	"example.com/bothy/services/server/internal/modules/files/domain/memorytest"
 )
 
 const (
@@ -187,6 +188,8 @@ func FuzzDetect(f *testing.F) {
 	}
 	f.Add("")
 	f.Fuzz(func(t *testing.T, content string) {
-		require.Regexp(t, `^[a-z]+/[\w.+-]+$`, mediatype.Detect(strings.NewReader(content), int64(len(content))))
+		memorytest.RequireProportional(t, len(content), func() {
+			require.Regexp(t, `^[a-z]+/[\w.+-]+$`, mediatype.Detect(strings.NewReader(content), int64(len(content))))
+		})
 	})
 }

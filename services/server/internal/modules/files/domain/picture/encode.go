@@ -7,6 +7,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"image"
+	"image/draw"
 	"image/jpeg"
 	"image/png"
 	"slices"
@@ -17,18 +18,26 @@ const thumbnailQuality = 82
 // encode writes a JPEG, unless transparency or the colours need a PNG.
 func encode(pixels *image.RGBA, colors colorSpace) (Thumbnail, error) {
 	thumbnail := Thumbnail{Width: pixels.Rect.Dx(), Height: pixels.Rect.Dy()}
+	opaque := pixels.Opaque()
+	shown, profile := image.Image(pixels), colors.profileFor("RGB ")
+	// Viewers obey a grey profile only in a grey image, and Go writes none with transparency.
+	if grayProfile := colors.profileFor("GRAY"); grayProfile != nil && opaque {
+		gray := image.NewGray(pixels.Rect)
+		draw.Draw(gray, gray.Rect, pixels, pixels.Rect.Min, draw.Src)
+		shown, profile = gray, grayProfile
+	}
 	var err error
-	if pixels.Opaque() && colors.chunks == nil {
+	if opaque && colors.chunks == nil {
 		thumbnail.MIMEType = "image/jpeg"
-		thumbnail.Data, err = encodeJPEG(pixels, colors.carriedProfile())
+		thumbnail.Data, err = encodeJPEG(shown, profile)
 	} else {
 		thumbnail.MIMEType = "image/png"
-		thumbnail.Data, err = encodePNG(pixels, colors.chunks, colors.carriedProfile())
+		thumbnail.Data, err = encodePNG(shown, colors.chunks, profile)
 	}
 	return thumbnail, err
 }
 
-func encodeJPEG(pixels *image.RGBA, profile []byte) ([]byte, error) {
+func encodeJPEG(pixels image.Image, profile []byte) ([]byte, error) {
 	var data bytes.Buffer
 	if err := jpeg.Encode(&data, pixels, &jpeg.Options{Quality: thumbnailQuality}); err != nil || profile == nil {
 		return data.Bytes(), err
@@ -40,7 +49,7 @@ func encodeJPEG(pixels *image.RGBA, profile []byte) ([]byte, error) {
 	return slices.Insert(data.Bytes(), startBytes, append(head, payload...)...), nil
 }
 
-func encodePNG(pixels *image.RGBA, chunks, profile []byte) ([]byte, error) {
+func encodePNG(pixels image.Image, chunks, profile []byte) ([]byte, error) {
 	if profile != nil {
 		packed := bytes.NewBufferString("ICC\x00\x00")
 		packer := zlib.NewWriter(packed)

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"compress/zlib"
+	"encoding/binary"
 	"image"
 	"image/png"
 	"io"
@@ -65,7 +66,7 @@ func pngChunks(in *bufio.Reader, names []string) map[string][]byte {
 		if _, err := io.ReadFull(in, head[:]); err != nil || string(head[4:]) == "IDAT" {
 			return chunks
 		}
-		name, length := string(head[4:]), numberAt(head[:], 0, 4)
+		name, length := string(head[4:]), numberAt(head[:], 0)
 		longest := int64(1 << 10)
 		if name == "iCCP" {
 			longest = maxProfileBytes
@@ -87,10 +88,10 @@ func pngColorSpace(chunks map[string][]byte) (colors colorSpace) {
 		return colors
 	}
 	colors.profile = inflateProfile(chunks["iCCP"])
-	colors.coded = chunks["cICP"] != nil
+	coded := chunks["cICP"] != nil
 	// The format prescribes these values for sRGB, and many programs write them into every file.
 	usual := near(chunks["gAMA"], 45455) && near(chunks["cHRM"], 31270, 32900, 64000, 33000, 30000, 60000, 15000, 6000)
-	if !colors.coded && (colors.profile != nil || chunks["sRGB"] != nil || usual) {
+	if !coded && (colors.profile != nil || chunks["sRGB"] != nil || usual) {
 		return colors
 	}
 	for _, name := range pngColorChunks {
@@ -108,7 +109,7 @@ func near(data []byte, wanted ...int64) bool {
 		return true
 	}
 	for i, want := range wanted {
-		if off := numberAt(data, 4*i, 4) - want; off < -rounding || off > rounding {
+		if off := numberAt(data, 4*i) - want; off < -rounding || off > rounding {
 			return false
 		}
 	}
@@ -129,3 +130,6 @@ func inflateProfile(data []byte) []byte {
 	}
 	return profile
 }
+
+// numberAt reads the big-endian number of four bytes at an offset.
+func numberAt(data []byte, at int) int64 { return int64(binary.BigEndian.Uint32(data[at:])) }

@@ -81,9 +81,10 @@ func (f webpFrame) decoderBytes() int64 {
 func losslessBytes(size image.Point, streamBytes int64) int64 {
 	// A palette takes two bytes a pixel beside the four of the result, and the tables of the transforms less than one.
 	const pixelBytes = 7
-	// A group of Huffman codes serves 16 pixels or more, and the largest can be written in about 16 bytes.
+	// A group of Huffman codes serves a tile of 4 by 4 pixels or more, and the largest can be written in about 16 bytes.
 	const groupBytes, maxGroups = 53 << 10, 2600
-	return pixelBytes*area(size) + groupBytes*min(maxGroups, 1+area(size)/16, streamBytes/16)
+	tiles := area(roundUp(size, image.Pt(4, 4))) / 16
+	return pixelBytes*area(size) + groupBytes*min(maxGroups, 1+tiles, streamBytes/16)
 }
 
 // decode hands the frame to the decoder as a still image, because that knows
@@ -129,7 +130,7 @@ func expandRange(pixels *image.YCbCr) {
 	stretch := func(plane []byte, zero, newZero, span float64) {
 		var table [256]byte
 		for i := range table {
-			table[i] = level((newZero + (float64(i)-zero)*255/span) / 255)
+			table[i] = uint8(math.Round(max(0, min(newZero+(float64(i)-zero)*255/span, 255))))
 		}
 		for i, sample := range plane {
 			plane[i] = table[sample]

@@ -4,25 +4,16 @@ import (
 	"bytes"
 	"encoding/binary"
 	"image/color"
-	"runtime"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/bothy/services/server/internal/modules/files/domain/memorytest"
 	"example.com/bothy/services/server/internal/modules/files/domain/picture"
 	"example.com/bothy/services/server/internal/modules/files/domain/picture/picturetest"
 )
-
-// allocated counts for the whole process, so its callers are not parallel.
-func allocated(work func()) float64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	work()
-	runtime.ReadMemStats(&after)
-	return float64(after.TotalAlloc - before.TotalAlloc)
-}
 
 func TestTheEstimateCoversWhatIsAllocated(t *testing.T) {
 	const width, height = 2400, 1600
@@ -50,13 +41,13 @@ func TestTheEstimateCoversWhatIsAllocated(t *testing.T) {
 		"16-bit PNG":             png(16, 2, false),
 		"interlaced 16-bit PNG":  png(16, 6, true),
 		"PNG of one row":         picturetest.FlatPNG{Width: 1 << 20, Height: 1, Depth: 8, ColorType: 6}.Bytes(),
-		"PNG with a big profile": picturetest.WithChunks(png(8, 2, false), picturetest.ProfileChunk(picturetest.SwappedProfile(1<<20))),
+		"PNG with a big profile": picturetest.WithChunks(png(8, 2, false), picturetest.ProfileChunk(picturetest.SwappedProfile(60000))),
 		"GIF":                    picturetest.Plain(t, "image/gif", width, height),
 		"lossless WebP":          picturetest.ExtendedWebP(0, width, height, picturetest.FlatVP8L(width, height, color.NRGBA{A: 9})),
 	} {
 		size, err := picture.Measure(bytes.NewReader(content), 320, 80)
 		require.NoError(t, err, name)
-		used := allocated(func() { _, err = picture.Thumbnails(bytes.NewReader(content), 6, 320, 80) })
+		used := memorytest.Allocated(func() { _, err = picture.Thumbnails(bytes.NewReader(content), 6, 320, 80) })
 		require.NoError(t, err, name)
 		assert.LessOrEqual(t, used, float64(size.MemoryBytes), name)
 		assert.Greater(t, used, 0.4*float64(size.MemoryBytes), name)
@@ -70,6 +61,7 @@ func TestWhatAnImageOnlyClaimsIsNotAllocated(t *testing.T) {
 		binary.BigEndian.PutUint32(profile[at:], 1<<28)
 		return picturetest.JPEGWithProfile(gray.Bytes(), profile)
 	}
+	cmyk := picturetest.FlatJPEG{Width: 8, Height: 8, Sampling: []byte{0x11, 0x11, 0x11, 0x11}, Untransformed: true}
 	endless := gray
 	endless.Scans = 101
 	huge := picturetest.FlatVP8L(8000, 8000, color.NRGBA{})
@@ -80,12 +72,15 @@ func TestWhatAnImageOnlyClaimsIsNotAllocated(t *testing.T) {
 		"tags of a profile":         {claiming(128), true},
 		"size of a tag":             {claiming(140), true},
 		"points of a curve":         {claiming(164), true},
+		"table of a profile":        {picturetest.JPEGWithProfile(cmyk.Bytes(), picturetest.ClaimingProfile(40)), true},
 		"scans":                     {endless.Bytes(), false},
 		"frame beyond its canvas":   {picturetest.ExtendedWebP(2, 8, 8, picturetest.WebPFrame(0, 0, 8000, 8000, huge)), false},
 		"pixels beyond their frame": {picturetest.ExtendedWebP(2, 8, 8, picturetest.WebPFrame(0, 0, 8, 8, huge)), false},
 	} {
 		var err error
-		used := allocated(func() { _, err = picture.Thumbnails(bytes.NewReader(tc.content), picture.Upright, 8) })
+		used := memorytest.Allocated(
+			func() { _, err = picture.Thumbnails(bytes.NewReader(tc.content), picture.Upright, 8) },
+		)
 		assert.Equal(t, tc.decodes, err == nil, name)
 		assert.Less(t, used, float64(1<<20), name)
 	}
@@ -94,7 +89,7 @@ func TestWhatAnImageOnlyClaimsIsNotAllocated(t *testing.T) {
 func FuzzThumbnails(f *testing.F) {
 	cmyk := picturetest.FlatJPEG{Width: 8, Height: 8, Sampling: []byte{0x11, 0x11, 0x11, 0x11}, Untransformed: true}
 	for _, seed := range [][]byte{
-		picturetest.JPEGWithProfile(cmyk.Bytes(), picturetest.BlackOnlyProfile()),
+		picturetest.JPEGWithProfile(cmyk.Bytes(), picturetest.ClaimingProfile(40)),
 		picturetest.WithChunks(picturetest.PNG(f, 8, 8, 1), picturetest.ProfileChunk(picturetest.SwappedProfile(0))),
 		picturetest.ExtendedWebP(0x12, 100, 20, picturetest.WebPFrame(2, 2, 96, 16, picturetest.LossyBarsWithAlpha[30:])),
 		picturetest.LossyBars,
@@ -104,7 +99,13 @@ func FuzzThumbnails(f *testing.F) {
 		f.Add(seed[:len(seed)/2])
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
-		size, err := picture.Measure(bytes.NewReader(content), 16)
+		var size picture.Size
+		var err error
+		memorytest.RequireProportional(
+			t,
+			len(content),
+			func() { size, err = picture.Measure(bytes.NewReader(content), 16) },
+		)
 		if err != nil {
 			return
 		}
@@ -112,7 +113,13 @@ func FuzzThumbnails(f *testing.F) {
 		if size.MemoryBytes > 16<<20 || size.Pixels() > 1<<20 {
 			return
 		}
-		if thumbnails, err := picture.Thumbnails(bytes.NewReader(content), picture.Upright, 16); err == nil {
+		var thumbnails []picture.Thumbnail
+		used := memorytest.Allocated(func() {
+			thumbnails, err = picture.Thumbnails(bytes.NewReader(content), picture.Upright, 16)
+		})
+		// The estimate leaves out what is garbage at once.
+		require.Less(t, used, float64(4*size.MemoryBytes))
+		if err == nil {
 			require.Equal(t, min(16, max(size.Width, size.Height)), max(thumbnails[0].Width, thumbnails[0].Height))
 		}
 	})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"example.com/bothy/services/server/internal/modules/files/domain/memorytest"
 	"example.com/bothy/services/server/internal/modules/files/domain/picture"
 	"example.com/bothy/services/server/internal/modules/files/domain/picture/picturetest"
 )
@@ -158,7 +159,14 @@ func FuzzStrip(f *testing.F) {
 		if !picture.Supported(mediaType) {
 			return
 		}
-		stripped, orientation, err := strip(content, mediaType)
+		var stripped []byte
+		var orientation picture.Orientation
+		var err error
+		memorytest.RequireProportional(
+			t,
+			len(content),
+			func() { stripped, orientation, err = strip(content, mediaType) },
+		)
 		if err != nil && !errors.Is(err, picture.ErrDamaged) {
 			require.ErrorIs(t, err, picture.ErrMalformed)
 			return

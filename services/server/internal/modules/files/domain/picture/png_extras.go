@@ -32,7 +32,7 @@ func (f *pngFilter) Read(p []byte) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		whole := chunkHeadBytes + numberAt(head, 0, 4) + pngChecksumBytes
+		whole := chunkHeadBytes + numberAt(head, 0) + pngChecksumBytes
 		if slices.Contains(decodedPNGChunks, string(head[4:])) {
 			f.left = whole
 		} else if _, err := io.CopyN(io.Discard, f.in, whole); err != nil {

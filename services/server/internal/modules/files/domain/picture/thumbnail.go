@@ -9,7 +9,7 @@ import (
 const (
 	// thumbnailBytesPerPixel covers a thumbnail, its turned copy, and its encoding in a buffer that grows.
 	thumbnailBytesPerPixel = 16
-	// codecBytes covers the tables and buffers of decoders and encoders.
+	// codecBytes covers the tables and buffers of decoders and encoders, and the copies of a profile.
 	codecBytes = 2 << 20
 )
 
@@ -37,7 +37,7 @@ func Measure(in io.ReaderAt, edges ...int) (Size, error) {
 	if err != nil {
 		return Size{}, err
 	}
-	memory := codecBytes + h.decoderBytes + parsedProfileFactor*int64(len(h.colors.profile))
+	memory := codecBytes + h.decoderBytes
 	source := h.canvas
 	for _, edge := range edges {
 		target := fitted(source, edge)
@@ -50,8 +50,8 @@ func Measure(in io.ReaderAt, edges ...int) (Size, error) {
 // Thumbnails returns one preview of the first frame for each longest side, given in descending
 // order. None is larger than the image. The caller has judged the size by Measure.
 //
-// A preview carries the RGB profile or the PNG chunks that describe the colours of the image, so that every
-// screen shows both alike. It is RGB and small, so a grey, CMYK or large profile is applied instead, which gives sRGB.
+// A preview carries the profile or the PNG chunks that describe the colours of the image, so that every screen
+// shows both alike. No profile is applied, so the colours of a CMYK image are only approximate.
 func Thumbnails(in io.ReaderAt, orientation Orientation, edges ...int) (thumbnails []Thumbnail, err error) {
 	// A decoder that trips over a damaged file would do so in every retry.
 	defer func() {
@@ -63,10 +63,11 @@ func Thumbnails(in io.ReaderAt, orientation Orientation, edges ...int) (thumbnai
 	if err != nil {
 		return nil, err
 	}
-	pixels, err := h.decodeWithin(edges[0])
+	source, err := h.decode()
 	if err != nil {
 		return nil, err
 	}
+	pixels := shrink(source, h.canvas, fitted(h.canvas, edges[0]))
 	for _, edge := range edges {
 		if size := pixels.Rect.Size(); fitted(size, edge) != size {
 			pixels = shrink(pixels, size, fitted(size, edge))
@@ -78,22 +79,4 @@ func Thumbnails(in io.ReaderAt, orientation Orientation, edges ...int) (thumbnai
 		thumbnails = append(thumbnails, thumbnail)
 	}
 	return thumbnails, nil
-}
-
-// decodeWithin returns the image with no side above edge. Colours are converted after scaling, when they are few.
-func (h header) decodeWithin(edge int) (*image.RGBA, error) {
-	source, err := h.decode()
-	if err != nil {
-		return nil, err
-	}
-	conversion := h.colors.conversion()
-	if inks, ok := source.(*image.CMYK); ok && conversion != nil {
-		// The scaler leaves the four channels of RGBA as they are.
-		source = &image.RGBA{Pix: inks.Pix, Stride: inks.Stride, Rect: inks.Rect}
-	}
-	pixels := shrink(source, h.canvas, fitted(h.canvas, edge))
-	if conversion != nil {
-		convert(pixels, conversion, h.colors.channels)
-	}
-	return pixels, nil
 }

@@ -46,17 +46,14 @@ func LinearGrayProfile() []byte {
 	})
 }
 
-// BlackOnlyProfile is an ICC profile for CMYK in which only black prints. Half of it looks like 119 in sRGB.
-func BlackOnlyProfile() []byte {
-	var ramp []byte
-	for level := range 256 {
-		ramp = append(ramp, bigEndian(1, level)...)
-	}
-	const one = 1 << 16
+// ClaimingProfile is an ICC profile for CMYK that states a table with that many points along each ink, and lacks it.
+func ClaimingProfile(points int) []byte {
+	const headBytes = 32
+	curve := iccTag("curv", bigEndian(4, 0))
 	return iccProfile("prtrCMYKLab ", map[string][]byte{
-		"A2B0": iccTag("mft1", []byte{4, 3, 2, 0}, bigEndian(4, one, 0, 0, 0, one, 0, 0, 0, one),
-			bytes.Repeat(ramp, 4), bytes.Repeat([]byte{255, 128, 128, 0, 128, 128}, 8), bytes.Repeat(ramp, 3)),
-		"wtpt": iccTag("XYZ ", d50),
+		"A2B0": iccTag("mAB ", []byte{4, 3, 0, 0},
+			bigEndian(4, headBytes, 0, 0, headBytes+7*len(curve), headBytes+3*len(curve)),
+			bytes.Repeat(curve, 7), bigEndian(1, points, points, points, points), make([]byte, 32)),
 	})
 }
 
