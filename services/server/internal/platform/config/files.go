@@ -69,7 +69,6 @@ type Image struct {
 	MaxPixels     int   `key:"max_pixels" default:"120000000" min:"1" doc:"Most pixels of an image that gets thumbnails."`
 	MemoryBytes   int64 `key:"memory_bytes" default:"512MiB" min:"4MiB" max:"1TiB" doc:"Memory of one process for all the images that it decodes. An image that needs more than seven eighths of it gets no thumbnails."`
 	LargePixels   int   `key:"large_pixels" default:"6000000" min:"1" doc:"Images with more pixels wait for each other, and let all other files pass."`
-	WaitingMax    int   `key:"waiting_max" default:"64" max:"1024" doc:"Large images that one process can have waiting or decoding beside 'file.scan.workers'. Each has a temporary copy in 'data_dir'."`
 	SmallEdge     int   `key:"small_edge" default:"320" min:"1" max:"8192" doc:"Longest side of the small thumbnail, in pixels."`
 	LargeEdge     int   `key:"large_edge" default:"1280" min:"1" max:"8192" doc:"Longest side of the large thumbnail, in pixels."`
 }
@@ -83,12 +82,12 @@ type Scan struct {
 	MaxExpandedBytes  int64         `key:"max_expanded_bytes" default:"0" doc:"Most bytes that the private clamd unpacks from one file. 0: four times 'file.max_upload_bytes'. clamd takes 2GiB at most."`
 	MaxFiles          int           `key:"max_files" default:"100000" min:"1" max:"100000000" doc:"Most files that the private clamd unpacks from one file. Each picture and font of a PDF counts."`
 	MaxRecursion      int           `key:"max_recursion" default:"17" min:"1" max:"100" doc:"Deepest nesting of archives that the private clamd follows."`
-	MaxStructureBytes int64         `key:"max_structure_bytes" default:"8MiB" min:"256KiB" doc:"Most bytes of the headers and the directory of a file that are read to tell its type and whether it is encrypted. It also bounds the list of places where a location is removed."`
+	MaxStructureBytes int64         `key:"max_structure_bytes" default:"8MiB" min:"256KiB" max:"128MiB" doc:"Most bytes of the headers and the directory of a file that are read to tell its type and whether it is encrypted. It also bounds the list of places where a location is removed."`
 	ReloadInterval    time.Duration `key:"reload_interval" default:"10s" min:"1s" doc:"How often the private clamd looks for new signatures."`
 	ProbeInterval     time.Duration `key:"probe_interval" default:"10m" min:"1ms" doc:"How long a scanner that passed the probes is trusted. Any failure ends that early."`
 	ProbeTimeout      time.Duration `key:"probe_timeout" default:"5s" min:"1ms" doc:"Time in which the scanner must answer the probes."`
 	Workers           int           `key:"workers" default:"4" min:"1" max:"256" doc:"Files that one process checks at a time."`
-	AttemptsMax       int           `key:"attempts_max" default:"3" min:"1" max:"100" doc:"How often a working scanner may fail on one file before the file is blocked as 'scan_failed'."`
+	AttemptsMax       int           `key:"attempts_max" default:"3" min:"1" max:"100" doc:"How often a working scanner may fail on one file before the file is blocked as 'scan_failed'. The process may die twice as often during its check."`
 	RetryDelay        time.Duration `key:"retry_delay" default:"1s" min:"1ms" doc:"Wait before a check that broke off is repeated. It doubles each time."`
 	RetryMaxDelay     time.Duration `key:"retry_max_delay" default:"1m" min:"1ms" doc:"Longest such wait."`
 	Lease             time.Duration `key:"lease" default:"20s" min:"100ms" doc:"Time after which the check of a process that died is started again."`

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"runtime/debug"
 
@@ -14,27 +15,30 @@ import (
 // reservedShare is the part of file.image.memory_bytes, one in so many, that large images leave to small ones.
 const reservedShare = 8
 
-// budget shares the workers and the memory of a process among its checks, so that large images delay only each other.
+// errOtherLargeImages means that a large image would have to wait where it must not.
+var errOtherLargeImages = errors.New("other large images are being decoded")
+
+// LargeImagesAtOnce returns how many large images a process decodes at most, which leaves half of its cores free.
+func LargeImagesAtOnce() int { return max(1, runtime.GOMAXPROCS(0)/2) }
+
+// budget shares the memory of a process among its images, so that large images delay only each other.
 //
-// A check holds one of file.scan.workers, and an image holds what picture.Measure says of file.image.memory_bytes
-// while it is decoded. Both are given in order of arrival, so a large image that waited for memory with its worker
-// would stop all files behind it. It therefore gives its worker back, and waits in a line of its own. That line
-// admits only what leaves some memory and half of the cores free. The queue of River runs file.image.waiting_max
-// jobs more than there are workers, so that other files reach the workers meanwhile.
+// An image holds what picture.Measure says of file.image.memory_bytes while it is decoded. A large image that waited
+// for memory with one of file.scan.workers would stop all files behind it. It is therefore decoded on such a worker
+// only if the process has no other large image. Otherwise its round ends, and a LargeImageJob repeats the round in a
+// queue whose workers may wait. Either queue runs no more jobs than it has workers, so idle processes get the rest.
 type budget struct {
-	settings               config.Image
-	workers, memory, large *semaphore.Weighted
+	settings      config.Image
+	memory, large *semaphore.Weighted
 	// largeBytes is the size of large.
 	largeBytes int64
 }
 
-func newBudget(settings config.File) *budget {
-	memory := settings.Image.MemoryBytes
-	largeBytes := memory - memory/reservedShare
+func newBudget(settings config.Image) *budget {
+	largeBytes := settings.MemoryBytes - settings.MemoryBytes/reservedShare
 	return &budget{
-		settings:   settings.Image,
-		workers:    semaphore.NewWeighted(int64(settings.Scan.Workers)),
-		memory:     semaphore.NewWeighted(memory),
+		settings:   settings,
+		memory:     semaphore.NewWeighted(settings.MemoryBytes),
 		large:      semaphore.NewWeighted(largeBytes),
 		largeBytes: largeBytes,
 	}
@@ -45,17 +49,18 @@ func (b *budget) admits(size picture.Size) bool {
 	return size.Pixels() <= int64(b.settings.MaxPixels) && size.MemoryBytes <= b.largeBytes
 }
 
-// decode runs work once there is room for an admitted image. The caller holds a worker, and does so again afterwards.
-func (b *budget) decode(ctx context.Context, size picture.Size, work func()) error {
-	large := size.Pixels() > int64(b.settings.LargePixels)
+// decode runs work once there is room for an admitted image. Unless mayWait, a large one can get errOtherLargeImages.
+func (b *budget) decode(ctx context.Context, size picture.Size, mayWait bool, work func()) error {
+	large := size.Pixels() > int64(b.settings.LargePixels) || size.MemoryBytes > b.settings.MemoryBytes/reservedShare
 	if large {
-		b.workers.Release(1)
-		// It cannot fail without a deadline, and in a shutdown the other checks end too.
-		defer func() { _ = b.workers.Acquire(context.WithoutCancel(ctx), 1) }()
-		atOnce := int64(max(1, runtime.GOMAXPROCS(0)/2))
-		share := max(size.MemoryBytes, b.largeBytes/atOnce)
-		if err := b.large.Acquire(ctx, share); err != nil {
-			return err
+		share := b.largeBytes
+		if mayWait {
+			share = size.MemoryBytes
+			if err := b.large.Acquire(ctx, share); err != nil {
+				return err
+			}
+		} else if !b.large.TryAcquire(share) {
+			return errOtherLargeImages
 		}
 		defer b.large.Release(share)
 	}
@@ -64,7 +69,7 @@ func (b *budget) decode(ctx context.Context, size picture.Size, work func()) err
 	}
 	defer b.memory.Release(size.MemoryBytes)
 	work()
-	if large || size.MemoryBytes > b.settings.MemoryBytes/reservedShare {
+	if large {
 		// The collector would let the next image pile up on the remains of this one.
 		debug.FreeOSMemory()
 	}

@@ -43,9 +43,12 @@ func TestSmallFilesPassLargeImages(t *testing.T) {
 		return f.file(fileID)
 	}
 
+	// The process takes only what it can work on, and leaves the rest to others.
 	require.Eventually(t, func() bool {
-		return f.count(`SELECT count(*) FROM file_upload_sessions WHERE check_state = 'running'`) == len(large)
-	}, time.Minute, 5*time.Millisecond)
+		return f.count(`SELECT count(*) FROM files WHERE wait_reason LIKE '%large images%'`) == len(large)
+	}, 20*time.Second, 5*time.Millisecond)
+	require.LessOrEqual(t, f.count(`SELECT count(*) FROM river_job WHERE state = 'running' AND queue = 'files_large'`),
+		app.LargeImagesAtOnce())
 	note, icon := f.whole([]byte("abc")), f.whole(picturetest.JPEG(t, 8, 8, 1))
 	awaitComplete(note)
 	require.Len(t, awaitComplete(icon).Thumbnails, 2)
@@ -61,14 +64,31 @@ func TestSmallFilesPassLargeImages(t *testing.T) {
 func TestALargeImageThatAShutdownFindsWaitingGetsItsThumbnailsLater(t *testing.T) {
 	f, done := busyWithALargeImage(t)
 	fileID := f.whole(picturetest.JPEG(t, 64, 64, 1))
+	f.check(fileID)
 	ctx, shutDown := context.WithCancel(t.Context())
 	f.spy.before("Put", shutDown)
-	require.NoError(t, f.Check(ctx, app.CheckJob{FileID: fileID}))
+	require.NoError(t, f.CheckLargeImage(ctx, app.LargeImageJob{FileID: fileID}))
 	require.Contains(t, f.file(fileID).WaitReason, "interrupted")
 
 	done()
-	f.now.Advance(f.Config.File.Scan.RetryDelay)
+	f.now.Advance(f.Config.File.Scan.RetryMaxDelay)
 	require.NoError(t, f.Sweep(f.ctx))
 	f.check(fileID)
 	require.Len(t, f.file(fileID).Thumbnails, 2)
+}
+
+func TestALargeImageIsNotReadAgainWhileItWaits(t *testing.T) {
+	f, done := busyWithALargeImage(t)
+	fileID := f.whole(picturetest.JPEG(t, 64, 64, 1))
+	f.check(fileID)
+	f.now.Advance(f.Config.File.Scan.Lease)
+	require.NoError(t, f.Sweep(f.ctx))
+	f.spy.drain()
+	f.check(fileID)
+	require.Empty(t, f.spy.drain())
+
+	done()
+	require.NoError(t, f.CheckLargeImage(t.Context(), app.LargeImageJob{FileID: fileID}))
+	require.Len(t, f.file(fileID).Thumbnails, 2)
+	require.Empty(t, f.file(fileID).WaitReason)
 }

@@ -29,8 +29,18 @@ func (CheckJob) Kind() string { return "files.scan" }
 // InsertOpts implements river.JobArgsWithInsertOpts. Checks are slow, so they have a queue of their own.
 func (CheckJob) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: "files"} }
 
+// LargeImageJob is a CheckJob for an image that has to wait for other large images.
+type LargeImageJob CheckJob
+
+// Kind implements jobs.Args.
+func (LargeImageJob) Kind() string { return "files.scan_large_image" }
+
+// InsertOpts implements river.JobArgsWithInsertOpts. The queue keeps these jobs from delaying other checks.
+func (LargeImageJob) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: "files_large"} }
+
 // The values of file_upload_sessions.check_state that Go code sets or compares.
 const (
+	checkQueued      = "queued"
 	checkRunning     = "running"
 	checkDelayed     = "delayed"
 	checkScannerAway = "scanner_away"
@@ -41,6 +51,8 @@ const (
 	waitsForVerdict        = "The virus scanner gave no verdict on this file. The check will be repeated."
 	waitsAfterInterruption = "The check was interrupted. It will be repeated."
 	waitsForStore          = "The file store or the disk failed during the check. The check will be repeated."
+	// A file with this reason belongs to the queue of LargeImageJob.
+	waitsForLargeImages = "Other large images are being prepared. This one follows."
 )
 
 // outcome is how one round of a check ends: with wait, with failure, or else with result.
@@ -63,33 +75,47 @@ type outcome struct {
 // Check runs one round of the check of a file, if one is queued. It may be cut
 // off at any point: the sweep queues it again once its lease has lapsed.
 func (s *Service) Check(ctx context.Context, job CheckJob) error {
-	if err := s.budget.workers.Acquire(ctx, 1); err != nil {
-		return err
-	}
-	defer s.budget.workers.Release(1)
-	round, err := s.queries.ClaimCheck(ctx, sqlcgen.ClaimCheckParams{FileID: job.FileID, CheckDueAt: s.leaseEnd()})
+	return s.check(ctx, job.FileID, func(ctx context.Context, file record) (outcome, error) {
+		// The sweep queues every file here.
+		if file.WaitReason == waitsForLargeImages {
+			return outcome{wait: waitsForLargeImages}, nil
+		}
+		return s.checkContent(ctx, file)
+	})
+}
+
+// CheckLargeImage is Check on a worker that may wait for other large images.
+func (s *Service) CheckLargeImage(ctx context.Context, job LargeImageJob) error {
+	return s.check(ctx, job.FileID, s.checkContent)
+}
+
+// roundWork is what a round does between claiming a file and saving the outcome.
+type roundWork func(context.Context, record) (outcome, error)
+
+func (s *Service) check(ctx context.Context, fileID ids.ID, work roundWork) error {
+	round, err := s.queries.ClaimCheck(ctx, sqlcgen.ClaimCheckParams{FileID: fileID, CheckDueAt: s.leaseEnd()})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	err = s.runRound(ctx, job.FileID, round)
+	err = s.runRound(ctx, fileID, round, work)
 	if errs.Is(err, errs.NotFound) {
 		// The file was deleted or another round took over. What this one stored may be left over.
-		s.tryPurge(context.WithoutCancel(ctx), job.FileID)
+		s.tryPurge(context.WithoutCancel(ctx), fileID)
 		return nil
 	}
 	return err
 }
 
-func (s *Service) runRound(ctx context.Context, fileID ids.ID, round int64) error {
+func (s *Service) runRound(ctx context.Context, fileID ids.ID, round int64, work roundWork) error {
 	file, err := s.load(ctx, fileID)
 	if err != nil {
 		return err
 	}
 	leased, release := s.renewLease(ctx, fileID, round)
 	defer release()
-	end, err := s.checkContent(leased, file)
+	end, err := work(leased, file)
 	switch {
 	case err != nil && leased.Err() != nil:
 		end = outcome{wait: waitsAfterInterruption}
@@ -187,7 +213,13 @@ func (s *Service) postpone(ctx context.Context, file record, end outcome) error 
 		CheckState:    checkScannerAway,
 		CheckFailures: file.session.CheckFailures,
 	}
-	if !end.scannerAway {
+	switch {
+	case end.wait == waitsForLargeImages:
+		next.CheckState, next.CheckDueAt = checkQueued, s.leaseEnd()
+		if err := s.Jobs.Insert(ctx, LargeImageJob{FileID: file.ID}, nil); err != nil {
+			return err
+		}
+	case !end.scannerAway:
 		delay := domain.RetryDelay(file.session.CheckRound, s.settings.Scan.RetryDelay, s.settings.Scan.RetryMaxDelay)
 		next.CheckState, next.CheckDueAt = checkDelayed, s.Clock.Now().Add(delay)
 	}

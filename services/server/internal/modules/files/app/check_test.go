@@ -3,6 +3,7 @@ package app_test
 import (
 	"context"
 	"io"
+	"log/slog"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/modules/files/app"
 	"example.com/bothy/services/server/internal/modules/files/domain"
 	"example.com/bothy/services/server/internal/modules/files/domain/picture/picturetest"
@@ -90,8 +92,7 @@ func TestAnImageThatKeepsKillingTheProcessIsNotDecoded(t *testing.T) {
 	f := newFixture(t, config.DriverFS)
 	fileID := f.whole(picturetest.JPEG(t, 8, 8, 1))
 	for range f.Config.File.Scan.AttemptsMax {
-		f.spy.before("Put", func() { panic("out of memory") })
-		require.Panics(t, func() { f.check(fileID) })
+		f.killAt("Put", fileID)
 		f.now.Advance(f.Config.File.Scan.Lease)
 		require.NoError(t, f.Sweep(f.ctx))
 	}
@@ -195,4 +196,72 @@ func TestACleanVerdictOnOtherBytesServesNothing(t *testing.T) {
 		_, err := f.Download(f.ctx, fileID)
 		require.Equal(t, "file_blocked "+reason, refusal(t, err))
 	}
+}
+
+// fixedScanner has one verdict for everything.
+type fixedScanner domain.Finding
+
+func (fixedScanner) State(context.Context) domain.ScannerState { return domain.ScannerState{} }
+
+func (s fixedScanner) Scan(_ context.Context, feed func(io.Writer) error) (domain.Verdict, error) {
+	return domain.Verdict{Finding: domain.Finding(s)}, feed(io.Discard)
+}
+
+func (f *fixture) requireQuarantinedWhole(fileID ids.ID, content []byte) {
+	f.t.Helper()
+	_, err := f.Download(f.ctx, fileID)
+	require.Equal(f.t, "file_blocked scan_failed", refusal(f.t, err))
+	require.True(f.t, f.file(fileID).LocationMayRemain)
+	require.Equal(f.t, "application/octet-stream", f.file(fileID).MimeType)
+	require.Equal(f.t, []string{domain.OriginalKey(fileID)}, f.stored())
+	kept, err := f.spy.Open(f.ctx, domain.OriginalKey(fileID))
+	require.NoError(f.t, err)
+	defer kept.Close()
+	stored, err := io.ReadAll(kept)
+	require.NoError(f.t, err)
+	require.Equal(f.t, content, stored)
+}
+
+func TestAPanicInAParserEndsInQuarantine(t *testing.T) {
+	onBothDrivers(t, func(t *testing.T, f *fixture) {
+		var log strings.Builder
+		f.Logger = slog.New(slog.NewTextHandler(&log, nil))
+		photo := picturetest.JPEG(t, 8, 8, 1)
+		fileID := f.whole(photo)
+		f.spy.before("Put", func() { panic("words from the file") })
+		require.NotPanics(t, func() { f.check(fileID) })
+		f.requireQuarantinedWhole(fileID, photo)
+		require.Contains(t, log.String(), "prepareImage")
+		require.NotContains(t, log.String(), "words from the file")
+	})
+}
+
+func TestAFileThatKeepsKillingTheProcessIsOnlyScanned(t *testing.T) {
+	t.Parallel()
+	for finding, want := range map[domain.Finding]api.ScanStatus{
+		domain.Clean: api.ScanStatusError, domain.Infected: api.ScanStatusInfected, domain.NoAnswer: api.ScanStatusPending,
+	} {
+		f := newFixture(t, config.DriverFS, func(c *config.File) { c.Scan.Mode = config.ScanRequired })
+		f.Scanner = fixedScanner(domain.Clean)
+		photo := picturetest.JPEG(t, 8, 8, 1)
+		fileID := f.whole(photo)
+		for range 2 * f.Config.File.Scan.AttemptsMax {
+			f.killAt("Put", fileID)
+			f.now.Advance(f.Config.File.Scan.Lease)
+			require.NoError(t, f.Sweep(f.ctx))
+		}
+		f.Scanner = fixedScanner(finding)
+		f.check(fileID)
+		require.Equal(t, want, f.file(fileID).ScanStatus)
+		if finding == domain.Clean {
+			f.requireQuarantinedWhole(fileID, photo)
+		}
+	}
+}
+
+func TestADocumentThatMayBeEncryptedEndsInQuarantine(t *testing.T) {
+	f, _ := scanning(t)
+	fileID := f.whole([]byte("\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + strings.Repeat("\x00", 1000)))
+	f.check(fileID)
+	require.Equal(t, api.FailureReasonScanFailed, f.file(fileID).FailureReason)
 }

@@ -11,6 +11,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -316,4 +317,15 @@ func onBothDrivers(t *testing.T, test func(*testing.T, *fixture)) {
 			test(t, newFixture(t, driver))
 		})
 	}
+}
+
+// killAt runs a check that ends at the next call of a method of the store, as if its process had died there.
+func (f *fixture) killAt(method string, fileID ids.ID) {
+	f.t.Helper()
+	f.spy.before(method, runtime.Goexit)
+	var checking sync.WaitGroup
+	checking.Go(func() {
+		f.t.Errorf("the check returned before %s: %v", method, f.Check(f.t.Context(), app.CheckJob{FileID: fileID}))
+	})
+	checking.Wait()
 }

@@ -33,6 +33,8 @@ func (s *Service) confirmClean(
 		return domain.Verdict{Finding: domain.Encrypted}, nil
 	case content.exhausted():
 		return domain.Verdict{Finding: domain.OverLimit}, nil
+	case lock == encryption.Unknown:
+		return domain.Verdict{Finding: domain.Unreadable}, nil
 	case lock == encryption.DefaultPassword:
 		return s.scanUnlocked(ctx, file)
 	}

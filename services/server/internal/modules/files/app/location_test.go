@@ -21,8 +21,7 @@ func TestCleaningAVideoCanBeCutOffAtEachStep(t *testing.T) {
 			f.now.Advance(f.Config.File.Scan.Lease + f.Config.File.Scan.RetryMaxDelay)
 			require.NoError(t, f.Sweep(f.ctx))
 		}
-		f.spy.before("Put", func() { panic("killed") })
-		require.Panics(t, func() { f.check(fileID) })
+		f.killAt("Put", fileID)
 		queueAgain()
 
 		ctx, shutDown := context.WithCancel(t.Context())

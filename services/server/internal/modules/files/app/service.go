@@ -126,7 +126,7 @@ func New(services core.Services, cfg Config, deps Deps) (*Service, error) {
 		Services: services, Deps: deps, Config: cfg, settings: cfg.File, queries: sqlcgen.New(services.DB),
 		deferred:  sqlcgen.New(txn.Deferred{}),
 		replanned: sqlcgen.New(txn.Replanned{DB: services.DB}),
-		budget:    newBudget(cfg.File),
+		budget:    newBudget(cfg.File.Image),
 		extractor: extract.New(cfg.File.Text),
 		receiving: receivers{count: map[ids.ID]int{}},
 	}

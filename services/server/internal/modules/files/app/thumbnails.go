@@ -14,6 +14,7 @@ import (
 
 // makeThumbnails stores the thumbnails of an image, and enters them and its
 // size in file. An image that cannot be decoded gets none, which is no error.
+// A large one can get errOtherLargeImages.
 func (s *Service) makeThumbnails(
 	ctx context.Context,
 	file *record,
@@ -33,7 +34,7 @@ func (s *Service) makeThumbnails(
 	}
 	var previews []picture.Thumbnail
 	var undecodable error
-	err := s.budget.decode(ctx, size, func() {
+	err := s.budget.decode(ctx, size, file.WaitReason == waitsForLargeImages, func() {
 		previews, undecodable = picture.Thumbnails(cleaned, orientation, edges...)
 	})
 	if err != nil || undecodable != nil {

@@ -67,7 +67,6 @@ func (s *Service) verifyAndScan(
 ) (outcome, error) {
 	seen := &contentFacts{hash: sha256.New()}
 	read := func(w io.Writer) error { return send(io.MultiWriter(seen, w)) }
-	givenUp := file.session.CheckFailures >= int64(s.settings.Scan.AttemptsMax)
 	var verdict domain.Verdict
 	var err error
 	switch {
@@ -75,7 +74,7 @@ func (s *Service) verifyAndScan(
 		verdict.Finding, err = domain.Skipped, read(io.Discard)
 	case problem != "":
 		err = read(io.Discard)
-	case givenUp:
+	case s.givenUp(file):
 		// The scanner has just passed its probes again, so the fault lies with this file.
 		verdict.Finding, err = domain.Failed, read(io.Discard)
 	default:
@@ -93,24 +92,40 @@ func (s *Service) verifyAndScan(
 	case !bytes.Equal(seen.hash.Sum(nil), file.Sha256):
 		return outcome{failure: api.FailureReasonChecksumMismatch}, nil
 	}
-	file.MimeType, err = s.detectType(ctx, file, seen.head)
+	return s.examineSafely(ctx, file, seen.head, problem, verdict)
+}
+
+// givenUp reports whether the scanner has failed on a file so often that it is not asked again.
+func (s *Service) givenUp(file record) bool {
+	return file.session.CheckFailures >= int64(s.settings.Scan.AttemptsMax)
+}
+
+// examine runs the parsers over a verified file that starts with head, and so completes the round.
+func (s *Service) examine(
+	ctx context.Context,
+	file record,
+	head []byte,
+	problem string,
+	verdict domain.Verdict,
+) (_ outcome, err error) {
+	file.MimeType, err = s.detectType(ctx, file, head)
 	switch {
 	case err != nil:
 		return outcome{}, err
 	case domain.DeniedType(s.settings.DeniedMIMETypes, file.MimeType) && verdict.Finding != domain.Infected:
 		return outcome{failure: api.FailureReasonFileTypeDenied}, nil
 	case problem != "":
-		return s.withLocationMark(ctx, outcome{wait: problem, scannerAway: true}, file, seen.head)
+		return s.withLocationMark(ctx, outcome{wait: problem, scannerAway: true}, file, head)
 	case verdict.Finding == domain.Clean:
-		if verdict, err = s.confirmClean(ctx, file, seen.head, file.MimeType); err != nil {
+		if verdict, err = s.confirmClean(ctx, file, head, file.MimeType); err != nil {
 			return outcome{}, err
 		}
 	}
 	// A scanner that has failed too often is not asked again, so its failure is the verdict.
-	if !verdict.Finding.Decisive() && !givenUp {
-		return s.withLocationMark(ctx, s.awaitVerdict(ctx, file, verdict), file, seen.head)
+	if !verdict.Finding.Decisive() && !s.givenUp(file) {
+		return s.withLocationMark(ctx, s.awaitVerdict(ctx, file, verdict), file, head)
 	}
-	return s.applyVerdict(ctx, file, seen.head, verdict)
+	return s.applyVerdict(ctx, file, head, verdict)
 }
 
 // withLocationMark completes the outcome of a round that waits. The file can be sent from now on, so its uploader
@@ -165,23 +180,31 @@ func (s *Service) applyVerdict(
 	head []byte,
 	verdict domain.Verdict,
 ) (outcome, error) {
+	end := concluded(file, verdict)
+	if verdict.Finding == domain.Infected {
+		return end, nil
+	}
+	// A file in quarantine is cleaned too, so that it has no location in it if an owner releases it.
+	if err := s.removeLocation(ctx, &end.result, head); errors.Is(err, errOtherLargeImages) {
+		return outcome{wait: waitsForLargeImages, locationMayRemain: end.result.LocationMayRemain}, nil
+	} else if err != nil {
+		return outcome{}, err
+	}
+	if end.result.isAvatar() && len(end.result.Thumbnails) == 0 {
+		return outcome{failure: api.FailureReasonFileTypeDenied}, nil
+	}
+	return end, nil
+}
+
+// concluded returns the outcome that makes a file complete with that verdict.
+func concluded(file record, verdict domain.Verdict) outcome {
 	status, reason := verdict.Finding.Status()
 	file.UploadState = api.FileUploadStateComplete
 	file.ScanStatus, file.FailureReason = status, zeronull.Text(reason)
-	if verdict.Finding == domain.Infected {
-		return outcome{result: file, signature: verdict.Detail}, nil
+	if verdict.Finding == domain.Infected || verdict.Finding == domain.Suspicious {
+		return outcome{result: file, signature: verdict.Detail}
 	}
-	// A file in quarantine is cleaned too, so that it has no location in it if an owner releases it.
-	if err := s.removeLocation(ctx, &file, head); err != nil {
-		return outcome{}, err
-	}
-	if file.isAvatar() && len(file.Thumbnails) == 0 {
-		return outcome{failure: api.FailureReasonFileTypeDenied}, nil
-	}
-	if verdict.Finding == domain.Suspicious {
-		return outcome{result: file, signature: verdict.Detail}, nil
-	}
-	return outcome{result: file}, nil
+	return outcome{result: file}
 }
 
 // contentFacts collects the size, the digest and the first bytes of what is written to it.

@@ -23,6 +23,8 @@ const (
 	Suspicious
 	Encrypted
 	OverLimit
+	// Unreadable means that the scanner may have missed something, and that the server could not find out.
+	Unreadable
 )
 
 // Verdict is a finding with what the scanner said.

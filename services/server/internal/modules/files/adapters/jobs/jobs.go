@@ -15,9 +15,8 @@ const longTimeout = 24 * time.Hour
 
 // Register adds the jobs of service to runner.
 func Register(runner *jobs.Runner, service *app.Service, settings config.File) {
-	// The service lets only file.scan.workers of them work. The others leave room for large images that wait.
-	checks := settings.Scan.Workers + settings.Image.WaitingMax
-	jobs.Handle(runner, jobs.Options{Workers: checks, Timeout: longTimeout}, service.Check)
+	jobs.Handle(runner, jobs.Options{Workers: settings.Scan.Workers, Timeout: longTimeout}, service.Check)
+	jobs.Handle(runner, jobs.Options{Workers: app.LargeImagesAtOnce(), Timeout: longTimeout}, service.CheckLargeImage)
 	texts := jobs.Options{Workers: settings.Text.Workers, Timeout: longTimeout}
 	jobs.Handle(runner, texts, service.ExtractText)
 	jobs.Handle(runner, texts, service.WorkTextBacklog)

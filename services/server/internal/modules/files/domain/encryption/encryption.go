@@ -18,12 +18,14 @@ type Lock int
 
 // The kinds of lock.
 const (
-	// None also stands for a file that is too damaged to tell.
+	// None means that the file is in none of the encrypted forms that the package knows.
 	None Lock = iota
 	// Secret means that the file needs a password or a key.
 	Secret
 	// DefaultPassword marks a workbook that Unlock can decrypt.
 	DefaultPassword
+	// Unknown marks a document whose structure cannot be read. Office forgives more damage, and may ask for a password.
+	Unknown
 )
 
 // headBytes covers the headers that stand at the start of a file or a stream.
@@ -36,19 +38,17 @@ var sealed = regexp.MustCompile(
 // Inspect returns the lock of content, which has that media type. Its time and memory grow with what it reads, so
 // a reader of untrusted bytes must set a limit.
 func Inspect(content io.ReaderAt, size int64, mediaType string) Lock {
-	head := readUpTo(io.NewSectionReader(content, 0, size), headBytes)
+	head, _ := readUpTo(io.NewSectionReader(content, 0, size), headBytes)
 	switch {
 	case bytes.HasPrefix(head, []byte(compoundMagic)):
-		return officeLock(content)
-	case strings.HasPrefix(mediaType, "application/vnd.oasis.opendocument.") && isLockedOpenDocument(content, size),
-		isLockedRAR(head), isPGPMessage(head), sealed.Match(head):
+		return officeLock(content, size)
+	case strings.HasPrefix(mediaType, "application/vnd.oasis.opendocument."):
+		return openDocumentLock(content, size)
+	case isLockedRAR(head), isPGPMessage(head), sealed.Match(head):
 		return Secret
 	}
 	return None
 }
 
 // readUpTo returns as much of the first limit bytes as can be read.
-func readUpTo(r io.Reader, limit int64) []byte {
-	data, _ := io.ReadAll(io.LimitReader(r, limit))
-	return data
-}
+func readUpTo(r io.Reader, limit int64) ([]byte, error) { return io.ReadAll(io.LimitReader(r, limit)) }

@@ -2,7 +2,9 @@ package encryption_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"io"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -15,6 +17,7 @@ import (
 
 	"example.com/bothy/services/server/internal/modules/files/domain/encryption"
 	"example.com/bothy/services/server/internal/modules/files/domain/mediatype"
+	"example.com/bothy/services/server/internal/modules/files/domain/memorytest"
 )
 
 // examples returns files whose names start with their lock. Those in testdata were saved by LibreOffice, Apache
@@ -43,7 +46,21 @@ func examples(tb testing.TB) map[string][]byte {
 	}
 	files["password-without-token.ppt"] = bytes.Replace(
 		files["password.ppt"], []byte("\xdf\xc4\xd1\xf3"), []byte("\x5f\xc0\x91\xe3"), 1)
+	const childAt, firstSectorAt, sizeAt = 76, 116, 120
+	files["unknown-tree.docx"] = withEntry(files["password.docx"], "EncryptedPackage", childAt, 1000)
+	files["unknown-stream.doc"] = withEntry(files["password.doc"], "WordDocument", firstSectorAt, 1<<20)
+	files["unknown-stream.xls"] = withEntry(files["password.xls"], "Workbook", firstSectorAt, 1<<20)
+	files["unknown-size.ppt"] = withEntry(files["plain.ppt"], "PowerPoint Document", sizeAt, math.MaxUint32)
+	files["unknown-directory.ods"] = files["password.ods"][:len(files["password.ods"])-10]
 	return files
+}
+
+// withEntry returns a compound file with another number in the directory entry of a stream.
+func withEntry(file []byte, stream string, at int, number uint32) []byte {
+	changed := slices.Clone(file)
+	entry := bytes.LastIndex(file, []byte(strings.Join(strings.Split(stream, ""), "\x00")))
+	binary.LittleEndian.PutUint32(changed[entry+at:], number)
+	return changed
 }
 
 func inspect(content []byte) encryption.Lock {
@@ -69,6 +86,7 @@ func TestInspect(t *testing.T) {
 	t.Parallel()
 	locks := map[string]encryption.Lock{
 		"plain": encryption.None, "password": encryption.Secret, "protected": encryption.DefaultPassword,
+		"unknown": encryption.Unknown,
 	}
 	for name, content := range examples(t) {
 		assert.Equal(t, locks[name[:strings.IndexAny(name, "-.")]], inspect(content), name)
@@ -118,5 +136,25 @@ func FuzzInspect(f *testing.F) {
 	for _, content := range examples(f) {
 		f.Add(content)
 	}
-	f.Fuzz(survive)
+	f.Fuzz(func(t *testing.T, content []byte) {
+		memorytest.RequireProportional(t, len(content), func() { survive(t, content) })
+	})
+}
+
+// Each number in the header of a file and in the directory at its end is made huge in turn.
+func TestWhatAFileOnlyClaimsIsNotAllocated(t *testing.T) {
+	files := examples(t)
+	for _, name := range []string{"protected.xls", "plain.ods"} {
+		content := files[name]
+		for at := 0; at+4 <= len(content); at += 2 {
+			if at >= 128 && at < len(content)-1024 {
+				continue
+			}
+			for _, count := range []uint32{60000, math.MaxInt32} {
+				claiming := slices.Clone(content)
+				binary.LittleEndian.PutUint32(claiming[at:], count)
+				memorytest.RequireProportional(t, len(content), func() { survive(t, claiming) })
+			}
+		}
+	}
 }

@@ -38,8 +38,11 @@ var ErrLocked = errors.New("the default password does not open this workbook")
 type keySchedule func(block uint32) []byte
 
 func workbookLock(stream io.Reader) Lock {
-	filePass, encrypted := findFilePass(readUpTo(stream, headBytes))
+	head, err := readUpTo(stream, headBytes)
+	filePass, encrypted := findFilePass(head)
 	switch {
+	case err != nil:
+		return Unknown
 	case !encrypted:
 		return None
 	case defaultKeys(filePass) == nil:
