@@ -16,16 +16,17 @@ import (
 
 type sendCommand struct {
 	serverFlags
-	To       string        `placeholder:"SPACE/CHANNEL" help:"The channel. In a forum, the message opens a post."`
-	Thread   client.ID     `placeholder:"ID" help:"A thread, or a message to answer in a thread under it."`
-	Title    string        `help:"The title of a new forum post."`
-	Files    []string      `name:"file" short:"f" sep:"none" placeholder:"FILE" help:"Attach a file; - is standard input. May be repeated."`
-	Name     string        `default:"output.txt" help:"The name of standard input when it becomes a file."`
-	Key      string        `help:"Any text that names this message, such as the id of a CI job. Sending it again posts nothing new."`
-	JSON     bool          `name:"json" help:"Print the message as JSON instead of its id."`
-	RetryFor time.Duration `default:"1m" help:"How long to keep trying while the server is away."`
-	MaxInput byteSize      `default:"1GiB" placeholder:"1GiB" help:"The most to read from a pipe."`
-	Text     []string      `arg:"" optional:"" help:"The text, in Markdown. Default: standard input, which is attached as a file if it is too long or no text."`
+	To             string        `placeholder:"SPACE/CHANNEL" help:"The channel. In a forum, the message opens a post."`
+	Thread         client.ID     `placeholder:"ID" help:"A thread, or a message to answer in a thread under it."`
+	Title          string        `help:"The title of a new forum post."`
+	Files          []string      `name:"file" short:"f" sep:"none" placeholder:"FILE" help:"Attach a file; - is standard input. May be repeated."`
+	Name           string        `default:"output.txt" help:"The name of standard input when it becomes a file."`
+	Key            string        `help:"Any text that names this message, such as the id of a CI job. Sending it again posts nothing new."`
+	JSON           bool          `name:"json" help:"Print the message as JSON instead of its id."`
+	RetryFor       time.Duration `default:"1m" help:"How long to keep trying while the server is away."`
+	MaxInput       byteSize      `default:"1GiB" placeholder:"1GiB" help:"The most to read from a pipe."`
+	RefuseLocation bool          `help:"Wait for the check of the files, and send nothing if one may reveal a location."`
+	Text           []string      `arg:"" optional:"" help:"The text, in Markdown. Default: standard input, which is attached as a file if it is too long or no text."`
 }
 
 func (c *sendCommand) Run(ctx context.Context, p *process) (err error) {
@@ -47,7 +48,7 @@ func (c *sendCommand) Run(ctx context.Context, p *process) (err error) {
 	if err != nil {
 		return err
 	}
-	message, err := c.send(ctx, conn, p, to, input)
+	message, media, err := c.send(ctx, conn, p, to, input)
 	if client.Is(err, "idempotency_key_reuse") {
 		return fmt.Errorf(
 			"nothing was sent, because --key was used here before, for another message or more than a day ago: %w",
@@ -61,19 +62,24 @@ func (c *sendCommand) Run(ctx context.Context, p *process) (err error) {
 			"bothy: the message was sent, but no agent will answer it: %s\n", message.TriggerStateReason)
 	}
 	if c.JSON {
-		return json.NewEncoder(p.Stdout).Encode(message)
+		err = json.NewEncoder(p.Stdout).Encode(message)
+	} else {
+		_, err = fmt.Fprintln(p.Stdout, message.ID)
 	}
-	_, err = fmt.Fprintln(p.Stdout, message.ID)
+	for _, warning := range conn.LocationWarnings(ctx, media...) {
+		fmt.Fprintln(p.Stderr, "bothy:", warning)
+	}
 	return err
 }
 
+// send uploads and posts. media are the files that may turn out to keep a location.
 func (c *sendCommand) send(
 	ctx context.Context,
 	conn *client.Conn,
 	p *process,
 	to destination,
 	input sendInput,
-) (client.Message, error) {
+) (message client.Message, media []client.File, err error) {
 	request := client.MessageCreate{ContentMd: input.text}
 	var key string
 	if c.Key != "" {
@@ -93,6 +99,11 @@ func (c *sendCommand) send(
 			return fmt.Errorf("cannot upload %q: %w", upload.Name, err)
 		}
 		request.AttachmentFileIDs = append(request.AttachmentFileIDs, file.ID)
+		if c.RefuseLocation {
+			return refuseLocation(ctx, conn, file, c.RetryFor)
+		} else if upload.MayHoldLocation() {
+			media = append(media, file)
+		}
 		return nil
 	}
 	post := func() (client.Message, error) {
@@ -104,20 +115,21 @@ func (c *sendCommand) send(
 
 	for _, upload := range input.files {
 		if err := attach(upload); err != nil {
-			return client.Message{}, err
+			return client.Message{}, nil, err
 		}
 	}
 	if !input.notText {
 		if message, err := post(); input.asFile.Size == 0 || !client.RefusesText(err) {
-			return message, err
+			return message, media, err
 		}
 	}
 	fmt.Fprintf(p.Stderr, "bothy: the input is too long for a message or is no text, so it is attached as %q\n", c.Name)
 	request.ContentMd = ""
 	if err := attach(input.asFile); err != nil {
-		return client.Message{}, err
+		return client.Message{}, nil, err
 	}
-	return post()
+	message, err = post()
+	return message, media, err
 }
 
 // idFromKey returns the same client_msg_id for the same key. It has the form

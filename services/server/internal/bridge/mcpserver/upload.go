@@ -43,8 +43,16 @@ func (u uploader) upload(ctx context.Context, api *client.Conn, in uploadInput) 
 	if err != nil {
 		return nil, err
 	}
-	uploaded, err := api.Upload(ctx, channelID, client.Upload{
-		Name: filepath.Base(path), Content: file, Size: info.Size(),
-	})
-	return text("Uploaded as file_id %s. Pass it to send_message.", uploaded.ID), err
+	upload := client.Upload{Name: filepath.Base(path), Content: file, Size: info.Size()}
+	uploaded, err := api.Upload(ctx, channelID, upload)
+	if err != nil {
+		return nil, err
+	}
+	if upload.MayHoldLocation() {
+		if warnings := api.LocationWarnings(ctx, uploaded); len(warnings) > 0 {
+			return text("Uploaded as file_id %s. %s Pass it to send_message only if its readers may know that place.",
+				uploaded.ID, warnings[0]), nil
+		}
+	}
+	return text("Uploaded as file_id %s. Pass it to send_message.", uploaded.ID), nil
 }
