@@ -123,7 +123,10 @@ test('while the scanner is away, the run and the file say that they wait for it'
     await toldOfWaiting.then(completion.deliver);
     await write(page, '@scout read this');
     await expect(thread(page).getByRole('group', { name: 'Agent run' })).toContainText('Waiting for the file check');
-    await expect(message(thread(page), 'read this')).toContainText('Waiting for the check.');
+    const state = message(thread(page), 'read this').locator('small');
+    await expect(state).toHaveText('Waiting for the check. Why?');
+    await button(state, 'Why?').click();
+    await expect(state).toContainText('scanner');
   } finally {
     await server.stop();
   }

@@ -1,5 +1,5 @@
 import { ok } from './support/client';
-import { attach, button, caughtUp, expect, message, signIn, test, thread, write } from './support/fixtures';
+import { attach, button, caughtUp, expect, message, phone, signIn, test, thread, write } from './support/fixtures';
 import { encryptedZip, startServer } from './support/server';
 import { createOwner, createTeam } from './support/team';
 
@@ -13,6 +13,10 @@ test('a run names the file that it lacked, and offers to run again once that is 
   const box = thread(page).getByRole('group', { name: 'Agent run' }).first();
   await expect(box).toContainText(/Done, but lacked a file.*did not get contracts\.zip, which was blocked\./);
   await expect(button(box, 'Run again')).toHaveCount(0);
+  const chip = (on = page) => on.getByRole('link', { name: /2 messages|4 messages/ });
+  await expect(chip()).toContainText('Done, but lacked a file');
+  const later = await open(team.sam, team.channel.path, phone);
+  await expect(chip(later)).toContainText('Done, but lacked a file');
 
   const params = { path: { file_id: attachment?.file.id ?? '' } };
   await ok(team.owner.api.POST('/files/{file_id}/release', { params }));
@@ -24,6 +28,7 @@ test('a run names the file that it lacked, and offers to run again once that is 
   await (await team.scout.takeRun()).finish({ state: 'completed', reply: { content_md: 'Three contracts.' } });
   await expect(message(thread(page), 'Three contracts.')).toBeVisible();
   await expect(button(page, 'Run again')).toHaveCount(0);
+  await expect(chip(later)).toHaveText(/^4 messages/);
   await page.reload();
   await expect(box).toContainText('contracts.zip');
   await expect(thread(page).getByRole('group', { name: 'Agent run' }).last()).toContainText('Done');

@@ -1,6 +1,6 @@
 import type { Locator, Page } from '@playwright/test';
 import { ok } from './support/client';
-import { button, dialog, expect, message, phone, test } from './support/fixtures';
+import { button, desktop, dialog, expect, message, phone, test } from './support/fixtures';
 import { avif, clip, patch, pdf, unplayable, wav } from './support/media';
 
 const timeOf = (media: Locator) => media.evaluate((element: HTMLMediaElement) => element.currentTime);
@@ -79,6 +79,7 @@ test('what cannot be played says why, and an image without a thumbnail shows', a
   await team.sam.share(team.channel, 'call.wav', wav(60));
   const page = await open(team.alex, team.channel.path);
   await expect(message(page, 'archive.avi')).toContainText('This browser cannot play it.');
+  await expect(button(page, 'Try again')).toHaveCount(0);
   const [download] = await Promise.all([
     page.waitForEvent('download'),
     page.getByRole('link', { name: 'archive.avi' }).click(),
@@ -137,9 +138,8 @@ test('documents and other encodings show the text that the server has read, or w
   await expect(message(page, 'names.txt')).toContainText('cannot be read reliably');
 
   await sam.share(channel, 'scan.pdf', pdf(''));
-  await button(page, 'Show text of scan.pdf').click();
-  await expect(dialog(page).getByRole('status')).toContainText(/no text/);
-  await page.keyboard.press('Escape');
+  await expect(message(page, 'scan.pdf')).toContainText('No text: it may consist of images');
+  await expect(button(page, 'Show text of scan.pdf')).toHaveCount(0);
   await sam.share(channel, 'offer.pdf', pdf('Nine <b>quinces</b> a crate'));
   await button(page, 'Show text of offer.pdf').click();
   await expect(dialog(page)).toContainText('Nine <b>quinces</b> a crate');
@@ -185,8 +185,22 @@ test('on a phone a long name keeps its ending, also in the files of a direct con
   const name = 'Minutes of the meeting about the new warehouse in the north, final v2.tar.gz';
   await team.sam.share({ id: direct.id, threadId: direct.main_thread_id ?? '' }, name, '\0');
   const page = await open(team.alex, `/c/${direct.id}`, phone);
-  await expect(page.getByText('v2.tar.gz')).toBeInViewport({ ratio: 1 });
+  await expect(page.getByText('v2.tar.gz').last()).toBeInViewport({ ratio: 1 });
+  await expect(page.getByRole('link', { name })).toBeVisible();
   await button(page, 'Files').click();
+  await expect(page.getByRole('link', { name, exact: true })).toBeVisible();
   await expect(page.getByRole('heading', { name: 'Files with Sam' })).toBeVisible();
-  await expect(page.getByText('v2.tar.gz')).toBeInViewport({ ratio: 1 });
+  await expect(page.getByText('v2.tar.gz').last()).toBeInViewport({ ratio: 1 });
+});
+
+test('all cards of files have one width', async ({ team, open }) => {
+  const samples = { 'a.zip': '\0', 'b.pdf': pdf(''), 'c.wav': wav(1), 'd.patch': patch, 'e.avi': unplayable };
+  for (const [name, content] of Object.entries(samples)) await team.sam.share(team.channel, name, content);
+  for (const device of [desktop, phone]) {
+    const cards = (await open(team.alex, team.channel.path, device)).locator('.attachments > *');
+    await expect(cards).toHaveCount(5);
+    const widths = () => cards.evaluateAll((all) => all.map((card) => card.getBoundingClientRect().width));
+    // The card of the video is replaced once its player has failed.
+    await expect.poll(async () => new Set(await widths()).size).toBe(1);
+  }
 });

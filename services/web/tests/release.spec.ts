@@ -15,7 +15,7 @@ test('an uploader asks for the release of files in a direct conversation, and se
     await button(dialog(alex), 'Ask the owners').click();
   };
 
-  await attach(alex, 'contracts.zip', encryptedZip);
+  await attach(alex, 'leases.zip', encryptedZip);
   await write(alex, 'The contracts');
   await expect(message(sam, 'The contracts')).toContainText('Its uploader can ask the owners');
   await ask();
@@ -23,8 +23,8 @@ test('an uploader asks for the release of files in a direct conversation, and se
   await expect(owner.getByText('1 file waits for release.')).toBeVisible();
   await owner.getByRole('link', { name: 'Review' }).click();
   const request = (name: string) => owner.getByRole('listitem').filter({ hasText: name });
-  await expect(request('contracts.zip')).toContainText(/Alex.*encrypted/);
-  await expect(request('contracts.zip').getByRole('link')).toHaveCount(0);
+  await expect(request('leases.zip')).toContainText(/Alex.*encrypted/);
+  await expect(request('leases.zip').getByRole('link')).toHaveCount(0);
 
   // This one is asked for before it is sent, while the owner has the page open.
   await attach(alex, 'salaries.zip', encryptedZip);
@@ -34,9 +34,20 @@ test('an uploader asks for the release of files in a direct conversation, and se
   await expect(alex.getByText('An owner has declined to release it.')).toBeVisible();
   await expect(request('salaries.zip')).toHaveCount(0);
 
-  await button(request('contracts.zip'), 'Release').click();
+  await button(request('leases.zip'), 'Release').click();
   await button(dialog(owner), 'Release').click();
-  await expect(alex.getByRole('link', { name: /contracts\.zip.*Ready, not scanned/ })).toBeVisible();
+  await expect(alex.getByRole('link', { name: /leases\.zip.*Ready, not scanned/ })).toBeVisible();
   await expect(owner.getByRole('link', { name: 'Review' })).toHaveCount(0);
-  await expect(owner.getByText('contracts.zip')).toHaveCount(0);
+  await expect(owner.getByText('leases.zip')).toHaveCount(0);
+});
+
+test('an owner releases a file from its card after a warning, and asks nobody', async ({ team, open }) => {
+  const page = await open(team.owner, team.channel.path);
+  await attach(page, 'own.zip', encryptedZip);
+  await expect(button(page, 'Release')).toBeVisible();
+  await expect(button(page, 'Ask for release')).toHaveCount(0);
+  await button(page, 'Release').click();
+  await expect(dialog(page)).toContainText('It has not passed the check for malware.');
+  await button(dialog(page), 'Release').click();
+  await expect(page.getByRole('list', { name: 'Files to send' })).toContainText('Ready, not scanned');
 });

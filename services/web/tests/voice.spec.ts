@@ -108,6 +108,9 @@ test('a recording is heard, sent once with a caption, sought in and transcribed'
   await transcribe('The <b>quinces</b> have come.');
   await expect(row).toContainText('The <b>quinces</b> have come.');
   expect(await firstHeard.evaluate(({ at }) => at)).toBeCloseTo(4, 0);
+  const list = await open(team.sam, team.channel.path, phone);
+  await button(list, 'Files').click();
+  await expect(list.getByRole('region', { name: 'Files' })).toContainText(/ · 0:\d\dThe <b>quinces<\/b> have come/);
   await expect(row).toContainText(/0:00 \/ 0:\d\d/);
 
   await act(message(page, 'For the record'), 'More actions', 'Edit');
@@ -188,6 +191,8 @@ test('a recording outlasts a change of channel, a reload and a closed tab, but n
   await page.getByRole('listitem').filter({ hasText: 'Voice message (0:' }).getByRole('link').click();
   await page.reload();
   await button(page, 'Discard recording').click();
+  await button(dialog(page), 'Discard').click();
+  await expect(composer(page)).toBeFocused();
   await expect.poll(() => storedPieces(page)).toBe(0);
 
   const other = await page.context().newPage();
@@ -269,4 +274,27 @@ test('a microphone that is denied, missing or not offered gets a sentence', asyn
   await expect(page.getByRole('alert')).toContainText('only under https');
   await button(page, 'Dismiss').click();
   await expect(composer(page)).toBeFocused();
+});
+
+test('discarding asks first, from a bin away from Send, and ends the notice that it waits', async ({ team, open }) => {
+  const page = await open(team.alex, team.channel.path, { ...phone, ...allowed });
+  await speak(page);
+  const bin = button(page, 'Discard recording');
+  expect((await bin.boundingBox())?.x).toBeLessThan(phone.viewport.width / 4);
+  await bin.click();
+  await button(dialog(page), 'Cancel').click();
+  await expect(unsent(page)).toBeVisible();
+  await bin.click();
+  await button(dialog(page), 'Discard').click();
+
+  await speak(page);
+  await button(page, 'Files').click();
+  const notice = page.getByText('It waits for you in #general');
+  await expect(notice).toBeVisible();
+  await page.goBack();
+  await bin.click();
+  await button(dialog(page), 'Discard').click();
+  await expect(unsent(page)).toHaveCount(0);
+  // This does not wait, because the notice would go away by itself.
+  expect(await notice.count()).toBe(0);
 });

@@ -2,6 +2,7 @@ import { useRef, useState } from 'preact/hooks';
 import { TokenList } from '../admin/lazy';
 import { api, call } from '../api/client';
 import { fileState } from '../files/FileFace';
+import { WaitReason } from '../files/WaitReason';
 import { me } from '../state/directory';
 import { files, putFile } from '../state/files';
 import { askPermission, permission } from '../state/notifications';
@@ -132,6 +133,7 @@ function Picture() {
       )}
       <span class="muted" role="status">
         {file && (file.upload_state === 'pending' || file.failure_reason) && fileState(file)}
+        <WaitReason reason={file?.wait_reason} />
       </span>
       <input
         ref={picker}

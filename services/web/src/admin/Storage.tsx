@@ -2,6 +2,7 @@ import type { ComponentChildren } from 'preact';
 import { api, call } from '../api/client';
 import type { ReleaseRequest, Storage as StorageState, StoredFile } from '../api/types';
 import { blockedBecause, fileState } from '../files/FileFace';
+import { confirmRelease } from '../files/ReleaseRequest';
 import { messagePath } from '../router';
 import { principal } from '../state/directory';
 import { releaseRequestChanges } from '../state/notices';
@@ -42,15 +43,6 @@ export function Storage() {
     </>
   );
 }
-
-const release = (file_id: string, name: string) =>
-  confirmThen(
-    `Release ${name}?`,
-    'It has not passed the check for malware. Everyone who can read its message will be able to download it, ' +
-      'including agents.',
-    'Release',
-    () => call(api.POST('/files/{file_id}/release', { params: { path: { file_id } } })),
-  );
 
 const decline = (file_id: string, name: string) =>
   confirmThen(`Decline to release ${name}?`, 'It stays blocked, and its uploader sees that.', 'Decline', () =>
@@ -93,7 +85,7 @@ function RequestRow({ request }: { request: ReleaseRequest }) {
       <button class="button small" onClick={() => decline(file_id, name)}>
         Decline
       </button>
-      <button class="button small" onClick={() => release(file_id, name)}>
+      <button class="button small" onClick={() => confirmRelease(file_id, name)}>
         Release
       </button>
     </Row>
@@ -118,7 +110,7 @@ function Quarantine() {
               .filter((file) => !awaitsRelease(file))
               .map((file) => (
                 <FileRow key={file.id} file={file}>
-                  <button class="button small" onClick={() => release(file.id, file.original_name)}>
+                  <button class="button small" onClick={() => confirmRelease(file.id, file.original_name)}>
                     Release
                   </button>
                 </FileRow>

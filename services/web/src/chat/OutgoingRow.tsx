@@ -1,5 +1,6 @@
 import { CircleAlert, CloudOff, MapPin } from 'lucide-preact';
 import { Attachments } from '../files/Attachments';
+import { WaitReason } from '../files/WaitReason';
 import { Markdown } from '../markdown/Markdown';
 import { me } from '../state/directory';
 import { files } from '../state/files';
@@ -49,7 +50,7 @@ export function OutgoingRow({ entry, continued }: { entry: Outgoing; continued: 
         {body.reply_to_message_id && <Quote messageId={body.reply_to_message_id} />}
         <Markdown text={body.content_md ?? ''} />
         {recording ? (
-          <div class="voice file-card media">
+          <div class="voice file-card">
             <UnsentRecording recording={recording} savable={!!refusal} />
           </div>
         ) : (
@@ -71,7 +72,8 @@ export function OutgoingRow({ entry, continued }: { entry: Outgoing; continued: 
           <p class="note">
             <Spinner />
             <span>
-              {hold.note} {otherChoices}
+              {hold.note}
+              <WaitReason reason={hold.reason} /> {otherChoices}
             </span>
           </p>
         )}

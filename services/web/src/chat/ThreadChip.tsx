@@ -3,9 +3,11 @@ import type { Message, Thread } from '../api/types';
 import { openThreadId, threadPath } from '../router';
 import { RunStatus } from '../runs/RunStatus';
 import { placeName, threads, threadUnder } from '../state/directory';
-import { activeRuns } from '../state/runs';
+import { activeRuns, lastRunIn, loadLastRun } from '../state/runs';
 import { unread } from '../state/stores';
 import { classes, count, formatWhen } from '../ui/format';
+import { useLoad } from '../ui/load';
+import { useSeen } from '../ui/useSeen';
 
 export const activeRunIn = (threadId: string) => activeRuns.value.find((run) => run.thread_id === threadId);
 
@@ -20,6 +22,19 @@ export function ThreadFacts({ thread }: { thread: Thread }) {
       {thread.state === 'closed' && <span>Closed</span>}
       {thread.last_message_at && <span>{formatWhen(thread.last_message_at)}</span>}
     </>
+  );
+}
+
+/** Says how the last run of a thread ended, unless all went well. A run from before this page is fetched once in view. */
+function Outcome({ threadId, hadRun }: { threadId: string; hadRun: boolean }) {
+  const [place, seen] = useSeen<HTMLSpanElement>();
+  const run = lastRunIn(threadId);
+  const wanted = seen && hadRun && !run;
+  useLoad(async () => (wanted ? loadLastRun(threadId) : undefined), [threadId, wanted]);
+  return (
+    <span class="outcome" ref={place}>
+      {run && (run.state !== 'completed' || run.missing_files) ? <RunStatus run={run} /> : <MessageSquareText />}
+    </span>
   );
 }
 
@@ -38,7 +53,7 @@ export function ThreadChip({ parent }: { parent: Message }) {
         <RunStatus run={run} named />
       ) : (
         <>
-          <MessageSquareText />
+          <Outcome threadId={thread.id} hadRun={!!parent.trigger_state} />
           <ThreadFacts thread={thread} />
         </>
       )}

@@ -1,10 +1,9 @@
 import type { StoredFile } from '../api/types';
 import { currentFile, isServable } from '../state/files';
-import { openDialog } from '../ui/Dialog';
+import { DocumentFile } from './DocumentFile';
 import { FileFace, FileLink } from './FileFace';
 import { ImageFile } from './ImageFile';
 import { kindOf } from './kinds';
-import { TextDialog } from './lazy';
 import { AudioFile, VideoFile } from './MediaFile';
 import { TextFile } from './TextFile';
 
@@ -39,17 +38,4 @@ function Attachment({ file }: { file: StoredFile }) {
   // A lost file stays a link, because it may have been put back since, or only its preview may be gone.
   const View = file.lost ? FileLink : views[kindOf(file)];
   return <View file={file} />;
-}
-
-function DocumentFile({ file }: { file: StoredFile }) {
-  return (
-    <div class="file-card">
-      <FileLink file={file} />
-      <div class="file-foot">
-        <button class="link" onClick={() => openDialog(<TextDialog file={file} />)}>
-          Show text<span class="unseen"> of {file.original_name}</span>
-        </button>
-      </div>
-    </div>
-  );
 }

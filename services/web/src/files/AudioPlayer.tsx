@@ -3,7 +3,7 @@ import { Pause, Play } from 'lucide-preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { IconButton } from '../ui/controls';
 import { formatTimer } from '../ui/format';
-import { usePlayback } from './playback';
+import { failureOf, usePlayback, type PlayFailure } from './playback';
 
 const speeds = [1, 1.5, 2];
 
@@ -19,7 +19,7 @@ interface Props {
   label: string;
   /** A browser's own recordings do not tell their length, which is why the browser's controls are not used. */
   durationMs?: number;
-  onError: () => void;
+  onError: (failure: PlayFailure) => void;
 }
 
 /** Plays audio, and fetches none of it before that. */
@@ -62,7 +62,7 @@ export function AudioPlayer({ src, label, durationMs, onError }: Props) {
         onPause={update}
         onTimeUpdate={update}
         onDurationChange={update}
-        onError={onError}
+        onError={({ currentTarget }) => onError(failureOf(currentTarget))}
       />
       <IconButton icon={paused ? Play : Pause} label={paused ? 'Play' : 'Pause'} class="play" onClick={toggle} />
       <input

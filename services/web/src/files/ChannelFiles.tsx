@@ -8,7 +8,7 @@ import { attachmentChanges, currentFile, isServable } from '../state/files';
 import { timelines } from '../state/stores';
 import { touch } from '../state/view';
 import { IconButton, Row, Rows } from '../ui/controls';
-import { formatBytes, formatWhen } from '../ui/format';
+import { formatBytes, formatTimer, formatWhen } from '../ui/format';
 import { Paged } from '../ui/load';
 import { downloadOf } from './content';
 import { FileIcon, FileName, fileState } from './FileFace';
@@ -73,6 +73,12 @@ function FileRow({ file, messageId }: { file: StoredFile; messageId: string }) {
         <>
           <bdi>{nameOf(file.uploaded_by)}</bdi> · <time dateTime={file.created_at}>{formatWhen(file.created_at)}</time>{' '}
           · {isServable(file) && !file.lost ? formatBytes(file.size_bytes) : fileState(file)}
+          {!!file.duration_ms && ` · ${formatTimer(Math.round(file.duration_ms / 1000))}`}
+          {file.transcript?.text && (
+            <div class="excerpt" dir="auto">
+              {file.transcript.text}
+            </div>
+          )}
         </>
       }
     >

@@ -7,6 +7,7 @@ import { Spinner } from '../ui/load';
 import { downloadOf } from './content';
 import { kindOf } from './kinds';
 import { ReleaseRequest } from './ReleaseRequest';
+import { WaitReason } from './WaitReason';
 
 /** Ends the sentence that starts with "Blocked:". */
 export const blockedBecause: Record<FailureReason, string> = {
@@ -28,7 +29,7 @@ export function fileState(file: StoredFile): string {
   if (isServable(file))
     return `${formatBytes(file.size_bytes)} · ${file.scan_status === 'clean' ? 'Ready' : 'Ready, not scanned'}`;
   if (file.failure_reason) return `Blocked: ${blockedBecause[file.failure_reason]}`;
-  return file.wait_reason ? `Waiting for the check. ${file.wait_reason}` : 'Checking';
+  return file.wait_reason ? 'Waiting for the check.' : 'Checking';
 }
 
 const isFaulty = (file: StoredFile) => !!file.lost || (!isServable(file) && !!file.failure_reason);
@@ -41,8 +42,16 @@ export function FileName({ name }: { name: string }) {
   const cut = name.length > 20 ? name.search(ending) : -1;
   return (
     <b class="file-name" title={name}>
-      <bdi>{cut < 0 ? name : name.slice(0, cut)}</bdi>
-      {cut >= 0 && <span>{name.slice(cut)}</span>}
+      {cut < 0 ? (
+        <bdi>{name}</bdi>
+      ) : (
+        <>
+          {/* A screen reader would take the two parts for two words. */}
+          <span class="unseen">{name}</span>
+          <bdi aria-hidden="true">{name.slice(0, cut)}</bdi>
+          <span aria-hidden="true">{name.slice(cut)}</span>
+        </>
+      )}
     </b>
   );
 }
@@ -73,7 +82,10 @@ export function FileFace({ file }: { file: StoredFile }) {
       <FileIcon file={file} />
       <span class="file-text">
         <FileName name={file.original_name} />
-        <small class={classes(isFaulty(file) && 'bad')}>{fileState(file)}</small>
+        <small class={classes(isFaulty(file) && 'bad')}>
+          {fileState(file)}
+          <WaitReason reason={file.wait_reason} />
+        </small>
         {file.location_may_remain && file.uploaded_by === myId.value && (
           <small class="warn">May reveal a location</small>
         )}

@@ -6,35 +6,35 @@ import { useSeen } from '../ui/useSeen';
 import { AudioPlayer } from './AudioPlayer';
 import { contentUrl, fetchStart } from './content';
 import { FileLink } from './FileFace';
-import { usePlayback } from './playback';
+import { failureOf, usePlayback, type PlayFailure } from './playback';
 
 export function AudioFile({ file }: { file: StoredFile }) {
-  const [failed, setFailed] = useState(false);
-  if (failed) return <Unplayable file={file} onRetry={() => setFailed(false)} />;
+  const [failure, setFailure] = useState<PlayFailure>();
+  if (failure) return <Unplayable file={file} failure={failure} onRetry={() => setFailure(undefined)} />;
   return (
-    <div class="file-card media">
+    <div class="file-card">
       <FileLink file={file} />
       <AudioPlayer
         src={contentUrl(file)}
         label={file.original_name}
         durationMs={file.duration_ms}
-        onError={() => setFailed(true)}
+        onError={setFailure}
       />
     </div>
   );
 }
 
 export function VideoFile({ file }: { file: StoredFile }) {
-  const [failed, setFailed] = useState(false);
-  if (failed) return <Unplayable file={file} onRetry={() => setFailed(false)} />;
-  return <VideoPlayer file={file} onError={() => setFailed(true)} />;
+  const [failure, setFailure] = useState<PlayFailure>();
+  if (failure) return <Unplayable file={file} failure={failure} onRetry={() => setFailure(undefined)} />;
+  return <VideoPlayer file={file} onError={setFailure} />;
 }
 
-function VideoPlayer({ file, onError }: { file: StoredFile; onError: () => void }) {
+function VideoPlayer({ file, onError }: { file: StoredFile; onError: (failure: PlayFailure) => void }) {
   const [card, seen] = useSeen<HTMLDivElement>();
   const video = usePlayback<HTMLVideoElement>(contentUrl(file));
   return (
-    <div class="file-card media" ref={card}>
+    <div class="file-card" ref={card}>
       <FileLink file={file} />
       <video
         ref={video}
@@ -43,25 +43,36 @@ function VideoPlayer({ file, onError }: { file: StoredFile; onError: () => void 
         preload="metadata"
         src={seen ? contentUrl(file) : undefined}
         aria-label={file.original_name}
-        onError={onError}
+        onError={({ currentTarget }) => onError(failureOf(currentTarget))}
         // A browser that knows only the codec of the sound plays that, and reports no error.
-        onLoadedData={({ currentTarget }) => !currentTarget.videoWidth && onError()}
+        onLoadedData={({ currentTarget }) => !currentTarget.videoWidth && onError('unknown')}
       />
     </div>
   );
 }
 
 /** Stands in for a player that has failed. Its error does not tell a format from a request, so this asks again. */
-export function Unplayable({ file, onRetry }: { file: StoredFile; onRetry: () => void }) {
+export function Unplayable({
+  file,
+  failure,
+  onRetry,
+}: {
+  file: StoredFile;
+  failure: PlayFailure;
+  onRetry: () => void;
+}) {
   const { error } = useLoad(() => fetchStart(file, 1), []);
+  const passing = error ? explain(error) : failure === 'interrupted' && 'The connection broke off.';
   return (
-    <div class="file-card media">
+    <div class="file-card">
       <FileLink file={file} />
       <p class="file-foot" role="status">
-        {error ? explain(error) : 'This browser cannot play it. Download it to play it in another program.'}{' '}
-        <button class="link" onClick={onRetry}>
-          Try again
-        </button>
+        {passing || 'This browser cannot play it. Download it to play it in another program.'}{' '}
+        {passing && (
+          <button class="link" onClick={onRetry}>
+            Try again
+          </button>
+        )}
       </p>
     </div>
   );

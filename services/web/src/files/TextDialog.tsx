@@ -13,7 +13,8 @@ const pageChars = 100_000;
 
 /** The text that the server has extracted from a document, or why there is none. */
 export function TextDialog({ file }: { file: StoredFile }) {
-  const loading = useLoad(() => fetchText(file), [], [currentFile(file).text_status]);
+  const { text_status, text_failure } = currentFile(file);
+  const loading = useLoad(() => fetchText(file), [], [text_status, text_failure]);
   const [shownChars, setShownChars] = useState(pageChars);
   const { text = '', detail } = loading.value ?? {};
   return (

@@ -12,7 +12,7 @@ export function TextFile({ file }: { file: StoredFile }) {
   // The room is kept until the lines are there, so that what is below them seldom moves.
   const expectedLines = Math.min(firstLines, Math.ceil(file.size_bytes / usualLineBytes));
   return (
-    <div class="file-card text" ref={card}>
+    <div class="file-card" ref={card}>
       <FileLink file={file} />
       <div
         class="preview"

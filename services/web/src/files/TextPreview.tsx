@@ -41,7 +41,11 @@ async function readStart(file: StoredFile, bytes: number): Promise<Excerpt | nul
 function useExcerpt(file: StoredFile, bytes: number): { excerpt?: Excerpt; problem?: string; retry?: () => void } {
   const start = useLoad(() => readStart(file, bytes), [], [Math.min(bytes, file.size_bytes)]);
   const foreign = start.value === null;
-  const decoded = useLoad(async () => (foreign ? fetchText(file) : undefined), [foreign], [file.text_status]);
+  const decoded = useLoad(
+    async () => (foreign ? fetchText(file) : undefined),
+    [foreign],
+    [file.text_status, file.text_failure],
+  );
   const failed = [start, decoded].find(({ error }) => error);
   if (failed) return { problem: explain(failed.error), retry: failed.reload };
   if (!decoded.value) return { excerpt: start.value ?? undefined };

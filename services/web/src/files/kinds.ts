@@ -11,7 +11,7 @@ const maxWholeImageBytes = 10 << 20;
 
 const textTypes = /^text\/(?!rtf)|^application\/(.+\+)?(json|x-ndjson|xml|x-subrip)$/;
 
-/** Older Office formats have no extracted text, and the server says so when it is asked. */
+/** Older Office formats have no extracted text, and their card says so. */
 const officeTypes = /^application\/(msword|vnd\.ms-(excel|powerpoint))$/;
 
 export function kindOf(file: StoredFile): FileKind {
@@ -27,12 +27,13 @@ export function kindOf(file: StoredFile): FileKind {
 /** The end of a name after its last dot, in lower case, or nothing. */
 export const extensionOf = (file: StoredFile) => /\.([a-z0-9+]+)$/i.exec(file.original_name)?.[1]?.toLowerCase() ?? '';
 
-const mediaExtensions = [
-  ...'jpg jpeg jpe jfif mpo png apng gif webp heic heif hif avif jxl jp2 psd tif tiff'.split(' '),
-  ...'dng arw cr2 cr3 crw iiq mrw nef orf pef raf rw2 srw x3f'.split(' '),
-  ...'mov qt mp4 m4v 3gp 3g2 avi mkv webm mts m2ts mpg mpeg mxf ogv wmv'.split(' '),
-  ...'aac aif aiff amr flac m4a mka mp3 oga ogg opus wav wma'.split(' '),
+/** Documents, text, code and archives. `ts` is not among them, because it is also a format of video. */
+const otherExtensions = [
+  ...'pdf doc docx xls xlsx ppt pptx odt ods odp odg rtf epub eml msg ics vcf'.split(' '),
+  ...'txt md log csv tsv json jsonl xml yaml yml toml ini conf html css sql diff patch'.split(' '),
+  ...'c h cpp cs go java js jsx kt php py rb rs sh swift tsx'.split(' '),
+  ...'zip tar gz tgz bz2 xz zst 7z rar jar deb rpm iso'.split(' '),
 ];
 
-/** Whether a file may be a photo or a recording. Until its check ends, only the name tells, if it has an extension. */
-export const mayHoldLocation = (file: StoredFile) => ['', ...mediaExtensions].includes(extensionOf(file));
+/** Whether a file may be a photo or a recording. Until its check ends, any may be that is not named as something else. */
+export const mayHoldLocation = (file: StoredFile) => !otherExtensions.includes(extensionOf(file));

@@ -1,5 +1,11 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 
+/** Why a player has failed. Only a connection that breaks while it plays can be told from all other causes. */
+export type PlayFailure = 'interrupted' | 'unknown';
+
+export const failureOf = ({ error }: HTMLMediaElement): PlayFailure =>
+  error?.code === MediaError.MEDIA_ERR_NETWORK ? 'interrupted' : 'unknown';
+
 let playing: HTMLMediaElement | undefined;
 
 /** Where each address was when its player left the page, in seconds. */

@@ -8,7 +8,9 @@ export function UnsentNotice() {
   const newest = outbox.stuck.value.findLast(({ refusal }) => !refusal);
   useEffect(() => {
     if (newest && !visibleThreads.value.includes(newest.threadId))
-      toast('A message waits for you, because a file may reveal a location. You find it in your inbox.');
+      toast('A message waits for you, because a file may reveal a location. You find it in your inbox.', () =>
+        outbox.stuck.value.some(({ body }) => body.client_msg_id === newest.body.client_msg_id),
+      );
   }, [newest?.body.client_msg_id]);
   return null;
 }

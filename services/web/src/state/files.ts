@@ -17,15 +17,16 @@ export const isServable = (file: StoredFile) =>
 
 /**
  * A file has no version, but it only moves forward: waiting, blocked, its release requested and declined, servable, and
- * then its text and its transcript each from absent over pending to settled. Within a stage, as when the reason for
- * waiting changes, only the order of events tells what is later.
+ * then its text and its transcript each from absent over pending to settled. A failure that a text may yet follow
+ * comes before settled. Within a stage, as when the reason for waiting changes, only the order of events tells what is later.
  */
 function stage(file: StoredFile | undefined): number {
   if (!file) return 0;
   if (file.upload_state === 'pending') return 1;
   if (!isServable(file)) return file.release_declined_at ? 4 : file.release_requested_at ? 3 : 2;
-  const progress = (status?: string) => (!status ? 0 : status === 'pending' ? 1 : 2);
-  return 5 + progress(file.text_status) + progress(file.transcript?.status);
+  const progress = (status?: string) => (!status ? 0 : status === 'pending' ? 1 : 3);
+  const textMayFollow = file.text_failure === 'tool_missing' || file.text_failure === 'server_error';
+  return 5 + (textMayFollow ? 2 : progress(file.text_status)) + progress(file.transcript?.status);
 }
 
 /** Keeps a file from an answer, which may be older than an event that has overtaken it. */

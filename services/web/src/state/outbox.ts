@@ -29,6 +29,8 @@ export interface Hold {
   for: 'check' | 'scanner' | 'decision';
   /** What to tell the person. */
   note: string;
+  /** What the server says of the scanner. */
+  reason?: string;
 }
 
 /** A request that hangs on a dead connection would hold up everything behind it. */
@@ -110,7 +112,7 @@ export function createOutbox(dependencies: Dependencies) {
     // The server takes a voice message only once its file has passed the check.
     const unchecked = files.find((file) => body.kind === 'voice' && file.upload_state === 'pending');
     if (unchecked?.wait_reason)
-      return { for: 'scanner', note: `Sends once the recording is checked. ${unchecked.wait_reason}` };
+      return { for: 'scanner', note: 'Sends once the recording is checked.', reason: unchecked.wait_reason };
     if (unchecked || found.includes('loading') || files.some(awaitsLocationCheck))
       return { for: 'check', note: 'Sends as soon as the check is done.' };
     // The browser writes no location into its own recordings.

@@ -55,3 +55,15 @@ export async function loadRun(run_id: string): Promise<void> {
 export async function loadActiveRuns(): Promise<void> {
   (await all((page) => api.GET('/runs', { params: { query: { ...page, active: true } } }))).forEach(putRun);
 }
+
+/** The newest run of a thread among those that are held. */
+export const lastRunIn = (threadId: string) =>
+  runs
+    .values()
+    .filter((run) => run.thread_id === threadId)
+    .sort((a, b) => (a.id < b.id ? 1 : -1))
+    .at(0);
+
+export async function loadLastRun(thread_id: string): Promise<void> {
+  (await call(api.GET('/runs', { params: { query: { thread_id, limit: 1 } } }))).items.forEach(putRun);
+}

@@ -3,13 +3,14 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import { call, explain, type Answer } from '../api/client';
 
 const toastMs = 6000;
-const notice = signal<{ text: string }>();
+const notice = signal<{ text: string; isTrue: () => boolean }>();
 
 /** Counts the changes that the person has made, after each of which loaded lists are fetched again. */
 export const changesMade = signal(0);
 
-export function toast(text: string): void {
-  const shown = (notice.value = { text });
+/** Shows a short notice. It goes away early once `isTrue`, which may read signals, says that it is outdated. */
+export function toast(text: string, isTrue = () => true): void {
+  const shown = (notice.value = { text, isTrue });
   setTimeout(() => {
     if (notice.value === shown) notice.value = undefined;
   }, toastMs);
@@ -34,15 +35,16 @@ export function copy(text: string, what: string): void {
 
 export function Toast() {
   const element = useRef<HTMLDivElement>(null);
+  const shown = notice.value?.isTrue() ? notice.value : undefined;
   // Opening it anew puts it above any dialog.
   useLayoutEffect(() => {
     element.current?.togglePopover(false);
-    element.current?.togglePopover(!!notice.value);
-  }, [notice.value]);
+    element.current?.togglePopover(!!shown);
+  }, [shown]);
   return (
     <div role="status">
       <div class="toast" popover="manual" ref={element}>
-        {notice.value?.text}
+        {shown?.text}
       </div>
     </div>
   );

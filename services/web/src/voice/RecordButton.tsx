@@ -9,6 +9,8 @@ import { recorderIn, startRecording, stopRecording } from './recorder';
 /** A second click this soon belongs to a double click, and would end the recording before it has any sound. */
 const doubleClickMs = 500;
 
+const isWaiting = (id: string) => recordings.ended.value.some((recording) => recording.id === id);
+
 /** Starts and stops a recording. It is one button, so the focus stays on it throughout. */
 export function RecordButton({ threadId, channelId }: { threadId: string; channelId: string }) {
   const active = recorderIn(threadId);
@@ -18,17 +20,21 @@ export function RecordButton({ threadId, channelId }: { threadId: string; channe
   useLayoutEffect(
     () => () => {
       const left = recorderIn(threadId);
-      if (left) void stopRecording();
-      if (left?.phase === 'recording') toast(`The recording has stopped. It waits for you in ${placeName(channelId)}.`);
+      if (!left) return;
+      void stopRecording().then(() => {
+        if (left.phase === 'recording')
+          toast(`The recording has stopped. It waits for you in ${placeName(channelId)}.`, () => isWaiting(left.id));
+      });
     },
     [threadId],
   );
 
   function toggle() {
+    const waiting = recordings.waitingIn(threadId);
     if (recording) {
       if (Date.now() - active.startedAt > doubleClickMs) void stopRecording();
-    } else if (recordings.waitingIn(threadId)) {
-      toast('Send or discard this recording first.');
+    } else if (waiting) {
+      toast('Send or discard this recording first.', () => isWaiting(waiting.id));
     } else if (active?.phase !== 'asking') {
       void startRecording(threadId, channelId);
     }

@@ -12,29 +12,24 @@ import { formatTimer } from '../ui/format';
 import { Spinner, useLoad, useNow } from '../ui/load';
 import { maxVoiceMs, recorderIn, stopRecording, type Recorder } from './recorder';
 
-/** A longer recording is too much to lose to a slip of the finger. */
-const askBeforeDiscardMs = 10_000;
-
-/** The recording of a composer: while it is made, and afterwards until it is sent. */
+/** The recording of a composer: while it is made, and afterwards until it is sent. Its bin is at the far end from Send. */
 export function RecorderBar({ threadId }: { threadId: string }) {
   const active = recorderIn(threadId);
   const waiting = recordings.waitingIn(threadId);
   // The button that had the focus goes away. On a touch screen the composer would bring up the keyboard.
   const refocus = () => !touch.value && focusComposer(threadId);
 
-  function discard(id: string, durationMs: number) {
-    const remove = () => {
+  const discard = (id: string) =>
+    confirmThen('Discard the recording?', 'It has not been sent, and is gone for good.', 'Discard', () => {
       recordings.discard(id);
-      refocus();
+      // The composer cannot take the focus until the dialog has closed.
+      setTimeout(refocus);
       return Promise.resolve();
-    };
-    if (durationMs < askBeforeDiscardMs) void remove();
-    else confirmThen('Discard the recording?', 'It has not been sent, and is gone for good.', 'Discard', remove);
-  }
+    });
 
   async function cancel() {
     await stopRecording();
-    if (active?.phase === 'recording') discard(active.id, Date.now() - active.startedAt);
+    if (active?.phase === 'recording') discard(active.id);
     else refocus();
   }
 
@@ -42,10 +37,11 @@ export function RecorderBar({ threadId }: { threadId: string }) {
     <>
       {active && (
         <div class="recorder">
-          <Status recorder={active} />
-          {active.phase === 'recording' ? (
+          {active.phase === 'recording' && (
             <IconButton icon={Trash2} label="Discard recording" onClick={() => void cancel()} />
-          ) : (
+          )}
+          <Status recorder={active} />
+          {active.phase !== 'recording' && (
             <IconButton
               icon={X}
               label={active.phase === 'asking' ? 'Cancel' : 'Dismiss'}
@@ -56,8 +52,8 @@ export function RecorderBar({ threadId }: { threadId: string }) {
       )}
       {waiting && active?.phase !== 'recording' && (
         <div class="recorder">
+          <IconButton icon={Trash2} label="Discard recording" onClick={() => discard(waiting.id)} />
           <UnsentRecording key={waiting.id} recording={waiting} />
-          <IconButton icon={Trash2} label="Discard recording" onClick={() => discard(waiting.id, waiting.durationMs)} />
         </div>
       )}
       {waiting && waiting.durationMs >= maxVoiceMs.value && (

@@ -4,6 +4,7 @@ import { AudioPlayer } from '../files/AudioPlayer';
 import { contentUrl } from '../files/content';
 import { FileLink } from '../files/FileFace';
 import { Unplayable } from '../files/MediaFile';
+import type { PlayFailure } from '../files/playback';
 import { Spinner } from '../ui/load';
 
 /** A longer transcript is shown in full only on request. */
@@ -11,20 +12,15 @@ const foldAtChars = 400;
 
 /** The player of a voice message, and its transcript. */
 export function VoiceMessage({ file }: { file: StoredFile }) {
-  const [failed, setFailed] = useState(false);
+  const [failure, setFailure] = useState<PlayFailure>();
   return (
-    <div class="voice file-card media">
+    <div class="voice file-card">
       {file.lost ? (
         <FileLink file={file} />
-      ) : failed ? (
-        <Unplayable file={file} onRetry={() => setFailed(false)} />
+      ) : failure ? (
+        <Unplayable file={file} failure={failure} onRetry={() => setFailure(undefined)} />
       ) : (
-        <AudioPlayer
-          src={contentUrl(file)}
-          label="Voice message"
-          durationMs={file.duration_ms}
-          onError={() => setFailed(true)}
-        />
+        <AudioPlayer src={contentUrl(file)} label="Voice message" durationMs={file.duration_ms} onError={setFailure} />
       )}
       {file.transcript && (
         <p class="file-foot transcript">

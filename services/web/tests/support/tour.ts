@@ -60,6 +60,7 @@ export async function tour(page: Page, scene: Scene, look: (name: string) => Pro
   await expect(page.getByRole('group', { name: 'Your recording' })).toBeVisible();
   await look('recorded');
   await button(page, 'Discard recording').click();
+  await button(page.getByRole('dialog'), 'Discard').click();
   await attach(page, 'camera.avi', unplayable);
   await button(page, 'Send').click();
   await settle('location', 'Send anyway');
