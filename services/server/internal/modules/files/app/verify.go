@@ -107,12 +107,16 @@ func (s *Service) examine(
 	head []byte,
 	problem string,
 	verdict domain.Verdict,
-) (_ outcome, err error) {
-	file.MimeType, err = s.detectType(ctx, file, head)
+) (outcome, error) {
+	detected, err := s.detectType(ctx, file, head)
+	file.MimeType = mediatype.WithName(detected, file.OriginalName, head)
+	// The type that the bytes alone suggest counts too, so that no name gets a file past the list.
+	denied := domain.DeniedType(s.settings.DeniedMIMETypes, detected) ||
+		domain.DeniedType(s.settings.DeniedMIMETypes, file.MimeType)
 	switch {
 	case err != nil:
 		return outcome{}, err
-	case domain.DeniedType(s.settings.DeniedMIMETypes, file.MimeType) && verdict.Finding != domain.Infected:
+	case denied && verdict.Finding != domain.Infected:
 		return outcome{failure: api.FailureReasonFileTypeDenied}, nil
 	case problem != "":
 		return s.withLocationMark(ctx, outcome{wait: problem, scannerAway: true}, file, head)

@@ -1,4 +1,4 @@
-// Package mediatype tells the media type of a file from its bytes.
+// Package mediatype tells the media type of a file from its bytes. Its name only chooses among types of text.
 //
 // The mimetype library names a format by the first bytes. Three kinds of file need a second look: text, which can
 // start like any format; containers of audio and video, whose tracks decide between the two; and zip archives
@@ -27,6 +27,9 @@ func Detect(content io.ReaderAt, size int64) string {
 	head = head[:n]
 	format := mimetype.Detect(head)
 	if text, ok := asText(head); ok && !isWrittenAsText(format, text) {
+		return textType(text)
+	}
+	if text, ok := asText(withoutStrayNULs(head)); ok && format.Parent() == nil {
 		return textType(text)
 	}
 	if format.Is("application/pdf") {

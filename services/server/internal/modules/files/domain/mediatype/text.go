@@ -40,6 +40,16 @@ func asText(head []byte) (text []byte, ok bool) {
 	return text, err == nil
 }
 
+// withoutStrayNULs returns head with spaces for the few NULs that an export or a crash leaves in text. It keeps them if
+// there are many, as in a binary format or in UTF-16.
+func withoutStrayNULs(head []byte) []byte {
+	const bytesPerNUL = 8
+	if bytes.Count(head, []byte{0})*bytesPerNUL > len(head) {
+		return head
+	}
+	return bytes.ReplaceAll(head, []byte{0}, []byte{' '})
+}
+
 // isWrittenAsText reports whether a file can consist of text and still be of that format, which the library does
 // not count as text.
 func isWrittenAsText(format *mimetype.MIME, text []byte) bool {
@@ -56,9 +66,9 @@ func isWrittenAsText(format *mimetype.MIME, text []byte) bool {
 func textType(text []byte) string {
 	switch {
 	case patchStart.Match(text):
-		return "text/x-diff"
+		return patchType
 	case isMail(text):
-		return "message/rfc822"
+		return mailType
 	}
 	format := mimetype.Detect(text)
 	if !descends(format, plainText) {
@@ -66,7 +76,7 @@ func textType(text []byte) string {
 		format = mimetype.Detect(append([]byte{'_'}, text[1:]...))
 	}
 	// The library takes any note that starts with a date and a subject for an e-mail.
-	if !descends(format, plainText) || format.Is("message/rfc822") {
+	if !descends(format, plainText) || format.Is(mailType) {
 		return plainText
 	}
 	return name(format)
