@@ -46,9 +46,10 @@ func (TextBacklogJob) InsertOpts() river.InsertOpts { return textJobs }
 // dueLast puts a file at the end of the backlog, which is worked from the latest due time to the earliest.
 var dueLast = time.Unix(0, 0)
 
-// wantsText reports whether a change makes a document servable.
+// wantsText reports whether a change makes a file servable that is, or may be, a document.
 func wantsText(before, after record) bool {
-	return !before.state().Servable() && after.state().Servable() && domain.HasText(after.MimeType)
+	return !before.state().Servable() && after.state().Servable() &&
+		(domain.HasText(after.MimeType) || domain.MayBeLockedDocument(after.MimeType) || after.SecondLookDue)
 }
 
 // textLeaseEnd is when an extraction that begins now must have died if it has not ended.
@@ -112,16 +113,19 @@ func (s *Service) ExtractText(ctx context.Context, job ExtractJob) error {
 	})
 }
 
-// extractText may run twice for one file. The first result counts.
+// extractText first gives an old file its second look. It may run twice for one file. The first result counts.
 func (s *Service) extractText(ctx context.Context, fileID ids.ID) error {
 	file, err := s.load(ctx, fileID)
 	if err != nil || file.TextDueAt.IsZero() {
 		return ignoreMissing(err)
 	}
-	if !domain.HasText(file.MimeType) {
-		return s.settleText(ctx, file.ID, textNone, domain.Text{})
+	var text domain.Text
+	if file.SecondLookDue {
+		file, err = s.takeSecondLook(ctx, file)
 	}
-	text, err := s.readText(ctx, file)
+	if err == nil {
+		text, err = s.readText(ctx, file)
+	}
 	switch {
 	case errs.Is(err, errs.Gone):
 		// No run should wait for a lost file. The backlog takes it up if it is put back.
@@ -135,6 +139,12 @@ func (s *Service) extractText(ctx context.Context, fileID ids.ID) error {
 }
 
 func (s *Service) readText(ctx context.Context, file record) (domain.Text, error) {
+	if !domain.HasText(file.MimeType) {
+		if locked, err := s.isLockedDocument(ctx, file); err != nil || !locked {
+			return domain.Text{}, err
+		}
+		return domain.Text{Failure: api.TextFailureEncrypted}, nil
+	}
 	if file.SizeBytes > s.settings.Text.MaxInputBytes {
 		return domain.Text{Failure: api.TextFailureTooLarge}, nil
 	}
@@ -170,13 +180,19 @@ func (s *Service) settleText(ctx context.Context, fileID ids.ID, status string, 
 		case text.Failure == api.TextFailureServerError:
 			saved.TextDueAt = s.Clock.Now().Add(s.settings.Text.RetryInterval)
 		}
-		unchanged := file.TextStatus == status && api.TextFailure(file.TextFailure) == text.Failure
-		if err := s.deferred.SaveText(ctx, saved); err != nil || unchanged {
-			return err
-		}
 		settled := file
 		settled.TextStatus, settled.TextFailure = status, zeronull.Text(text.Failure)
 		settled.TextTruncated = text.Truncated
+		// A photo or an archive has no text that could fail or be awaited, whatever has happened to its second look.
+		textless := !domain.HasText(file.MimeType) && text.Failure != api.TextFailureEncrypted
+		if textless {
+			settled.TextStatus, settled.TextFailure = textNone, ""
+		}
+		unchanged := file.TextStatus == settled.TextStatus && file.TextFailure == settled.TextFailure ||
+			textless && file.textStatus() == api.TextStatusUnsupported
+		if err := s.deferred.SaveText(ctx, saved); err != nil || unchanged {
+			return err
+		}
 		return s.change(ctx, file, settled)
 	}))
 }

@@ -69,3 +69,13 @@ func FormatOf(mediaType string) Format {
 
 // HasText reports whether the text of files of that type is extracted.
 func HasText(mediaType string) bool { return FormatOf(mediaType) != "" }
+
+// MayBeLockedDocument reports whether files of that type can be Office documents that need a password. Of the newer
+// formats, only the container shows then.
+func MayBeLockedDocument(mediaType string) bool {
+	switch mediaType {
+	case "application/x-ole-storage", "application/msword", "application/vnd.ms-excel", "application/vnd.ms-powerpoint":
+		return true
+	}
+	return false
+}

@@ -13,7 +13,7 @@ SELECT FROM files WHERE id = ANY(@ids::uuid[]) ORDER BY id FOR UPDATE;
 SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.original_name, f.uploaded_by, f.run_id, f.purpose,
     f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height,
     f.metadata_removed, f.location_may_remain, f.thumbnails, f.release_requested_at, f.release_declined_at,
-    f.text_status, f.text_failure, f.text_truncated, f.text_due_at,
+    f.text_status, f.text_failure, f.text_truncated, f.text_due_at, f.second_look_due,
     f.duration_ms, f.transcript_status, f.transcript_text, f.transcript_source, f.transcript_language,
     f.transcript_attempts, f.purge_due, f.purge_refused_at, f.lost_at, f.created_at, f.deleted_at,
     sqlc.embed(s), a.message_id, a.thread_id, a.channel_id, coalesce(a.position, 0)::bigint AS position

@@ -82,7 +82,7 @@ const records = `-- name: Records :many
 SELECT f.id, f.object_key, f.sha256, f.size_bytes, f.mime_type, f.original_name, f.uploaded_by, f.run_id, f.purpose,
     f.scope_channel_id, f.upload_state, f.scan_status, f.failure_reason, f.wait_reason, f.width, f.height,
     f.metadata_removed, f.location_may_remain, f.thumbnails, f.release_requested_at, f.release_declined_at,
-    f.text_status, f.text_failure, f.text_truncated, f.text_due_at,
+    f.text_status, f.text_failure, f.text_truncated, f.text_due_at, f.second_look_due,
     f.duration_ms, f.transcript_status, f.transcript_text, f.transcript_source, f.transcript_language,
     f.transcript_attempts, f.purge_due, f.purge_refused_at, f.lost_at, f.created_at, f.deleted_at,
     s.file_id, s.state, s.declared_size_bytes, s.declared_sha256, s.part_size_bytes, s.part_count, s.storage_upload_id, s.created_at, s.expires_at, s.completed_at, s.check_state, s.check_due_at, s.check_round, s.check_failures, s.check_lapses, s.review_at, s.resumable, a.message_id, a.thread_id, a.channel_id, coalesce(a.position, 0)::bigint AS position
@@ -125,6 +125,7 @@ type RecordsRow struct {
 	TextFailure        zeronull.Text
 	TextTruncated      bool
 	TextDueAt          time.Time
+	SecondLookDue      bool
 	DurationMs         zeronull.Int8
 	TranscriptStatus   string
 	TranscriptText     zeronull.Text
@@ -180,6 +181,7 @@ func (q *Queries) Records(ctx context.Context, arg RecordsParams) ([]RecordsRow,
 			&i.TextFailure,
 			&i.TextTruncated,
 			&i.TextDueAt,
+			&i.SecondLookDue,
 			&i.DurationMs,
 			&i.TranscriptStatus,
 			&i.TranscriptText,

@@ -1,0 +1,2 @@
+-- name: EndSecondLook :exec
+UPDATE files SET second_look_due = false WHERE id = $1;

@@ -1,0 +1,108 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"runtime/debug"
+
+	"example.com/bothy/services/server/internal/modules/files/domain"
+	"example.com/bothy/services/server/internal/modules/files/domain/encryption"
+	"example.com/bothy/services/server/internal/modules/files/domain/location"
+	"example.com/bothy/services/server/internal/modules/files/domain/mediatype"
+	"example.com/bothy/services/server/internal/modules/files/domain/picture"
+)
+
+// takeSecondLook gives a file that an earlier release has checked the type and the mark that it would get today, and
+// returns it with them. Its bytes and its verdict stay.
+func (s *Service) takeSecondLook(ctx context.Context, file record) (record, error) {
+	err := s.parseServed(ctx, file, func(head []byte) error {
+		// Each step leaves the mark as it has to be if the next one panics.
+		file.LocationMayRemain = canHoldLocation(file.MimeType)
+		detected, err := s.detectType(ctx, file, head)
+		if err != nil {
+			return err
+		}
+		file.MimeType = mediatype.WithName(detected, file.OriginalName, head)
+		file.LocationMayRemain = canHoldLocation(file.MimeType)
+		file.LocationMayRemain, err = s.mayHoldLocation(ctx, file, head)
+		return err
+	})
+	if err != nil {
+		return file, err
+	}
+	return file, s.DB.Run(ctx, func(ctx context.Context) error { return s.saveSecondLook(ctx, file) })
+}
+
+func canHoldLocation(mediaType string) bool {
+	return picture.Supported(mediaType) || location.Concerns(mediaType)
+}
+
+// mayHoldLocation reports whether the stored bytes of a file have, or may have, a location.
+func (s *Service) mayHoldLocation(ctx context.Context, file record, head []byte) (bool, error) {
+	if !picture.Supported(file.MimeType) {
+		plan, err := s.planCleaning(ctx, file, head)
+		return plan.MayRemain || plan.Changes(), err
+	}
+	// The metadata of these formats can stand anywhere, so the whole image is read.
+	stripped, err := s.stripImage(ctx, file)
+	if err != nil || stripped == nil {
+		return true, err
+	}
+	defer stripped.discard()
+	return stripped.damaged || stripped.differs && !file.MetadataRemoved, nil
+}
+
+// saveSecondLook announces the file only if the look has changed it.
+func (s *Service) saveSecondLook(ctx context.Context, seen record) error {
+	file, err := s.lock(ctx, seen.ID)
+	if err != nil || !file.SecondLookDue {
+		return err
+	}
+	unchanged := file.MimeType == seen.MimeType && file.LocationMayRemain == seen.LocationMayRemain
+	if err := s.deferred.EndSecondLook(ctx, file.ID); err != nil || unchanged {
+		return err
+	}
+	corrected := file
+	corrected.MimeType, corrected.LocationMayRemain = seen.MimeType, seen.LocationMayRemain
+	if file.TextStatus == textNone && domain.HasText(seen.MimeType) {
+		corrected.TextStatus = textBacklog
+	}
+	return s.change(ctx, file, corrected)
+}
+
+// isLockedDocument reports whether a file is an Office document that needs a password.
+func (s *Service) isLockedDocument(ctx context.Context, file record) (locked bool, err error) {
+	if !domain.MayBeLockedDocument(file.MimeType) {
+		return false, nil
+	}
+	err = s.parseServed(ctx, file, func(head []byte) error {
+		content := s.contentOf(ctx, file, head)
+		locked = encryption.Inspect(content, file.SizeBytes, file.MimeType) == encryption.Secret
+		return content.close()
+	})
+	return locked, err
+}
+
+// parseServed calls parse with the start of a servable file. A panic is logged and is no error, because another
+// attempt would end alike.
+func (s *Service) parseServed(ctx context.Context, file record, parse func(head []byte) error) error {
+	content, err := s.openObject(ctx, file, file.ObjectKey)
+	if err != nil {
+		return err
+	}
+	head := make([]byte, min(file.SizeBytes, mediatype.HeadBytes))
+	_, err = io.ReadFull(content, head)
+	_ = content.Close() // It was only read.
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			// The value may quote the file, so only its type is logged.
+			s.Logger.ErrorContext(ctx, "a parser panicked",
+				"file_id", file.ID, "type", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
+		}
+	}()
+	return parse(head)
+}
