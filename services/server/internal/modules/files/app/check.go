@@ -63,7 +63,7 @@ type outcome struct {
 	scannerAway bool
 	// scannerFailed counts the round against file.scan.attempts_max.
 	scannerFailed bool
-	// locationMayRemain marks the file while it waits.
+	// locationMayRemain is the mark that the file has while it waits.
 	locationMayRemain bool
 
 	failure api.FailureReason
@@ -78,7 +78,7 @@ func (s *Service) Check(ctx context.Context, job CheckJob) error {
 	return s.check(ctx, job.FileID, func(ctx context.Context, file record) (outcome, error) {
 		// The sweep queues every file here.
 		if file.WaitReason == waitsForLargeImages {
-			return outcome{wait: waitsForLargeImages}, nil
+			return outcome{wait: waitsForLargeImages, locationMayRemain: file.LocationMayRemain}, nil
 		}
 		return s.checkContent(ctx, file)
 	})
@@ -116,17 +116,24 @@ func (s *Service) runRound(ctx context.Context, fileID ids.ID, round int64, work
 	leased, release := s.renewLease(ctx, fileID, round)
 	defer release()
 	end, err := work(leased, file)
+	// A file that waits can be sent, so it counts as holding a location until a round has inspected it.
+	mayRemain := file.LocationMayRemain || !file.wasInspected()
 	switch {
 	case err != nil && leased.Err() != nil:
-		end = outcome{wait: waitsAfterInterruption}
+		end = outcome{wait: waitsAfterInterruption, locationMayRemain: mayRemain}
 	case err != nil:
 		s.Logger.WarnContext(ctx, "the check of a file broke off", "file_id", fileID, "error", err)
-		end = outcome{wait: waitsForStore}
+		end = outcome{wait: waitsForStore, locationMayRemain: mayRemain}
 	}
 	// The outcome is saved during a shutdown too, so that the next process need not wait for the lease to lapse.
 	return s.DB.Run(context.WithoutCancel(ctx), func(ctx context.Context) error {
 		return s.saveOutcome(ctx, fileID, round, end)
 	})
+}
+
+// wasInspected reports whether the previous round of a pending file has read all of it.
+func (r record) wasInspected() bool {
+	return r.WaitReason != "" && r.WaitReason != waitsForStore && r.WaitReason != waitsAfterInterruption
 }
 
 func (s *Service) leaseEnd() time.Time { return s.Clock.Now().Add(s.settings.Scan.Lease) }
@@ -228,7 +235,7 @@ func (s *Service) postpone(ctx context.Context, file record, end outcome) error 
 	}
 	waiting := file
 	waiting.WaitReason = zeronull.Text(end.wait)
-	waiting.LocationMayRemain = file.LocationMayRemain || end.locationMayRemain
+	waiting.LocationMayRemain = end.locationMayRemain
 	unchanged := waiting.WaitReason == file.WaitReason && waiting.LocationMayRemain == file.LocationMayRemain
 	if err := s.queries.PostponeCheck(ctx, next); err != nil || unchanged {
 		return err

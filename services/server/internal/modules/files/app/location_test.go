@@ -43,3 +43,21 @@ func TestCleaningAVideoCanBeCutOffAtEachStep(t *testing.T) {
 		require.NotContains(t, served, "57.068")
 	})
 }
+
+func TestARoundThatBreaksOffMarksAFileThatItHasNotInspected(t *testing.T) {
+	video := locationtest.Located["keys.mov"](locationtest.NewStudio(t))
+	onBothDrivers(t, func(t *testing.T, f *fixture) {
+		fileID := f.whole(video)
+		ctx, shutDown := context.WithCancel(t.Context())
+		f.spy.before("Put", shutDown)
+		require.NoError(t, f.Check(ctx, app.CheckJob{FileID: fileID}))
+		require.NotEmpty(t, f.file(fileID).WaitReason)
+		require.True(t, f.file(fileID).LocationMayRemain)
+
+		f.now.Advance(f.Config.File.Scan.RetryMaxDelay)
+		require.NoError(t, f.Sweep(f.ctx))
+		f.check(fileID)
+		require.Equal(t, api.FileUploadStateComplete, f.file(fileID).UploadState)
+		require.False(t, f.file(fileID).LocationMayRemain)
+	})
+}

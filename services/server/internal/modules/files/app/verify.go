@@ -8,7 +8,6 @@ import (
 	"errors"
 	"hash"
 	"io"
-	"slices"
 
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 	"golang.org/x/sync/errgroup"
@@ -31,9 +30,8 @@ func (s *Service) checkContent(ctx context.Context, file record) (outcome, error
 	}
 	// The file is read once even without a scanner, so that the uploader learns at once of a wrong checksum, or of a
 	// location that will stay.
-	unread := slices.Contains([]string{"", waitsForStore, waitsAfterInterruption}, string(file.WaitReason))
-	if problem != "" && !unread {
-		return outcome{wait: problem, scannerAway: true}, nil
+	if problem != "" && file.wasInspected() {
+		return outcome{wait: problem, scannerAway: true, locationMayRemain: file.LocationMayRemain}, nil
 	}
 	parts, err := loadParts(ctx, s.queries, file.ID)
 	if err != nil {
