@@ -38,7 +38,7 @@ func (s *Service) Attach(ctx context.Context, cmd files.AttachCmd) ([]api.Attach
 			return nil, errs.New(errs.Conflict, "%s/%d", cmd.Pointer, i).Because("file_not_attachable")
 		}
 		// A second mention in the list then finds it attached.
-		file.messageID, file.place = cmd.MessageID, domain.Target{ChannelID: cmd.ChannelID, ThreadID: cmd.ThreadID}
+		file.MessageID, file.ChannelID, file.ThreadID = cmd.MessageID, cmd.ChannelID, cmd.ThreadID
 		byID[fileID] = file
 		if cmd.Voice {
 			if file, err = s.makeRecording(ctx, file, cmd); err != nil {
@@ -58,7 +58,7 @@ func (s *Service) ForMessages(ctx context.Context, messageIDs []ids.ID) (map[ids
 	slices.SortFunc(attached, func(a, b record) int { return cmp.Compare(a.Position, b.Position) })
 	attachments := map[ids.ID][]api.Attachment{}
 	for _, file := range attached {
-		attachments[file.messageID] = append(attachments[file.messageID], api.Attachment{
+		attachments[file.MessageID] = append(attachments[file.MessageID], api.Attachment{
 			Position: int(file.Position), File: file.view(),
 		})
 	}

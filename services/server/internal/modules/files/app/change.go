@@ -91,7 +91,8 @@ func (s *Service) appendUpdated(ctx context.Context, file record) error {
 	if err != nil {
 		return err
 	}
-	target := domain.EventTarget(file.UploadedBy, file.ScopeChannelID, file.place)
+	place := domain.Target{ChannelID: file.ChannelID, ThreadID: file.ThreadID}
+	target := domain.EventTarget(file.UploadedBy, file.ScopeChannelID, place)
 	event := eventlog.Event{
 		Type: api.EventTypeFileUpdated, Resource: api.EventResource{Kind: resourceKind, ID: file.ID},
 		Receive: authorize.FileRead, Audience: target.Audience, Payload: payload, Truncated: truncated,

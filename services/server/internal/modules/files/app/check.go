@@ -210,7 +210,7 @@ func (s *Service) saveOutcome(ctx context.Context, fileID ids.ID, round int64, e
 	}
 	// The file may have been attached during the round. Nothing else of a pending file changes.
 	checked := end.result
-	checked.messageID, checked.place = file.messageID, file.place
+	checked.MessageID, checked.ChannelID, checked.ThreadID = file.MessageID, file.ChannelID, file.ThreadID
 	return s.change(ctx, file, checked)
 }
 
@@ -218,7 +218,7 @@ func (s *Service) postpone(ctx context.Context, file record, end outcome) error 
 	next := sqlcgen.PostponeCheckParams{
 		FileID:        file.ID,
 		CheckState:    checkScannerAway,
-		CheckFailures: file.session.CheckFailures,
+		CheckFailures: file.FileUploadSession.CheckFailures,
 	}
 	switch {
 	case end.wait == waitsForLargeImages:
@@ -227,7 +227,11 @@ func (s *Service) postpone(ctx context.Context, file record, end outcome) error 
 			return err
 		}
 	case !end.scannerAway:
-		delay := domain.RetryDelay(file.session.CheckRound, s.settings.Scan.RetryDelay, s.settings.Scan.RetryMaxDelay)
+		delay := domain.RetryDelay(
+			file.FileUploadSession.CheckRound,
+			s.settings.Scan.RetryDelay,
+			s.settings.Scan.RetryMaxDelay,
+		)
 		next.CheckState, next.CheckDueAt = checkDelayed, s.Clock.Now().Add(delay)
 	}
 	if end.scannerFailed {

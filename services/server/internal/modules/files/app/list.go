@@ -68,7 +68,7 @@ func (s *Service) ListFiles(ctx context.Context, params api.ListFilesParams) (ap
 		// The file may have been deleted or moved between the two statements.
 		if !file.state().Deleted && slices.Contains(channelIDs, file.ScopeChannelID) {
 			item := file.view()
-			item.MessageID = file.messageID
+			item.MessageID = file.MessageID
 			list.Items = append(list.Items, item)
 		}
 	}

@@ -42,7 +42,7 @@ func (s *Service) PutPart(
 		return api.UploadPartResult{}, err
 	}
 	part := domain.Part{Number: int64(number)}
-	if part.Number < 1 || part.Number > file.session.PartCount {
+	if part.Number < 1 || part.Number > file.FileUploadSession.PartCount {
 		return api.UploadPartResult{}, errPartNumber("#path/part_number", file)
 	}
 	if part.SHA256, err = domain.ParseContentDigest(digestHeader); err != nil {
@@ -55,7 +55,11 @@ func (s *Service) PutPart(
 	if file.sessionState() != domain.SessionOpen {
 		return api.UploadPartResult{}, errPartConflict(part.Number)
 	}
-	part.Size = domain.PartLength(part.Number, file.session.DeclaredSizeBytes, file.session.PartSizeBytes)
+	part.Size = domain.PartLength(
+		part.Number,
+		file.FileUploadSession.DeclaredSizeBytes,
+		file.FileUploadSession.PartSizeBytes,
+	)
 	if body.Length >= 0 && body.Length != part.Size {
 		return api.UploadPartResult{}, errPartLength(part)
 	}
@@ -175,7 +179,7 @@ func partResult(part domain.Part) api.UploadPartResult {
 }
 
 func errPartNumber(pointer string, file record) error {
-	return errs.Invalid(pointer, "out_of_range", "This upload has the parts 1 to %d.", file.session.PartCount)
+	return errs.Invalid(pointer, "out_of_range", "This upload has the parts 1 to %d.", file.FileUploadSession.PartCount)
 }
 
 func errPartConflict(number int64) error {

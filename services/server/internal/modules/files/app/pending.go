@@ -28,7 +28,7 @@ func (s *Service) Unready(ctx context.Context, messageIDs []ids.ID) (unready []a
 	attached, err := s.readRecords(ctx, sqlcgen.RecordsParams{MessageIDs: messageIDs})
 	for _, file := range attached {
 		if lacks := file.lacks(); lacks != "" {
-			unready = append(unready, api.UnreadyFile{FileID: file.ID, MessageID: file.messageID, Lacks: lacks})
+			unready = append(unready, api.UnreadyFile{FileID: file.ID, MessageID: file.MessageID, Lacks: lacks})
 		}
 	}
 	return unready, err

@@ -19,12 +19,7 @@ import (
 const noTranscript = "none"
 
 // record is a file with its session and, once it is attached, the place of its message.
-type record struct {
-	sqlcgen.RecordsRow
-	session   sqlcgen.FileUploadSession
-	messageID ids.ID
-	place     domain.Target
-}
+type record sqlcgen.RecordsRow
 
 // records returns those of the files that have a row, deleted ones included, by id.
 func (s *Service) records(ctx context.Context, fileIDs ...ids.ID) ([]record, error) {
@@ -35,10 +30,7 @@ func (s *Service) readRecords(ctx context.Context, wanted sqlcgen.RecordsParams)
 	rows, err := s.queries.Records(ctx, wanted)
 	records := make([]record, len(rows))
 	for i, row := range rows {
-		records[i] = record{
-			RecordsRow: row, session: row.FileUploadSession, messageID: row.MessageID,
-			place: domain.Target{ChannelID: row.ChannelID, ThreadID: row.ThreadID},
-		}
+		records[i] = record(row)
 	}
 	return records, err
 }
@@ -76,9 +68,11 @@ func (r record) state() domain.State {
 	return domain.State{Upload: r.UploadState, Scan: r.ScanStatus, Deleted: !r.DeletedAt.IsZero()}
 }
 
-func (r record) sessionState() domain.SessionState { return domain.SessionState(r.session.State) }
+func (r record) sessionState() domain.SessionState {
+	return domain.SessionState(r.FileUploadSession.State)
+}
 
-func (r record) attached() bool { return r.messageID != ids.None }
+func (r record) attached() bool { return r.MessageID != ids.None }
 
 // isAvatar reports whether the file is somebody's picture now. One that passes
 // its check is set in the same unit of work, and one that is replaced is deleted.
@@ -89,14 +83,14 @@ func (r record) transcriptPending() bool {
 }
 
 func (r record) upload() domain.Upload {
-	return domain.Upload{FileID: r.ID, StoreID: string(r.session.StorageUploadID)}
+	return domain.Upload{FileID: r.ID, StoreID: string(r.FileUploadSession.StorageUploadID)}
 }
 
 // resource describes the file to the Authorizer.
 func (r record) resource() authorize.Resource {
 	switch {
 	case r.attached():
-		return authorize.AttachedFile(r.ID, r.place.ThreadID, r.UploadedBy)
+		return authorize.AttachedFile(r.ID, r.ThreadID, r.UploadedBy)
 	case r.isAvatar():
 		return authorize.Avatar(r.ID, r.UploadedBy)
 	}

@@ -2,9 +2,7 @@ package app
 
 import (
 	"context"
-	"fmt"
 	"io"
-	"runtime/debug"
 
 	"example.com/bothy/services/server/internal/modules/files/domain"
 	"example.com/bothy/services/server/internal/modules/files/domain/encryption"
@@ -99,9 +97,7 @@ func (s *Service) parseServed(ctx context.Context, file record, parse func(head 
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			// The value may quote the file, so only its type is logged.
-			s.Logger.ErrorContext(ctx, "a parser panicked",
-				"file_id", file.ID, "type", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
+			s.logPanic(ctx, file, cause)
 		}
 	}()
 	return parse(head)

@@ -23,7 +23,7 @@ func (s *Service) UploadState(ctx context.Context, fileID ids.ID) (api.UploadSta
 	parts, err := loadParts(ctx, s.queries, fileID)
 	state := api.UploadState{
 		FileID: fileID, UploadState: file.sessionState().Progress(len(parts)),
-		PartSizeBytes: file.session.PartSizeBytes, ExpiresAt: file.session.ExpiresAt,
+		PartSizeBytes: file.FileUploadSession.PartSizeBytes, ExpiresAt: file.FileUploadSession.ExpiresAt,
 	}
 	for _, part := range parts {
 		state.CompletedParts = append(state.CompletedParts, partResult(part))
@@ -68,7 +68,7 @@ func (s *Service) checkParts(ctx context.Context, file record, listed []api.Uplo
 		if seen[part.PartNumber] {
 			return errs.Invalid("/parts", "duplicate", "Part %d is listed twice.", part.PartNumber)
 		}
-		if part.PartNumber < 1 || int64(part.PartNumber) > file.session.PartCount {
+		if part.PartNumber < 1 || int64(part.PartNumber) > file.FileUploadSession.PartCount {
 			return errPartNumber("/parts", file)
 		}
 		seen[part.PartNumber] = true
@@ -77,7 +77,7 @@ func (s *Service) checkParts(ctx context.Context, file record, listed []api.Uplo
 	if err != nil {
 		return err
 	}
-	if missing := domain.MissingRanges(parts, file.session.PartCount); missing != "" {
+	if missing := domain.MissingRanges(parts, file.FileUploadSession.PartCount); missing != "" {
 		return errs.New(errs.Conflict, "%s", missing).Because("upload_incomplete")
 	}
 	for _, part := range listed {
@@ -176,7 +176,7 @@ func (r record) uploadOf(ctx context.Context) bool {
 }
 
 func (s *Service) gone(file record) bool {
-	return file.sessionState().Gone(file.session.ExpiresAt, s.Clock.Now())
+	return file.sessionState().Gone(file.FileUploadSession.ExpiresAt, s.Clock.Now())
 }
 
 func errUploadGone() error {

@@ -103,10 +103,8 @@ func (s *Service) ExtractText(ctx context.Context, job ExtractJob) error {
 		return err
 	}
 	return s.DB.Run(ctx, func(ctx context.Context) error {
-		if err := s.deferred.MakeTextDue(
-			ctx,
-			sqlcgen.MakeTextDueParams{ID: job.FileID, TextDueAt: s.Clock.Now()},
-		); err != nil {
+		due := sqlcgen.MakeTextDueParams{ID: job.FileID, TextDueAt: s.Clock.Now()}
+		if err := s.deferred.MakeTextDue(ctx, due); err != nil {
 			return err
 		}
 		return s.Jobs.Insert(ctx, TextBacklogJob{}, nil)

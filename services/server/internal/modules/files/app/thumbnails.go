@@ -29,7 +29,7 @@ func (s *Service) makeThumbnails(
 	shownWidth, shownHeight := orientation.Apply(size.Width, size.Height)
 	file.Width, file.Height = zeronull.Int8(shownWidth), zeronull.Int8(shownHeight)
 	// If the process keeps dying on this file, its pixels probably exhaust the memory.
-	if !s.budget.admits(size) || file.session.CheckLapses >= int64(s.settings.Scan.AttemptsMax) {
+	if !s.budget.admits(size) || file.FileUploadSession.CheckLapses >= int64(s.settings.Scan.AttemptsMax) {
 		return nil
 	}
 	var previews []picture.Thumbnail

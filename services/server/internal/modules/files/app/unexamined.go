@@ -18,19 +18,23 @@ func (s *Service) examineSafely(
 	verdict domain.Verdict,
 ) (end outcome, err error) {
 	// After half as many lapses makeThumbnails stops decoding, which may be enough.
-	if file.session.CheckLapses >= 2*int64(s.settings.Scan.AttemptsMax) {
+	if file.FileUploadSession.CheckLapses >= 2*int64(s.settings.Scan.AttemptsMax) {
 		s.Logger.WarnContext(ctx, "the process has died too often during the check of a file", "file_id", file.ID)
 		return s.unexamined(ctx, file, problem, verdict), nil
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			// The value may quote the file, so only its type is logged.
-			s.Logger.ErrorContext(ctx, "the check of a file panicked",
-				"file_id", file.ID, "type", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
+			s.logPanic(ctx, file, cause)
 			end, err = s.unexamined(ctx, file, problem, verdict), nil
 		}
 	}()
 	return s.examine(ctx, file, head, problem, verdict)
+}
+
+// logPanic logs only the type of the panic's value, which may quote the file.
+func (s *Service) logPanic(ctx context.Context, file record, cause any) {
+	s.Logger.ErrorContext(ctx, "a parser panicked",
+		"file_id", file.ID, "type", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
 }
 
 // unexamined ends a round without any parser. What the scanner has found stands. A file that would have been served

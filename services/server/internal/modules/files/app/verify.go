@@ -95,7 +95,7 @@ func (s *Service) verifyAndScan(
 
 // givenUp reports whether the scanner has failed on a file so often that it is not asked again.
 func (s *Service) givenUp(file record) bool {
-	return file.session.CheckFailures >= int64(s.settings.Scan.AttemptsMax)
+	return file.FileUploadSession.CheckFailures >= int64(s.settings.Scan.AttemptsMax)
 }
 
 // examine runs the parsers over a verified file that starts with head, and so completes the round.
