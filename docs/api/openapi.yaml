@@ -3768,7 +3768,7 @@ components:
         original_name: {type: string}
         size_bytes: {type: integer, format: int64}
         mime_type:
-          description: Detected from the bytes by the check.
+          description: Detected from the bytes by the check. The name only chooses among kinds of text.
           type: string
         sha256:
           description: Of the stored bytes, once `upload_state` is `complete`.

@@ -1401,7 +1401,7 @@ type File struct {
 	// MetadataRemoved Location and camera metadata were removed; `sha256` and `size_bytes` describe the stored bytes.
 	MetadataRemoved bool `json:"metadata_removed,omitzero"`
 
-	// MimeType Detected from the bytes by the check.
+	// MimeType Detected from the bytes by the check. The name only chooses among kinds of text.
 	MimeType     string      `json:"mime_type"`
 	OriginalName string      `json:"original_name"`
 	Purpose      FilePurpose `json:"purpose"`

@@ -2638,7 +2638,7 @@ export interface components {
             original_name: string;
             /** Format: int64 */
             size_bytes: number;
-            /** @description Detected from the bytes by the check. */
+            /** @description Detected from the bytes by the check. The name only chooses among kinds of text. */
             mime_type: string;
             /** @description Of the stored bytes, once `upload_state` is `complete`. */
             sha256?: string;
