@@ -1,9 +1,11 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"io"
 
+	"example.com/bothy/services/server/internal/modules/files/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/files/domain"
 	"example.com/bothy/services/server/internal/modules/files/domain/encryption"
 	"example.com/bothy/services/server/internal/modules/files/domain/location"
@@ -14,9 +16,9 @@ import (
 // takeSecondLook gives a file that an earlier release has checked the type and the mark that it would get today, and
 // returns it with them. Its bytes and its verdict stay.
 func (s *Service) takeSecondLook(ctx context.Context, file record) (record, error) {
+	// Each step leaves the mark as it has to be if the next one panics or is left out.
+	file.LocationMayRemain = canHoldLocation(file.MimeType)
 	err := s.parseServed(ctx, file, func(head []byte) error {
-		// Each step leaves the mark as it has to be if the next one panics.
-		file.LocationMayRemain = canHoldLocation(file.MimeType)
 		detected, err := s.detectType(ctx, file, head)
 		if err != nil {
 			return err
@@ -82,9 +84,22 @@ func (s *Service) isLockedDocument(ctx context.Context, file record) (locked boo
 	return locked, err
 }
 
-// parseServed calls parse with the start of a servable file. A panic is logged and is no error, because another
-// attempt would end alike.
+// parseServed calls parse with the start of a servable file, unless the process has died too often on that file. An
+// attempt counts as a lapse until it returns.
 func (s *Service) parseServed(ctx context.Context, file record, parse func(head []byte) error) error {
+	if file.FileUploadSession.CheckLapses >= int64(s.settings.Scan.AttemptsMax) {
+		return nil
+	}
+	if err := s.queries.AddLapses(ctx, sqlcgen.AddLapsesParams{FileID: file.ID, Count: 1}); err != nil {
+		return err
+	}
+	parseErr := s.parseHead(ctx, file, parse)
+	returned := sqlcgen.AddLapsesParams{FileID: file.ID, Count: -1}
+	return cmp.Or(parseErr, s.queries.AddLapses(context.WithoutCancel(ctx), returned))
+}
+
+// parseHead logs a panic of parse and returns no error for it, because another attempt would end alike.
+func (s *Service) parseHead(ctx context.Context, file record, parse func(head []byte) error) error {
 	content, err := s.openObject(ctx, file, file.ObjectKey)
 	if err != nil {
 		return err

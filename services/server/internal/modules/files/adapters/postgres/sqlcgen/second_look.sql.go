@@ -9,6 +9,20 @@ import (
 	"github.com/google/uuid"
 )
 
+const addLapses = `-- name: AddLapses :exec
+UPDATE file_upload_sessions SET check_lapses = check_lapses + $1::bigint WHERE file_id = $2
+`
+
+type AddLapsesParams struct {
+	Count  int64
+	FileID uuid.UUID
+}
+
+func (q *Queries) AddLapses(ctx context.Context, arg AddLapsesParams) error {
+	_, err := q.db.Exec(ctx, addLapses, arg.Count, arg.FileID)
+	return err
+}
+
 const endSecondLook = `-- name: EndSecondLook :exec
 UPDATE files SET second_look_due = false WHERE id = $1
 `
