@@ -53,6 +53,22 @@ func TestEarlierFile_HoldsAFollowUpAndAnAnswer(t *testing.T) {
 	assert.Equal(t, 1, w.Count("event_log WHERE type = 'agent.followup'"))
 }
 
+func TestEarlierFile_IsNotMissingWhileAnotherFollowUpWaitsForIt(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	s := start(w)
+	m := share(w, w.Alex, s.ThreadID, "read this")
+	quote := h.Text("yes, that one")
+	quote.ReplyToMessageID = m.ID
+	w.Owner.Send(s.ThreadID, quote).OK()
+	assert.Len(t, s.followups(), 1)
+
+	makeReady(w, fileOf(m))
+	w.RunJobs()
+	assert.Len(t, s.followups(), 2)
+	assert.Empty(t, w.Alex.Run(s.ID).MissingFiles)
+}
+
 func TestEarlierFile_IsMissingOnceForTheRunThatTookTheFollowUp(t *testing.T) {
 	t.Parallel()
 	for name, absorbs := range map[string]bool{"absorbed": true, "left": false} {

@@ -77,9 +77,12 @@ func (s *Service) releaseFollowup(ctx context.Context, r *run, f *sqlcgen.RunFol
 		return err
 	}
 	own, _ := splitByMessage(r.AwaitedFiles, []ids.ID{f.MessageID})
-	missing = append(missing, own...)
-	r.MissingFiles = withFiles(r.MissingFiles, missing)
 	r.endHoldOf(f)
+	// A file that another follow-up still waits for may yet reach the agent with that one.
+	missing = slices.DeleteFunc(append(missing, own...), func(file api.UnreadyFile) bool {
+		return slices.Contains(r.AwaitedFiles, file)
+	})
+	r.MissingFiles = withFiles(r.MissingFiles, missing)
 	if card != nil {
 		f.Status = followupAbsorbed
 	}
