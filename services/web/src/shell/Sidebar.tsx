@@ -41,7 +41,7 @@ const closeDrawer = () => (drawerOpen.value = false);
 async function leave(): Promise<void> {
   unread.report();
   await stopRecording();
-  const unsent = (await drafts.saveBeforeSignOut()) + outbox.entries.value.length + recordings.ended.value.length;
+  const unsent = (await drafts.saveBeforeSignOut()) + outbox.entries.value.length + recordings.count();
   if (unsent) confirmThen('Sign out?', `Signing out discards ${count(unsent, 'unsent message')}.`, 'Sign out', signOut);
   else await signOut();
 }

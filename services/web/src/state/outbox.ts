@@ -163,10 +163,13 @@ export function createOutbox(dependencies: Dependencies) {
     const { threadId, body, recording } = entry;
     const params = { path: { thread_id: threadId } };
     const wanted = () => !signedOut.value && !!storage.get(body.client_msg_id);
+    const uploads = !!recording && !body.attachment_file_ids;
+    // The server can refuse uploads for hours and still take messages, such as while its file store is away.
+    const isFault = (status: number) => (uploads ? status === 429 || status >= 500 : status === 500);
     let faults = 0;
     for (let failures = 0; wanted() && !holdOf(entry); failures++) {
       try {
-        if (recording && !body.attachment_file_ids) {
+        if (uploads) {
           const attachment_file_ids = [await uploadRecording(recording)];
           if (wanted()) enqueue({ ...entry, body: { ...body, attachment_file_ids } });
           break;
@@ -175,7 +178,7 @@ export function createOutbox(dependencies: Dependencies) {
         await confirm(await call(api.POST('/threads/{thread_id}/messages', { params, body, signal })));
         return;
       } catch (error) {
-        const hopeless = error instanceof ApiError && error.status === 500 && ++faults > maxServerFaults;
+        const hopeless = error instanceof ApiError && isFault(error.status) && ++faults > maxServerFaults;
         if (error instanceof ApiError && error.reason === 'file_not_ready') {
           await backOff(failures);
         } else if (isTransient(error) && !hopeless) {

@@ -62,6 +62,8 @@ export function createRecordings({ storage, sounds, lock }: Dependencies) {
         let index = 0;
         for await (const { sound, durationMs } of pieces) {
           await sounds.append(recording.id, index++, sound);
+          // A sign-out in another tab has emptied the storage.
+          if (index > 1 && !storage.get(recording.id)) return await sounds.delete(recording.id);
           storage.set(recording.id, { ...recording, durationMs });
         }
       } finally {
@@ -82,5 +84,8 @@ export function createRecordings({ storage, sounds, lock }: Dependencies) {
 
   const discard = (id: string) => take(id, () => void sounds.delete(id));
 
-  return { ended, read, keep, waitingIn, take, discard };
+  /** Counts the recordings, also those that another tab is still making. */
+  const count = () => [...storage.entries()].length;
+
+  return { ended, count, read, keep, waitingIn, take, discard };
 }

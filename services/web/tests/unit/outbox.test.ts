@@ -184,6 +184,17 @@ test('a recording is uploaded, waits for its check, and is forgotten only once i
   expect(uploadRecording).toHaveBeenCalledTimes(2);
 });
 
+test.each([429, 503])('a recording whose upload keeps getting %i lets the other messages go', async (status) => {
+  const { server, outbox, send, uploadRecording, forgetRecording } = openPage();
+  uploadRecording.mockRejectedValue(new ApiError(status));
+  outbox.send('t', {}, recording);
+  send('Not held up');
+  await pass(10 * backOffMs);
+  await accept(await server.take(post), 1);
+  expect(outbox.stuck.value.map((entry) => entry.recording)).toEqual([recording]);
+  expect(forgetRecording).not.toHaveBeenCalled();
+});
+
 test('a refused recording is kept, and uploaded anew when it is sent again', async () => {
   const { server, outbox, tell, uploadRecording, forgetRecording } = openPage();
   tell('sound', checked);

@@ -57,6 +57,23 @@ test('a recording is taken once, and stays if it could not be handed on', async 
   expect(sounds.delete).not.toHaveBeenCalled();
 });
 
+test('a sign-out in another tab counts a running recording, ends it, and leaves nothing of it', async () => {
+  const { storage, sounds, openTab } = openBrowser();
+  const [recording, other] = [openTab(), openTab()];
+  let goOn: (() => void) | undefined;
+  async function* speakOn() {
+    yield* speak(new Promise((resolve) => (goOn = resolve)));
+    yield* speak();
+  }
+  const kept = recording.keep(started, speakOn());
+  await settle();
+  expect(other.count()).toBe(1);
+  storage.clear();
+  goOn?.();
+  await kept;
+  expect([storage.size, sounds.append.mock.calls.length, sounds.delete.mock.calls]).toEqual([0, 3, [['r']]]);
+});
+
 test('a browser that runs full keeps what it has stored', async () => {
   const { sounds, openTab } = openBrowser();
   const tab = openTab();
