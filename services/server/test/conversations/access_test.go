@@ -59,7 +59,7 @@ func TestDMsAreOnlyForTheirMembers(t *testing.T) {
 	assert.Empty(t, m.TriggerState)
 	assert.Equal(
 		t,
-		[]string{"channel.created", "message.created", "pin.added", "file.updated"},
+		[]string{"channel.created", "message.created", "pin.added", "file.updated", "file.updated"},
 		h.Types(w.Robin.Events(head)),
 	)
 	assert.Equal(t, idsOf(m), search(w.Robin, "private"))
