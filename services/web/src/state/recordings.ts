@@ -63,7 +63,10 @@ export function createRecordings({ storage, sounds, lock }: Dependencies) {
         for await (const { sound, durationMs } of pieces) {
           await sounds.append(recording.id, index++, sound);
           // A sign-out in another tab has emptied the storage.
-          if (index > 1 && !storage.get(recording.id)) return await sounds.delete(recording.id);
+          if (index > 1 && !storage.get(recording.id)) {
+            await sounds.delete(recording.id);
+            break;
+          }
           storage.set(recording.id, { ...recording, durationMs });
         }
       } finally {
