@@ -36,19 +36,27 @@ func (s *Service) removeLocation(ctx context.Context, file *record, head []byte)
 }
 
 // foreseeLocation returns the mark that removeLocation will set, and stores nothing.
-func (s *Service) foreseeLocation(ctx context.Context, file record, head []byte) (mayRemain bool, err error) {
+func (s *Service) foreseeLocation(ctx context.Context, file record, head []byte) (bool, error) {
+	hasMetadata, mayRemain, err := s.lookForLocation(ctx, file, head)
+	s.noteCleaning(&file, hasMetadata, mayRemain)
+	return file.LocationMayRemain, err
+}
+
+// lookForLocation reports whether cleaning would remove anything from a file, and whether a location may outlast that.
+func (s *Service) lookForLocation(
+	ctx context.Context, file record, head []byte,
+) (hasMetadata, mayRemain bool, err error) {
 	if !picture.Supported(file.MimeType) {
 		plan, err := s.planCleaning(ctx, file, head)
-		s.noteCleaning(&file, plan.Changes(), plan.MayRemain)
-		return file.LocationMayRemain, err
+		return plan.Changes(), plan.MayRemain, err
 	}
+	// The metadata of these formats can stand anywhere, so the whole image is read.
 	stripped, err := s.stripImage(ctx, file)
 	if err != nil || stripped == nil {
-		return true, err
+		return false, true, err
 	}
 	defer stripped.discard()
-	s.noteCleaning(&file, stripped.differs, stripped.damaged)
-	return file.LocationMayRemain, nil
+	return stripped.differs, stripped.damaged, nil
 }
 
 // noteCleaning sets the two flags of a file that can be cleaned, and reports whether its copy has to be stored.

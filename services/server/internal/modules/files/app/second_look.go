@@ -25,7 +25,8 @@ func (s *Service) takeSecondLook(ctx context.Context, file record) (record, erro
 		}
 		file.MimeType = mediatype.WithName(detected, file.OriginalName, head)
 		file.LocationMayRemain = canHoldLocation(file.MimeType)
-		file.LocationMayRemain, err = s.mayHoldLocation(ctx, file, head)
+		hasMetadata, mayRemain, err := s.lookForLocation(ctx, file, head)
+		file.LocationMayRemain = mayRemain || hasMetadata && !file.MetadataRemoved
 		return err
 	})
 	if err != nil {
@@ -36,21 +37,6 @@ func (s *Service) takeSecondLook(ctx context.Context, file record) (record, erro
 
 func canHoldLocation(mediaType string) bool {
 	return picture.Supported(mediaType) || location.Concerns(mediaType)
-}
-
-// mayHoldLocation reports whether the stored bytes of a file have, or may have, a location.
-func (s *Service) mayHoldLocation(ctx context.Context, file record, head []byte) (bool, error) {
-	if !picture.Supported(file.MimeType) {
-		plan, err := s.planCleaning(ctx, file, head)
-		return plan.MayRemain || plan.Changes(), err
-	}
-	// The metadata of these formats can stand anywhere, so the whole image is read.
-	stripped, err := s.stripImage(ctx, file)
-	if err != nil || stripped == nil {
-		return true, err
-	}
-	defer stripped.discard()
-	return stripped.damaged || stripped.differs && !file.MetadataRemoved, nil
 }
 
 // saveSecondLook announces the file only if the look has changed it.

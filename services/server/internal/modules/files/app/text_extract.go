@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -156,9 +155,7 @@ func (s *Service) readText(ctx context.Context, file record) (domain.Text, error
 		return domain.Text{}, err
 	}
 	defer copied.discard()
-	_, copyErr := io.Copy(copied, content)
-	_, seekErr := copied.Seek(0, io.SeekStart)
-	if err := cmp.Or(copyErr, seekErr); err != nil {
+	if _, err := io.Copy(copied, content); err != nil {
 		return domain.Text{}, err
 	}
 	return s.extractor.Extract(ctx, copied.File, file.MimeType)

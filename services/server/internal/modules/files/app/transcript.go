@@ -107,10 +107,8 @@ func (s *Service) settleTranscript(
 ) error {
 	return s.DB.Run(ctx, func(ctx context.Context) error {
 		file, err := s.lock(ctx, fileID)
-		if errs.Is(err, errs.NotFound) {
-			return nil
-		} else if err != nil || !file.transcriptPending() {
-			return err
+		if err != nil || !file.transcriptPending() {
+			return ignoreMissing(err)
 		}
 		settled := file
 		settled.TranscriptStatus, settled.TranscriptSource = string(status), "service"
