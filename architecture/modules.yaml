@@ -120,7 +120,7 @@ modules:
     imports: [identity, chat, inbox, messaging, runs, notify]
 
 # Open to every module.
-shared: [internal/kernel, internal/platform, internal/api, internal/markdown, internal/slack]
+shared: [internal/kernel, internal/platform, internal/api, internal/exportzip, internal/markdown, internal/slack]
 
 # What a module's domain folder may not import, so that its rules stay pure.
 domain_forbids:
@@ -159,6 +159,8 @@ folders:
               internal/modules/files/adapters/transcription, internal/modules/identity/adapters/provider,
               internal/modules/files/adapters/extract]
     modules: ports
+  internal/exportzip:
+    imports: [internal/api, internal/markdown]
   internal/instance:
     imports: [internal/backup, internal/wire, internal/platform, internal/kernel, internal/api]
   internal/kernel:
