@@ -83,6 +83,7 @@ modules:
       run_steps: content
       run_people: personal
       run_followups: content
+      removed_runs: neither
       run_budgets: neither
       run_heartbeat: neither
       invocation_key: neither
