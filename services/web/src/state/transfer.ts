@@ -2,12 +2,11 @@
 // A connection can stay open and carry nothing, which no error tells. So a request that makes no progress for a while
 // counts as lost. Progress is reported when bytes enter the network's buffers, and on a slow line it can take long
 // for those to drain, so the time that is allowed doubles with each silence.
-import { sha256 } from '@noble/hashes/sha2.js';
-import { bytesToHex } from '@noble/hashes/utils.js';
 import { v7 } from 'uuid';
 import { ApiError, call, isTransient, type Api } from '../api/client';
 import type { putPart } from '../api/putPart';
 import type { StoredFile } from '../api/types';
+import type * as Hashing from './sha256';
 import type { Upload } from './uploads';
 
 /** How long a request may at first go without progress. */
@@ -33,9 +32,14 @@ interface Job {
   save: (change: Partial<Upload>) => Promise<void>;
 }
 
+let hashing: typeof Hashing | undefined;
+
+/** Loads the code that hashes, which no first screen needs. */
+export const loadHashing = async () => (hashing ??= await import('./sha256'));
+
 /** Hashes in script, because `crypto.subtle` cannot stream and is missing on plain http. */
 async function digest(blob: Blob, signal: AbortSignal): Promise<Uint8Array> {
-  const hash = sha256.create();
+  const hash = (await loadHashing()).sha256.create();
   for (let at = 0; at < blob.size; at += hashChunkBytes) {
     signal.throwIfAborted();
     hash.update(new Uint8Array(await blob.slice(at, at + hashChunkBytes).arrayBuffer()));
@@ -44,7 +48,8 @@ async function digest(blob: Blob, signal: AbortSignal): Promise<Uint8Array> {
 }
 
 /** The SHA-256 of a whole file, as the server wants it announced. */
-export const hashOf = async (file: Blob, signal: AbortSignal) => bytesToHex(await digest(file, signal));
+export const hashOf = async (file: Blob, signal: AbortSignal) =>
+  (await loadHashing()).bytesToHex(await digest(file, signal));
 
 /** The change with which an upload starts from its first byte, in a new session. */
 export const newSession = () => ({ sessionKey: v7(), sessionId: undefined, sentBytes: 0 });

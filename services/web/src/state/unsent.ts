@@ -12,6 +12,7 @@ import { forgetSounds } from './sounds';
 import { Stored } from './stored';
 import { database, databaseChanges, drafts, draftStates, edits, outbox, recordings, uploads } from './stores';
 import { takeOver } from './takeOver';
+import { loadHashing } from './transfer';
 import { forgetUploads } from './uploadStorage';
 
 /** The thread that a planned one has become, whoever opened it. */
@@ -27,6 +28,8 @@ export async function resumeUnsent(): Promise<void> {
   await database.sync();
   await takeOver({ stored: (kind) => new Stored(kind), database, drafts, outbox });
 
+  // A file may be attached when the connection has gone. If this fails, the first upload tries again.
+  loadHashing().catch(() => undefined);
   outbox.resume();
   effect(recordings.read);
   const { fileIdOf } = uploads;

@@ -2,9 +2,11 @@ import { signal } from '@preact/signals';
 import { expect, test, vi } from 'vitest';
 import { ApiError } from '../../src/api/client';
 import type { Part } from '../../src/api/putPart';
-import { silenceMs } from '../../src/state/transfer';
+import { loadHashing, silenceMs } from '../../src/state/transfer';
 import { createUploads, graceMs, lookMs, type Upload, type UploadStorage } from '../../src/state/uploads';
 import { backOffMs, fakeServer, pass, settle } from './support';
+
+await loadHashing();
 
 /** Reading a Blob takes a few turns of the event loop. */
 async function work(ms = 0): Promise<void> {
