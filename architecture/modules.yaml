@@ -117,6 +117,11 @@ modules:
     imports: [identity, authz, chat, inbox, files, messaging]
     tables:
       import_keys: neither
+  lifecycle:
+    imports: [identity, chat, files, messaging]
+    tables:
+      exports: personal
+      export_sources: neither
   sync:
     imports: [identity, chat, inbox, messaging, runs, notify]
 

@@ -34,6 +34,7 @@ tags:
   - {name: Sync, description: The event log.}
   - {name: Runs, description: What an agent polls for and works on.}
   - {name: Automations, description: Hooks and schedules.}
+  - {name: Exports, description: Copies of a channel or of a person's data.}
 
 paths:
   /me:
@@ -3824,6 +3825,102 @@ paths:
               schema: {$ref: "#/components/schemas/Schedule"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /exports:
+    get:
+      operationId: listExports
+      tags: [Exports]
+      summary: List the exports that you have asked for
+      x-action: export.use
+      x-rate-class: read
+      responses:
+        "200":
+          description: All that have not expired, newest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ExportList"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createExport
+      tags: [Exports]
+      summary: Ask for an export of a channel or of a person
+      description: >-
+        A channel is exported by those who manage it, a direct conversation by
+        its members, and a person by themselves or by an owner. Agents and apps
+        cannot export. You have one export of each channel or person: while it is
+        `queued` or `running` the request returns it, and after that builds it anew.
+        409 with reason `too_many_exports` if `export.max_per_person` of yours are
+        under way or ready.
+      x-action: export.use
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ExportCreate"}
+      responses:
+        "202":
+          description: The export. No event tells of its progress, so ask getExport.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Export"}
+        default: {$ref: "#/components/responses/Problem"}
+  /exports/{export_id}:
+    parameters:
+      - {$ref: "#/components/parameters/ExportIdPath"}
+    get:
+      operationId: getExport
+      tags: [Exports]
+      summary: See how far an export of yours is
+      x-action: export.use
+      x-rate-class: read
+      responses:
+        "200":
+          description: The export.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Export"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteExport
+      tags: [Exports]
+      summary: Delete an export of yours, or cancel it
+      x-action: export.use
+      x-rate-class: write
+      responses:
+        "204":
+          description: The export is gone.
+        default: {$ref: "#/components/responses/Problem"}
+  /exports/{export_id}/content:
+    parameters:
+      - {$ref: "#/components/parameters/ExportIdPath"}
+    get:
+      operationId: downloadExport
+      tags: [Exports]
+      summary: Download an export of yours
+      description: >-
+        Your rights are decided again, for everything in it. 409 with reason
+        `export_not_ready` while it is built or if it has failed, and 410 with reason
+        `export_withdrawn` once it is withdrawn. Ranges and `If-Range` work.
+      x-action: export.use
+      x-rate-class: read
+      x-timeout: transfer
+      responses:
+        "200":
+          description: The zip.
+          content:
+            application/zip:
+              schema: {type: string, format: binary}
+        "206":
+          description: The requested range.
+          content:
+            application/zip:
+              schema: {type: string, format: binary}
+        "304":
+          description: The cached copy is current.
+        default: {$ref: "#/components/responses/Problem"}
+
 components:
   securitySchemes:
     bearer: {type: http, scheme: bearer}
@@ -3880,6 +3977,7 @@ components:
     FileIdPath: {name: file_id, in: path, required: true, schema: {type: string, format: uuid}}
     RunIdPath: {name: run_id, in: path, required: true, schema: {type: string, format: uuid}}
     HookIdPath: {name: hook_id, in: path, required: true, schema: {type: string, format: uuid}}
+    ExportIdPath: {name: export_id, in: path, required: true, schema: {type: string, format: uuid}}
     ScheduleIdPath: {name: schedule_id, in: path, required: true, schema: {type: string, format: uuid}}
     PartNumberPath: {name: part_number, in: path, required: true, schema: {type: integer}}
     ThumbnailSizePath: {name: size, in: path, required: true, schema: {$ref: "#/components/schemas/ThumbnailSize"}}
@@ -4000,6 +4098,7 @@ components:
         file_lost, storage_unavailable, storage_full, not_waiting, already_retried, another_run_active,
         trigger_deleted, agent_disabled, access_revoked, run_completed, run_queued, run_running,
         run_waiting_input, completed, failed, cancelled, held, not_started, already_waiting,
+        too_many_exports, export_not_ready, export_withdrawn,
         push_unavailable, too_many_subscriptions, budget_exhausted, chain_limit, too_many_hooks,
         too_many_schedules, sponsor_lost_rights, direct_conversation]
     FieldErrorCode:
@@ -5332,6 +5431,65 @@ components:
         created_by: {$ref: "#/components/schemas/Id"}
         version: {type: integer, format: int64}
         updated_at: {$ref: "#/components/schemas/Time"}
+
+    Export:
+      description: A zip of a channel or of a person's data, for the one who has asked for it.
+      type: object
+      required: [id, state, percent, message_count, file_count, created_at]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        channel_id:
+          description: Exactly one of this and `user_id` is present.
+          $ref: "#/components/schemas/Id"
+        user_id: {$ref: "#/components/schemas/Id"}
+        state: {$ref: "#/components/schemas/ExportState"}
+        reason: {$ref: "#/components/schemas/ExportReason"}
+        percent:
+          description: An estimate of how much is done. It goes back if the export has to start again.
+          type: integer
+          minimum: 0
+          maximum: 100
+        message_count:
+          description: The messages written so far.
+          type: integer
+          format: int64
+        file_count:
+          description: The files written so far.
+          type: integer
+          format: int64
+        size_bytes:
+          description: Present while it is `ready`.
+          type: integer
+          format: int64
+        created_at: {$ref: "#/components/schemas/Time"}
+        expires_at:
+          description: When it goes, which is `export.ttl` after it has ended. Absent until it has ended.
+          $ref: "#/components/schemas/Time"
+    ExportState:
+      description: Only one that is `ready` can be downloaded. Ask again for one that has `failed` or is `withdrawn`.
+      type: string
+      enum: [queued, running, ready, failed, withdrawn]
+    ExportReason:
+      description: >-
+        Why an export has `failed` or is `withdrawn`. `content_removed`: a message or file in it
+        was deleted, has expired or is no longer served. `person_erased`: somebody was erased.
+        `access_lost`: you may no longer have all of it. `storage_full` and `storage_unavailable`:
+        the file store did not take it. `file_lost`: the store no longer has it. `internal`: the
+        server's log says why. Later versions may add more.
+      type: string
+      enum: [content_removed, person_erased, access_lost, storage_full, storage_unavailable, file_lost, internal]
+    ExportCreate:
+      description: Give exactly one member.
+      type: object
+      additionalProperties: false
+      properties:
+        channel_id: {$ref: "#/components/schemas/Id"}
+        user_id: {$ref: "#/components/schemas/Id"}
+    ExportList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Export"}}
 
     SavedTextList:
       type: object

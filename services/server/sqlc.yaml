@@ -59,6 +59,9 @@ sql:
   - <<: *owner
     queries: internal/modules/importer/adapters/postgres/queries
     gen: {go: {<<: *go, out: internal/modules/importer/adapters/postgres/sqlcgen}}
+  - <<: *owner
+    queries: internal/modules/lifecycle/adapters/postgres/queries
+    gen: {go: {<<: *go, out: internal/modules/lifecycle/adapters/postgres/sqlcgen}}
 
 overrides:
   go:
@@ -93,6 +96,8 @@ overrides:
       person_ids: PersonIDs
       subscription_ids: SubscriptionIDs
       item_ids: ItemIDs
+      source_ids: SourceIDs
+      build_ids: BuildIDs
     overrides:
       - {db_type: uuid, go_type: github.com/google/uuid.UUID}
       - {db_type: uuid, go_type: github.com/google/uuid.UUID, nullable: true}
@@ -134,3 +139,5 @@ overrides:
       - {column: agent_commands.commands, go_type: {import: example.com/bothy/services/server/internal/api, type: AgentCommand, slice: true}}
       - {column: runs.usage, go_type: {import: example.com/bothy/services/server/internal/api, type: RunUsage, pointer: true}}
       - {column: notification_settings.quiet_days, go_type: {import: example.com/bothy/services/server/internal/api, type: Weekday, slice: true}}
+      - {column: exports.state, go_type: {import: example.com/bothy/services/server/internal/api, type: ExportState}}
+      - {column: exports.reason, go_type: {import: example.com/bothy/services/server/internal/api, type: ExportReason}}

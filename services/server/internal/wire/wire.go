@@ -32,6 +32,8 @@ import (
 	importerapp "example.com/bothy/services/server/internal/modules/importer/app"
 	inboxhttp "example.com/bothy/services/server/internal/modules/inbox/adapters/httpapi"
 	inboxapp "example.com/bothy/services/server/internal/modules/inbox/app"
+	lifecyclehttp "example.com/bothy/services/server/internal/modules/lifecycle/adapters/httpapi"
+	lifecycleapp "example.com/bothy/services/server/internal/modules/lifecycle/app"
 	"example.com/bothy/services/server/internal/modules/messaging"
 	messaginghttp "example.com/bothy/services/server/internal/modules/messaging/adapters/httpapi"
 	messagingapp "example.com/bothy/services/server/internal/modules/messaging/app"
@@ -135,6 +137,7 @@ type operations struct {
 	runsHandler
 	automationshttp.HookHandler
 	automationshttp.ScheduleHandler
+	lifecyclehttp.ExportHandler
 	savedTextsHandler
 	searchHandler
 	syncHandler
@@ -232,6 +235,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 		ThreadLocker: chat, Memberships: preferences, Messages: messages,
 		NewMessages: messagingapp.NewImporter(messages, chat), MessageFiles: messages, Files: files.Imports,
 	}, o.Pool)
+	exports := lifecycleapp.NewExports(s, cfg.Export, lifecycleapp.ExportPorts{People: people})
 	authenticate := identityapp.NewAuthenticator(principals, runs).Authenticate
 	runs.Authenticate = authenticate // It is built on runs, which resolve the invocation tokens.
 	syncConfig := syncapp.Config{
@@ -315,6 +319,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 			runsHandler{Service: runs},
 			hookHandler,
 			automationshttp.ScheduleHandler{Service: schedules},
+			lifecyclehttp.ExportHandler{Exports: exports},
 			savedTextsHandler{Service: savedTexts},
 			searchHandler{Service: search},
 			syncHandler{Service: sync},

@@ -167,6 +167,12 @@ var timedCalls = []call{
 	{op: "runSchedule", as: "alex", keep: "run_id=last_outcome.run_id", before: steps(newSchedule),
 		after: steps(call{op: "cancelRun", as: "alex"}, endSchedule)},
 	{op: "deleteSchedule", as: "alex", before: steps(newSchedule)},
+	{op: "createExport", as: "alex", body: newExport.body, keep: newExport.keep, after: steps(endExport)},
+	{op: "listExports", as: "alex", before: steps(newExport), after: steps(endExport)},
+	{op: "getExport", as: "alex", before: steps(newExport), after: steps(endExport)},
+	{op: "downloadExport", as: "alex", after: steps(endExport),
+		before: steps(newExport, call{op: "getExport", as: "alex", until: `"ready"`})},
+	{op: "deleteExport", as: "alex", before: steps(newExport)},
 	{op: "getPushKey"},
 	{op: "listPushSubscriptions", as: "robin", before: steps(newSubscription), after: steps(endSubscription)},
 	{

@@ -49,6 +49,7 @@ var fixtures = slices.Concat([]call{
 	{op: "createThread", body: `{"parent_message_id":"{message_id}"}`, keep: "replies_id=thread.id"},
 	{op: "putDraft", body: newText},
 	newSavedText,
+	{op: "createChannel", as: "alex", body: newName, keep: "exported_id=id"},
 }, slices.Repeat([]call{{op: "createMessage", with: "thread_id={replies_id}", body: newSend}}, repliesPerThread))
 
 const (
@@ -110,6 +111,12 @@ var (
 		keep: "subscription_id=id",
 	}
 	endSubscription = call{op: "deletePushSubscription", as: "robin"}
+
+	// The channel is new, because an export of one with messages takes as long as those are many.
+	newExport = call{
+		op: "createExport", as: "alex", body: `{"channel_id":"{exported_id}"}`, keep: "export_id=id",
+	}
+	endExport = call{op: "deleteExport", as: "alex"}
 
 	newTag     = call{op: "createTag", as: "alex", with: "channel_id={forum_id}", body: newName, keep: "tag_id=id"}
 	newMessage = call{op: "createMessage", body: newSend, keep: "message_id=id"}

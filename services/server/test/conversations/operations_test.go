@@ -174,6 +174,7 @@ func foreignIDs(w *h.World) map[string][]ids.ID {
 		"notice_id":       {h.Decode[api.SignInNoticeList](w.Alex.Get("/me/sign-in-notices")).Items[0].ID},
 		"saved_text_id":   {saveText(ids.None), saveText(forum.ID)},
 		"invitation_id":   {h.Decode[api.Invitation](w.Owner.Post(h.Object{}, "/invitations")).ID},
+		"export_id":       {h.Decode[api.Export](w.Alex.Post(api.ExportCreate{UserID: w.Alex.ID}, "/exports")).ID},
 		"hook_id":         {w.Owner.AddHook(forum, api.HookCreate{}).ID},
 		"schedule_id":     {schedule.ID},
 		"subscription_id": {w.Alex.AddDevice(w.Alex.NewDevice(pushtest.New(w.T, w.Time))).ID},

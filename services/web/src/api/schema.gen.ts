@@ -2783,6 +2783,69 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/exports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the exports that you have asked for */
+        get: operations["listExports"];
+        put?: never;
+        /**
+         * Ask for an export of a channel or of a person
+         * @description A channel is exported by those who manage it, a direct conversation by its members, and a person by themselves or by an owner. Agents and apps cannot export. You have one export of each channel or person: while it is `queued` or `running` the request returns it, and after that builds it anew. 409 with reason `too_many_exports` if `export.max_per_person` of yours are under way or ready.
+         */
+        post: operations["createExport"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/exports/{export_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                export_id: components["parameters"]["ExportIdPath"];
+            };
+            cookie?: never;
+        };
+        /** See how far an export of yours is */
+        get: operations["getExport"];
+        put?: never;
+        post?: never;
+        /** Delete an export of yours, or cancel it */
+        delete: operations["deleteExport"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/exports/{export_id}/content": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                export_id: components["parameters"]["ExportIdPath"];
+            };
+            cookie?: never;
+        };
+        /**
+         * Download an export of yours
+         * @description Your rights are decided again, for everything in it. 409 with reason `export_not_ready` while it is built or if it has failed, and 410 with reason `export_withdrawn` once it is withdrawn. Ranges and `If-Range` work.
+         */
+        get: operations["downloadExport"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -2827,7 +2890,7 @@ export interface components {
          * @description Narrows the code. Later versions add more, so go by the code for one that you do not know.
          * @enum {string}
          */
-        ProblemReason: "level_insufficient" | "capability_missing" | "owner_only" | "managers_only" | "audience_wider" | "scope_missing" | "channel_archived" | "cross_origin" | "login_required" | "login_failed" | "too_many_attempts" | "link_unusable" | "invitation_expired" | "invitation_used_up" | "invitation_revoked" | "invitation_unknown" | "passwords_off" | "flow_unusable" | "provider_unavailable" | "provider_refused" | "group_required" | "identity_unknown" | "identity_resembles_person" | "identity_taken" | "account_closed" | "last_way_in" | "handle_taken" | "name_taken" | "built_in_group" | "owner_unlimited" | "account_ended" | "disabled" | "secret_not_replayable" | "text_too_long" | "message_deleted" | "thread_exists" | "too_many_saved_texts" | "file_too_large" | "quota_exceeded" | "too_many_uploads" | "upload_ended" | "upload_incomplete" | "size_mismatch" | "checksum_mismatch" | "part_conflict" | "aborted" | "expired" | "file_not_attachable" | "file_type_denied" | "malware_detected" | "encrypted" | "scan_limits_exceeded" | "scan_failed" | "suspicious" | "release_declined" | "file_lost" | "storage_unavailable" | "storage_full" | "not_waiting" | "already_retried" | "another_run_active" | "trigger_deleted" | "agent_disabled" | "access_revoked" | "run_completed" | "run_queued" | "run_running" | "run_waiting_input" | "completed" | "failed" | "cancelled" | "held" | "not_started" | "already_waiting" | "push_unavailable" | "too_many_subscriptions" | "budget_exhausted" | "chain_limit" | "too_many_hooks" | "too_many_schedules" | "sponsor_lost_rights" | "direct_conversation";
+        ProblemReason: "level_insufficient" | "capability_missing" | "owner_only" | "managers_only" | "audience_wider" | "scope_missing" | "channel_archived" | "cross_origin" | "login_required" | "login_failed" | "too_many_attempts" | "link_unusable" | "invitation_expired" | "invitation_used_up" | "invitation_revoked" | "invitation_unknown" | "passwords_off" | "flow_unusable" | "provider_unavailable" | "provider_refused" | "group_required" | "identity_unknown" | "identity_resembles_person" | "identity_taken" | "account_closed" | "last_way_in" | "handle_taken" | "name_taken" | "built_in_group" | "owner_unlimited" | "account_ended" | "disabled" | "secret_not_replayable" | "text_too_long" | "message_deleted" | "thread_exists" | "too_many_saved_texts" | "file_too_large" | "quota_exceeded" | "too_many_uploads" | "upload_ended" | "upload_incomplete" | "size_mismatch" | "checksum_mismatch" | "part_conflict" | "aborted" | "expired" | "file_not_attachable" | "file_type_denied" | "malware_detected" | "encrypted" | "scan_limits_exceeded" | "scan_failed" | "suspicious" | "release_declined" | "file_lost" | "storage_unavailable" | "storage_full" | "not_waiting" | "already_retried" | "another_run_active" | "trigger_deleted" | "agent_disabled" | "access_revoked" | "run_completed" | "run_queued" | "run_running" | "run_waiting_input" | "completed" | "failed" | "cancelled" | "held" | "not_started" | "already_waiting" | "too_many_exports" | "export_not_ready" | "export_withdrawn" | "push_unavailable" | "too_many_subscriptions" | "budget_exhausted" | "chain_limit" | "too_many_hooks" | "too_many_schedules" | "sponsor_lost_rights" | "direct_conversation";
         /**
          * @description What is wrong with a part of the request. Later versions add more.
          * @enum {string}
@@ -3713,6 +3776,53 @@ export interface components {
             /** Format: int64 */
             version: number;
             updated_at: components["schemas"]["Time"];
+        };
+        /** @description A zip of a channel or of a person's data, for the one who has asked for it. */
+        Export: {
+            id: components["schemas"]["Id"];
+            /** @description Exactly one of this and `user_id` is present. */
+            channel_id?: components["schemas"]["Id"];
+            user_id?: components["schemas"]["Id"];
+            state: components["schemas"]["ExportState"];
+            reason?: components["schemas"]["ExportReason"];
+            /** @description An estimate of how much is done. It goes back if the export has to start again. */
+            percent: number;
+            /**
+             * Format: int64
+             * @description The messages written so far.
+             */
+            message_count: number;
+            /**
+             * Format: int64
+             * @description The files written so far.
+             */
+            file_count: number;
+            /**
+             * Format: int64
+             * @description Present while it is `ready`.
+             */
+            size_bytes?: number;
+            created_at: components["schemas"]["Time"];
+            /** @description When it goes, which is `export.ttl` after it has ended. Absent until it has ended. */
+            expires_at?: components["schemas"]["Time"];
+        };
+        /**
+         * @description Only one that is `ready` can be downloaded. Ask again for one that has `failed` or is `withdrawn`.
+         * @enum {string}
+         */
+        ExportState: "queued" | "running" | "ready" | "failed" | "withdrawn";
+        /**
+         * @description Why an export has `failed` or is `withdrawn`. `content_removed`: a message or file in it was deleted, has expired or is no longer served. `person_erased`: somebody was erased. `access_lost`: you may no longer have all of it. `storage_full` and `storage_unavailable`: the file store did not take it. `file_lost`: the store no longer has it. `internal`: the server's log says why. Later versions may add more.
+         * @enum {string}
+         */
+        ExportReason: "content_removed" | "person_erased" | "access_lost" | "storage_full" | "storage_unavailable" | "file_lost" | "internal";
+        /** @description Give exactly one member. */
+        ExportCreate: {
+            channel_id?: components["schemas"]["Id"];
+            user_id?: components["schemas"]["Id"];
+        };
+        ExportList: {
+            items: components["schemas"]["Export"][];
         };
         SavedTextList: {
             items: components["schemas"]["SavedText"][];
@@ -5165,6 +5275,7 @@ export interface components {
         FileIdPath: string;
         RunIdPath: string;
         HookIdPath: string;
+        ExportIdPath: string;
         ScheduleIdPath: string;
         PartNumberPath: number;
         ThumbnailSizePath: components["schemas"]["ThumbnailSize"];
@@ -5317,6 +5428,11 @@ export type SearchHit = components['schemas']['SearchHit'];
 export type SearchResult = components['schemas']['SearchResult'];
 export type Draft = components['schemas']['Draft'];
 export type SavedText = components['schemas']['SavedText'];
+export type Export = components['schemas']['Export'];
+export type ExportState = components['schemas']['ExportState'];
+export type ExportReason = components['schemas']['ExportReason'];
+export type ExportCreate = components['schemas']['ExportCreate'];
+export type ExportList = components['schemas']['ExportList'];
 export type SavedTextList = components['schemas']['SavedTextList'];
 export type SavedTextCreate = components['schemas']['SavedTextCreate'];
 export type SavedTextUpdate = components['schemas']['SavedTextUpdate'];
@@ -5508,6 +5624,7 @@ export type ParameterMessageIdPath = components['parameters']['MessageIdPath'];
 export type ParameterFileIdPath = components['parameters']['FileIdPath'];
 export type ParameterRunIdPath = components['parameters']['RunIdPath'];
 export type ParameterHookIdPath = components['parameters']['HookIdPath'];
+export type ParameterExportIdPath = components['parameters']['ExportIdPath'];
 export type ParameterScheduleIdPath = components['parameters']['ScheduleIdPath'];
 export type ParameterPartNumberPath = components['parameters']['PartNumberPath'];
 export type ParameterThumbnailSizePath = components['parameters']['ThumbnailSizePath'];
@@ -10243,6 +10360,138 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Schedule"];
                 };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listExports: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description All that have not expired, newest first. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExportList"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    createExport: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Makes the request safe to repeat for `sync.idempotency_key_ttl`. A success is replayed with `Idempotent-Replay: true` while the caller still has the right. Another request under the same key gives 422 `idempotency_key_reuse`. */
+                "Idempotency-Key"?: components["parameters"]["IdempotencyKey"];
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExportCreate"];
+            };
+        };
+        responses: {
+            /** @description The export. No event tells of its progress, so ask getExport. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Export"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getExport: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                export_id: components["parameters"]["ExportIdPath"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The export. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Export"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    deleteExport: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                export_id: components["parameters"]["ExportIdPath"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The export is gone. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    downloadExport: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                export_id: components["parameters"]["ExportIdPath"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The zip. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
+                };
+            };
+            /** @description The requested range. */
+            206: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
+                };
+            };
+            /** @description The cached copy is current. */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             default: components["responses"]["Problem"];
         };

@@ -71,6 +71,10 @@ const (
 	RunApprove         Action = "run.approve"
 	UsageRead          Action = "usage.read"
 
+	ExportUse     Action = "export.use"
+	ChannelExport Action = "channel.export"
+	UserExport    Action = "user.export"
+
 	AutomationManage  Action = "automation.manage"
 	AutomationSponsor Action = "automation.sponsor"
 )

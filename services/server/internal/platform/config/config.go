@@ -24,6 +24,7 @@ type Config struct {
 	Run        Run        `key:"run" doc:"Agent runs."`
 	Hook       Hook       `key:"hook" doc:"Addresses at which other services post into a channel."`
 	Import     Import     `key:"import" doc:"Imports from other chat servers."`
+	Export     Export     `key:"export" doc:"Exports of channels and people."`
 	Schedule   Schedule   `key:"schedule" doc:"Runs that start at set times."`
 	Notify     Notify     `key:"notify" doc:"Push notifications. They need an https 'http.public_url', or a server that is reached on loopback."`
 	Offline    Offline    `key:"offline" doc:"What a browser keeps to open without a connection. A page takes up a change when it is next loaded."`

@@ -86,6 +86,9 @@ func (q Question) checkRights(r rule) *errs.Error {
 	if q.Action == authorize.MessagePin && len(q.Place.MemberIDs) > 0 {
 		needs = Write // a direct conversation has no manager
 	}
+	if q.Action == authorize.ChannelExport && len(q.Place.MemberIDs) > 0 {
+		needs = Read // only its members see it at all
+	}
 	level, _ := needs.Names()
 	_, missing := (needs &^ q.Rights).Names()
 	switch {

@@ -110,6 +110,10 @@ var rules = map[authorize.Action]rule{
 	authorize.RunApprove:         {who: people, needs: Trigger | ApproveActions, writes: true},
 	authorize.UsageRead:          {who: people},
 
+	authorize.ExportUse:     {who: people},
+	authorize.ChannelExport: {who: people, needs: Manage},
+	authorize.UserExport:    {who: selfOrOwner},
+
 	// Neither is marked as writing, so that archiving a channel does not cost its automations their sponsors.
 	authorize.AutomationManage:  {who: people, needs: Manage},
 	authorize.AutomationSponsor: {who: people, needs: Trigger | Manage},

@@ -1,0 +1,12 @@
+package config
+
+import "time"
+
+// Export configures the exports of channels and people.
+type Export struct {
+	TTL           time.Duration `key:"ttl" default:"24h" min:"1s" doc:"How long a finished export is kept in the file store."`
+	MaxPerPerson  int           `key:"max_per_person" default:"5" min:"1" max:"1000" doc:"Most exports of one person that are under way or ready."`
+	MaxAttempts   int           `key:"max_attempts" default:"5" min:"1" max:"100" doc:"How often an export is begun. It starts again if something in it is deleted meanwhile, or if its process dies."`
+	Timeout       time.Duration `key:"timeout" default:"12h" min:"1s" doc:"Longest time for one attempt at an export."`
+	BatchMessages int           `key:"batch_messages" default:"200" min:"1" max:"5000" doc:"Messages that an export reads at once. It rests between two reads, so that chat stays quick."`
+}
