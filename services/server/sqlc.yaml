@@ -110,6 +110,8 @@ overrides:
       - {column: grants.target_kind, go_type: {import: example.com/bothy/services/server/internal/api, type: TargetKind}}
       - {column: grants.level, go_type: {import: example.com/bothy/services/server/internal/api, type: Level}}
       - {column: channels.kind, go_type: {import: example.com/bothy/services/server/internal/api, type: ChannelKind}}
+      - {column: spaces.retention_days, go_type: int}
+      - {column: channels.retention_days, go_type: {type: int, pointer: true}}
       - {column: channels.posting, go_type: {import: example.com/bothy/services/server/internal/api, type: Posting}}
       - {column: threads.kind, go_type: {import: example.com/bothy/services/server/internal/api, type: ThreadKind}}
       - {column: threads.state, go_type: {import: example.com/bothy/services/server/internal/api, type: ThreadState}}

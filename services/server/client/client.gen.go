@@ -138,6 +138,7 @@ const (
 	EventTypeMessageCreated              EventType = "message.created"
 	EventTypeMessageDeleted              EventType = "message.deleted"
 	EventTypeMessageUpdated              EventType = "message.updated"
+	EventTypeMessagesExpired             EventType = "messages.expired"
 	EventTypeMessagesImported            EventType = "messages.imported"
 	EventTypeNotificationSettingsUpdated EventType = "notification_settings.updated"
 	EventTypePinAdded                    EventType = "pin.added"
@@ -202,6 +203,8 @@ func (e EventType) Valid() bool {
 	case EventTypeMessageDeleted:
 		return true
 	case EventTypeMessageUpdated:
+		return true
+	case EventTypeMessagesExpired:
 		return true
 	case EventTypeMessagesImported:
 		return true
@@ -1789,7 +1792,10 @@ type Channel struct {
 
 	// RequireMention When false, a message that mentions nobody goes to the operator.
 	RequireMention bool `json:"require_mention"`
-	SpaceID        ID   `json:"space_id,omitzero"`
+
+	// RetentionDays How long it keeps messages. Zero means for good. Absent means as its space does, and in a direct conversation for good.
+	RetentionDays *int `json:"retention_days,omitzero"`
+	SpaceID       ID   `json:"space_id,omitzero"`
 
 	// ThreadRequireMention When false, a message that mentions nobody goes to the agent that last ran in its thread.
 	ThreadRequireMention bool   `json:"thread_require_mention"`
@@ -1866,16 +1872,22 @@ type ChannelUpdate struct {
 	AutoThread *bool `json:"auto_thread,omitzero"`
 
 	// ClearOperator Removes the override, so that the channel inherits again.
-	ClearOperator   bool    `json:"clear_operator,omitzero"`
+	ClearOperator bool `json:"clear_operator,omitzero"`
+
+	// ClearRetention Lets the channel keep messages for as long as its space says.
+	ClearRetention  bool    `json:"clear_retention,omitzero"`
 	Name            *string `json:"name,omitzero"`
 	OperatorAgentID ID      `json:"operator_agent_id,omitzero"`
 
 	// Posting Who can write in the main thread of a channel, or open a post in a forum. With `managers`, other writers get 403 with the reason `managers_only`, and still react and reply in threads. The default is `writers`, which also holds in old events that lack the member.
-	Posting              Posting `json:"posting,omitzero"`
-	Private              *bool   `json:"private,omitzero"`
-	Prompt               *string `json:"prompt,omitzero"`
-	ReadOnly             *bool   `json:"read_only,omitzero"`
-	RequireMention       *bool   `json:"require_mention,omitzero"`
+	Posting        Posting `json:"posting,omitzero"`
+	Private        *bool   `json:"private,omitzero"`
+	Prompt         *string `json:"prompt,omitzero"`
+	ReadOnly       *bool   `json:"read_only,omitzero"`
+	RequireMention *bool   `json:"require_mention,omitzero"`
+
+	// RetentionDays Older messages are removed at once, for good. Zero keeps them, whatever the space says.
+	RetentionDays        *int    `json:"retention_days,omitzero"`
 	ThreadRequireMention *bool   `json:"thread_require_mention,omitzero"`
 	Topic                *string `json:"topic,omitzero"`
 }
@@ -1998,6 +2010,17 @@ type EventScope struct {
 
 // EventType The types that this version sends. Later versions add more, so a client must ignore an event whose type it does not know.
 type EventType string
+
+// ExpiredPayload Of `messages.expired`. Retention has removed the oldest messages of these threads, which have no events of their own.
+type ExpiredPayload struct {
+	ChannelID ID `json:"channel_id"`
+
+	// RemovedThreadIDs The threads that have left with their last message.
+	RemovedThreadIDs []ID `json:"removed_thread_ids"`
+
+	// Threads The threads that stay, and where each now begins.
+	Threads []ThreadStart `json:"threads"`
+}
 
 // Export A zip of a channel or of a person's data, for the one who has asked for it.
 type Export struct {
@@ -3315,6 +3338,36 @@ type ReleaseRequestPayload struct {
 	FileID ID `json:"file_id"`
 }
 
+// Retention Days for which things are kept. Zero means for good.
+type Retention struct {
+	// AuditDays Entries of the audit log.
+	AuditDays int `json:"audit_days"`
+
+	// DirectDays Messages in direct conversations.
+	DirectDays int `json:"direct_days"`
+
+	// RunDays Runs that have ended.
+	RunDays int `json:"run_days"`
+}
+
+// RetentionPreview defines model for RetentionPreview.
+type RetentionPreview struct {
+	// Before Messages that were written before this time would go.
+	Before Time `json:"before"`
+
+	// Channels In how many channels they lie.
+	Channels int64 `json:"channels"`
+
+	// Messages How many, without deleted ones and system lines.
+	Messages int64 `json:"messages"`
+
+	// Pinned How many of them are pinned.
+	Pinned int64 `json:"pinned"`
+
+	// WithFiles How many of them have files.
+	WithFiles int64 `json:"with_files"`
+}
+
 // ReturnPath The path of this server at which the browser goes on, with its query. The default is `/`.
 type ReturnPath = string
 
@@ -3949,7 +4002,10 @@ type Space struct {
 	// MyAccess Absent for a caller who has rights only on channels in it.
 	MyAccess MyAccess `json:"my_access,omitzero"`
 	Name     string   `json:"name"`
-	Version  int64    `json:"version"`
+
+	// RetentionDays How long its channels keep messages, unless they have a period of their own. Absent means for good.
+	RetentionDays int   `json:"retention_days,omitzero"`
+	Version       int64 `json:"version"`
 }
 
 // SpaceCreate defines model for SpaceCreate.
@@ -3978,6 +4034,9 @@ type SpaceUpdate struct {
 	ClearDefaultOperator   bool    `json:"clear_default_operator,omitzero"`
 	DefaultOperatorAgentID ID      `json:"default_operator_agent_id,omitzero"`
 	Name                   *string `json:"name,omitzero"`
+
+	// RetentionDays Older messages are removed at once, for good, from each channel without a period of its own. Zero keeps them.
+	RetentionDays *int `json:"retention_days,omitzero"`
 }
 
 // StarPut defines model for StarPut.
@@ -4058,7 +4117,10 @@ type Thread struct {
 	ChannelID ID   `json:"channel_id"`
 	CreatedAt Time `json:"created_at"`
 	CreatedBy ID   `json:"created_by"`
-	ID        ID   `json:"id"`
+
+	// FirstSeq The `thread_seq` of the oldest message that retention has left, or `last_seq` + 1 if there is none. Absent means 1.
+	FirstSeq int64 `json:"first_seq,omitzero"`
+	ID       ID    `json:"id"`
 
 	// ImportedSeq All messages up to this `thread_seq` are imported, and count as read.
 	ImportedSeq   int64      `json:"imported_seq,omitzero"`
@@ -4115,6 +4177,12 @@ type ThreadMove struct {
 // ThreadPayload Of `thread.created`, `thread.updated`, `thread.closed`, `thread.reopened` and `thread.moved`.
 type ThreadPayload struct {
 	Thread Thread `json:"thread"`
+}
+
+// ThreadStart defines model for ThreadStart.
+type ThreadStart struct {
+	FirstSeq int64 `json:"first_seq"`
+	ThreadID ID    `json:"thread_id"`
 }
 
 // ThreadState defines model for ThreadState.
@@ -4454,6 +4522,9 @@ type PartNumberPath = int
 // PrincipalIDPath defines model for PrincipalIdPath.
 type PrincipalIDPath = openapi_types.UUID
 
+// RetentionDays defines model for RetentionDays.
+type RetentionDays = int
+
 // RunIDPath defines model for RunIdPath.
 type RunIDPath = openapi_types.UUID
 
@@ -4620,6 +4691,11 @@ type ListPinsParams struct {
 
 	// Limit Defaults to `http.page_size_default` and is lowered to `http.page_size_max`.
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitzero"`
+}
+
+// PreviewChannelRetentionParams defines parameters for PreviewChannelRetention.
+type PreviewChannelRetentionParams struct {
+	Days RetentionDays `form:"days" json:"days"`
 }
 
 // ListSchedulesParams defines parameters for ListSchedules.
@@ -5042,6 +5118,11 @@ type ListReleaseRequestsParams struct {
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitzero"`
 }
 
+// PreviewDirectRetentionParams defines parameters for PreviewDirectRetention.
+type PreviewDirectRetentionParams struct {
+	Days RetentionDays `form:"days" json:"days"`
+}
+
 // ListRunsParams defines parameters for ListRuns.
 type ListRunsParams struct {
 	// ThreadID Only runs in this thread.
@@ -5223,6 +5304,11 @@ type ListChannelsParams struct {
 type CreateChannelParams struct {
 	// IdempotencyKey Makes the request safe to repeat for `sync.idempotency_key_ttl`. A success is replayed with `Idempotent-Replay: true` while the caller still has the right. Another request under the same key gives 422 `idempotency_key_reuse`.
 	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitzero"`
+}
+
+// PreviewSpaceRetentionParams defines parameters for PreviewSpaceRetention.
+type PreviewSpaceRetentionParams struct {
+	Days RetentionDays `form:"days" json:"days"`
 }
 
 // UpdateThreadParams defines parameters for UpdateThread.
@@ -6020,6 +6106,13 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /channels/{channel_id}/pins (the `ListPins` operationId).
 	ListPins(ctx context.Context, channelID ChannelIDPath, params *ListPinsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PreviewChannelRetention See what a period would remove from a channel
+	//
+	// Needs `manage`.
+	//
+	// Corresponds with GET /channels/{channel_id}/retention-preview (the `PreviewChannelRetention` operationId).
+	PreviewChannelRetention(ctx context.Context, channelID ChannelIDPath, params *PreviewChannelRetentionParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListSchedules List the schedules of a channel
 	//
@@ -6894,6 +6987,20 @@ type ClientInterface interface {
 	// Corresponds with GET /release-requests (the `ListReleaseRequests` operationId).
 	ListReleaseRequests(ctx context.Context, params *ListReleaseRequestsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GetRetention See the periods that the configuration sets
+	//
+	// For owners.
+	//
+	// Corresponds with GET /retention (the `GetRetention` operationId).
+	GetRetention(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PreviewDirectRetention See what a period would remove from direct conversations
+	//
+	// For owners, before the operator sets `retention.direct_days`.
+	//
+	// Corresponds with GET /retention/direct-preview (the `PreviewDirectRetention` operationId).
+	PreviewDirectRetention(ctx context.Context, params *PreviewDirectRetentionParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListRuns List runs in readable channels
 	//
 	// Corresponds with GET /runs (the `ListRuns` operationId).
@@ -7197,6 +7304,13 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /spaces/{space_id}/channels (the `CreateChannel` operationId).
 	CreateChannel(ctx context.Context, spaceID SpaceIDPath, params *CreateChannelParams, body CreateChannelJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PreviewSpaceRetention See what a period would remove from a space
+	//
+	// For owners. It counts the channels that have no period of their own.
+	//
+	// Corresponds with GET /spaces/{space_id}/retention-preview (the `PreviewSpaceRetention` operationId).
+	PreviewSpaceRetention(ctx context.Context, spaceID SpaceIDPath, params *PreviewSpaceRetentionParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetStorage See the state of the store and the scanner
 	//
@@ -8346,6 +8460,23 @@ func (c *Client) PutNotificationLevel(ctx context.Context, channelID ChannelIDPa
 // Corresponds with GET /channels/{channel_id}/pins (the `ListPins` operationId).
 func (c *Client) ListPins(ctx context.Context, channelID ChannelIDPath, params *ListPinsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewListPinsRequest(c.Server, channelID, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PreviewChannelRetention See what a period would remove from a channel
+//
+// Needs `manage`.
+//
+// Corresponds with GET /channels/{channel_id}/retention-preview (the `PreviewChannelRetention` operationId).
+func (c *Client) PreviewChannelRetention(ctx context.Context, channelID ChannelIDPath, params *PreviewChannelRetentionParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPreviewChannelRetentionRequest(c.Server, channelID, params)
 	if err != nil {
 		return nil, err
 	}
@@ -10439,6 +10570,40 @@ func (c *Client) ListReleaseRequests(ctx context.Context, params *ListReleaseReq
 	return c.Client.Do(req)
 }
 
+// GetRetention See the periods that the configuration sets
+//
+// For owners.
+//
+// Corresponds with GET /retention (the `GetRetention` operationId).
+func (c *Client) GetRetention(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetRetentionRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PreviewDirectRetention See what a period would remove from direct conversations
+//
+// For owners, before the operator sets `retention.direct_days`.
+//
+// Corresponds with GET /retention/direct-preview (the `PreviewDirectRetention` operationId).
+func (c *Client) PreviewDirectRetention(ctx context.Context, params *PreviewDirectRetentionParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPreviewDirectRetentionRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ListRuns List runs in readable channels
 //
 // Corresponds with GET /runs (the `ListRuns` operationId).
@@ -11133,6 +11298,23 @@ func (c *Client) CreateChannelWithBody(ctx context.Context, spaceID SpaceIDPath,
 // Corresponds with POST /spaces/{space_id}/channels (the `CreateChannel` operationId).
 func (c *Client) CreateChannel(ctx context.Context, spaceID SpaceIDPath, params *CreateChannelParams, body CreateChannelJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewCreateChannelRequest(c.Server, spaceID, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PreviewSpaceRetention See what a period would remove from a space
+//
+// For owners. It counts the channels that have no period of their own.
+//
+// Corresponds with GET /spaces/{space_id}/retention-preview (the `PreviewSpaceRetention` operationId).
+func (c *Client) PreviewSpaceRetention(ctx context.Context, spaceID SpaceIDPath, params *PreviewSpaceRetentionParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPreviewSpaceRetentionRequest(c.Server, spaceID, params)
 	if err != nil {
 		return nil, err
 	}
@@ -13513,6 +13695,63 @@ func NewListPinsRequest(server string, channelID ChannelIDPath, params *ListPins
 				}
 			}
 
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewPreviewChannelRetentionRequest constructs an http.Request for the PreviewChannelRetention method
+func NewPreviewChannelRetentionRequest(server string, channelID ChannelIDPath, params *PreviewChannelRetentionParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "channel_id", channelID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/channels/" + pathParam0 + "/retention-preview"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "days", params.Days, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
 		}
 
 		if encoded := queryValues.Encode(); encoded != "" {
@@ -18335,6 +18574,83 @@ func NewListReleaseRequestsRequest(server string, params *ListReleaseRequestsPar
 	return req, nil
 }
 
+// NewGetRetentionRequest constructs an http.Request for the GetRetention method
+func NewGetRetentionRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/retention"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewPreviewDirectRetentionRequest constructs an http.Request for the PreviewDirectRetention method
+func NewPreviewDirectRetentionRequest(server string, params *PreviewDirectRetentionParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/retention/direct-preview"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "days", params.Days, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewListRunsRequest constructs an http.Request for the ListRuns method
 func NewListRunsRequest(server string, params *ListRunsParams) (*http.Request, error) {
 	var err error
@@ -19967,6 +20283,63 @@ func NewCreateChannelRequestWithBody(server string, spaceID SpaceIDPath, params 
 			req.Header.Set("Idempotency-Key", headerParam0)
 		}
 
+	}
+
+	return req, nil
+}
+
+// NewPreviewSpaceRetentionRequest constructs an http.Request for the PreviewSpaceRetention method
+func NewPreviewSpaceRetentionRequest(server string, spaceID SpaceIDPath, params *PreviewSpaceRetentionParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "space_id", spaceID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/spaces/" + pathParam0 + "/retention-preview"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "days", params.Days, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
 	}
 
 	return req, nil
@@ -22006,6 +22379,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /channels/{channel_id}/pins (the `ListPins` operationId).
 	ListPinsWithResponse(ctx context.Context, channelID ChannelIDPath, params *ListPinsParams, reqEditors ...RequestEditorFn) (*ListPinsResponse, error)
 
+	// PreviewChannelRetentionWithResponse See what a period would remove from a channel
+	//
+	// Needs `manage`.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /channels/{channel_id}/retention-preview (the `PreviewChannelRetention` operationId).
+	PreviewChannelRetentionWithResponse(ctx context.Context, channelID ChannelIDPath, params *PreviewChannelRetentionParams, reqEditors ...RequestEditorFn) (*PreviewChannelRetentionResponse, error)
+
 	// ListSchedulesWithResponse List the schedules of a channel
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -23009,6 +23391,24 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /release-requests (the `ListReleaseRequests` operationId).
 	ListReleaseRequestsWithResponse(ctx context.Context, params *ListReleaseRequestsParams, reqEditors ...RequestEditorFn) (*ListReleaseRequestsResponse, error)
 
+	// GetRetentionWithResponse See the periods that the configuration sets
+	//
+	// For owners.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /retention (the `GetRetention` operationId).
+	GetRetentionWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetRetentionResponse, error)
+
+	// PreviewDirectRetentionWithResponse See what a period would remove from direct conversations
+	//
+	// For owners, before the operator sets `retention.direct_days`.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /retention/direct-preview (the `PreviewDirectRetention` operationId).
+	PreviewDirectRetentionWithResponse(ctx context.Context, params *PreviewDirectRetentionParams, reqEditors ...RequestEditorFn) (*PreviewDirectRetentionResponse, error)
+
 	// ListRunsWithResponse List runs in readable channels
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -23340,6 +23740,15 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /spaces/{space_id}/channels (the `CreateChannel` operationId).
 	CreateChannelWithResponse(ctx context.Context, spaceID SpaceIDPath, params *CreateChannelParams, body CreateChannelJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateChannelResponse, error)
+
+	// PreviewSpaceRetentionWithResponse See what a period would remove from a space
+	//
+	// For owners. It counts the channels that have no period of their own.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /spaces/{space_id}/retention-preview (the `PreviewSpaceRetention` operationId).
+	PreviewSpaceRetentionWithResponse(ctx context.Context, spaceID SpaceIDPath, params *PreviewSpaceRetentionParams, reqEditors ...RequestEditorFn) (*PreviewSpaceRetentionResponse, error)
 
 	// GetStorageWithResponse See the state of the store and the scanner
 	//
@@ -25182,6 +25591,54 @@ func (r ListPinsResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ListPinsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type PreviewChannelRetentionResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *RetentionPreview
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r PreviewChannelRetentionResponse) GetJSON200() *RetentionPreview {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r PreviewChannelRetentionResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r PreviewChannelRetentionResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r PreviewChannelRetentionResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r PreviewChannelRetentionResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r PreviewChannelRetentionResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -29539,6 +29996,102 @@ func (r ListReleaseRequestsResponse) ContentType() string {
 	return ""
 }
 
+type GetRetentionResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Retention
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetRetentionResponse) GetJSON200() *Retention {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetRetentionResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetRetentionResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetRetentionResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetRetentionResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetRetentionResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type PreviewDirectRetentionResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *RetentionPreview
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r PreviewDirectRetentionResponse) GetJSON200() *RetentionPreview {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r PreviewDirectRetentionResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r PreviewDirectRetentionResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r PreviewDirectRetentionResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r PreviewDirectRetentionResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r PreviewDirectRetentionResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type ListRunsResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -30815,6 +31368,54 @@ func (r CreateChannelResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r CreateChannelResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type PreviewSpaceRetentionResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *RetentionPreview
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r PreviewSpaceRetentionResponse) GetJSON200() *RetentionPreview {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r PreviewSpaceRetentionResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r PreviewSpaceRetentionResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r PreviewSpaceRetentionResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r PreviewSpaceRetentionResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r PreviewSpaceRetentionResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -32941,6 +33542,21 @@ func (c *ClientWithResponses) ListPinsWithResponse(ctx context.Context, channelI
 	return ParseListPinsResponse(rsp)
 }
 
+// PreviewChannelRetentionWithResponse See what a period would remove from a channel
+//
+// Needs `manage`.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /channels/{channel_id}/retention-preview (the `PreviewChannelRetention` operationId).
+func (c *ClientWithResponses) PreviewChannelRetentionWithResponse(ctx context.Context, channelID ChannelIDPath, params *PreviewChannelRetentionParams, reqEditors ...RequestEditorFn) (*PreviewChannelRetentionResponse, error) {
+	rsp, err := c.PreviewChannelRetention(ctx, channelID, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePreviewChannelRetentionResponse(rsp)
+}
+
 // ListSchedulesWithResponse List the schedules of a channel
 //
 // Returns a wrapper object for the known response body format(s).
@@ -34670,6 +35286,36 @@ func (c *ClientWithResponses) ListReleaseRequestsWithResponse(ctx context.Contex
 	return ParseListReleaseRequestsResponse(rsp)
 }
 
+// GetRetentionWithResponse See the periods that the configuration sets
+//
+// For owners.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /retention (the `GetRetention` operationId).
+func (c *ClientWithResponses) GetRetentionWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetRetentionResponse, error) {
+	rsp, err := c.GetRetention(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetRetentionResponse(rsp)
+}
+
+// PreviewDirectRetentionWithResponse See what a period would remove from direct conversations
+//
+// For owners, before the operator sets `retention.direct_days`.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /retention/direct-preview (the `PreviewDirectRetention` operationId).
+func (c *ClientWithResponses) PreviewDirectRetentionWithResponse(ctx context.Context, params *PreviewDirectRetentionParams, reqEditors ...RequestEditorFn) (*PreviewDirectRetentionResponse, error) {
+	rsp, err := c.PreviewDirectRetention(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePreviewDirectRetentionResponse(rsp)
+}
+
 // ListRunsWithResponse List runs in readable channels
 //
 // Returns a wrapper object for the known response body format(s).
@@ -35240,6 +35886,21 @@ func (c *ClientWithResponses) CreateChannelWithResponse(ctx context.Context, spa
 		return nil, err
 	}
 	return ParseCreateChannelResponse(rsp)
+}
+
+// PreviewSpaceRetentionWithResponse See what a period would remove from a space
+//
+// For owners. It counts the channels that have no period of their own.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /spaces/{space_id}/retention-preview (the `PreviewSpaceRetention` operationId).
+func (c *ClientWithResponses) PreviewSpaceRetentionWithResponse(ctx context.Context, spaceID SpaceIDPath, params *PreviewSpaceRetentionParams, reqEditors ...RequestEditorFn) (*PreviewSpaceRetentionResponse, error) {
+	rsp, err := c.PreviewSpaceRetention(ctx, spaceID, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePreviewSpaceRetentionResponse(rsp)
 }
 
 // GetStorageWithResponse See the state of the store and the scanner
@@ -36885,6 +37546,39 @@ func ParseListPinsResponse(rsp *http.Response) (*ListPinsResponse, error) {
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
 		var dest MessageList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParsePreviewChannelRetentionResponse parses an HTTP response from a PreviewChannelRetentionWithResponse call
+func ParsePreviewChannelRetentionResponse(rsp *http.Response) (*PreviewChannelRetentionResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &PreviewChannelRetentionResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest RetentionPreview
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}
@@ -39936,6 +40630,72 @@ func ParseListReleaseRequestsResponse(rsp *http.Response) (*ListReleaseRequestsR
 	return response, nil
 }
 
+// ParseGetRetentionResponse parses an HTTP response from a GetRetentionWithResponse call
+func ParseGetRetentionResponse(rsp *http.Response) (*GetRetentionResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetRetentionResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Retention
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParsePreviewDirectRetentionResponse parses an HTTP response from a PreviewDirectRetentionWithResponse call
+func ParsePreviewDirectRetentionResponse(rsp *http.Response) (*PreviewDirectRetentionResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &PreviewDirectRetentionResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest RetentionPreview
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseListRunsResponse parses an HTTP response from a ListRunsWithResponse call
 func ParseListRunsResponse(rsp *http.Response) (*ListRunsResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -40806,6 +41566,39 @@ func ParseCreateChannelResponse(rsp *http.Response) (*CreateChannelResponse, err
 			return nil, err
 		}
 		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParsePreviewSpaceRetentionResponse parses an HTTP response from a PreviewSpaceRetentionWithResponse call
+func ParsePreviewSpaceRetentionResponse(rsp *http.Response) (*PreviewSpaceRetentionResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &PreviewSpaceRetentionResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest RetentionPreview
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Problem

@@ -140,6 +140,7 @@ const (
 	EventTypeMessageCreated              EventType = "message.created"
 	EventTypeMessageDeleted              EventType = "message.deleted"
 	EventTypeMessageUpdated              EventType = "message.updated"
+	EventTypeMessagesExpired             EventType = "messages.expired"
 	EventTypeMessagesImported            EventType = "messages.imported"
 	EventTypeNotificationSettingsUpdated EventType = "notification_settings.updated"
 	EventTypePinAdded                    EventType = "pin.added"
@@ -204,6 +205,8 @@ func (e EventType) Valid() bool {
 	case EventTypeMessageDeleted:
 		return true
 	case EventTypeMessageUpdated:
+		return true
+	case EventTypeMessagesExpired:
 		return true
 	case EventTypeMessagesImported:
 		return true
@@ -1791,7 +1794,10 @@ type Channel struct {
 
 	// RequireMention When false, a message that mentions nobody goes to the operator.
 	RequireMention bool `json:"require_mention"`
-	SpaceID        ID   `json:"space_id,omitzero"`
+
+	// RetentionDays How long it keeps messages. Zero means for good. Absent means as its space does, and in a direct conversation for good.
+	RetentionDays *int `json:"retention_days,omitzero"`
+	SpaceID       ID   `json:"space_id,omitzero"`
 
 	// ThreadRequireMention When false, a message that mentions nobody goes to the agent that last ran in its thread.
 	ThreadRequireMention bool   `json:"thread_require_mention"`
@@ -1868,16 +1874,22 @@ type ChannelUpdate struct {
 	AutoThread *bool `json:"auto_thread,omitzero"`
 
 	// ClearOperator Removes the override, so that the channel inherits again.
-	ClearOperator   bool    `json:"clear_operator,omitzero"`
+	ClearOperator bool `json:"clear_operator,omitzero"`
+
+	// ClearRetention Lets the channel keep messages for as long as its space says.
+	ClearRetention  bool    `json:"clear_retention,omitzero"`
 	Name            *string `json:"name,omitzero"`
 	OperatorAgentID ID      `json:"operator_agent_id,omitzero"`
 
 	// Posting Who can write in the main thread of a channel, or open a post in a forum. With `managers`, other writers get 403 with the reason `managers_only`, and still react and reply in threads. The default is `writers`, which also holds in old events that lack the member.
-	Posting              Posting `json:"posting,omitzero"`
-	Private              *bool   `json:"private,omitzero"`
-	Prompt               *string `json:"prompt,omitzero"`
-	ReadOnly             *bool   `json:"read_only,omitzero"`
-	RequireMention       *bool   `json:"require_mention,omitzero"`
+	Posting        Posting `json:"posting,omitzero"`
+	Private        *bool   `json:"private,omitzero"`
+	Prompt         *string `json:"prompt,omitzero"`
+	ReadOnly       *bool   `json:"read_only,omitzero"`
+	RequireMention *bool   `json:"require_mention,omitzero"`
+
+	// RetentionDays Older messages are removed at once, for good. Zero keeps them, whatever the space says.
+	RetentionDays        *int    `json:"retention_days,omitzero"`
 	ThreadRequireMention *bool   `json:"thread_require_mention,omitzero"`
 	Topic                *string `json:"topic,omitzero"`
 }
@@ -2000,6 +2012,17 @@ type EventScope struct {
 
 // EventType The types that this version sends. Later versions add more, so a client must ignore an event whose type it does not know.
 type EventType string
+
+// ExpiredPayload Of `messages.expired`. Retention has removed the oldest messages of these threads, which have no events of their own.
+type ExpiredPayload struct {
+	ChannelID ID `json:"channel_id"`
+
+	// RemovedThreadIDs The threads that have left with their last message.
+	RemovedThreadIDs []ID `json:"removed_thread_ids"`
+
+	// Threads The threads that stay, and where each now begins.
+	Threads []ThreadStart `json:"threads"`
+}
 
 // Export A zip of a channel or of a person's data, for the one who has asked for it.
 type Export struct {
@@ -3317,6 +3340,36 @@ type ReleaseRequestPayload struct {
 	FileID ID `json:"file_id"`
 }
 
+// Retention Days for which things are kept. Zero means for good.
+type Retention struct {
+	// AuditDays Entries of the audit log.
+	AuditDays int `json:"audit_days"`
+
+	// DirectDays Messages in direct conversations.
+	DirectDays int `json:"direct_days"`
+
+	// RunDays Runs that have ended.
+	RunDays int `json:"run_days"`
+}
+
+// RetentionPreview defines model for RetentionPreview.
+type RetentionPreview struct {
+	// Before Messages that were written before this time would go.
+	Before Time `json:"before"`
+
+	// Channels In how many channels they lie.
+	Channels int64 `json:"channels"`
+
+	// Messages How many, without deleted ones and system lines.
+	Messages int64 `json:"messages"`
+
+	// Pinned How many of them are pinned.
+	Pinned int64 `json:"pinned"`
+
+	// WithFiles How many of them have files.
+	WithFiles int64 `json:"with_files"`
+}
+
 // ReturnPath The path of this server at which the browser goes on, with its query. The default is `/`.
 type ReturnPath = string
 
@@ -3951,7 +4004,10 @@ type Space struct {
 	// MyAccess Absent for a caller who has rights only on channels in it.
 	MyAccess MyAccess `json:"my_access,omitzero"`
 	Name     string   `json:"name"`
-	Version  int64    `json:"version"`
+
+	// RetentionDays How long its channels keep messages, unless they have a period of their own. Absent means for good.
+	RetentionDays int   `json:"retention_days,omitzero"`
+	Version       int64 `json:"version"`
 }
 
 // SpaceCreate defines model for SpaceCreate.
@@ -3980,6 +4036,9 @@ type SpaceUpdate struct {
 	ClearDefaultOperator   bool    `json:"clear_default_operator,omitzero"`
 	DefaultOperatorAgentID ID      `json:"default_operator_agent_id,omitzero"`
 	Name                   *string `json:"name,omitzero"`
+
+	// RetentionDays Older messages are removed at once, for good, from each channel without a period of its own. Zero keeps them.
+	RetentionDays *int `json:"retention_days,omitzero"`
 }
 
 // StarPut defines model for StarPut.
@@ -4060,7 +4119,10 @@ type Thread struct {
 	ChannelID ID   `json:"channel_id"`
 	CreatedAt Time `json:"created_at"`
 	CreatedBy ID   `json:"created_by"`
-	ID        ID   `json:"id"`
+
+	// FirstSeq The `thread_seq` of the oldest message that retention has left, or `last_seq` + 1 if there is none. Absent means 1.
+	FirstSeq int64 `json:"first_seq,omitzero"`
+	ID       ID    `json:"id"`
 
 	// ImportedSeq All messages up to this `thread_seq` are imported, and count as read.
 	ImportedSeq   int64      `json:"imported_seq,omitzero"`
@@ -4117,6 +4179,12 @@ type ThreadMove struct {
 // ThreadPayload Of `thread.created`, `thread.updated`, `thread.closed`, `thread.reopened` and `thread.moved`.
 type ThreadPayload struct {
 	Thread Thread `json:"thread"`
+}
+
+// ThreadStart defines model for ThreadStart.
+type ThreadStart struct {
+	FirstSeq int64 `json:"first_seq"`
+	ThreadID ID    `json:"thread_id"`
 }
 
 // ThreadState defines model for ThreadState.
@@ -4456,6 +4524,9 @@ type PartNumberPath = int
 // PrincipalIDPath defines model for PrincipalIdPath.
 type PrincipalIDPath = openapi_types.UUID
 
+// RetentionDays defines model for RetentionDays.
+type RetentionDays = int
+
 // RunIDPath defines model for RunIdPath.
 type RunIDPath = openapi_types.UUID
 
@@ -4622,6 +4693,11 @@ type ListPinsParams struct {
 
 	// Limit Defaults to `http.page_size_default` and is lowered to `http.page_size_max`.
 	Limit Limit `form:"limit,omitempty" json:"limit,omitzero"`
+}
+
+// PreviewChannelRetentionParams defines parameters for PreviewChannelRetention.
+type PreviewChannelRetentionParams struct {
+	Days RetentionDays `form:"days" json:"days"`
 }
 
 // ListSchedulesParams defines parameters for ListSchedules.
@@ -5044,6 +5120,11 @@ type ListReleaseRequestsParams struct {
 	Limit Limit `form:"limit,omitempty" json:"limit,omitzero"`
 }
 
+// PreviewDirectRetentionParams defines parameters for PreviewDirectRetention.
+type PreviewDirectRetentionParams struct {
+	Days RetentionDays `form:"days" json:"days"`
+}
+
 // ListRunsParams defines parameters for ListRuns.
 type ListRunsParams struct {
 	// ThreadID Only runs in this thread.
@@ -5225,6 +5306,11 @@ type ListChannelsParams struct {
 type CreateChannelParams struct {
 	// IdempotencyKey Makes the request safe to repeat for `sync.idempotency_key_ttl`. A success is replayed with `Idempotent-Replay: true` while the caller still has the right. Another request under the same key gives 422 `idempotency_key_reuse`.
 	IdempotencyKey IdempotencyKey `json:"Idempotency-Key,omitzero"`
+}
+
+// PreviewSpaceRetentionParams defines parameters for PreviewSpaceRetention.
+type PreviewSpaceRetentionParams struct {
+	Days RetentionDays `form:"days" json:"days"`
 }
 
 // UpdateThreadParams defines parameters for UpdateThread.
@@ -5664,6 +5750,9 @@ type ServerInterface interface {
 	// ListPins List the pinned messages of a channel
 	// (GET /channels/{channel_id}/pins)
 	ListPins(w http.ResponseWriter, r *http.Request, channelID ChannelIDPath, params ListPinsParams)
+	// PreviewChannelRetention See what a period would remove from a channel
+	// (GET /channels/{channel_id}/retention-preview)
+	PreviewChannelRetention(w http.ResponseWriter, r *http.Request, channelID ChannelIDPath, params PreviewChannelRetentionParams)
 	// ListSchedules List the schedules of a channel
 	// (GET /channels/{channel_id}/schedules)
 	ListSchedules(w http.ResponseWriter, r *http.Request, channelID ChannelIDPath, params ListSchedulesParams)
@@ -5946,6 +6035,12 @@ type ServerInterface interface {
 	// ListReleaseRequests List the requests for a release that wait for an owner
 	// (GET /release-requests)
 	ListReleaseRequests(w http.ResponseWriter, r *http.Request, params ListReleaseRequestsParams)
+	// GetRetention See the periods that the configuration sets
+	// (GET /retention)
+	GetRetention(w http.ResponseWriter, r *http.Request)
+	// PreviewDirectRetention See what a period would remove from direct conversations
+	// (GET /retention/direct-preview)
+	PreviewDirectRetention(w http.ResponseWriter, r *http.Request, params PreviewDirectRetentionParams)
 	// ListRuns List runs in readable channels
 	// (GET /runs)
 	ListRuns(w http.ResponseWriter, r *http.Request, params ListRunsParams)
@@ -6027,6 +6122,9 @@ type ServerInterface interface {
 	// CreateChannel Create a channel
 	// (POST /spaces/{space_id}/channels)
 	CreateChannel(w http.ResponseWriter, r *http.Request, spaceID SpaceIDPath, params CreateChannelParams)
+	// PreviewSpaceRetention See what a period would remove from a space
+	// (GET /spaces/{space_id}/retention-preview)
+	PreviewSpaceRetention(w http.ResponseWriter, r *http.Request, spaceID SpaceIDPath, params PreviewSpaceRetentionParams)
 	// GetStorage See the state of the store and the scanner
 	// (GET /storage)
 	GetStorage(w http.ResponseWriter, r *http.Request)
@@ -7275,6 +7373,48 @@ func (siw *ServerInterfaceWrapper) ListPins(w http.ResponseWriter, r *http.Reque
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.ListPins(w, r, channelID, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// PreviewChannelRetention operation middleware
+func (siw *ServerInterfaceWrapper) PreviewChannelRetention(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "channel_id" -------------
+	var channelID ChannelIDPath
+
+	err = runtime.BindStyledParameterWithOptions("simple", "channel_id", r.PathValue("channel_id"), &channelID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "uuid", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "channel_id", Err: err})
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params PreviewChannelRetentionParams
+
+	// ------------- Required query parameter "days" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, true, "days", r.URL.Query(), &params.Days, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "days"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "days", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.PreviewChannelRetention(w, r, channelID, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -10829,6 +10969,53 @@ func (siw *ServerInterfaceWrapper) ListReleaseRequests(w http.ResponseWriter, r 
 	handler.ServeHTTP(w, r)
 }
 
+// GetRetention operation middleware
+func (siw *ServerInterfaceWrapper) GetRetention(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetRetention(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// PreviewDirectRetention operation middleware
+func (siw *ServerInterfaceWrapper) PreviewDirectRetention(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params PreviewDirectRetentionParams
+
+	// ------------- Required query parameter "days" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, true, "days", r.URL.Query(), &params.Days, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "days"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "days", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.PreviewDirectRetention(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // ListRuns operation middleware
 func (siw *ServerInterfaceWrapper) ListRuns(w http.ResponseWriter, r *http.Request) {
 
@@ -12167,6 +12354,48 @@ func (siw *ServerInterfaceWrapper) CreateChannel(w http.ResponseWriter, r *http.
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.CreateChannel(w, r, spaceID, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// PreviewSpaceRetention operation middleware
+func (siw *ServerInterfaceWrapper) PreviewSpaceRetention(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "space_id" -------------
+	var spaceID SpaceIDPath
+
+	err = runtime.BindStyledParameterWithOptions("simple", "space_id", r.PathValue("space_id"), &spaceID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "uuid", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "space_id", Err: err})
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params PreviewSpaceRetentionParams
+
+	// ------------- Required query parameter "days" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, true, "days", r.URL.Query(), &params.Days, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "days"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "days", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.PreviewSpaceRetention(w, r, spaceID, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -13648,6 +13877,7 @@ func HandlerWithOptions(si ServerInterface, options StdHTTPServerOptions) http.H
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/channels/{channel_id}/mentionable", wrapper.ListMentionable)
 	m.HandleFunc(http.MethodPut+" "+options.BaseURL+"/channels/{channel_id}/notifications", wrapper.PutNotificationLevel)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/channels/{channel_id}/pins", wrapper.ListPins)
+	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/channels/{channel_id}/retention-preview", wrapper.PreviewChannelRetention)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/channels/{channel_id}/schedules", wrapper.ListSchedules)
 	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/channels/{channel_id}/schedules", wrapper.CreateSchedule)
 	m.HandleFunc(http.MethodPut+" "+options.BaseURL+"/channels/{channel_id}/star", wrapper.PutStar)
@@ -13742,6 +13972,8 @@ func HandlerWithOptions(si ServerInterface, options StdHTTPServerOptions) http.H
 	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/principals/{principal_id}/tokens", wrapper.CreateToken)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/push/key", wrapper.GetPushKey)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/release-requests", wrapper.ListReleaseRequests)
+	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/retention", wrapper.GetRetention)
+	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/retention/direct-preview", wrapper.PreviewDirectRetention)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/runs", wrapper.ListRuns)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/runs/{run_id}", wrapper.GetRun)
 	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/runs/{run_id}/answer", wrapper.AnswerRun)
@@ -13769,6 +14001,7 @@ func HandlerWithOptions(si ServerInterface, options StdHTTPServerOptions) http.H
 	m.HandleFunc(http.MethodPatch+" "+options.BaseURL+"/spaces/{space_id}", wrapper.UpdateSpace)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/spaces/{space_id}/channels", wrapper.ListChannels)
 	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/spaces/{space_id}/channels", wrapper.CreateChannel)
+	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/spaces/{space_id}/retention-preview", wrapper.PreviewSpaceRetention)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/storage", wrapper.GetStorage)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/sync/snapshot", wrapper.GetSnapshot)
 	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/threads/{thread_id}", wrapper.GetThread)
@@ -15086,6 +15319,46 @@ type ListPinsdefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response ListPinsdefaultApplicationProblemPlusJSONResponse) VisitListPinsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PreviewChannelRetentionRequestObject struct {
+	ChannelID ChannelIDPath `json:"channel_id"`
+	Params    PreviewChannelRetentionParams
+}
+
+type PreviewChannelRetentionResponseObject interface {
+	VisitPreviewChannelRetentionResponse(w http.ResponseWriter) error
+}
+
+type PreviewChannelRetention200JSONResponse RetentionPreview
+
+func (response PreviewChannelRetention200JSONResponse) VisitPreviewChannelRetentionResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PreviewChannelRetentiondefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response PreviewChannelRetentiondefaultApplicationProblemPlusJSONResponse) VisitPreviewChannelRetentionResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := writeJSON(&buf, response.Body); err != nil {
@@ -18865,6 +19138,83 @@ func (response ListReleaseRequestsdefaultApplicationProblemPlusJSONResponse) Vis
 	return err
 }
 
+type GetRetentionRequestObject struct {
+}
+
+type GetRetentionResponseObject interface {
+	VisitGetRetentionResponse(w http.ResponseWriter) error
+}
+
+type GetRetention200JSONResponse Retention
+
+func (response GetRetention200JSONResponse) VisitGetRetentionResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetRetentiondefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response GetRetentiondefaultApplicationProblemPlusJSONResponse) VisitGetRetentionResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PreviewDirectRetentionRequestObject struct {
+	Params PreviewDirectRetentionParams
+}
+
+type PreviewDirectRetentionResponseObject interface {
+	VisitPreviewDirectRetentionResponse(w http.ResponseWriter) error
+}
+
+type PreviewDirectRetention200JSONResponse RetentionPreview
+
+func (response PreviewDirectRetention200JSONResponse) VisitPreviewDirectRetentionResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PreviewDirectRetentiondefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response PreviewDirectRetentiondefaultApplicationProblemPlusJSONResponse) VisitPreviewDirectRetentionResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type ListRunsRequestObject struct {
 	Params ListRunsParams
 }
@@ -19922,6 +20272,46 @@ type CreateChanneldefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response CreateChanneldefaultApplicationProblemPlusJSONResponse) VisitCreateChannelResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PreviewSpaceRetentionRequestObject struct {
+	SpaceID SpaceIDPath `json:"space_id"`
+	Params  PreviewSpaceRetentionParams
+}
+
+type PreviewSpaceRetentionResponseObject interface {
+	VisitPreviewSpaceRetentionResponse(w http.ResponseWriter) error
+}
+
+type PreviewSpaceRetention200JSONResponse RetentionPreview
+
+func (response PreviewSpaceRetention200JSONResponse) VisitPreviewSpaceRetentionResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PreviewSpaceRetentiondefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response PreviewSpaceRetentiondefaultApplicationProblemPlusJSONResponse) VisitPreviewSpaceRetentionResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := writeJSON(&buf, response.Body); err != nil {
@@ -21222,6 +21612,9 @@ type StrictServerInterface interface {
 	// ListPins List the pinned messages of a channel
 	// (GET /channels/{channel_id}/pins)
 	ListPins(ctx context.Context, request ListPinsRequestObject) (ListPinsResponseObject, error)
+	// PreviewChannelRetention See what a period would remove from a channel
+	// (GET /channels/{channel_id}/retention-preview)
+	PreviewChannelRetention(ctx context.Context, request PreviewChannelRetentionRequestObject) (PreviewChannelRetentionResponseObject, error)
 	// ListSchedules List the schedules of a channel
 	// (GET /channels/{channel_id}/schedules)
 	ListSchedules(ctx context.Context, request ListSchedulesRequestObject) (ListSchedulesResponseObject, error)
@@ -21504,6 +21897,12 @@ type StrictServerInterface interface {
 	// ListReleaseRequests List the requests for a release that wait for an owner
 	// (GET /release-requests)
 	ListReleaseRequests(ctx context.Context, request ListReleaseRequestsRequestObject) (ListReleaseRequestsResponseObject, error)
+	// GetRetention See the periods that the configuration sets
+	// (GET /retention)
+	GetRetention(ctx context.Context, request GetRetentionRequestObject) (GetRetentionResponseObject, error)
+	// PreviewDirectRetention See what a period would remove from direct conversations
+	// (GET /retention/direct-preview)
+	PreviewDirectRetention(ctx context.Context, request PreviewDirectRetentionRequestObject) (PreviewDirectRetentionResponseObject, error)
 	// ListRuns List runs in readable channels
 	// (GET /runs)
 	ListRuns(ctx context.Context, request ListRunsRequestObject) (ListRunsResponseObject, error)
@@ -21585,6 +21984,9 @@ type StrictServerInterface interface {
 	// CreateChannel Create a channel
 	// (POST /spaces/{space_id}/channels)
 	CreateChannel(ctx context.Context, request CreateChannelRequestObject) (CreateChannelResponseObject, error)
+	// PreviewSpaceRetention See what a period would remove from a space
+	// (GET /spaces/{space_id}/retention-preview)
+	PreviewSpaceRetention(ctx context.Context, request PreviewSpaceRetentionRequestObject) (PreviewSpaceRetentionResponseObject, error)
 	// GetStorage See the state of the store and the scanner
 	// (GET /storage)
 	GetStorage(ctx context.Context, request GetStorageRequestObject) (GetStorageResponseObject, error)
@@ -22630,6 +23032,33 @@ func (sh *strictHandler) ListPins(w http.ResponseWriter, r *http.Request, channe
 		sh.options.ResponseErrorHandlerFunc(w, r, err)
 	} else if validResponse, ok := response.(ListPinsResponseObject); ok {
 		if err := validResponse.VisitListPinsResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// PreviewChannelRetention operation middleware
+func (sh *strictHandler) PreviewChannelRetention(w http.ResponseWriter, r *http.Request, channelID ChannelIDPath, params PreviewChannelRetentionParams) {
+	var request PreviewChannelRetentionRequestObject
+
+	request.ChannelID = channelID
+	request.Params = params
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.PreviewChannelRetention(ctx, request.(PreviewChannelRetentionRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "PreviewChannelRetention")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(PreviewChannelRetentionResponseObject); ok {
+		if err := validResponse.VisitPreviewChannelRetentionResponse(w); err != nil {
 			sh.options.ResponseErrorHandlerFunc(w, r, err)
 		}
 	} else if response != nil {
@@ -25272,6 +25701,56 @@ func (sh *strictHandler) ListReleaseRequests(w http.ResponseWriter, r *http.Requ
 	}
 }
 
+// GetRetention operation middleware
+func (sh *strictHandler) GetRetention(w http.ResponseWriter, r *http.Request) {
+	var request GetRetentionRequestObject
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.GetRetention(ctx, request.(GetRetentionRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetRetention")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(GetRetentionResponseObject); ok {
+		if err := validResponse.VisitGetRetentionResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// PreviewDirectRetention operation middleware
+func (sh *strictHandler) PreviewDirectRetention(w http.ResponseWriter, r *http.Request, params PreviewDirectRetentionParams) {
+	var request PreviewDirectRetentionRequestObject
+
+	request.Params = params
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.PreviewDirectRetention(ctx, request.(PreviewDirectRetentionRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "PreviewDirectRetention")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(PreviewDirectRetentionResponseObject); ok {
+		if err := validResponse.VisitPreviewDirectRetentionResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
 // ListRuns operation middleware
 func (sh *strictHandler) ListRuns(w http.ResponseWriter, r *http.Request, params ListRunsParams) {
 	var request ListRunsRequestObject
@@ -26071,6 +26550,33 @@ func (sh *strictHandler) CreateChannel(w http.ResponseWriter, r *http.Request, s
 		sh.options.ResponseErrorHandlerFunc(w, r, err)
 	} else if validResponse, ok := response.(CreateChannelResponseObject); ok {
 		if err := validResponse.VisitCreateChannelResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// PreviewSpaceRetention operation middleware
+func (sh *strictHandler) PreviewSpaceRetention(w http.ResponseWriter, r *http.Request, spaceID SpaceIDPath, params PreviewSpaceRetentionParams) {
+	var request PreviewSpaceRetentionRequestObject
+
+	request.SpaceID = spaceID
+	request.Params = params
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.PreviewSpaceRetention(ctx, request.(PreviewSpaceRetentionRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "PreviewSpaceRetention")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(PreviewSpaceRetentionResponseObject); ok {
+		if err := validResponse.VisitPreviewSpaceRetentionResponse(w); err != nil {
 			sh.options.ResponseErrorHandlerFunc(w, r, err)
 		}
 	} else if response != nil {

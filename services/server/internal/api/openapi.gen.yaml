@@ -1537,6 +1537,80 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Channel"}
         default: {$ref: "#/components/responses/Problem"}
+  /channels/{channel_id}/retention-preview:
+    parameters:
+      - {$ref: "#/components/parameters/ChannelIdPath"}
+    get:
+      operationId: previewChannelRetention
+      tags: [Structure]
+      summary: See what a period would remove from a channel
+      description: >-
+        Needs `manage`.
+      x-action: channel.update
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/RetentionDays"}
+      responses:
+        "200":
+          description: What would go. Nothing is changed.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RetentionPreview"}
+        default: {$ref: "#/components/responses/Problem"}
+  /spaces/{space_id}/retention-preview:
+    parameters:
+      - {$ref: "#/components/parameters/SpaceIdPath"}
+    get:
+      operationId: previewSpaceRetention
+      tags: [Structure]
+      summary: See what a period would remove from a space
+      description: >-
+        For owners. It counts the channels that have no period of their own.
+      x-action: space.manage
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/RetentionDays"}
+      responses:
+        "200":
+          description: What would go. Nothing is changed.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RetentionPreview"}
+        default: {$ref: "#/components/responses/Problem"}
+  /retention/direct-preview:
+    get:
+      operationId: previewDirectRetention
+      tags: [Structure]
+      summary: See what a period would remove from direct conversations
+      description: >-
+        For owners, before the operator sets `retention.direct_days`.
+      x-action: instance.manage
+      x-rate-class: read
+      parameters:
+        - {$ref: "#/components/parameters/RetentionDays"}
+      responses:
+        "200":
+          description: What would go. Nothing is changed.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RetentionPreview"}
+        default: {$ref: "#/components/responses/Problem"}
+  /retention:
+    get:
+      operationId: getRetention
+      tags: [Structure]
+      summary: See the periods that the configuration sets
+      description: >-
+        For owners.
+      x-action: instance.manage
+      x-rate-class: read
+      responses:
+        "200":
+          description: The periods.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Retention"}
+        default: {$ref: "#/components/responses/Problem"}
   /channels/{channel_id}/access:
     parameters:
       - {$ref: "#/components/parameters/ChannelIdPath"}
@@ -3969,6 +4043,11 @@ components:
     NoticeIdPath: {name: notice_id, in: path, required: true, schema: {type: string, format: uuid}}
     SubscriptionIdPath: {name: subscription_id, in: path, required: true, schema: {type: string, format: uuid}}
     GrantIdPath: {name: grant_id, in: path, required: true, schema: {type: string, format: uuid}}
+    RetentionDays:
+      name: days
+      in: query
+      required: true
+      schema: {type: integer, minimum: 1, maximum: 36500}
     SpaceIdPath: {name: space_id, in: path, required: true, schema: {type: string, format: uuid}}
     ChannelIdPath: {name: channel_id, in: path, required: true, schema: {type: string, format: uuid}}
     TagIdPath: {name: tag_id, in: path, required: true, schema: {type: string, format: uuid}}
@@ -4877,6 +4956,11 @@ components:
         id: {$ref: "#/components/schemas/Id"}
         name: {type: string}
         default_operator_agent_id: {$ref: "#/components/schemas/Id"}
+        retention_days:
+          description: >-
+            How long its channels keep messages, unless they have a period of
+            their own. Absent means for good.
+          type: integer
         my_access:
           description: Absent for a caller who has rights only on channels in it.
           $ref: "#/components/schemas/MyAccess"
@@ -4911,6 +4995,36 @@ components:
         clear_default_operator:
           description: Leaves the space without an operator.
           type: boolean
+        retention_days:
+          description: >-
+            Older messages are removed at once, for good, from each channel
+            without a period of its own. Zero keeps them.
+          type: integer
+          minimum: 0
+          maximum: 36500
+          x-go-type-skip-optional-pointer: false
+    Retention:
+      description: Days for which things are kept. Zero means for good.
+      type: object
+      required: [direct_days, run_days, audit_days]
+      properties:
+        direct_days: {type: integer, description: Messages in direct conversations.}
+        run_days: {type: integer, description: Runs that have ended.}
+        audit_days: {type: integer, description: Entries of the audit log.}
+    RetentionPreview:
+      type: object
+      required: [before, messages, with_files, pinned, channels]
+      properties:
+        before:
+          description: Messages that were written before this time would go.
+          $ref: "#/components/schemas/Time"
+        messages:
+          description: How many, without deleted ones and system lines.
+          type: integer
+          format: int64
+        with_files: {type: integer, format: int64, description: How many of them have files.}
+        pinned: {type: integer, format: int64, description: How many of them are pinned.}
+        channels: {type: integer, format: int64, description: In how many channels they lie.}
     ChannelKind:
       type: string
       enum: [text, forum, dm]
@@ -4972,6 +5086,12 @@ components:
             When true, a reply that mentions one other agent starts that agent.
             Absent means false.
           type: boolean
+        retention_days:
+          description: >-
+            How long it keeps messages. Zero means for good. Absent means as
+            its space does, and in a direct conversation for good.
+          type: integer
+          x-go-type-skip-optional-pointer: false
         version: {type: integer, format: int64}
         created_at: {$ref: "#/components/schemas/Time"}
         my_access: {$ref: "#/components/schemas/MyAccess"}
@@ -5033,6 +5153,17 @@ components:
         operator_agent_id: {$ref: "#/components/schemas/Id"}
         clear_operator:
           description: Removes the override, so that the channel inherits again.
+          type: boolean
+        retention_days:
+          description: >-
+            Older messages are removed at once, for good. Zero keeps them,
+            whatever the space says.
+          type: integer
+          minimum: 0
+          maximum: 36500
+          x-go-type-skip-optional-pointer: false
+        clear_retention:
+          description: Lets the channel keep messages for as long as its space says.
           type: boolean
         require_mention:
           type: boolean
@@ -5102,6 +5233,12 @@ components:
         operator_agent_id:
           description: The operator of the channel when the thread was created.
           $ref: "#/components/schemas/Id"
+        first_seq:
+          description: >-
+            The `thread_seq` of the oldest message that retention has left, or
+            `last_seq` + 1 if there is none. Absent means 1.
+          type: integer
+          format: int64
         last_seq:
           description: The `thread_seq` of the newest message.
           type: integer
@@ -6357,7 +6494,7 @@ components:
         sign_in_notice.dismissed, read_state.updated, draft.updated, draft.deleted, typing.started,
         run.state_changed, run.updated, run.progress, agent.invocation, agent.followup,
         run.cancel_requested, run.answered, release_requests.changed, channel_preferences.updated, instance.updated,
-        notification_settings.updated, push_subscriptions.changed, messages.imported]
+        notification_settings.updated, push_subscriptions.changed, messages.expired, messages.imported]
     Event:
       description: >-
         One change. The `oneOf` is the catalogue that ties each `type` to its
@@ -6413,6 +6550,10 @@ components:
           properties:
             type: {enum: [thread.moved_out]}
             payload: {$ref: "#/components/schemas/MovedOutPayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [messages.expired]}
+            payload: {$ref: "#/components/schemas/ExpiredPayload"}
         - required: [type, payload]
           properties:
             type: {enum: [messages.imported]}
@@ -6670,6 +6811,28 @@ components:
       properties:
         message_id: {$ref: "#/components/schemas/Id"}
         pinned: {type: boolean}
+    ExpiredPayload:
+      description: >-
+        Of `messages.expired`. Retention has removed the oldest messages of
+        these threads, which have no events of their own.
+      type: object
+      required: [channel_id, threads, removed_thread_ids]
+      properties:
+        channel_id: {$ref: "#/components/schemas/Id"}
+        threads:
+          description: The threads that stay, and where each now begins.
+          type: array
+          items: {$ref: "#/components/schemas/ThreadStart"}
+        removed_thread_ids:
+          description: The threads that have left with their last message.
+          type: array
+          items: {$ref: "#/components/schemas/Id"}
+    ThreadStart:
+      type: object
+      required: [thread_id, first_seq]
+      properties:
+        thread_id: {$ref: "#/components/schemas/Id"}
+        first_seq: {type: integer, format: int64}
     ImportedPayload:
       description: >-
         Of `messages.imported`. The channel has got messages and threads, or files on its messages,

@@ -138,6 +138,7 @@ type operations struct {
 	automationshttp.HookHandler
 	automationshttp.ScheduleHandler
 	lifecyclehttp.ExportHandler
+	lifecyclehttp.RetentionHandler
 	savedTextsHandler
 	searchHandler
 	syncHandler
@@ -148,7 +149,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 	cfg := o.Config
 	db := txn.New(o.Pool, cfg.Database.TxRetryMax)
 	audit := auditapp.New(db, o.Clock, cfg.Audit)
-	people, structure := identityapp.NewDirectory(db), chatapp.NewDirectory(db)
+	people, structure := identityapp.NewDirectory(db), chatapp.NewDirectory(db, cfg.Retention.DirectDays)
 	decider := authzapp.NewDecider(db, people, structure, agentsapp.NewSwitches(db), audit, o.Clock, o.Logger)
 	runner, err := jobs.New(o.Pool, o.Logger, o.Telemetry.TracerProvider)
 	if err != nil {
@@ -186,7 +187,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 	messagingConfig := messagingapp.Config{HTTP: cfg.HTTP, Message: cfg.Message, Sync: cfg.Sync, Voice: cfg.Voice}
 	messages := messagingapp.New(s, messagingConfig, messagingapp.Ports{
 		People: people, Channels: chat, Threads: chat, ThreadLocker: chat, Attachments: files.Attachments,
-		Drafts: drafts, OwnConversations: chat,
+		Trimmer: chat, Drafts: drafts, OwnConversations: chat,
 	})
 	readStates := inboxapp.NewReadStates(s, inboxConfig, inboxPorts, messages)
 	runsConfig := runsapp.Config{
@@ -236,6 +237,9 @@ func New(ctx context.Context, o Options) (*App, error) {
 		NewMessages: messagingapp.NewImporter(messages, chat), MessageFiles: messages, Files: files.Imports,
 	}, o.Pool)
 	exports := lifecycleapp.NewExports(s, cfg.Export, lifecycleapp.ExportPorts{People: people})
+	retention := lifecycleapp.NewRetention(s, cfg.Retention, lifecycleapp.RetentionPorts{
+		Channels: chat, Periods: chat, Messages: messagingapp.Eraser{Service: messages},
+	})
 	authenticate := identityapp.NewAuthenticator(principals, runs).Authenticate
 	runs.Authenticate = authenticate // It is built on runs, which resolve the invocation tokens.
 	syncConfig := syncapp.Config{
@@ -271,13 +275,14 @@ func New(ctx context.Context, o Options) (*App, error) {
 	txn.Subscribe(db, "inbox.OnErase", inbox.OnErase)
 	txn.Subscribe(db, "notify.OnExport", notify.OnExport)
 	txn.Subscribe(db, "notify.OnErase", notify.OnErase)
+	txn.Subscribe(db, "lifecycle.OnPeriodShortened", retention.OnPeriodShortened)
 	txn.Subscribe(db, "runs.OnMessagePosted", runs.OnMessagePosted)
 	txn.Subscribe(db, "search.OnMessagesImported", search.OnMessagesImported)
 	txn.Subscribe(db, "inbox.FollowImported", func(ctx context.Context, e messaging.MessagesImported) error {
 		return inbox.FollowImported(ctx, e.Messages) // inbox lies below messaging, and cannot name its event.
 	})
-	txn.Subscribe(db, "search.OnMessageDeleted", search.OnMessageDeleted)
-	txn.Subscribe(db, "runs.OnMessageDeleted", runs.OnMessageDeleted)
+	txn.Subscribe(db, "search.OnDelete", search.OnDelete)
+	txn.Subscribe(db, "runs.OnDelete", runs.OnDelete)
 	txn.Subscribe(db, "messaging.OnThreadMoved", messages.OnThreadMoved)
 	txn.Subscribe(db, "search.OnThreadMoved", search.OnThreadMoved)
 	txn.Subscribe(db, "files.OnThreadMoved", files.OnThreadMoved)
@@ -320,6 +325,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 			hookHandler,
 			automationshttp.ScheduleHandler{Service: schedules},
 			lifecyclehttp.ExportHandler{Exports: exports},
+			lifecyclehttp.RetentionHandler{Retention: retention},
 			savedTextsHandler{Service: savedTexts},
 			searchHandler{Service: search},
 			syncHandler{Service: sync},

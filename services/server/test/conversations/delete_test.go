@@ -14,10 +14,10 @@ import (
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/lifecycle"
 	"example.com/bothy/services/server/internal/modules/files"
 	"example.com/bothy/services/server/internal/modules/files/adapters/clamd/clamdtest"
 	"example.com/bothy/services/server/internal/modules/files/domain/picture/picturetest"
-	"example.com/bothy/services/server/internal/modules/messaging"
 	h "example.com/bothy/services/server/test/harness"
 )
 
@@ -202,7 +202,7 @@ func TestDeleteRaces(t *testing.T) {
 	})
 	t.Run("the indexer is second", func(t *testing.T) {
 		g := newGate()
-		w, remove := prepare(t, stopAt[messaging.MessageDeleted](g))
+		w, remove := prepare(t, stopAt[lifecycle.Delete](g))
 		race(w, g, remove, func() { index(w) })
 		assertForgotten(w)
 	})
@@ -214,7 +214,7 @@ func TestDeleteRaces(t *testing.T) {
 	})
 	t.Run("the check is second", func(t *testing.T) {
 		g := newGate()
-		w, remove := prepare(t, stopAt[messaging.MessageDeleted](g))
+		w, remove := prepare(t, stopAt[lifecycle.Delete](g))
 		race(w, g, remove, w.RunJobs)
 		assertForgotten(w)
 	})

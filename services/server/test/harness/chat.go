@@ -33,11 +33,12 @@ func (c *Client) Message(id ids.ID) api.Message {
 
 // History returns all messages of a thread.
 func (c *Client) History(threadID ids.ID) (messages []api.Message) {
-	for more := true; more; {
-		page := Decode[api.MessagePage](c.Get("/threads/%s/messages?limit=200&after_seq=%d", threadID, len(messages)))
-		messages, more = append(messages, page.Items...), page.HasMoreAfter
+	for after := int64(0); ; after = messages[len(messages)-1].ThreadSeq {
+		page := Decode[api.MessagePage](c.Get("/threads/%s/messages?limit=200&after_seq=%d", threadID, after))
+		if messages = append(messages, page.Items...); !page.HasMoreAfter {
+			return messages
+		}
 	}
-	return messages
 }
 
 // OpenThread sends a message to a text channel and opens a thread under it.

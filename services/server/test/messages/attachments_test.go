@@ -13,8 +13,8 @@ import (
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/lifecycle"
 	"example.com/bothy/services/server/internal/modules/chat"
-	"example.com/bothy/services/server/internal/modules/messaging"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/pg"
 	h "example.com/bothy/services/server/test/harness"
@@ -211,7 +211,7 @@ func TestHistory_ShowsAttachments(t *testing.T) {
 func TestHasAttachments_Lifecycle(t *testing.T) {
 	t.Parallel()
 	var veto atomic.Bool
-	w := h.New(t, h.Subscribe(func(context.Context, messaging.MessageDeleted) error {
+	w := h.New(t, h.Subscribe(func(context.Context, lifecycle.Delete) error {
 		if veto.Load() {
 			return errs.New(errs.FeatureDisabled, "vetoed")
 		}

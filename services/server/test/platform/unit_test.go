@@ -107,7 +107,8 @@ func TestSubscribersRunInLockOrder(t *testing.T) {
 			"authz.OnRightsChanged", "chat.OnRightsChanged", "automations.OnRightsChanged", "runs.OnRightsChanged",
 		},
 		"messaging.MessagePosted":    {"runs.OnMessagePosted"},
-		"messaging.MessageDeleted":   {"search.OnMessageDeleted", "runs.OnMessageDeleted"},
+		"lifecycle.Delete":           {"search.OnDelete", "runs.OnDelete"},
+		"chat.PeriodShortened":       {"lifecycle.OnPeriodShortened"},
 		"messaging.MessagesImported": {"search.OnMessagesImported", "inbox.FollowImported"},
 		"chat.ThreadMoved": {
 			"messaging.OnThreadMoved",

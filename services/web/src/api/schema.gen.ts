@@ -1092,6 +1092,90 @@ export interface paths {
         patch: operations["updateChannel"];
         trace?: never;
     };
+    "/channels/{channel_id}/retention-preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                channel_id: components["parameters"]["ChannelIdPath"];
+            };
+            cookie?: never;
+        };
+        /**
+         * See what a period would remove from a channel
+         * @description Needs `manage`.
+         */
+        get: operations["previewChannelRetention"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/spaces/{space_id}/retention-preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                space_id: components["parameters"]["SpaceIdPath"];
+            };
+            cookie?: never;
+        };
+        /**
+         * See what a period would remove from a space
+         * @description For owners. It counts the channels that have no period of their own.
+         */
+        get: operations["previewSpaceRetention"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/retention/direct-preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * See what a period would remove from direct conversations
+         * @description For owners, before the operator sets `retention.direct_days`.
+         */
+        get: operations["previewDirectRetention"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/retention": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * See the periods that the configuration sets
+         * @description For owners.
+         */
+        get: operations["getRetention"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/channels/{channel_id}/access": {
         parameters: {
             query?: never;
@@ -3404,6 +3488,8 @@ export interface components {
             id: components["schemas"]["Id"];
             name: string;
             default_operator_agent_id?: components["schemas"]["Id"];
+            /** @description How long its channels keep messages, unless they have a period of their own. Absent means for good. */
+            retention_days?: number;
             /** @description Absent for a caller who has rights only on channels in it. */
             my_access?: components["schemas"]["MyAccess"];
             /** Format: int64 */
@@ -3424,6 +3510,41 @@ export interface components {
             default_operator_agent_id?: components["schemas"]["Id"];
             /** @description Leaves the space without an operator. */
             clear_default_operator?: boolean;
+            /** @description Older messages are removed at once, for good, from each channel without a period of its own. Zero keeps them. */
+            retention_days?: number;
+        };
+        /** @description Days for which things are kept. Zero means for good. */
+        Retention: {
+            /** @description Messages in direct conversations. */
+            direct_days: number;
+            /** @description Runs that have ended. */
+            run_days: number;
+            /** @description Entries of the audit log. */
+            audit_days: number;
+        };
+        RetentionPreview: {
+            /** @description Messages that were written before this time would go. */
+            before: components["schemas"]["Time"];
+            /**
+             * Format: int64
+             * @description How many, without deleted ones and system lines.
+             */
+            messages: number;
+            /**
+             * Format: int64
+             * @description How many of them have files.
+             */
+            with_files: number;
+            /**
+             * Format: int64
+             * @description How many of them are pinned.
+             */
+            pinned: number;
+            /**
+             * Format: int64
+             * @description In how many channels they lie.
+             */
+            channels: number;
         };
         /** @enum {string} */
         ChannelKind: "text" | "forum" | "dm";
@@ -3461,6 +3582,8 @@ export interface components {
             auto_thread: boolean;
             /** @description When true, a reply that mentions one other agent starts that agent. Absent means false. */
             allow_handoffs?: boolean;
+            /** @description How long it keeps messages. Zero means for good. Absent means as its space does, and in a direct conversation for good. */
+            retention_days?: number;
             /** Format: int64 */
             version: number;
             created_at: components["schemas"]["Time"];
@@ -3495,6 +3618,10 @@ export interface components {
             operator_agent_id?: components["schemas"]["Id"];
             /** @description Removes the override, so that the channel inherits again. */
             clear_operator?: boolean;
+            /** @description Older messages are removed at once, for good. Zero keeps them, whatever the space says. */
+            retention_days?: number;
+            /** @description Lets the channel keep messages for as long as its space says. */
+            clear_retention?: boolean;
             require_mention?: boolean;
             thread_require_mention?: boolean;
             allow_handoffs?: boolean;
@@ -3536,6 +3663,11 @@ export interface components {
             tag_ids: components["schemas"]["Id"][];
             /** @description The operator of the channel when the thread was created. */
             operator_agent_id?: components["schemas"]["Id"];
+            /**
+             * Format: int64
+             * @description The `thread_seq` of the oldest message that retention has left, or `last_seq` + 1 if there is none. Absent means 1.
+             */
+            first_seq?: number;
             /**
              * Format: int64
              * @description The `thread_seq` of the newest message.
@@ -4387,7 +4519,7 @@ export interface components {
          * @description The types that this version sends. Later versions add more, so a client must ignore an event whose type it does not know.
          * @enum {string}
          */
-        EventType: "space.created" | "space.updated" | "channel.created" | "channel.updated" | "channel.tag_created" | "channel.tag_updated" | "channel.tag_deleted" | "thread.created" | "thread.updated" | "thread.closed" | "thread.reopened" | "thread.moved" | "thread.moved_out" | "message.created" | "message.updated" | "message.deleted" | "reaction.added" | "reaction.removed" | "pin.added" | "pin.removed" | "file.updated" | "user.updated" | "agent.updated" | "access.changed" | "sign_in_notice.created" | "sign_in_notice.dismissed" | "read_state.updated" | "draft.updated" | "draft.deleted" | "typing.started" | "run.state_changed" | "run.updated" | "run.progress" | "agent.invocation" | "agent.followup" | "run.cancel_requested" | "run.answered" | "release_requests.changed" | "channel_preferences.updated" | "instance.updated" | "notification_settings.updated" | "push_subscriptions.changed" | "messages.imported";
+        EventType: "space.created" | "space.updated" | "channel.created" | "channel.updated" | "channel.tag_created" | "channel.tag_updated" | "channel.tag_deleted" | "thread.created" | "thread.updated" | "thread.closed" | "thread.reopened" | "thread.moved" | "thread.moved_out" | "message.created" | "message.updated" | "message.deleted" | "reaction.added" | "reaction.removed" | "pin.added" | "pin.removed" | "file.updated" | "user.updated" | "agent.updated" | "access.changed" | "sign_in_notice.created" | "sign_in_notice.dismissed" | "read_state.updated" | "draft.updated" | "draft.deleted" | "typing.started" | "run.state_changed" | "run.updated" | "run.progress" | "agent.invocation" | "agent.followup" | "run.cancel_requested" | "run.answered" | "release_requests.changed" | "channel_preferences.updated" | "instance.updated" | "notification_settings.updated" | "push_subscriptions.changed" | "messages.expired" | "messages.imported";
         /** @description One change. The `oneOf` is the catalogue that ties each `type` to its `payload`, also for an event that is `truncated` or `redacted`. Ignore an event whose type you do not know, and still move the cursor past it. */
         Event: {
             id: components["schemas"]["Id"];
@@ -4432,6 +4564,10 @@ export interface components {
             /** @enum {unknown} */
             type: "thread.moved_out";
             payload: components["schemas"]["MovedOutPayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "messages.expired";
+            payload: components["schemas"]["ExpiredPayload"];
         } | {
             /** @enum {unknown} */
             type: "messages.imported";
@@ -4634,6 +4770,19 @@ export interface components {
         PinPayload: {
             message_id: components["schemas"]["Id"];
             pinned: boolean;
+        };
+        /** @description Of `messages.expired`. Retention has removed the oldest messages of these threads, which have no events of their own. */
+        ExpiredPayload: {
+            channel_id: components["schemas"]["Id"];
+            /** @description The threads that stay, and where each now begins. */
+            threads: components["schemas"]["ThreadStart"][];
+            /** @description The threads that have left with their last message. */
+            removed_thread_ids: components["schemas"]["Id"][];
+        };
+        ThreadStart: {
+            thread_id: components["schemas"]["Id"];
+            /** Format: int64 */
+            first_seq: number;
         };
         /** @description Of `messages.imported`. The channel has got messages and threads, or files on its messages, that have no events of their own. */
         ImportedPayload: {
@@ -5267,6 +5416,7 @@ export interface components {
         NoticeIdPath: string;
         SubscriptionIdPath: string;
         GrantIdPath: string;
+        RetentionDays: number;
         SpaceIdPath: string;
         ChannelIdPath: string;
         TagIdPath: string;
@@ -5390,6 +5540,8 @@ export type Space = components['schemas']['Space'];
 export type SpaceList = components['schemas']['SpaceList'];
 export type SpaceCreate = components['schemas']['SpaceCreate'];
 export type SpaceUpdate = components['schemas']['SpaceUpdate'];
+export type Retention = components['schemas']['Retention'];
+export type RetentionPreview = components['schemas']['RetentionPreview'];
 export type ChannelKind = components['schemas']['ChannelKind'];
 export type Posting = components['schemas']['Posting'];
 export type Channel = components['schemas']['Channel'];
@@ -5528,6 +5680,8 @@ export type AgentFollowupPayload = components['schemas']['AgentFollowupPayload']
 export type AgentSignalPayload = components['schemas']['AgentSignalPayload'];
 export type ReactionPayload = components['schemas']['ReactionPayload'];
 export type PinPayload = components['schemas']['PinPayload'];
+export type ExpiredPayload = components['schemas']['ExpiredPayload'];
+export type ThreadStart = components['schemas']['ThreadStart'];
 export type ImportedPayload = components['schemas']['ImportedPayload'];
 export type MovedOutPayload = components['schemas']['MovedOutPayload'];
 export type DraftPayload = components['schemas']['DraftPayload'];
@@ -5616,6 +5770,7 @@ export type ParameterLoginIdPath = components['parameters']['LoginIdPath'];
 export type ParameterNoticeIdPath = components['parameters']['NoticeIdPath'];
 export type ParameterSubscriptionIdPath = components['parameters']['SubscriptionIdPath'];
 export type ParameterGrantIdPath = components['parameters']['GrantIdPath'];
+export type ParameterRetentionDays = components['parameters']['RetentionDays'];
 export type ParameterSpaceIdPath = components['parameters']['SpaceIdPath'];
 export type ParameterChannelIdPath = components['parameters']['ChannelIdPath'];
 export type ParameterTagIdPath = components['parameters']['TagIdPath'];
@@ -7549,6 +7704,100 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Channel"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    previewChannelRetention: {
+        parameters: {
+            query: {
+                days: components["parameters"]["RetentionDays"];
+            };
+            header?: never;
+            path: {
+                channel_id: components["parameters"]["ChannelIdPath"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What would go. Nothing is changed. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RetentionPreview"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    previewSpaceRetention: {
+        parameters: {
+            query: {
+                days: components["parameters"]["RetentionDays"];
+            };
+            header?: never;
+            path: {
+                space_id: components["parameters"]["SpaceIdPath"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What would go. Nothing is changed. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RetentionPreview"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    previewDirectRetention: {
+        parameters: {
+            query: {
+                days: components["parameters"]["RetentionDays"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What would go. Nothing is changed. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RetentionPreview"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getRetention: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The periods. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Retention"];
                 };
             };
             default: components["responses"]["Problem"];

@@ -19,18 +19,26 @@ type Redaction struct {
 	Payload any
 }
 
-// Redact rewrites the committed events that represent a resource, which are
+// Redact rewrites the committed events that represent some resources, which are
 // those whose payload has a member named after its kind. The caller holds the
-// lock of the resource, as does everyone who appends an event about it, so no
+// locks of the resources, as does everyone who appends an event about one, so no
 // event with the old content can still be on its way.
-func (l *Log) Redact(ctx context.Context, r Redaction) error {
-	payload, err := json.Marshal(r.Payload)
-	if err != nil {
-		return err
+func (l *Log) Redact(ctx context.Context, redactions ...Redaction) error {
+	var p sqlcgen.RedactEventsParams
+	for _, r := range redactions {
+		payload, err := json.Marshal(r.Payload)
+		if err != nil {
+			return err
+		}
+		p.Kinds, p.IDs, p.Payloads = append(p.Kinds, r.Kind), append(p.IDs, r.ID), append(p.Payloads, string(payload))
 	}
-	return l.queries.RedactEvents(ctx, sqlcgen.RedactEventsParams{
-		ResourceKind: r.Kind, ResourceID: r.ID, Payload: string(payload),
-	})
+	return l.queries.RedactEvents(ctx, p)
+}
+
+// Remove deletes the committed events of resources whose rows leave. The caller holds their locks, as for Redact, and
+// appends an event that tells clients to drop them.
+func (l *Log) Remove(ctx context.Context, resourceIDs []ids.ID) error {
+	return l.queries.RemoveEvents(ctx, resourceIDs)
 }
 
 // pruneBatch keeps each unit of Prune short.

@@ -25,6 +25,8 @@ type Channel struct {
 	api.Channel
 	// Operator is the channel's own operator agent, else that of its space.
 	Operator ids.ID
+	// KeptDays is the channel's own period of retention, else that of its space. Zero means for good.
+	KeptDays int
 }
 
 // DirectAgent returns the agent of a direct conversation with one, and else ids.None. Every message there is for it.

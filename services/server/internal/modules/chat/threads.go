@@ -74,8 +74,7 @@ type ThreadLocker interface {
 	// QuoteIfUntitled derives the title of a locked thread from a new message in it, if the thread was opened with
 	// neither a title nor a message to quote. Any other thread costs no statement.
 	QuoteIfUntitled(ctx context.Context, thread *Thread, message *api.Message) error
-	// Requote locks the threads whose titles quote a message, and derives the titles
-	// again. For a deleted message it also removes the old titles from wherever they were copied.
+	// Requote locks the threads whose titles quote a message, and derives the titles again.
 	Requote(ctx context.Context, message api.Message) error
 }
 

@@ -18,8 +18,8 @@ type Attachments interface {
 	Attach(ctx context.Context, cmd AttachCmd) ([]api.Attachment, error)
 	// ForMessages returns the attachments of each message in position order.
 	ForMessages(ctx context.Context, messageIDs []ids.ID) (map[ids.ID][]api.Attachment, error)
-	// DeleteForMessage deletes the files of a message that the same unit of work deletes.
-	DeleteForMessage(ctx context.Context, messageID ids.ID) error
+	// DeleteForMessages deletes the files of messages that the same unit of work deletes.
+	DeleteForMessages(ctx context.Context, messageIDs []ids.ID) error
 	// UnreadyMessages returns those messages of an author in the threads that have a file whose check,
 	// text or transcript is pending, or that was quarantined after that time and still is. It is one query.
 	UnreadyMessages(

@@ -134,9 +134,3 @@ type MessagePosted struct {
 	ReopenedThread bool
 	CreatedAt      time.Time
 }
-
-// MessageDeleted is published once a message is a tombstone, while its thread
-// is locked. Subscribers remove their copies of its content.
-type MessageDeleted struct {
-	MessageID, ThreadID ids.ID
-}

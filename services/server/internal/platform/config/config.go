@@ -13,7 +13,7 @@ type Config struct {
 	Database   Database   `key:"database" doc:"PostgreSQL."`
 	Auth       Auth       `key:"auth" doc:"Passwords, logins and sign-in links."`
 	RateLimit  RateLimit  `key:"ratelimit" doc:"Request rates per principal and class of route. A request beyond its rate gets 429 with Retry-After."`
-	Audit      Audit      `key:"audit" doc:"Denials in the audit log. Its other entries are all kept."`
+	Audit      Audit      `key:"audit" doc:"Denials in the audit log. Its other entries are kept for 'retention.audit_days'."`
 	Metrics    Metrics    `key:"metrics" doc:"Prometheus metrics."`
 	Message    Message    `key:"message" doc:"Messages and the send path."`
 	Inbox      Inbox      `key:"inbox" doc:"Writes of drafts and read states."`
@@ -25,6 +25,7 @@ type Config struct {
 	Hook       Hook       `key:"hook" doc:"Addresses at which other services post into a channel."`
 	Import     Import     `key:"import" doc:"Imports from other chat servers."`
 	Export     Export     `key:"export" doc:"Exports of channels and people."`
+	Retention  Retention  `key:"retention" doc:"The removal of what is old. It cannot be undone."`
 	Schedule   Schedule   `key:"schedule" doc:"Runs that start at set times."`
 	Notify     Notify     `key:"notify" doc:"Push notifications. They need an https 'http.public_url', or a server that is reached on loopback."`
 	Offline    Offline    `key:"offline" doc:"What a browser keeps to open without a connection. A page takes up a change when it is next loaded."`

@@ -39,9 +39,15 @@ WHERE resource_id = ANY((SELECT sqlc.arg(resource_ids)::uuid[])::uuid[]) AND aud
 ORDER BY seq;
 
 -- name: RedactEvents :exec
-UPDATE event_log SET payload = (@payload::text)::json, redacted = true, truncated = false
-WHERE resource_id = @resource_id AND resource_kind = @resource_kind AND NOT redacted
-    AND payload -> resource_kind IS NOT NULL;
+UPDATE event_log SET payload = ((sqlc.arg(payloads)::text[])[array_position(sqlc.arg(ids)::uuid[], resource_id)])::json,
+    redacted = true, truncated = false
+WHERE resource_id = ANY(sqlc.arg(ids)::uuid[])
+    AND resource_kind = (sqlc.arg(kinds)::text[])[array_position(sqlc.arg(ids)::uuid[], resource_id)]
+    AND NOT redacted AND payload -> resource_kind IS NOT NULL;
+
+-- name: RemoveEvents :exec
+-- Those who cannot read the channel that a thread has moved to learn only from thread.moved_out that they must drop it.
+DELETE FROM event_log WHERE resource_id = ANY(sqlc.arg(resource_ids)::uuid[]) AND type <> 'thread.moved_out';
 
 -- name: PruneEvents :one
 -- visibility: a write. It stops at the first event that must stay, so what is left has no gap.

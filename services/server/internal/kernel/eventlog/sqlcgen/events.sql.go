@@ -283,19 +283,31 @@ func (q *Queries) PruneEvents(ctx context.Context, arg PruneEventsParams) (Prune
 }
 
 const redactEvents = `-- name: RedactEvents :exec
-UPDATE event_log SET payload = ($1::text)::json, redacted = true, truncated = false
-WHERE resource_id = $2 AND resource_kind = $3 AND NOT redacted
-    AND payload -> resource_kind IS NOT NULL
+UPDATE event_log SET payload = (($1::text[])[array_position($2::uuid[], resource_id)])::json,
+    redacted = true, truncated = false
+WHERE resource_id = ANY($2::uuid[])
+    AND resource_kind = ($3::text[])[array_position($2::uuid[], resource_id)]
+    AND NOT redacted AND payload -> resource_kind IS NOT NULL
 `
 
 type RedactEventsParams struct {
-	Payload      string
-	ResourceID   uuid.UUID
-	ResourceKind string
+	Payloads []string
+	IDs      []uuid.UUID
+	Kinds    []string
 }
 
 func (q *Queries) RedactEvents(ctx context.Context, arg RedactEventsParams) error {
-	_, err := q.db.Exec(ctx, redactEvents, arg.Payload, arg.ResourceID, arg.ResourceKind)
+	_, err := q.db.Exec(ctx, redactEvents, arg.Payloads, arg.IDs, arg.Kinds)
+	return err
+}
+
+const removeEvents = `-- name: RemoveEvents :exec
+DELETE FROM event_log WHERE resource_id = ANY($1::uuid[]) AND type <> 'thread.moved_out'
+`
+
+// Those who cannot read the channel that a thread has moved to learn only from thread.moved_out that they must drop it.
+func (q *Queries) RemoveEvents(ctx context.Context, resourceIds []uuid.UUID) error {
+	_, err := q.db.Exec(ctx, removeEvents, resourceIds)
 	return err
 }
 

@@ -19,6 +19,9 @@ func (s *Service) auditSpace(ctx context.Context, action api.EventType, before, 
 	if after.DefaultOperatorAgentID != before.DefaultOperatorAgentID {
 		details["operator_agent_id"] = auditedID(after.DefaultOperatorAgentID)
 	}
+	if after.RetentionDays != before.RetentionDays {
+		details["retention_days"] = strconv.Itoa(after.RetentionDays)
+	}
 	return s.Audit.Record(ctx, auditlog.Entry{
 		Action: string(action), TargetKind: "space", TargetID: after.ID, Details: details,
 	})
@@ -60,6 +63,7 @@ func settingsOf(c chat.Channel) map[string]string {
 		"thread_require_mention": strconv.FormatBool(c.ThreadRequireMention),
 		"auto_thread":            strconv.FormatBool(c.AutoThread),
 		"allow_handoffs":         strconv.FormatBool(c.AllowHandoffs),
+		"retention_days":         strconv.Itoa(c.KeptDays),
 		"auto_join":              strconv.FormatBool(c.AutoJoin != nil && *c.AutoJoin),
 	}
 }

@@ -164,6 +164,9 @@ func (s *Service) UpdateChannel(
 		if err := s.announceChannel(ctx, api.EventTypeChannelUpdated, after); err != nil {
 			return none, err
 		}
+		if err := announcePeriod(ctx, before.KeptDays, after.KeptDays); err != nil {
+			return none, err
+		}
 		if after.Private && !before.Private {
 			if err := s.rights.KeepAccess(ctx, placeOf(after)); err != nil {
 				return none, err
@@ -199,6 +202,11 @@ func (s *Service) patchChannel(ctx context.Context, c api.Channel, request api.C
 		request.OperatorAgentID, request.ClearOperator); err != nil {
 		return err
 	}
+	if request.RetentionDays != nil && request.ClearRetention {
+		return errs.Invalid("/retention_days", "invalid", "Either set the period or clear it, not both.")
+	} else if request.RetentionDays != nil || request.ClearRetention {
+		c.RetentionDays = request.RetentionDays
+	}
 	input.Patch(&c.Topic, request.Topic)
 	input.Patch(&c.Prompt, request.Prompt)
 	input.Patch(&c.Private, request.Private)
@@ -213,7 +221,7 @@ func (s *Service) patchChannel(ctx context.Context, c api.Channel, request api.C
 		Topic: c.Topic, Prompt: c.Prompt, OperatorAgentID: c.OperatorAgentID,
 		Posting: cmp.Or(request.Posting, c.Posting), AutoJoin: *cmp.Or(request.AutoJoin, c.AutoJoin),
 		RequireMention: c.RequireMention, ThreadRequireMention: c.ThreadRequireMention, AutoThread: c.AutoThread,
-		AllowHandoffs: c.AllowHandoffs,
+		AllowHandoffs: c.AllowHandoffs, RetentionDays: c.RetentionDays,
 	})
 	return err
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 
 	"example.com/bothy/services/server/internal/api"
@@ -17,6 +18,7 @@ import (
 // needs no authorizer, because the authorizer is built on it.
 type Directory struct {
 	queries        *sqlcgen.Queries
+	directDays     int
 	spaces         *authorize.Cache[ids.ID, sqlcgen.Space]
 	allSpaces      *authorize.Shared[[]sqlcgen.Space]
 	channels       *authorize.Cache[ids.ID, chat.Channel]
@@ -35,9 +37,9 @@ func (l *listing) add(c chat.Channel) {
 	l.channels, l.places = append(l.channels, c), append(l.places, placeOf(c))
 }
 
-// NewDirectory returns the directory in db.
-func NewDirectory(db *txn.DB) *Directory {
-	d := &Directory{queries: sqlcgen.New(db)}
+// NewDirectory returns the directory in db. Its direct conversations keep messages for directDays, or with zero for good.
+func NewDirectory(db *txn.DB, directDays int) *Directory {
+	d := &Directory{queries: sqlcgen.New(db), directDays: directDays}
 	d.spaces = authorize.NewCache(func(ctx context.Context, id ids.ID) (sqlcgen.Space, error) {
 		space, err := d.queries.Space(ctx, id)
 		return space, errs.OrMissing(err)
@@ -46,10 +48,10 @@ func NewDirectory(db *txn.DB) *Directory {
 	d.channels = authorize.NewCache(func(ctx context.Context, id ids.ID) (chat.Channel, error) {
 		row, err := d.queries.Channel(ctx, id)
 		if err != nil || row.SpaceID == ids.None {
-			return channelView(row, ids.None), errs.OrMissing(err)
+			return d.channelView(row, sqlcgen.Space{}), errs.OrMissing(err)
 		}
 		space, err := d.spaces.Get(ctx, row.SpaceID)
-		return channelView(row, space.DefaultOperatorAgentID), err
+		return d.channelView(row, space), err
 	})
 	d.threadChannels = authorize.NewCache(func(ctx context.Context, id ids.ID) (ids.ID, error) {
 		thread, err := d.queries.Thread(ctx, id)
@@ -58,14 +60,14 @@ func NewDirectory(db *txn.DB) *Directory {
 	d.inSpaces = authorize.NewShared(func(ctx context.Context) (l listing, err error) {
 		rows, err := d.queries.SpaceChannels(ctx)
 		for _, row := range rows {
-			l.add(channelView(row.Channel, row.DefaultOperatorAgentID))
+			l.add(d.channelView(row.Channel, row.Space))
 		}
 		return l, err
 	})
 	d.dms = authorize.NewCache(func(ctx context.Context, principalID ids.ID) (l listing, err error) {
 		rows, err := d.queries.DMsOf(ctx, principalID)
 		for _, row := range rows {
-			l.add(channelView(row, ids.None))
+			l.add(d.channelView(row, sqlcgen.Space{}))
 		}
 		return l, err
 	})
@@ -123,16 +125,22 @@ func placeOf(c chat.Channel) authz.Place {
 	}
 }
 
-func channelView(c sqlcgen.Channel, spaceOperator ids.ID) chat.Channel {
+// channelView adds to a channel what it inherits from its space, which is zero for a direct conversation.
+func (d *Directory) channelView(c sqlcgen.Channel, space sqlcgen.Space) chat.Channel {
 	operator := c.OperatorAgentID
 	if operator == ids.None && !c.Private {
-		operator = spaceOperator
+		operator = space.DefaultOperatorAgentID
 	}
-	return chat.Channel{Operator: operator, Channel: api.Channel{
+	if c.Kind == api.ChannelKindDm && d.directDays > 0 {
+		c.RetentionDays = &d.directDays
+	}
+	keptDays := *cmp.Or(c.RetentionDays, &space.RetentionDays)
+	return chat.Channel{Operator: operator, KeptDays: keptDays, Channel: api.Channel{
 		ID: c.ID, SpaceID: c.SpaceID, Name: c.Name, Kind: c.Kind, MemberIDs: c.MemberIDs, HasGuests: c.HasGuests,
 		Private: c.Private, ReadOnly: c.ReadOnly, Archived: c.Archived, Topic: c.Topic, Prompt: c.Prompt,
 		Posting: c.Posting, MainThreadID: c.MainThreadID, OperatorAgentID: c.OperatorAgentID,
 		RequireMention: c.RequireMention, ThreadRequireMention: c.ThreadRequireMention, AutoThread: c.AutoThread,
-		AllowHandoffs: c.AllowHandoffs, AutoJoin: new(c.AutoJoin), Version: c.Version, CreatedAt: c.CreatedAt,
+		AllowHandoffs: c.AllowHandoffs, AutoJoin: new(c.AutoJoin), RetentionDays: c.RetentionDays,
+		Version: c.Version, CreatedAt: c.CreatedAt,
 	}}
 }

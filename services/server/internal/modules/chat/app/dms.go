@@ -76,7 +76,7 @@ func (s *Service) findDM(ctx context.Context, memberIDs []ids.ID) (dm api.Channe
 	} else if err != nil {
 		return dm, false, err
 	}
-	dm, err = s.channelWithAccess(ctx, channelView(row, ids.None))
+	dm, err = s.channelWithAccess(ctx, s.channelView(row, sqlcgen.Space{}))
 	return dm, true, err
 }
 

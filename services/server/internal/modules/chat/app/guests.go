@@ -38,7 +38,7 @@ func (s *Service) OnRightsChanged(ctx context.Context, change authorize.RightsCh
 		return err
 	}
 	for _, row := range candidates {
-		hasGuests := guestReads(placeOf(channelView(row, ids.None)))
+		hasGuests := guestReads(placeOf(s.channelView(row, sqlcgen.Space{})))
 		if hasGuests == row.HasGuests {
 			continue
 		}
@@ -46,7 +46,7 @@ func (s *Service) OnRightsChanged(ctx context.Context, change authorize.RightsCh
 		if err != nil {
 			return err
 		}
-		if err := s.announceChannel(ctx, api.EventTypeChannelUpdated, channelView(row, ids.None)); err != nil {
+		if err := s.announceChannel(ctx, api.EventTypeChannelUpdated, s.channelView(row, sqlcgen.Space{})); err != nil {
 			return err
 		}
 	}

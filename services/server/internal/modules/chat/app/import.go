@@ -39,7 +39,7 @@ func (s *Service) SpaceNamed(ctx context.Context, name string) (none api.Space, 
 // ConversationOf implements chat.Importer.
 func (s *Service) ConversationOf(ctx context.Context, memberIDs []ids.ID) (chat.Channel, error) {
 	row, err := s.queries.DMBetween(ctx, ids.Set(memberIDs))
-	return channelView(row, ids.None), errs.OrMissing(err)
+	return s.channelView(row, sqlcgen.Space{}), errs.OrMissing(err)
 }
 
 // ThreadsUnder implements chat.Importer.
@@ -92,7 +92,8 @@ func (s *Service) ImportThreads(ctx context.Context, channelID ids.ID, threads [
 	p := sqlcgen.ImportThreadsParams{ChannelID: channelID, OperatorAgentID: channel.Operator}
 	for _, t := range threads {
 		row := sqlcgen.Thread{
-			ID: t.ID, ChannelID: channelID, Kind: api.ThreadKindThread, State: api.ThreadStateOpen,
+			FirstSeq: 1,
+			ID:       t.ID, ChannelID: channelID, Kind: api.ThreadKindThread, State: api.ThreadStateOpen,
 			Title: t.Title, TitleSource: api.TitleSourceUser, ParentMessageID: t.Parent, TagIDs: []ids.ID{},
 			OperatorAgentID: channel.Operator, CreatedBy: t.CreatedBy, Version: 1, CreatedAt: t.CreatedAt,
 		}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -20,6 +21,7 @@ func spaceView(s sqlcgen.Space) api.Space {
 		ID:                     s.ID,
 		Name:                   s.Name,
 		DefaultOperatorAgentID: s.DefaultOperatorAgentID,
+		RetentionDays:          s.RetentionDays,
 		Version:                s.Version,
 		CreatedAt:              s.CreatedAt,
 	}
@@ -108,6 +110,7 @@ func (s *Service) UpdateSpace(
 			ID:                     id,
 			Name:                   before.Name,
 			DefaultOperatorAgentID: before.DefaultOperatorAgentID,
+			RetentionDays:          *cmp.Or(request.RetentionDays, &before.RetentionDays),
 		}
 		if err := input.PatchLabel("/name", &p.Name, request.Name); err != nil {
 			return none, err
@@ -150,6 +153,9 @@ func (s *Service) recordSpace(ctx context.Context, eventType api.EventType, befo
 		return err
 	}
 	if err := s.auditSpace(ctx, eventType, before, space); err != nil {
+		return err
+	}
+	if err := announcePeriod(ctx, before.RetentionDays, space.RetentionDays); err != nil {
 		return err
 	}
 	if space.DefaultOperatorAgentID == before.DefaultOperatorAgentID {

@@ -23,6 +23,7 @@ func threadView(t sqlcgen.Thread) chat.Thread {
 		ParentMessageID: t.ParentMessageID,
 		TagIDs:          t.TagIDs,
 		OperatorAgentID: t.OperatorAgentID,
+		FirstSeq:        t.FirstSeq,
 		LastSeq:         t.LastSeq,
 		ImportedSeq:     t.ImportedSeq,
 		LastMessageAt:   t.LastMessageAt,

@@ -73,6 +73,7 @@ func (s *Service) Create(ctx context.Context, request chat.NewThread) (*chat.Thr
 		TagIDs:          p.TagIDs,
 		OperatorAgentID: p.OperatorAgentID,
 		LastAgentID:     p.LastAgentID,
+		FirstSeq:        1,
 		CreatedBy:       p.CreatedBy,
 		Version:         1,
 		CreatedAt:       p.CreatedAt,
@@ -118,9 +119,8 @@ func (s *Service) Requote(ctx context.Context, message api.Message) error {
 		return err
 	}
 	title := domain.DeriveTitle(message.ContentMd, s.Config.Message.DerivedTitleMaxChars)
-	deleted := !message.DeletedAt.IsZero()
 	for _, thread := range threads {
-		if !deleted && thread.ChannelID != message.ChannelID {
+		if thread.ChannelID != message.ChannelID {
 			continue // it has moved away from its parent, whose new text its readers may not see
 		}
 		if thread.TitleSource == api.TitleSourceDerived && title != thread.Title {
@@ -128,21 +128,6 @@ func (s *Service) Requote(ctx context.Context, message api.Message) error {
 			if err := s.save(ctx, api.EventTypeThreadUpdated, thread); err != nil {
 				return err
 			}
-		}
-		if !deleted {
-			continue
-		}
-		// Even if a person has set a title since, older events hold the derived one.
-		redaction := eventlog.Redaction{
-			Kind:    "thread",
-			ID:      thread.ID,
-			Payload: api.ThreadPayload{Thread: thread.Thread},
-		}
-		if err := s.Events.Redact(ctx, redaction); err != nil {
-			return err
-		}
-		if err := s.Keys.Redact(ctx, thread.ID); err != nil {
-			return err
 		}
 	}
 	return nil
@@ -152,13 +137,14 @@ func (s *Service) Requote(ctx context.Context, message api.Message) error {
 func (s *Service) save(ctx context.Context, eventType api.EventType, t *chat.Thread) error {
 	t.Version++ // as the statement does
 	if err := s.deferred.UpdateThread(ctx, sqlcgen.UpdateThreadParams{
-		ID:             t.ID,
-		ChannelID:      t.ChannelID,
-		State:          t.State,
-		Title:          t.Title,
-		TitleSource:    t.TitleSource,
-		TagIDs:         t.TagIDs,
-		TitleMessageID: t.TitleMessageID,
+		ID:              t.ID,
+		ChannelID:       t.ChannelID,
+		State:           t.State,
+		Title:           t.Title,
+		TitleSource:     t.TitleSource,
+		TagIDs:          t.TagIDs,
+		TitleMessageID:  t.TitleMessageID,
+		ParentMessageID: t.ParentMessageID,
 	}); err != nil {
 		return err
 	}

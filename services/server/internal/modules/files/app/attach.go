@@ -65,16 +65,16 @@ func (s *Service) ForMessages(ctx context.Context, messageIDs []ids.ID) (map[ids
 	return attachments, err
 }
 
-// DeleteForMessage implements files.Attachments.
-func (s *Service) DeleteForMessage(ctx context.Context, messageID ids.ID) error {
-	fileIDs, err := s.queries.AttachedFileIDs(ctx, []ids.ID{messageID})
+// DeleteForMessages implements files.Attachments.
+func (s *Service) DeleteForMessages(ctx context.Context, messageIDs []ids.ID) error {
+	fileIDs, err := s.queries.AttachedFileIDs(ctx, messageIDs)
 	if err != nil {
 		return err
 	}
 	if err := s.lockAndRemove(ctx, fileIDs...); err != nil {
 		return err
 	}
-	return s.queries.DeleteAttachments(ctx, messageID)
+	return s.queries.DeleteAttachments(ctx, messageIDs)
 }
 
 // Lock implements files.Attachments.

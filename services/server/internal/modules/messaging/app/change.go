@@ -7,11 +7,8 @@ import (
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/errs"
-	"example.com/bothy/services/server/internal/kernel/eventlog"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/kernel/input"
-	"example.com/bothy/services/server/internal/kernel/txn"
-	"example.com/bothy/services/server/internal/modules/messaging"
 	"example.com/bothy/services/server/internal/modules/messaging/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/messaging/domain"
 )
@@ -137,45 +134,4 @@ func (s *Service) appendWith(ctx context.Context, eventType api.EventType, m api
 		return err
 	}
 	return s.Events.Append(ctx, event)
-}
-
-// Delete leaves a tombstone and removes the content from every place that holds it.
-func (s *Service) Delete(ctx context.Context, id ids.ID, ifMatch string) error {
-	return s.change(ctx, authorize.MessageDelete, id, func(ctx context.Context, m sqlcgen.Message) error {
-		if !m.DeletedAt.IsZero() {
-			return nil
-		}
-		if err := cmp.Or(input.IfMatch(ifMatch, m.Version), s.deferred.DeleteDependents(ctx, id)); err != nil {
-			return err
-		}
-		rows, err := s.queries.DeleteMessage(ctx, sqlcgen.DeleteMessageParams{ID: id, DeletedAt: s.Clock.Now()})
-		if err != nil {
-			return err
-		}
-		if m.HasAttachments {
-			if err := s.Attachments.DeleteForMessage(ctx, id); err != nil {
-				return err
-			}
-		}
-		tombstones, err := s.views(ctx, ids.None, rows)
-		if err != nil {
-			return err
-		}
-		if err := s.appendWith(ctx, api.EventTypeMessageDeleted, tombstones[0]); err != nil {
-			return err
-		}
-		if err := s.ThreadLocker.Requote(ctx, tombstones[0]); err != nil {
-			return err
-		}
-		if err := txn.Publish(ctx, messaging.MessageDeleted{MessageID: id, ThreadID: m.ThreadID}); err != nil {
-			return err
-		}
-		// This comes last, because the subscribers wait for any unit that is still storing an answer which quotes it.
-		if err := s.Keys.Redact(ctx, id); err != nil {
-			return err
-		}
-		return s.Events.Redact(ctx, eventlog.Redaction{
-			Kind: "message", ID: id, Payload: api.MessagePayload{Message: tombstones[0]},
-		})
-	})
 }

@@ -43,11 +43,12 @@ func (s *Service) History(
 	if err := s.requireReadable(ctx, thread.ChannelID); err != nil {
 		return result, err
 	}
-	from, to, err := window(p, thread.LastSeq)
+	from, to, err := window(p, thread.FirstSeq, thread.LastSeq)
 	if err != nil {
 		return result, err
 	}
-	result.HasMoreBefore, result.HasMoreAfter = from > 1 && thread.LastSeq > 0, to < thread.LastSeq
+	result.HasMoreBefore, result.HasMoreAfter = from > thread.FirstSeq &&
+		thread.LastSeq >= thread.FirstSeq, to < thread.LastSeq
 	result.Items, err = s.loadRange(ctx, actor.From(ctx).ID, threadID, from, to)
 	if err != nil || thread.Kind != api.ThreadKindMain {
 		return result, err
@@ -61,23 +62,24 @@ func (s *Service) History(
 }
 
 // window returns the first and last thread_seq of a page. They can be
-// computed because a thread has no gaps.
-func window(p api.ListThreadMessagesParams, last int64) (from, to int64, err error) {
+// computed because a thread has no gaps between its first and its last message.
+func window(p api.ListThreadMessagesParams, first, last int64) (from, to int64, err error) {
 	size := int64(p.Limit)
 	switch {
 	case p.BeforeSeq != nil && (p.AfterSeq != nil || p.AroundSeq != nil), p.AfterSeq != nil && p.AroundSeq != nil:
 		return 0, 0, errs.Invalid("#query", "invalid", "Give only one of before_seq, after_seq and around_seq.")
 	case p.AfterSeq != nil:
-		return *p.AfterSeq + 1, min(*p.AfterSeq+size, last), nil
+		after := max(*p.AfterSeq, first-1)
+		return after + 1, min(after+size, last), nil
 	case p.BeforeSeq != nil:
-		to = max(*p.BeforeSeq-1, 0)
+		to = max(*p.BeforeSeq, first) - 1
 	case p.AroundSeq != nil:
-		to = max(*p.AroundSeq+(size-1)/2, size)
+		to = max(*p.AroundSeq+(size-1)/2, first-1+size)
 	default:
 		to = last
 	}
 	to = min(to, last)
-	return max(to-size+1, 1), to, nil
+	return max(to-size+1, first), to, nil
 }
 
 // Pins lists the pinned messages of a channel.

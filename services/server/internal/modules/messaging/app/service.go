@@ -39,6 +39,7 @@ type Ports struct {
 	People       identity.Directory
 	Channels     chat.Directory
 	Threads      chat.ThreadReader
+	Trimmer      chat.Trimmer
 	ThreadLocker chat.ThreadLocker
 	Attachments  files.Attachments
 	Drafts       inbox.Drafts

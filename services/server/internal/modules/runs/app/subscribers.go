@@ -6,8 +6,8 @@ import (
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/lifecycle"
 	"example.com/bothy/services/server/internal/modules/chat"
-	"example.com/bothy/services/server/internal/modules/messaging"
 	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/runs/domain"
 )
@@ -61,24 +61,37 @@ func (s *Service) endRevoked(ctx context.Context, involving sqlcgen.ActiveRunsIn
 	return nil
 }
 
-// OnMessageDeleted ends a run that has lost its trigger, removes what a run has
+// OnDelete applies the deletion of messages to their runs.
+func (s *Service) OnDelete(ctx context.Context, event lifecycle.Delete) error {
+	if event.RemovesRows {
+		return nil
+	}
+	for _, m := range event.Messages {
+		if err := s.messageDeleted(ctx, m); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// messageDeleted ends a run that has lost its trigger, removes what a run has
 // copied from the message, and lets no run wait for its files any longer.
-func (s *Service) OnMessageDeleted(ctx context.Context, event messaging.MessageDeleted) error {
+func (s *Service) messageDeleted(ctx context.Context, m lifecycle.Message) error {
 	touched, err := s.queries.RunsTouching(ctx, sqlcgen.RunsTouchingParams{
-		MessageID: event.MessageID, ThreadID: event.ThreadID,
+		MessageID: m.ID, ThreadID: m.ThreadID,
 	})
 	if err != nil {
 		return err
 	}
 	for _, id := range touched {
 		if err := s.withLock(ctx, id, func(ctx context.Context, r *run) error {
-			return s.removeMessage(ctx, r, event.MessageID)
+			return s.removeMessage(ctx, r, m.ID)
 		}); err != nil {
 			return err
 		}
 	}
 	// This comes last, so that a run which has lost its trigger is not invoked first.
-	return s.reviewHoldsOn(ctx, sqlcgen.RunsAwaitingParams{MessageID: event.MessageID})
+	return s.reviewHoldsOn(ctx, sqlcgen.RunsAwaitingParams{MessageID: m.ID})
 }
 
 // removeMessage applies the deletion of a message to one locked run.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"example.com/bothy/services/server/internal/api"
-	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/lifecycle"
 	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/modules/chat"
 	"example.com/bothy/services/server/internal/modules/files"
@@ -51,10 +51,10 @@ func New(services core.Services, settings config.File, ports Ports) *Service {
 	return s
 }
 
-// OnMessageDeleted removes the document of a message. The indexer cannot put
-// it back, because it holds a message while it copies it.
-func (s *Service) OnMessageDeleted(ctx context.Context, event messaging.MessageDeleted) error {
-	return s.deferred.DeleteDocuments(ctx, []ids.ID{event.MessageID})
+// OnDelete removes the documents of messages. The indexer cannot put
+// one back, because it holds a message while it copies it.
+func (s *Service) OnDelete(ctx context.Context, event lifecycle.Delete) error {
+	return s.deferred.DeleteDocuments(ctx, event.MessageIDs())
 }
 
 // OnThreadMoved moves the documents of a thread. It must run after the messages

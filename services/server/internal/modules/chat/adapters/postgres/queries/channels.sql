@@ -4,7 +4,7 @@ SELECT * FROM channels WHERE id = $1;
 
 -- name: SpaceChannels :many
 -- visibility: the input of the decision which channels are visible.
-SELECT sqlc.embed(channels), spaces.default_operator_agent_id FROM channels JOIN spaces ON spaces.id = channels.space_id ORDER BY channels.id;
+SELECT sqlc.embed(channels), sqlc.embed(spaces) FROM channels JOIN spaces ON spaces.id = channels.space_id ORDER BY channels.id;
 
 -- name: DMsOf :many
 -- visibility: only the conversations of one member.
@@ -28,7 +28,7 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $
 -- name: UpdateChannel :one
 UPDATE channels SET name = $2, name_key = $3, private = $4, read_only = $5, archived = $6, topic = $7, prompt = $8,
     operator_agent_id = $9, require_mention = $10, thread_require_mention = $11, auto_thread = $12, posting = $13,
-    auto_join = $14, allow_handoffs = $15, version = version + 1
+    auto_join = $14, allow_handoffs = $15, retention_days = $16, version = version + 1
 WHERE id = $1 RETURNING *;
 
 -- name: Tags :many

@@ -10,4 +10,5 @@ SELECT * FROM spaces ORDER BY id;
 INSERT INTO spaces (id, name, name_key, default_operator_agent_id, created_at) VALUES ($1, $2, $3, $4, $5) RETURNING *;
 
 -- name: UpdateSpace :one
-UPDATE spaces SET name = $2, name_key = $3, default_operator_agent_id = $4, version = version + 1 WHERE id = $1 RETURNING *;
+UPDATE spaces SET name = $2, name_key = $3, default_operator_agent_id = $4, retention_days = $5, version = version + 1
+WHERE id = $1 RETURNING *;

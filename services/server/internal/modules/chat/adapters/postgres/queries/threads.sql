@@ -76,7 +76,7 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12);
 WITH untagged AS (DELETE FROM thread_tags WHERE thread_id = $1 AND tag_id <> ALL($6::uuid[])),
     tagged AS (INSERT INTO thread_tags (thread_id, tag_id) SELECT $1, unnest($6::uuid[]) ON CONFLICT DO NOTHING)
 UPDATE threads SET channel_id = $2, state = $3, title = $4, title_source = $5, tag_ids = $6, title_message_id = $7,
-    version = version + 1
+    parent_message_id = $8, version = version + 1
 WHERE id = $1;
 
 -- name: SetLastAgent :exec

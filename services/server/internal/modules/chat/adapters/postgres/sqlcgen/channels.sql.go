@@ -12,7 +12,7 @@ import (
 )
 
 const channel = `-- name: Channel :one
-SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting, auto_join, allow_handoffs FROM channels WHERE id = $1
+SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting, auto_join, allow_handoffs, retention_days FROM channels WHERE id = $1
 `
 
 // visibility: read by id to decide on it, or after the decision.
@@ -42,6 +42,7 @@ func (q *Queries) Channel(ctx context.Context, id uuid.UUID) (Channel, error) {
 		&i.Posting,
 		&i.AutoJoin,
 		&i.AllowHandoffs,
+		&i.RetentionDays,
 	)
 	return i, err
 }
@@ -74,7 +75,7 @@ func (q *Queries) ChannelNameTaken(ctx context.Context, arg ChannelNameTakenPara
 const createChannel = `-- name: CreateChannel :one
 INSERT INTO channels (id, space_id, name, name_key, kind, private, topic, member_ids, main_thread_id, has_guests, created_at, posting, auto_join, allow_handoffs,
     operator_agent_id, archived, require_mention, auto_thread)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $15::uuid IS NULL, $15::uuid IS NULL) RETURNING id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting, auto_join, allow_handoffs
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $15::uuid IS NULL, $15::uuid IS NULL) RETURNING id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting, auto_join, allow_handoffs, retention_days
 `
 
 type CreateChannelParams struct {
@@ -140,6 +141,7 @@ func (q *Queries) CreateChannel(ctx context.Context, arg CreateChannelParams) (C
 		&i.Posting,
 		&i.AutoJoin,
 		&i.AllowHandoffs,
+		&i.RetentionDays,
 	)
 	return i, err
 }
@@ -173,7 +175,7 @@ func (q *Queries) CreateTag(ctx context.Context, arg CreateTagParams) (ForumTag,
 }
 
 const dMBetween = `-- name: DMBetween :one
-SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting, auto_join, allow_handoffs FROM channels WHERE member_ids = $1
+SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting, auto_join, allow_handoffs, retention_days FROM channels WHERE member_ids = $1
 `
 
 // visibility: the caller is one of the members.
@@ -203,12 +205,13 @@ func (q *Queries) DMBetween(ctx context.Context, memberIds []uuid.UUID) (Channel
 		&i.Posting,
 		&i.AutoJoin,
 		&i.AllowHandoffs,
+		&i.RetentionDays,
 	)
 	return i, err
 }
 
 const dMsOf = `-- name: DMsOf :many
-SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting, auto_join, allow_handoffs FROM channels WHERE member_ids @> ARRAY[$1::uuid] ORDER BY id
+SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting, auto_join, allow_handoffs, retention_days FROM channels WHERE member_ids @> ARRAY[$1::uuid] ORDER BY id
 `
 
 // visibility: only the conversations of one member.
@@ -244,6 +247,7 @@ func (q *Queries) DMsOf(ctx context.Context, principalID uuid.UUID) ([]Channel, 
 			&i.Posting,
 			&i.AutoJoin,
 			&i.AllowHandoffs,
+			&i.RetentionDays,
 		); err != nil {
 			return nil, err
 		}
@@ -335,12 +339,12 @@ func (q *Queries) RenameTag(ctx context.Context, arg RenameTagParams) (ForumTag,
 }
 
 const spaceChannels = `-- name: SpaceChannels :many
-SELECT channels.id, channels.space_id, channels.name, channels.name_key, channels.kind, channels.member_ids, channels.private, channels.read_only, channels.archived, channels.topic, channels.prompt, channels.main_thread_id, channels.operator_agent_id, channels.require_mention, channels.thread_require_mention, channels.auto_thread, channels.version, channels.created_at, channels.has_guests, channels.posting, channels.auto_join, channels.allow_handoffs, spaces.default_operator_agent_id FROM channels JOIN spaces ON spaces.id = channels.space_id ORDER BY channels.id
+SELECT channels.id, channels.space_id, channels.name, channels.name_key, channels.kind, channels.member_ids, channels.private, channels.read_only, channels.archived, channels.topic, channels.prompt, channels.main_thread_id, channels.operator_agent_id, channels.require_mention, channels.thread_require_mention, channels.auto_thread, channels.version, channels.created_at, channels.has_guests, channels.posting, channels.auto_join, channels.allow_handoffs, channels.retention_days, spaces.id, spaces.name, spaces.name_key, spaces.default_operator_agent_id, spaces.version, spaces.created_at, spaces.retention_days FROM channels JOIN spaces ON spaces.id = channels.space_id ORDER BY channels.id
 `
 
 type SpaceChannelsRow struct {
-	Channel                Channel
-	DefaultOperatorAgentID uuid.UUID
+	Channel Channel
+	Space   Space
 }
 
 // visibility: the input of the decision which channels are visible.
@@ -376,7 +380,14 @@ func (q *Queries) SpaceChannels(ctx context.Context) ([]SpaceChannelsRow, error)
 			&i.Channel.Posting,
 			&i.Channel.AutoJoin,
 			&i.Channel.AllowHandoffs,
-			&i.DefaultOperatorAgentID,
+			&i.Channel.RetentionDays,
+			&i.Space.ID,
+			&i.Space.Name,
+			&i.Space.NameKey,
+			&i.Space.DefaultOperatorAgentID,
+			&i.Space.Version,
+			&i.Space.CreatedAt,
+			&i.Space.RetentionDays,
 		); err != nil {
 			return nil, err
 		}
@@ -428,8 +439,8 @@ func (q *Queries) Tags(ctx context.Context, arg TagsParams) ([]ForumTag, error) 
 const updateChannel = `-- name: UpdateChannel :one
 UPDATE channels SET name = $2, name_key = $3, private = $4, read_only = $5, archived = $6, topic = $7, prompt = $8,
     operator_agent_id = $9, require_mention = $10, thread_require_mention = $11, auto_thread = $12, posting = $13,
-    auto_join = $14, allow_handoffs = $15, version = version + 1
-WHERE id = $1 RETURNING id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting, auto_join, allow_handoffs
+    auto_join = $14, allow_handoffs = $15, retention_days = $16, version = version + 1
+WHERE id = $1 RETURNING id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting, auto_join, allow_handoffs, retention_days
 `
 
 type UpdateChannelParams struct {
@@ -448,6 +459,7 @@ type UpdateChannelParams struct {
 	Posting              api.Posting
 	AutoJoin             bool
 	AllowHandoffs        bool
+	RetentionDays        *int
 }
 
 func (q *Queries) UpdateChannel(ctx context.Context, arg UpdateChannelParams) (Channel, error) {
@@ -467,6 +479,7 @@ func (q *Queries) UpdateChannel(ctx context.Context, arg UpdateChannelParams) (C
 		arg.Posting,
 		arg.AutoJoin,
 		arg.AllowHandoffs,
+		arg.RetentionDays,
 	)
 	var i Channel
 	err := row.Scan(
@@ -492,6 +505,7 @@ func (q *Queries) UpdateChannel(ctx context.Context, arg UpdateChannelParams) (C
 		&i.Posting,
 		&i.AutoJoin,
 		&i.AllowHandoffs,
+		&i.RetentionDays,
 	)
 	return i, err
 }

@@ -10,7 +10,7 @@ import (
 )
 
 const channelsNearGuests = `-- name: ChannelsNearGuests :many
-SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting, auto_join, allow_handoffs FROM channels
+SELECT id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting, auto_join, allow_handoffs, retention_days FROM channels
 WHERE (has_guests OR space_id IS NOT NULL OR member_ids && $1::uuid[])
     AND ($2::uuid IS NULL OR space_id = $2)
     AND ($3::uuid IS NULL OR id = $3)
@@ -56,6 +56,7 @@ func (q *Queries) ChannelsNearGuests(ctx context.Context, arg ChannelsNearGuests
 			&i.Posting,
 			&i.AutoJoin,
 			&i.AllowHandoffs,
+			&i.RetentionDays,
 		); err != nil {
 			return nil, err
 		}
@@ -68,7 +69,7 @@ func (q *Queries) ChannelsNearGuests(ctx context.Context, arg ChannelsNearGuests
 }
 
 const markGuests = `-- name: MarkGuests :one
-UPDATE channels SET has_guests = $2, version = version + 1 WHERE id = $1 RETURNING id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting, auto_join, allow_handoffs
+UPDATE channels SET has_guests = $2, version = version + 1 WHERE id = $1 RETURNING id, space_id, name, name_key, kind, member_ids, private, read_only, archived, topic, prompt, main_thread_id, operator_agent_id, require_mention, thread_require_mention, auto_thread, version, created_at, has_guests, posting, auto_join, allow_handoffs, retention_days
 `
 
 type MarkGuestsParams struct {
@@ -102,6 +103,7 @@ func (q *Queries) MarkGuests(ctx context.Context, arg MarkGuestsParams) (Channel
 		&i.Posting,
 		&i.AutoJoin,
 		&i.AllowHandoffs,
+		&i.RetentionDays,
 	)
 	return i, err
 }

@@ -32,6 +32,7 @@ type Channel struct {
 	Posting              api.Posting
 	AutoJoin             bool
 	AllowHandoffs        bool
+	RetentionDays        *int
 }
 
 type ForumTag struct {
@@ -48,6 +49,7 @@ type Space struct {
 	DefaultOperatorAgentID uuid.UUID
 	Version                int64
 	CreatedAt              time.Time
+	RetentionDays          int
 }
 
 type Thread struct {
@@ -68,4 +70,5 @@ type Thread struct {
 	Version         int64
 	CreatedAt       time.Time
 	ImportedSeq     int64
+	FirstSeq        int64
 }

@@ -11,7 +11,7 @@ import (
 )
 
 const createSpace = `-- name: CreateSpace :one
-INSERT INTO spaces (id, name, name_key, default_operator_agent_id, created_at) VALUES ($1, $2, $3, $4, $5) RETURNING id, name, name_key, default_operator_agent_id, version, created_at
+INSERT INTO spaces (id, name, name_key, default_operator_agent_id, created_at) VALUES ($1, $2, $3, $4, $5) RETURNING id, name, name_key, default_operator_agent_id, version, created_at, retention_days
 `
 
 type CreateSpaceParams struct {
@@ -38,12 +38,13 @@ func (q *Queries) CreateSpace(ctx context.Context, arg CreateSpaceParams) (Space
 		&i.DefaultOperatorAgentID,
 		&i.Version,
 		&i.CreatedAt,
+		&i.RetentionDays,
 	)
 	return i, err
 }
 
 const space = `-- name: Space :one
-SELECT id, name, name_key, default_operator_agent_id, version, created_at FROM spaces WHERE id = $1
+SELECT id, name, name_key, default_operator_agent_id, version, created_at, retention_days FROM spaces WHERE id = $1
 `
 
 // visibility: read by id to decide on it, or after the decision.
@@ -57,12 +58,13 @@ func (q *Queries) Space(ctx context.Context, id uuid.UUID) (Space, error) {
 		&i.DefaultOperatorAgentID,
 		&i.Version,
 		&i.CreatedAt,
+		&i.RetentionDays,
 	)
 	return i, err
 }
 
 const spaces = `-- name: Spaces :many
-SELECT id, name, name_key, default_operator_agent_id, version, created_at FROM spaces ORDER BY id
+SELECT id, name, name_key, default_operator_agent_id, version, created_at, retention_days FROM spaces ORDER BY id
 `
 
 // visibility: each row passes space.read before it is shown.
@@ -82,6 +84,7 @@ func (q *Queries) Spaces(ctx context.Context) ([]Space, error) {
 			&i.DefaultOperatorAgentID,
 			&i.Version,
 			&i.CreatedAt,
+			&i.RetentionDays,
 		); err != nil {
 			return nil, err
 		}
@@ -94,7 +97,8 @@ func (q *Queries) Spaces(ctx context.Context) ([]Space, error) {
 }
 
 const updateSpace = `-- name: UpdateSpace :one
-UPDATE spaces SET name = $2, name_key = $3, default_operator_agent_id = $4, version = version + 1 WHERE id = $1 RETURNING id, name, name_key, default_operator_agent_id, version, created_at
+UPDATE spaces SET name = $2, name_key = $3, default_operator_agent_id = $4, retention_days = $5, version = version + 1
+WHERE id = $1 RETURNING id, name, name_key, default_operator_agent_id, version, created_at, retention_days
 `
 
 type UpdateSpaceParams struct {
@@ -102,6 +106,7 @@ type UpdateSpaceParams struct {
 	Name                   string
 	NameKey                string
 	DefaultOperatorAgentID uuid.UUID
+	RetentionDays          int
 }
 
 func (q *Queries) UpdateSpace(ctx context.Context, arg UpdateSpaceParams) (Space, error) {
@@ -110,6 +115,7 @@ func (q *Queries) UpdateSpace(ctx context.Context, arg UpdateSpaceParams) (Space
 		arg.Name,
 		arg.NameKey,
 		arg.DefaultOperatorAgentID,
+		arg.RetentionDays,
 	)
 	var i Space
 	err := row.Scan(
@@ -119,6 +125,7 @@ func (q *Queries) UpdateSpace(ctx context.Context, arg UpdateSpaceParams) (Space
 		&i.DefaultOperatorAgentID,
 		&i.Version,
 		&i.CreatedAt,
+		&i.RetentionDays,
 	)
 	return i, err
 }

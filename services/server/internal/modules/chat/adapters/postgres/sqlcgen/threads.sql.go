@@ -107,7 +107,7 @@ func (q *Queries) LastSeqs(ctx context.Context, ids []uuid.UUID) ([]LastSeqsRow,
 }
 
 const lockThreads = `-- name: LockThreads :many
-SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at, imported_seq FROM threads WHERE id = ANY($1::uuid[]) ORDER BY id DESC FOR NO KEY UPDATE
+SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at, imported_seq, first_seq FROM threads WHERE id = ANY($1::uuid[]) ORDER BY id DESC FOR NO KEY UPDATE
 `
 
 // visibility: for a write that is decided again under this lock.
@@ -138,6 +138,7 @@ func (q *Queries) LockThreads(ctx context.Context, ids []uuid.UUID) ([]Thread, e
 			&i.Version,
 			&i.CreatedAt,
 			&i.ImportedSeq,
+			&i.FirstSeq,
 		); err != nil {
 			return nil, err
 		}
@@ -273,7 +274,7 @@ func (q *Queries) TaggedThreads(ctx context.Context, tagID uuid.UUID) ([]uuid.UU
 }
 
 const thread = `-- name: Thread :one
-SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at, imported_seq FROM threads WHERE id = $1
+SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at, imported_seq, first_seq FROM threads WHERE id = $1
 `
 
 // visibility: read by id to decide on it, or after the decision.
@@ -298,12 +299,13 @@ func (q *Queries) Thread(ctx context.Context, id uuid.UUID) (Thread, error) {
 		&i.Version,
 		&i.CreatedAt,
 		&i.ImportedSeq,
+		&i.FirstSeq,
 	)
 	return i, err
 }
 
 const threads = `-- name: Threads :many
-SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at, imported_seq FROM threads
+SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at, imported_seq, first_seq FROM threads
 WHERE channel_id = ANY(ARRAY[$1::uuid]) AND kind = 'thread'
     AND ($2::text = '' OR state = $2::text)
     AND ($3::uuid IS NULL OR id < $3)
@@ -352,6 +354,7 @@ func (q *Queries) Threads(ctx context.Context, arg ThreadsParams) ([]Thread, err
 			&i.Version,
 			&i.CreatedAt,
 			&i.ImportedSeq,
+			&i.FirstSeq,
 		); err != nil {
 			return nil, err
 		}
@@ -364,7 +367,7 @@ func (q *Queries) Threads(ctx context.Context, arg ThreadsParams) ([]Thread, err
 }
 
 const threadsByID = `-- name: ThreadsByID :many
-SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at, imported_seq FROM threads WHERE id = ANY($1::uuid[])
+SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at, imported_seq, first_seq FROM threads WHERE id = ANY($1::uuid[])
 `
 
 // visibility: for the server, to find who follows them.
@@ -395,6 +398,7 @@ func (q *Queries) ThreadsByID(ctx context.Context, ids []uuid.UUID) ([]Thread, e
 			&i.Version,
 			&i.CreatedAt,
 			&i.ImportedSeq,
+			&i.FirstSeq,
 		); err != nil {
 			return nil, err
 		}
@@ -407,7 +411,7 @@ func (q *Queries) ThreadsByID(ctx context.Context, ids []uuid.UUID) ([]Thread, e
 }
 
 const threadsUnder = `-- name: ThreadsUnder :many
-SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at, imported_seq FROM threads WHERE parent_message_id = ANY($1::uuid[]) ORDER BY id
+SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at, imported_seq, first_seq FROM threads WHERE parent_message_id = ANY($1::uuid[]) ORDER BY id
 `
 
 // visibility: each row passes thread.read before it is shown.
@@ -438,6 +442,7 @@ func (q *Queries) ThreadsUnder(ctx context.Context, parentIds []uuid.UUID) ([]Th
 			&i.Version,
 			&i.CreatedAt,
 			&i.ImportedSeq,
+			&i.FirstSeq,
 		); err != nil {
 			return nil, err
 		}
@@ -450,7 +455,7 @@ func (q *Queries) ThreadsUnder(ctx context.Context, parentIds []uuid.UUID) ([]Th
 }
 
 const threadsWithTag = `-- name: ThreadsWithTag :many
-SELECT threads.id, threads.channel_id, threads.kind, threads.state, threads.title, threads.title_source, threads.title_message_id, threads.parent_message_id, threads.tag_ids, threads.operator_agent_id, threads.last_agent_id, threads.last_seq, threads.last_message_at, threads.created_by, threads.version, threads.created_at, threads.imported_seq FROM thread_tags JOIN threads ON threads.id = thread_tags.thread_id
+SELECT threads.id, threads.channel_id, threads.kind, threads.state, threads.title, threads.title_source, threads.title_message_id, threads.parent_message_id, threads.tag_ids, threads.operator_agent_id, threads.last_agent_id, threads.last_seq, threads.last_message_at, threads.created_by, threads.version, threads.created_at, threads.imported_seq, threads.first_seq FROM thread_tags JOIN threads ON threads.id = thread_tags.thread_id
 WHERE thread_tags.tag_id = $1 AND threads.channel_id = $2 AND threads.kind = 'thread'
     AND ($3::text = '' OR threads.state = $3::text)
     AND ($4::uuid IS NULL OR thread_tags.thread_id < $4 AND threads.id < $4)
@@ -499,6 +504,7 @@ func (q *Queries) ThreadsWithTag(ctx context.Context, arg ThreadsWithTagParams) 
 			&i.Version,
 			&i.CreatedAt,
 			&i.ImportedSeq,
+			&i.FirstSeq,
 		); err != nil {
 			return nil, err
 		}
@@ -511,7 +517,7 @@ func (q *Queries) ThreadsWithTag(ctx context.Context, arg ThreadsWithTagParams) 
 }
 
 const tryLockThreads = `-- name: TryLockThreads :many
-SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at, imported_seq FROM threads WHERE id = ANY($1::uuid[]) ORDER BY id FOR NO KEY UPDATE SKIP LOCKED
+SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at, imported_seq, first_seq FROM threads WHERE id = ANY($1::uuid[]) ORDER BY id FOR NO KEY UPDATE SKIP LOCKED
 `
 
 // visibility: for a write that is decided again under this lock.
@@ -542,6 +548,7 @@ func (q *Queries) TryLockThreads(ctx context.Context, ids []uuid.UUID) ([]Thread
 			&i.Version,
 			&i.CreatedAt,
 			&i.ImportedSeq,
+			&i.FirstSeq,
 		); err != nil {
 			return nil, err
 		}
@@ -557,18 +564,19 @@ const updateThread = `-- name: UpdateThread :exec
 WITH untagged AS (DELETE FROM thread_tags WHERE thread_id = $1 AND tag_id <> ALL($6::uuid[])),
     tagged AS (INSERT INTO thread_tags (thread_id, tag_id) SELECT $1, unnest($6::uuid[]) ON CONFLICT DO NOTHING)
 UPDATE threads SET channel_id = $2, state = $3, title = $4, title_source = $5, tag_ids = $6, title_message_id = $7,
-    version = version + 1
+    parent_message_id = $8, version = version + 1
 WHERE id = $1
 `
 
 type UpdateThreadParams struct {
-	ID             uuid.UUID
-	ChannelID      uuid.UUID
-	State          api.ThreadState
-	Title          string
-	TitleSource    api.TitleSource
-	TagIDs         []uuid.UUID
-	TitleMessageID uuid.UUID
+	ID              uuid.UUID
+	ChannelID       uuid.UUID
+	State           api.ThreadState
+	Title           string
+	TitleSource     api.TitleSource
+	TagIDs          []uuid.UUID
+	TitleMessageID  uuid.UUID
+	ParentMessageID uuid.UUID
 }
 
 func (q *Queries) UpdateThread(ctx context.Context, arg UpdateThreadParams) error {
@@ -580,12 +588,13 @@ func (q *Queries) UpdateThread(ctx context.Context, arg UpdateThreadParams) erro
 		arg.TitleSource,
 		arg.TagIDs,
 		arg.TitleMessageID,
+		arg.ParentMessageID,
 	)
 	return err
 }
 
 const visibleThreads = `-- name: VisibleThreads :many
-SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at, imported_seq FROM threads WHERE id = ANY($1::uuid[]) AND channel_id = ANY($2::uuid[]) ORDER BY id
+SELECT id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, last_agent_id, last_seq, last_message_at, created_by, version, created_at, imported_seq, first_seq FROM threads WHERE id = ANY($1::uuid[]) AND channel_id = ANY($2::uuid[]) ORDER BY id
 `
 
 type VisibleThreadsParams struct {
@@ -620,6 +629,7 @@ func (q *Queries) VisibleThreads(ctx context.Context, arg VisibleThreadsParams) 
 			&i.Version,
 			&i.CreatedAt,
 			&i.ImportedSeq,
+			&i.FirstSeq,
 		); err != nil {
 			return nil, err
 		}

@@ -13,7 +13,7 @@ SELECT FROM files WHERE id = ANY(ARRAY(SELECT file_id FROM message_attachments W
 ORDER BY id FOR UPDATE;
 
 -- name: DeleteAttachments :exec
-DELETE FROM message_attachments WHERE message_id = $1;
+DELETE FROM message_attachments WHERE message_id = ANY(sqlc.arg(message_ids)::uuid[]);
 
 -- name: MoveAttachments :exec
 UPDATE message_attachments SET channel_id = $2 WHERE thread_id = $1;

@@ -35,11 +35,11 @@ func (q *Queries) AttachedFileIDs(ctx context.Context, messageIds []uuid.UUID) (
 }
 
 const deleteAttachments = `-- name: DeleteAttachments :exec
-DELETE FROM message_attachments WHERE message_id = $1
+DELETE FROM message_attachments WHERE message_id = ANY($1::uuid[])
 `
 
-func (q *Queries) DeleteAttachments(ctx context.Context, messageID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, deleteAttachments, messageID)
+func (q *Queries) DeleteAttachments(ctx context.Context, messageIds []uuid.UUID) error {
+	_, err := q.db.Exec(ctx, deleteAttachments, messageIds)
 	return err
 }
 

@@ -72,15 +72,6 @@ UPDATE messages SET content_md = $2, edited_at = $3, version = version + 1 WHERE
 -- name: SetPinned :exec
 UPDATE messages SET pinned = $2 WHERE id = $1;
 
--- name: DeleteMessage :many
-UPDATE messages SET content_md = '', components = NULL, has_attachments = false, pinned = false, deleted_at = $2, version = version + 1
-WHERE id = $1 RETURNING *;
-
--- name: DeleteDependents :exec
-WITH revisions AS (DELETE FROM message_revisions WHERE message_revisions.message_id = $1),
-    reacted AS (DELETE FROM reactions WHERE reactions.message_id = $1)
-DELETE FROM mentions WHERE mentions.message_id = $1;
-
 -- name: MoveMessages :exec
 UPDATE messages SET channel_id = $2 WHERE thread_id = $1;
 
