@@ -46,6 +46,7 @@ type Writer struct {
 	thread      Thread
 	// files counts those whose bytes are in the zip.
 	files int
+	site  *site
 }
 
 // NewWriter begins an export. Of the manifest it takes CreatedAt, Instance, and ChannelID or PersonID.
@@ -58,7 +59,7 @@ func NewWriter(out io.Writer, manifest Manifest, source Source) *Writer {
 	for _, name := range []string{People, Channels, Threads, Messages, Replies, Files} {
 		w.data[name] = &list{prefix: "data/" + name}
 	}
-	w.zip = zip.NewWriter(w.out)
+	w.zip, w.site = zip.NewWriter(w.out), newSite(w)
 	// Entries are written one after the other, so they share one set of tables.
 	deflater, _ := flate.NewWriter(nil, flate.BestSpeed) // It refuses only an unknown level.
 	w.zip.RegisterCompressor(zip.Deflate, func(to io.Writer) (io.WriteCloser, error) {
@@ -71,10 +72,13 @@ func NewWriter(out io.Writer, manifest Manifest, source Source) *Writer {
 // Channel begins a channel or a direct conversation.
 func (w *Writer) Channel(channel Channel) error {
 	channel.MyAccess = api.MyAccess{}
-	w.channel, w.thread = channel, Thread{}
 	if err := errors.Join(w.meet(channel.ReaderIDs...), w.meet(channel.MemberIDs...)); err != nil {
 		return err
 	}
+	if err := w.site.addChannel(channel); err != nil {
+		return err
+	}
+	w.channel, w.thread = channel, Thread{}
 	return w.append(w.data[Channels], &channel)
 }
 
@@ -85,6 +89,9 @@ func (w *Writer) Thread(thread Thread) error {
 	}
 	w.thread = thread
 	if err := w.meet(thread.CreatedBy); err != nil {
+		return err
+	}
+	if err := w.site.addThread(); err != nil {
 		return err
 	}
 	return w.append(w.data[Threads], &thread)
@@ -102,6 +109,9 @@ func (w *Writer) Message(message Message) error {
 	if err := w.storeAttachments(&message); err != nil {
 		return err
 	}
+	if err := w.site.addMessage(&message); err != nil {
+		return err
+	}
 	if w.thread.Kind == api.ThreadKindMain {
 		return w.append(w.data[Messages], &message)
 	}
@@ -114,6 +124,7 @@ func (w *Writer) File(file api.File) error {
 	if err != nil {
 		return err
 	}
+	w.site.looseFiles = append(w.site.looseFiles, stored)
 	return w.append(w.data[Files], stored)
 }
 
@@ -127,12 +138,18 @@ func (w *Writer) Add(name string, record any) error {
 		}
 		w.added[name] = &list{prefix: "lists/" + name}
 	}
+	if err := w.site.addRecord(name, record); err != nil {
+		return err
+	}
 	return w.append(w.added[name], record)
 }
 
 // Close completes the zip. It does not close what NewWriter was given.
 func (w *Writer) Close() (err error) {
 	if err = w.meet(w.manifest.PersonID); err != nil {
+		return err
+	}
+	if err = w.site.finish(); err != nil {
 		return err
 	}
 	if w.manifest.Data, err = w.finish(w.data); err != nil {
