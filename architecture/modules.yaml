@@ -46,6 +46,7 @@ modules:
       threads: content
       forum_tags: content
       thread_tags: neither
+      thread_titlers: neither
   agents:
     imports: [identity, chat]
     tables:
@@ -120,6 +121,7 @@ modules:
   lifecycle:
     imports: [identity, chat, files, messaging]
     tables:
+      erasures: neither
       exports: personal
       export_sources: neither
   sync:

@@ -632,6 +632,70 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Principal"}
         default: {$ref: "#/components/responses/Problem"}
+  /users/{user_id}/erase:
+    parameters:
+      - {$ref: "#/components/parameters/UserIdPath"}
+    post:
+      operationId: eraseUser
+      tags: [People]
+      summary: Erase a disabled person
+      description: >-
+        Owners only, and for good. The name goes at once, and the rest follows in
+        the background. A repeat changes nothing, but `delete` can follow `keep`.
+        409 with reason `not_disabled`, with `not_a_person` for an agent or an app,
+        and with `erased` for `keep` after `delete`.
+      x-action: user.manage
+      x-rate-class: write
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ErasureCreate"}
+      responses:
+        "202":
+          description: The erasure.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Erasure"}
+        default: {$ref: "#/components/responses/Problem"}
+  /users/{user_id}/erasure:
+    parameters:
+      - {$ref: "#/components/parameters/UserIdPath"}
+    get:
+      operationId: getErasure
+      tags: [People]
+      summary: See how far an erasure is
+      description: >-
+        Owners only. 404 for a person who has not been erased.
+      x-action: user.manage
+      x-rate-class: read
+      responses:
+        "200":
+          description: The erasure.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Erasure"}
+        default: {$ref: "#/components/responses/Problem"}
+  /users/{user_id}/erasure/preview:
+    parameters:
+      - {$ref: "#/components/parameters/UserIdPath"}
+    get:
+      operationId: previewErasure
+      tags: [People]
+      summary: Count what would go with the messages of a person
+      description: >-
+        Owners only. It counts in all channels and direct conversations.
+      x-action: user.manage
+      x-rate-class: write
+      responses:
+        "200":
+          description: The counts.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ErasurePreview"}
+        default: {$ref: "#/components/responses/Problem"}
   /users/{user_id}/sign-in-links:
     parameters:
       - {$ref: "#/components/parameters/UserIdPath"}
@@ -4169,6 +4233,7 @@ components:
         invitation_expired, invitation_used_up, invitation_revoked, invitation_unknown,
         passwords_off, flow_unusable, provider_unavailable, provider_refused, group_required, identity_unknown,
         identity_resembles_person, identity_taken, account_closed, last_way_in,
+        erased, not_disabled, not_a_person,
         handle_taken, name_taken, built_in_group, owner_unlimited, account_ended, disabled,
         secret_not_replayable, text_too_long, message_deleted, thread_exists, too_many_saved_texts,
         file_too_large, quota_exceeded, too_many_uploads, upload_ended, upload_incomplete, size_mismatch,
@@ -4214,6 +4279,11 @@ components:
             whom they share a channel. Absent means false.
           type: boolean
         disabled: {type: boolean}
+        erased:
+          description: >-
+            A person who has been erased. They stay disabled, their name is
+            "Deleted person", and their handle is made up. Absent means false.
+          type: boolean
         expires_at:
           description: From then on the account is disabled.
           $ref: "#/components/schemas/Time"
@@ -4258,6 +4328,7 @@ components:
         display_name: {type: string}
         guest: {type: boolean}
         disabled: {type: boolean}
+        erased: {type: boolean}
         avatar_file_id: {$ref: "#/components/schemas/Id"}
     PrincipalRefList:
       type: object
@@ -4308,6 +4379,41 @@ components:
         clear_expiry:
           description: Removes `expires_at`.
           type: boolean
+    ErasureMessages:
+      description: >-
+        What becomes of the person's messages, files, reactions, titles and answers on cards.
+      type: string
+      enum: [keep, delete]
+    ErasureCreate:
+      type: object
+      additionalProperties: false
+      required: [messages]
+      properties:
+        messages: {$ref: "#/components/schemas/ErasureMessages"}
+    Erasure:
+      type: object
+      required: [user_id, messages, requested_by, requested_at, steps_done, steps, deleted_messages]
+      properties:
+        user_id: {$ref: "#/components/schemas/Id"}
+        messages: {$ref: "#/components/schemas/ErasureMessages"}
+        requested_by: {$ref: "#/components/schemas/Id"}
+        requested_at: {$ref: "#/components/schemas/Time"}
+        finished_at:
+          description: Absent while it is under way.
+          $ref: "#/components/schemas/Time"
+        steps_done: {type: integer, format: int64}
+        steps:
+          description: 0 until the work in the background has begun.
+          type: integer
+          format: int64
+        deleted_messages: {type: integer, format: int64}
+    ErasurePreview:
+      type: object
+      required: [messages, files, reactions]
+      properties:
+        messages: {type: integer, format: int64}
+        files: {type: integer, format: int64}
+        reactions: {type: integer, format: int64}
     UserRef:
       type: object
       additionalProperties: false
@@ -6490,7 +6596,7 @@ components:
         channel.tag_updated, channel.tag_deleted, thread.created, thread.updated, thread.closed,
         thread.reopened, thread.moved, thread.moved_out, message.created, message.updated,
         message.deleted, reaction.added, reaction.removed, pin.added, pin.removed, file.updated,
-        user.updated, agent.updated, access.changed, sign_in_notice.created,
+        user.updated, user.erased, agent.updated, access.changed, sign_in_notice.created,
         sign_in_notice.dismissed, read_state.updated, draft.updated, draft.deleted, typing.started,
         run.state_changed, run.updated, run.progress, agent.invocation, agent.followup,
         run.cancel_requested, run.answered, release_requests.changed, channel_preferences.updated, instance.updated,
@@ -6578,6 +6684,10 @@ components:
           properties:
             type: {enum: [user.updated]}
             payload: {$ref: "#/components/schemas/UserPayload"}
+        - required: [type, payload]
+          properties:
+            type: {enum: [user.erased]}
+            payload: {$ref: "#/components/schemas/ErasedPayload"}
         - required: [type, payload]
           properties:
             type: {enum: [instance.updated]}
@@ -6721,6 +6831,12 @@ components:
       required: [user]
       properties:
         user: {$ref: "#/components/schemas/Principal"}
+    ErasedPayload:
+      description: Of `user.erased`. Put it in place of the person wherever you have stored them.
+      type: object
+      required: [person]
+      properties:
+        person: {$ref: "#/components/schemas/PrincipalRef"}
     InstancePayload:
       description: Of `instance.updated`.
       type: object

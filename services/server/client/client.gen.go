@@ -119,6 +119,24 @@ func (e DetailFormat) Valid() bool {
 	}
 }
 
+// Defines values for ErasureMessages.
+const (
+	ErasureMessagesDelete ErasureMessages = "delete"
+	ErasureMessagesKeep   ErasureMessages = "keep"
+)
+
+// Valid indicates whether the value is a known member of the ErasureMessages enum.
+func (e ErasureMessages) Valid() bool {
+	switch e {
+	case ErasureMessagesDelete:
+		return true
+	case ErasureMessagesKeep:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for EventType.
 const (
 	EventTypeAccessChanged               EventType = "access.changed"
@@ -164,6 +182,7 @@ const (
 	EventTypeThreadReopened              EventType = "thread.reopened"
 	EventTypeThreadUpdated               EventType = "thread.updated"
 	EventTypeTypingStarted               EventType = "typing.started"
+	EventTypeUserErased                  EventType = "user.erased"
 	EventTypeUserUpdated                 EventType = "user.updated"
 )
 
@@ -255,6 +274,8 @@ func (e EventType) Valid() bool {
 	case EventTypeThreadUpdated:
 		return true
 	case EventTypeTypingStarted:
+		return true
+	case EventTypeUserErased:
 		return true
 	case EventTypeUserUpdated:
 		return true
@@ -1950,6 +1971,45 @@ type DraftPut struct {
 // DraftRevisions The revisions of a draft that the writer has seen or has tried to save, newest first.
 type DraftRevisions = []ID
 
+// ErasedPayload Of `user.erased`. Put it in place of the person wherever you have stored them.
+type ErasedPayload struct {
+	Person PrincipalRef `json:"person"`
+}
+
+// Erasure defines model for Erasure.
+type Erasure struct {
+	DeletedMessages int64 `json:"deleted_messages"`
+
+	// FinishedAt Absent while it is under way.
+	FinishedAt Time `json:"finished_at,omitzero"`
+
+	// Messages What becomes of the person's messages, files, reactions, titles and answers on cards.
+	Messages    ErasureMessages `json:"messages"`
+	RequestedAt Time            `json:"requested_at"`
+	RequestedBy ID              `json:"requested_by"`
+
+	// Steps 0 until the work in the background has begun.
+	Steps     int64 `json:"steps"`
+	StepsDone int64 `json:"steps_done"`
+	UserID    ID    `json:"user_id"`
+}
+
+// ErasureCreate defines model for ErasureCreate.
+type ErasureCreate struct {
+	// Messages What becomes of the person's messages, files, reactions, titles and answers on cards.
+	Messages ErasureMessages `json:"messages"`
+}
+
+// ErasureMessages What becomes of the person's messages, files, reactions, titles and answers on cards.
+type ErasureMessages string
+
+// ErasurePreview defines model for ErasurePreview.
+type ErasurePreview struct {
+	Files     int64 `json:"files"`
+	Messages  int64 `json:"messages"`
+	Reactions int64 `json:"reactions"`
+}
+
 // Event One change. The `oneOf` is the catalogue that ties each `type` to its `payload`, also for an event that is `truncated` or `redacted`. Ignore an event whose type you do not know, and still move the cursor past it.
 type Event struct {
 	Actor         EventActor `json:"actor,omitzero"`
@@ -3026,6 +3086,9 @@ type Principal struct {
 	Disabled     bool   `json:"disabled"`
 	DisplayName  string `json:"display_name"`
 
+	// Erased A person who has been erased. They stay disabled, their name is "Deleted person", and their handle is made up. Absent means false.
+	Erased bool `json:"erased,omitzero"`
+
 	// ExpiresAt From then on the account is disabled.
 	ExpiresAt Time `json:"expires_at,omitzero"`
 
@@ -3070,6 +3133,7 @@ type PrincipalRef struct {
 	AvatarFileID ID            `json:"avatar_file_id,omitzero"`
 	Disabled     bool          `json:"disabled,omitzero"`
 	DisplayName  string        `json:"display_name"`
+	Erased       bool          `json:"erased,omitzero"`
 	Guest        bool          `json:"guest,omitzero"`
 	Handle       string        `json:"handle"`
 	ID           ID            `json:"id"`
@@ -5449,6 +5513,12 @@ type EnableUserParams struct {
 	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitzero"`
 }
 
+// EraseUserParams defines parameters for EraseUser.
+type EraseUserParams struct {
+	// IdempotencyKey Makes the request safe to repeat for `sync.idempotency_key_ttl`. A success is replayed with `Idempotent-Replay: true` while the caller still has the right. Another request under the same key gives 422 `idempotency_key_reuse`.
+	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitzero"`
+}
+
 // CreateSignInLinkParams defines parameters for CreateSignInLink.
 type CreateSignInLinkParams struct {
 	// IdempotencyKey Makes the request safe to repeat for `sync.idempotency_key_ttl`. A success is replayed with `Idempotent-Replay: true` while the caller still has the right. Another request under the same key gives 422 `idempotency_key_reuse`.
@@ -5652,6 +5722,9 @@ type CreateUserJSONRequestBody = PrincipalCreate
 
 // UpdateUserJSONRequestBody defines body for UpdateUser for application/json ContentType.
 type UpdateUserJSONRequestBody = UserUpdate
+
+// EraseUserJSONRequestBody defines body for EraseUser for application/json ContentType.
+type EraseUserJSONRequestBody = ErasureCreate
 
 // RequestEditorFn is the function signature for the RequestEditor callback function
 type RequestEditorFn func(ctx context.Context, req *http.Request) error
@@ -7594,6 +7667,38 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /users/{user_id}/enable (the `EnableUser` operationId).
 	EnableUser(ctx context.Context, userID UserIDPath, params *EnableUserParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// EraseUserWithBody Erase a disabled person
+	//
+	// Owners only, and for good. The name goes at once, and the rest follows in the background. A repeat changes nothing, but `delete` can follow `keep`. 409 with reason `not_disabled`, with `not_a_person` for an agent or an app, and with `erased` for `keep` after `delete`.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /users/{user_id}/erase (the `EraseUser` operationId).
+	EraseUserWithBody(ctx context.Context, userID UserIDPath, params *EraseUserParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// EraseUser Erase a disabled person
+	//
+	// Owners only, and for good. The name goes at once, and the rest follows in the background. A repeat changes nothing, but `delete` can follow `keep`. 409 with reason `not_disabled`, with `not_a_person` for an agent or an app, and with `erased` for `keep` after `delete`.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /users/{user_id}/erase (the `EraseUser` operationId).
+	EraseUser(ctx context.Context, userID UserIDPath, params *EraseUserParams, body EraseUserJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetErasure See how far an erasure is
+	//
+	// Owners only. 404 for a person who has not been erased.
+	//
+	// Corresponds with GET /users/{user_id}/erasure (the `GetErasure` operationId).
+	GetErasure(ctx context.Context, userID UserIDPath, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PreviewErasure Count what would go with the messages of a person
+	//
+	// Owners only. It counts in all channels and direct conversations.
+	//
+	// Corresponds with GET /users/{user_id}/erasure/preview (the `PreviewErasure` operationId).
+	PreviewErasure(ctx context.Context, userID UserIDPath, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// UnlinkIdentity Unlink a person from their account at the provider
 	//
@@ -11968,6 +12073,78 @@ func (c *Client) DisableUser(ctx context.Context, userID UserIDPath, params *Dis
 // Corresponds with POST /users/{user_id}/enable (the `EnableUser` operationId).
 func (c *Client) EnableUser(ctx context.Context, userID UserIDPath, params *EnableUserParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewEnableUserRequest(c.Server, userID, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// EraseUserWithBody Erase a disabled person
+//
+// Owners only, and for good. The name goes at once, and the rest follows in the background. A repeat changes nothing, but `delete` can follow `keep`. 409 with reason `not_disabled`, with `not_a_person` for an agent or an app, and with `erased` for `keep` after `delete`.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /users/{user_id}/erase (the `EraseUser` operationId).
+func (c *Client) EraseUserWithBody(ctx context.Context, userID UserIDPath, params *EraseUserParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewEraseUserRequestWithBody(c.Server, userID, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// EraseUser Erase a disabled person
+//
+// Owners only, and for good. The name goes at once, and the rest follows in the background. A repeat changes nothing, but `delete` can follow `keep`. 409 with reason `not_disabled`, with `not_a_person` for an agent or an app, and with `erased` for `keep` after `delete`.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /users/{user_id}/erase (the `EraseUser` operationId).
+func (c *Client) EraseUser(ctx context.Context, userID UserIDPath, params *EraseUserParams, body EraseUserJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewEraseUserRequest(c.Server, userID, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetErasure See how far an erasure is
+//
+// Owners only. 404 for a person who has not been erased.
+//
+// Corresponds with GET /users/{user_id}/erasure (the `GetErasure` operationId).
+func (c *Client) GetErasure(ctx context.Context, userID UserIDPath, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetErasureRequest(c.Server, userID)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PreviewErasure Count what would go with the messages of a person
+//
+// Owners only. It counts in all channels and direct conversations.
+//
+// Corresponds with GET /users/{user_id}/erasure/preview (the `PreviewErasure` operationId).
+func (c *Client) PreviewErasure(ctx context.Context, userID UserIDPath, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPreviewErasureRequest(c.Server, userID)
 	if err != nil {
 		return nil, err
 	}
@@ -21846,6 +22023,136 @@ func NewEnableUserRequest(server string, userID UserIDPath, params *EnableUserPa
 	return req, nil
 }
 
+// NewEraseUserRequest calls the generic EraseUser builder with application/json body
+func NewEraseUserRequest(server string, userID UserIDPath, params *EraseUserParams, body EraseUserJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := marshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewEraseUserRequestWithBody(server, userID, params, "application/json", bodyReader)
+}
+
+// NewEraseUserRequestWithBody constructs an http.Request for the EraseUser method, with any body, and a specified content type
+func NewEraseUserRequestWithBody(server string, userID UserIDPath, params *EraseUserParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "user_id", userID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/users/" + pathParam0 + "/erase"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	if params != nil {
+
+		if params.IdempotencyKey != nil {
+			var headerParam0 string
+
+			headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", *params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return nil, err
+			}
+
+			req.Header.Set("Idempotency-Key", headerParam0)
+		}
+
+	}
+
+	return req, nil
+}
+
+// NewGetErasureRequest constructs an http.Request for the GetErasure method
+func NewGetErasureRequest(server string, userID UserIDPath) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "user_id", userID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/users/" + pathParam0 + "/erasure"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewPreviewErasureRequest constructs an http.Request for the PreviewErasure method
+func NewPreviewErasureRequest(server string, userID UserIDPath) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "user_id", userID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/users/" + pathParam0 + "/erasure/preview"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewUnlinkIdentityRequest constructs an http.Request for the UnlinkIdentity method
 func NewUnlinkIdentityRequest(server string, userID UserIDPath) (*http.Request, error) {
 	var err error
@@ -24068,6 +24375,42 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /users/{user_id}/enable (the `EnableUser` operationId).
 	EnableUserWithResponse(ctx context.Context, userID UserIDPath, params *EnableUserParams, reqEditors ...RequestEditorFn) (*EnableUserResponse, error)
+
+	// EraseUserWithBodyWithResponse Erase a disabled person
+	//
+	// Owners only, and for good. The name goes at once, and the rest follows in the background. A repeat changes nothing, but `delete` can follow `keep`. 409 with reason `not_disabled`, with `not_a_person` for an agent or an app, and with `erased` for `keep` after `delete`.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /users/{user_id}/erase (the `EraseUser` operationId).
+	EraseUserWithBodyWithResponse(ctx context.Context, userID UserIDPath, params *EraseUserParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*EraseUserResponse, error)
+
+	// EraseUserWithResponse Erase a disabled person
+	//
+	// Owners only, and for good. The name goes at once, and the rest follows in the background. A repeat changes nothing, but `delete` can follow `keep`. 409 with reason `not_disabled`, with `not_a_person` for an agent or an app, and with `erased` for `keep` after `delete`.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /users/{user_id}/erase (the `EraseUser` operationId).
+	EraseUserWithResponse(ctx context.Context, userID UserIDPath, params *EraseUserParams, body EraseUserJSONRequestBody, reqEditors ...RequestEditorFn) (*EraseUserResponse, error)
+
+	// GetErasureWithResponse See how far an erasure is
+	//
+	// Owners only. 404 for a person who has not been erased.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /users/{user_id}/erasure (the `GetErasure` operationId).
+	GetErasureWithResponse(ctx context.Context, userID UserIDPath, reqEditors ...RequestEditorFn) (*GetErasureResponse, error)
+
+	// PreviewErasureWithResponse Count what would go with the messages of a person
+	//
+	// Owners only. It counts in all channels and direct conversations.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /users/{user_id}/erasure/preview (the `PreviewErasure` operationId).
+	PreviewErasureWithResponse(ctx context.Context, userID UserIDPath, reqEditors ...RequestEditorFn) (*PreviewErasureResponse, error)
 
 	// UnlinkIdentityWithResponse Unlink a person from their account at the provider
 	//
@@ -32759,6 +33102,150 @@ func (r EnableUserResponse) ContentType() string {
 	return ""
 }
 
+type EraseUserResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON202 the response for an HTTP 202 `application/json` response
+	JSON202 *Erasure
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON202 returns the response for an HTTP 202 `application/json` response
+func (r EraseUserResponse) GetJSON202() *Erasure {
+	return r.JSON202
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r EraseUserResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r EraseUserResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r EraseUserResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r EraseUserResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r EraseUserResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetErasureResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Erasure
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetErasureResponse) GetJSON200() *Erasure {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetErasureResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetErasureResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetErasureResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetErasureResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetErasureResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type PreviewErasureResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ErasurePreview
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r PreviewErasureResponse) GetJSON200() *ErasurePreview {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r PreviewErasureResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r PreviewErasureResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r PreviewErasureResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r PreviewErasureResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r PreviewErasureResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type UnlinkIdentityResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -36442,6 +36929,66 @@ func (c *ClientWithResponses) EnableUserWithResponse(ctx context.Context, userID
 		return nil, err
 	}
 	return ParseEnableUserResponse(rsp)
+}
+
+// EraseUserWithBodyWithResponse Erase a disabled person
+//
+// Owners only, and for good. The name goes at once, and the rest follows in the background. A repeat changes nothing, but `delete` can follow `keep`. 409 with reason `not_disabled`, with `not_a_person` for an agent or an app, and with `erased` for `keep` after `delete`.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /users/{user_id}/erase (the `EraseUser` operationId).
+func (c *ClientWithResponses) EraseUserWithBodyWithResponse(ctx context.Context, userID UserIDPath, params *EraseUserParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*EraseUserResponse, error) {
+	rsp, err := c.EraseUserWithBody(ctx, userID, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseEraseUserResponse(rsp)
+}
+
+// EraseUserWithResponse Erase a disabled person
+//
+// Owners only, and for good. The name goes at once, and the rest follows in the background. A repeat changes nothing, but `delete` can follow `keep`. 409 with reason `not_disabled`, with `not_a_person` for an agent or an app, and with `erased` for `keep` after `delete`.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /users/{user_id}/erase (the `EraseUser` operationId).
+func (c *ClientWithResponses) EraseUserWithResponse(ctx context.Context, userID UserIDPath, params *EraseUserParams, body EraseUserJSONRequestBody, reqEditors ...RequestEditorFn) (*EraseUserResponse, error) {
+	rsp, err := c.EraseUser(ctx, userID, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseEraseUserResponse(rsp)
+}
+
+// GetErasureWithResponse See how far an erasure is
+//
+// Owners only. 404 for a person who has not been erased.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /users/{user_id}/erasure (the `GetErasure` operationId).
+func (c *ClientWithResponses) GetErasureWithResponse(ctx context.Context, userID UserIDPath, reqEditors ...RequestEditorFn) (*GetErasureResponse, error) {
+	rsp, err := c.GetErasure(ctx, userID, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetErasureResponse(rsp)
+}
+
+// PreviewErasureWithResponse Count what would go with the messages of a person
+//
+// Owners only. It counts in all channels and direct conversations.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /users/{user_id}/erasure/preview (the `PreviewErasure` operationId).
+func (c *ClientWithResponses) PreviewErasureWithResponse(ctx context.Context, userID UserIDPath, reqEditors ...RequestEditorFn) (*PreviewErasureResponse, error) {
+	rsp, err := c.PreviewErasure(ctx, userID, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePreviewErasureResponse(rsp)
 }
 
 // UnlinkIdentityWithResponse Unlink a person from their account at the provider
@@ -42527,6 +43074,105 @@ func ParseEnableUserResponse(rsp *http.Response) (*EnableUserResponse, error) {
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
 		var dest Principal
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseEraseUserResponse parses an HTTP response from a EraseUserWithResponse call
+func ParseEraseUserResponse(rsp *http.Response) (*EraseUserResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &EraseUserResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 202:
+		var dest Erasure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON202 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetErasureResponse parses an HTTP response from a GetErasureWithResponse call
+func ParseGetErasureResponse(rsp *http.Response) (*GetErasureResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetErasureResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Erasure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParsePreviewErasureResponse parses an HTTP response from a PreviewErasureWithResponse call
+func ParsePreviewErasureResponse(rsp *http.Response) (*PreviewErasureResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &PreviewErasureResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ErasurePreview
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}

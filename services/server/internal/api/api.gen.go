@@ -121,6 +121,24 @@ func (e DetailFormat) Valid() bool {
 	}
 }
 
+// Defines values for ErasureMessages.
+const (
+	ErasureMessagesDelete ErasureMessages = "delete"
+	ErasureMessagesKeep   ErasureMessages = "keep"
+)
+
+// Valid indicates whether the value is a known member of the ErasureMessages enum.
+func (e ErasureMessages) Valid() bool {
+	switch e {
+	case ErasureMessagesDelete:
+		return true
+	case ErasureMessagesKeep:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for EventType.
 const (
 	EventTypeAccessChanged               EventType = "access.changed"
@@ -166,6 +184,7 @@ const (
 	EventTypeThreadReopened              EventType = "thread.reopened"
 	EventTypeThreadUpdated               EventType = "thread.updated"
 	EventTypeTypingStarted               EventType = "typing.started"
+	EventTypeUserErased                  EventType = "user.erased"
 	EventTypeUserUpdated                 EventType = "user.updated"
 )
 
@@ -257,6 +276,8 @@ func (e EventType) Valid() bool {
 	case EventTypeThreadUpdated:
 		return true
 	case EventTypeTypingStarted:
+		return true
+	case EventTypeUserErased:
 		return true
 	case EventTypeUserUpdated:
 		return true
@@ -1952,6 +1973,45 @@ type DraftPut struct {
 // DraftRevisions The revisions of a draft that the writer has seen or has tried to save, newest first.
 type DraftRevisions = []ID
 
+// ErasedPayload Of `user.erased`. Put it in place of the person wherever you have stored them.
+type ErasedPayload struct {
+	Person PrincipalRef `json:"person"`
+}
+
+// Erasure defines model for Erasure.
+type Erasure struct {
+	DeletedMessages int64 `json:"deleted_messages"`
+
+	// FinishedAt Absent while it is under way.
+	FinishedAt Time `json:"finished_at,omitzero"`
+
+	// Messages What becomes of the person's messages, files, reactions, titles and answers on cards.
+	Messages    ErasureMessages `json:"messages"`
+	RequestedAt Time            `json:"requested_at"`
+	RequestedBy ID              `json:"requested_by"`
+
+	// Steps 0 until the work in the background has begun.
+	Steps     int64 `json:"steps"`
+	StepsDone int64 `json:"steps_done"`
+	UserID    ID    `json:"user_id"`
+}
+
+// ErasureCreate defines model for ErasureCreate.
+type ErasureCreate struct {
+	// Messages What becomes of the person's messages, files, reactions, titles and answers on cards.
+	Messages ErasureMessages `json:"messages"`
+}
+
+// ErasureMessages What becomes of the person's messages, files, reactions, titles and answers on cards.
+type ErasureMessages string
+
+// ErasurePreview defines model for ErasurePreview.
+type ErasurePreview struct {
+	Files     int64 `json:"files"`
+	Messages  int64 `json:"messages"`
+	Reactions int64 `json:"reactions"`
+}
+
 // Event One change. The `oneOf` is the catalogue that ties each `type` to its `payload`, also for an event that is `truncated` or `redacted`. Ignore an event whose type you do not know, and still move the cursor past it.
 type Event struct {
 	Actor         EventActor `json:"actor,omitzero"`
@@ -3028,6 +3088,9 @@ type Principal struct {
 	Disabled     bool   `json:"disabled"`
 	DisplayName  string `json:"display_name"`
 
+	// Erased A person who has been erased. They stay disabled, their name is "Deleted person", and their handle is made up. Absent means false.
+	Erased bool `json:"erased,omitzero"`
+
 	// ExpiresAt From then on the account is disabled.
 	ExpiresAt Time `json:"expires_at,omitzero"`
 
@@ -3072,6 +3135,7 @@ type PrincipalRef struct {
 	AvatarFileID ID            `json:"avatar_file_id,omitzero"`
 	Disabled     bool          `json:"disabled,omitzero"`
 	DisplayName  string        `json:"display_name"`
+	Erased       bool          `json:"erased,omitzero"`
 	Guest        bool          `json:"guest,omitzero"`
 	Handle       string        `json:"handle"`
 	ID           ID            `json:"id"`
@@ -5451,6 +5515,12 @@ type EnableUserParams struct {
 	IdempotencyKey IdempotencyKey `json:"Idempotency-Key,omitzero"`
 }
 
+// EraseUserParams defines parameters for EraseUser.
+type EraseUserParams struct {
+	// IdempotencyKey Makes the request safe to repeat for `sync.idempotency_key_ttl`. A success is replayed with `Idempotent-Replay: true` while the caller still has the right. Another request under the same key gives 422 `idempotency_key_reuse`.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key,omitzero"`
+}
+
 // CreateSignInLinkParams defines parameters for CreateSignInLink.
 type CreateSignInLinkParams struct {
 	// IdempotencyKey Makes the request safe to repeat for `sync.idempotency_key_ttl`. A success is replayed with `Idempotent-Replay: true` while the caller still has the right. Another request under the same key gives 422 `idempotency_key_reuse`.
@@ -5654,6 +5724,9 @@ type CreateUserJSONRequestBody = PrincipalCreate
 
 // UpdateUserJSONRequestBody defines body for UpdateUser for application/json ContentType.
 type UpdateUserJSONRequestBody = UserUpdate
+
+// EraseUserJSONRequestBody defines body for EraseUser for application/json ContentType.
+type EraseUserJSONRequestBody = ErasureCreate
 
 // ServerInterface represents all server handlers.
 type ServerInterface interface {
@@ -6209,6 +6282,15 @@ type ServerInterface interface {
 	// EnableUser Enable a person again
 	// (POST /users/{user_id}/enable)
 	EnableUser(w http.ResponseWriter, r *http.Request, userID UserIDPath, params EnableUserParams)
+	// EraseUser Erase a disabled person
+	// (POST /users/{user_id}/erase)
+	EraseUser(w http.ResponseWriter, r *http.Request, userID UserIDPath, params EraseUserParams)
+	// GetErasure See how far an erasure is
+	// (GET /users/{user_id}/erasure)
+	GetErasure(w http.ResponseWriter, r *http.Request, userID UserIDPath)
+	// PreviewErasure Count what would go with the messages of a person
+	// (GET /users/{user_id}/erasure/preview)
+	PreviewErasure(w http.ResponseWriter, r *http.Request, userID UserIDPath)
 	// UnlinkIdentity Unlink a person from their account at the provider
 	// (DELETE /users/{user_id}/identity)
 	UnlinkIdentity(w http.ResponseWriter, r *http.Request, userID UserIDPath)
@@ -13650,6 +13732,108 @@ func (siw *ServerInterfaceWrapper) EnableUser(w http.ResponseWriter, r *http.Req
 	handler.ServeHTTP(w, r)
 }
 
+// EraseUser operation middleware
+func (siw *ServerInterfaceWrapper) EraseUser(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "user_id" -------------
+	var userID UserIDPath
+
+	err = runtime.BindStyledParameterWithOptions("simple", "user_id", r.PathValue("user_id"), &userID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "uuid", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "user_id", Err: err})
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params EraseUserParams
+
+	headers := r.Header
+
+	// ------------- Optional header parameter "Idempotency-Key" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("Idempotency-Key")]; found {
+		var IdempotencyKey IdempotencyKey
+		n := len(valueList)
+		if n != 1 {
+			siw.ErrorHandlerFunc(w, r, &TooManyValuesForParamError{ParamName: "Idempotency-Key", Count: n})
+			return
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "Idempotency-Key", valueList[0], &IdempotencyKey, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "Idempotency-Key", Err: err})
+			return
+		}
+
+		params.IdempotencyKey = IdempotencyKey
+
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.EraseUser(w, r, userID, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// GetErasure operation middleware
+func (siw *ServerInterfaceWrapper) GetErasure(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "user_id" -------------
+	var userID UserIDPath
+
+	err = runtime.BindStyledParameterWithOptions("simple", "user_id", r.PathValue("user_id"), &userID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "uuid", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "user_id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetErasure(w, r, userID)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// PreviewErasure operation middleware
+func (siw *ServerInterfaceWrapper) PreviewErasure(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "user_id" -------------
+	var userID UserIDPath
+
+	err = runtime.BindStyledParameterWithOptions("simple", "user_id", r.PathValue("user_id"), &userID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "uuid", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "user_id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.PreviewErasure(w, r, userID)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // UnlinkIdentity operation middleware
 func (siw *ServerInterfaceWrapper) UnlinkIdentity(w http.ResponseWriter, r *http.Request) {
 
@@ -14030,6 +14214,9 @@ func HandlerWithOptions(si ServerInterface, options StdHTTPServerOptions) http.H
 	m.HandleFunc(http.MethodPatch+" "+options.BaseURL+"/users/{user_id}", wrapper.UpdateUser)
 	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/users/{user_id}/disable", wrapper.DisableUser)
 	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/users/{user_id}/enable", wrapper.EnableUser)
+	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/users/{user_id}/erase", wrapper.EraseUser)
+	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/users/{user_id}/erasure", wrapper.GetErasure)
+	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/users/{user_id}/erasure/preview", wrapper.PreviewErasure)
 	m.HandleFunc(http.MethodDelete+" "+options.BaseURL+"/users/{user_id}/identity", wrapper.UnlinkIdentity)
 	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/users/{user_id}/sign-in-links", wrapper.CreateSignInLink)
 
@@ -21444,6 +21631,125 @@ func (response EnableUserdefaultApplicationProblemPlusJSONResponse) VisitEnableU
 	return err
 }
 
+type EraseUserRequestObject struct {
+	UserID UserIDPath `json:"user_id"`
+	Params EraseUserParams
+	Body   *EraseUserJSONRequestBody
+}
+
+type EraseUserResponseObject interface {
+	VisitEraseUserResponse(w http.ResponseWriter) error
+}
+
+type EraseUser202JSONResponse Erasure
+
+func (response EraseUser202JSONResponse) VisitEraseUserResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(202)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type EraseUserdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response EraseUserdefaultApplicationProblemPlusJSONResponse) VisitEraseUserResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetErasureRequestObject struct {
+	UserID UserIDPath `json:"user_id"`
+}
+
+type GetErasureResponseObject interface {
+	VisitGetErasureResponse(w http.ResponseWriter) error
+}
+
+type GetErasure200JSONResponse Erasure
+
+func (response GetErasure200JSONResponse) VisitGetErasureResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetErasuredefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response GetErasuredefaultApplicationProblemPlusJSONResponse) VisitGetErasureResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PreviewErasureRequestObject struct {
+	UserID UserIDPath `json:"user_id"`
+}
+
+type PreviewErasureResponseObject interface {
+	VisitPreviewErasureResponse(w http.ResponseWriter) error
+}
+
+type PreviewErasure200JSONResponse ErasurePreview
+
+func (response PreviewErasure200JSONResponse) VisitPreviewErasureResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PreviewErasuredefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response PreviewErasuredefaultApplicationProblemPlusJSONResponse) VisitPreviewErasureResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type UnlinkIdentityRequestObject struct {
 	UserID UserIDPath `json:"user_id"`
 }
@@ -22071,6 +22377,15 @@ type StrictServerInterface interface {
 	// EnableUser Enable a person again
 	// (POST /users/{user_id}/enable)
 	EnableUser(ctx context.Context, request EnableUserRequestObject) (EnableUserResponseObject, error)
+	// EraseUser Erase a disabled person
+	// (POST /users/{user_id}/erase)
+	EraseUser(ctx context.Context, request EraseUserRequestObject) (EraseUserResponseObject, error)
+	// GetErasure See how far an erasure is
+	// (GET /users/{user_id}/erasure)
+	GetErasure(ctx context.Context, request GetErasureRequestObject) (GetErasureResponseObject, error)
+	// PreviewErasure Count what would go with the messages of a person
+	// (GET /users/{user_id}/erasure/preview)
+	PreviewErasure(ctx context.Context, request PreviewErasureRequestObject) (PreviewErasureResponseObject, error)
 	// UnlinkIdentity Unlink a person from their account at the provider
 	// (DELETE /users/{user_id}/identity)
 	UnlinkIdentity(ctx context.Context, request UnlinkIdentityRequestObject) (UnlinkIdentityResponseObject, error)
@@ -27377,6 +27692,92 @@ func (sh *strictHandler) EnableUser(w http.ResponseWriter, r *http.Request, user
 		sh.options.ResponseErrorHandlerFunc(w, r, err)
 	} else if validResponse, ok := response.(EnableUserResponseObject); ok {
 		if err := validResponse.VisitEnableUserResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// EraseUser operation middleware
+func (sh *strictHandler) EraseUser(w http.ResponseWriter, r *http.Request, userID UserIDPath, params EraseUserParams) {
+	var request EraseUserRequestObject
+
+	request.UserID = userID
+	request.Params = params
+
+	var body EraseUserJSONRequestBody
+	if err := readJSON(r, &body); err != nil {
+		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
+		return
+	}
+	request.Body = &body
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.EraseUser(ctx, request.(EraseUserRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "EraseUser")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(EraseUserResponseObject); ok {
+		if err := validResponse.VisitEraseUserResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// GetErasure operation middleware
+func (sh *strictHandler) GetErasure(w http.ResponseWriter, r *http.Request, userID UserIDPath) {
+	var request GetErasureRequestObject
+
+	request.UserID = userID
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.GetErasure(ctx, request.(GetErasureRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetErasure")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(GetErasureResponseObject); ok {
+		if err := validResponse.VisitGetErasureResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// PreviewErasure operation middleware
+func (sh *strictHandler) PreviewErasure(w http.ResponseWriter, r *http.Request, userID UserIDPath) {
+	var request PreviewErasureRequestObject
+
+	request.UserID = userID
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.PreviewErasure(ctx, request.(PreviewErasureRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "PreviewErasure")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(PreviewErasureResponseObject); ok {
+		if err := validResponse.VisitPreviewErasureResponse(w); err != nil {
 			sh.options.ResponseErrorHandlerFunc(w, r, err)
 		}
 	} else if response != nil {

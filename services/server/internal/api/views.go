@@ -11,6 +11,7 @@ func (p Principal) Ref() PrincipalRef {
 		DisplayName:  p.DisplayName,
 		Guest:        p.Guest,
 		Disabled:     p.Disabled,
+		Erased:       p.Erased,
 		AvatarFileID: p.AvatarFileID,
 	}
 }

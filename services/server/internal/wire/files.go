@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/lifecycle"
 	"example.com/bothy/services/server/internal/modules/chat"
 	"example.com/bothy/services/server/internal/modules/files"
 	"example.com/bothy/services/server/internal/modules/files/adapters/clamd"
@@ -43,6 +44,8 @@ type fileModule struct {
 	Imports       files.Imports
 	Texts         files.Texts
 	Host          files.Host
+	Counter       files.Counter
+	OnErase       func(context.Context, lifecycle.Erase) error
 	OnThreadMoved func(context.Context, chat.ThreadMoved) error
 	// Logo opens the logo of the instance.
 	Logo func(context.Context) (io.ReadCloser, error)
@@ -130,6 +133,7 @@ func newFiles(ctx context.Context, s core.Services, cfg app.Config, deps fileDep
 	}
 	filejobs.Register(s.Jobs, service, settings)
 	module.Handler, module.Attachments, module.Texts, module.Host = httpapi.New(service), service, service, service
+	module.Counter, module.OnErase = service, service.OnErase
 	module.Deposits, module.OnThreadMoved, module.Scanner = service, service.OnThreadMoved, service.ScannerState
 	module.Imports = service
 	module.Logo = func(ctx context.Context) (io.ReadCloser, error) {

@@ -137,6 +137,7 @@ type operations struct {
 	runsHandler
 	automationshttp.HookHandler
 	automationshttp.ScheduleHandler
+	lifecyclehttp.ErasureHandler
 	lifecyclehttp.ExportHandler
 	lifecyclehttp.RetentionHandler
 	savedTextsHandler
@@ -240,6 +241,9 @@ func New(ctx context.Context, o Options) (*App, error) {
 	retention := lifecycleapp.NewRetention(s, cfg.Retention, lifecycleapp.RetentionPorts{
 		Channels: chat, Periods: chat, Messages: messagingapp.Eraser{Service: messages},
 	})
+	erasures := lifecycleapp.NewErasures(s, lifecycleapp.ErasurePorts{
+		People: people, Principals: principals, Messages: messages, Files: files.Counter,
+	})
 	authenticate := identityapp.NewAuthenticator(principals, runs).Authenticate
 	runs.Authenticate = authenticate // It is built on runs, which resolve the invocation tokens.
 	syncConfig := syncapp.Config{
@@ -268,13 +272,9 @@ func New(ctx context.Context, o Options) (*App, error) {
 	txn.Subscribe(db, "runs.OnRightsChanged", runs.OnRightsChanged)
 	txn.Subscribe(db, "inbox.OnChannelCreated", preferences.OnChannelCreated)
 	txn.Subscribe(db, "identity.OnExport", principals.OnExport)
-	txn.Subscribe(db, "identity.OnErase", principals.OnErase)
 	txn.Subscribe(db, "automations.OnExport", automations.OnExport)
-	txn.Subscribe(db, "automations.OnErase", automations.OnErase)
 	txn.Subscribe(db, "inbox.OnExport", inbox.OnExport)
-	txn.Subscribe(db, "inbox.OnErase", inbox.OnErase)
 	txn.Subscribe(db, "notify.OnExport", notify.OnExport)
-	txn.Subscribe(db, "notify.OnErase", notify.OnErase)
 	txn.Subscribe(db, "lifecycle.OnPeriodShortened", retention.OnPeriodShortened)
 	txn.Subscribe(db, "runs.OnMessagePosted", runs.OnMessagePosted)
 	txn.Subscribe(db, "search.OnMessagesImported", search.OnMessagesImported)
@@ -290,7 +290,22 @@ func New(ctx context.Context, o Options) (*App, error) {
 	txn.Subscribe(db, "runs.OnFileFinalized", runs.OnFileFinalized)
 	txn.Subscribe(db, "runs.OnFileTextSettled", runs.OnFileTextSettled)
 	txn.Subscribe(db, "savedtexts.OnExport", savedTexts.OnExport)
+
+	// The sweeps of an erasure run in this order too. The last two clear what the others have stored on their way.
+	txn.Subscribe(db, "identity.OnErase", principals.OnErase)
+	txn.Subscribe(db, "authz.OnErase", grants.OnErase)
+	txn.Subscribe(db, "automations.OnErase", automations.OnErase)
+	txn.Subscribe(db, "importer.OnErase", imports.OnErase)
+	txn.Subscribe(db, "files.OnErase", files.OnErase)
+	txn.Subscribe(db, "chat.OnErase", chat.OnErase)
+	txn.Subscribe(db, "runs.OnErase", runs.OnErase)
+	txn.Subscribe(db, "messaging.OnErase", messages.OnErase)
+	txn.Subscribe(db, "inbox.OnErase", inbox.OnErase)
+	txn.Subscribe(db, "notify.OnErase", notify.OnErase)
 	txn.Subscribe(db, "savedtexts.OnErase", savedTexts.OnErase)
+	txn.Subscribe(db, "audit.OnErase", audit.OnErase)
+	txn.Subscribe(db, "idempotency.OnErase", s.Keys.OnErase)
+	txn.Subscribe(db, "eventlog.OnErase", s.Events.OnErase)
 
 	app := &App{
 		Services: s, Config: cfg, Host: principals, Files: files.Host, Importer: imports,
@@ -324,6 +339,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 			runsHandler{Service: runs},
 			hookHandler,
 			automationshttp.ScheduleHandler{Service: schedules},
+			lifecyclehttp.ErasureHandler{Erasures: erasures},
 			lifecyclehttp.ExportHandler{Exports: exports},
 			lifecyclehttp.RetentionHandler{Retention: retention},
 			savedTextsHandler{Service: savedTexts},

@@ -49,6 +49,11 @@ var timedCalls = []call{
 	{op: "updateUser", as: "alex", body: `{"display_name":"{unique}"}`},
 	{op: "disableUser", as: "alex", after: steps(call{op: "enableUser", as: "alex"})},
 	{op: "enableUser", as: "alex", before: steps(call{op: "disableUser", as: "alex"})},
+	{op: "eraseUser", as: "alex", with: "user_id={leaver_id}", body: `{"messages":"keep"}`,
+		before: steps(newLeaver, disableLeaver), after: steps(awaitErasure)},
+	{op: "getErasure", as: "alex", with: "user_id={leaver_id}",
+		before: steps(newLeaver, disableLeaver, eraseLeaver, awaitErasure)},
+	{op: "previewErasure", as: "alex", grows: "all messages, which have no index by author"},
 	newLink,
 	{op: "listNewcomers", as: "alex"},
 	{op: "createNewcomerLinks", as: "alex", body: `{"replace":true}`},
@@ -291,3 +296,11 @@ var timedCalls = []call{
 	{op: "retryRun", keep: "run_id=id", before: append(runningRun, endRun), after: steps(cancelRun)},
 	{op: "finishRun", as: "lotse", body: `{"state":"completed","reply":{"content_md":"Done"}}`, before: runningRun},
 }
+
+// The steps of an erasure, each time of a new person.
+var (
+	newLeaver     = call{op: "createUser", as: "alex", body: newPrincipal, keep: "leaver_id=id"}
+	disableLeaver = call{op: "disableUser", as: "alex", with: "user_id={leaver_id}"}
+	eraseLeaver   = call{op: "eraseUser", as: "alex", with: "user_id={leaver_id}", body: `{"messages":"keep"}`}
+	awaitErasure  = call{op: "getErasure", as: "alex", with: "user_id={leaver_id}", until: `"finished_at"`}
+)

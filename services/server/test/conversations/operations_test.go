@@ -30,6 +30,7 @@ var (
 	// bodies are valid, so that an answer is about the id and not about the body.
 	bodies = map[string]any{
 		"updateUser":           h.Object{"display_name": "x"},
+		"eraseUser":            h.Object{"messages": "keep"},
 		"updateGroup":          h.Object{"name": "x"},
 		"addGroupMember":       h.Object{"user_id": ids.New()},
 		"updateAgent":          h.Object{},

@@ -122,7 +122,9 @@ func TestSubscribersRunInLockOrder(t *testing.T) {
 			"identity.OnExport", "automations.OnExport", "inbox.OnExport", "notify.OnExport", "savedtexts.OnExport",
 		},
 		"lifecycle.Erase": {
-			"identity.OnErase", "automations.OnErase", "inbox.OnErase", "notify.OnErase", "savedtexts.OnErase",
+			"identity.OnErase", "authz.OnErase", "automations.OnErase", "importer.OnErase", "files.OnErase",
+			"chat.OnErase", "runs.OnErase", "messaging.OnErase", "inbox.OnErase", "notify.OnErase",
+			"savedtexts.OnErase", "audit.OnErase", "idempotency.OnErase", "eventlog.OnErase",
 		},
 		"chat.ChannelCreated": {"inbox.OnChannelCreated"},
 	}, h.NewServer(t).DB.Subscriptions())

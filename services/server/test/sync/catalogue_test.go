@@ -70,6 +70,9 @@ func TestCatalogue_FitsEveryEventThatTheServerSends(t *testing.T) {
 	w.ImportHistory()
 	note(changeOwnThings(w))
 	note(performRun(w))
+	leaver := w.AddUser("leaver")
+	w.Owner.Post(nil, "/users/%s/disable", leaver.ID).OK()
+	w.Owner.Post(h.Object{"messages": "keep"}, "/users/%s/erase", leaver.ID).OK()
 	note(w.Owner.Events(0))
 	note(w.Alex.Events(0))
 

@@ -81,6 +81,9 @@ export const byReason: Record<ProblemReason, Wording> = {
   built_in_group: 'This group always holds all active people but guests, and cannot be changed.',
   owner_unlimited: 'An owner cannot be a guest, and an owner’s account cannot have an end.',
   account_ended: 'This account has ended. Move or clear its last day first.',
+  erased: 'This person has been erased, which cannot be undone.',
+  not_disabled: 'Only a disabled person can be erased. Disable them first.',
+  not_a_person: 'Only a person can be erased.',
   disabled: 'This account is disabled. Enable it first.',
   secret_not_replayable: 'This was already made, and its secret is shown only once. Revoke it and make a new one.',
 

@@ -456,6 +456,72 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/users/{user_id}/erase": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: components["parameters"]["UserIdPath"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Erase a disabled person
+         * @description Owners only, and for good. The name goes at once, and the rest follows in the background. A repeat changes nothing, but `delete` can follow `keep`. 409 with reason `not_disabled`, with `not_a_person` for an agent or an app, and with `erased` for `keep` after `delete`.
+         */
+        post: operations["eraseUser"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/users/{user_id}/erasure": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: components["parameters"]["UserIdPath"];
+            };
+            cookie?: never;
+        };
+        /**
+         * See how far an erasure is
+         * @description Owners only. 404 for a person who has not been erased.
+         */
+        get: operations["getErasure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/users/{user_id}/erasure/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: components["parameters"]["UserIdPath"];
+            };
+            cookie?: never;
+        };
+        /**
+         * Count what would go with the messages of a person
+         * @description Owners only. It counts in all channels and direct conversations.
+         */
+        get: operations["previewErasure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/users/{user_id}/sign-in-links": {
         parameters: {
             query?: never;
@@ -2974,7 +3040,7 @@ export interface components {
          * @description Narrows the code. Later versions add more, so go by the code for one that you do not know.
          * @enum {string}
          */
-        ProblemReason: "level_insufficient" | "capability_missing" | "owner_only" | "managers_only" | "audience_wider" | "scope_missing" | "channel_archived" | "cross_origin" | "login_required" | "login_failed" | "too_many_attempts" | "link_unusable" | "invitation_expired" | "invitation_used_up" | "invitation_revoked" | "invitation_unknown" | "passwords_off" | "flow_unusable" | "provider_unavailable" | "provider_refused" | "group_required" | "identity_unknown" | "identity_resembles_person" | "identity_taken" | "account_closed" | "last_way_in" | "handle_taken" | "name_taken" | "built_in_group" | "owner_unlimited" | "account_ended" | "disabled" | "secret_not_replayable" | "text_too_long" | "message_deleted" | "thread_exists" | "too_many_saved_texts" | "file_too_large" | "quota_exceeded" | "too_many_uploads" | "upload_ended" | "upload_incomplete" | "size_mismatch" | "checksum_mismatch" | "part_conflict" | "aborted" | "expired" | "file_not_attachable" | "file_type_denied" | "malware_detected" | "encrypted" | "scan_limits_exceeded" | "scan_failed" | "suspicious" | "release_declined" | "file_lost" | "storage_unavailable" | "storage_full" | "not_waiting" | "already_retried" | "another_run_active" | "trigger_deleted" | "agent_disabled" | "access_revoked" | "run_completed" | "run_queued" | "run_running" | "run_waiting_input" | "completed" | "failed" | "cancelled" | "held" | "not_started" | "already_waiting" | "too_many_exports" | "export_not_ready" | "export_withdrawn" | "push_unavailable" | "too_many_subscriptions" | "budget_exhausted" | "chain_limit" | "too_many_hooks" | "too_many_schedules" | "sponsor_lost_rights" | "direct_conversation";
+        ProblemReason: "level_insufficient" | "capability_missing" | "owner_only" | "managers_only" | "audience_wider" | "scope_missing" | "channel_archived" | "cross_origin" | "login_required" | "login_failed" | "too_many_attempts" | "link_unusable" | "invitation_expired" | "invitation_used_up" | "invitation_revoked" | "invitation_unknown" | "passwords_off" | "flow_unusable" | "provider_unavailable" | "provider_refused" | "group_required" | "identity_unknown" | "identity_resembles_person" | "identity_taken" | "account_closed" | "last_way_in" | "erased" | "not_disabled" | "not_a_person" | "handle_taken" | "name_taken" | "built_in_group" | "owner_unlimited" | "account_ended" | "disabled" | "secret_not_replayable" | "text_too_long" | "message_deleted" | "thread_exists" | "too_many_saved_texts" | "file_too_large" | "quota_exceeded" | "too_many_uploads" | "upload_ended" | "upload_incomplete" | "size_mismatch" | "checksum_mismatch" | "part_conflict" | "aborted" | "expired" | "file_not_attachable" | "file_type_denied" | "malware_detected" | "encrypted" | "scan_limits_exceeded" | "scan_failed" | "suspicious" | "release_declined" | "file_lost" | "storage_unavailable" | "storage_full" | "not_waiting" | "already_retried" | "another_run_active" | "trigger_deleted" | "agent_disabled" | "access_revoked" | "run_completed" | "run_queued" | "run_running" | "run_waiting_input" | "completed" | "failed" | "cancelled" | "held" | "not_started" | "already_waiting" | "too_many_exports" | "export_not_ready" | "export_withdrawn" | "push_unavailable" | "too_many_subscriptions" | "budget_exhausted" | "chain_limit" | "too_many_hooks" | "too_many_schedules" | "sponsor_lost_rights" | "direct_conversation";
         /**
          * @description What is wrong with a part of the request. Later versions add more.
          * @enum {string}
@@ -2997,6 +3063,8 @@ export interface components {
             /** @description A person who is not in `everyone`, and sees only the people with whom they share a channel. Absent means false. */
             guest?: boolean;
             disabled: boolean;
+            /** @description A person who has been erased. They stay disabled, their name is "Deleted person", and their handle is made up. Absent means false. */
+            erased?: boolean;
             /** @description From then on the account is disabled. */
             expires_at?: components["schemas"]["Time"];
             /** Format: int64 */
@@ -3028,6 +3096,7 @@ export interface components {
             display_name: string;
             guest?: boolean;
             disabled?: boolean;
+            erased?: boolean;
             avatar_file_id?: components["schemas"]["Id"];
         };
         PrincipalRefList: {
@@ -3060,6 +3129,39 @@ export interface components {
             expires_at?: string;
             /** @description Removes `expires_at`. */
             clear_expiry?: boolean;
+        };
+        /**
+         * @description What becomes of the person's messages, files, reactions, titles and answers on cards.
+         * @enum {string}
+         */
+        ErasureMessages: "keep" | "delete";
+        ErasureCreate: {
+            messages: components["schemas"]["ErasureMessages"];
+        };
+        Erasure: {
+            user_id: components["schemas"]["Id"];
+            messages: components["schemas"]["ErasureMessages"];
+            requested_by: components["schemas"]["Id"];
+            requested_at: components["schemas"]["Time"];
+            /** @description Absent while it is under way. */
+            finished_at?: components["schemas"]["Time"];
+            /** Format: int64 */
+            steps_done: number;
+            /**
+             * Format: int64
+             * @description 0 until the work in the background has begun.
+             */
+            steps: number;
+            /** Format: int64 */
+            deleted_messages: number;
+        };
+        ErasurePreview: {
+            /** Format: int64 */
+            messages: number;
+            /** Format: int64 */
+            files: number;
+            /** Format: int64 */
+            reactions: number;
         };
         UserRef: {
             user_id: components["schemas"]["Id"];
@@ -4519,7 +4621,7 @@ export interface components {
          * @description The types that this version sends. Later versions add more, so a client must ignore an event whose type it does not know.
          * @enum {string}
          */
-        EventType: "space.created" | "space.updated" | "channel.created" | "channel.updated" | "channel.tag_created" | "channel.tag_updated" | "channel.tag_deleted" | "thread.created" | "thread.updated" | "thread.closed" | "thread.reopened" | "thread.moved" | "thread.moved_out" | "message.created" | "message.updated" | "message.deleted" | "reaction.added" | "reaction.removed" | "pin.added" | "pin.removed" | "file.updated" | "user.updated" | "agent.updated" | "access.changed" | "sign_in_notice.created" | "sign_in_notice.dismissed" | "read_state.updated" | "draft.updated" | "draft.deleted" | "typing.started" | "run.state_changed" | "run.updated" | "run.progress" | "agent.invocation" | "agent.followup" | "run.cancel_requested" | "run.answered" | "release_requests.changed" | "channel_preferences.updated" | "instance.updated" | "notification_settings.updated" | "push_subscriptions.changed" | "messages.expired" | "messages.imported";
+        EventType: "space.created" | "space.updated" | "channel.created" | "channel.updated" | "channel.tag_created" | "channel.tag_updated" | "channel.tag_deleted" | "thread.created" | "thread.updated" | "thread.closed" | "thread.reopened" | "thread.moved" | "thread.moved_out" | "message.created" | "message.updated" | "message.deleted" | "reaction.added" | "reaction.removed" | "pin.added" | "pin.removed" | "file.updated" | "user.updated" | "user.erased" | "agent.updated" | "access.changed" | "sign_in_notice.created" | "sign_in_notice.dismissed" | "read_state.updated" | "draft.updated" | "draft.deleted" | "typing.started" | "run.state_changed" | "run.updated" | "run.progress" | "agent.invocation" | "agent.followup" | "run.cancel_requested" | "run.answered" | "release_requests.changed" | "channel_preferences.updated" | "instance.updated" | "notification_settings.updated" | "push_subscriptions.changed" | "messages.expired" | "messages.imported";
         /** @description One change. The `oneOf` is the catalogue that ties each `type` to its `payload`, also for an event that is `truncated` or `redacted`. Ignore an event whose type you do not know, and still move the cursor past it. */
         Event: {
             id: components["schemas"]["Id"];
@@ -4592,6 +4694,10 @@ export interface components {
             /** @enum {unknown} */
             type: "user.updated";
             payload: components["schemas"]["UserPayload"];
+        } | {
+            /** @enum {unknown} */
+            type: "user.erased";
+            payload: components["schemas"]["ErasedPayload"];
         } | {
             /** @enum {unknown} */
             type: "instance.updated";
@@ -4707,6 +4813,10 @@ export interface components {
         /** @description Of `user.updated`. */
         UserPayload: {
             user: components["schemas"]["Principal"];
+        };
+        /** @description Of `user.erased`. Put it in place of the person wherever you have stored them. */
+        ErasedPayload: {
+            person: components["schemas"]["PrincipalRef"];
         };
         /** @description Of `instance.updated`. */
         InstancePayload: {
@@ -5474,6 +5584,10 @@ export type PrincipalRefList = components['schemas']['PrincipalRefList'];
 export type PrincipalList = components['schemas']['PrincipalList'];
 export type PrincipalCreate = components['schemas']['PrincipalCreate'];
 export type UserUpdate = components['schemas']['UserUpdate'];
+export type ErasureMessages = components['schemas']['ErasureMessages'];
+export type ErasureCreate = components['schemas']['ErasureCreate'];
+export type Erasure = components['schemas']['Erasure'];
+export type ErasurePreview = components['schemas']['ErasurePreview'];
 export type UserRef = components['schemas']['UserRef'];
 export type Login = components['schemas']['Login'];
 export type PasswordStatus = components['schemas']['PasswordStatus'];
@@ -5670,6 +5784,7 @@ export type FilePayload = components['schemas']['FilePayload'];
 export type RunPayload = components['schemas']['RunPayload'];
 export type RunProgressPayload = components['schemas']['RunProgressPayload'];
 export type UserPayload = components['schemas']['UserPayload'];
+export type ErasedPayload = components['schemas']['ErasedPayload'];
 export type InstancePayload = components['schemas']['InstancePayload'];
 export type AgentPayload = components['schemas']['AgentPayload'];
 export type AccessPayload = components['schemas']['AccessPayload'];
@@ -6531,6 +6646,82 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Principal"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    eraseUser: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Makes the request safe to repeat for `sync.idempotency_key_ttl`. A success is replayed with `Idempotent-Replay: true` while the caller still has the right. Another request under the same key gives 422 `idempotency_key_reuse`. */
+                "Idempotency-Key"?: components["parameters"]["IdempotencyKey"];
+            };
+            path: {
+                user_id: components["parameters"]["UserIdPath"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ErasureCreate"];
+            };
+        };
+        responses: {
+            /** @description The erasure. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Erasure"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getErasure: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: components["parameters"]["UserIdPath"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The erasure. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Erasure"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    previewErasure: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: components["parameters"]["UserIdPath"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The counts. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErasurePreview"];
                 };
             };
             default: components["responses"]["Problem"];

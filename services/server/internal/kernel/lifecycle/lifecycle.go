@@ -14,12 +14,6 @@ type Export struct {
 	Add func(list string, record any) error
 }
 
-// Erase asks each module to delete what it keeps for a person alone. What the
-// person has shared with others stays.
-type Erase struct {
-	PersonID ids.ID
-}
-
 // Delete asks each module to drop what it holds of some messages. It is the one path on which the text of a message
 // leaves, whether its author deletes it, its author is erased or its channel's retention ends. The threads of the
 // messages are locked. There can be hundreds of messages, so a subscriber works on all of them at once.

@@ -43,7 +43,7 @@ UPDATE event_log SET payload = ((sqlc.arg(payloads)::text[])[array_position(sqlc
     redacted = true, truncated = false
 WHERE resource_id = ANY(sqlc.arg(ids)::uuid[])
     AND resource_kind = (sqlc.arg(kinds)::text[])[array_position(sqlc.arg(ids)::uuid[], resource_id)]
-    AND NOT redacted AND payload -> resource_kind IS NOT NULL;
+    AND payload -> resource_kind IS NOT NULL;
 
 -- name: RemoveEvents :exec
 -- Those who cannot read the channel that a thread has moved to learn only from thread.moved_out that they must drop it.

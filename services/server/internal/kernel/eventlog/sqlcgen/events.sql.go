@@ -287,7 +287,7 @@ UPDATE event_log SET payload = (($1::text[])[array_position($2::uuid[], resource
     redacted = true, truncated = false
 WHERE resource_id = ANY($2::uuid[])
     AND resource_kind = ($3::text[])[array_position($2::uuid[], resource_id)]
-    AND NOT redacted AND payload -> resource_kind IS NOT NULL
+    AND payload -> resource_kind IS NOT NULL
 `
 
 type RedactEventsParams struct {

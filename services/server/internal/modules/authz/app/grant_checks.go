@@ -85,7 +85,7 @@ func (s *Service) knowsSubject(ctx context.Context, kind api.SubjectKind, id ids
 		return s.directory.GroupExists(ctx, id)
 	}
 	member, err := s.directory.Principal(ctx, id)
-	if err != nil || string(member.Kind) != string(kind) || member.OfHook {
+	if err != nil || string(member.Kind) != string(kind) || member.OfHook || member.Erased {
 		return false, err
 	}
 	return s.Allows(ctx, authorize.UserRead, authorize.Principal(id))

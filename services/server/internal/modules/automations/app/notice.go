@@ -129,11 +129,8 @@ func (s *Service) noticeText(ctx context.Context, paused []automation) (string, 
 	why := "after several failures in a row"
 	remedy := "See the last outcome, and resume, in " + linkTo(channel.ID) + "."
 	if paused[0].PausedReason == api.PausedReasonSponsorLostRights {
-		sponsor, err := s.People.Principal(ctx, paused[0].SponsorID)
-		if err != nil {
-			return "", err
-		}
-		why = fmt.Sprintf("because the sponsor, %s, has lost the rights for it", sponsor.DisplayName)
+		// The sponsor is not named, because the name would stay in this text if they were erased.
+		why = "because the sponsor has lost the rights for it"
 		remedy = "Take over in " + linkTo(channel.ID) + "."
 	}
 	var items []string

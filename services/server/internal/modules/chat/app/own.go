@@ -37,3 +37,12 @@ func (s *Service) OwnMainThread(ctx context.Context, personID ids.ID) (ids.ID, e
 		return channel.MainThreadID, err
 	})
 }
+
+// OwnChannel implements chat.OwnConversations.
+func (s *Service) OwnChannel(ctx context.Context, personID ids.ID) (ids.ID, error) {
+	row, err := s.queries.DMBetween(ctx, []ids.ID{personID})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return ids.None, nil
+	}
+	return row.ID, err
+}

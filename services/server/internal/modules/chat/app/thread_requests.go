@@ -94,6 +94,9 @@ func (s *Service) UpdateThread(
 	update := func(ctx context.Context, thread *chat.Thread) error {
 		if request.Title != nil {
 			thread.TitleSource = api.TitleSourceUser
+			if err := s.noteTitle(ctx, thread, *request.Title); err != nil {
+				return err
+			}
 		}
 		if err := input.PatchLabel("/title", &thread.Title, request.Title); err != nil {
 			return err

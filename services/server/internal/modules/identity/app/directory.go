@@ -147,6 +147,6 @@ func view(p sqlcgen.Principal) api.Principal {
 	return api.Principal{
 		ID: p.ID, Kind: p.Kind, Handle: p.Handle, DisplayName: p.DisplayName, AvatarFileID: p.AvatarFileID,
 		Owner: p.IsOwner, Guest: p.IsGuest, Disabled: p.Disabled, ExpiresAt: p.ExpiresAt,
-		TimeZone: p.TimeZone, Version: p.Version, CreatedAt: p.CreatedAt,
+		Erased: p.Erased, TimeZone: p.TimeZone, Version: p.Version, CreatedAt: p.CreatedAt,
 	}
 }

@@ -128,7 +128,7 @@ func (s *Service) DeleteGroup(ctx context.Context, id ids.ID, ifMatch string) er
 func (s *Service) AddMember(ctx context.Context, groupID, userID ids.ID) error {
 	return s.changeMember(ctx, "group.member_added", groupID, userID, func(ctx context.Context) (int64, error) {
 		user, err := s.directory.Principal(ctx, userID)
-		if errs.Is(err, errs.NotFound) || err == nil && user.Kind != api.PrincipalKindUser {
+		if errs.Is(err, errs.NotFound) || err == nil && (user.Kind != api.PrincipalKindUser || user.Erased) {
 			return 0, errs.Invalid("/user_id", "not_found", "There is no such person. Groups hold only people.")
 		} else if err != nil {
 			return 0, err

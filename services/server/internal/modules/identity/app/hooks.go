@@ -11,9 +11,7 @@ import (
 
 // CreateHookAuthor implements identity.HookAuthors. No cache holds what does not exist, so it raises no version.
 func (s *Service) CreateHookAuthor(ctx context.Context, name string) (ids.ID, error) {
-	// A handle that came from the name would tell whoever tries to take it that there is such a hook.
-	const randomLetters = 16
-	id, handle := ids.New(), "hook-"+strings.ToLower(rand.Text()[:randomLetters])
+	id, handle := ids.New(), randomHandle("hook-")
 	return id, s.queries.CreateHookAuthor(ctx, sqlcgen.CreateHookAuthorParams{
 		ID: id, Handle: handle, DisplayName: name, CreatedAt: s.Clock.Now(),
 	})
@@ -28,4 +26,11 @@ func (s *Service) UpdateHookAuthor(ctx context.Context, id ids.ID, name string, 
 		ctx,
 		sqlcgen.UpdateHookAuthorParams{ID: id, DisplayName: name, Disabled: disabled},
 	)
+}
+
+// randomHandle returns a handle that nobody can have taken beforehand. One that came from a name would also tell
+// whoever tries to take it that there is such a name.
+func randomHandle(prefix string) string {
+	const letters = 16
+	return prefix + strings.ToLower(rand.Text()[:letters])
 }

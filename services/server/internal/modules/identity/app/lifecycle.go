@@ -70,16 +70,3 @@ func addAll[Row, View any](e lifecycle.Export, list string, rows []Row, viewOf f
 	}
 	return nil
 }
-
-// OnErase leaves of a person only a nameless row for their messages to point to. It does not disable them, which is
-// what revokes tokens, and their picture belongs to files. Counts of wrong passwords expire by themselves.
-func (s *Service) OnErase(ctx context.Context, e lifecycle.Erase) error {
-	if err := s.Permissions.Raise(ctx); err != nil {
-		return err
-	}
-	row, err := s.queries.ErasePerson(ctx, e.PersonID)
-	if err != nil {
-		return err
-	}
-	return s.announce(ctx, view(row))
-}

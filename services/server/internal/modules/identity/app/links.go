@@ -53,7 +53,7 @@ func (s *Service) allowLink(ctx context.Context, user sqlcgen.Principal, from or
 			"A token with an end cannot make a link for an owner, because the link could set a password.")
 	}
 	if s.disabled(user) {
-		return errDisabled()
+		return errDisabled(user)
 	}
 	return s.audit(ctx, "user.sign_in_link_created", "principal", user.ID, from.auditDetails())
 }

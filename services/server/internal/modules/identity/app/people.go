@@ -58,7 +58,7 @@ func (s *Service) Users(ctx context.Context, filter api.ListUsersParams) (none a
 	return s.pageOf(page.Request{Cursor: filter.Cursor, Limit: filter.Limit}, candidates, isPersonIn(sees)), nil
 }
 
-// searchPeople returns the best matches, with disabled people after all others.
+// searchPeople returns the best matches, with disabled people after all others, and no erased ones.
 func (s *Service) searchPeople(ctx context.Context, filter api.ListUsersParams) (list api.PrincipalList, err error) {
 	switch {
 	case filter.IDs != nil:
@@ -80,7 +80,7 @@ func (s *Service) searchPeople(ctx context.Context, filter api.ListUsersParams) 
 			if len(list.Items) == filter.Limit {
 				return list, nil
 			}
-			if member.DisabledAt(now) == disabled && sees(member.ID) {
+			if member.DisabledAt(now) == disabled && !member.Erased && sees(member.ID) {
 				list.Items = append(list.Items, member.At(now))
 			}
 		}

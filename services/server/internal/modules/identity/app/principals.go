@@ -80,6 +80,9 @@ func (s *Service) Update(
 	if err != nil {
 		return none, err
 	}
+	if before.Erased {
+		return none, errErased()
+	}
 	if err := input.IfMatch(change.IfMatch, before.Version); err != nil {
 		return none, err
 	}

@@ -48,7 +48,7 @@ func (s *Service) issueToken(
 		return none, errs.Missing()
 	}
 	if s.disabled(holder) {
-		return none, errDisabled()
+		return none, errDisabled(holder)
 	}
 	name, err := input.Label("/name", request.Name)
 	if err != nil {
@@ -87,7 +87,10 @@ func (s *Service) issueToken(
 	return token, s.audit(ctx, "token.created", "token", row.ID, details)
 }
 
-func errDisabled() error {
+func errDisabled(p sqlcgen.Principal) error {
+	if p.Erased {
+		return errErased()
+	}
 	return errs.New(errs.InvalidStateTransition, "This principal is disabled. Enable it first.").Because("disabled")
 }
 

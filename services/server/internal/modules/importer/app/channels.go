@@ -127,6 +127,9 @@ func (j *job) admit(ctx context.Context, t *target, members []api.Principal) err
 	var grants []api.GrantCreate
 	joining := append([]ids.ID{}, t.onlookers...)
 	for _, member := range members {
+		if member.Erased {
+			continue
+		}
 		joining = append(joining, member.ID)
 		if !t.channel.Private && !member.Guest {
 			continue

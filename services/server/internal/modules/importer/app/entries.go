@@ -98,7 +98,7 @@ func (j *job) entriesOf(ctx context.Context, m sourced) ([]*entry, error) {
 
 func (j *job) mentionIDs(personKeys []string) (mentioned []ids.ID) {
 	for _, key := range personKeys {
-		if principal := j.people.listed[key]; principal.Kind == api.PrincipalKindUser {
+		if principal := j.people.listed[key]; principal.Kind == api.PrincipalKindUser && !principal.Erased {
 			mentioned = append(mentioned, principal.ID)
 		}
 	}

@@ -122,7 +122,7 @@ func (j *job) readMap(ctx context.Context) (map[string]api.Principal, error) {
 			return nil, err
 		}
 		switch earlier, imported := j.people.byKey[key]; {
-		case len(found) == 0 || found[0].Kind != api.PrincipalKindUser:
+		case len(found) == 0 || found[0].Kind != api.PrincipalKindUser || found[0].Erased:
 			faults = append(faults, fmt.Errorf("line %d: no person here has the handle %q", row.Line, row.Handle))
 		case imported && earlier.ID != found[0].ID:
 			faults = append(faults, fmt.Errorf(

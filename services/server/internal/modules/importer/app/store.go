@@ -17,7 +17,9 @@ func (j *job) store(ctx context.Context, t *target, entries []*entry) error {
 		return err
 	}
 	var already outcome
-	entries = withoutStored(entries, stored, &already)
+	if entries, err = j.withoutErased(ctx, withoutStored(entries, stored, &already), &already); err != nil {
+		return err
+	}
 	if len(entries) > 0 {
 		var unknown api.Principal
 		if t.channel.Kind != api.ChannelKindForum && lackAParent(entries, stored) {

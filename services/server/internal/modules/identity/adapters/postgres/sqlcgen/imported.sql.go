@@ -141,7 +141,7 @@ func (q *Queries) MarkSignedIn(ctx context.Context, id uuid.UUID) error {
 }
 
 const newcomers = `-- name: Newcomers :many
-SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at, principals.is_guest, principals.expires_at, principals.time_zone, principals.of_hook, principals.imported, principals.awaits_sign_in, principals.imported_email, principals.invitation_id, l.expires_at AS link_expires_at
+SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at, principals.is_guest, principals.expires_at, principals.time_zone, principals.of_hook, principals.imported, principals.awaits_sign_in, principals.imported_email, principals.invitation_id, principals.erased, l.expires_at AS link_expires_at
 FROM principals LEFT JOIN sign_in_links l ON l.principal_id = principals.id AND l.expires_at > $1
 WHERE imported AND awaits_sign_in AND NOT disabled AND (principals.expires_at IS NULL OR principals.expires_at > $1)
     AND ($2::uuid IS NULL OR id > $2)
@@ -188,6 +188,7 @@ func (q *Queries) Newcomers(ctx context.Context, arg NewcomersParams) ([]Newcome
 			&i.Principal.AwaitsSignIn,
 			&i.Principal.ImportedEmail,
 			&i.Principal.InvitationID,
+			&i.Principal.Erased,
 			&i.LinkExpiresAt,
 		); err != nil {
 			return nil, err

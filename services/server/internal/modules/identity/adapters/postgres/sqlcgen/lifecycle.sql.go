@@ -10,21 +10,28 @@ import (
 )
 
 const erasePerson = `-- name: ErasePerson :one
-WITH no_identity AS (DELETE FROM identities WHERE identities.principal_id = $1),
-    no_logins AS (DELETE FROM logins WHERE logins.principal_id = $1),
-    no_links AS (DELETE FROM sign_in_links WHERE sign_in_links.principal_id = $1),
-    no_notices AS (DELETE FROM sign_in_notices WHERE sign_in_notices.principal_id = $1),
-    no_groups AS (DELETE FROM group_members WHERE group_members.principal_id = $1),
-    no_names AS (UPDATE tokens SET name = '' WHERE tokens.principal_id = $1)
+WITH no_identity AS (DELETE FROM identities WHERE identities.principal_id = $3),
+    no_logins AS (DELETE FROM logins WHERE logins.principal_id = $3),
+    no_links AS (DELETE FROM sign_in_links WHERE sign_in_links.principal_id = $3),
+    no_notices AS (DELETE FROM sign_in_notices WHERE sign_in_notices.principal_id = $3),
+    no_groups AS (DELETE FROM group_members WHERE group_members.principal_id = $3),
+    no_names AS (UPDATE tokens SET name = '' WHERE tokens.principal_id = $3)
 UPDATE principals
-SET handle = 'erased-' || principals.id, display_name = 'Erased person', password_hash = NULL, time_zone = '',
-    awaits_sign_in = false, imported_email = '', version = version + 1
-WHERE principals.id = $1 RETURNING id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at, is_guest, expires_at, time_zone, of_hook, imported, awaits_sign_in, imported_email, invitation_id
+SET handle = CASE WHEN erased THEN handle ELSE $1 END, display_name = $2, erased = true, disabled = true,
+    is_owner = false, avatar_file_id = NULL, password_hash = NULL, time_zone = '', expires_at = NULL,
+    awaits_sign_in = false, imported_email = '', invitation_id = NULL, version = version + 1
+WHERE principals.id = $3 RETURNING id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at, is_guest, expires_at, time_zone, of_hook, imported, awaits_sign_in, imported_email, invitation_id, erased
 `
 
+type ErasePersonParams struct {
+	Handle      string
+	DisplayName string
+	ID          uuid.UUID
+}
+
 // Tokens stay without their names, because runs and other tokens refer to them.
-func (q *Queries) ErasePerson(ctx context.Context, id uuid.UUID) (Principal, error) {
-	row := q.db.QueryRow(ctx, erasePerson, id)
+func (q *Queries) ErasePerson(ctx context.Context, arg ErasePersonParams) (Principal, error) {
+	row := q.db.QueryRow(ctx, erasePerson, arg.Handle, arg.DisplayName, arg.ID)
 	var i Principal
 	err := row.Scan(
 		&i.ID,
@@ -45,6 +52,7 @@ func (q *Queries) ErasePerson(ctx context.Context, id uuid.UUID) (Principal, err
 		&i.AwaitsSignIn,
 		&i.ImportedEmail,
 		&i.InvitationID,
+		&i.Erased,
 	)
 	return i, err
 }

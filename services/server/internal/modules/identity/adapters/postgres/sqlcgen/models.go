@@ -81,6 +81,7 @@ type Principal struct {
 	AwaitsSignIn  bool
 	ImportedEmail string
 	InvitationID  uuid.UUID
+	Erased        bool
 }
 
 type SignInLink struct {

@@ -12,7 +12,7 @@ import (
 )
 
 const allMembers = `-- name: AllMembers :many
-SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at, principals.is_guest, principals.expires_at, principals.time_zone, principals.of_hook, principals.imported, principals.awaits_sign_in, principals.imported_email, principals.invitation_id,
+SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at, principals.is_guest, principals.expires_at, principals.time_zone, principals.of_hook, principals.imported, principals.awaits_sign_in, principals.imported_email, principals.invitation_id, principals.erased,
     ARRAY(SELECT group_id FROM group_members WHERE principal_id = principals.id)::uuid[] AS group_ids
 FROM principals WHERE NOT of_hook ORDER BY id
 `
@@ -50,6 +50,7 @@ func (q *Queries) AllMembers(ctx context.Context) ([]AllMembersRow, error) {
 			&i.Principal.AwaitsSignIn,
 			&i.Principal.ImportedEmail,
 			&i.Principal.InvitationID,
+			&i.Principal.Erased,
 			&i.GroupIDs,
 		); err != nil {
 			return nil, err
@@ -64,7 +65,7 @@ func (q *Queries) AllMembers(ctx context.Context) ([]AllMembersRow, error) {
 
 const createPrincipal = `-- name: CreatePrincipal :one
 INSERT INTO principals (id, kind, handle, display_name, is_guest, expires_at, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at, is_guest, expires_at, time_zone, of_hook, imported, awaits_sign_in, imported_email, invitation_id
+VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at, is_guest, expires_at, time_zone, of_hook, imported, awaits_sign_in, imported_email, invitation_id, erased
 `
 
 type CreatePrincipalParams struct {
@@ -107,6 +108,7 @@ func (q *Queries) CreatePrincipal(ctx context.Context, arg CreatePrincipalParams
 		&i.AwaitsSignIn,
 		&i.ImportedEmail,
 		&i.InvitationID,
+		&i.Erased,
 	)
 	return i, err
 }
@@ -165,7 +167,7 @@ func (q *Queries) ExpiredPrincipals(ctx context.Context, now time.Time) ([]uuid.
 }
 
 const guestMembers = `-- name: GuestMembers :many
-SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at, principals.is_guest, principals.expires_at, principals.time_zone, principals.of_hook, principals.imported, principals.awaits_sign_in, principals.imported_email, principals.invitation_id,
+SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at, principals.is_guest, principals.expires_at, principals.time_zone, principals.of_hook, principals.imported, principals.awaits_sign_in, principals.imported_email, principals.invitation_id, principals.erased,
     ARRAY(SELECT group_id FROM group_members WHERE principal_id = principals.id)::uuid[] AS group_ids
 FROM principals WHERE is_guest ORDER BY id
 `
@@ -203,6 +205,7 @@ func (q *Queries) GuestMembers(ctx context.Context) ([]GuestMembersRow, error) {
 			&i.Principal.AwaitsSignIn,
 			&i.Principal.ImportedEmail,
 			&i.Principal.InvitationID,
+			&i.Principal.Erased,
 			&i.GroupIDs,
 		); err != nil {
 			return nil, err
@@ -227,7 +230,7 @@ func (q *Queries) HasActiveOwner(ctx context.Context) (bool, error) {
 }
 
 const memberByID = `-- name: MemberByID :many
-SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at, principals.is_guest, principals.expires_at, principals.time_zone, principals.of_hook, principals.imported, principals.awaits_sign_in, principals.imported_email, principals.invitation_id,
+SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at, principals.is_guest, principals.expires_at, principals.time_zone, principals.of_hook, principals.imported, principals.awaits_sign_in, principals.imported_email, principals.invitation_id, principals.erased,
     ARRAY(SELECT group_id FROM group_members WHERE principal_id = principals.id)::uuid[] AS group_ids
 FROM principals WHERE id = $1
 `
@@ -265,6 +268,7 @@ func (q *Queries) MemberByID(ctx context.Context, id uuid.UUID) ([]MemberByIDRow
 			&i.Principal.AwaitsSignIn,
 			&i.Principal.ImportedEmail,
 			&i.Principal.InvitationID,
+			&i.Principal.Erased,
 			&i.GroupIDs,
 		); err != nil {
 			return nil, err
@@ -278,7 +282,7 @@ func (q *Queries) MemberByID(ctx context.Context, id uuid.UUID) ([]MemberByIDRow
 }
 
 const membersByHandles = `-- name: MembersByHandles :many
-SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at, principals.is_guest, principals.expires_at, principals.time_zone, principals.of_hook, principals.imported, principals.awaits_sign_in, principals.imported_email, principals.invitation_id,
+SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at, principals.is_guest, principals.expires_at, principals.time_zone, principals.of_hook, principals.imported, principals.awaits_sign_in, principals.imported_email, principals.invitation_id, principals.erased,
     ARRAY(SELECT group_id FROM group_members WHERE principal_id = principals.id)::uuid[] AS group_ids
 FROM principals WHERE handle = ANY($1::text[]) ORDER BY id
 `
@@ -316,6 +320,7 @@ func (q *Queries) MembersByHandles(ctx context.Context, handles []string) ([]Mem
 			&i.Principal.AwaitsSignIn,
 			&i.Principal.ImportedEmail,
 			&i.Principal.InvitationID,
+			&i.Principal.Erased,
 			&i.GroupIDs,
 		); err != nil {
 			return nil, err
@@ -329,7 +334,7 @@ func (q *Queries) MembersByHandles(ctx context.Context, handles []string) ([]Mem
 }
 
 const membersByIDs = `-- name: MembersByIDs :many
-SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at, principals.is_guest, principals.expires_at, principals.time_zone, principals.of_hook, principals.imported, principals.awaits_sign_in, principals.imported_email, principals.invitation_id,
+SELECT principals.id, principals.kind, principals.handle, principals.display_name, principals.is_owner, principals.avatar_file_id, principals.password_hash, principals.disabled, principals.version, principals.created_at, principals.is_guest, principals.expires_at, principals.time_zone, principals.of_hook, principals.imported, principals.awaits_sign_in, principals.imported_email, principals.invitation_id, principals.erased,
     ARRAY(SELECT group_id FROM group_members WHERE principal_id = principals.id)::uuid[] AS group_ids
 FROM principals WHERE id = ANY($1::uuid[]) ORDER BY id
 `
@@ -367,6 +372,7 @@ func (q *Queries) MembersByIDs(ctx context.Context, ids []uuid.UUID) ([]MembersB
 			&i.Principal.AwaitsSignIn,
 			&i.Principal.ImportedEmail,
 			&i.Principal.InvitationID,
+			&i.Principal.Erased,
 			&i.GroupIDs,
 		); err != nil {
 			return nil, err
@@ -433,7 +439,7 @@ func (q *Queries) OwnersAndReached(ctx context.Context, arg OwnersAndReachedPara
 }
 
 const principal = `-- name: Principal :one
-SELECT id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at, is_guest, expires_at, time_zone, of_hook, imported, awaits_sign_in, imported_email, invitation_id FROM principals WHERE id = $1
+SELECT id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at, is_guest, expires_at, time_zone, of_hook, imported, awaits_sign_in, imported_email, invitation_id, erased FROM principals WHERE id = $1
 `
 
 func (q *Queries) Principal(ctx context.Context, id uuid.UUID) (Principal, error) {
@@ -458,12 +464,13 @@ func (q *Queries) Principal(ctx context.Context, id uuid.UUID) (Principal, error
 		&i.AwaitsSignIn,
 		&i.ImportedEmail,
 		&i.InvitationID,
+		&i.Erased,
 	)
 	return i, err
 }
 
 const principalByHandle = `-- name: PrincipalByHandle :one
-SELECT id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at, is_guest, expires_at, time_zone, of_hook, imported, awaits_sign_in, imported_email, invitation_id FROM principals WHERE handle = $1
+SELECT id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at, is_guest, expires_at, time_zone, of_hook, imported, awaits_sign_in, imported_email, invitation_id, erased FROM principals WHERE handle = $1
 `
 
 func (q *Queries) PrincipalByHandle(ctx context.Context, handle string) (Principal, error) {
@@ -488,6 +495,7 @@ func (q *Queries) PrincipalByHandle(ctx context.Context, handle string) (Princip
 		&i.AwaitsSignIn,
 		&i.ImportedEmail,
 		&i.InvitationID,
+		&i.Erased,
 	)
 	return i, err
 }
@@ -496,7 +504,7 @@ const updatePrincipal = `-- name: UpdatePrincipal :one
 UPDATE principals
 SET handle = $2, display_name = $3, disabled = $4, is_owner = $5, is_guest = $6, expires_at = $7, avatar_file_id = $8,
     version = version + 1
-WHERE id = $1 RETURNING id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at, is_guest, expires_at, time_zone, of_hook, imported, awaits_sign_in, imported_email, invitation_id
+WHERE id = $1 RETURNING id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at, is_guest, expires_at, time_zone, of_hook, imported, awaits_sign_in, imported_email, invitation_id, erased
 `
 
 type UpdatePrincipalParams struct {
@@ -541,6 +549,7 @@ func (q *Queries) UpdatePrincipal(ctx context.Context, arg UpdatePrincipalParams
 		&i.AwaitsSignIn,
 		&i.ImportedEmail,
 		&i.InvitationID,
+		&i.Erased,
 	)
 	return i, err
 }

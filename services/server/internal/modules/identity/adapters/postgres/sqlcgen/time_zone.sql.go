@@ -10,7 +10,7 @@ import (
 )
 
 const setTimeZone = `-- name: SetTimeZone :one
-UPDATE principals SET time_zone = $2, version = version + 1 WHERE id = $1 RETURNING id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at, is_guest, expires_at, time_zone, of_hook, imported, awaits_sign_in, imported_email, invitation_id
+UPDATE principals SET time_zone = $2, version = version + 1 WHERE id = $1 RETURNING id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at, is_guest, expires_at, time_zone, of_hook, imported, awaits_sign_in, imported_email, invitation_id, erased
 `
 
 type SetTimeZoneParams struct {
@@ -40,6 +40,7 @@ func (q *Queries) SetTimeZone(ctx context.Context, arg SetTimeZoneParams) (Princ
 		&i.AwaitsSignIn,
 		&i.ImportedEmail,
 		&i.InvitationID,
+		&i.Erased,
 	)
 	return i, err
 }

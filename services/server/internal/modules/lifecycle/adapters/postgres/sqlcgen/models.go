@@ -9,6 +9,19 @@ import (
 	"github.com/google/uuid"
 )
 
+type Erasure struct {
+	PersonID        uuid.UUID
+	WithMessages    bool
+	RequestedBy     uuid.UUID
+	RequestedAt     time.Time
+	Sweep           string
+	Position        string
+	SweepsDone      int64
+	Sweeps          int64
+	DeletedMessages int64
+	FinishedAt      time.Time
+}
+
 type Export struct {
 	ID           uuid.UUID
 	RequesterID  uuid.UUID

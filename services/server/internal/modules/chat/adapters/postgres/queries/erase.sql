@@ -1,0 +1,25 @@
+-- name: NoteTitle :exec
+-- visibility: a write.
+WITH earlier AS (
+    UPDATE thread_titlers SET latest = false WHERE thread_id = @thread_id AND principal_id <> @principal_id
+)
+INSERT INTO thread_titlers (thread_id, principal_id, latest) VALUES (@thread_id, @principal_id, true)
+ON CONFLICT (thread_id, principal_id) DO UPDATE SET latest = true;
+
+-- name: ThreadWindowEnd :many
+-- visibility: an id only.
+SELECT id FROM (SELECT threads.id FROM threads WHERE threads.id > @after ORDER BY threads.id LIMIT @max::bigint) AS looked_at
+ORDER BY id DESC LIMIT 1;
+
+-- name: ThreadsEverTitledBy :many
+-- visibility: ids only, for an erasure.
+SELECT t.id FROM threads t
+WHERE t.id > @after AND t.id <= @up_to AND t.title_source = 'user' AND (t.created_by = @person_id
+    OR EXISTS (SELECT FROM thread_titlers g WHERE g.thread_id = t.id AND g.principal_id = @person_id))
+ORDER BY t.id LIMIT @max::bigint;
+
+-- name: ThreadsLastTitledBy :many
+-- visibility: ids only, for an erasure.
+SELECT t.id FROM threads t
+WHERE t.id = ANY(sqlc.arg(thread_ids)::uuid[]) AND t.title_source = 'user' AND sqlc.arg(person_id)::uuid = coalesce(
+    (SELECT g.principal_id FROM thread_titlers g WHERE g.thread_id = t.id AND g.latest), t.created_by);

@@ -1,0 +1,11 @@
+-- name: RunWindowEnd :many
+-- visibility: an id only.
+SELECT id FROM (SELECT runs.id FROM runs WHERE runs.id > @after ORDER BY runs.id LIMIT @max::bigint) AS looked_at
+ORDER BY id DESC LIMIT 1;
+
+-- name: RunsThatHeard :many
+-- visibility: ids only, for an erasure.
+SELECT r.id, r.thread_id, r.trigger_thread_id FROM runs r
+WHERE r.id > @after AND r.id <= @up_to AND (r.triggered_by = @person_id
+    OR EXISTS (SELECT FROM run_people p WHERE p.run_id = r.id AND p.person_id = @person_id))
+ORDER BY r.id LIMIT @max::bigint;
