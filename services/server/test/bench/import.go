@@ -70,7 +70,7 @@ func compareImport(
 		return 0, err
 	}
 	senders = senders[:min(chatters, len(senders))]
-	atRest, err := chat(ctx, senders, func(elapsed time.Duration) bool { return elapsed >= s.duration })
+	atRest, err := chat(ctx, senders, chatPause, func(elapsed time.Duration) bool { return elapsed >= s.duration })
 	if err != nil {
 		return 0, err
 	}
@@ -124,8 +124,8 @@ func compareImport(
 	return first.elapsed, nil
 }
 
-// chat lets the senders write at a person's pace, and returns how long their answers took.
-func chat(ctx context.Context, senders []*sender, done func(time.Duration) bool) (latencies, error) {
+// chat lets the senders write with a rest after each answer, and returns how long their answers took.
+func chat(ctx context.Context, senders []*sender, rest time.Duration, done func(time.Duration) bool) (latencies, error) {
 	taken := make([]latencies, len(senders))
 	_, err := closedLoopUntil(ctx, len(senders), done, func(client int) error {
 		began := time.Now()
@@ -133,7 +133,7 @@ func chat(ctx context.Context, senders []*sender, done func(time.Duration) bool)
 			return err
 		}
 		taken[client] = append(taken[client], time.Since(began))
-		return pause(ctx, chatPause)
+		return pause(ctx, rest)
 	})
 	return slices.Concat(taken...), err
 }
@@ -150,7 +150,7 @@ func (s *site) importExport(
 	group, running := errgroup.WithContext(ctx)
 	var ended atomic.Bool
 	group.Go(func() (err error) {
-		run.chat, err = chat(running, senders, func(time.Duration) bool { return ended.Load() })
+		run.chat, err = chat(running, senders, chatPause, func(time.Duration) bool { return ended.Load() })
 		return err
 	})
 	group.Go(func() (err error) {

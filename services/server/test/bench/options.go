@@ -77,7 +77,7 @@ func parseOptions(args, environ []string, usage io.Writer) (options, error) {
 		{&o.messages, "messages", 2_000_000, 10_000, "messages of the larger instance in operations"},
 		{&o.documents, "documents", 2000, 10, "text files in documents"},
 		{&o.schedules, "schedules", 10_000, dueTogether, "stored schedules; a twentieth as many come due at once"},
-		{&o.imported, "imported", 1_000_000, 100, "messages of the larger export in import"},
+		{&o.imported, "imported", 1_000_000, 100, "messages of the larger history in import, export and retention"},
 		{&o.worst, "worst", 10, 1, "how many of the worst calls operations lists"},
 	}
 	for _, c := range counts {

@@ -75,6 +75,10 @@ func TestCatalogue_FitsEveryEventThatTheServerSends(t *testing.T) {
 	w.Owner.Post(h.Object{"messages": "keep"}, "/users/%s/erase", leaver.ID).OK()
 	note(w.Owner.Events(0))
 	note(w.Alex.Events(0))
+	beforeRetention := w.Head()
+	w.Owner.Patch(h.Object{"retention_days": 1}, "/spaces/%s", w.Support.ID).OK()
+	w.Expire(0) // The imported history is years old.
+	note(w.Owner.Events(beforeRetention))
 
 	for _, name := range append([]any{"truncated", "redacted"}, eventTypes()...) {
 		assert.True(t, seen[name], "no event was %s", name)
