@@ -179,8 +179,8 @@ func TestRetention_AThreadOutlivesItsParentAndLeavesWithItsLastMessage(t *testin
 	t.Parallel()
 	w := h.New(t)
 	living, finished := w.Alex.OpenThread(w.Allgemein), w.Alex.OpenThread(w.Allgemein)
-	neverUsed := h.Decode[api.ThreadCreated](
-		w.Alex.Post(api.ThreadCreate{Title: "Plans"}, "/channels/%s/threads", w.Allgemein.ID)).Thread
+	neverUsed := w.Alex.OpenThread(w.Allgemein)
+	w.Alex.Patch(h.Object{"title": "Plans"}, "/threads/%s", neverUsed.ID).OK()
 	quoted := w.Alex.Say(living.ID, "old")
 	w.Alex.Say(finished.ID, "old")
 	w.Time.Advance(2 * h.Day)
@@ -205,7 +205,7 @@ func TestRetention_AThreadOutlivesItsParentAndLeavesWithItsLastMessage(t *testin
 	require.Equal(t, []string{"thread.updated", "messages.expired", "messages.expired"}, h.Types(events))
 	first := h.Payload[api.ExpiredPayload](events[1])
 	assert.ElementsMatch(t,
-		[]api.ThreadStart{{ThreadID: w.Main, FirstSeq: 3}, {ThreadID: living.ID, FirstSeq: 2}}, first.Threads)
+		[]api.ThreadStart{{ThreadID: w.Main, FirstSeq: 4}, {ThreadID: living.ID, FirstSeq: 2}}, first.Threads)
 	assert.Equal(t, []ids.ID{finished.ID}, first.RemovedThreadIDs)
 	assert.Equal(t, []ids.ID{neverUsed.ID}, h.Payload[api.ExpiredPayload](events[2]).RemovedThreadIDs)
 	assert.Empty(t, w.Robin.Events(head))
@@ -274,7 +274,6 @@ func TestRetention_TimesInAnyOrder(t *testing.T) {
 				require.Zero(t, w.Count(`threads t WHERE last_seq - first_seq + 1 <> (SELECT count(*) FROM messages
 					WHERE thread_id = t.id AND thread_seq BETWEEN first_seq AND last_seq)`))
 			}
-			w.Expire(0)
 			assert.Zero(t, w.Count("messages"), "the tombstones have left too")
 			assert.Zero(t, w.Count("threads WHERE kind = 'thread'"))
 		})

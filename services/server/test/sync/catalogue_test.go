@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/kernel/eventlog"
 	"example.com/bothy/services/server/internal/modules/files/adapters/clamd"
 	h "example.com/bothy/services/server/test/harness"
@@ -76,8 +77,9 @@ func TestCatalogue_FitsEveryEventThatTheServerSends(t *testing.T) {
 	note(w.Owner.Events(0))
 	note(w.Alex.Events(0))
 	beforeRetention := w.Head()
-	w.Owner.Patch(h.Object{"retention_days": 1}, "/spaces/%s", w.Support.ID).OK()
-	w.Expire(0) // The imported history is years old.
+	imported := h.Scalar[ids.ID](w.Server, "SELECT id FROM channels WHERE name = 'history'")
+	w.Owner.Patch(h.Object{"retention_days": 1}, "/channels/%s", imported).OK()
+	w.Expire(2 * h.Day)
 	note(w.Owner.Events(beforeRetention))
 
 	for _, name := range append([]any{"truncated", "redacted"}, eventTypes()...) {

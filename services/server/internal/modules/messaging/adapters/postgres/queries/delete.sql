@@ -17,11 +17,16 @@ FROM messages WHERE id = ANY(sqlc.arg(ids)::uuid[]) ORDER BY thread_id, thread_s
 
 -- name: OldestMessages :many
 -- visibility: no content.
-SELECT id, thread_id, thread_seq, created_at FROM messages
+SELECT id, thread_id, thread_seq, kind, created_at, deleted_at FROM messages
 WHERE channel_id = @channel_id AND created_at < @before AND created_at >= coalesce(sqlc.arg(after_time)::timestamptz, '-infinity')
     AND (sqlc.arg(after_id)::uuid IS NULL
         OR (created_at, thread_seq, id) > (sqlc.arg(after_time)::timestamptz, sqlc.arg(after_seq)::bigint, sqlc.arg(after_id)::uuid))
 ORDER BY created_at, thread_seq, id LIMIT sqlc.arg('fetch')::bigint;
+
+-- name: FrontMessages :many
+-- visibility: no content.
+SELECT id, created_at FROM messages WHERE thread_id = @thread_id AND (channel_id = @channel_id) IS TRUE
+ORDER BY thread_seq LIMIT sqlc.arg('fetch')::bigint;
 
 -- name: LockForRemoval :exec
 -- visibility: takes locks and returns nothing.

@@ -159,6 +159,43 @@ func (q *Queries) DeleteMessages(ctx context.Context, arg DeleteMessagesParams) 
 	return items, nil
 }
 
+const frontMessages = `-- name: FrontMessages :many
+SELECT id, created_at FROM messages WHERE thread_id = $1 AND (channel_id = $2) IS TRUE
+ORDER BY thread_seq LIMIT $3::bigint
+`
+
+type FrontMessagesParams struct {
+	ThreadID  uuid.UUID
+	ChannelID uuid.UUID
+	Fetch     int64
+}
+
+type FrontMessagesRow struct {
+	ID        uuid.UUID
+	CreatedAt time.Time
+}
+
+// visibility: no content.
+func (q *Queries) FrontMessages(ctx context.Context, arg FrontMessagesParams) ([]FrontMessagesRow, error) {
+	rows, err := q.db.Query(ctx, frontMessages, arg.ThreadID, arg.ChannelID, arg.Fetch)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []FrontMessagesRow
+	for rows.Next() {
+		var i FrontMessagesRow
+		if err := rows.Scan(&i.ID, &i.CreatedAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const lockForRemoval = `-- name: LockForRemoval :exec
 SELECT FROM messages WHERE id = ANY($1::uuid[]) ORDER BY id FOR UPDATE
 `
@@ -170,7 +207,7 @@ func (q *Queries) LockForRemoval(ctx context.Context, ids []uuid.UUID) error {
 }
 
 const oldestMessages = `-- name: OldestMessages :many
-SELECT id, thread_id, thread_seq, created_at FROM messages
+SELECT id, thread_id, thread_seq, kind, created_at, deleted_at FROM messages
 WHERE channel_id = $1 AND created_at < $2 AND created_at >= coalesce($3::timestamptz, '-infinity')
     AND ($4::uuid IS NULL
         OR (created_at, thread_seq, id) > ($3::timestamptz, $5::bigint, $4::uuid))
@@ -190,7 +227,9 @@ type OldestMessagesRow struct {
 	ID        uuid.UUID
 	ThreadID  uuid.UUID
 	ThreadSeq int64
+	Kind      api.MessageKind
 	CreatedAt time.Time
+	DeletedAt time.Time
 }
 
 // visibility: no content.
@@ -214,7 +253,9 @@ func (q *Queries) OldestMessages(ctx context.Context, arg OldestMessagesParams) 
 			&i.ID,
 			&i.ThreadID,
 			&i.ThreadSeq,
+			&i.Kind,
 			&i.CreatedAt,
+			&i.DeletedAt,
 		); err != nil {
 			return nil, err
 		}
