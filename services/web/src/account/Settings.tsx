@@ -1,6 +1,7 @@
 import { TokenList } from '../admin/lazy';
 import { api, call, offlineSince } from '../api/client';
 import { InstallSection } from '../app/InstallSection';
+import { YourExports } from '../exports/ExportDialog';
 import { NotificationSections } from '../notifications/lazy';
 import { TimeZoneSetting } from '../people/TimeZoneSetting';
 import { fetchMethods } from '../signon/methods';
@@ -78,6 +79,7 @@ export function Settings() {
       )}
       <Logins />
       <TokenList of={me()} />
+      <YourExports />
     </Screen>
   );
 }

@@ -3,10 +3,12 @@ import type { ComponentChildren } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { api, call, inBackground } from '../api/client';
 import type { Channel, ChannelUpdate, Posting } from '../api/types';
+import { ExportPanel } from '../exports/ExportDialog';
+import { ChannelRetention } from '../retention/RetentionDialog';
 import { rightsIn } from '../state/access';
 import { channels, loadTags, me, tagsOf } from '../state/directory';
 import { toast } from '../ui/actions';
-import { IconButton, Row, Rows, Tabs } from '../ui/controls';
+import { IconButton, Row, Rows, Section, Tabs } from '../ui/controls';
 import { confirmThen, Dialog, useCloseDialog } from '../ui/Dialog';
 import { Check, Field, Form, hasUnsavedChanges, Select, Values } from '../ui/Form';
 import { pendingPrivacy } from './granting';
@@ -69,7 +71,7 @@ export function ChannelDialog({ channelId }: { channelId: string }) {
       {lostRight}
       <Tabs
         label="Settings"
-        options={['General', 'Agents', 'Access', ...(channel.kind === 'forum' ? ['Tags'] : [])]}
+        options={['General', 'Agents', 'Access', 'Data', ...(channel.kind === 'forum' ? ['Tags'] : [])]}
         value={tab}
         onChange={setTab}
       />
@@ -93,6 +95,14 @@ export function ChannelDialog({ channelId }: { channelId: string }) {
         <>
           <WhoCanSee channelId={channelId} />
           <Grants target={{ target_kind: 'channel', target_id: channelId }} willBePrivate={unsaved?.private} />
+        </>
+      )}
+      {tab === 'Data' && manages && (
+        <>
+          <ChannelRetention channel={channel} />
+          <Section title="Export">
+            <ExportPanel subject={{ channel_id: channelId }} />
+          </Section>
         </>
       )}
       {channel.kind === 'forum' && (

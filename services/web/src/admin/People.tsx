@@ -1,7 +1,8 @@
-import { Crown, KeyRound, Link, Pencil, Plus, UserCheck, UserX } from 'lucide-preact';
+import { Crown, Download, KeyRound, Link, Pencil, Plus, UserCheck, UserX } from 'lucide-preact';
 import { useState } from 'preact/hooks';
 import { api, call } from '../api/client';
 import type { Identity, Principal } from '../api/types';
+import { ExportDialog } from '../exports/ExportDialog';
 import { countNewcomers, newcomersPath } from '../people/newcomers';
 import { address, navigate } from '../router';
 import { accountName } from '../signon/identities';
@@ -159,6 +160,14 @@ function PersonRow({ person, identity }: { person: Principal; identity?: Identit
           }
         >
           Tokens
+        </MenuItem>
+        <MenuItem
+          icon={Download}
+          onClick={() =>
+            openDialog(<ExportDialog title={`Export the data of ${name}`} subject={{ user_id: person.id }} />)
+          }
+        >
+          Export data
         </MenuItem>
         {identity && <UnlinkItem person={person} identity={identity} />}
         {!disabled && !person.guest && (

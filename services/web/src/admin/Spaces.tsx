@@ -1,6 +1,8 @@
-import { Pencil, Plus, Users } from 'lucide-preact';
+import { Pencil, Plus, Timer, Users } from 'lucide-preact';
 import { api, call } from '../api/client';
 import type { Channel, ChannelCreate, Space } from '../api/types';
+import { EditSpaceRetention } from '../retention/EditRetention';
+import { describePeriod } from '../retention/periods';
 import { channelPath, navigate } from '../router';
 import { putChannel } from '../state/access';
 import { channels, nameOf, spaces } from '../state/directory';
@@ -51,10 +53,17 @@ function SpaceSection({ space }: { space: Space }) {
       <MenuItem icon={Pencil} onClick={() => openDialog(<EditSpace space={space} />)}>
         Edit space
       </MenuItem>
+      <MenuItem icon={Timer} onClick={() => openDialog(<EditSpaceRetention space={space} />)}>
+        Retention
+      </MenuItem>
     </Menu>
   );
+  const facts = [
+    operator && `Default agent: ${nameOf(operator)}`,
+    space.retention_days && `Messages are kept ${describePeriod(space.retention_days)}`,
+  ];
   return (
-    <Section title={space.name} about={operator ? `Default agent: ${nameOf(operator)}` : undefined} action={menu}>
+    <Section title={space.name} about={facts.filter(Boolean).join(' · ')} action={menu}>
       <Rows empty="No channels yet. Choose New channel from this space's menu.">
         {channels
           .values()
@@ -67,7 +76,8 @@ function SpaceSection({ space }: { space: Space }) {
               title={
                 <>
                   {channel.name} {channel.archived && <Label>Archived</Label>}{' '}
-                  {channel.read_only && <Label>Read-only</Label>}
+                  {channel.read_only && <Label>Read-only</Label>}{' '}
+                  {channel.retention_days !== undefined && <Label>Kept {describePeriod(channel.retention_days)}</Label>}
                 </>
               }
             >

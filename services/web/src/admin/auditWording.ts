@@ -1,5 +1,6 @@
 // Puts the entries of the audit log into sentences. Entries from before a detail was recorded lack it.
 import type { AuditEntry, Capability, Level } from '../api/types';
+import { describePeriod } from '../retention/periods';
 import { allOf, count, formatMoment } from '../ui/format';
 import { describeBudget } from './budgetRules';
 import { describeRights } from './rights';
@@ -14,6 +15,7 @@ export const topics: Record<string, string[]> = {
   'Hooks and schedules': ['hook', 'schedule'],
   Tokens: ['token'],
   Files: ['file'],
+  Exports: ['export'],
   Refusals: ['access'],
   'This server': ['instance', 'import'],
 };
@@ -127,6 +129,7 @@ const switches: Partial<Record<string, [on: string, off: string]>> = {
 function settingChange(key: string, facts: Facts): string {
   const value = facts.details[key];
   if (key === 'operator_agent_id') return defaultAgent(facts);
+  if (key === 'retention_days') return `made it keep messages ${describePeriod(Number(value))}`;
   if (key === 'posting') return value === 'managers' ? 'let only its managers post' : 'let all its writers post';
   return switches[key]?.[value === 'true' ? 0 : 1] ?? `changed its ${key === 'prompt' ? 'instructions' : words(key)}`;
 }
@@ -228,7 +231,14 @@ const wordings = new Map<string, Wording>([
     'grant.revoked': (facts) => `${facts.actor} revoked ${grantIn(facts).what} from ${grantIn(facts).who}`,
     'grant.expired': (facts) => `The grant of ${grantIn(facts).what} to ${grantIn(facts).who} ran out`,
     'space.created': ({ actor, target, details }) => `${actor} created the space${quoted(details.name ?? target)}`,
-    'space.updated': (facts) => changed(facts, 'space', facts.details.operator_agent_id ? [defaultAgent(facts)] : []),
+    'space.updated': (facts) =>
+      changed(
+        facts,
+        'space',
+        ['operator_agent_id', 'retention_days']
+          .filter((key) => facts.details[key])
+          .map((key) => settingChange(key, facts)),
+      ),
     'channel.created': ({ actor, target, details: d }) =>
       `${actor} created the channel ${target}${d.name && !target.includes(`#${d.name}`) ? ` as${quoted(d.name)}` : ''}`,
     'channel.updated': (facts) => {
@@ -254,13 +264,19 @@ const wordings = new Map<string, Wording>([
       `${actor} renamed this server${d.old_name ? ` from${quoted(d.old_name)}` : ''} to${quoted(d.name)}`,
     'instance.logo_uploaded': ({ actor }) => `${actor} uploaded a logo for this server`,
     'instance.logo_removed': ({ actor }) => `${actor} removed the logo of this server`,
+    'export.requested': ({ actor, target }) => `${actor} asked for an export of ${target}`,
+    'export.downloaded': ({ actor, target }) => `${actor} downloaded an export of ${target}`,
     'import.finished': imported,
     'access.denied': ({ actor, details: d }) =>
       `${actor} was not allowed to ${attempted(d.action)}${d.limit_reached ? '. More refusals in that hour are not recorded' : ''}`,
   }),
 ]);
 
-const unknownTargets: Partial<Record<string, string>> = { principal: 'someone', group: 'that was deleted' };
+const unknownTargets: Partial<Record<string, string>> = {
+  principal: 'someone',
+  user: 'someone',
+  group: 'that was deleted',
+};
 
 /** Says what an entry records. `nameOf` names the principal, group, space or channel with an id, if it can. */
 export function describeEntry(entry: AuditEntry, nameOf: (id: string | undefined) => string | undefined): string {

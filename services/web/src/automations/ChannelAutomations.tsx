@@ -16,7 +16,7 @@ import { HookRow } from './HookRow';
 import { hooks, maySponsor, schedules, type Automation, type Kind } from './kinds';
 import { NewSchedule } from './ScheduleForms';
 import { ScheduleRow } from './ScheduleRow';
-import { useLive } from './useLive';
+import { useLive } from '../ui/useLive';
 
 /** A list shows this many rows at first, and gets a search field when it has more. */
 const rowsAtOnce = 10;

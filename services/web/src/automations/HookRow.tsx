@@ -13,7 +13,7 @@ import { rotate, showAddress } from './HookAddress';
 import { EditHook } from './HookForms';
 import { hooks, maySponsor } from './kinds';
 import { RunLink } from './RunLink';
-import { useLive } from './useLive';
+import { useLive } from '../ui/useLive';
 import { describeDelivery, hookRefusals } from './wording';
 
 const shownDeliveries = 50;

@@ -4,6 +4,7 @@ import {
   BellOff,
   Check,
   ChevronDown,
+  Download,
   LogIn,
   LogOut,
   Star,
@@ -13,11 +14,13 @@ import {
 } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import type { Channel, NotificationLevel } from '../api/types';
+import { ExportDialog } from '../exports/lazy';
 import { automationsPath, navigate } from '../router';
 import { rightsIn } from '../state/access';
 import { channelName } from '../state/directory';
 import { isJoined, isStarred, levelOf, setJoined, setLevel, setStarred } from '../state/preferences';
 import { attempt } from '../ui/actions';
+import { openDialog } from '../ui/Dialog';
 import { Menu, MenuItem } from '../ui/Menu';
 
 interface LevelChoice {
@@ -86,13 +89,24 @@ export function ChannelMenu({ channel, label, face, children }: Props) {
 
 /** The name of the open channel, which opens its menu. */
 export function ChannelTitle({ channel }: { channel: Channel }) {
+  const direct = channel.kind === 'dm';
+  const manages = !direct && rightsIn(channel.id).manage;
+  const exporting = direct ? 'Export conversation' : 'Export channel';
   return (
     <div class="channel-title">
       <h1>{channelName(channel)}</h1>
       <ChannelMenu channel={channel} label="Star, notifications and more" face={<ChevronDown />}>
-        {channel.kind !== 'dm' && rightsIn(channel.id).manage && (
+        {manages && (
           <MenuItem icon={Workflow} onClick={() => navigate(automationsPath(channel.id))}>
             Automations
+          </MenuItem>
+        )}
+        {(manages || direct) && (
+          <MenuItem
+            icon={Download}
+            onClick={() => openDialog(<ExportDialog title={exporting} subject={{ channel_id: channel.id }} />)}
+          >
+            {exporting}
           </MenuItem>
         )}
       </ChannelMenu>

@@ -8,6 +8,7 @@ import { agentOf } from '../direct/agents';
 import { ConversationsBar } from '../direct/ConversationsBar';
 import { Presence } from '../direct/Presence';
 import { ChannelFiles } from '../files/lazy';
+import { RetentionMark } from '../retention/notes';
 import { address, automationsPath, channelPage, filesPath, navigate, openThreadId, threadPath } from '../router';
 import { rightsIn } from '../state/access';
 import { channelName, channels, loadThread, placeName, threads } from '../state/directory';
@@ -127,6 +128,7 @@ function ChannelHeader({ channel }: { channel: Channel }) {
       <GuestsLabel channel={channel} />
       <Presence agent={agent} />
       {channel.archived && <Label>Archived</Label>}
+      <RetentionMark channel={channel} />
       <p class="topic">{channel.topic}</p>
       <IconButton icon={Search} label="Search this channel" onClick={() => navigate(`/search?channel=${channel.id}`)} />
       {narrow.value ? (

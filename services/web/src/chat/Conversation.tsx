@@ -53,7 +53,7 @@ export function Conversation({ channel, threadId, prompt, intro }: Props) {
       {planOf(threadId) ? (
         <PlannedHistory threadId={threadId} intro={intro} />
       ) : (
-        <History key={timeline} timeline={timeline} target={target} intro={intro} />
+        <History key={timeline} channel={channel} timeline={timeline} target={target} intro={intro} />
       )}
       <ChainBar threadId={threadId} />
       {writes ? (

@@ -3,8 +3,9 @@ import { Fragment, type ComponentChildren } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { inBackground, offlineSince } from '../api/client';
 import { live } from '../api/gateway';
-import type { Message } from '../api/types';
+import type { Channel, Message } from '../api/types';
 import { address, historyEntry, navigate } from '../router';
+import { Removed } from '../retention/notes';
 import { myId } from '../state/directory';
 import { goesBack, isImported, isNotice } from '../state/messages';
 import { messages, outbox, unread } from '../state/stores';
@@ -33,6 +34,7 @@ const beginsDay = (before: Message, message: Message) =>
   !goesBack(message) && (goesBack(before) || !sameDay(before.created_at, message.created_at));
 
 interface Props {
+  channel: Channel;
   timeline: Timeline;
   /** The message to show. A new object jumps again. */
   target?: { seq: number };
@@ -52,7 +54,7 @@ async function reach(timeline: Timeline, goal: Goal): Promise<number | undefined
   // A message that the offline copy lacks fails to load, and so is reached once the server answers.
   if (offlineSince.peek() && timeline.window.peek() && 'to' in goal) return amongKept(timeline, goal.to);
   const state = unread.states.peek(threadId) ?? (await unread.load(threadId));
-  if ('seq' in goal) return timeline.jump(goal.seq).then(() => goal.seq);
+  if ('seq' in goal) return timeline.jump(goal.seq).then(() => Math.max(goal.seq, timeline.oldest.peek()));
   if (goal.to === 'end' || !state.unread_count) return timeline.jump().then(() => undefined);
   await timeline.jump(state.last_read_seq + 1);
   // One's own and deleted messages may fill whole pages before the first unread one.
@@ -62,7 +64,7 @@ async function reach(timeline: Timeline, goal: Goal): Promise<number | undefined
     if (first ?? !timeline.hasNewer) return first?.thread_seq;
     if (isImported(loaded.at(-1)))
       return reach(timeline, { seq: await (await import('../imports/page')).firstUnread(threadId) });
-    unread.see(threadId, loaded);
+    unread.see(threadId, loaded, timeline.oldest.peek());
     await timeline.loadNewer();
   }
 }
@@ -80,7 +82,7 @@ const firstNews = (loaded: Message[], afterSeq: number) =>
 const messagesOf = (timeline: Timeline) => timeline.messageIds().flatMap((id) => messages.get(id) ?? []);
 
 /** The messages of a thread: a window that slides as one scrolls. It opens at the first unread one. */
-export function History({ timeline, target, intro }: Props) {
+export function History({ channel, timeline, target, intro }: Props) {
   const { threadId } = timeline;
   const placeKey = useMemo(() => `${historyEntry() ?? ''} ${threadId}`, [address.value]);
   const asked = useMemo(() => places.get(placeKey) ?? target, [target]);
@@ -90,7 +92,7 @@ export function History({ timeline, target, intro }: Props) {
   const reached = useRef<Goal>(undefined);
   const shown = messagesOf(timeline);
   const range = timeline.window.value;
-  const reading = useReading(threadId, shown);
+  const reading = useReading(timeline, shown);
   const { viewport, atEnd, rowAt, toEnd, toRow } = useScrollAnchor({
     endIsLoaded: () => !timeline.hasNewer,
     keepInView: reading.firstFresh,
@@ -109,8 +111,11 @@ export function History({ timeline, target, intro }: Props) {
   const pending = outbox.entries.value.filter(
     (entry) => entry.threadId === threadId && !stored.has(entry.body.client_msg_id),
   );
+  const oldest = timeline.oldest.value;
   const oldestUnread =
-    newAfter !== undefined && range && range.first <= newAfter + 1 ? firstNews(shown, newAfter) : undefined;
+    newAfter !== undefined && range && range.first <= Math.max(newAfter + 1, oldest)
+      ? firstNews(shown, newAfter)
+      : undefined;
 
   /** Leaves the message that the address names, so that a reload does not return to it. */
   function goTo(to: Goal): void {
@@ -138,6 +143,19 @@ export function History({ timeline, target, intro }: Props) {
 
   timeline.following = atEnd.value;
 
+  const start = (
+    <>
+      {(oldest === 1 || threadId !== channel.main_thread_id) && intro}
+      {oldest > 1 && (
+        <Removed channel={channel}>
+          {target && target.seq < oldest
+            ? 'The message that you are looking for is no longer kept.'
+            : 'Older messages were removed.'}
+        </Removed>
+      )}
+    </>
+  );
+
   return (
     <div class="history">
       {arrival.value && (
@@ -164,7 +182,7 @@ export function History({ timeline, target, intro }: Props) {
             (!range || !!arrival.error) && <Pending of={arrival} />
           )}
           {range &&
-            (timeline.hasOlder ? <Edge key={`before ${range.first}`} load={() => timeline.loadOlder()} /> : intro)}
+            (timeline.hasOlder ? <Edge key={`before ${range.first}`} load={() => timeline.loadOlder()} /> : start)}
           {shown.map((message, i) => {
             const before = shown[i - 1];
             const newDay = before ? beginsDay(before, message) : !timeline.hasOlder;

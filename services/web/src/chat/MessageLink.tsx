@@ -46,7 +46,7 @@ export function MessageRedirect({ messageId }: { messageId: string }) {
     <Screen title="Message">
       {isNotFound(message.error) ? (
         <Empty icon={Link} title="This message is not available">
-          <p>It does not exist, or it is in a channel that you cannot read. Ask whoever sent you the link.</p>
+          <p>It is no longer kept, or it is in a channel that you cannot read. Ask whoever sent you the link.</p>
         </Empty>
       ) : (
         <Pending of={message} />

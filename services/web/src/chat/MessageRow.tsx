@@ -171,7 +171,9 @@ export function Quote({ messageId }: { messageId: string }) {
     <a class="quote" href={messagePath(messageId)}>
       <CornerUpLeft />
       <b>{quoted && senderName(quoted)}</b>
-      <span>{quoted ? preview(quoted) : 'An earlier message'}</span>
+      <span>
+        {quoted ? preview(quoted) : quoted === null ? 'This message is no longer kept.' : 'An earlier message'}
+      </span>
     </a>
   );
 }

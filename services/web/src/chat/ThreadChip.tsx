@@ -15,9 +15,10 @@ export function ThreadFacts({ thread }: { thread: Thread }) {
   const state = unread.states.get(thread.id);
   const forMe = !!state?.following || channels.get(thread.channel_id)?.kind === 'dm';
   const news = state && forMe ? state.unread_count : 0;
+  const kept = thread.last_seq - (thread.first_seq ?? 1) + 1;
   return (
     <>
-      <b>{thread.last_seq ? count(thread.last_seq, 'message') : 'Thread'}</b>
+      <b>{kept ? count(kept, 'message') : 'Thread'}</b>
       {news > 0 && <span class="count">{news} new</span>}
       {thread.state === 'closed' && <span>Closed</span>}
       {thread.last_message_at && <span>{formatWhen(thread.last_message_at)}</span>}

@@ -1,10 +1,12 @@
+import { useState } from 'preact/hooks';
 import { api, call } from '../api/client';
 import type { Channel, Thread } from '../api/types';
+import { isShorter } from '../retention/periods';
 import { rightsIn } from '../state/access';
-import { channels, loadTags, spaces, tags, tagsOf, threads } from '../state/directory';
+import { channels, loadTags, retentionOf, spaces, tags, tagsOf, threads } from '../state/directory';
 import { Dialog, FormDialog } from '../ui/Dialog';
 import { Field, Select, type Option, type Values } from '../ui/Form';
-import { allOf } from '../ui/format';
+import { allOf, count } from '../ui/format';
 import { Pending, useLoad } from '../ui/load';
 import { TagChecks } from './Forum';
 
@@ -51,6 +53,8 @@ function takesThreads(channel: Channel): boolean {
 /** Offers the channels that the server would accept, and says what a move loses. */
 export function MoveThread({ thread }: { thread: Thread }) {
   useTags(thread);
+  const [chosenId, setChosenId] = useState<string>();
+  const days = retentionOf(channels.get(chosenId));
   const destinations = channels
     .values()
     .filter((channel) => channel.id !== thread.channel_id && takesThreads(channel))
@@ -75,7 +79,14 @@ export function MoveThread({ thread }: { thread: Thread }) {
         placeholder="Choose a channel that you manage"
         options={destinations}
         hint="Everyone who reads that channel will see the thread and its files."
+        onChange={setChosenId}
       />
+      {isShorter(days, retentionOf(channels.get(thread.channel_id))) && (
+        <p class="callout warn" role="alert">
+          That channel keeps messages for only {count(days, 'day')}. Older ones in this thread will be removed with
+          their files, which cannot be undone.
+        </p>
+      )}
       {thread.tag_ids.length > 0 && (
         <p class="callout warn">
           Tags belong to one forum, so this post loses its tags{names.length > 0 && `: ${allOf(names)}`}.

@@ -9,17 +9,19 @@ import { activeRunIn } from '../state/runs';
 import { messages, timelines, unread } from '../state/stores';
 import { Avatar } from '../ui/Avatar';
 import { Label, Row, Rows, Tabs } from '../ui/controls';
-import { NotKept, Paged } from '../ui/load';
+import { formatMoment } from '../ui/format';
+import { NotKept, Paged, useLoad } from '../ui/load';
 import { preview } from './preview';
 import { AutomationAvatar } from './sender';
 import { ThreadFacts } from './ThreadChip';
 import { useAuthor } from './useAuthor';
 import { useMessage } from './useMessage';
 
-/** The server derives no title from a message without text, such as a voice message. */
+/** The server derives no title from a message without text, such as a voice message, or from one that it no longer keeps. */
 export function titleOf(thread: Thread): string {
   if (thread.title) return thread.title;
-  if (!thread.last_seq && !thread.parent_message_id) return 'New conversation';
+  if (!thread.parent_message_id)
+    return thread.last_seq ? `Thread of ${formatMoment(thread.created_at)}` : 'New conversation';
   const parent = messages.get(thread.parent_message_id);
   return (parent && !parent.deleted_at && preview(parent)) || 'Thread';
 }
@@ -107,9 +109,14 @@ async function openingOf({ id: thread_id, parent_message_id }: Thread) {
   return (await call(api.GET('/threads/{thread_id}/messages', { params }))).items[0];
 }
 
+const titleChars = 80;
+
 export function ThreadRow({ thread, place }: { thread: Thread; place?: string }) {
   useMessage(thread.title ? undefined : thread.parent_message_id);
   const { who, isHook } = useAuthor(thread.created_by, () => openingOf(thread));
+  // With neither a title nor a message above it, a thread is known by its oldest message.
+  const nameless = !thread.title && !thread.parent_message_id && thread.last_seq > 0;
+  const opening = useLoad(async () => (nameless ? openingOf(thread) : undefined), [nameless, thread.first_seq]).value;
   const run = activeRunIn(thread.id);
   const state = unread.states.get(thread.id);
   return (
@@ -118,7 +125,7 @@ export function ThreadRow({ thread, place }: { thread: Thread; place?: string })
       href={threadPath(thread)}
       title={
         <>
-          {titleOf(thread)}{' '}
+          {(opening && !opening.deleted_at && preview(opening).slice(0, titleChars)) || titleOf(thread)}{' '}
           {thread.tag_ids
             .flatMap((id) => tags.get(id) ?? [])
             .map((tag) => (

@@ -1,10 +1,13 @@
-import { ArrowLeft, CircleCheck, FolderInput, MessageSquareText, Pencil, RotateCcw, X } from 'lucide-preact';
+import { ArrowLeft, CircleCheck, FolderInput, Pencil, RotateCcw, X } from 'lucide-preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { api, isNotFound, offlineSince } from '../api/client';
 import type { Channel, Thread } from '../api/types';
+import { agentOf } from '../direct/agents';
+import { Removed } from '../retention/notes';
 import { address, channelPath, navigate, threadPath } from '../router';
 import { rightsIn } from '../state/access';
 import { loadThread, myId, placeName, threads } from '../state/directory';
+import { expiredThreads } from '../state/expiry';
 import { planOf } from '../state/planned';
 import { realThreadOf } from '../state/unsent';
 import { touch, wide } from '../state/view';
@@ -14,7 +17,7 @@ import { IconButton, Label } from '../ui/controls';
 import { Dialog, openDialog } from '../ui/Dialog';
 import { isComposing } from '../ui/keys';
 import { lazy } from '../ui/lazy';
-import { Empty, Pending, useLoad } from '../ui/load';
+import { Pending, useLoad } from '../ui/load';
 import { Menu, MenuItem } from '../ui/Menu';
 import { focusComposer } from './compose';
 import { Conversation } from './Conversation';
@@ -27,6 +30,8 @@ const EditThread = lazy(
   async () => (await import('./ThreadDialogs')).EditThread,
   (notice) => <Dialog title="Edit thread">{notice}</Dialog>,
 );
+
+const GoneThread = lazy(async () => (await import('./GoneThread')).GoneThread);
 
 const MoveThread = lazy(
   async () => (await import('./ThreadDialogs')).MoveThread,
@@ -42,7 +47,10 @@ export function ThreadPanel({ channel, threadId }: { channel: Channel; threadId:
   // A thread that the offline copy lacks can be written in, and its composer must outlast the loading.
   const openedOffline = useRef(!!offlineSince.peek()).current && !isNotFound(loading.error);
   const close = () => navigate(channelPath(channel.id));
-  const fresh = channel.kind === 'dm' && thread?.kind === 'thread' && !thread.parent_message_id;
+  const parentless = thread?.kind === 'thread' && !thread.parent_message_id;
+  const fresh = parentless && !!agentOf(channel);
+  // Only in a forum and with an agent does a thread begin without a message above it. One that has moved has a title.
+  const orphaned = parentless && !fresh && channel.kind !== 'forum' && !thread.title && (thread.first_seq ?? 1) === 1;
   const Heading = wide.value ? 'h2' : 'h1';
 
   // A thread that opens by itself must not take the focus from someone who is writing.
@@ -87,6 +95,8 @@ export function ThreadPanel({ channel, threadId }: { channel: Channel; threadId:
               <div class="parent">
                 <MessageRow message={parent} asParent />
               </div>
+            ) : orphaned ? (
+              <Removed channel={channel}>The message that began this thread was removed.</Removed>
             ) : (
               fresh && (
                 <p class="fresh-session muted">
@@ -96,10 +106,8 @@ export function ThreadPanel({ channel, threadId }: { channel: Channel; threadId:
             )
           }
         />
-      ) : isNotFound(loading.error) ? (
-        <Empty icon={MessageSquareText} title="This thread is not available">
-          <p>It may have moved to a channel that you cannot read. Ask someone who manages this channel.</p>
-        </Empty>
+      ) : (expiredThreads.get(threadId) ?? isNotFound(loading.error)) ? (
+        <GoneThread threadId={threadId} />
       ) : (
         <Pending of={loading} />
       )}

@@ -3,6 +3,7 @@ import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { live } from '../api/gateway';
 import type { Message } from '../api/types';
 import { unread } from '../state/stores';
+import type { Timeline } from '../state/timeline';
 import { attentive, drawerOpen } from '../state/view';
 import { dialogOpen } from '../ui/Dialog';
 
@@ -18,7 +19,7 @@ export const looking = computed(() => attentive.value && !drawerOpen.value && !d
 const watching = computed(() => looking.value && live.value);
 
 /** Tells the store of unread messages which of a thread's loaded messages have been on the screen. */
-export function useReading(threadId: string, shown: Message[]) {
+export function useReading({ threadId, oldest }: Timeline, shown: Message[]) {
   // A message is seen once its top and its bottom have been in view, which for a tall one is not at the same time.
   const edges = useMemo(() => ({ tops: new Set<number>(), bottoms: new Set<number>() }), []);
   /** The messages after this one arrived a moment ago, or while nobody was watching. */
@@ -45,6 +46,7 @@ export function useReading(threadId: string, shown: Message[]) {
     unread.see(
       threadId,
       shown.filter((message) => wasSeen(message) || !unread.isNews(message)),
+      oldest.peek(),
     );
   }
 

@@ -27,7 +27,8 @@ export async function passImported({ api, unread }: { api: Api; unread: Unread }
     const items = await page({ before_seq });
     news = [...newsIn(items), ...news];
     // A count at its limit may stand for more, so then the search goes on until it is among the imported messages.
-    searching = news.length < unread_count || (unread_count >= countMax && items[0]?.origin !== 'import');
+    const lacksSome = news.length < unread_count || (unread_count >= countMax && items[0]?.origin !== 'import');
+    searching = lacksSome && items.length > 0;
   }
 
   const first = news[0]?.thread_seq ?? last_seq + 1;

@@ -1,6 +1,6 @@
 import { Check, ChevronRight, Circle, Minus, X } from 'lucide-preact';
 import { useState } from 'preact/hooks';
-import { offlineSince } from '../api/client';
+import { isNotFound, offlineSince } from '../api/client';
 import { explain } from '../api/problems';
 import type { Run, RunStep, RunUsage } from '../api/types';
 import { useMessage } from '../chat/useMessage';
@@ -36,7 +36,15 @@ export function RunBox({ runId }: { runId: string }) {
     return (
       <div class="run">
         <div class="run-head muted">
-          {offlineSince.value ? 'The steps of this run need a connection.' : error ? explain(error) : <Spinner />}
+          {offlineSince.value ? (
+            'The steps of this run need a connection.'
+          ) : isNotFound(error) ? (
+            'This run is no longer kept.'
+          ) : error ? (
+            explain(error)
+          ) : (
+            <Spinner />
+          )}
         </div>
       </div>
     );

@@ -43,7 +43,7 @@ export function explainRefusal({ author, automation, trigger_state_reason: reaso
 }
 
 /** What started a run, and on whose authority it works. The trigger, once it is loaded, has the names. */
-export function describeCause(cause: RunCause, person: string, trigger: Message | undefined): string {
+export function describeCause(cause: RunCause, person: string, trigger?: Message | null): string {
   if (cause === 'message') return `Asked by ${person}`;
   const automation = trigger?.automation ? `the ${cause} “${trigger.automation.name}”` : `a ${cause}`;
   const start =

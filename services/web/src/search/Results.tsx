@@ -5,6 +5,7 @@ import type { paths, SearchHit } from '../api/types';
 import { MessageLink } from '../chat/MessageLink';
 import { voiceLabel } from '../chat/preview';
 import { FileName } from '../files/FileFace';
+import { expiries } from '../state/expiry';
 import { Rows } from '../ui/controls';
 import { Paged } from '../ui/load';
 import { snippetParts } from './snippet';
@@ -33,7 +34,11 @@ export function Results({ visit, query }: Props) {
   const place = useRef(places.get(visit) ?? { pages: 1, scrollTop: 0 }).current;
   useLayoutEffect(() => () => void places.set(visit, place), []);
   return (
-    <Paged list={(page) => api.GET('/search', { params: { query: { ...page, ...query } } })} depth={place}>
+    <Paged
+      list={(page) => api.GET('/search', { params: { query: { ...page, ...query } } })}
+      refresh={[expiries.value]}
+      depth={place}
+    >
       {(hits) => <Hits hits={hits} place={place} />}
     </Paged>
   );

@@ -66,9 +66,9 @@ const unsentItems = (): Item[] => [
   })),
 ];
 
-/** The part of the inbox with all that the person has written or recorded and that is not sent. */
-export function UnsentSection() {
-  const items = unsentItems();
+/** All that the person has written or recorded and that is not sent, in one thread or, for the inbox, in any. */
+export function UnsentSection({ threadId }: { threadId?: string }) {
+  const items = unsentItems().filter((item) => !threadId || item.threadId === threadId);
   if (!items.length) return null;
   return (
     <Section title="Drafts">
@@ -85,8 +85,8 @@ export function UnsentSection() {
 function usePlace(threadId: string): { title: string; href?: string } {
   const plan = planOf(threadId);
   const main = channels.values().find(({ main_thread_id }) => main_thread_id === threadId);
-  const { error } = useLoad(async () => plan ?? main ?? loadThread(threadId), [threadId]);
   const thread = threads.get(threadId);
+  const { error } = useLoad(async () => plan ?? main ?? loadThread(threadId), [threadId], [!thread]);
   if (plan && channels.get(plan.channelId)) {
     const { channelId, parentId } = plan;
     return parentId

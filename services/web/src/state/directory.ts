@@ -3,6 +3,7 @@ import { all, api, backOff, call, signedOut } from '../api/client';
 import type { Agent, Channel, Principal, PrincipalRef, Space, Tag, Thread } from '../api/types';
 import { Journal } from './journal';
 import { createPeople } from './people';
+import { daysKept } from './retention';
 import { Table, VersionedTable } from './table';
 
 export const spaces = new VersionedTable<Space>();
@@ -76,14 +77,18 @@ export function placeName(channelId: string): string {
   return channel.kind === 'dm' ? channelName(channel) : `#${channel.name}`;
 }
 
+/** For how many days a channel keeps its messages, or 0 if it does for good. */
+export const retentionOf = (channel: Channel | undefined) => daysKept(channel, spaces.values());
+
 export const isMainThread = (at: { channel_id: string; thread_id: string }) =>
   channels.get(at.channel_id)?.main_thread_id === at.thread_id;
 
-/** Keeps a thread. Its version does not count messages, so the newest message is merged by itself. */
+/** Keeps a thread. Its version does not count messages, so its first and newest message are merged by themselves. */
 export function putThread(thread: Thread): void {
   const held = threads.peek(thread.id) ?? thread;
   const { last_seq, last_message_at } = held.last_seq > thread.last_seq ? held : thread;
-  threads.set(thread.id, { ...(held.version > thread.version ? held : thread), last_seq, last_message_at });
+  const first_seq = Math.max(held.first_seq ?? 1, thread.first_seq ?? 1);
+  threads.set(thread.id, { ...(held.version > thread.version ? held : thread), first_seq, last_seq, last_message_at });
   if (thread.parent_message_id) threadUnder.set(thread.parent_message_id, thread.id);
 }
 

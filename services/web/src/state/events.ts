@@ -20,6 +20,7 @@ import {
   tags,
   threads,
 } from './directory';
+import { messagesExpired } from './expiry';
 import { attachmentsChanged, fetchFile, fileChanged } from './files';
 import { putInstance } from './instance';
 import { noticeChanges, releaseRequestChanges } from './notices';
@@ -36,6 +37,7 @@ import { wide } from './view';
 const changesInbox = new Set<ServerEvent['type']>([
   'channel_preferences.updated',
   'access.changed',
+  'messages.expired',
   'thread.moved',
   'thread.moved_out',
 ]);
@@ -65,6 +67,8 @@ async function dispatch(event: ServerEvent): Promise<void> {
     case 'message.updated':
     case 'message.deleted':
       return messageChanged(event.payload.message);
+    case 'messages.expired':
+      return messagesExpired(event.payload);
     case 'messages.imported':
       imports ??= (await import('../imports/page')).imports;
       imports.changed(event.payload.channel_id);

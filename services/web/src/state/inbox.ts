@@ -108,6 +108,18 @@ export function createInbox({ api }: { api: Api }) {
     if (mentionsMe) changed();
   }
 
+  /** Removes at once the items of what is no longer kept, also from among the rows that stay in their places. */
+  function remove(isGone: (item: InboxItem) => boolean): void {
+    const others = (list: InboxItem[]) => list.filter((item) => !isGone(item));
+    journal.change(() => {
+      const [page, rows] = [latest.peek(), held.peek()];
+      batch(() => {
+        latest.value = page && { ...page, items: others(page.items) };
+        held.value = rows && others(rows);
+      });
+    });
+  }
+
   /** Marks an item as read, or all that were there when the list was loaded. */
   async function markRead(item?: InboxItem): Promise<void> {
     const body = { item_ids: item && [item.id], up_to_seq: latest.peek()?.head_seq };
@@ -126,6 +138,7 @@ export function createInbox({ api }: { api: Api }) {
     showMore,
     changed,
     messageChanged,
+    remove,
     markRead,
   };
 }

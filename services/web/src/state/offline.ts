@@ -5,6 +5,7 @@ import { api, inBackground, offlineSince, signedOut } from '../api/client';
 import { live } from '../api/gateway';
 import { myId } from './directory';
 import { createOfflineCopy, type CopyRecord } from './offlineCopy';
+import { withoutExpired } from './offlineExpiry';
 import { captureView, showView, type OfflineView } from './offlineView';
 import { loadRecent, noteOpen } from './recent';
 import { drafts } from './stores';
@@ -24,6 +25,7 @@ export const offlineCopy = createOfflineCopy<OfflineView>({
   },
   client: pageVersion ?? 'development',
   capture: captureView,
+  prune: withoutExpired,
   complete: (): void => inBackground(loadRecent(offlineCopy.changed)),
 });
 

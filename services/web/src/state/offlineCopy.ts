@@ -38,6 +38,8 @@ interface Dependencies<View> {
   client: string;
   /** Returns what the page holds now, with the messages only if asked. A change of a signal that it reads is saved. */
   capture: (snapshot: Snapshot, withMessages: boolean) => View;
+  /** Returns a view without the messages that have outlived their retention, and the same one if it has none. */
+  prune: (view: View) => View;
   /** Is called after each write while the page is live, to fetch the conversations that the page lacks. */
   complete: () => void;
 }
@@ -55,6 +57,7 @@ const forgetTimeoutMs = 2000;
 const removals: ServerEvent['type'][] = [
   'message.updated',
   'message.deleted',
+  'messages.expired',
   'thread.updated',
   'thread.moved',
   'thread.moved_out',
@@ -67,7 +70,7 @@ const wait = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Makes the store of the offline copy. If IndexedDB is full or refused, nothing is kept and nothing fails. */
 export function createOfflineCopy<View extends Contents>(dependencies: Dependencies<View>) {
-  const { api, live, disk, client, capture, complete } = dependencies;
+  const { api, live, disk, client, capture, prune, complete } = dependencies;
   /** The last snapshot. Without one this page writes nothing. */
   let snapshot: Snapshot | undefined;
   /** Absent while the messages in memory may be older than the snapshot. */
@@ -133,7 +136,7 @@ export function createOfflineCopy<View extends Contents>(dependencies: Dependenc
     await update((record) => {
       if (snapshot !== from) return record;
       if (record?.person !== own.person || record.epoch !== own.epoch)
-        return mayReplace ? { ...own, copy: { ...about, view } } : record;
+        return mayReplace ? { ...own, copy: { ...about, view: prune(view) } } : record;
       if (record.seq > own.seq) {
         if (live.peek()) changed();
         return record;
@@ -143,7 +146,7 @@ export function createOfflineCopy<View extends Contents>(dependencies: Dependenc
       const conversations = view.conversations.map((mine) =>
         mine.page ? mine : (earlier.find(({ threadId }) => threadId === mine.threadId) ?? mine),
       );
-      return { ...own, copy: { ...about, view: { ...view, conversations } } };
+      return { ...own, copy: { ...about, view: prune({ ...view, conversations }) } };
     });
   }
 
@@ -205,11 +208,18 @@ export function createOfflineCopy<View extends Contents>(dependencies: Dependenc
     }
   }
 
-  /** Returns the copy if this client can show it. One that has expired is removed. */
+  const pruned = (record: CopyRecord<View> | undefined) =>
+    record?.copy?.client === client ? { ...record, copy: { ...record.copy, view: prune(record.copy.view) } } : record;
+
+  /** Returns the copy if this client can show it. One that has expired is removed, and so are expired messages. */
   async function read(): Promise<CopyRecord<View>['copy']> {
     const copy = (await disk.read().catch(() => undefined))?.copy;
     if (copy && copy.expiresAt <= Date.now()) await forget();
-    else if (copy?.client === client) return copy;
+    else if (copy?.client === client) {
+      const view = prune(copy.view);
+      if (view !== copy.view) void update(pruned);
+      return { ...copy, view };
+    }
   }
 
   /** Removes the copy of this person, or of anyone. This page then keeps nothing until its next snapshot. */

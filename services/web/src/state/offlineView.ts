@@ -13,8 +13,10 @@ import { drafts, messages, timelines, unread, unreadItems } from './stores';
 import { pageSize } from './timeline';
 
 /** The last messages of a conversation, with all that is shown around them. */
-interface ConversationPage {
+export interface ConversationPage {
   items: Message[];
+  /** The server keeps no message before this `thread_seq`. */
+  oldest: number;
   /** The `thread_seq` of the newest message, which is not among the items if the reader was further back. */
   newest: number;
   /** The messages that are quoted, and the one above the thread. */
@@ -52,14 +54,15 @@ function capturePage(threadId: string, maxChars: number): ConversationPage | und
   if (!timeline?.window.value) return undefined;
   let room = maxChars;
   const fitting = (newestFirst: Message[]) => newestFirst.filter(({ content_md }) => (room -= content_md.length) >= 0);
-  const newest = timeline.newest.value;
+  const [oldest, newest] = [timeline.oldest.value, timeline.newest.value];
   const items = fitting(heldMessages(timeline.messageIds().slice(-pageSize)).reverse()).reverse();
-  if (newest && !items.length) return undefined;
+  if (newest >= oldest && !items.length) return undefined;
   const quoted = items.map((message) => message.reply_to_message_id);
   const related = fitting(heldMessages([threads.get(threadId)?.parent_message_id, ...quoted]));
   const threadIds = [threadId, ...items.map(({ id }) => threadUnder.get(id))];
   return {
     items,
+    oldest,
     newest,
     related,
     threads: threadIds.flatMap((id) => threads.get(id) ?? []).filter(isReadable),
@@ -107,7 +110,9 @@ export function showView(view: OfflineView): void {
       page.threads.forEach(putThread);
       page.related.forEach(messages.put);
       // The page may be from another tab, and older than the read state.
-      timelines.open(threadId).restore(page.items, Math.max(page.newest, unread.states.peek(threadId)?.last_seq ?? 0));
+      timelines
+        .open(threadId)
+        .restore(page.items, page.oldest, Math.max(page.newest, unread.states.peek(threadId)?.last_seq ?? 0));
     }
   });
 }

@@ -89,7 +89,9 @@ async function giveWay(): Promise<void> {
 /** Starts with the offline copy, if there is one and the server has not answered. */
 async function startOffline(): Promise<void> {
   if (showsExpiredCopy()) location.reload();
-  else if (!started.peek() && (await showOfflineCopy())) await startOnce();
+  // Reading removes what has expired, also while a page stays open without a connection.
+  else if (started.peek()) void offlineCopy.read();
+  else if (await showOfflineCopy()) await startOnce();
 }
 
 let starting: Promise<unknown> | undefined;

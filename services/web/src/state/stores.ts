@@ -30,7 +30,12 @@ const myId = () => me().id;
 
 export const messages = createMessages({ api, myId });
 
-export const timelines = createTimelines({ api, messages, putThread });
+export const timelines = createTimelines({
+  api,
+  messages,
+  putThread,
+  lastSeqOf: (threadId): number => unread.states.peek(threadId)?.last_seq ?? 0,
+});
 
 export const unread = createUnread({
   api,

@@ -15,6 +15,8 @@ interface Dependencies {
   messages: Messages;
   /** Takes the threads that hang under the messages of a page. */
   putThread: (thread: Thread) => void;
+  /** How far a thread is known to go. A page without messages does not tell. */
+  lastSeqOf: (threadId: string) => number;
 }
 
 type Position = { before_seq?: number; after_seq?: number; around_seq?: number; limit?: number };
@@ -23,7 +25,9 @@ type Position = { before_seq?: number; after_seq?: number; around_seq?: number; 
 export class Timeline {
   /** Absent until the first page has loaded. In an empty thread `last` is below `first`. */
   readonly window = signal<{ first: number; last: number }>();
-  /** The highest `thread_seq` that is known to exist. */
+  /** No message before this `thread_seq` is kept any longer. It is above `newest` when none is left. */
+  readonly oldest = signal(1);
+  /** The highest `thread_seq` that is known to have been given. */
   readonly newest = signal(0);
   /** Whether the reader is at the end, so that new messages may push old ones out of the window. */
   following = true;
@@ -41,7 +45,7 @@ export class Timeline {
   }
 
   get hasOlder(): boolean {
-    return (this.window.value?.first ?? 1) > 1;
+    return (this.window.value?.first ?? 1) > this.oldest.value;
   }
 
   get hasNewer(): boolean {
@@ -87,11 +91,12 @@ export class Timeline {
   }
 
   /** Shows messages that were kept from an earlier page. */
-  restore(items: Message[], newest: number): void {
+  restore(items: Message[], oldest: number, newest: number): void {
     for (const message of items) {
       this.ids.set(message.thread_seq, message.id);
       this.dependencies.messages.put(message);
     }
+    this.oldest.value = oldest;
     this.newest.value = newest;
     this.show(items[0]?.thread_seq ?? 1, items.at(-1)?.thread_seq ?? 0);
   }
@@ -109,25 +114,44 @@ export class Timeline {
     });
   }
 
+  /** Lets go of the messages before `seq`, which the server no longer keeps. The others stay in their places. */
+  expire(seq: number): void {
+    if (seq <= this.oldest.peek()) return;
+    const shown = this.window.peek();
+    batch(() => {
+      this.oldest.value = seq;
+      this.newest.value = Math.max(this.newest.peek(), seq - 1);
+      if (shown) this.show(shown.first, shown.last);
+    });
+  }
+
   private async load(position: Position, place: (first: number, last: number) => void): Promise<void> {
-    const { api, messages, putThread } = this.dependencies;
+    const { api, messages, putThread, lastSeqOf } = this.dependencies;
+    const known = Math.max(this.newest.peek(), lastSeqOf(this.threadId));
     const params = { path: { thread_id: this.threadId }, query: { limit: pageSize, ...position } };
     await messages.journal.fetch(
       () => call(api.GET('/threads/{thread_id}/messages', { params })),
       (page) => {
+        const first = page.items[0]?.thread_seq;
+        if (first && !page.has_more_before) this.expire(first);
+        // Messages leave from the front, so if some that were there are missing, then so are all before them.
+        if (!first && (position.after_seq ?? 0) < known) this.expire(position.before_seq ?? known + 1);
         for (const message of page.items) {
+          if (message.thread_seq < this.oldest.peek()) continue;
           this.ids.set(message.thread_seq, message.id);
           messages.put({ my_reactions: [], ...message });
         }
         page.threads?.forEach(putThread);
         const last = page.items.at(-1)?.thread_seq ?? position.after_seq ?? 0;
         this.newest.value = Math.max(this.newest.peek(), last + Number(page.has_more_after));
-        place(page.items[0]?.thread_seq ?? 1, last);
+        place(first ?? 1, last);
       },
     );
   }
 
-  private show(first: number, last: number): void {
+  private show(from: number, to: number): void {
+    const first = Math.max(from, this.oldest.peek());
+    const last = Math.max(to, first - 1);
     for (const [seq, id] of this.ids) {
       if (seq >= first && seq <= last) continue;
       this.ids.delete(seq);

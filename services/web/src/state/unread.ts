@@ -143,15 +143,24 @@ export function createUnread({ api, signedOut, myId, storage, ...sources }: Depe
     }
   }
 
-  /** Takes messages of an open thread that are on the screen of an attentive window, or that need no reading. */
-  function see(threadId: string, seen: Message[]): void {
+  /** Asks for the counts again if they may include messages before `oldest`, which are no longer kept. */
+  async function messagesExpired(threadId: string, oldest: number): Promise<void> {
+    const held = states.peek(threadId);
+    if (held?.unread_count && held.last_read_seq < oldest - 1) await load(threadId);
+  }
+
+  /**
+   * Takes messages of an open thread that are on the screen of an attentive window, or that need no reading. Those
+   * before `oldest` are no longer kept, and so cannot be waited for.
+   */
+  function see(threadId: string, seen: Message[], oldest = 1): void {
     const held = states.peek(threadId);
     if (!held || keptUnread.peek(threadId)) return;
     const visit = visits.get(threadId) ?? { upTo: 0, ahead: new Map<number, Message>() };
     visits.set(threadId, visit);
     // A count that this page has lowered may have begun at the server's limit, and so does not prove that all is read.
     const allRead = !held.unread_count && !unreported.has(threadId);
-    visit.upTo = Math.max(visit.upTo, held.last_read_seq, allRead ? held.last_seq : 0);
+    visit.upTo = Math.max(visit.upTo, held.last_read_seq, oldest - 1, allRead ? held.last_seq : 0);
     for (const message of seen) if (message.thread_seq > visit.upTo) visit.ahead.set(message.thread_seq, message);
 
     const news: Message[] = [];
@@ -273,6 +282,7 @@ export function createUnread({ api, signedOut, myId, storage, ...sources }: Depe
     receive,
     countMessage,
     messageChanged,
+    messagesExpired,
     see,
     leave,
     markRead,

@@ -140,6 +140,7 @@ export interface FieldProps {
 interface InputProps extends FieldProps {
   type?: 'text' | 'password' | 'date' | 'time' | 'datetime-local' | 'lines';
   autocomplete?: string;
+  inputMode?: 'numeric';
   /** Stops a phone from capitalizing and correcting. */
   verbatim?: boolean;
 }
@@ -196,6 +197,7 @@ export function Field(props: InputProps) {
     required: !optional,
     ...useDescription(id, props),
     autocomplete,
+    inputMode: props.inputMode,
   };
   // Preact types the attributes of an input by its one `type`.
   const typed = { type } as { type: 'text' };
@@ -270,10 +272,23 @@ export function Checks({
   );
 }
 
-export function Check(props: { label: string; name: string; value?: string; hint?: string; initial?: boolean }) {
+export function Check(props: {
+  label: string;
+  name: string;
+  value?: string;
+  hint?: string;
+  initial?: boolean;
+  required?: boolean;
+}) {
   return (
     <label class="check">
-      <input type="checkbox" name={props.name} value={props.value ?? 'on'} defaultChecked={props.initial} />
+      <input
+        type="checkbox"
+        name={props.name}
+        value={props.value ?? 'on'}
+        defaultChecked={props.initial}
+        required={props.required}
+      />
       <span>
         {props.label}
         {props.hint && <small>{props.hint}</small>}

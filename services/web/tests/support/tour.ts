@@ -126,6 +126,15 @@ export async function tour(page: Page, scene: Scene, look: (name: string) => Pro
   await visit('channel-settings', channel.path, 'Read-only', ...tools, 'Channel settings');
   await visit('channel-agents', channel.path, 'Instructions', ...tools, 'Channel settings', 'Agents');
   await visit('channel-access', channel.path, 'Has a grant on Support', ...tools, 'Channel settings', 'Access');
+  await visit('channel-data', channel.path, 'A zip of all messages', ...tools, 'Channel settings', 'Data');
+  await button(page, 'Change').press('Enter');
+  await page.getByLabel('Keep messages').selectOption('days');
+  await page.getByLabel('Days', { exact: true }).fill('3650');
+  await settle('retention', 'you see how much');
+  await page.getByLabel('Days', { exact: true }).press('Enter');
+  await settle('confirm-retention', 'cannot be undone');
+  await page.keyboard.press('Escape');
+  await button(page, 'Cancel').press('Enter');
   await visit('chain', paths.chain, 'so far');
   await visit('diff-approval', paths.review, 'maxTries = 5', 'Deny with a reason');
   await button(page, 'Cancel').click();

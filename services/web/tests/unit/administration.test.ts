@@ -20,6 +20,19 @@ test.each<[string, string, AuditEntry['details'], string]>([
     { format: 'Slack', people: '3', channels: '1', messages: '20' },
     'An import from Slack ended, and has brought 3 people and apps, 1 channel, and 20 messages.',
   ],
+  [
+    'channel.updated',
+    'general',
+    { changed: '[retention_days]', retention_days: '30' },
+    'Robin changed the channel Support / #general: made it keep messages for 30 days.',
+  ],
+  [
+    'space.updated',
+    '',
+    { name: 'Support', retention_days: '0' },
+    'Robin changed the space Support: made it keep messages for good.',
+  ],
+  ['export.requested', 'sam', {}, 'Robin asked for an export of Sam.'],
   ['user.renamed', 'sam', { old_name: 'Sma', name: 'Sam' }, 'Robin renamed the person “Sma” to “Sam”.'],
   [
     'user.handle_changed',

@@ -37,7 +37,7 @@ async function openChannel() {
   channels.set('c', { id: 'c', kind: 'text', main_thread_id: 't' } as Channel);
   const messages = createMessages(server);
   const stores = { ...server, channels, messages, threads: new Table<Thread>(), putThread: vi.fn() };
-  const timelines = createTimelines(stores);
+  const timelines = createTimelines({ ...stores, lastSeqOf: () => 0 });
   const unread = createUnread({ ...stores, levelOf: () => 'mentions', mayBeInInbox: () => true, storage: new Map() });
   const view = { visibleThreads: signal(['t']), listsChanged: vi.fn() };
   const imports = createImports({ ...stores, ...view, timelines, unread });

@@ -29,6 +29,8 @@ function fakeBrowser() {
     record: undefined as CopyRecord<View> | undefined,
     state: 'working' as 'working' | 'full' | 'refused' | 'silent',
     writes: 0,
+    /** The text that has outlived its retention. */
+    expired: '',
     texts: () => browser.record?.copy?.view.conversations.flatMap(({ page }) => page ?? []) ?? [],
     openTab(client = 'this build') {
       const server = fakeServer();
@@ -36,7 +38,16 @@ function fakeBrowser() {
       const capture = vi.fn((_: Snapshot, withMessages: boolean) => ({
         conversations: [{ threadId: 't', page: withMessages ? texts.value : undefined }],
       }));
-      const copy = createOfflineCopy<View>({ api: server.api, live, disk, client, capture, complete });
+      const prune = (view: View) =>
+        view.conversations.some(({ page }) => page?.includes(browser.expired))
+          ? {
+              conversations: view.conversations.map((one) => ({
+                ...one,
+                page: one.page?.filter((text) => text !== browser.expired),
+              })),
+            }
+          : view;
+      const copy = createOfflineCopy<View>({ api: server.api, live, disk, client, capture, prune, complete });
       const cursor = { seq: 0, epoch: '' };
       /** Starts as a page does: first the snapshot, then the messages. */
       async function start(snapshot: Snapshot, held?: string[]) {
@@ -295,3 +306,17 @@ test.for(Array.from({ length: 40 }, (_, i) => i + 1))(
     expect(browser.texts()).toEqual(log.at(-1));
   },
 );
+
+test('a text that expires without a connection leaves the disk at the next look, and no tab writes it again', async () => {
+  const { browser, tab } = await withCopy();
+  const writes = browser.writes;
+  await tab.read();
+  expect(browser.writes).toBe(writes);
+  browser.expired = 'Secret';
+  expect((await browser.openTab().read())?.view.conversations[0]?.page).toEqual(['Hello']);
+  await settle();
+  expect(browser.texts()).toEqual(['Hello']);
+  tab.save();
+  await pass(restMs);
+  expect(browser.texts()).toEqual(['Hello']);
+});

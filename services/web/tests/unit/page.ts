@@ -25,7 +25,7 @@ export async function openPage({ browser = fakeBrowser(), snapshot = [] as Draft
   const server = fakeServer();
   const { database, close } = browser.openTab(server.signedOut);
   const messages = createMessages(server);
-  const timelines = createTimelines({ ...server, messages, putThread: vi.fn() });
+  const timelines = createTimelines({ ...server, messages, putThread: vi.fn(), lastSeqOf: () => 0 });
   const files = new Table<StoredFile>();
   /** What has become of each upload: the id of its file, or `refused`. */
   const uploads = new Table<string>();

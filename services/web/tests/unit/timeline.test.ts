@@ -9,7 +9,7 @@ const history = 'GET /threads/t/messages';
 async function openThread(length: number) {
   const server = fakeServer();
   const messages = createMessages(server);
-  const timelines = createTimelines({ ...server, messages, putThread: vi.fn() });
+  const timelines = createTimelines({ ...server, messages, putThread: vi.fn(), lastSeqOf: () => 0 });
   const timeline = timelines.open('t');
   void timeline.jump();
   await (await server.take(history)).answer(pageOf(Math.max(1, length - 49), length));
@@ -84,4 +84,49 @@ test('only the thirty threads that were opened last keep their messages', async 
   expect(messages.values()).toHaveLength(3);
   timelines.open('one more');
   expect([timelines.held('t'), messages.values()]).toEqual([undefined, []]);
+});
+
+test('paging upwards ends at the oldest message that is kept', async () => {
+  const { server, timeline } = await openThread(1000);
+  void timeline.loadOlder();
+  await (await server.take(history)).answer({ ...pageOf(940, 950, 1000), has_more_before: false });
+  expect([timeline.oldest.value, timeline.hasOlder]).toEqual([940, false]);
+});
+
+test('paging upwards ends when all before the window has gone unnoticed', async () => {
+  const { server, timeline } = await openThread(1000);
+  void timeline.loadOlder();
+  await (await server.take(history)).answer({ items: [], has_more_before: false, has_more_after: true });
+  expect([timeline.window.value, timeline.hasOlder]).toEqual([{ first: 951, last: 1000 }, false]);
+});
+
+test('expired messages leave the window, and a slow page does not bring them back', async () => {
+  const { server, messages, timeline } = await openThread(100);
+  void timeline.loadOlder();
+  const slow = await server.take(history);
+  timeline.expire(99);
+  await slow.answer(pageOf(1, 50, 100));
+  expect([timeline.messageIds(), timeline.hasOlder]).toEqual([['m99', 'm100'], false]);
+  expect(messages.values()).toHaveLength(2);
+});
+
+test('a window that has expired as a whole goes on with what is kept', async () => {
+  const { server, timeline } = await openThread(100);
+  timeline.following = false;
+  timeline.append(messageAt(300));
+  timeline.expire(290);
+  expect([timeline.messageIds(), timeline.hasNewer]).toEqual([[], true]);
+  void timeline.loadNewer();
+  expect((await server.take(history)).query.after_seq).toBe('289');
+});
+
+test('a thread of which nothing is left opens empty, and takes the next message', async () => {
+  const server = fakeServer();
+  const dependencies = { ...server, messages: createMessages(server), putThread: vi.fn(), lastSeqOf: () => 70 };
+  const timeline = createTimelines(dependencies).open('t');
+  void timeline.jump();
+  await (await server.take(history)).answer(pageOf(1, 0));
+  expect([timeline.oldest.value, timeline.hasOlder, timeline.hasNewer]).toEqual([71, false, false]);
+  timeline.append(messageAt(71));
+  expect(timeline.messageIds()).toEqual(['m71']);
 });

@@ -293,3 +293,18 @@ test('a trigger that was passed while it was quiet is read again once its run ha
   unread.see('t', [messageAt(2, { ...byAlex, automation })]);
   expect(shown()).toEqual([2, 0]);
 });
+
+test('reading goes on behind messages that are no longer kept', () => {
+  const { unread } = openPage({ state: stateOf(1, 12, { unread_count: 2 }) });
+  unread.see('t', pageOf(11, 12).items, 11);
+  expect(unread.states.peek('t')).toMatchObject({ last_read_seq: 12, unread_count: 0 });
+});
+
+test('expired messages cost a request only if unread ones were among them', async () => {
+  const { server, unread } = openPage({ state: stateOf(5, 12) });
+  await unread.messagesExpired('t', 6);
+  expect(await server.waiting()).toEqual([]);
+  void unread.messagesExpired('t', 11);
+  await (await server.take(load)).answer(stateOf(5, 12, { unread_count: 2 }));
+  expect(unread.states.peek('t')?.unread_count).toBe(2);
+});

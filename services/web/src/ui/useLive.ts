@@ -1,6 +1,6 @@
 import { useEffect, useRef } from 'preact/hooks';
 import { isTransient } from '../api/client';
-import { useFresh, type Loading } from '../ui/load';
+import { useFresh, type Loading } from './load';
 
 const refreshMs = 3000;
 
@@ -8,7 +8,7 @@ const refreshMs = 3000;
 const itemsPerRefresh = 100;
 
 /**
- * Loads a list again every few seconds while the page is visible, because no event tells of automations. When the
+ * Loads a list again every few seconds while the page is visible, for what no event tells of. When the
  * connection fails, it returns the last list together with the error.
  */
 export function useLive<T>(load: () => Promise<T[]>): Loading<T[]> {
