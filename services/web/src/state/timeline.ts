@@ -144,7 +144,7 @@ export class Timeline {
         page.threads?.forEach(putThread);
         const last = page.items.at(-1)?.thread_seq ?? position.after_seq ?? 0;
         this.newest.value = Math.max(this.newest.peek(), last + Number(page.has_more_after));
-        place(first ?? 1, last);
+        place(first ?? this.oldest.peek(), last);
       },
     );
   }
