@@ -15,21 +15,41 @@ import (
 type importCommand struct {
 	Slack   importSlackCommand   `cmd:"" help:"Import an export of Slack or slackdump. The server may be running."`
 	Discord importDiscordCommand `cmd:"" help:"Import the JSON of DiscordChatExporter. The server may be running."`
+	Bothy   importBothyCommand   `cmd:"" help:"Import the export of a channel of Bothy. The server may be running."`
 }
 
 // importFlags are the same for every format.
 type importFlags struct {
-	Space      string `required:"" placeholder:"NAME" help:"The space for the channels. It is created if there is none."`
-	Map        string `placeholder:"FILE" help:"A CSV file of source name and handle, which joins authors to people who are here."`
-	DryRun     bool   `help:"Print what would happen, and store nothing."`
-	FetchFiles bool   `help:"Download the files that the export only links to."`
-	Public     bool   `help:"Let everyone into the channels of Discord and the public ones of a Slack Grid. Without it they are private, since the export does not say who could read them."`
-	Report     string `placeholder:"FILE" help:"Write everything that is left out to this CSV file."`
+	Space  string `required:"" placeholder:"NAME" help:"The space for the channels. It is created if there is none."`
+	Map    string `placeholder:"FILE" help:"A CSV file of source name and handle, which joins authors to people who are here."`
+	DryRun bool   `help:"Print what would happen, and store nothing."`
+	Report string `placeholder:"FILE" help:"Write everything that is left out to this CSV file."`
+}
+
+// foreignFlags are for the exports of other programs.
+type foreignFlags struct {
+	importFlags
+	FetchFiles bool `help:"Download the files that the export only links to."`
+	Public     bool `help:"Let everyone into the channels of Discord and the public ones of a Slack Grid. Without it they are private, since the export does not say who could read them."`
+}
+
+func (f *foreignFlags) run(ctx context.Context, p *process, request importer.Request) error {
+	request.FetchFiles, request.Public = f.FetchFiles, f.Public
+	return f.importFlags.run(ctx, p, request)
+}
+
+type importBothyCommand struct {
+	File string `arg:"" help:"The zip file, or the folder into which it was unpacked."`
+	importFlags
+}
+
+func (c *importBothyCommand) Run(ctx context.Context, p *process) error {
+	return c.run(ctx, p, importer.Request{Format: importer.Bothy, Path: c.File})
 }
 
 type importSlackCommand struct {
 	File string `arg:"" help:"The zip file, or the folder into which it was unpacked."`
-	importFlags
+	foreignFlags
 }
 
 func (c *importSlackCommand) Run(ctx context.Context, p *process) error {
@@ -38,7 +58,7 @@ func (c *importSlackCommand) Run(ctx context.Context, p *process) error {
 
 type importDiscordCommand struct {
 	Path string `arg:"" help:"One JSON file, or a folder or zip file of them."`
-	importFlags
+	foreignFlags
 }
 
 func (c *importDiscordCommand) Run(ctx context.Context, p *process) error {
@@ -53,8 +73,7 @@ func (f *importFlags) run(ctx context.Context, p *process, request importer.Requ
 	if _, err := os.Stat(request.Path); err != nil {
 		return usagef("the export: %w", err)
 	}
-	request.Space, request.MapPath, request.DryRun, request.FetchFiles = f.Space, f.Map, f.DryRun, f.FetchFiles
-	request.Public = f.Public
+	request.Space, request.MapPath, request.DryRun = f.Space, f.Map, f.DryRun
 	if f.Report != "" {
 		omissions, createErr := createOmissionsFile(f.Report)
 		if createErr != nil {

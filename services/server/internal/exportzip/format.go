@@ -74,8 +74,10 @@ type Channel struct {
 // Thread is a main thread, a thread or a forum post.
 type Thread struct {
 	api.Thread
-	// Parent is the message of ParentMessageID, or nil if the export does not hold it. Only the HTML uses it.
+	// Parent is the message of ParentMessageID, or nil if the export does not hold it.
 	Parent *api.Message `json:"-"`
+	// ParentHeld says that it does. A thread that was moved has its parent in another channel. The writer sets it.
+	ParentHeld bool `json:"parent_held,omitzero"`
 }
 
 // Message is one message, or what is left of a deleted one.

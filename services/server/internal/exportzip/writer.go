@@ -87,6 +87,7 @@ func (w *Writer) Thread(thread Thread) error {
 	if thread.ChannelID != w.channel.ID {
 		return fmt.Errorf("thread %s does not follow its channel", thread.ID)
 	}
+	thread.ParentHeld = thread.Parent != nil
 	w.thread = thread
 	if err := w.meet(thread.CreatedBy); err != nil {
 		return err

@@ -23,6 +23,9 @@ type Importer interface {
 	ImportChannel(ctx context.Context, channel ImportedChannel) (Channel, error)
 	// ImportThreads adds threads to a channel whose main thread is locked. They count as locked, and have no events.
 	ImportThreads(ctx context.Context, channelID ids.ID, threads []ImportedThread) error
+	// ImportTags returns the ids of the tags of a forum by these names, and adds those that it lacks. They stay until
+	// the unit of work ends, in which it comes before the locks of threads.
+	ImportTags(ctx context.Context, channelID ids.ID, names []string) (map[string]ids.ID, error)
 	// NextImportedSeq is ThreadLocker.NextSeq for a message that was written at that time.
 	NextImportedSeq(ctx context.Context, thread *Thread, writtenAt time.Time) int64
 }
@@ -31,6 +34,7 @@ type Importer interface {
 type ImportedChannel struct {
 	SpaceID                     ids.ID
 	Kind                        api.ChannelKind
+	Posting                     api.Posting
 	Name, Topic                 string
 	Private, Archived, AutoJoin bool
 	MemberIDs                   []ids.ID
@@ -42,6 +46,9 @@ type ImportedChannel struct {
 type ImportedThread struct {
 	ID, Parent, Quoted ids.ID
 	Title, QuotedText  string
-	CreatedBy          ids.ID
-	CreatedAt          time.Time
+	Closed             bool
+	// TagIDs are a set of what ImportTags has returned.
+	TagIDs    []ids.ID
+	CreatedBy ids.ID
+	CreatedAt time.Time
 }

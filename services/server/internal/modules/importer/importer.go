@@ -17,6 +17,7 @@ type Format string
 const (
 	Slack   Format = "Slack"
 	Discord Format = "Discord"
+	Bothy   Format = "Bothy"
 )
 
 // Request says what to import.

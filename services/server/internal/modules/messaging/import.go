@@ -17,6 +17,8 @@ type Importer interface {
 	Import(ctx context.Context, channelID ids.ID, messages []Imported) error
 	// Emoji returns the spelling in which a reaction is stored, or "" if the text is no emoji.
 	Emoji(text string) string
+	// Remention gives each mention in a text the handle that rename returns for its own, or escapes it if that is "".
+	Remention(text string, rename func(handle string) string) string
 }
 
 // Location says where a message is.
@@ -30,7 +32,11 @@ type Imported struct {
 	// Key becomes the client_msg_id. It is no UUIDv7, so no client can send a message that has it.
 	Key, AuthorID, ReplyToID ids.ID
 	Text                     string
-	MentionIDs               []ids.ID
+	// SystemCode makes it a system line.
+	SystemCode string
+	// Revisions are its earlier texts from the oldest, which get new ids.
+	Revisions  []api.Revision
+	MentionIDs []ids.ID
 	// Reactions are distinct, and in the order in which they are shown.
 	Reactions           []ImportedReaction
 	Pinned, Deleted     bool

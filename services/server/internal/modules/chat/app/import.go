@@ -65,7 +65,7 @@ func (s *Service) ImportSpace(ctx context.Context, name string) (api.Space, erro
 func (s *Service) ImportChannel(ctx context.Context, c chat.ImportedChannel) (chat.Channel, error) {
 	p := sqlcgen.CreateChannelParams{
 		ID: ids.New(), SpaceID: c.SpaceID, Kind: c.Kind, Name: c.Name, NameKey: input.NameKey(c.Name), Topic: c.Topic,
-		Private: c.Private, Archived: c.Archived, AutoJoin: c.AutoJoin, CreatedAt: c.CreatedAt,
+		Private: c.Private, Archived: c.Archived, AutoJoin: c.AutoJoin, Posting: c.Posting, CreatedAt: c.CreatedAt,
 	}
 	if c.Kind == api.ChannelKindDm {
 		p.MemberIDs = ids.Set(c.MemberIDs)
@@ -90,12 +90,19 @@ func (s *Service) ImportThreads(ctx context.Context, channelID ids.ID, threads [
 		return err
 	}
 	p := sqlcgen.ImportThreadsParams{ChannelID: channelID, OperatorAgentID: channel.Operator}
+	var tagged sqlcgen.TagImportedThreadsParams
 	for _, t := range threads {
 		row := sqlcgen.Thread{
 			FirstSeq: 1,
 			ID:       t.ID, ChannelID: channelID, Kind: api.ThreadKindThread, State: api.ThreadStateOpen,
-			Title: t.Title, TitleSource: api.TitleSourceUser, ParentMessageID: t.Parent, TagIDs: []ids.ID{},
+			Title: t.Title, TitleSource: api.TitleSourceUser, ParentMessageID: t.Parent, TagIDs: append([]ids.ID{}, t.TagIDs...),
 			OperatorAgentID: channel.Operator, CreatedBy: t.CreatedBy, Version: 1, CreatedAt: t.CreatedAt,
+		}
+		if t.Closed {
+			row.State = api.ThreadStateClosed
+		}
+		for _, tagID := range t.TagIDs {
+			tagged.ThreadIDs, tagged.TagIDs = append(tagged.ThreadIDs, t.ID), append(tagged.TagIDs, tagID)
 		}
 		if t.Title == "" {
 			row.TitleSource, row.TitleMessageID = api.TitleSourceDerived, t.Quoted
@@ -103,6 +110,7 @@ func (s *Service) ImportThreads(ctx context.Context, channelID ids.ID, threads [
 		}
 		s.locksOf(ctx).threads[row.ID] = new(threadView(row))
 		p.IDs = append(p.IDs, row.ID)
+		p.States = append(p.States, string(row.State))
 		p.Titles = append(p.Titles, row.Title)
 		p.TitleSources = append(p.TitleSources, string(row.TitleSource))
 		p.QuotedIDs = append(p.QuotedIDs, row.TitleMessageID)
@@ -110,7 +118,27 @@ func (s *Service) ImportThreads(ctx context.Context, channelID ids.ID, threads [
 		p.AuthorIDs = append(p.AuthorIDs, row.CreatedBy)
 		p.Times = append(p.Times, row.CreatedAt)
 	}
-	return s.deferred.ImportThreads(ctx, p)
+	if err := s.deferred.ImportThreads(ctx, p); err != nil || len(tagged.TagIDs) == 0 {
+		return err
+	}
+	return s.deferred.TagImportedThreads(ctx, tagged)
+}
+
+// ImportTags implements chat.Importer.
+func (s *Service) ImportTags(ctx context.Context, channelID ids.ID, names []string) (map[string]ids.ID, error) {
+	tagIDs := map[string]ids.ID{}
+	for _, name := range names {
+		p := sqlcgen.ImportTagParams{ID: ids.New(), ChannelID: channelID, Name: name, NameKey: input.NameKey(name)}
+		row, err := s.queries.ImportTag(ctx, p)
+		if err == nil && row.ID == p.ID {
+			err = s.announceTag(ctx, api.EventTypeChannelTagCreated, row)
+		}
+		if err != nil {
+			return nil, err
+		}
+		tagIDs[name] = row.ID
+	}
+	return tagIDs, nil
 }
 
 // importedInto are the threads of one unit of work that NextImportedSeq has advanced.

@@ -111,10 +111,18 @@ func (s *Service) changeTag(
 		} else if err != nil {
 			return none, errs.OrMissing(err)
 		}
-		return tagView(row), s.Events.Append(ctx, eventlog.Event{
-			Type: eventType, Scope: channel.Scope(ids.None), Resource: api.EventResource{Kind: "tag", ID: row.ID},
-			Receive: authorize.ChannelRead, Payload: api.TagPayload{Tag: tagView(row)},
-		})
+		return tagView(row), s.announceTag(ctx, eventType, row)
+	})
+}
+
+func (s *Service) announceTag(ctx context.Context, eventType api.EventType, row sqlcgen.ForumTag) error {
+	channel, err := s.Channel(ctx, row.ChannelID)
+	if err != nil {
+		return err
+	}
+	return s.Events.Append(ctx, eventlog.Event{
+		Type: eventType, Scope: channel.Scope(ids.None), Resource: api.EventResource{Kind: "tag", ID: row.ID},
+		Receive: authorize.ChannelRead, Payload: api.TagPayload{Tag: tagView(row)},
 	})
 }
 

@@ -33,10 +33,16 @@ type batch struct {
 	messages []messaging.Imported
 	threads  []chat.ImportedThread
 	posts    map[ids.ID]ids.ID
-	outcome  outcome
+	// tagIDs has the tags that the entries name.
+	tagIDs  map[string]ids.ID
+	outcome outcome
 }
 
 func (b *batch) write(ctx context.Context, entries []*entry) error {
+	// Whoever deletes a tag locks it before its posts.
+	if err := b.lockTags(ctx, entries); err != nil {
+		return err
+	}
 	lock := b.lockThreads
 	if b.channel.Kind == api.ChannelKindForum {
 		lock = b.lockPosts
@@ -78,6 +84,11 @@ func (b *batch) lockThreads(ctx context.Context, entries []*entry) (err error) {
 			parentIDs, threadIDs = append(parentIDs, parent.ID), append(threadIDs, parent.ThreadID)
 		}
 	}
+	described, err := b.lookUp(ctx, describedKeys(entries))
+	if err != nil {
+		return err
+	}
+	threadIDs = slices.AppendSeq(threadIDs, maps.Values(described))
 	// Until the main thread is locked, someone can open another thread. So the second look is the one that counts.
 	parentIDs, threadIDs = ids.Set(parentIDs), append(threadIDs, b.channel.MainThreadID)
 	for range 2 {
@@ -90,6 +101,7 @@ func (b *batch) lockThreads(ctx context.Context, entries []*entry) (err error) {
 			return err
 		}
 	}
+	maps.Copy(b.threadOf, described)
 	parentIDs = slices.DeleteFunc(parentIDs, func(id ids.ID) bool { return b.threadOf[id] != ids.None })
 	if len(parentIDs) == 0 {
 		return nil
@@ -101,8 +113,11 @@ func (b *batch) lockThreads(ctx context.Context, entries []*entry) (err error) {
 	return err
 }
 
-// postKey is the key of the forum post that e is in. A message outside any is a post of its own.
+// postKey is the key of the post or the described thread that e is in. A message outside any is a post of its own.
 func (e *entry) postKey() ids.ID {
+	if e.source.In != nil {
+		return e.keyOf(e.source.In.Key, "post")
+	}
 	if e.source.Thread == "" {
 		return e.keyOf(e.source.Key, "post")
 	}
@@ -127,7 +142,7 @@ func (b *batch) place(e *entry) {
 	m := e.Imported
 	m.ID = ids.New()
 	switch {
-	case b.channel.Kind == api.ChannelKindForum:
+	case b.channel.Kind == api.ChannelKindForum, e.source.In != nil && !e.isReply():
 		m.ThreadID = b.postFor(e, m)
 	case e.isReply():
 		m.ThreadID = b.threadFor(e)
@@ -167,6 +182,9 @@ func (b *batch) postFor(e *entry, m messaging.Imported) ids.ID {
 
 // threadFor returns the thread of a reply, and opens it if there is none.
 func (b *batch) threadFor(e *entry) ids.ID {
+	if e.source.In != nil && b.threadOf[e.postKey()] != ids.None {
+		return b.threadOf[e.postKey()]
+	}
 	parent, found := b.parentOf(e)
 	if !found {
 		parent = messaging.Location{ID: ids.New(), ThreadID: b.channel.MainThreadID}
@@ -192,6 +210,9 @@ func (b *batch) open(e *entry, thread chat.ImportedThread) ids.ID {
 	thread.ID, thread.CreatedAt = ids.New(), e.CreatedAt
 	if e.source.ThreadTitle != "" {
 		thread.Title = domain.Label(e.source.ThreadTitle, domain.MaxTitleChars)
+	}
+	if e.source.In != nil {
+		b.describe(&thread, e)
 	}
 	b.threads = append(b.threads, thread)
 	return thread.ID

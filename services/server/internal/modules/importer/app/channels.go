@@ -81,6 +81,9 @@ func (j *job) prepareChannel(ctx context.Context, t *target) error {
 				return err
 			}
 			t.channel = channel.Channel
+			if _, err := j.Places.ImportTags(ctx, t.channel.ID, tagNames(source.Tags)); err != nil {
+				return err
+			}
 		}
 		made := map[ids.ID]ids.ID{}
 		if !t.known {

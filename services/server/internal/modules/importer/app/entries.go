@@ -29,7 +29,9 @@ type entry struct {
 	source sourced
 	// continues says that an earlier entry holds the beginning of the source.
 	continues bool
-	files     []*domain.File
+	// openerID is the creator of source.In.
+	openerID ids.ID
+	files    []*domain.File
 	// omissions are reported if the entry is new.
 	omissions []importer.Omission
 }
@@ -56,8 +58,9 @@ func (j *job) entriesOf(ctx context.Context, m sourced) ([]*entry, error) {
 	if m.Deleted {
 		text, m.Message = "", &domain.Message{
 			Key: m.Key, Author: m.Author, Time: m.Time, Thread: m.Thread, Deleted: true, Place: m.Place,
+			ThreadTitle: m.ThreadTitle, In: m.In,
 		}
-	} else if strings.TrimSpace(text) == "" && len(m.Files) == 0 {
+	} else if strings.TrimSpace(text) == "" && len(m.Files) == 0 && m.SystemCode == "" {
 		j.tally.leaveOut("messages that show nothing", m.Place, "")
 		return nil, nil
 	}
@@ -65,10 +68,17 @@ func (j *job) entriesOf(ctx context.Context, m sourced) ([]*entry, error) {
 	if err != nil {
 		return nil, err
 	}
+	opener := author
+	if m.In != nil && m.In.Creator != nil {
+		if opener, err = j.principalOf(ctx, m.In.Creator); err != nil {
+			return nil, err
+		}
+	}
 	var entries []*entry
 	add := func(text string) {
-		e := &entry{source: m, continues: len(entries) > 0, Imported: messaging.Imported{
+		e := &entry{source: m, continues: len(entries) > 0, openerID: opener.ID, Imported: messaging.Imported{
 			AuthorID: author.ID, Text: text, Deleted: m.Deleted, CreatedAt: m.Time, EditedAt: m.EditedAt,
+			SystemCode: m.SystemCode,
 		}}
 		part := ""
 		if e.continues {
@@ -93,6 +103,12 @@ func (j *job) entriesOf(ctx context.Context, m sourced) ([]*entry, error) {
 		e.files, e.Text = files, domain.WithFileLines(e.Text, domain.FileLines(files))
 	}
 	entries[0].Pinned, entries[0].MentionIDs = m.Pinned, j.mentionIDs(m.Mentioned)
+	for _, revision := range m.Revisions {
+		if isPossible(revision.CreatedAt) && isPossible(revision.ReplacedAt) {
+			revision.ContentMd = domain.Storable(revision.ContentMd)
+			entries[0].Revisions = append(entries[0].Revisions, revision)
+		}
+	}
 	return entries, j.addReactions(ctx, entries[0])
 }
 

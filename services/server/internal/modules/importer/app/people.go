@@ -46,6 +46,9 @@ func (j *job) addPeople(ctx context.Context) error {
 	if err := j.joinPeople(ctx, listed, joined); err != nil {
 		return err
 	}
+	if err := j.recognizePeople(ctx, listed); err != nil {
+		return err
+	}
 	if err := j.noteNamesakes(ctx, listed); err != nil {
 		return err
 	}
@@ -155,6 +158,22 @@ func (j *job) joinPeople(ctx context.Context, listed []*domain.Person, joined ma
 		return nil
 	}
 	return j.DB.Run(ctx, func(ctx context.Context) error { return j.remember(ctx, made) })
+}
+
+// recognizePeople finds those who are here under their own id, because the export comes from this instance.
+func (j *job) recognizePeople(ctx context.Context, listed []*domain.Person) error {
+	keys := map[ids.ID]string{}
+	for _, person := range j.unmet(listed) {
+		if person.PrincipalID != ids.None {
+			keys[person.PrincipalID] = person.Key
+		}
+	}
+	members, err := j.People.ByIDs(ctx, slices.Collect(maps.Keys(keys)))
+	for _, member := range members {
+		j.people.byKey[keys[member.ID]] = member.Principal
+	}
+	j.tally.count(func(r *importer.Report) { r.People.Already += int64(len(members)) })
+	return err
 }
 
 // noteNamesakes points to those who are probably here already. Equal names never join two people, since whoever

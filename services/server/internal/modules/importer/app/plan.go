@@ -146,6 +146,9 @@ func (p *planner) describe(ctx context.Context, source *domain.Channel) (t *targ
 		AutoJoin:  source.General || source.Private || len(source.Members) == 0,
 		CreatedBy: cmp.Or(t.creator.ID, p.oldest), CreatedAt: source.CreatedAt,
 	}
+	if source.ManagersPost {
+		t.wanted.Posting = api.PostingManagers
+	}
 	if source.Kind == domain.Forum {
 		t.wanted.Kind = api.ChannelKindForum
 	}
@@ -176,6 +179,10 @@ func (p *planner) addConversation(ctx context.Context, t *target) error {
 		t.channel = channel.Channel
 	} else if !errs.Is(err, errs.NotFound) {
 		return err
+	}
+	if t.channel.ID.String() == source.Key {
+		p.tally.leaveOut("direct conversations that were exported from here", source.Place, source.Name)
+		return nil
 	}
 	p.conversations[fmt.Sprint(memberIDs)], p.targets = t, append(p.targets, t)
 	return nil
@@ -238,7 +245,7 @@ func (p *planner) addNew(ctx context.Context, t *target) error {
 // and show the history to nobody whom the new one would not.
 func (p *planner) canAdopt(ctx context.Context, here api.Channel, t *target) (bool, error) {
 	if here.Kind != api.ChannelKindText || t.wanted.Kind != here.Kind || here.Private || t.wanted.Private ||
-		here.Archived || t.wanted.Archived || here.HasGuests {
+		t.wanted.Posting == api.PostingManagers || here.Archived || t.wanted.Archived || here.HasGuests {
 		return false, nil
 	}
 	if imported, err := p.queries.IsTarget(ctx, here.ID); err != nil || imported {

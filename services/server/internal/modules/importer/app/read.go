@@ -50,9 +50,10 @@ type sourced struct {
 // messagesOf yields the messages of all sources of a target, merged by time.
 func (j *job) messagesOf(t *target) iter.Seq2[sourced, error] {
 	reading := domain.Reading{
-		Handle:   func(key string) string { return j.people.listed[key].Handle },
-		LeaveOut: j.tally.leaveOut,
-		Advance:  func(bytes int64) { j.tally.advance(func(p *importer.Progress) { p.Done += bytes }) },
+		Handle:    func(key string) string { return j.people.listed[key].Handle },
+		Remention: j.NewMessages.Remention,
+		LeaveOut:  j.tally.leaveOut,
+		Advance:   func(bytes int64) { j.tally.advance(func(p *importer.Progress) { p.Done += bytes }) },
 	}
 	type stream struct {
 		head sourced

@@ -22,7 +22,7 @@ func (r *rehearsal) count(ctx context.Context, _ *target, entries []*entry) erro
 	}
 	var o outcome
 	for _, e := range entries {
-		if key := e.keyOf(e.source.Thread, ""); e.source.Thread != "" && !r.threads[key] {
+		if key := e.postKey(); (e.source.Thread != "" || e.source.In != nil) && !r.threads[key] {
 			r.threads[key] = true
 			if _, found := stored[e.Key]; !found {
 				o.threads++

@@ -8,6 +8,9 @@ import (
 	"io"
 	"iter"
 	"time"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/ids"
 )
 
 // Export is an opened export. Its memory may grow with its people, channels and files, but not with its messages.
@@ -35,8 +38,11 @@ type LeaveOut func(cause, place, detail string)
 // Reading is what an Export gets for reading a channel.
 type Reading struct {
 	// Handle returns the handle here of one of Export.People, by their key, or "" for any other key.
-	Handle   func(personKey string) string
-	LeaveOut LeaveOut
+	Handle func(personKey string) string
+	// Remention returns Markdown of Bothy in which each mention has the handle that rename gives for its own, which is
+	// in lower case. One for which that is "" is escaped.
+	Remention func(text string, rename func(handle string) string) string
+	LeaveOut  LeaveOut
 	// Advance reports that so many more bytes have been read.
 	Advance func(bytes int64)
 }
@@ -49,6 +55,8 @@ type Person struct {
 	SourceID, Name, DisplayName, Email string
 	// Bot makes an app instead of a person.
 	Bot, Guest, Deactivated bool
+	// PrincipalID is set in an export of Bothy. A principal here that has this id is the same one.
+	PrincipalID ids.ID
 }
 
 // ChannelKind says how a channel holds its messages.
@@ -76,6 +84,10 @@ type Channel struct {
 	Archived       bool
 	// General marks the channel that everybody is in.
 	General bool
+	// ManagersPost makes it a channel for announcements.
+	ManagersPost bool
+	// Tags are those that a forum offers.
+	Tags    []string
 	Members []*Person
 	// Creator and CreatedAt may be zero.
 	Creator   *Person
@@ -98,6 +110,12 @@ type Message struct {
 	// Thread is "" outside threads. Otherwise it is the key of the parent, which the export may lack, or in a forum any
 	// key of the post. ThreadTitle may be "".
 	Thread, ThreadTitle string
+	// In is set if the export describes the thread. Thread is then "" for one that hangs under no message.
+	In *Thread
+	// SystemCode is set for a line that a Bothy has written, which has no content.
+	SystemCode string
+	// Revisions are the earlier texts, from the oldest.
+	Revisions []api.Revision
 	// Quoted is the key of an earlier message of the same thread that this one answers, or "".
 	Quoted string
 	Pinned bool
@@ -109,6 +127,15 @@ type Message struct {
 	Files     []*File
 	// Place is the file of the export and the position in it.
 	Place string
+}
+
+// Thread is what an export says of a thread besides its title. It counts when the thread first arrives.
+type Thread struct {
+	Key       string
+	Closed    bool
+	Tags      []string
+	Creator   *Person
+	CreatedAt time.Time
 }
 
 // Reaction is one person's emoji on a message.
@@ -125,8 +152,8 @@ type File struct {
 	// Size and MediaType are what the export says, and may be zero.
 	Size      int64
 	MediaType string
-	// Path is set if the export has the bytes.
-	Path string
+	// Path is set if the export has the bytes, and Sha256 if it also says what they must be.
+	Path, Sha256 string
 	// URL is where they can be downloaded, or "". It may hold a secret, and must never be stored or shown.
 	URL string
 	// Gone says why the source had no bytes either, as a cause for LeaveOut, or is "".

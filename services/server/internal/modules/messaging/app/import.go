@@ -48,6 +48,11 @@ func (Importer) Emoji(text string) string {
 	return ""
 }
 
+// Remention implements messaging.Importer.
+func (Importer) Remention(text string, rename func(string) string) string {
+	return domain.Remention(text, rename)
+}
+
 // Import implements messaging.Importer.
 func (s Importer) Import(ctx context.Context, channelID ids.ID, imported []messaging.Imported) error {
 	if len(imported) == 0 {
@@ -60,6 +65,7 @@ func (s Importer) Import(ctx context.Context, channelID ids.ID, imported []messa
 	if err := cmp.Or(
 		s.insertImported(ctx, channelID, messages),
 		s.insertReactions(ctx, imported),
+		s.insertRevisions(ctx, imported),
 	); err != nil {
 		return err
 	}
@@ -106,7 +112,7 @@ func (s Importer) numberImported(ctx context.Context, imported []messaging.Impor
 			begun[thread.ID] = true
 			if goesBack, err := s.endsAfter(ctx, thread, m.CreatedAt); err != nil {
 				return nil, err
-			} else if goesBack {
+			} else if goesBack && m.SystemCode != earlierHistory {
 				add(api.Message{
 					ID: ids.New(), ClientMsgID: ids.New(), Author: author, Kind: api.MessageKindSystem,
 					SystemCode: earlierHistory, CreatedAt: m.CreatedAt,
@@ -117,6 +123,9 @@ func (s Importer) numberImported(ctx context.Context, imported []messaging.Impor
 			ID: m.ID, ClientMsgID: m.Key, Author: author, Kind: api.MessageKindText, ContentMd: m.Text,
 			MentionIDs: m.MentionIDs, ReplyToMessageID: m.ReplyToID, Pinned: m.Pinned,
 			CreatedAt: m.CreatedAt, EditedAt: m.EditedAt,
+		}
+		if m.SystemCode != "" {
+			message.Kind, message.SystemCode = api.MessageKindSystem, m.SystemCode
 		}
 		if m.Deleted {
 			message.DeletedAt = m.CreatedAt
@@ -179,4 +188,21 @@ func (s Importer) insertReactions(ctx context.Context, messages []messaging.Impo
 		return nil
 	}
 	return s.deferred.ImportReactions(ctx, p)
+}
+
+func (s Importer) insertRevisions(ctx context.Context, messages []messaging.Imported) error {
+	var p sqlcgen.ImportRevisionsParams
+	for _, m := range messages {
+		for _, revision := range m.Revisions {
+			p.IDs = append(p.IDs, ids.New())
+			p.MessageIDs = append(p.MessageIDs, m.ID)
+			p.Contents = append(p.Contents, revision.ContentMd)
+			p.Times = append(p.Times, revision.CreatedAt)
+			p.EndTimes = append(p.EndTimes, revision.ReplacedAt)
+		}
+	}
+	if len(p.IDs) == 0 {
+		return nil
+	}
+	return s.deferred.ImportRevisions(ctx, p)
 }

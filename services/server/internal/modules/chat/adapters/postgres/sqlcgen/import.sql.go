@@ -36,16 +36,47 @@ func (q *Queries) AdvanceImportedThreads(ctx context.Context, arg AdvanceImporte
 	return err
 }
 
+const importTag = `-- name: ImportTag :one
+INSERT INTO forum_tags (id, channel_id, name, name_key) VALUES ($1, $2, $3, $4)
+ON CONFLICT (channel_id, name_key) DO UPDATE SET name = forum_tags.name RETURNING id, channel_id, name, name_key
+`
+
+type ImportTagParams struct {
+	ID        uuid.UUID
+	ChannelID uuid.UUID
+	Name      string
+	NameKey   string
+}
+
+// The update changes nothing. It locks and returns a tag that is there.
+func (q *Queries) ImportTag(ctx context.Context, arg ImportTagParams) (ForumTag, error) {
+	row := q.db.QueryRow(ctx, importTag,
+		arg.ID,
+		arg.ChannelID,
+		arg.Name,
+		arg.NameKey,
+	)
+	var i ForumTag
+	err := row.Scan(
+		&i.ID,
+		&i.ChannelID,
+		&i.Name,
+		&i.NameKey,
+	)
+	return i, err
+}
+
 const importThreads = `-- name: ImportThreads :exec
-INSERT INTO threads (id, channel_id, kind, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, created_by, created_at)
-SELECT unnest($1::uuid[]), $2::uuid, 'thread', unnest($3::text[]),
-    unnest($4::text[]), unnest($5::uuid[]), unnest($6::uuid[]), '{}',
-    $7::uuid, unnest($8::uuid[]), unnest($9::timestamptz[])
+INSERT INTO threads (id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, created_by, created_at)
+SELECT unnest($1::uuid[]), $2::uuid, 'thread', unnest($3::text[]), unnest($4::text[]),
+    unnest($5::text[]), unnest($6::uuid[]), unnest($7::uuid[]), '{}',
+    $8::uuid, unnest($9::uuid[]), unnest($10::timestamptz[])
 `
 
 type ImportThreadsParams struct {
 	IDs             []uuid.UUID
 	ChannelID       uuid.UUID
+	States          []string
 	Titles          []string
 	TitleSources    []string
 	QuotedIDs       []uuid.UUID
@@ -59,6 +90,7 @@ func (q *Queries) ImportThreads(ctx context.Context, arg ImportThreadsParams) er
 	_, err := q.db.Exec(ctx, importThreads,
 		arg.IDs,
 		arg.ChannelID,
+		arg.States,
 		arg.Titles,
 		arg.TitleSources,
 		arg.QuotedIDs,
@@ -67,5 +99,24 @@ func (q *Queries) ImportThreads(ctx context.Context, arg ImportThreadsParams) er
 		arg.AuthorIDs,
 		arg.Times,
 	)
+	return err
+}
+
+const tagImportedThreads = `-- name: TagImportedThreads :exec
+WITH tagged AS (
+    INSERT INTO thread_tags (thread_id, tag_id)
+    SELECT unnest($1::uuid[]), unnest($2::uuid[]) RETURNING thread_id, tag_id
+)
+UPDATE threads SET tag_ids = (SELECT array_agg(tag_id ORDER BY tag_id) FROM tagged WHERE thread_id = threads.id)
+WHERE id = ANY($1::uuid[])
+`
+
+type TagImportedThreadsParams struct {
+	ThreadIDs []uuid.UUID
+	TagIDs    []uuid.UUID
+}
+
+func (q *Queries) TagImportedThreads(ctx context.Context, arg TagImportedThreadsParams) error {
+	_, err := q.db.Exec(ctx, tagImportedThreads, arg.ThreadIDs, arg.TagIDs)
 	return err
 }

@@ -16,3 +16,8 @@ SELECT unnest(sqlc.arg(ids)::uuid[]), unnest(sqlc.arg(thread_ids)::uuid[]), sqlc
 INSERT INTO reactions (message_id, emoji, principal_id, created_at)
 SELECT unnest(sqlc.arg(message_ids)::uuid[]), unnest(sqlc.arg(emoji)::text[]), unnest(sqlc.arg(principal_ids)::uuid[]),
     unnest(sqlc.arg(times)::timestamptz[]);
+
+-- name: ImportRevisions :exec
+INSERT INTO message_revisions (id, message_id, content_md, created_at, replaced_at)
+SELECT unnest(sqlc.arg(ids)::uuid[]), unnest(sqlc.arg(message_ids)::uuid[]), unnest(sqlc.arg(contents)::text[]),
+    unnest(sqlc.arg(times)::timestamptz[]), unnest(sqlc.arg(end_times)::timestamptz[]);

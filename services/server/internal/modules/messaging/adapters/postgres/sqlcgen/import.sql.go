@@ -81,6 +81,31 @@ func (q *Queries) ImportReactions(ctx context.Context, arg ImportReactionsParams
 	return err
 }
 
+const importRevisions = `-- name: ImportRevisions :exec
+INSERT INTO message_revisions (id, message_id, content_md, created_at, replaced_at)
+SELECT unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::text[]),
+    unnest($4::timestamptz[]), unnest($5::timestamptz[])
+`
+
+type ImportRevisionsParams struct {
+	IDs        []uuid.UUID
+	MessageIDs []uuid.UUID
+	Contents   []string
+	Times      []time.Time
+	EndTimes   []time.Time
+}
+
+func (q *Queries) ImportRevisions(ctx context.Context, arg ImportRevisionsParams) error {
+	_, err := q.db.Exec(ctx, importRevisions,
+		arg.IDs,
+		arg.MessageIDs,
+		arg.Contents,
+		arg.Times,
+		arg.EndTimes,
+	)
+	return err
+}
+
 const importedMessages = `-- name: ImportedMessages :many
 SELECT id, thread_id, client_msg_id FROM messages WHERE client_msg_id = ANY($1::uuid[])
 `
