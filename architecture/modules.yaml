@@ -118,6 +118,7 @@ modules:
     imports: [identity, authz, chat, inbox, files, messaging]
     tables:
       import_keys: neither
+      removed_imports: neither
   lifecycle:
     imports: [identity, chat, files, messaging]
     tables:

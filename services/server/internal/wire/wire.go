@@ -231,7 +231,9 @@ func New(ctx context.Context, o Options) (*App, error) {
 	search := searchapp.New(s, cfg.File, searchapp.Ports{
 		People: people, Channels: chat, Threads: chat, Messages: messages, Texts: files.Texts,
 	})
-	importConfig := importerapp.Config{Import: cfg.Import, Message: cfg.Message, File: cfg.File, Outbound: cfg.Outbound}
+	importConfig := importerapp.Config{
+		Import: cfg.Import, Message: cfg.Message, File: cfg.File, Outbound: cfg.Outbound, Retention: cfg.Retention,
+	}
 	imports := importerapp.New(s, importConfig, importerapp.Ports{
 		People: people, NewPeople: principals, Grants: grants, Channels: chat, Places: chat, Threads: chat,
 		ThreadLocker: chat, Memberships: preferences, Messages: messages,
@@ -239,7 +241,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 	}, o.Pool)
 	exports := lifecycleapp.NewExports(s, cfg.Export, lifecycleapp.ExportPorts{People: people})
 	retention := lifecycleapp.NewRetention(s, cfg.Retention, lifecycleapp.RetentionPorts{
-		Channels: chat, Periods: chat, Messages: messagingapp.Eraser{Service: messages},
+		Channels: chat, Periods: chat, Messages: messagingapp.Eraser{Service: messages}, Runs: runs, AuditLog: audit,
 	})
 	erasures := lifecycleapp.NewErasures(s, lifecycleapp.ErasurePorts{
 		People: people, Principals: principals, Messages: messages, Files: files.Counter,
@@ -283,6 +285,10 @@ func New(ctx context.Context, o Options) (*App, error) {
 	})
 	txn.Subscribe(db, "search.OnDelete", search.OnDelete)
 	txn.Subscribe(db, "runs.OnDelete", runs.OnDelete)
+	txn.Subscribe(db, "automations.OnDelete", hooks.OnDelete)
+	txn.Subscribe(db, "importer.OnDelete", imports.OnDelete)
+	txn.Subscribe(db, "inbox.OnDelete", inbox.OnDelete)
+	txn.Subscribe(db, "inbox.OnRunsRemoved", inbox.OnRunsRemoved)
 	txn.Subscribe(db, "messaging.OnThreadMoved", messages.OnThreadMoved)
 	txn.Subscribe(db, "search.OnThreadMoved", search.OnThreadMoved)
 	txn.Subscribe(db, "files.OnThreadMoved", files.OnThreadMoved)

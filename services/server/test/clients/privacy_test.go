@@ -199,6 +199,22 @@ func TestACPForgetsASessionThatKnowsADeletedMessage(t *testing.T) {
 	assert.NotEqual(t, third.SessionID, fourth.SessionID, "its own reply counts too")
 }
 
+func TestACPForgetsASessionThatKnowsAnExpiredMessage(t *testing.T) {
+	s := newStage(t)
+	s.ACP(t.TempDir(), "resume")
+	old := s.Alex.Say(s.Main, "canary")
+	s.Exec("UPDATE messages SET created_at = created_at - interval '40 days' WHERE id = $1", old.ID)
+	run := s.Mention("inspect")
+	first := s.inspected(run)
+
+	s.Owner.Patch(map[string]int{"retention_days": 30}, "/channels/%s", s.Allgemein.ID).OK()
+	s.RunPeriodic("lifecycle.retention")
+	second := s.inspected(s.Continue(run, "inspect"))
+
+	assert.NotEqual(t, first.SessionID, second.SessionID)
+	assert.Equal(t, second.SessionID, s.inspected(s.Continue(run, "inspect")).SessionID)
+}
+
 func TestACPForgetsASessionThatCouldReadMoreThanThisRun(t *testing.T) {
 	s := newStage(t)
 	s.Grant(s.Lotse, s.Eskalation, api.LevelWrite)

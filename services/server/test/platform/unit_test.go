@@ -106,8 +106,11 @@ func TestSubscribersRunInLockOrder(t *testing.T) {
 		"authorize.RightsChanged": {
 			"authz.OnRightsChanged", "chat.OnRightsChanged", "automations.OnRightsChanged", "runs.OnRightsChanged",
 		},
-		"messaging.MessagePosted":    {"runs.OnMessagePosted"},
-		"lifecycle.Delete":           {"search.OnDelete", "runs.OnDelete"},
+		"messaging.MessagePosted": {"runs.OnMessagePosted"},
+		"lifecycle.Delete": {
+			"search.OnDelete", "runs.OnDelete", "automations.OnDelete", "importer.OnDelete", "inbox.OnDelete",
+		},
+		"inbox.RunsRemoved":          {"inbox.OnRunsRemoved"},
 		"chat.PeriodShortened":       {"lifecycle.OnPeriodShortened"},
 		"messaging.MessagesImported": {"search.OnMessagesImported", "inbox.FollowImported"},
 		"chat.ThreadMoved": {

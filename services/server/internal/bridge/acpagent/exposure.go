@@ -88,6 +88,10 @@ func (e *exposure) hasDeleted(ctx context.Context, api *client.Conn, threadID cl
 		if err != nil {
 			return client.Is(err, "not_found"), err
 		}
+		// A thread has no gaps, so retention has removed what is missing at its beginning.
+		if s.First > after && (len(page.Items) == 0 || page.Items[0].ThreadSeq > s.First) {
+			return true, nil
+		}
 		for _, m := range page.Items {
 			if !m.DeletedAt.IsZero() && e.Messages[m.ClientMsgID] {
 				return true, nil

@@ -76,3 +76,9 @@ type Card struct {
 	Run     api.Run
 	Message api.Message
 }
+
+// RunsRemoved is published in the unit of work in which runs leave.
+type RunsRemoved struct {
+	// Items name each run with its starter.
+	Items []ItemKey
+}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/modules/automations/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/automations/domain/hook"
@@ -59,7 +60,7 @@ func (s *Hooks) lockTopics(
 	for _, t := range rows {
 		threadIDs, firstIDs = append(threadIDs, t.ThreadID), append(firstIDs, t.FirstMessageID)
 	}
-	threads, err := s.ThreadLocker.Lock(ctx, present(threadIDs...)...)
+	threads, err := s.lockExisting(ctx, present(threadIDs...))
 	if err != nil {
 		return nil, err
 	}
@@ -73,12 +74,22 @@ func (s *Hooks) lockTopics(
 	}
 	topics := map[string]*topic{}
 	for _, t := range rows {
-		if t.ThreadID != ids.None && (!shown[t.FirstMessageID] || threads[t.ThreadID].ChannelID != channel.ID) {
+		thread := threads[t.ThreadID]
+		if t.ThreadID != ids.None && (!shown[t.FirstMessageID] || thread == nil || thread.ChannelID != channel.ID) {
 			t.FirstMessageID, t.ThreadID, t.RunID = ids.None, ids.None, ids.None
 		}
 		topics[string(t.Key)] = &t
 	}
 	return topics, nil
+}
+
+// lockExisting locks those of the threads that retention has not removed.
+func (s *Hooks) lockExisting(ctx context.Context, threadIDs []ids.ID) (map[ids.ID]*chat.Thread, error) {
+	threads, err := s.ThreadLocker.Lock(ctx, threadIDs...)
+	if errs.Is(err, errs.NotFound) {
+		return s.ThreadLocker.TryLock(ctx, threadIDs...) // The unit holds the others by now.
+	}
+	return threads, err
 }
 
 // present returns the ids that are not ids.None.

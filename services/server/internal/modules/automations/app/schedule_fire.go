@@ -58,10 +58,9 @@ func (s *Schedules) settle(ctx context.Context, sch *schedule) error {
 	}
 	firstID := sch.AwaitedRunID
 	run, exists := states[firstID]
-	// A run that no longer exists has no result, and is not waited for.
+	// Retention has stopped and removed the run since the last tick.
 	if !exists {
-		sch.AwaitedRunID = ids.None
-		return nil
+		run = api.Run{ID: firstID, State: api.RunStateCancelled, StateReason: messagesDeleted}
 	}
 	result := resultOf(run)
 	if result == api.ScheduleResultStarted {

@@ -72,7 +72,13 @@ func (b *batch) lockPosts(ctx context.Context, entries []*entry) (err error) {
 	if b.threadOf, err = b.lookUp(ctx, keys); err != nil {
 		return err
 	}
-	b.locked, err = b.ThreadLocker.Lock(ctx, slices.Collect(maps.Values(b.threadOf))...)
+	posts, err := b.Threads.ThreadsByID(ctx, slices.Collect(maps.Values(b.threadOf)))
+	if err != nil {
+		return err
+	}
+	// A post that has left is opened again for its new messages.
+	maps.DeleteFunc(b.threadOf, func(_, id ids.ID) bool { return posts[id].ID == ids.None })
+	b.locked, err = b.ThreadLocker.Lock(ctx, slices.Collect(maps.Keys(posts))...)
 	return err
 }
 
@@ -129,10 +135,10 @@ func (b *batch) parentOf(e *entry) (parent messaging.Location, found bool) {
 	if !e.isReply() {
 		return parent, false
 	}
-	if parent, found = b.found[e.keyOf(e.source.Thread, standIn)]; !found {
-		parent, found = b.found[e.keyOf(e.source.Thread, "")]
+	if parent = b.found[e.keyOf(e.source.Thread, standIn)]; parent.ThreadID == ids.None {
+		parent = b.found[e.keyOf(e.source.Thread, "")]
 	}
-	return parent, found
+	return parent, parent.ThreadID != ids.None
 }
 
 func (e *entry) isReply() bool { return e.source.Thread != "" && e.source.Thread != e.source.Key }

@@ -50,6 +50,15 @@ func (j *job) bringFiles(ctx context.Context, batch []*entry) error {
 	if err != nil {
 		return err
 	}
+	if j.request.DryRun { // Only a dry run takes a message that is not stored for a new one.
+		removed, err := j.queries.Removed(ctx, slices.Collect(maps.Keys(entries)))
+		if err != nil {
+			return err
+		}
+		for _, row := range removed {
+			delete(entries, row.Key)
+		}
+	}
 	workers, ctx := errgroup.WithContext(ctx)
 	workers.SetLimit(j.Config.Import.FileWorkers)
 	omissions := make([][]importer.Omission, len(batch))
@@ -149,5 +158,8 @@ func (j *job) attach(ctx context.Context, messageID ids.ID, arrivals []arrival) 
 			return text, j.Files.AttachImports(ctx, cmd)
 		})
 	})
+	if hasLeft(err) {
+		return 0, nil
+	}
 	return attached, err
 }

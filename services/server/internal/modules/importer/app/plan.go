@@ -86,6 +86,9 @@ func (j *job) plan(ctx context.Context) ([]*target, error) {
 		j.tally.note("Where the export does not say who could read them, the channels arrive private: %d. An owner "+
 			"lets people in. With --public, new ones are open to everyone.", p.closed)
 	}
+	if err := p.warnOfRetention(ctx); err != nil {
+		return nil, err
+	}
 	return p.targets, p.addSpace(ctx)
 }
 

@@ -34,10 +34,11 @@ import (
 
 // Config is the part of the configuration that the importer reads.
 type Config struct {
-	Import   config.Import
-	Message  config.Message
-	File     config.File
-	Outbound config.Outbound
+	Import    config.Import
+	Message   config.Message
+	File      config.File
+	Outbound  config.Outbound
+	Retention config.Retention
 }
 
 // Ports are the modules that the importer uses.

@@ -10,8 +10,19 @@ import (
 	"example.com/bothy/services/server/internal/modules/messaging"
 )
 
+// storeAttempts is how often a batch is tried while retention removes what it refers to.
+const storeAttempts = 5
+
 // store commits those of the entries that are new.
 func (j *job) store(ctx context.Context, t *target, entries []*entry) error {
+	for attempt := 1; ; attempt++ {
+		if err := j.tryToStore(ctx, t, entries); !hasLeft(err) || attempt == storeAttempts {
+			return err
+		}
+	}
+}
+
+func (j *job) tryToStore(ctx context.Context, t *target, entries []*entry) error {
 	stored, err := j.stored(ctx, entries)
 	if err != nil {
 		return err
@@ -44,7 +55,8 @@ func (j *job) store(ctx context.Context, t *target, entries []*entry) error {
 	return nil
 }
 
-// stored returns those messages that the entries are or refer to. Only imports add such, and one runs at a time.
+// stored returns those messages that the entries are or refer to, with those that have left. Only imports add such,
+// and one runs at a time.
 func (j *job) stored(ctx context.Context, entries []*entry) (map[ids.ID]messaging.Location, error) {
 	keys := make([]ids.ID, 0, 2*len(entries))
 	for _, e := range entries {
@@ -59,7 +71,13 @@ func (j *job) stored(ctx context.Context, entries []*entry) (map[ids.ID]messagin
 			keys = append(keys, e.keyOf(e.source.Quoted, ""))
 		}
 	}
-	return j.NewMessages.Imported(ctx, ids.Set(keys))
+	keys = ids.Set(keys)
+	stored, err := j.NewMessages.Imported(ctx, keys)
+	if err != nil {
+		return nil, err
+	}
+	// In this order, a message that leaves meanwhile is found at least once.
+	return stored, j.addRemoved(ctx, keys, stored)
 }
 
 // withoutStored returns the entries that are neither stored nor repeated, and counts the others.
@@ -92,7 +110,7 @@ func lackAParent(entries []*entry, stored map[ids.ID]messaging.Location) bool {
 	b := batch{found: maps.Clone(stored)}
 	return slices.ContainsFunc(entries, func(e *entry) bool {
 		_, found := b.parentOf(e)
-		b.found[e.Key] = messaging.Location{}
+		b.found[e.Key] = messaging.Location{ThreadID: e.Key} // Any thread will do to count as there.
 		return e.isReply() && !found
 	})
 }

@@ -18,6 +18,7 @@ import (
 	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/modules/inbox/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/platform/core"
+	"example.com/bothy/services/server/internal/platform/jobs"
 )
 
 // Drafts implements inbox.Drafts and files.Drafts, and serves the API of drafts.
@@ -31,6 +32,7 @@ func NewDrafts(services core.Services, cfg Config, ports Ports) *Drafts {
 	d := &Drafts{service: newService(services, cfg, ports)}
 	d.queue = newQueue(d.service, d.store)
 	d.Events.AddCompacted(d.events)
+	jobs.Every[dropStrayDrafts](d.Jobs, strayDraftsInterval, d.dropStrays)
 	return d
 }
 

@@ -39,6 +39,9 @@ func (s *Inbox) follow(ctx context.Context, batch eventlog.Batch) (progress even
 	if progress.More, err = s.advanceRebuild(ctx, n); err != nil || len(n.messages)+len(n.threadIDs) == 0 {
 		return progress, err
 	}
+	if err := s.deferred.LockMessagesOfItems(ctx); err != nil {
+		return progress, err
+	}
 	// Pinned after the events were read, the caches know all people and channels that they speak of.
 	if ctx, err = s.Permissions.Pin(ctx); err != nil {
 		return progress, err

@@ -60,6 +60,9 @@ func (s *Inbox) views(ctx context.Context, cards []inbox.Card, rows []sqlcgen.It
 	for i, item := range all {
 		if i >= len(cards) {
 			item.Message, item.Run = messageOf[item.MessageID], runOf[item.RunID]
+			if item.Message.ID != item.MessageID || item.Run.ID != item.RunID {
+				continue // It has left since the row was read.
+			}
 			if item.OccurredAt = item.Message.CreatedAt; item.MessageID == ids.None {
 				item.OccurredAt = item.Run.FinishedAt
 			}

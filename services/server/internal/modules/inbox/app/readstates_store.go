@@ -33,6 +33,9 @@ func (s *ReadStates) store(ctx context.Context, calls []*groupcommit.Call[readWr
 	states, changed := make([]api.ReadState, len(calls)), map[key]readWrite{}
 	for i, call := range calls {
 		w := call.Item
+		if _, exists := ends[w.threadID]; !exists {
+			continue // The thread has left, and Put refuses a state that is in no channel.
+		}
 		if next, moved := read[w.key].after(w.ReadStatePut, ends[w.threadID].LastSeq); moved {
 			// Once the group has moved a state back, its last write may lie below the stored one.
 			w.MarkUnread = w.MarkUnread || changed[w.key].MarkUnread

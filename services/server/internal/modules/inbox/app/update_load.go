@@ -86,19 +86,36 @@ func (u *update) loadWatchers(ctx context.Context, messages []domain.Message) er
 }
 
 // loadThreads loads the threads of which the update needs more than their messages say:
-// those of the news, those that have just got their first message, and those of runs.
-func (u *update) loadThreads(ctx context.Context, messages []domain.Message) (err error) {
+// those of the news, those of their first messages, and those of runs.
+func (u *update) loadThreads(ctx context.Context, messages []domain.Message) error {
 	threadIDs := u.news.threadIDs
+	// A rebuild can find a thread whose beginning is gone, and only the thread tells which message is its first.
+	var rebuilt []domain.Message
+	var rebuiltThreadIDs []ids.ID
 	for _, m := range messages {
 		if m.ThreadSeq == 1 || m.Run != nil {
 			threadIDs = append(threadIDs, m.ThreadID)
+		} else if u.news.messages[m.ID] == 0 && m.Followable() {
+			rebuilt, rebuiltThreadIDs = append(rebuilt, m), append(rebuiltThreadIDs, m.ThreadID)
 		}
 	}
-	if len(threadIDs) == 0 {
+	if len(threadIDs)+len(rebuilt) == 0 {
 		return nil
 	}
-	if u.threads, err = u.Threads.ThreadsByID(ctx, threadIDs); err != nil {
+	loaded, err := u.Threads.ThreadsByID(ctx, slices.Concat(threadIDs, rebuiltThreadIDs))
+	if err != nil {
 		return err
+	}
+	for _, m := range rebuilt {
+		if m.ThreadSeq == loaded[m.ThreadID].FirstSeq {
+			threadIDs = append(threadIDs, m.ThreadID)
+		}
+	}
+	u.threads = map[ids.ID]api.Thread{}
+	for _, id := range threadIDs {
+		if thread, exists := loaded[id]; exists {
+			u.threads[id] = thread
+		}
 	}
 	return u.loadFollows(ctx, threadIDs)
 }

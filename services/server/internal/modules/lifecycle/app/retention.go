@@ -21,6 +21,15 @@ type RetentionPorts struct {
 	Channels chat.Directory
 	Periods  chat.Periods
 	Messages messaging.Eraser
+	// Runs are the ended ones, by the time of their end.
+	Runs, AuditLog Records
+}
+
+// Records are rows of another module that have a period of their own.
+type Records interface {
+	// RemoveBefore removes up to limit of those from before that time, in one commit, and reports whether there may
+	// be more.
+	RemoveBefore(ctx context.Context, before time.Time, limit int) (more bool, err error)
 }
 
 // Retention removes what is older than its period.
@@ -73,7 +82,23 @@ func (s *Retention) pass(ctx context.Context, _ retentionPass) error {
 			break
 		}
 	}
-	return failures
+	return errors.Join(failures,
+		s.expireRecords(ctx, s.Runs, s.settings.RunDays, pacer),
+		s.expireRecords(ctx, s.AuditLog, s.settings.AuditDays, pacer))
+}
+
+func (s *Retention) expireRecords(ctx context.Context, records Records, days int, pacer *repeat.Pacer) error {
+	if days == 0 {
+		return nil
+	}
+	for {
+		if more, err := records.RemoveBefore(ctx, s.daysAgo(days), s.settings.Batch); err != nil || !more {
+			return err
+		}
+		if err := pacer.Rest(ctx); err != nil {
+			return err
+		}
+	}
 }
 
 // expireChannel reads the period anew for each step, so that a longer one stops the removal at once.

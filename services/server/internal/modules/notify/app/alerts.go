@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/modules/inbox"
 	"example.com/bothy/services/server/internal/modules/notify/adapters/webpush"
@@ -115,7 +116,9 @@ func (a *alerts) loadNews(ctx context.Context, current []inbox.Alert) error {
 	}
 	for _, m := range messages {
 		channel, err := a.Channels.ChannelOf(ctx, m.ThreadID)
-		if err != nil {
+		if errs.Is(err, errs.NotFound) {
+			continue // The thread has just left.
+		} else if err != nil {
 			return err
 		}
 		if m.DeletedAt.IsZero() {

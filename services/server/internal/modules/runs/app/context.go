@@ -48,8 +48,8 @@ func (s *Service) Context(ctx context.Context, id ids.ID) (result api.RunContext
 		return result, err
 	}
 	trigger, err := s.Messages.Load(ctx, r.TriggeringMessageID)
-	if err != nil {
-		return result, err
+	if err != nil || len(trigger) == 0 { // Retention may just have ended the run and removed its trigger.
+		return result, cmp.Or(err, error(errs.Missing()))
 	}
 	result = api.RunContext{RunID: id, TriggerMessage: trigger[0], Prompt: channel.Prompt}
 	result.TriggerMessage.Trust = api.TrustTrigger
@@ -137,7 +137,7 @@ func (s *Service) messagesUpTo(
 	budget *int64,
 ) (kept []api.Message, err error) {
 	last, err := s.Messages.Load(ctx, lastID)
-	if err != nil {
+	if err != nil || len(last) == 0 {
 		return nil, err
 	}
 	threadID := last[0].ThreadID
@@ -154,6 +154,8 @@ func (s *Service) messagesUpTo(
 		batch, err := s.Messages.Range(ctx, threadID, seq-contextBatch+1, seq)
 		if err != nil {
 			return nil, err
+		} else if len(batch) == 0 {
+			break // The beginning of the thread is no longer kept.
 		}
 		for _, m := range slices.Backward(batch) {
 			// In a main thread, the instructions for other automatic runs stand without their answers, and would

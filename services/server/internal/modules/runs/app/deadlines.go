@@ -42,7 +42,7 @@ func (sweep) Kind() string { return "runs.sweep" }
 func (s *Service) sweep(ctx context.Context) error {
 	overdue, err := s.queries.OverdueRuns(ctx)
 	for _, id := range overdue {
-		err = errors.Join(err, s.withLock(ctx, id, s.timeOut))
+		err = errors.Join(err, unlessGone(s.withLock(ctx, id, s.timeOut)))
 	}
 	return err
 }

@@ -89,7 +89,7 @@ func (s *Service) deliverInvocation(ctx context.Context, queued activeRun) (toke
 		// The row needs no lock, because everything that takes a run out of the state queued locks its threads.
 		r, err := s.lockThreadsOf(ctx, queued.ID, queued.TriggerThreadID, queued.ThreadID)
 		if err != nil || r.State != api.RunStateQueued {
-			return err
+			return unlessGone(err)
 		}
 		if reason, err := s.revocationReason(ctx, r); err != nil {
 			return err

@@ -24,29 +24,11 @@ func (s *Service) eraseHeard(ctx context.Context, personID, after ids.ID) (none 
 	if err != nil || len(end) == 0 {
 		return none, err
 	}
-	found, err := s.queries.RunsThatHeard(ctx, sqlcgen.RunsThatHeardParams{
+	runIDs, err := s.queries.RunsThatHeard(ctx, sqlcgen.RunsThatHeardParams{
 		PersonID: personID, After: after, UpTo: end[0], Max: lifecycle.WindowChanges,
 	})
 	if err != nil {
 		return none, err
 	}
-	var runIDs, threadIDs []ids.ID
-	for _, row := range found {
-		runIDs, threadIDs = append(runIDs, row.ID), append(threadIDs, row.ThreadID, row.TriggerThreadID)
-	}
-	// Run by run, a main thread that several share would be locked out of order.
-	if _, err := s.ThreadLocker.Lock(ctx, threadIDs...); err != nil {
-		return none, err
-	}
-	for _, id := range runIDs {
-		if err := s.withLock(ctx, id, func(ctx context.Context, r *run) error {
-			if err := s.eraseDetail(ctx, r); err != nil {
-				return err
-			}
-			return s.eraseProgress(ctx, r)
-		}); err != nil {
-			return none, err
-		}
-	}
-	return lifecycle.WindowOf(end[0], runIDs), nil
+	return lifecycle.WindowOf(end[0], runIDs), s.eraseReports(ctx, runIDs)
 }

@@ -152,7 +152,7 @@ func (s *Service) releaseFollowups(ctx context.Context, job followupRelease) err
 		return err
 	})
 	if err != nil || len(waits) == 0 {
-		return err
+		return unlessGone(err)
 	}
 	return river.JobSnooze(slices.Min(waits))
 }

@@ -9,7 +9,6 @@ import (
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/modules/files"
-	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
 )
 
 // invoke writes the one invocation of a run.
@@ -26,20 +25,24 @@ func (s *Service) invoke(ctx context.Context, r *run) error {
 
 // OnFileFinalized reviews the holds on a file, in the unit of work that ends its check.
 func (s *Service) OnFileFinalized(ctx context.Context, event files.FileFinalized) error {
-	return s.reviewHoldsOn(ctx, sqlcgen.RunsAwaitingParams{FileID: event.FileID})
+	return s.reviewHoldsOn(ctx, event.FileID)
 }
 
 // OnFileTextSettled reviews the holds on a file, in the unit of work that stores its text or its transcript.
 func (s *Service) OnFileTextSettled(ctx context.Context, event files.FileTextSettled) error {
-	return s.reviewHoldsOn(ctx, sqlcgen.RunsAwaitingParams{FileID: event.FileID})
+	return s.reviewHoldsOn(ctx, event.FileID)
 }
 
-// reviewHoldsOn reviews the runs that await a file, or the files of a message. The caller has locked those files.
-func (s *Service) reviewHoldsOn(ctx context.Context, changed sqlcgen.RunsAwaitingParams) error {
-	awaiting, err := s.queries.RunsAwaiting(ctx, changed)
+// reviewHoldsOn reviews the runs that await a file, which the caller has locked.
+func (s *Service) reviewHoldsOn(ctx context.Context, fileID ids.ID) error {
+	awaiting, err := s.queries.RunsAwaiting(ctx, fileID)
 	if err != nil {
 		return err
 	}
+	return s.reviewHolds(ctx, awaiting)
+}
+
+func (s *Service) reviewHolds(ctx context.Context, awaiting []ids.ID) error {
 	for _, id := range awaiting {
 		r, err := s.lockRow(ctx, id)
 		if err != nil {
@@ -113,7 +116,7 @@ func (s *Service) holdTimedOut(ctx context.Context, job holdTimeout) error {
 	return s.DB.Run(ctx, func(ctx context.Context) error {
 		r, err := s.lockRow(ctx, job.RunID)
 		if err != nil || !r.held() {
-			return err
+			return unlessGone(err)
 		}
 		if early := r.InvocationHeldUntil.Sub(s.Clock.Now()); early > 0 {
 			return river.JobSnooze(early) // this node's clock is behind

@@ -23,7 +23,7 @@ func (s *Service) cardOf(ctx context.Context, r *run) (*api.RunInput, error) {
 		return nil, nil
 	}
 	messages, err := s.Messages.Load(ctx, r.InputMessageID)
-	if err != nil {
+	if err != nil || len(messages) == 0 { // Without a lock, the run can have left since it was read.
 		return nil, err
 	}
 	if card := messages[0]; card.DeletedAt.IsZero() {
@@ -45,7 +45,7 @@ func (s *Service) cardOf(ctx context.Context, r *run) (*api.RunInput, error) {
 // message was edited and its author may no longer trigger, because an answer cannot be marked as unverified.
 func (s *Service) addAnswerMessage(ctx context.Context, r *run, answer *api.RunAnswer) error {
 	messages, err := s.Messages.Load(ctx, answer.MessageID)
-	if err != nil {
+	if err != nil || len(messages) == 0 {
 		return err
 	}
 	message := messages[0]

@@ -38,7 +38,7 @@ func (s *Service) lockAll(ctx context.Context, unlocked *run) (*run, error) {
 		return nil, err
 	}
 	r.Run, err = s.queries.LockRun(ctx, r.ID)
-	return r, err
+	return r, errs.OrMissing(err)
 }
 
 // lockThreadsOf reads a run under the locks of its threads. These keep its state and its follow-ups as they are.
@@ -48,10 +48,10 @@ func (s *Service) lockThreadsOf(ctx context.Context, id, triggerThreadID, thread
 		return nil, err
 	}
 	r := &run{thread: threads[threadID]}
-	return r, s.DB.Together(ctx,
+	return r, errs.OrMissing(s.DB.Together(ctx,
 		func(ctx context.Context) (err error) { r.Run, err = s.queries.Run(ctx, id); return err },
 		func(ctx context.Context) (err error) { r.followups, err = s.queries.Followups(ctx, id); return err },
-	)
+	))
 }
 
 // withLock runs fn on a locked run, in the unit of work of ctx or a new one.

@@ -121,18 +121,3 @@ func (s *Service) signalProgress(ctx context.Context, r *run) {
 	r.ProgressSeq++
 	s.Events.Signal(ctx, eventlog.Signal{Type: api.EventTypeRunProgress, ThreadID: r.ThreadID, ID: r.ID})
 }
-
-// eraseProgress removes the status line, the text and the steps of a run, also from the answers that are kept for
-// replay. The run must end in the same unit of work, because no update can take text away from a watcher.
-func (s *Service) eraseProgress(ctx context.Context, r *run) error {
-	r.StatusLine, r.TextKeptBytes = "", 0
-	r.Version++
-	r.ProgressSeq++
-	if err := s.save(ctx, r); err != nil {
-		return err
-	}
-	if err := s.deferred.EraseProgress(ctx, r.ID); err != nil {
-		return err
-	}
-	return s.Keys.Redact(ctx, r.ID)
-}

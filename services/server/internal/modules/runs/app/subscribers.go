@@ -3,13 +3,10 @@ package app
 import (
 	"context"
 
-	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/ids"
-	"example.com/bothy/services/server/internal/kernel/lifecycle"
 	"example.com/bothy/services/server/internal/modules/chat"
 	"example.com/bothy/services/server/internal/modules/runs/adapters/postgres/sqlcgen"
-	"example.com/bothy/services/server/internal/modules/runs/domain"
 )
 
 // OnRightsChanged ends the runs that the principals may no longer have.
@@ -59,96 +56,4 @@ func (s *Service) endRevoked(ctx context.Context, involving sqlcgen.ActiveRunsIn
 		}
 	}
 	return nil
-}
-
-// OnDelete applies the deletion of messages to their runs.
-func (s *Service) OnDelete(ctx context.Context, event lifecycle.Delete) error {
-	if event.RemovesRows {
-		return nil
-	}
-	for _, m := range event.Messages {
-		if err := s.messageDeleted(ctx, m); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// messageDeleted ends a run that has lost its trigger, removes what a run has
-// copied from the message, and lets no run wait for its files any longer.
-func (s *Service) messageDeleted(ctx context.Context, m lifecycle.Message) error {
-	touched, err := s.queries.RunsTouching(ctx, sqlcgen.RunsTouchingParams{
-		MessageID: m.ID, ThreadID: m.ThreadID,
-	})
-	if err != nil {
-		return err
-	}
-	for _, id := range touched {
-		if err := s.withLock(ctx, id, func(ctx context.Context, r *run) error {
-			return s.removeMessage(ctx, r, m.ID)
-		}); err != nil {
-			return err
-		}
-	}
-	// This comes last, so that a run which has lost its trigger is not invoked first.
-	return s.reviewHoldsOn(ctx, sqlcgen.RunsAwaitingParams{MessageID: m.ID})
-}
-
-// removeMessage applies the deletion of a message to one locked run.
-func (s *Service) removeMessage(ctx context.Context, r *run, messageID ids.ID) error {
-	switch messageID {
-	case r.TriggeringMessageID:
-		if err := s.eraseDetail(ctx, r); err != nil {
-			return err
-		}
-		cancel := func(ctx context.Context, r *run) error {
-			return s.end(ctx, r, api.RunStateCancelled, domain.TriggerDeleted)
-		}
-		if !r.active() {
-			// Whoever takes back a request also takes back what was handed off for it.
-			return s.withRestOfChain(ctx, r, cancel)
-		}
-		return cancel(ctx, r)
-	case r.ReplyMessageID, r.AnchorMessageID:
-		if err := s.eraseDetail(ctx, r); err != nil {
-			return err
-		}
-		if err := s.eraseProgress(ctx, r); err != nil {
-			return err
-		}
-		return s.end(ctx, r, api.RunStateCancelled, domain.AnchorDeleted)
-	case r.InputMessageID:
-		if r.State == api.RunStateWaitingInput {
-			return s.resumeUnanswered(ctx, r, api.RunInputStateWithdrawn)
-		}
-	}
-	for i := range r.followups {
-		if f := &r.followups[i]; f.MessageID == messageID && f.Status != followupAbsorbed {
-			if f.Held {
-				r.endHoldOf(f)
-				if err := s.reviewHold(ctx, r); err != nil {
-					return err
-				}
-			}
-			f.Status, f.EarlierMessageIDs = followupAbsorbed, nil
-			if err := s.deferred.SaveFollowup(ctx, sqlcgen.SaveFollowupParams(*f)); err != nil {
-				return err
-			}
-			return s.Writer.SetTriggerState(ctx, messageID, api.TriggerStateCancelled, domain.TriggerDeleted)
-		}
-	}
-	return nil
-}
-
-// eraseDetail removes what the agent said about the end of a run, also from the answers that are kept for replay.
-func (s *Service) eraseDetail(ctx context.Context, r *run) error {
-	if r.Detail == "" {
-		return nil
-	}
-	r.Detail = ""
-	r.Version++
-	if err := s.save(ctx, r); err != nil {
-		return err
-	}
-	return s.Keys.Redact(ctx, r.ID)
 }

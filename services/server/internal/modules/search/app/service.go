@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"example.com/bothy/services/server/internal/api"
-	"example.com/bothy/services/server/internal/kernel/lifecycle"
 	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/modules/chat"
 	"example.com/bothy/services/server/internal/modules/files"
@@ -49,12 +48,6 @@ func New(services core.Services, settings config.File, ports Ports) *Service {
 	}
 	s.registerJobs(settings.CleanupInterval)
 	return s
-}
-
-// OnDelete removes the documents of messages. The indexer cannot put
-// one back, because it holds a message while it copies it.
-func (s *Service) OnDelete(ctx context.Context, event lifecycle.Delete) error {
-	return s.deferred.DeleteDocuments(ctx, event.MessageIDs())
 }
 
 // OnThreadMoved moves the documents of a thread. It must run after the messages

@@ -6,6 +6,7 @@ import (
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/authorize"
+	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/eventlog"
 	"example.com/bothy/services/server/internal/kernel/ids"
 )
@@ -49,7 +50,9 @@ func (s *Service) sendTyping(ctx context.Context, signal eventlog.Signal, watche
 		event,
 		api.TypingPayload{ThreadID: signal.ThreadID, User: user.Ref()},
 	)
-	if err != nil {
+	if errs.Is(err, errs.NotFound) {
+		return nil // The thread has left since.
+	} else if err != nil {
 		return err
 	}
 	frames := []frame{f}

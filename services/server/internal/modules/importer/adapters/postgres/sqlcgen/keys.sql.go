@@ -11,6 +11,7 @@ import (
 
 const addKeys = `-- name: AddKeys :exec
 INSERT INTO import_keys (key, target_id) SELECT unnest($1::uuid[]), unnest($2::uuid[])
+ON CONFLICT (key) DO UPDATE SET target_id = excluded.target_id
 `
 
 type AddKeysParams struct {

@@ -10,3 +10,8 @@ type ImportKey struct {
 	Key      uuid.UUID
 	TargetID uuid.UUID
 }
+
+type RemovedImport struct {
+	Key      uuid.UUID
+	ThreadID uuid.UUID
+}

@@ -5,7 +5,7 @@ ORDER BY id DESC LIMIT 1;
 
 -- name: RunsThatHeard :many
 -- visibility: ids only, for an erasure.
-SELECT r.id, r.thread_id, r.trigger_thread_id FROM runs r
+SELECT r.id FROM runs r
 WHERE r.id > @after AND r.id <= @up_to AND (r.triggered_by = @person_id
     OR EXISTS (SELECT FROM run_people p WHERE p.run_id = r.id AND p.person_id = @person_id))
 ORDER BY r.id LIMIT @max::bigint;

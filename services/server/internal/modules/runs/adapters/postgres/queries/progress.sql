@@ -32,7 +32,3 @@ ON CONFLICT (run_id, position) DO UPDATE SET progress_seq = excluded.progress_se
 
 -- name: DropSteps :exec
 DELETE FROM run_steps WHERE run_id = @run_id AND position < @before;
-
--- name: EraseProgress :exec
-WITH erased_text AS (DELETE FROM run_text WHERE run_text.run_id = $1)
-DELETE FROM run_steps WHERE run_steps.run_id = $1;

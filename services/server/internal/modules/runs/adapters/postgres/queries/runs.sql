@@ -21,7 +21,10 @@ WHERE CASE
     AND (NOT sqlc.arg(active)::boolean OR state IN ('queued', 'running', 'waiting_input'))
     AND (NOT sqlc.arg(ended)::boolean OR finished_at IS NOT NULL)
     AND (sqlc.arg(cursor)::uuid IS NULL OR CASE WHEN sqlc.arg(ended)::boolean
-        THEN (finished_at, id) < ((SELECT last.finished_at FROM runs last WHERE last.id = @cursor), @cursor)
+        -- If the run of the cursor has left, the one that began before it stands in.
+        THEN (finished_at, id) < ((
+            SELECT last.finished_at FROM runs last WHERE last.id <= @cursor AND last.finished_at IS NOT NULL
+            ORDER BY last.id DESC LIMIT 1), @cursor)
         ELSE id < @cursor END)
 -- The statement is planned with its values, so each order has its index.
 ORDER BY CASE WHEN sqlc.arg(ended)::boolean THEN finished_at END DESC, id DESC LIMIT sqlc.arg('fetch')::bigint;
@@ -43,20 +46,10 @@ WHERE state IN ('queued', 'running', 'waiting_input') AND (
     OR thread_id = @thread_id OR trigger_thread_id = @thread_id)
 ORDER BY id;
 
--- name: RunsTouching :many
--- visibility: for the server, when a message is deleted.
--- Each part has an index of its own. As one condition, it would read all runs of the thread.
-SELECT r.id FROM runs r WHERE r.triggering_message_id = @message_id
-UNION SELECT r.id FROM runs r WHERE r.anchor_message_id = @message_id
-UNION SELECT r.id FROM runs r WHERE r.reply_message_id = @message_id
-UNION SELECT r.id FROM runs r WHERE r.thread_id = @thread_id AND r.state IN ('queued', 'running', 'waiting_input')
-ORDER BY id;
-
 -- name: RunsAwaiting :many
--- visibility: for the server, when a file gets ready or a message is deleted.
+-- visibility: for the server, when a file gets ready.
 SELECT id FROM runs
-WHERE awaited_files IS NOT NULL AND awaited_files @> jsonb_build_array(jsonb_strip_nulls(jsonb_build_object(
-    'file_id', sqlc.arg(file_id)::uuid, 'message_id', sqlc.arg(message_id)::uuid)))
+WHERE awaited_files IS NOT NULL AND awaited_files @> jsonb_build_array(jsonb_build_object('file_id', sqlc.arg(file_id)::uuid))
 ORDER BY id;
 
 -- name: OverdueRuns :many

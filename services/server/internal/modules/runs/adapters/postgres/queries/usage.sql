@@ -9,19 +9,30 @@ WHERE agent_id = @agent_id AND (told_at IS NULL OR told_at <= @since OR told_lim
 -- visibility: numbers only, for the budget and for owners.
 -- A run counts from when it was queued, and its cost from when it was reported. The bounds keep the sums in range,
 -- whatever an agent has reported.
-SELECT agent_id, count(*) FILTER (WHERE queued_at > @since) AS runs,
-    count(*) FILTER (WHERE queued_at > @since AND cause <> 'message') AS automatic_runs,
+WITH counted AS (
+    SELECT agent_id, cause, usage, queued_at FROM runs
+    WHERE runs.agent_id = ANY(sqlc.arg(agent_ids)::uuid[]) AND coalesce(runs.finished_at, 'infinity') > sqlc.arg(since)::timestamptz
+    UNION ALL
+    SELECT agent_id, cause, usage, queued_at FROM removed_runs
+    WHERE removed_runs.agent_id = ANY(sqlc.arg(agent_ids)::uuid[]) AND removed_runs.finished_at > sqlc.arg(since)::timestamptz
+)
+SELECT agent_id, count(*) FILTER (WHERE queued_at > sqlc.arg(since)::timestamptz) AS runs,
+    count(*) FILTER (WHERE queued_at > sqlc.arg(since)::timestamptz AND cause <> 'message') AS automatic_runs,
     count(usage -> 'cost_usd') AS runs_with_cost,
     sum(least(coalesce((usage -> 'input_tokens')::numeric, 0), 1e12))::bigint AS input_tokens,
     sum(least(coalesce((usage -> 'output_tokens')::numeric, 0), 1e12))::bigint AS output_tokens,
     sum(least(coalesce((usage -> 'cost_usd')::numeric, 0), 1e12))::float8 AS cost_usd
-FROM runs
-WHERE agent_id = ANY(sqlc.arg(agent_ids)::uuid[]) AND coalesce(finished_at, 'infinity') > @since
+FROM counted
 GROUP BY agent_id;
 
 -- name: Usage :many
 -- visibility: numbers only, of the caller's own runs or for an owner.
 -- day counts from 1 in day_starts, whose last element is the end of the last day.
+WITH counted AS (
+    SELECT agent_id, triggered_by, channel_id, cause, usage, queued_at FROM runs
+    UNION ALL
+    SELECT agent_id, triggered_by, channel_id, cause, usage, queued_at FROM removed_runs
+)
 SELECT
     (CASE sqlc.arg(group_by)::text
         WHEN 'agent' THEN agent_id WHEN 'person' THEN triggered_by WHEN 'channel' THEN channel_id END)::uuid AS id,
@@ -32,8 +43,8 @@ SELECT
     sum(least(coalesce((usage -> 'input_tokens')::numeric, 0), 1e12))::bigint AS input_tokens,
     sum(least(coalesce((usage -> 'output_tokens')::numeric, 0), 1e12))::bigint AS output_tokens,
     sum(least(coalesce((usage -> 'cost_usd')::numeric, 0), 1e12))::float8 AS cost_usd
-FROM runs
-WHERE queued_at >= sqlc.arg(since) AND queued_at < sqlc.arg(before)
-    AND (sqlc.arg(agent_id)::uuid IS NULL OR agent_id = @agent_id)
-    AND (sqlc.arg(person_id)::uuid IS NULL OR triggered_by = @person_id)
+FROM counted
+WHERE queued_at >= sqlc.arg(since)::timestamptz AND queued_at < sqlc.arg(before)::timestamptz
+    AND (sqlc.arg(agent_id)::uuid IS NULL OR agent_id = sqlc.arg(agent_id)::uuid)
+    AND (sqlc.arg(person_id)::uuid IS NULL OR triggered_by = sqlc.arg(person_id)::uuid)
 GROUP BY 1, 2;

@@ -41,7 +41,7 @@ func (q *Queries) RunWindowEnd(ctx context.Context, arg RunWindowEndParams) ([]u
 }
 
 const runsThatHeard = `-- name: RunsThatHeard :many
-SELECT r.id, r.thread_id, r.trigger_thread_id FROM runs r
+SELECT r.id FROM runs r
 WHERE r.id > $1 AND r.id <= $2 AND (r.triggered_by = $3
     OR EXISTS (SELECT FROM run_people p WHERE p.run_id = r.id AND p.person_id = $3))
 ORDER BY r.id LIMIT $4::bigint
@@ -54,14 +54,8 @@ type RunsThatHeardParams struct {
 	Max      int64
 }
 
-type RunsThatHeardRow struct {
-	ID              uuid.UUID
-	ThreadID        uuid.UUID
-	TriggerThreadID uuid.UUID
-}
-
 // visibility: ids only, for an erasure.
-func (q *Queries) RunsThatHeard(ctx context.Context, arg RunsThatHeardParams) ([]RunsThatHeardRow, error) {
+func (q *Queries) RunsThatHeard(ctx context.Context, arg RunsThatHeardParams) ([]uuid.UUID, error) {
 	rows, err := q.db.Query(ctx, runsThatHeard,
 		arg.After,
 		arg.UpTo,
@@ -72,13 +66,13 @@ func (q *Queries) RunsThatHeard(ctx context.Context, arg RunsThatHeardParams) ([
 		return nil, err
 	}
 	defer rows.Close()
-	var items []RunsThatHeardRow
+	var items []uuid.UUID
 	for rows.Next() {
-		var i RunsThatHeardRow
-		if err := rows.Scan(&i.ID, &i.ThreadID, &i.TriggerThreadID); err != nil {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
 			return nil, err
 		}
-		items = append(items, i)
+		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

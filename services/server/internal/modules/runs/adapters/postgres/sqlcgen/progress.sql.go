@@ -39,16 +39,6 @@ func (q *Queries) DropSteps(ctx context.Context, arg DropStepsParams) error {
 	return err
 }
 
-const eraseProgress = `-- name: EraseProgress :exec
-WITH erased_text AS (DELETE FROM run_text WHERE run_text.run_id = $1)
-DELETE FROM run_steps WHERE run_steps.run_id = $1
-`
-
-func (q *Queries) EraseProgress(ctx context.Context, runID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, eraseProgress, runID)
-	return err
-}
-
 const joinText = `-- name: JoinText :exec
 WITH pieces AS (DELETE FROM run_text WHERE run_text.run_id = $1 RETURNING run_id, progress_seq, piece)
 INSERT INTO run_text (run_id, progress_seq, piece)

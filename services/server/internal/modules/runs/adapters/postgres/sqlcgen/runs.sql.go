@@ -629,7 +629,10 @@ WHERE CASE
     AND (NOT $7::boolean OR state IN ('queued', 'running', 'waiting_input'))
     AND (NOT $8::boolean OR finished_at IS NOT NULL)
     AND ($9::uuid IS NULL OR CASE WHEN $8::boolean
-        THEN (finished_at, id) < ((SELECT last.finished_at FROM runs last WHERE last.id = $9), $9)
+        -- If the run of the cursor has left, the one that began before it stands in.
+        THEN (finished_at, id) < ((
+            SELECT last.finished_at FROM runs last WHERE last.id <= $9 AND last.finished_at IS NOT NULL
+            ORDER BY last.id DESC LIMIT 1), $9)
         ELSE id < $9 END)
 ORDER BY CASE WHEN $8::boolean THEN finished_at END DESC, id DESC LIMIT $10::bigint
 `
@@ -720,54 +723,13 @@ func (q *Queries) Runs(ctx context.Context, arg RunsParams) ([]Run, error) {
 
 const runsAwaiting = `-- name: RunsAwaiting :many
 SELECT id FROM runs
-WHERE awaited_files IS NOT NULL AND awaited_files @> jsonb_build_array(jsonb_strip_nulls(jsonb_build_object(
-    'file_id', $1::uuid, 'message_id', $2::uuid)))
+WHERE awaited_files IS NOT NULL AND awaited_files @> jsonb_build_array(jsonb_build_object('file_id', $1::uuid))
 ORDER BY id
 `
 
-type RunsAwaitingParams struct {
-	FileID    uuid.UUID
-	MessageID uuid.UUID
-}
-
-// visibility: for the server, when a file gets ready or a message is deleted.
-func (q *Queries) RunsAwaiting(ctx context.Context, arg RunsAwaitingParams) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, runsAwaiting, arg.FileID, arg.MessageID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []uuid.UUID
-	for rows.Next() {
-		var id uuid.UUID
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const runsTouching = `-- name: RunsTouching :many
-SELECT r.id FROM runs r WHERE r.triggering_message_id = $1
-UNION SELECT r.id FROM runs r WHERE r.anchor_message_id = $1
-UNION SELECT r.id FROM runs r WHERE r.reply_message_id = $1
-UNION SELECT r.id FROM runs r WHERE r.thread_id = $2 AND r.state IN ('queued', 'running', 'waiting_input')
-ORDER BY id
-`
-
-type RunsTouchingParams struct {
-	MessageID uuid.UUID
-	ThreadID  uuid.UUID
-}
-
-// visibility: for the server, when a message is deleted.
-// Each part has an index of its own. As one condition, it would read all runs of the thread.
-func (q *Queries) RunsTouching(ctx context.Context, arg RunsTouchingParams) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, runsTouching, arg.MessageID, arg.ThreadID)
+// visibility: for the server, when a file gets ready.
+func (q *Queries) RunsAwaiting(ctx context.Context, fileID uuid.UUID) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, runsAwaiting, fileID)
 	if err != nil {
 		return nil, err
 	}

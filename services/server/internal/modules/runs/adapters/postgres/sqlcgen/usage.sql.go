@@ -46,14 +46,20 @@ func (q *Queries) MarkBudgetTold(ctx context.Context, arg MarkBudgetToldParams) 
 }
 
 const spent = `-- name: Spent :many
-SELECT agent_id, count(*) FILTER (WHERE queued_at > $1) AS runs,
-    count(*) FILTER (WHERE queued_at > $1 AND cause <> 'message') AS automatic_runs,
+WITH counted AS (
+    SELECT agent_id, cause, usage, queued_at FROM runs
+    WHERE runs.agent_id = ANY($2::uuid[]) AND coalesce(runs.finished_at, 'infinity') > $1::timestamptz
+    UNION ALL
+    SELECT agent_id, cause, usage, queued_at FROM removed_runs
+    WHERE removed_runs.agent_id = ANY($2::uuid[]) AND removed_runs.finished_at > $1::timestamptz
+)
+SELECT agent_id, count(*) FILTER (WHERE queued_at > $1::timestamptz) AS runs,
+    count(*) FILTER (WHERE queued_at > $1::timestamptz AND cause <> 'message') AS automatic_runs,
     count(usage -> 'cost_usd') AS runs_with_cost,
     sum(least(coalesce((usage -> 'input_tokens')::numeric, 0), 1e12))::bigint AS input_tokens,
     sum(least(coalesce((usage -> 'output_tokens')::numeric, 0), 1e12))::bigint AS output_tokens,
     sum(least(coalesce((usage -> 'cost_usd')::numeric, 0), 1e12))::float8 AS cost_usd
-FROM runs
-WHERE agent_id = ANY($2::uuid[]) AND coalesce(finished_at, 'infinity') > $1
+FROM counted
 GROUP BY agent_id
 `
 
@@ -104,6 +110,11 @@ func (q *Queries) Spent(ctx context.Context, arg SpentParams) ([]SpentRow, error
 }
 
 const usage = `-- name: Usage :many
+WITH counted AS (
+    SELECT agent_id, triggered_by, channel_id, cause, usage, queued_at FROM runs
+    UNION ALL
+    SELECT agent_id, triggered_by, channel_id, cause, usage, queued_at FROM removed_runs
+)
 SELECT
     (CASE $1::text
         WHEN 'agent' THEN agent_id WHEN 'person' THEN triggered_by WHEN 'channel' THEN channel_id END)::uuid AS id,
@@ -114,10 +125,10 @@ SELECT
     sum(least(coalesce((usage -> 'input_tokens')::numeric, 0), 1e12))::bigint AS input_tokens,
     sum(least(coalesce((usage -> 'output_tokens')::numeric, 0), 1e12))::bigint AS output_tokens,
     sum(least(coalesce((usage -> 'cost_usd')::numeric, 0), 1e12))::float8 AS cost_usd
-FROM runs
-WHERE queued_at >= $3 AND queued_at < $4
-    AND ($5::uuid IS NULL OR agent_id = $5)
-    AND ($6::uuid IS NULL OR triggered_by = $6)
+FROM counted
+WHERE queued_at >= $3::timestamptz AND queued_at < $4::timestamptz
+    AND ($5::uuid IS NULL OR agent_id = $5::uuid)
+    AND ($6::uuid IS NULL OR triggered_by = $6::uuid)
 GROUP BY 1, 2
 `
 
