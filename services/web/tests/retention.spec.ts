@@ -1,6 +1,18 @@
 import { v7 } from 'uuid';
 import { ok } from './support/client';
-import { button, composer, dialog, expect, menuItem, message, phone, test, thread, write } from './support/fixtures';
+import {
+  act,
+  button,
+  composer,
+  dialog,
+  expect,
+  menuItem,
+  message,
+  phone,
+  test,
+  thread,
+  write,
+} from './support/fixtures';
 import { coldStart, follow, kept, offlineBanner } from './support/offline';
 import type { Server } from './support/server';
 import { storedText } from './support/storage';
@@ -203,6 +215,34 @@ test('a page that was away catches up, and its unsent reply to a thread that has
   await expect(message(page, 'A young answer')).toContainText('This message is no longer kept.');
   await expect(page.locator('body')).not.toContainText('An old');
   await expect.poll(() => storedText(page)).not.toContain('An old');
+});
+
+test('a draft that quotes a message that goes can be sent, and pins and search let go of it', async ({
+  server,
+  team,
+  open,
+}) => {
+  const { owner, sam, alex, channel } = team;
+  const { id: message_id } = await sam.say(channel.threadId, 'The old zebra');
+  await ok(owner.api.PUT('/messages/{message_id}/pin', { params: { path: { message_id } } }));
+  age(server, channel.threadId, 1);
+  const page = await open(alex, channel.path);
+  await act(message(page, 'The old zebra'), 'Quote');
+  await composer(page).fill('About that');
+  await button(page, 'Pinned messages').click();
+  await expect(dialog(page)).toContainText('The old zebra');
+  const search = await page.context().newPage();
+  await search.goto('/search?q=zebra');
+  await expect(search.getByText('The old')).toBeVisible();
+
+  await keepFor(team, channel.id, 30);
+  await expect(search.getByText('Nothing matches.')).toBeVisible();
+  await expect(dialog(page)).toContainText('Nothing is pinned.');
+  await page.keyboard.press('Escape');
+  await composer(page).press('Enter');
+  await expect
+    .poll(async () => (await sam.history(channel.threadId)).map((sent) => sent.content_md))
+    .toEqual(['About that']);
 });
 
 test('a browser that stays offline drops what has outlived the period', async ({ server, team, open }) => {

@@ -15,7 +15,7 @@ export function GoneThread({ threadId }: { threadId: string }) {
         >
           <p>
             {expired
-              ? 'All its messages were older than this channel keeps them.'
+              ? 'Its messages have reached the age at which this channel removes them.'
               : 'It is no longer kept, or has moved to a channel that you cannot read. Ask someone who manages this channel.'}
           </p>
         </Empty>

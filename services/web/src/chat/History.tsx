@@ -143,8 +143,9 @@ export function History({ channel, timeline, target, intro }: Props) {
 
   timeline.following = atEnd.value;
 
+  // Without a key it would be taken for the list of rows, which would then be made anew and lose the reader's place.
   const start = (
-    <>
+    <Fragment key="start">
       {(oldest === 1 || threadId !== channel.main_thread_id) && intro}
       {oldest > 1 && (
         <Removed channel={channel}>
@@ -153,7 +154,7 @@ export function History({ channel, timeline, target, intro }: Props) {
             : 'Older messages were removed.'}
         </Removed>
       )}
-    </>
+    </Fragment>
   );
 
   return (

@@ -95,7 +95,7 @@ export function ThreadPanel({ channel, threadId }: { channel: Channel; threadId:
               <div class="parent">
                 <MessageRow message={parent} asParent />
               </div>
-            ) : orphaned ? (
+            ) : orphaned || (plan && parent === null) ? (
               <Removed channel={channel}>The message that began this thread was removed.</Removed>
             ) : (
               fresh && (

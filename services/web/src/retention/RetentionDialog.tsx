@@ -26,7 +26,7 @@ function whoDecides(channel: Channel): string {
 export function ChannelRetention({ channel }: { channel: Channel }) {
   const days = retentionOf(channel);
   const manages = channel.kind !== 'dm' && (me().owner || rightsIn(channel.id).manage);
-  const consequence = days ? 'Older ones are removed once a day with their files, also if they are pinned. ' : '';
+  const consequence = days ? 'Older ones are removed with their files, also if they are pinned. ' : '';
   return (
     <Section
       title={`Messages are kept ${describePeriod(days)}`}

@@ -14,7 +14,7 @@ export function RetentionMark({ channel }: { channel: Channel }) {
   if (!days) return null;
   return (
     <button
-      class="label retention-mark"
+      class="retention-mark"
       aria-label={keptFor(days)}
       title={keptFor(days)}
       onClick={() => openDialog(<RetentionDialog channelId={channel.id} />)}

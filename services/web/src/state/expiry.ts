@@ -7,7 +7,7 @@ import { isEmpty } from './draftContent';
 import { attachmentsChanged } from './files';
 import { pinsChanged } from './pins';
 import { forgetWithMessage, runs } from './runs';
-import { drafts, inbox, messages, timelines, unread } from './stores';
+import { drafts, edits, inbox, messages, timelines, unread } from './stores';
 import { Table } from './table';
 
 /** The threads that this page has seen go. */
@@ -43,6 +43,15 @@ function rescueDraft(threadId: string): void {
   toast('A thread in which you had a draft is no longer kept. You find the draft in your inbox.');
 }
 
+/** An open edit that has changed nothing is only a copy of the message. */
+function leaveMessage(messageId: string): void {
+  forgetWithMessage(messageId);
+  const edit = edits.get(messageId);
+  if (!edit) return;
+  if (edit.text === edit.base) edits.discard(messageId);
+  else toast('A message that you were editing is no longer kept. You find your text in your inbox.');
+}
+
 function removeThread(threadId: string): void {
   rescueDraft(threadId);
   timelines.drop(threadId);
@@ -59,8 +68,8 @@ export async function messagesExpired(expired: ExpiredPayload): Promise<void> {
   const isGone = (threadId: string, seq = Number.MAX_VALUE) => seq < (oldest.get(threadId) ?? 0);
 
   batch(() => {
-    for (const { id, thread_id, thread_seq } of messages.values())
-      if (isGone(thread_id, thread_seq)) forgetWithMessage(id);
+    for (const message of messages.values())
+      if (isGone(message.thread_id, message.thread_seq)) leaveMessage(message.id);
     expired.removed_thread_ids.forEach(removeThread);
     messages.journal.change(() => {
       for (const { thread_id, first_seq } of expired.threads) {
