@@ -26,7 +26,10 @@ var (
 	// notIDs fills the path parameters that name no resource.
 	notIDs   = map[string]string{"emoji": "👍", "part_number": "1", "size": "small", "consumer": "c"}
 	digest   = sha256.Sum256([]byte("x"))
-	required = map[string]string{"search": "q=x", "uploadFile": "name=x", "getUsage": "group_by=day"}
+	required = map[string]string{
+		"search": "q=x", "uploadFile": "name=x", "getUsage": "group_by=day",
+		"previewChannelRetention": "days=1", "previewSpaceRetention": "days=1", "previewDirectRetention": "days=1",
+	}
 	// bodies are valid, so that an answer is about the id and not about the body.
 	bodies = map[string]any{
 		"updateUser":           h.Object{"display_name": "x"},

@@ -128,6 +128,9 @@ func TestThreadCache_EveryWriteChangesAComparedColumn(t *testing.T) {
 		w.Move(id, w.Allgemein)
 		w.Alex.Say(id, "@lotse hello")
 		w.ImportHistory()
+		w.Owner.Say(w.Eskalation.MainThreadID, "expires")
+		w.SetChannel(w.Eskalation, h.Object{"retention_days": 1})
+		w.Expire(2 * h.Day)
 	})...)
 	assert.Subset(t, used, threadWrites(t))
 }
