@@ -87,7 +87,12 @@ func (s *site) addThread() error {
 		return err
 	}
 	c.threads.count(t.CreatedAt)
-	c.threads.body.f(`<p class="entry"><a href="%s#t-%s"><bdi>%s</bdi></a>`, c.replies.last().name, t.ID, titleOf(&t.Thread))
+	c.threads.body.f(
+		`<p class="entry"><a href="%s#t-%s"><bdi>%s</bdi></a>`,
+		c.replies.last().name,
+		t.ID,
+		titleOf(&t.Thread),
+	)
 	s.threadFacts(&c.threads.body)
 	c.threads.body.f("</p>\n")
 	return nil

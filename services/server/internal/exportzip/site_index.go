@@ -91,7 +91,12 @@ func contents(out *markup, s *series, title string) {
 	if len(s.pages) == 0 {
 		return
 	}
-	out.f(`<p class="entry"><a href="pages/%s"><bdi>%s</bdi></a> <small>%s</small></p>`, s.pages[0].name, title, s.total)
+	out.f(
+		`<p class="entry"><a href="pages/%s"><bdi>%s</bdi></a> <small>%s</small></p>`,
+		s.pages[0].name,
+		title,
+		s.total,
+	)
 	if len(s.pages) == 1 || s.pages[0].from.IsZero() {
 		return
 	}

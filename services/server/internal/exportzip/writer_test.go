@@ -40,9 +40,12 @@ type sample struct {
 }
 
 func begin(t testing.TB, out io.Writer, personID ids.ID) *sample {
-	s := &sample{t: t, channel: exportzip.Channel{SpaceName: hostile, ReaderIDs: []ids.ID{alex.ID}, Channel: api.Channel{
-		ID: ids.New(), Kind: api.ChannelKindText, Name: hostile, Topic: hostile, MainThreadID: ids.New(),
-	}}}
+	s := &sample{
+		t: t,
+		channel: exportzip.Channel{SpaceName: hostile, ReaderIDs: []ids.ID{alex.ID}, Channel: api.Channel{
+			ID: ids.New(), Kind: api.ChannelKindText, Name: hostile, Topic: hostile, MainThreadID: ids.New(),
+		}},
+	}
 	s.channel.Tags = []api.Tag{{ID: ids.New(), Name: hostile}}
 	manifest := exportzip.Manifest{CreatedAt: start, Instance: exportzip.Instance{Name: hostile}, PersonID: personID}
 	s.Writer = exportzip.NewWriter(out, manifest, exportzip.Source{
@@ -135,7 +138,11 @@ func checkPages(t *testing.T, entries map[string]string) {
 				}
 				target, found := entries[path.Join(path.Dir(name), address.Path)]
 				require.True(t, found && address.Host == "", "%s links to %s", name, address)
-				require.True(t, address.Fragment == "" || strings.Contains(target, `id="`+address.Fragment+`"`), address)
+				require.True(
+					t,
+					address.Fragment == "" || strings.Contains(target, `id="`+address.Fragment+`"`),
+					address,
+				)
 			}
 		}
 	}
@@ -207,12 +214,24 @@ func TestAPersonsExportShowsEverythingAsText(t *testing.T) {
 func TestFilesUnpackEverywhereAndDoNotRun(t *testing.T) {
 	t.Parallel()
 	endings := map[[2]string]string{
-		{"a.png", "image/png"}: "-a.png", {"A.PNG", "image/png"}: "-A.PNG", {"photo", "image/jpeg"}: "-photo.jpg",
-		{"../../a.txt", ""}: "_a.txt", {`C:\a:b*?.txt`, ""}: "b__.txt", {"CON", ""}: "-CON.bin", {"..", ""}: "-file.bin",
-		{"nul.txt. ", ""}: "-nul.txt", {"a\u202egnp.exe", ""}: "-a_gnp.exe.bin", {"e\u0301.txt", ""}: "-é.txt",
-		{"é.txt", ""}: "-é.txt", {"a.html", "text/html; charset=utf-8"}: "-a.html.txt", {"a#%20.pdf", ""}: "-a__20.pdf",
-		{"a.svg", "image/svg+xml"}: "-a.svg.txt", {"a.go", "text/plain"}: "-a.go.txt", {"a.m\u212av", ""}: "-a.mKv",
-		{strings.Repeat("한", 83) + ".pdf", ""}: "한.pdf", {"a." + strings.Repeat("b", 253), ""}: "b.bin",
+		{"a.png", "image/png"}:                 "-a.png",
+		{"A.PNG", "image/png"}:                 "-A.PNG",
+		{"photo", "image/jpeg"}:                "-photo.jpg",
+		{"../../a.txt", ""}:                    "_a.txt",
+		{`C:\a:b*?.txt`, ""}:                   "b__.txt",
+		{"CON", ""}:                            "-CON.bin",
+		{"..", ""}:                             "-file.bin",
+		{"nul.txt. ", ""}:                      "-nul.txt",
+		{"a\u202egnp.exe", ""}:                 "-a_gnp.exe.bin",
+		{"e\u0301.txt", ""}:                    "-é.txt",
+		{"é.txt", ""}:                          "-é.txt",
+		{"a.html", "text/html; charset=utf-8"}: "-a.html.txt",
+		{"a#%20.pdf", ""}:                      "-a__20.pdf",
+		{"a.svg", "image/svg+xml"}:             "-a.svg.txt",
+		{"a.go", "text/plain"}:                 "-a.go.txt",
+		{"a.m\u212av", ""}:                     "-a.mKv",
+		{strings.Repeat("한", 83) + ".pdf", ""}: "한.pdf",
+		{"a." + strings.Repeat("b", 253), ""}:  "b.bin",
 	}
 	want := map[string]string{}
 	entries := written(t, ids.None, func(s *sample) {
@@ -225,7 +244,11 @@ func TestFilesUnpackEverywhereAndDoNotRun(t *testing.T) {
 	})
 	for name, content := range entries {
 		if strings.HasPrefix(name, "files/") {
-			assert.Regexp(t, `^files/\d+/\d+-[^/\\:*?"<>|\pC]*`+regexp.QuoteMeta(strings.TrimPrefix(want[content], "-"))+"$", name)
+			assert.Regexp(
+				t,
+				`^files/\d+/\d+-[^/\\:*?"<>|\pC]*`+regexp.QuoteMeta(strings.TrimPrefix(want[content], "-"))+"$",
+				name,
+			)
 			assert.True(t, utf8.ValidString(name) && len(norm.NFD.String(path.Base(name))) < 255, name)
 			delete(want, content)
 		}
@@ -269,7 +292,10 @@ func BenchmarkMessage(b *testing.B) {
 		if i%5 == 0 {
 			thread = s.thread(ids.New(), nil)
 		}
-		require.NoError(b, s.Message(s.message(thread.ID, i%5+1, "The **plan** for next week is ready, please have a look.")))
+		require.NoError(
+			b,
+			s.Message(s.message(thread.ID, i%5+1, "The **plan** for next week is ready, please have a look.")),
+		)
 	}
 	require.NoError(b, s.Close())
 }

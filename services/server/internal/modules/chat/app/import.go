@@ -93,10 +93,19 @@ func (s *Service) ImportThreads(ctx context.Context, channelID ids.ID, threads [
 	var tagged sqlcgen.TagImportedThreadsParams
 	for _, t := range threads {
 		row := sqlcgen.Thread{
-			FirstSeq: 1,
-			ID:       t.ID, ChannelID: channelID, Kind: api.ThreadKindThread, State: api.ThreadStateOpen,
-			Title: t.Title, TitleSource: api.TitleSourceUser, ParentMessageID: t.Parent, TagIDs: append([]ids.ID{}, t.TagIDs...),
-			OperatorAgentID: channel.Operator, CreatedBy: t.CreatedBy, Version: 1, CreatedAt: t.CreatedAt,
+			FirstSeq:        1,
+			ID:              t.ID,
+			ChannelID:       channelID,
+			Kind:            api.ThreadKindThread,
+			State:           api.ThreadStateOpen,
+			Title:           t.Title,
+			TitleSource:     api.TitleSourceUser,
+			ParentMessageID: t.Parent,
+			TagIDs:          append([]ids.ID{}, t.TagIDs...),
+			OperatorAgentID: channel.Operator,
+			CreatedBy:       t.CreatedBy,
+			Version:         1,
+			CreatedAt:       t.CreatedAt,
 		}
 		if t.Closed {
 			row.State = api.ThreadStateClosed
