@@ -164,6 +164,12 @@ func (s *Service) UpdateChannel(
 		if err := s.announceChannel(ctx, api.EventTypeChannelUpdated, after); err != nil {
 			return none, err
 		}
+		if replaced(before.Topic, after.Topic) || replaced(before.Prompt, after.Prompt) {
+			redaction := eventlog.Redaction{Kind: "channel", ID: id, Payload: api.ChannelPayload{Channel: after.Channel}}
+			if err := s.Events.Redact(ctx, redaction); err != nil {
+				return none, err
+			}
+		}
 		if err := announcePeriod(ctx, before.KeptDays, after.KeptDays); err != nil {
 			return none, err
 		}
@@ -186,6 +192,9 @@ func (s *Service) UpdateChannel(
 	}
 	return core.Administer(ctx, s.Services, authorize.ChannelUpdate, authorize.Channel(id), update)
 }
+
+// replaced tells whether a change takes back a text, which stored events must then lose too.
+func replaced(before, after string) bool { return before != "" && before != after }
 
 func (s *Service) patchChannel(ctx context.Context, c api.Channel, request api.ChannelUpdate) error {
 	keyBefore := input.NameKey(c.Name)

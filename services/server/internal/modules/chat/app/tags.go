@@ -83,7 +83,8 @@ func (s *Service) DeleteTag(ctx context.Context, channelID, id ids.ID) error {
 				return tag, err
 			}
 		}
-		return tag, nil
+		tag.Name = ""
+		return tag, s.Keys.Redact(ctx, id)
 	}
 	_, err := s.changeTag(ctx, channelID, api.EventTypeChannelTagDeleted, remove)
 	return err
@@ -120,9 +121,15 @@ func (s *Service) announceTag(ctx context.Context, eventType api.EventType, row 
 	if err != nil {
 		return err
 	}
+	payload := api.TagPayload{Tag: tagView(row)}
+	if eventType != api.EventTypeChannelTagCreated { // The name that it had before leaves the stored events.
+		if err := s.Events.Redact(ctx, eventlog.Redaction{Kind: "tag", ID: row.ID, Payload: payload}); err != nil {
+			return err
+		}
+	}
 	return s.Events.Append(ctx, eventlog.Event{
 		Type: eventType, Scope: channel.Scope(ids.None), Resource: api.EventResource{Kind: "tag", ID: row.ID},
-		Receive: authorize.ChannelRead, Payload: api.TagPayload{Tag: tagView(row)},
+		Receive: authorize.ChannelRead, Payload: payload,
 	})
 }
 

@@ -92,6 +92,7 @@ func (s *Service) UpdateThread(
 	ctx context.Context, id ids.ID, ifMatch string, request api.ThreadUpdate,
 ) (api.Thread, error) {
 	update := func(ctx context.Context, thread *chat.Thread) error {
+		before := thread.Thread
 		if request.Title != nil {
 			thread.TitleSource = api.TitleSourceUser
 			if err := s.noteTitle(ctx, thread, *request.Title); err != nil {
@@ -110,7 +111,16 @@ func (s *Service) UpdateThread(
 				return err
 			}
 		}
-		return s.save(ctx, api.EventTypeThreadUpdated, thread)
+		if err := s.save(ctx, api.EventTypeThreadUpdated, thread); err != nil {
+			return err
+		}
+		// A derived title leaves the events with the message that it quotes.
+		if before.TitleSource == api.TitleSourceDerived || !replaced(before.Title, thread.Title) {
+			return nil
+		}
+		return s.Events.Redact(ctx, eventlog.Redaction{
+			Kind: "thread", ID: id, Payload: api.ThreadPayload{Thread: thread.Thread},
+		})
 	}
 	return s.changeThread(ctx, authorize.ThreadUpdate, id, ifMatch, update)
 }

@@ -66,7 +66,7 @@ func (q *Queries) LockFiles(ctx context.Context, ids []uuid.UUID) error {
 const markDeleted = `-- name: MarkDeleted :exec
 UPDATE files SET deleted_at = $2, original_name = '', name_key = '', purge_due = true, purge_refused_at = NULL,
     release_requested_at = NULL, text_status = 'none', text_due_at = NULL, extracted_text = NULL,
-    transcript_status = 'none', transcript_text = NULL, transcript_language = NULL
+    transcript_status = 'none', transcript_text = NULL, transcript_language = NULL, declared_mime_type = NULL
 WHERE id = $1
 `
 
