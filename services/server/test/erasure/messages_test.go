@@ -1,0 +1,118 @@
+package erasure_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/lifecycle"
+	h "example.com/bothy/services/server/test/harness"
+)
+
+func TestDelete_ReachesArchivedChannelsAndDirectConversations(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	file := w.Alex.Upload(w.Eskalation, "their-file.txt", []byte("their-bytes"))
+	first := w.Alex.Say(w.Eskalation.MainThreadID, "their-first-version", file.ID)
+	w.Alex.Patch(h.Object{"content_md": "their-edit"}, "/messages/%s", first.ID).OK()
+	others := w.Owner.Say(w.Eskalation.MainThreadID, "This stays")
+	for client, emoji := range map[*h.Client]string{w.Alex: "🦑", w.Owner: "👍"} {
+		client.Put(nil, "/messages/%s/reactions/%s", others.ID, emoji).OK()
+	}
+	w.SetChannel(w.Eskalation, h.Object{"archived": true})
+	w.Alex.Say(w.Alex.OpenDM(w.Sam).MainThreadID, "their-secret")
+	index(w)
+	w.RunJobs()
+	assert.Equal(t, api.ErasurePreview{Messages: 2, Files: 1, Reactions: 1},
+		h.Decode[api.ErasurePreview](w.Owner.Get("/users/%s/erasure/preview", w.Alex.ID)))
+
+	assert.EqualValues(t, 2, erase(w, w.Alex.ID, "delete").DeletedMessages)
+
+	assertGone(w, "alex", "their-")
+	assert.Empty(t, w.Stored())
+	assert.Equal(t, []api.Reaction{{Emoji: "👍", Count: 1}}, w.Owner.Message(others.ID).Reactions)
+	assert.Zero(t, w.Count("event_log WHERE type = 'reaction.added' AND actor_id = $1", w.Alex.ID))
+	assert.Zero(t, h.Decode[api.ErasurePreview](w.Owner.Get("/users/%s/erasure/preview", w.Alex.ID)))
+}
+
+func TestDelete_TakesTheTitlesThatTheyGave(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	forum := w.AddChannel(api.ChannelCreate{Name: "Ideas", Kind: "forum"})
+	w.Grant(w.Alex, forum, api.LevelWrite, api.CapabilityManage)
+	post := func(by *h.Client, title string) api.Thread {
+		request := h.Object{"title": title, "first_message": h.Text("Hello")}
+		return h.Decode[struct {
+			Thread api.Thread `json:"thread"`
+		}](keyed(by).Post(request, "/channels/%s/threads", forum.ID)).Thread
+	}
+	retitle := func(by *h.Client, thread api.Thread, title string) api.Thread {
+		return h.Decode[api.Thread](by.Patch(h.Object{"title": title}, "/threads/%s", thread.ID))
+	}
+	expected := map[string][]api.Thread{
+		"": {
+			post(w.Alex, "their-own"), retitle(w.Alex, post(w.Owner, "Replaced"), "their-change"),
+			retitle(w.Owner, post(w.Alex, "their-repeated"), "their-repeated"),
+		},
+		"Better": {
+			retitle(w.Owner, post(w.Alex, "their-earlier"), "Better"),
+			retitle(w.Owner, retitle(w.Alex, post(w.Owner, "Replaced"), "their-interim"), "Better"),
+		},
+	}
+
+	erase(w, w.Alex.ID, "delete")
+
+	assertGone(w, "their-")
+	for title, threads := range expected {
+		for _, thread := range threads {
+			assert.Equal(t, title, h.Decode[api.Thread](w.Owner.Get("/threads/%s", thread.ID)).Title)
+		}
+	}
+}
+
+func TestDelete_TakesTheirAnswersAndWhatRunsHeardOfThem(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	run := w.Owner.RunFor(w.Owner.Say(w.Main, "@lotse look into it").ID)
+	w.Lotse.StartRun(run.ID)
+	w.Lotse.Post(h.Object{"kind": "question", "prompt": "agent-asks"}, "/runs/%s/await-input", run.ID).OK()
+	cardID := w.Owner.Run(run.ID).Input.MessageID
+	keyed(w.Alex).Post(h.Object{"text": "their-answer"}, "/runs/%s/answer", run.ID).OK()
+	progress := h.Object{"status_line": "their-answer", "text_delta": "Heard their-answer"}
+	keyed(w.Lotse).Post(progress, "/runs/%s/progress", run.ID).OK()
+
+	own := w.Alex.RunFor(w.Alex.Say(w.Eskalation.MainThreadID, "@lotse their-request").ID)
+	w.Lotse.StartRun(own.ID)
+	w.Lotse.Post(h.Object{"text_delta": "Working on their-request"}, "/runs/%s/progress", own.ID).OK()
+
+	erase(w, w.Alex.ID, "delete")
+
+	assertGone(w, "alex", "their-")
+	assert.Equal(t, api.RunStateFailed, w.Owner.Run(own.ID).State)
+	assert.Equal(t, api.RunInputStateAnswered, w.Owner.Message(cardID).Components[0].State)
+	w.Lotse.Post(h.Object{"text_delta": "Going on"}, "/runs/%s/progress", run.ID).OK()
+	w.Lotse.Post(h.Object{"state": "completed"}, "/runs/%s/finish", run.ID).OK()
+
+	// The events of the card have been rewritten once, which must not spare them the next time.
+	w.Owner.Delete("/messages/%s", cardID).OK()
+	assertGone(w, "agent-asks")
+}
+
+func TestDelete_GoesOnBeyondAWindow(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	const many = lifecycle.WindowChanges + 1
+	for i := range many {
+		w.Alex.Say(w.Main, fmt.Sprint("their-message ", i))
+		w.Alex.Put(nil, "/messages/%s/reactions/👍", w.Owner.Say(w.Main, "For @alex").ID).OK()
+	}
+	w.Owner.Patch(h.Object{"display_name": "Their Name"}, "/users/%s", w.Alex.ID).OK()
+
+	assert.EqualValues(t, many, erase(w, w.Alex.ID, "delete").DeletedMessages)
+
+	assertGone(w, "their-", "Their Name", `""handle"":""alex`)
+	assert.Zero(t, w.Count("reactions")+w.Count("mentions"))
+	assert.Equal(t, many, w.Count("messages WHERE deleted_at IS NULL"))
+}
