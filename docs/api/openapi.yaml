@@ -6682,12 +6682,8 @@ components:
             payload: {$ref: "#/components/schemas/FilePayload"}
         - required: [type, payload]
           properties:
-            type: {enum: [user.updated]}
+            type: {enum: [user.updated, user.erased]}
             payload: {$ref: "#/components/schemas/UserPayload"}
-        - required: [type, payload]
-          properties:
-            type: {enum: [user.erased]}
-            payload: {$ref: "#/components/schemas/ErasedPayload"}
         - required: [type, payload]
           properties:
             type: {enum: [instance.updated]}
@@ -6826,17 +6822,11 @@ components:
           type: array
           items: {$ref: "#/components/schemas/RunStep"}
     UserPayload:
-      description: Of `user.updated`.
+      description: Of `user.updated` and `user.erased`.
       type: object
       required: [user]
       properties:
         user: {$ref: "#/components/schemas/Principal"}
-    ErasedPayload:
-      description: Of `user.erased`. Put it in place of the person wherever you have stored them.
-      type: object
-      required: [person]
-      properties:
-        person: {$ref: "#/components/schemas/PrincipalRef"}
     InstancePayload:
       description: Of `instance.updated`.
       type: object

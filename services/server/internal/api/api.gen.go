@@ -1973,11 +1973,6 @@ type DraftPut struct {
 // DraftRevisions The revisions of a draft that the writer has seen or has tried to save, newest first.
 type DraftRevisions = []ID
 
-// ErasedPayload Of `user.erased`. Put it in place of the person wherever you have stored them.
-type ErasedPayload struct {
-	Person PrincipalRef `json:"person"`
-}
-
 // Erasure defines model for Erasure.
 type Erasure struct {
 	DeletedMessages int64 `json:"deleted_messages"`
@@ -4495,7 +4490,7 @@ type UsageTotals struct {
 	RunsWithCost int64 `json:"runs_with_cost"`
 }
 
-// UserPayload Of `user.updated`.
+// UserPayload Of `user.updated` and `user.erased`.
 type UserPayload struct {
 	// User A person, agent or app. Principals are disabled, never removed.
 	User Principal `json:"user"`

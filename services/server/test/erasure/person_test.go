@@ -37,6 +37,7 @@ func TestKeep_LeavesTheMessagesAndNothingOfThePerson(t *testing.T) {
 	grant.Reason = "grant-reason"
 	keyed(w.Owner).Post(grant, "/grants").OK()
 	schedule := h.Object{"name": "Daily", "agent_id": w.Lotse.ID, "prompt": "Report", "cron": "0 9 * * *"}
+	schedule["time_zone"] = "Europe/Berlin"
 	w.Alex.Post(schedule, "/channels/%s/schedules", w.Eskalation.ID).OK()
 	w.Alex.Say(w.Alex.OpenDM(w.Alex).MainThreadID, "note-to-self")
 	direct := w.Sam.OpenDM(w.Alex)

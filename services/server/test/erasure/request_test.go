@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
@@ -19,7 +20,7 @@ func TestOnlyAnOwnerErases_AndOnlyADisabledPerson(t *testing.T) {
 	request(w, w.Alex.ID, "keep").Refused(http.StatusConflict, "invalid_state_transition", "not_disabled")
 	request(w, w.Owner.ID, "keep").Refused(http.StatusConflict, "invalid_state_transition", "not_disabled")
 	request(w, w.Lotse.ID, "keep").Refused(http.StatusConflict, "conflict", "not_a_person")
-	request(w, w.AddApp("ci").ID, "keep").Refused(http.StatusConflict, "conflict", "not_a_person")
+	request(w, w.AddApp("ci", "messages:write").ID, "keep").Refused(http.StatusConflict, "conflict", "not_a_person")
 	request(w, ids.New(), "keep").Missing()
 
 	w.Owner.Post(nil, "/users/%s/disable", w.Alex.ID).OK()
@@ -81,11 +82,13 @@ func TestAnErasedPersonCannotComeBack_AndIsNotOffered(t *testing.T) {
 		w.Owner.Post(nil, "/users/%s/enable", w.Sam.ID),
 		w.Owner.Patch(h.Object{"display_name": "Sam"}, "/users/%s", w.Sam.ID),
 		w.Owner.Post(nil, "/users/%s/sign-in-links", w.Sam.ID),
-		w.Owner.Post(api.TokenCreate{Name: "back"}, "/principals/%s/tokens", w.Sam.ID),
 		w.Owner.Post(api.UserRef{UserID: w.Sam.ID}, "/owners"),
 	} {
 		answer.Refused(http.StatusConflict, "invalid_state_transition", "erased")
 	}
+	handle := h.Decode[api.Principal](w.Owner.Get("/users/%s", w.Sam.ID)).Handle
+	_, err := w.Host.TokenFor(t.Context(), handle, api.TokenCreate{Name: "back"})
+	require.ErrorContains(t, err, "has been erased")
 	w.Owner.Post(h.GrantRequest(w.Sam, w.Support, api.LevelRead), "/grants").Invalid("/subject_id", "not_found")
 	w.Owner.Post(api.UserRef{UserID: w.Sam.ID}, "/groups/%s/members", w.Leser.ID).Invalid("/user_id", "not_found")
 	w.Alex.RequestDM(w.Sam).Invalid("/user_ids/0", "not_found")

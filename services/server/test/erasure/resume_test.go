@@ -61,6 +61,9 @@ func TestAnErasureGoesOnAfterTheServerIsKilled(t *testing.T) {
 	require.True(t, holds("finished_at IS NULL FROM erasures"))
 	require.NoError(t, blocker.Rollback(t.Context()))
 
+	// The next server would otherwise wait half a minute for the lease of the killed one, before it queues any job.
+	_, err = pool.Exec(t.Context(), "DELETE FROM river_leader")
+	require.NoError(t, err)
 	server.Start()
 	require.Eventually(t, func() bool { return holds("finished_at IS NOT NULL FROM erasures") },
 		2*time.Minute, 10*time.Millisecond)

@@ -1,4 +1,4 @@
-import { Crown, Download, KeyRound, Link, Pencil, Plus, UserCheck, UserX } from 'lucide-preact';
+import { Crown, Download, KeyRound, Link, Pencil, Plus, Trash2, UserCheck, UserX } from 'lucide-preact';
 import { useState } from 'preact/hooks';
 import { api, call } from '../api/client';
 import type { Identity, Principal } from '../api/types';
@@ -17,6 +17,7 @@ import { formatMoment } from '../ui/format';
 import { Paged, useFresh } from '../ui/load';
 import { Menu, MenuItem } from '../ui/Menu';
 import { EditPerson, RenewPerson } from './EditPerson';
+import { ErasedRow, ErasePerson } from './Erasure';
 import { Newcomers } from './Newcomers';
 import { NewPerson, showSignInLink } from './NewPerson';
 import { EnableFormerOwner, RemoveOwner } from './Ownership';
@@ -69,9 +70,13 @@ function AllPeople() {
           if (complete && !typed) current.sort(byName);
           return (
             <Rows empty="Nobody matches. Type the start of a name or a handle.">
-              {current.map((person) => (
-                <PersonRow key={person.id} person={person} identity={identities?.get(person.id)} />
-              ))}
+              {current.map((person) =>
+                person.erased ? (
+                  <ErasedRow key={person.id} person={person} />
+                ) : (
+                  <PersonRow key={person.id} person={person} identity={identities?.get(person.id)} />
+                ),
+              )}
             </Rows>
           );
         }}
@@ -182,6 +187,11 @@ function PersonRow({ person, identity }: { person: Principal; identity?: Identit
         ) : (
           <MenuItem icon={UserX} danger onClick={() => openDialog(disable)}>
             Disable
+          </MenuItem>
+        )}
+        {disabled && (
+          <MenuItem icon={Trash2} danger onClick={() => openDialog(<ErasePerson person={person} />)}>
+            Erase
           </MenuItem>
         )}
       </Menu>

@@ -54,7 +54,8 @@ function principalWordings(kind: string, noun: string): [string, Wording][] {
       `${cause(d, actor)} added the ${d.guest === 'true' ? 'guest' : noun} ${d.handle ? `${d.name} (@${d.handle})` : target}${until(d)}`,
     disabled: ({ actor, target, details }) => `${actor} disabled ${target}${whatEnded(details)}`,
     enabled: ({ actor, target }) => `${actor} enabled ${target}`,
-    renamed: ({ actor, details: d }) => `${actor} renamed the ${noun}${quoted(d.old_name)} to${quoted(d.name)}`,
+    renamed: ({ actor, target, details: d }) =>
+      d.name ? `${actor} renamed the ${noun}${quoted(d.old_name)} to${quoted(d.name)}` : `${actor} renamed ${target}`,
     handle_changed: ({ actor, target, details: d }) =>
       `${actor} changed the handle of ${target}${d.handle ? ` from @${d.old_handle} to @${d.handle}` : ''}`,
   }).map(([verb, wording]) => [`${kind}.${verb}`, wording]);
@@ -192,6 +193,10 @@ const wordings = new Map<string, Wording>([
       `${actor} made ${target} a ${details.guest === 'true' ? 'guest' : 'colleague'}`,
     'user.expiry_changed': ({ actor, target, details }) =>
       `${actor} made the account of ${target} last${until(details) || ' without an end'}`,
+    'user.erased': ({ actor, details }) =>
+      `${actor} erased a person ${details.messages === 'keep' ? 'and kept' : 'with'} their messages`,
+    'user.erasure_finished': ({ details }) =>
+      `The erasure of a person ended, and has deleted ${count(Number(details.deleted_messages), 'message')}`,
     'user.password_set': ({ target }) => `A new password was set for ${target}`,
     'user.password_removed': ({ target }) => `Single sign-on replaced the password of ${target}`,
     'user.identity_linked': ({ target, details }) => `${target} was linked to an account at ${details.issuer}`,

@@ -4692,12 +4692,8 @@ export interface components {
             payload: components["schemas"]["FilePayload"];
         } | {
             /** @enum {unknown} */
-            type: "user.updated";
+            type: "user.updated" | "user.erased";
             payload: components["schemas"]["UserPayload"];
-        } | {
-            /** @enum {unknown} */
-            type: "user.erased";
-            payload: components["schemas"]["ErasedPayload"];
         } | {
             /** @enum {unknown} */
             type: "instance.updated";
@@ -4810,13 +4806,9 @@ export interface components {
             /** @description Then each of these replaces the step with its `id`, or is appended. */
             steps?: components["schemas"]["RunStep"][];
         };
-        /** @description Of `user.updated`. */
+        /** @description Of `user.updated` and `user.erased`. */
         UserPayload: {
             user: components["schemas"]["Principal"];
-        };
-        /** @description Of `user.erased`. Put it in place of the person wherever you have stored them. */
-        ErasedPayload: {
-            person: components["schemas"]["PrincipalRef"];
         };
         /** @description Of `instance.updated`. */
         InstancePayload: {
@@ -5784,7 +5776,6 @@ export type FilePayload = components['schemas']['FilePayload'];
 export type RunPayload = components['schemas']['RunPayload'];
 export type RunProgressPayload = components['schemas']['RunProgressPayload'];
 export type UserPayload = components['schemas']['UserPayload'];
-export type ErasedPayload = components['schemas']['ErasedPayload'];
 export type InstancePayload = components['schemas']['InstancePayload'];
 export type AgentPayload = components['schemas']['AgentPayload'];
 export type AccessPayload = components['schemas']['AccessPayload'];

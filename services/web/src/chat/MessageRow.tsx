@@ -125,7 +125,7 @@ export function Byline({ author, isHook, reachable, children }: BylineProps) {
   return (
     <div class="byline">
       <CardButton of={author} isHook={isHook} reachable={reachable}>
-        <bdi class="author" title={isHook ? undefined : `@${author.handle}`}>
+        <bdi class="author" title={isHook || latest(author).erased ? undefined : `@${author.handle}`}>
           {latest(author).display_name}
         </bdi>
       </CardButton>

@@ -23,7 +23,7 @@ export function PersonCard({ of, isHook }: { of: PrincipalRef; isHook?: boolean 
         <Avatar of={who} />
         <div class="person-facts">
           <p>
-            <span>{isHook ? 'A hook' : `@${who.handle}`}</span>
+            <span>{isHook ? 'A hook' : who.erased ? 'This account has been erased.' : `@${who.handle}`}</span>
             <AccountLabels of={who} />
             {who.kind === 'agent' && <Label tone="agent">Agent</Label>}
             <Presence agent={agents.get(who.id)} />

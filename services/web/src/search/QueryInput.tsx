@@ -1,6 +1,6 @@
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { PrincipalRef } from '../api/types';
-import { channels, displayName, me, partners, principal, spaces } from '../state/directory';
+import { channels, displayName, latest, me, partners, principal, spaces } from '../state/directory';
 import { formatIn } from '../state/timeZone';
 import { fold } from '../ui/format';
 import { arrowTarget, isComposing } from '../ui/keys';
@@ -20,7 +20,7 @@ function places(): Offer[] {
     if (channel.kind !== 'dm') return [[channel.name, spaces.get(channel.space_id)?.name ?? '']];
     const [first, second] = partners(channel);
     const partner = second ? undefined : principal(first);
-    return partner ? [[`@${partner.handle}`, `Direct messages with ${displayName(partner)}`]] : [];
+    return partner && !latest(partner).erased ? [[`@${partner.handle}`, `Direct messages with ${displayName(partner)}`]] : [];
   });
 }
 

@@ -43,10 +43,13 @@ export const isGuest = (who: PrincipalRef) => !!latest(who).guest;
 /** Whether someone is disabled now. */
 export const isDisabled = (who: PrincipalRef) => !!latest(who).disabled;
 
+/** Whether someone needs the mark of a disabled account. The name of an erased person says it already. */
+export const showsDisabled = (who: PrincipalRef) => isDisabled(who) && !latest(who).erased;
+
 /** What plain text has to say of someone, where a guest or a disabled account cannot be marked with a label. */
 export const marksOf = (who: PrincipalRef) => [
   ...(isGuest(who) ? ['guest'] : []),
-  ...(isDisabled(who) ? ['disabled'] : []),
+  ...(showsDisabled(who) ? ['disabled'] : []),
 ];
 
 /** A name for plain text. */

@@ -151,6 +151,7 @@ async function dispatch(event: ServerEvent): Promise<void> {
       putInstance(event.payload.instance);
       return;
     case 'user.updated':
+    case 'user.erased':
       people.put(event.payload.user);
       return;
     case 'agent.updated':

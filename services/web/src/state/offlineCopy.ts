@@ -62,6 +62,7 @@ const removals: ServerEvent['type'][] = [
   'thread.moved',
   'thread.moved_out',
   'access.changed',
+  'user.erased',
 ];
 
 const removes = (event: ServerEvent) => removals.includes(event.type);

@@ -2,7 +2,7 @@
 import { batch } from '@preact/signals';
 import type { Agent, Instance, Message, Principal, Snapshot, Tag, Thread } from '../api/types';
 import { withAccess } from './access';
-import { agents, channels, me, people, putThread, spaces, tags, threads, threadUnder } from './directory';
+import { agents, channels, latest, me, people, putThread, spaces, tags, threads, threadUnder } from './directory';
 import { currentFile } from './files';
 import { instance } from './instance';
 import { notificationSettings } from './notifications';
@@ -46,6 +46,8 @@ const heldMessages = (ids: (string | undefined)[]) =>
     .filter(isReadable)
     .map((message) => ({
       ...message,
+      // The author may have been erased since the message was loaded.
+      author: latest(message.author),
       attachments: message.attachments.map((attachment) => ({ ...attachment, file: currentFile(attachment.file) })),
     }));
 

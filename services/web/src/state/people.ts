@@ -59,11 +59,11 @@ export function createPeople({ api, backOff, signedOut }: Dependencies) {
 
   const keep = (found: Principal[]) => batch(() => found.forEach((person) => table.put(person)));
 
-  /** Returns the best matches for a text, or without one the people who joined first. */
+  /** Returns the best matches for a text, or without one the people who joined first. None is erased. */
   async function search(text: string, limit: number): Promise<Principal[]> {
     const { items } = await call(api.GET('/users', { params: { query: { q: text.trim() || undefined, limit } } }));
     keep(items);
-    return items;
+    return items.filter(({ erased }) => !erased);
   }
 
   /** Lets `find` ask again for these, or for anyone. No event tells a guest whom they have come to see. */

@@ -1,7 +1,7 @@
 import { Blocks, Hash, Lock, MessagesSquare, Sparkles, Users } from 'lucide-preact';
 import { base, offlineSince } from '../api/client';
 import type { Channel, PrincipalRef } from '../api/types';
-import { isDisabled, isGuest, latest, me, partners, people, principal } from '../state/directory';
+import { isGuest, latest, me, partners, people, principal, showsDisabled } from '../state/directory';
 import { Label } from './controls';
 import { classes } from './format';
 
@@ -45,8 +45,8 @@ export function Avatar({ of, small }: { of?: PrincipalRef; small?: boolean }) {
 export const AccountLabels = ({ of }: { of: PrincipalRef }) => (
   <>
     {isGuest(of) && <Label tone="warn">Guest</Label>}
-    {isGuest(of) && isDisabled(of) && ' '}
-    {isDisabled(of) && <Label>Disabled</Label>}
+    {isGuest(of) && showsDisabled(of) && ' '}
+    {showsDisabled(of) && <Label>Disabled</Label>}
   </>
 );
 

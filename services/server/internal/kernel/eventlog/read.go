@@ -39,7 +39,8 @@ func (r *Record) Subject() authorize.Resource {
 		return authorize.Channel(r.Scope.ChannelID)
 	case r.Scope.SpaceID != ids.None:
 		return authorize.Space(r.Scope.SpaceID)
-	case r.Audience != ids.None, r.Recipients != nil, r.Resource.Kind == string(authorize.KindInstance):
+	case r.Audience != ids.None, r.Recipients != nil, r.Resource.Kind == string(authorize.KindInstance),
+		r.Type == api.EventTypeUserErased:
 		return authorize.Instance()
 	default:
 		return authorize.Principal(r.Resource.ID)

@@ -29,7 +29,7 @@ func (s *Service) OnErase(ctx context.Context, e lifecycle.Erase) error {
 	// A guest gets no user.updated for a disabled person, but may hold messages that name them.
 	return s.Events.Append(ctx, eventlog.Event{
 		Type: api.EventTypeUserErased, Resource: api.EventResource{Kind: "user", ID: row.ID, Version: row.Version},
-		Receive: authorize.SelfRead, Payload: api.ErasedPayload{Person: view(row).Ref()},
+		Receive: authorize.SelfRead, Payload: api.UserPayload{User: view(row)},
 	})
 }
 

@@ -241,7 +241,12 @@ func (u *update) dropOutdated(ctx context.Context, messages []domain.Message) er
 func (u *update) joinAuthors(ctx context.Context, messages []domain.Message) error {
 	written := map[membership]int64{}
 	for _, m := range messages {
-		if m.Origin == api.OriginHuman && m.Channel.Kind != api.ChannelKindDm {
+		if m.Origin != api.OriginHuman || m.Channel.Kind == api.ChannelKindDm {
+			continue
+		}
+		if person, err := u.isPerson(ctx, m.Author.ID); err != nil {
+			return err
+		} else if person {
 			k := membership{m.Author.ID, m.ChannelID}
 			written[k] = max(written[k], u.news.posted[m.ID])
 		}

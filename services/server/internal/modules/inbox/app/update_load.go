@@ -120,8 +120,8 @@ func (u *update) loadThreads(ctx context.Context, messages []domain.Message) err
 	return u.loadFollows(ctx, threadIDs)
 }
 
-// isPerson tells people, who have an inbox, from agents and apps, which have none.
+// isPerson tells people, who have an inbox, from agents, apps and erased people, which have none.
 func (s service) isPerson(ctx context.Context, id ids.ID) (bool, error) {
 	principal, err := orZero(s.People.Principal(ctx, id))
-	return principal.Kind == api.PrincipalKindUser, err
+	return principal.Kind == api.PrincipalKindUser && !principal.Erased, err
 }
