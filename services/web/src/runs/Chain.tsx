@@ -13,8 +13,8 @@ import { headline } from './wording';
 /** Who handed to whom in the chain that ends with a run, and what all of it has cost. */
 export function ChainPath({ last }: { last: Run }) {
   const root = rootOf(last);
-  // A total of only some runs would be wrong. The first run goes when all that is held is forgotten.
-  const whole = useLoad(() => loadChain(root), [root], [!runs.get(root)]).value;
+  // A total of only some runs would be wrong. The first run goes when all that is held is forgotten, or with retention.
+  const whole = useLoad(() => loadChain(root), [root], [!runs.get(root)]).value && runs.get(root);
   const chain = chainOf(last);
   return (
     <div class="chain">

@@ -6,7 +6,7 @@ import type { Run, RunStep, RunUsage } from '../api/types';
 import { useMessage } from '../chat/useMessage';
 import { Markdown } from '../markdown/Markdown';
 import { nameOf } from '../state/directory';
-import { awaitedAgent, isActive, loadRun, progress, runs } from '../state/runs';
+import { awaitedAgent, isActive, loadRun, progress, removedRuns, runNotKept, runs } from '../state/runs';
 import { classes, count } from '../ui/format';
 import { Spinner, useLoad } from '../ui/load';
 import { EndedChain } from './Chain';
@@ -32,6 +32,7 @@ export function RunBox({ runId }: { runId: string }) {
   // The socket brings the progress of an active run, but may miss its last report.
   const watched = !!run && isActive(run);
   const { error } = useLoad(async () => (watched ? undefined : loadRun(runId)), [runId], [watched]);
+  if (!run && removedRuns.get(runId)) return <p class="note">{runNotKept}</p>;
   if (!run)
     return (
       <div class="run">

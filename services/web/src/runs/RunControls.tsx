@@ -4,7 +4,7 @@ import type { Run } from '../api/types';
 import { rightsIn } from '../state/access';
 import { isGoing } from '../state/chains';
 import { me } from '../state/directory';
-import { isActive, putRun, runs } from '../state/runs';
+import { isActive, keepRun, runs } from '../state/runs';
 import { attempt } from '../ui/actions';
 import { isMadeUp, useLacks } from './unready';
 
@@ -19,7 +19,7 @@ export function RunControls({ run, forChain }: { run: Run; forChain?: boolean })
   if (forChain ? isGoing(run) : isActive(run)) {
     if (run.cancel_requested_at || (run.root_run_id && !forChain)) return null;
     // If the run has handed off meanwhile, the server stops the one that took over.
-    const stop = () => attempt(call(api.POST('/runs/{run_id}/cancel', { params })).then(putRun));
+    const stop = () => attempt(keepRun(run.id, call(api.POST('/runs/{run_id}/cancel', { params }))));
     return (
       <button class="button small" onClick={stop}>
         <Square fill="currentColor" /> {run.root_run_id ? 'Stop chain' : 'Stop'}
@@ -29,7 +29,7 @@ export function RunControls({ run, forChain }: { run: Run; forChain?: boolean })
   const retried = runs.values().some((other) => other.retry_of === run.id);
   const completed = run.state === 'completed';
   if ((completed && !missing.some(isMadeUp)) || run.state_reason === 'trigger_deleted' || retried) return null;
-  const retry = () => attempt(call(api.POST('/runs/{run_id}/retry', { params })).then(putRun));
+  const retry = () => attempt(keepRun(run.id, call(api.POST('/runs/{run_id}/retry', { params }))));
   return (
     <button class="button small" onClick={retry}>
       <RotateCcw /> {completed ? 'Run again' : 'Retry'}

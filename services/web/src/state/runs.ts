@@ -1,13 +1,18 @@
 import { batch, computed } from '@preact/signals';
-import { all, api, call } from '../api/client';
+import { all, api, call, isNotFound } from '../api/client';
 import { sendFocus } from '../api/gateway';
 import type { Run, RunState } from '../api/types';
 import { createProgress } from './progress';
-import { VersionedTable } from './table';
+import { Table, VersionedTable } from './table';
 
 const activeStates: RunState[] = ['waiting_input', 'running', 'queued'];
 
 export const runs = new VersionedTable<Run>();
+
+/** The runs that a message or a list still names, and that retention has removed. */
+export const removedRuns = new Table<true>();
+
+export const runNotKept = 'This run is no longer kept.';
 
 /** What runs have said. It is kept apart, because `run.state_changed` brings a later version without it. */
 export const progress = createProgress({ askForWholeState: sendFocus });
@@ -48,6 +53,7 @@ const describeState = (run: Run) =>
 export function putRun(run: Run): void {
   const held = runs.peek(run.id);
   batch(() => {
+    removedRuns.set(run.id, undefined);
     progress.put(run);
     // Most reports change only the progress, and need not wake all who show the run's state.
     const unchanged = held && describeState(held) === describeState(run);
@@ -65,9 +71,21 @@ export function forgetWithMessage(messageId: string): void {
   }
 }
 
-export async function loadRun(run_id: string): Promise<void> {
-  putRun(await call(api.GET('/runs/{run_id}', { params: { path: { run_id } } })));
+/** Keeps the answer to a request about a run. No event tells that a run has left, so this is where it shows. */
+export async function keepRun(id: string, answer: Promise<Run>): Promise<void> {
+  try {
+    putRun(await answer);
+  } catch (error) {
+    if (!isNotFound(error)) throw error;
+    removedRuns.set(id, true);
+    runs.set(id, undefined);
+    progress.deleteWhere((_, runId) => runId === id);
+    throw new Error(runNotKept, { cause: error });
+  }
 }
+
+export const loadRun = (run_id: string) =>
+  keepRun(run_id, call(api.GET('/runs/{run_id}', { params: { path: { run_id } } })));
 
 export async function loadActiveRuns(): Promise<void> {
   (await all((page) => api.GET('/runs', { params: { query: { ...page, active: true } } }))).forEach(putRun);
