@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/bothy/services/server/internal/api"
 	export "example.com/bothy/services/server/internal/modules/importer/adapters/slackexport/slackexporttest"
 	h "example.com/bothy/services/server/test/harness"
 )
@@ -41,4 +42,31 @@ func TestARepeatedImportBringsBackNothingThatRetentionHasRemoved(t *testing.T) {
 	assert.Equal(t, []string{"sam: young", "sam: to the thread that stays"}, transcript(w.Alex, kept.ID))
 	assert.Equal(t, []string{"(deleted)", "  sam: to the one that has left"}, transcript(w.Alex, channel.MainThreadID))
 	assert.NotContains(t, w.Dump(), "curlew")
+}
+
+func TestANewMessageOpensAgainAPostThatHasLeft(t *testing.T) {
+	t.Parallel()
+	w := newTeam(t)
+	bring := func(records ...string) {
+		w.bringDiscord(true, map[string]string{
+			"post.json": discordFile(20, "GuildPublicThread", "Idea", -2, "ideas", records...),
+		})
+	}
+	first := discordSays(19, discordAlex, "curlew") + ", " + discordSays(20, discordSam, "curlew")
+	bring(first)
+	forum := visibleTo(w.Alex)["ideas"]
+	require.Equal(t, api.ChannelKindForum, forum.Kind)
+	w.SetChannel(forum, h.Object{"retention_days": 30})
+	w.RunJobs()
+	posts := func() []api.Thread {
+		return h.Decode[api.ThreadList](w.Alex.Get("/channels/%s/threads", forum.ID)).Items
+	}
+
+	bring(first)
+	assert.Empty(t, posts())
+
+	bring(first, discordSays(21, discordSam, "new"))
+	bring(first, discordSays(21, discordSam, "new"), discordSays(22, discordSam, "newer"))
+	require.Len(t, posts(), 1)
+	assert.Equal(t, []string{"sam: new", "sam: newer"}, transcript(w.Alex, posts()[0].ID))
 }

@@ -123,3 +123,25 @@ func TestAThreadThatHasLeftDisturbsNoOther(t *testing.T) {
 	assert.NotContains(t, w.Dump(), "dunlin")
 	assert.Len(t, h.Decode[api.Snapshot](w.Alex.Get("/sync/snapshot")).Drafts, 1)
 }
+
+func TestAnItemThatIsBeingWrittenLeavesWithItsMessage(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	keepForTenDays(w)
+	require.NoError(t, w.Index(t.Context()))
+	w.Alex.Say(w.Main, "@sam look")
+	w.Time.Advance(11 * h.Day)
+	release := w.Hold("SELECT FROM event_counter FOR UPDATE")
+	var both sync.WaitGroup
+
+	both.Go(func() { assert.NoError(t, w.Index(t.Context())) })
+	w.AwaitLockWaits(1)
+	both.Go(func() { w.RunPeriodic("lifecycle.retention") })
+	w.AwaitLockWaits(2)
+	release()
+	both.Wait()
+
+	assert.Zero(t, w.Count("messages"))
+	assert.Zero(t, w.Count("inbox_items"))
+	assert.Zero(t, w.Count("search_documents"))
+}

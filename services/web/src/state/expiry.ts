@@ -6,7 +6,7 @@ import { putThread, threads, threadUnder } from './directory';
 import { isEmpty } from './draftContent';
 import { attachmentsChanged } from './files';
 import { pinsChanged } from './pins';
-import { forgetWithMessage, runs } from './runs';
+import { forgetWithMessage, removeRun, runs } from './runs';
 import { drafts, edits, inbox, messages, timelines, unread } from './stores';
 import { Table } from './table';
 
@@ -67,7 +67,14 @@ export async function messagesExpired(expired: ExpiredPayload): Promise<void> {
   for (const threadId of expired.removed_thread_ids) oldest.set(threadId, Infinity);
   const isGone = (threadId: string, seq = Number.MAX_VALUE) => seq < (oldest.get(threadId) ?? 0);
 
+  const hasGone = (messageId = '') => {
+    const message = messages.get(messageId);
+    return !!message && isGone(message.thread_id, message.thread_seq);
+  };
+
   batch(() => {
+    for (const run of runs.values())
+      if (hasGone(run.triggering_message_id) || hasGone(run.anchor_message_id)) removeRun(run.id);
     for (const message of messages.values())
       if (isGone(message.thread_id, message.thread_seq)) leaveMessage(message.id);
     expired.removed_thread_ids.forEach(removeThread);

@@ -71,15 +71,19 @@ export function forgetWithMessage(messageId: string): void {
   }
 }
 
-/** Keeps the answer to a request about a run. No event tells that a run has left, so this is where it shows. */
+export function removeRun(id: string): void {
+  removedRuns.set(id, true);
+  runs.set(id, undefined);
+  progress.deleteWhere((_, runId) => runId === id);
+}
+
+/** Keeps the answer to a request about a run. No event tells that its own period has ended, so that shows here. */
 export async function keepRun(id: string, answer: Promise<Run>): Promise<void> {
   try {
     putRun(await answer);
   } catch (error) {
     if (!isNotFound(error)) throw error;
-    removedRuns.set(id, true);
-    runs.set(id, undefined);
-    progress.deleteWhere((_, runId) => runId === id);
+    removeRun(id);
     throw new Error(runNotKept, { cause: error });
   }
 }

@@ -69,16 +69,10 @@ func (b *batch) lockPosts(ctx context.Context, entries []*entry) (err error) {
 	for i, e := range entries {
 		keys[i] = e.postKey()
 	}
-	if b.threadOf, err = b.lookUp(ctx, keys); err != nil {
+	if b.threadOf, err = b.storedThreads(ctx, keys); err != nil {
 		return err
 	}
-	posts, err := b.Threads.ThreadsByID(ctx, slices.Collect(maps.Values(b.threadOf)))
-	if err != nil {
-		return err
-	}
-	// A post that has left is opened again for its new messages.
-	maps.DeleteFunc(b.threadOf, func(_, id ids.ID) bool { return posts[id].ID == ids.None })
-	b.locked, err = b.ThreadLocker.Lock(ctx, slices.Collect(maps.Keys(posts))...)
+	b.locked, err = b.ThreadLocker.Lock(ctx, slices.Collect(maps.Values(b.threadOf))...)
 	return err
 }
 
@@ -90,7 +84,7 @@ func (b *batch) lockThreads(ctx context.Context, entries []*entry) (err error) {
 			parentIDs, threadIDs = append(parentIDs, parent.ID), append(threadIDs, parent.ThreadID)
 		}
 	}
-	described, err := b.lookUp(ctx, describedKeys(entries))
+	described, err := b.storedThreads(ctx, describedKeys(entries))
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,8 @@ package app
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -54,6 +56,17 @@ func (s *Service) addRemoved(ctx context.Context, keys []ids.ID, stored map[ids.
 		}
 	}
 	return err
+}
+
+// storedThreads is lookUp for threads. It leaves out those that have left, which are opened again for new messages.
+func (s *Service) storedThreads(ctx context.Context, keys []ids.ID) (map[ids.ID]ids.ID, error) {
+	made, err := s.lookUp(ctx, keys)
+	if err != nil || len(made) == 0 {
+		return made, err
+	}
+	threads, err := s.Threads.ThreadsByID(ctx, slices.Collect(maps.Values(made)))
+	maps.DeleteFunc(made, func(_, id ids.ID) bool { return threads[id].ID == ids.None })
+	return made, err
 }
 
 // hasLeft reports whether err can mean that a message or a thread has left since the import looked it up.

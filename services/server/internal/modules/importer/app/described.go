@@ -39,7 +39,7 @@ func (b *batch) lockTags(ctx context.Context, entries []*entry) error {
 	tagged := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool {
 		return e.source.In == nil || len(e.source.In.Tags) == 0
 	})
-	stored, err := b.lookUp(ctx, describedKeys(tagged))
+	stored, err := b.storedThreads(ctx, describedKeys(tagged))
 	if err != nil {
 		return err
 	}
