@@ -251,10 +251,15 @@ export function createOutbox(dependencies: Dependencies) {
         }
         return;
       } catch (error) {
-        const { code, reason } = error instanceof ApiError ? error : {};
+        const { code, reason, fields } = error instanceof ApiError ? error : {};
         if (code === 'idempotency_key_reuse' && !recording) {
           // An attempt without an answer has stored it, and its planned thread has got its real id since.
           remove(id);
+          return;
+        }
+        if (entry.body.reply_to_message_id && fields?.some(({ pointer }) => pointer === '/reply_to_message_id')) {
+          // The quoted message is no longer kept. The server would also take the quote from a message that it had.
+          amend(id, ({ body }) => ({ body: { ...body, reply_to_message_id: undefined } }));
           return;
         }
         const hopeless = error instanceof ApiError && isFault(error.status) && ++faults > maxServerFaults;
