@@ -120,7 +120,7 @@ modules:
       import_keys: neither
       removed_imports: neither
   lifecycle:
-    imports: [identity, chat, files, messaging]
+    imports: [identity, authz, chat, files, messaging]
     tables:
       erasures: neither
       exports: personal
@@ -199,23 +199,6 @@ other_tables:
 # "<owner>.OnErase" in internal/wire. What these tables hold is older than that rule, and has
 # no hooks yet. A table from a later migration than theirs cannot join the list.
 tables_without_hooks:
-  - audit_log
-  - channels
   - event_log
-  - files
-  - forum_tags
-  - grants
   - idempotency_keys
-  - mentions
-  - message_attachments
-  - message_revisions
-  - messages
-  - reactions
-  - run_followups
-  - run_people
-  - run_steps
-  - run_text
-  - runs
   - search_documents
-  - spaces
-  - threads

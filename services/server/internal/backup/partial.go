@@ -2,6 +2,7 @@ package backup
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -11,6 +12,25 @@ import (
 
 // partialMark is in the name of an archive until it is whole.
 const partialMark = ".bothy-partial-"
+
+// WriteNew makes a file that only its owner can read, and that appears once it is whole. It replaces none.
+func WriteNew(path string, write func(io.Writer) error) error {
+	refuseExisting := func() error {
+		if _, err := os.Lstat(path); err == nil {
+			return fmt.Errorf("%w: %s; name a new file", os.ErrExist, path)
+		}
+		return nil
+	}
+	if err := refuseExisting(); err != nil {
+		return err
+	}
+	return writeAtomically(path, func(w io.Writer) error {
+		if err := write(w); err != nil {
+			return err
+		}
+		return refuseExisting() // Writing can take hours.
+	})
+}
 
 // writeAtomically gives path to what write has written, once that is whole and on disk.
 //

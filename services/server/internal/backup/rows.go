@@ -17,9 +17,14 @@ import (
 // content, so this much is held in memory.
 const chunkBytes = 8 << 20
 
-// ticketKeyTable is saved without its row. With that key and the ids of credentials, whoever has an archive could read
-// the files of the running instance. A restored instance makes a new key.
-const ticketKeyTable = "ticket_key"
+// savedEmpty are the tables that are saved without their rows.
+var savedEmpty = []string{
+	// With that key and the ids of credentials, whoever has an archive could read the files of the running instance.
+	// A restored instance makes a new key.
+	"ticket_key",
+	// An archive does not hold the zips, which are copies that are kept for a short time.
+	"exports", "export_sources",
+}
 
 // dumpRows writes the tables as tx sees them, and returns the number of rows.
 func dumpRows(
@@ -31,7 +36,7 @@ func dumpRows(
 ) (rows int64, err error) {
 	for i, table := range sortedNames(tables) {
 		source := copyTarget(table, tables[table])
-		if table == ticketKeyTable {
+		if slices.Contains(savedEmpty, table) {
 			source = "(SELECT WHERE false)"
 		}
 		chunks := &chunker{archive: archive, table: table}

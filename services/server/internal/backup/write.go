@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -28,11 +26,12 @@ type Source struct {
 }
 
 // WriteFile is Write to a new file, which appears only once it is whole and on disk.
-func (s Source) WriteFile(ctx context.Context, path string) (Summary, error) {
-	if _, err := os.Lstat(path); err == nil {
-		return Summary{}, fmt.Errorf("%w: %s; name a new file", fs.ErrExist, path)
-	}
-	return s.replaceFile(ctx, path)
+func (s Source) WriteFile(ctx context.Context, path string) (summary Summary, err error) {
+	err = WriteNew(path, func(w io.Writer) (err error) {
+		summary, err = s.Write(ctx, w)
+		return err
+	})
+	return summary, err
 }
 
 func (s Source) replaceFile(ctx context.Context, path string) (summary Summary, err error) {

@@ -31,6 +31,7 @@ type commands struct {
 	Migrate migrateCommand `cmd:"" help:"Apply or list migrations."`
 	Config  configCommand  `cmd:"" help:"Check or print the configuration."`
 	Doctor  doctorCommand  `cmd:"" help:"Check database, store, scanner, disk and address, and name the fix for each fault."`
+	Export  exportCommand  `cmd:"" help:"Write a channel, or the data of a person, to a zip file. The server may be running."`
 	Import  importCommand  `cmd:"" help:"Bring in the history of a Slack workspace or a Discord server."`
 	backupCommands
 	clientCommands

@@ -44,6 +44,8 @@ type fileModule struct {
 	Imports       files.Imports
 	Texts         files.Texts
 	Host          files.Host
+	Exports       files.Exports
+	OnExport      func(context.Context, lifecycle.Export) error
 	Counter       files.Counter
 	OnErase       func(context.Context, lifecycle.Erase) error
 	OnThreadMoved func(context.Context, chat.ThreadMoved) error
@@ -135,7 +137,7 @@ func newFiles(ctx context.Context, s core.Services, cfg app.Config, deps fileDep
 	module.Handler, module.Attachments, module.Texts, module.Host = httpapi.New(service), service, service, service
 	module.Counter, module.OnErase = service, service.OnErase
 	module.Deposits, module.OnThreadMoved, module.Scanner = service, service.OnThreadMoved, service.ScannerState
-	module.Imports = service
+	module.Imports, module.Exports, module.OnExport = service, service, service.OnExport
 	module.Logo = func(ctx context.Context) (io.ReadCloser, error) {
 		logo, err := service.Logo(ctx)
 		return logo.Content, err

@@ -32,6 +32,7 @@ import (
 	importerapp "example.com/bothy/services/server/internal/modules/importer/app"
 	inboxhttp "example.com/bothy/services/server/internal/modules/inbox/adapters/httpapi"
 	inboxapp "example.com/bothy/services/server/internal/modules/inbox/app"
+	"example.com/bothy/services/server/internal/modules/lifecycle"
 	lifecyclehttp "example.com/bothy/services/server/internal/modules/lifecycle/adapters/httpapi"
 	lifecycleapp "example.com/bothy/services/server/internal/modules/lifecycle/app"
 	"example.com/bothy/services/server/internal/modules/messaging"
@@ -87,6 +88,8 @@ type App struct {
 	Files files.Host
 	// Importer brings in the history of another chat server, also as a command.
 	Importer importer.Host
+	// Exports writes the export of a channel or a person for a command.
+	Exports lifecycle.ExportHost
 	// Scanner describes the virus scanner, and AwaitScanner blocks while a private one starts.
 	Scanner      func(context.Context) api.Scanner
 	AwaitScanner func(context.Context)
@@ -239,7 +242,10 @@ func New(ctx context.Context, o Options) (*App, error) {
 		ThreadLocker: chat, Memberships: preferences, Messages: messages,
 		NewMessages: messagingapp.NewImporter(messages, chat), MessageFiles: messages, Files: files.Imports,
 	}, o.Pool)
-	exports := lifecycleapp.NewExports(s, cfg.Export, lifecycleapp.ExportPorts{People: people})
+	exports := lifecycleapp.NewExports(s, cfg.Export, lifecycleapp.ExportPorts{
+		People: people, Instance: principals.Instance, Places: chat, Readers: grants, Messages: messages,
+		Files: files.Exports,
+	})
 	retention := lifecycleapp.NewRetention(s, cfg.Retention, lifecycleapp.RetentionPorts{
 		Channels: chat, Periods: chat, Messages: messagingapp.Eraser{Service: messages}, Runs: runs, AuditLog: audit,
 	})
@@ -296,6 +302,15 @@ func New(ctx context.Context, o Options) (*App, error) {
 	txn.Subscribe(db, "runs.OnFileFinalized", runs.OnFileFinalized)
 	txn.Subscribe(db, "runs.OnFileTextSettled", runs.OnFileTextSettled)
 	txn.Subscribe(db, "savedtexts.OnExport", savedTexts.OnExport)
+	txn.Subscribe(db, "audit.OnExport", audit.OnExport)
+	txn.Subscribe(db, "authz.OnExport", grants.OnExport)
+	txn.Subscribe(db, "chat.OnExport", chat.OnExport)
+	txn.Subscribe(db, "files.OnExport", files.OnExport)
+	txn.Subscribe(db, "messaging.OnExport", messages.OnExport)
+	txn.Subscribe(db, "runs.OnExport", runs.OnExport)
+	txn.Subscribe(db, "lifecycle.OnExport", exports.OnExport)
+	txn.Subscribe(db, "lifecycle.OnDelete", exports.OnDelete)
+	txn.Subscribe(db, "lifecycle.OnUnserved", exports.OnUnserved)
 
 	// The sweeps of an erasure run in this order too. The last two clear what the others have stored on their way.
 	txn.Subscribe(db, "identity.OnErase", principals.OnErase)
@@ -309,12 +324,13 @@ func New(ctx context.Context, o Options) (*App, error) {
 	txn.Subscribe(db, "inbox.OnErase", inbox.OnErase)
 	txn.Subscribe(db, "notify.OnErase", notify.OnErase)
 	txn.Subscribe(db, "savedtexts.OnErase", savedTexts.OnErase)
+	txn.Subscribe(db, "lifecycle.OnErase", exports.OnErase)
 	txn.Subscribe(db, "audit.OnErase", audit.OnErase)
 	txn.Subscribe(db, "idempotency.OnErase", s.Keys.OnErase)
 	txn.Subscribe(db, "eventlog.OnErase", s.Events.OnErase)
 
 	app := &App{
-		Services: s, Config: cfg, Host: principals, Files: files.Host, Importer: imports,
+		Services: s, Config: cfg, Host: principals, Files: files.Host, Importer: imports, Exports: exports,
 		Scanner: files.Scanner, AwaitScanner: files.AwaitScanner, Heartbeat: runs.Heartbeat, stopPrograms: files.Close,
 		WaitingSends: messages.WaitingSends, pool: o.Pool, tail: sync.Tail, runs: runs,
 		WaitingInboxWrites: func() int { return drafts.Waiting() + readStates.Waiting() },

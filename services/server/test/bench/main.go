@@ -42,6 +42,7 @@ var scenarios = []scenario{
 	{name: "push", title: "from a mention to its push, and sends beside a crowd's pushes", measure: measurePush},
 	{name: "progress", title: "a reply that is streamed to watchers on two nodes", measure: measureProgress},
 	{name: "import", title: "a Slack export beside people who chat, against plain sends", measure: measureImport},
+	{name: "export", title: "the export of a channel beside people who chat", measure: measureExport},
 	{name: "retention", title: "the removal of a channel's history beside people who chat", measure: measureRetention},
 	{name: "burst", title: "very many clients at once", measure: measureBurst},
 	{

@@ -102,6 +102,9 @@ func check(request *http.Request, response *http.Response) error {
 	if content[mediaType] == nil {
 		return fmt.Errorf("the type is %q", mediaType)
 	}
+	if mediaType == "application/zip" {
+		return nil
+	}
 	body, err := io.ReadAll(response.Body)
 	_ = response.Body.Close()
 	response.Body = io.NopCloser(bytes.NewReader(body))

@@ -82,9 +82,12 @@ func TestExportAndErasureCoverEveryTable(t *testing.T) {
 	}
 	tables := []string{"drafts", "channel_preferences", "read_states", "inbox_items"}
 	// Everyone has notification settings, if only the defaults.
-	ofOtherModules := []string{"notification_settings", "profile", "groups", "tokens"}
+	ofOtherModules := []string{
+		"notification_settings", "profile", "groups", "tokens", "mentions",
+		"audit_entries", "audit_entries", "audit_entries",
+	}
 	assert.ElementsMatch(t, append(ofOtherModules, tables...), export(lifecycle.Export{PersonID: w.Sam.ID}))
-	assert.Empty(t, export(lifecycle.Export{ChannelID: w.Allgemein.ID}))
+	assert.Equal(t, []string{"grants"}, export(lifecycle.Export{ChannelID: w.Allgemein.ID}))
 
 	require.NoError(t, w.DB.Run(t.Context(), func(ctx context.Context) error {
 		return txn.Publish(ctx, lifecycle.Erase{PersonID: w.Sam.ID})

@@ -39,7 +39,9 @@ func TestAnExportHoldsNoEndpointOrKey(t *testing.T) {
 	for _, secret := range []string{path.Base(device.Endpoint), device.Keys.Auth, device.Keys.P256DH} {
 		assert.NotContains(t, string(text), secret)
 	}
-	assert.Empty(t, export(lifecycle.Export{ChannelID: w.Allgemein.ID}))
+	ofChannel := export(lifecycle.Export{ChannelID: w.Allgemein.ID})
+	delete(ofChannel, "grants")
+	assert.Empty(t, ofChannel)
 }
 
 func TestErasureTakesOnePersonsRows(t *testing.T) {

@@ -108,7 +108,7 @@ func TestSubscribersRunInLockOrder(t *testing.T) {
 		},
 		"messaging.MessagePosted": {"runs.OnMessagePosted"},
 		"lifecycle.Delete": {
-			"search.OnDelete", "runs.OnDelete", "automations.OnDelete", "importer.OnDelete", "inbox.OnDelete",
+			"search.OnDelete", "runs.OnDelete", "automations.OnDelete", "importer.OnDelete", "inbox.OnDelete", "lifecycle.OnDelete",
 		},
 		"inbox.RunsRemoved":          {"inbox.OnRunsRemoved"},
 		"chat.PeriodShortened":       {"lifecycle.OnPeriodShortened"},
@@ -119,15 +119,18 @@ func TestSubscribersRunInLockOrder(t *testing.T) {
 			"files.OnThreadMoved",
 			"runs.OnThreadMoved",
 		},
+		"files.Unserved":        {"lifecycle.OnUnserved"},
 		"files.FileFinalized":   {"runs.OnFileFinalized"},
 		"files.FileTextSettled": {"runs.OnFileTextSettled"},
 		"lifecycle.Export": {
 			"identity.OnExport", "automations.OnExport", "inbox.OnExport", "notify.OnExport", "savedtexts.OnExport",
+			"audit.OnExport", "authz.OnExport", "chat.OnExport", "files.OnExport", "messaging.OnExport",
+			"runs.OnExport", "lifecycle.OnExport",
 		},
 		"lifecycle.Erase": {
 			"identity.OnErase", "authz.OnErase", "automations.OnErase", "importer.OnErase", "files.OnErase",
 			"chat.OnErase", "runs.OnErase", "messaging.OnErase", "inbox.OnErase", "notify.OnErase",
-			"savedtexts.OnErase", "audit.OnErase", "idempotency.OnErase", "eventlog.OnErase",
+			"savedtexts.OnErase", "lifecycle.OnErase", "audit.OnErase", "idempotency.OnErase", "eventlog.OnErase",
 		},
 		"chat.ChannelCreated": {"inbox.OnChannelCreated"},
 	}, h.NewServer(t).DB.Subscriptions())

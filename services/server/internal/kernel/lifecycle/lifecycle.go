@@ -5,15 +5,6 @@ package lifecycle
 
 import "example.com/bothy/services/server/internal/kernel/ids"
 
-// Export asks each module for what it keeps of one person or of one channel.
-// Whoever publishes it has checked that the requester may have it.
-type Export struct {
-	// Exactly one of PersonID and ChannelID is set.
-	PersonID, ChannelID ids.ID
-	// Add takes one record, which encodes as JSON, for the list of that name, such as "drafts".
-	Add func(list string, record any) error
-}
-
 // Delete asks each module to drop what it holds of some messages. It is the one path on which the text of a message
 // leaves, whether its author deletes it, its author is erased or its channel's retention ends. The threads of the
 // messages are locked. There can be hundreds of messages, so a subscriber works on all of them at once.

@@ -41,3 +41,13 @@ func (db *DB) Subscriptions() map[string][]string {
 	}
 	return names
 }
+
+// Consult is Publish for subscribers that only read, and for longer than a unit of work should last. It opens none.
+func Consult[E any](ctx context.Context, db *DB, event E) error {
+	for _, s := range db.subscribers[reflect.TypeFor[E]()] {
+		if err := s.handle(ctx, event); err != nil {
+			return err
+		}
+	}
+	return nil
+}

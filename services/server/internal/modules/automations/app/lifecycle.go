@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"example.com/bothy/services/server/internal/api"
+	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/kernel/lifecycle"
 	"example.com/bothy/services/server/internal/modules/automations/adapters/postgres/sqlcgen"
@@ -36,6 +37,15 @@ func (s *Service) OnExport(ctx context.Context, e lifecycle.Export) error {
 	}
 	for _, row := range rows {
 		a := row.Automation
+		// Instructions are for those who manage the channel, which a former sponsor does not.
+		if manages, err := e.Allows(ctx, authorize.AutomationManage, authorize.Channel(a.ChannelID)); err != nil {
+			return err
+		} else if !manages {
+			continue
+		}
+		if err := e.Hold(ctx, lifecycle.Source{Kind: lifecycle.FromManagedChannel, ID: a.ChannelID}); err != nil {
+			return err
+		}
 		if err := e.Add("automations", exported{
 			AutomationRef: refOf(a), ChannelID: a.ChannelID, SponsorID: a.SponsorID, AgentID: a.AgentID,
 			Instructions: a.Instructions, PausedReason: a.PausedReason, CreatedAt: a.CreatedAt,

@@ -173,6 +173,9 @@ func (s *Service) remove(ctx context.Context, locked ...record) error {
 	if err := s.Keys.Redact(ctx, removed...); err != nil {
 		return err
 	}
+	if err := txn.Publish(ctx, files.Unserved{FileIDs: removed}); err != nil {
+		return err
+	}
 	return s.Jobs.Insert(ctx, PurgeJob{}, nil)
 }
 

@@ -41,6 +41,20 @@ func (g guardedStore) DeleteExcept(ctx context.Context, fileID ids.ID, keep []st
 	return g.store.DeleteExcept(ctx, fileID, keep)
 }
 
+func (g guardedStore) ListZips(ctx context.Context) ([]ids.ID, error) {
+	if err := txn.RefuseInUnit(ctx); err != nil {
+		return nil, err
+	}
+	return g.store.ListZips(ctx)
+}
+
+func (g guardedStore) DeleteZip(ctx context.Context, id ids.ID) error {
+	if err := txn.RefuseInUnit(ctx); err != nil {
+		return err
+	}
+	return g.store.DeleteZip(ctx, id)
+}
+
 func (g guardedStore) BeginParts(ctx context.Context, fileID ids.ID) (string, error) {
 	if err := txn.RefuseInUnit(ctx); err != nil {
 		return "", err

@@ -41,6 +41,10 @@ type Store interface {
 	List(ctx context.Context, prefix string) ([]domain.StoredObject, error)
 	// DeleteExcept deletes the objects under the prefix of a file but for keep, with all their versions.
 	DeleteExcept(ctx context.Context, fileID ids.ID, keep []string) error
+	// ListZips returns the exports of which anything is stored.
+	ListZips(ctx context.Context) ([]ids.ID, error)
+	// DeleteZip deletes all that is stored of an export.
+	DeleteZip(ctx context.Context, id ids.ID) error
 
 	// BeginParts returns a new domain.Upload.StoreID, or "" if the store needs none.
 	BeginParts(ctx context.Context, fileID ids.ID) (string, error)

@@ -12,6 +12,7 @@ import (
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/kernel/txn"
 	"example.com/bothy/services/server/internal/modules/files"
 	"example.com/bothy/services/server/internal/modules/files/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/files/domain"
@@ -171,11 +172,15 @@ func (s *Service) setLost(ctx context.Context, file record, lost bool) error {
 	if lost != file.LostAt.IsZero() {
 		return nil
 	}
-	change := sqlcgen.SetLostParams{ID: file.ID}
-	if lost {
-		change.LostAt = s.Clock.Now()
+	if !lost {
+		return s.queries.SetLost(ctx, sqlcgen.SetLostParams{ID: file.ID})
 	}
-	return s.queries.SetLost(ctx, change)
+	return s.DB.Run(ctx, func(ctx context.Context) error {
+		if err := s.queries.SetLost(ctx, sqlcgen.SetLostParams{ID: file.ID, LostAt: s.Clock.Now()}); err != nil {
+			return err
+		}
+		return txn.Publish(ctx, files.Unserved{FileIDs: []ids.ID{file.ID}, Lost: true})
+	})
 }
 
 // withoutRow returns the objects whose file this instance does not know.

@@ -56,6 +56,9 @@ func (s *Service) OnExport(ctx context.Context, e lifecycle.Export) error {
 	} else if !errors.Is(err, pgx.ErrNoRows) {
 		return err
 	}
+	if !e.Private() {
+		logins, notices = nil, nil // Not even an owner sees where somebody is signed in.
+	}
 	return errors.Join(
 		addAll(e, "groups", groups, groupView), addAll(e, "tokens", tokens, tokenView),
 		addAll(e, "logins", logins, loginView), addAll(e, "sign_in_notices", notices, noticeView),

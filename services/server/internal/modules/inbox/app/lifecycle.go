@@ -27,9 +27,9 @@ type exportedItem struct {
 	Unread    bool   `json:"unread"`
 }
 
-// OnExport adds what the module keeps of a person. All of it is private, so the export of a channel gets nothing.
+// OnExport adds what the module keeps of a person. All of it is private, so no export for anybody else gets it.
 func (s *Inbox) OnExport(ctx context.Context, e lifecycle.Export) error {
-	if e.PersonID == ids.None {
+	if !e.Private() {
 		return nil
 	}
 	if err := s.exportOwn(ctx, e); err != nil {
@@ -44,10 +44,19 @@ func (s *Inbox) exportOwn(ctx context.Context, e lifecycle.Export) error {
 	if err != nil {
 		return err
 	}
+	var sources []lifecycle.Source
 	for _, row := range drafts {
-		if err := e.Add("drafts", draftView(row)); err != nil {
+		readable, err := e.Allows(ctx, authorize.ThreadRead, authorize.Thread(row.ThreadID))
+		if err == nil && readable {
+			sources = append(sources, lifecycle.Source{Kind: lifecycle.FromThread, ID: row.ThreadID})
+			err = e.Add("drafts", draftView(row))
+		}
+		if err != nil {
 			return err
 		}
+	}
+	if err := e.Hold(ctx, sources...); err != nil {
+		return err
 	}
 	preferences, err := s.queries.Preferences(ctx, e.PersonID)
 	if err != nil {

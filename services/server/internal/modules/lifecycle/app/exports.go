@@ -11,15 +11,24 @@ import (
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/modules/authz"
+	"example.com/bothy/services/server/internal/modules/chat"
+	"example.com/bothy/services/server/internal/modules/files"
 	"example.com/bothy/services/server/internal/modules/identity"
 	"example.com/bothy/services/server/internal/modules/lifecycle/adapters/postgres/sqlcgen"
+	"example.com/bothy/services/server/internal/modules/messaging"
 	"example.com/bothy/services/server/internal/platform/config"
 	"example.com/bothy/services/server/internal/platform/core"
 )
 
 // ExportPorts are the modules that Exports uses.
 type ExportPorts struct {
-	People identity.Directory
+	People   identity.Directory
+	Instance func(context.Context) (api.Instance, error)
+	Places   chat.Exporter
+	Readers  authz.Exporter
+	Messages messaging.Exporter
+	Files    files.Exports
 }
 
 // Exports makes copies of a channel or of a person's data, and keeps each for the one who has asked for it.
@@ -32,7 +41,9 @@ type Exports struct {
 
 // NewExports returns the service and registers its jobs.
 func NewExports(services core.Services, settings config.Export, ports ExportPorts) *Exports {
-	return &Exports{Services: services, ExportPorts: ports, settings: settings, queries: sqlcgen.New(services.DB)}
+	s := &Exports{Services: services, ExportPorts: ports, settings: settings, queries: sqlcgen.New(services.DB)}
+	s.registerJobs()
+	return s
 }
 
 // Create queues an export, or returns the one of the same subject that is under way.
@@ -67,6 +78,10 @@ func (s *Exports) Create(ctx context.Context, request api.ExportCreate) (api.Exp
 			Now: s.Clock.Now(),
 		})
 		if err != nil {
+			return api.Export{}, err
+		}
+		// The purge is for the zip that this one may replace.
+		if err := cmp.Or(s.queuePurge(ctx), s.Jobs.Insert(ctx, buildExport{ExportID: row.ID}, nil)); err != nil {
 			return api.Export{}, err
 		}
 		return exportView(row), s.audit(ctx, "export.requested", row)
@@ -124,7 +139,10 @@ func (s *Exports) Delete(ctx context.Context, id ids.ID) error {
 		if _, err := s.own(ctx, id); err != nil {
 			return err
 		}
-		return s.queries.DeleteExport(ctx, id)
+		if err := s.queries.DeleteExport(ctx, id); err != nil {
+			return err
+		}
+		return s.queuePurge(ctx)
 	})
 }
 

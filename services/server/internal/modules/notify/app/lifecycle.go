@@ -11,7 +11,7 @@ import (
 
 // OnExport adds a person's settings, devices and recent pushes. It leaves out endpoints and keys, as the API does.
 func (s *Service) OnExport(ctx context.Context, e lifecycle.Export) error {
-	if e.PersonID == ids.None {
+	if !e.Private() {
 		return nil
 	}
 	person := []ids.ID{e.PersonID}

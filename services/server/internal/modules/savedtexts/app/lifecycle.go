@@ -4,12 +4,16 @@ import (
 	"context"
 	"math"
 
+	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/kernel/lifecycle"
 	"example.com/bothy/services/server/internal/modules/savedtexts/adapters/postgres/sqlcgen"
 )
 
 // OnExport adds the list of the person or of the channel. saved_texts.max_count bounds it.
 func (s *Service) OnExport(ctx context.Context, e lifecycle.Export) error {
+	if e.PersonID != ids.None && !e.Private() {
+		return nil
+	}
 	rows, err := s.queries.SavedTexts(ctx, sqlcgen.SavedTextsParams{
 		PersonID: e.PersonID, ChannelID: e.ChannelID, Fetch: math.MaxInt64,
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path"
 	"slices"
 
 	"github.com/minio/minio-go/v7"
@@ -12,12 +13,17 @@ import (
 	"example.com/bothy/services/server/internal/modules/files/domain"
 )
 
-// DeleteExcept implements app.Store.
+// DeleteExcept implements app.Store. The original is the first object of a file that is ever deleted.
+func (s *Store) DeleteExcept(ctx context.Context, fileID ids.ID, keep []string) error {
+	return s.deleteUnder(ctx, domain.OriginalKey(fileID), keep)
+}
+
+// deleteUnder deletes all but keep from the folder of the key first, which is the first there that is ever deleted.
 //
 // The plain delete comes first, because it works on every service and with every key that Bothy has ever asked
 // for. In a bucket with versioning it only hides an object behind a delete marker, so the versions follow.
-func (s *Store) DeleteExcept(ctx context.Context, fileID ids.ID, keep []string) error {
-	objects, err := s.list(ctx, minio.ListObjectsOptions{Prefix: domain.Prefix(fileID)})
+func (s *Store) deleteUnder(ctx context.Context, first string, keep []string) error {
+	objects, err := s.list(ctx, minio.ListObjectsOptions{Prefix: path.Dir(first) + "/"})
 	if err != nil {
 		return fmt.Errorf("list objects: %w", translate(err))
 	}
@@ -26,13 +32,13 @@ func (s *Store) DeleteExcept(ctx context.Context, fileID ids.ID, keep []string) 
 			return fmt.Errorf("delete an object: %w", translate(err))
 		}
 	}
-	return s.deleteVersions(ctx, fileID, keep)
+	return s.deleteVersions(ctx, first, keep)
 }
 
-func (s *Store) deleteVersions(ctx context.Context, fileID ids.ID, keep []string) error {
-	versions, err := s.list(ctx, minio.ListObjectsOptions{Prefix: domain.Prefix(fileID), WithVersions: true})
+func (s *Store) deleteVersions(ctx context.Context, first string, keep []string) error {
+	versions, err := s.list(ctx, minio.ListObjectsOptions{Prefix: path.Dir(first) + "/", WithVersions: true})
 	if refused(ctx, err) {
-		return s.reportUnlistedVersions(ctx, fileID, keep, err)
+		return s.reportUnlistedVersions(ctx, first, keep, err)
 	} else if err != nil {
 		return fmt.Errorf("list versions: %w", translate(err))
 	}
@@ -55,16 +61,14 @@ func (s *Store) deleteVersions(ctx context.Context, fileID ids.ID, keep []string
 
 // reportUnlistedVersions decides whether it matters that versions cannot be listed. Some services have none, and
 // a key to a bucket without versioning needs no right to them.
-func (s *Store) reportUnlistedVersions(ctx context.Context, fileID ids.ID, keep []string, cause error) error {
-	// The original is the first object of a file that is ever deleted.
-	original := domain.OriginalKey(fileID)
-	if slices.Contains(keep, original) {
+func (s *Store) reportUnlistedVersions(ctx context.Context, first string, keep []string, cause error) error {
+	if slices.Contains(keep, first) {
 		return nil
 	}
 	var versioned bool
 	err := s.retry(ctx, func() error {
 		// S3 says so in its 404 if a delete marker hides the object. This needs no right but that to read.
-		info, err := s.core.StatObject(ctx, s.settings.Bucket, original, minio.StatObjectOptions{})
+		info, err := s.core.StatObject(ctx, s.settings.Bucket, first, minio.StatObjectOptions{})
 		if versioned = info.IsDeleteMarker; versioned || transient(err) {
 			return err
 		}

@@ -2,10 +2,11 @@ package httpapi
 
 import (
 	"context"
+	"net/http"
 
 	"example.com/bothy/services/server/internal/api"
-	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/modules/lifecycle/app"
+	"example.com/bothy/services/server/internal/platform/httpserver"
 )
 
 // ExportHandler is the part of api.StrictServerInterface that concerns exports.
@@ -46,8 +47,22 @@ func (h ExportHandler) DeleteExport(
 func (h ExportHandler) DownloadExport(
 	ctx context.Context, r api.DownloadExportRequestObject,
 ) (api.DownloadExportResponseObject, error) {
-	if _, err := h.Exports.Get(ctx, r.ExportID); err != nil {
-		return nil, err
-	}
-	return nil, errs.New(errs.Conflict, "This export is not ready.").Because("export_not_ready")
+	zip, err := h.Exports.Download(ctx, r.ExportID)
+	return download{Zip: zip, request: httpserver.Request(ctx)}, err
+}
+
+type download struct {
+	app.Zip
+	request *http.Request
+}
+
+func (d download) VisitDownloadExportResponse(w http.ResponseWriter) error {
+	defer d.Content.Close()
+	return httpserver.ServeContent(w, d.request, http.Header{
+		"Content-Type":                 {"application/zip"},
+		"Content-Disposition":          {httpserver.ContentDisposition("attachment", d.Name)},
+		"Cross-Origin-Resource-Policy": {"same-origin"},
+		"Cache-Control":                {"no-store"},
+		"Etag":                         {d.ETag},
+	}, d.Content)
 }

@@ -7,8 +7,92 @@ import (
 	"context"
 	"time"
 
+	"example.com/bothy/services/server/internal/api"
 	"github.com/google/uuid"
 )
+
+const awaitWithdrawals = `-- name: AwaitWithdrawals :exec
+LOCK TABLE exports IN SHARE ROW EXCLUSIVE MODE
+`
+
+// Whoever deletes something updates this table, and so holds a lock on it until the commit. This lock waits for those
+// who have looked for exports already. All later ones wait for it, and then see what this unit has written.
+func (q *Queries) AwaitWithdrawals(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, awaitWithdrawals)
+	return err
+}
+
+const beginBuild = `-- name: BeginBuild :one
+UPDATE exports SET state = 'running', reason = '', build_id = $1, attempts = attempts + 1, alive_at = $2,
+    percent = 0, message_count = 0, file_count = 0
+WHERE id = $3 AND state = 'queued'
+RETURNING id, requester_id, channel_id, person_id, state, reason, build_id, attempts, percent, message_count, file_count, size_bytes, created_at, alive_at, expires_at
+`
+
+type BeginBuildParams struct {
+	BuildID uuid.UUID
+	Now     time.Time
+	ID      uuid.UUID
+}
+
+func (q *Queries) BeginBuild(ctx context.Context, arg BeginBuildParams) (Export, error) {
+	row := q.db.QueryRow(ctx, beginBuild, arg.BuildID, arg.Now, arg.ID)
+	var i Export
+	err := row.Scan(
+		&i.ID,
+		&i.RequesterID,
+		&i.ChannelID,
+		&i.PersonID,
+		&i.State,
+		&i.Reason,
+		&i.BuildID,
+		&i.Attempts,
+		&i.Percent,
+		&i.MessageCount,
+		&i.FileCount,
+		&i.SizeBytes,
+		&i.CreatedAt,
+		&i.AliveAt,
+		&i.ExpiresAt,
+	)
+	return i, err
+}
+
+const builds = `-- name: Builds :many
+SELECT build_id FROM exports WHERE build_id IS NOT NULL
+`
+
+func (q *Queries) Builds(ctx context.Context) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, builds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var build_id uuid.UUID
+		if err := rows.Scan(&build_id); err != nil {
+			return nil, err
+		}
+		items = append(items, build_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const deleteExpiredExports = `-- name: DeleteExpiredExports :execrows
+DELETE FROM exports WHERE expires_at <= $1::timestamptz
+`
+
+func (q *Queries) DeleteExpiredExports(ctx context.Context, now time.Time) (int64, error) {
+	result, err := q.db.Exec(ctx, deleteExpiredExports, now)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
 
 const deleteExport = `-- name: DeleteExport :exec
 DELETE FROM exports WHERE id = $1
@@ -16,6 +100,54 @@ DELETE FROM exports WHERE id = $1
 
 func (q *Queries) DeleteExport(ctx context.Context, id uuid.UUID) error {
 	_, err := q.db.Exec(ctx, deleteExport, id)
+	return err
+}
+
+const deleteExportsOfPerson = `-- name: DeleteExportsOfPerson :exec
+DELETE FROM exports WHERE $1::uuid IN (requester_id, person_id)
+`
+
+func (q *Queries) DeleteExportsOfPerson(ctx context.Context, personID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, deleteExportsOfPerson, personID)
+	return err
+}
+
+const deleteUnusedSources = `-- name: DeleteUnusedSources :execrows
+DELETE FROM export_sources WHERE (build_id, kind, source_id) IN (
+    SELECT s.build_id, s.kind, s.source_id FROM export_sources s
+    WHERE NOT EXISTS (SELECT FROM exports e WHERE e.build_id = s.build_id) LIMIT $1::bigint)
+`
+
+func (q *Queries) DeleteUnusedSources(ctx context.Context, fetch int64) (int64, error) {
+	result, err := q.db.Exec(ctx, deleteUnusedSources, fetch)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const endBuild = `-- name: EndBuild :exec
+UPDATE exports SET state = $1, reason = $2, build_id = NULL, alive_at = $3, expires_at = $4,
+    percent = 0, message_count = 0, file_count = 0
+WHERE id = $5
+`
+
+type EndBuildParams struct {
+	State     api.ExportState
+	Reason    api.ExportReason
+	Now       time.Time
+	ExpiresAt time.Time
+	ID        uuid.UUID
+}
+
+func (q *Queries) EndBuild(ctx context.Context, arg EndBuildParams) error {
+	_, err := q.db.Exec(ctx, endBuild,
+		arg.State,
+		arg.Reason,
+		arg.Now,
+		arg.ExpiresAt,
+		arg.ID,
+	)
 	return err
 }
 
@@ -100,6 +232,78 @@ func (q *Queries) ExportsOf(ctx context.Context, arg ExportsOfParams) ([]Export,
 	return items, nil
 }
 
+const finishBuild = `-- name: FinishBuild :execrows
+UPDATE exports SET state = 'ready', percent = 100, message_count = $1, file_count = $2,
+    size_bytes = $3, expires_at = $4
+WHERE build_id = $5 AND state = 'running' AND reason = ''
+`
+
+type FinishBuildParams struct {
+	MessageCount int64
+	FileCount    int64
+	SizeBytes    int64
+	ExpiresAt    time.Time
+	BuildID      uuid.UUID
+}
+
+func (q *Queries) FinishBuild(ctx context.Context, arg FinishBuildParams) (int64, error) {
+	result, err := q.db.Exec(ctx, finishBuild,
+		arg.MessageCount,
+		arg.FileCount,
+		arg.SizeBytes,
+		arg.ExpiresAt,
+		arg.BuildID,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const holdSources = `-- name: HoldSources :exec
+INSERT INTO export_sources (build_id, kind, source_id)
+SELECT $1, unnest($2::text[]), unnest($3::uuid[])
+ON CONFLICT DO NOTHING
+`
+
+type HoldSourcesParams struct {
+	BuildID   uuid.UUID
+	Kinds     []string
+	SourceIDs []uuid.UUID
+}
+
+func (q *Queries) HoldSources(ctx context.Context, arg HoldSourcesParams) error {
+	_, err := q.db.Exec(ctx, holdSources, arg.BuildID, arg.Kinds, arg.SourceIDs)
+	return err
+}
+
+const lockBuild = `-- name: LockBuild :one
+SELECT id, requester_id, channel_id, person_id, state, reason, build_id, attempts, percent, message_count, file_count, size_bytes, created_at, alive_at, expires_at FROM exports WHERE build_id = $1 AND state = 'running' FOR UPDATE
+`
+
+func (q *Queries) LockBuild(ctx context.Context, buildID uuid.UUID) (Export, error) {
+	row := q.db.QueryRow(ctx, lockBuild, buildID)
+	var i Export
+	err := row.Scan(
+		&i.ID,
+		&i.RequesterID,
+		&i.ChannelID,
+		&i.PersonID,
+		&i.State,
+		&i.Reason,
+		&i.BuildID,
+		&i.Attempts,
+		&i.Percent,
+		&i.MessageCount,
+		&i.FileCount,
+		&i.SizeBytes,
+		&i.CreatedAt,
+		&i.AliveAt,
+		&i.ExpiresAt,
+	)
+	return i, err
+}
+
 const lockRequester = `-- name: LockRequester :exec
 SELECT pg_advisory_xact_lock(hashtextextended('exports ' || $1::uuid::text, 0))
 `
@@ -108,6 +312,46 @@ SELECT pg_advisory_xact_lock(hashtextextended('exports ' || $1::uuid::text, 0))
 func (q *Queries) LockRequester(ctx context.Context, requesterID uuid.UUID) error {
 	_, err := q.db.Exec(ctx, lockRequester, requesterID)
 	return err
+}
+
+const lockStalled = `-- name: LockStalled :many
+SELECT id, requester_id, channel_id, person_id, state, reason, build_id, attempts, percent, message_count, file_count, size_bytes, created_at, alive_at, expires_at FROM exports WHERE state IN ('queued', 'running') AND alive_at < $1 ORDER BY id FOR UPDATE
+`
+
+func (q *Queries) LockStalled(ctx context.Context, before time.Time) ([]Export, error) {
+	rows, err := q.db.Query(ctx, lockStalled, before)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Export
+	for rows.Next() {
+		var i Export
+		if err := rows.Scan(
+			&i.ID,
+			&i.RequesterID,
+			&i.ChannelID,
+			&i.PersonID,
+			&i.State,
+			&i.Reason,
+			&i.BuildID,
+			&i.Attempts,
+			&i.Percent,
+			&i.MessageCount,
+			&i.FileCount,
+			&i.SizeBytes,
+			&i.CreatedAt,
+			&i.AliveAt,
+			&i.ExpiresAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const queueExport = `-- name: QueueExport :one
@@ -155,4 +399,149 @@ func (q *Queries) QueueExport(ctx context.Context, arg QueueExportParams) (Expor
 		&i.ExpiresAt,
 	)
 	return i, err
+}
+
+const reportBuild = `-- name: ReportBuild :execrows
+UPDATE exports SET percent = $1, message_count = $2, file_count = $3, alive_at = $4
+WHERE build_id = $5 AND state = 'running' AND reason = ''
+`
+
+type ReportBuildParams struct {
+	Percent      int64
+	MessageCount int64
+	FileCount    int64
+	Now          time.Time
+	BuildID      uuid.UUID
+}
+
+func (q *Queries) ReportBuild(ctx context.Context, arg ReportBuildParams) (int64, error) {
+	result, err := q.db.Exec(ctx, reportBuild,
+		arg.Percent,
+		arg.MessageCount,
+		arg.FileCount,
+		arg.Now,
+		arg.BuildID,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const sources = `-- name: Sources :many
+SELECT source_id FROM export_sources
+WHERE build_id = $1 AND kind = $2
+    AND source_id > coalesce($3::uuid, '00000000-0000-0000-0000-000000000000')
+ORDER BY source_id LIMIT $4::bigint
+`
+
+type SourcesParams struct {
+	BuildID uuid.UUID
+	Kind    string
+	After   uuid.UUID
+	Fetch   int64
+}
+
+func (q *Queries) Sources(ctx context.Context, arg SourcesParams) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, sources,
+		arg.BuildID,
+		arg.Kind,
+		arg.After,
+		arg.Fetch,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var source_id uuid.UUID
+		if err := rows.Scan(&source_id); err != nil {
+			return nil, err
+		}
+		items = append(items, source_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const withdrawAll = `-- name: WithdrawAll :exec
+UPDATE exports AS e SET reason = 'person_erased',
+    state = CASE e.state WHEN 'ready' THEN 'withdrawn' ELSE e.state END,
+    build_id = CASE e.state WHEN 'running' THEN e.build_id END
+WHERE e.build_id IS NOT NULL AND e.reason = ''
+`
+
+func (q *Queries) WithdrawAll(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, withdrawAll)
+	return err
+}
+
+const withdrawBuild = `-- name: WithdrawBuild :exec
+UPDATE exports SET state = 'withdrawn', reason = $1, build_id = NULL WHERE build_id = $2 AND state = 'ready'
+`
+
+type WithdrawBuildParams struct {
+	Reason  api.ExportReason
+	BuildID uuid.UUID
+}
+
+func (q *Queries) WithdrawBuild(ctx context.Context, arg WithdrawBuildParams) error {
+	_, err := q.db.Exec(ctx, withdrawBuild, arg.Reason, arg.BuildID)
+	return err
+}
+
+const withdrawWithFiles = `-- name: WithdrawWithFiles :execrows
+UPDATE exports AS e SET reason = 'content_removed',
+    state = CASE e.state WHEN 'ready' THEN 'withdrawn' ELSE e.state END,
+    build_id = CASE e.state WHEN 'running' THEN e.build_id END
+WHERE e.build_id IS NOT NULL AND e.reason = '' AND (e.state = 'ready' OR NOT $1::boolean) AND EXISTS (
+    SELECT FROM export_sources s
+    WHERE s.build_id = e.build_id AND s.kind = 'file' AND s.source_id = ANY($2::uuid[]))
+`
+
+type WithdrawWithFilesParams struct {
+	OnlyReady bool
+	FileIDs   []uuid.UUID
+}
+
+func (q *Queries) WithdrawWithFiles(ctx context.Context, arg WithdrawWithFilesParams) (int64, error) {
+	result, err := q.db.Exec(ctx, withdrawWithFiles, arg.OnlyReady, arg.FileIDs)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const withdrawWithMessages = `-- name: WithdrawWithMessages :execrows
+UPDATE exports AS e SET reason = 'content_removed',
+    state = CASE e.state WHEN 'ready' THEN 'withdrawn' ELSE e.state END,
+    build_id = CASE e.state WHEN 'running' THEN e.build_id END
+WHERE e.build_id IS NOT NULL AND e.reason = '' AND (
+    EXISTS (
+        SELECT FROM export_sources s
+        WHERE s.build_id = e.build_id AND s.kind = 'message' AND s.source_id = ANY($1::uuid[]))
+    OR EXISTS (
+        SELECT FROM export_sources s
+        WHERE s.build_id = e.build_id AND s.kind = 'thread' AND s.source_id = ANY(ARRAY(
+            SELECT ($2::uuid[])[n] FROM generate_subscripts($1::uuid[], 1) AS n
+            WHERE ($1::uuid[])[n] < e.build_id
+                AND (e.person_id IS NULL OR e.person_id = ($3::uuid[])[n])))))
+`
+
+type WithdrawWithMessagesParams struct {
+	MessageIDs []uuid.UUID
+	ThreadIDs  []uuid.UUID
+	AuthorIDs  []uuid.UUID
+}
+
+// A build that is running only gets the reason, and starts again when it sees that.
+func (q *Queries) WithdrawWithMessages(ctx context.Context, arg WithdrawWithMessagesParams) (int64, error) {
+	result, err := q.db.Exec(ctx, withdrawWithMessages, arg.MessageIDs, arg.ThreadIDs, arg.AuthorIDs)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }

@@ -50,3 +50,10 @@ type MessageRevision struct {
 	CreatedAt  time.Time
 	ReplacedAt time.Time
 }
+
+type Reaction struct {
+	MessageID   uuid.UUID
+	Emoji       string
+	PrincipalID uuid.UUID
+	CreatedAt   time.Time
+}
