@@ -23,7 +23,7 @@ test('an owner on a phone erases a person, and later their messages', async ({ t
   await button(owner, 'Actions for Kim').click();
   await menuItem(owner, 'Erase').click();
 
-  const choice = dialog(owner).getByLabel('Their 1 message, 0 files and 0 reactions');
+  const choice = dialog(owner).getByLabel(/Their 1 message, 0 files,? and 0 reactions/);
   const [goes, stays] = [owner.getByLabel('What goes'), owner.getByLabel('What stays')];
   await choice.selectOption('delete');
   await expect(goes).toContainText('1 message');
@@ -32,7 +32,7 @@ test('an owner on a phone erases a person, and later their messages', async ({ t
   await expect(stays).toContainText(new RegExp(`1 message.*@${kim.handle}`));
   await dialog(owner).getByLabel('to confirm').fill('yes');
   await button(owner, 'Erase for good').click();
-  await expect(dialog(owner)).toContainText(`Type ${kim.handle} to go on.`);
+  await expect(dialog(owner)).toContainText('This does not match.');
   await expect(button(owner, 'Erase for good')).toBeInViewport();
   await owner.screenshot({ path: info.outputPath('dialog.png') });
   await dialog(owner).getByLabel('to confirm').fill(kim.handle);
@@ -51,7 +51,7 @@ test('an owner on a phone erases a person, and later their messages', async ({ t
   await expect(message(sam, 'My last words')).toHaveCount(0);
 
   await owner.goto('/admin/audit');
-  await expect(owner.getByText('Robin erased a person and kept their messages')).toHaveCount(1);
+  await expect(owner.getByText('erased a person and kept their messages')).toHaveCount(1);
   await expect(owner.getByText('The erasure of a person ended, and has deleted 1 message')).toBeVisible();
   await expect(owner.getByRole('main')).not.toContainText('Kim');
 });

@@ -92,8 +92,7 @@ func TestDelete_TakesTheirAnswersAndWhatRunsHeardOfThem(t *testing.T) {
 	assertGone(w, "alex", "their-")
 	assert.Equal(t, api.RunStateFailed, w.Owner.Run(own.ID).State)
 	assert.Equal(t, api.RunInputStateAnswered, w.Owner.Message(cardID).Components[0].State)
-	w.Lotse.Post(h.Object{"text_delta": "Going on"}, "/runs/%s/progress", run.ID).OK()
-	w.Lotse.Post(h.Object{"state": "completed"}, "/runs/%s/finish", run.ID).OK()
+	assert.Equal(t, api.RunStateFailed, w.Owner.Run(run.ID).State)
 
 	// The events of the card have been rewritten once, which must not spare them the next time.
 	w.Owner.Delete("/messages/%s", cardID).OK()

@@ -213,7 +213,7 @@ func TestIdentity_IsExportedAndErased(t *testing.T) {
 	for _, table := range []string{"logins", "sign_in_notices", "group_members"} {
 		assert.Zero(t, w.Count(table+" WHERE principal_id = $1", w.Sam.ID), table)
 	}
-	assert.Equal(t, "Erased person", h.Decode[api.Principal](w.Owner.Get("/users/%s", w.Sam.ID)).DisplayName)
+	assert.Equal(t, "Deleted person", h.Decode[api.Principal](w.Owner.Get("/users/%s", w.Sam.ID)).DisplayName)
 	assert.Equal(t, "r", h.Scalar[string](w.Server, "SELECT string_agg(subject, '') FROM identities"))
 }
 

@@ -33,7 +33,7 @@ export function ErasePerson({ person }: { person: Principal }) {
 
   async function erase(values: Values) {
     if (values.text('confirmation').trim().replace(/^@/, '').toLowerCase() !== word)
-      throw new FieldError('confirmation', `Type ${word} to go on.`);
+      throw new FieldError('confirmation', 'This does not match.');
     const body = { messages: messages as ErasureMessages };
     await call(api.POST('/users/{user_id}/erase', { params: paramsOf(person), body }));
   }

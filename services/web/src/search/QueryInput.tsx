@@ -20,7 +20,9 @@ function places(): Offer[] {
     if (channel.kind !== 'dm') return [[channel.name, spaces.get(channel.space_id)?.name ?? '']];
     const [first, second] = partners(channel);
     const partner = second ? undefined : principal(first);
-    return partner && !latest(partner).erased ? [[`@${partner.handle}`, `Direct messages with ${displayName(partner)}`]] : [];
+    return partner && !latest(partner).erased
+      ? [[`@${partner.handle}`, `Direct messages with ${displayName(partner)}`]]
+      : [];
   });
 }
 

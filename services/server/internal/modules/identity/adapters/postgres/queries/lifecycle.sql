@@ -10,7 +10,7 @@ WITH no_identity AS (DELETE FROM identities WHERE identities.principal_id = @id)
     no_groups AS (DELETE FROM group_members WHERE group_members.principal_id = @id),
     no_names AS (UPDATE tokens SET name = '' WHERE tokens.principal_id = @id)
 UPDATE principals
-SET handle = CASE WHEN erased THEN handle ELSE @handle END, display_name = @display_name, erased = true, disabled = true,
+SET handle = CASE WHEN erased THEN handle ELSE @handle END, display_name = @display_name, erased = true,
     is_owner = false, avatar_file_id = NULL, password_hash = NULL, time_zone = '', expires_at = NULL,
     awaits_sign_in = false, imported_email = '', invitation_id = NULL, version = version + 1
 WHERE principals.id = @id RETURNING *;

@@ -17,7 +17,7 @@ WITH no_identity AS (DELETE FROM identities WHERE identities.principal_id = $3),
     no_groups AS (DELETE FROM group_members WHERE group_members.principal_id = $3),
     no_names AS (UPDATE tokens SET name = '' WHERE tokens.principal_id = $3)
 UPDATE principals
-SET handle = CASE WHEN erased THEN handle ELSE $1 END, display_name = $2, erased = true, disabled = true,
+SET handle = CASE WHEN erased THEN handle ELSE $1 END, display_name = $2, erased = true,
     is_owner = false, avatar_file_id = NULL, password_hash = NULL, time_zone = '', expires_at = NULL,
     awaits_sign_in = false, imported_email = '', invitation_id = NULL, version = version + 1
 WHERE principals.id = $3 RETURNING id, kind, handle, display_name, is_owner, avatar_file_id, password_hash, disabled, version, created_at, is_guest, expires_at, time_zone, of_hook, imported, awaits_sign_in, imported_email, invitation_id, erased

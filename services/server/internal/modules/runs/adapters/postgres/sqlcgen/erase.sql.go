@@ -9,6 +9,31 @@ import (
 	"github.com/google/uuid"
 )
 
+const activeAmong = `-- name: ActiveAmong :many
+SELECT id FROM runs WHERE id = ANY($1::uuid[]) AND finished_at IS NULL ORDER BY id
+`
+
+// visibility: ids only, for an erasure.
+func (q *Queries) ActiveAmong(ctx context.Context, runIds []uuid.UUID) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, activeAmong, runIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const runWindowEnd = `-- name: RunWindowEnd :many
 SELECT id FROM (SELECT runs.id FROM runs WHERE runs.id > $1 ORDER BY runs.id LIMIT $2::bigint) AS looked_at
 ORDER BY id DESC LIMIT 1
