@@ -116,8 +116,11 @@ func TestAThreadThatHasLeftDisturbsNoOther(t *testing.T) {
 		assert.NotEqual(t, thread.ID, state.ThreadID)
 	}
 
-	// A draft can still get in, because saving one asks only a cache where its thread is.
-	w.Alex.Put(api.DraftPut{ContentMd: "dunlin"}, "/threads/%s/draft", thread.ID)
+	w.Alex.Put(api.DraftPut{ContentMd: "dunlin"}, "/threads/%s/draft", thread.ID).Missing()
+
+	// This stands for a draft that was on its way while the thread left.
+	w.Alex.Put(api.DraftPut{ContentMd: "dunlin"}, "/threads/%s/draft", w.Main).OK()
+	w.Exec("UPDATE drafts SET thread_id = $1 WHERE thread_id = $2", thread.ID, w.Main)
 	w.Alex.Put(api.DraftPut{ContentMd: "kept"}, "/threads/%s/draft", w.Main).OK()
 	w.RunPeriodic("inbox.drop_stray_drafts")
 	assert.NotContains(t, w.Dump(), "dunlin")

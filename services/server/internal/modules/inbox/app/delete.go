@@ -72,6 +72,17 @@ func (s service) underCounter(ctx context.Context, write func(context.Context) e
 	})
 }
 
+// requireKept refuses a thread that has left, which the cache behind the authorizer can still know. A client would
+// otherwise take its text for saved. Where messages are kept for good, it costs no statement.
+func (d *Drafts) requireKept(ctx context.Context, threadID ids.ID) error {
+	channel, err := d.Channels.ChannelOf(ctx, threadID)
+	if err != nil || channel.KeptDays == 0 {
+		return err
+	}
+	_, err = d.Threads.Thread(ctx, threadID)
+	return err
+}
+
 const strayDraftsInterval = time.Hour
 
 type dropStrayDrafts struct{}

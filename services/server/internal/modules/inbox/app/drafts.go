@@ -73,6 +73,9 @@ func (d *Drafts) Put(ctx context.Context, threadID ids.ID, request api.DraftPut)
 	case len(request.Replaces) > 0 && request.Revision == ids.None:
 		return api.Draft{}, errs.Invalid("/revision", "required", "A write that names replaces needs a revision.")
 	}
+	if err := d.requireKept(ctx, threadID); err != nil {
+		return api.Draft{}, err
+	}
 	write := newDraftWrite(ctx, threadID, request)
 	wanted, err := d.queue.Submit(ctx, write)
 	if err != nil || !write.conditional {
