@@ -41,10 +41,3 @@ CREATE TABLE removed_runs (
 );
 CREATE INDEX removed_runs_spent_idx ON removed_runs (agent_id, finished_at);
 CREATE INDEX removed_runs_queued_idx ON removed_runs (queued_at);
-
--- The imported messages that have left, which a later import must not bring back.
-CREATE TABLE removed_imports (
-    key       uuid PRIMARY KEY,
-    -- The thread that was under the message, where later replies to it belong for as long as that exists.
-    thread_id uuid
-);
