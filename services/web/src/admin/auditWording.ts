@@ -271,6 +271,7 @@ const wordings = new Map<string, Wording>([
     'instance.logo_removed': ({ actor }) => `${actor} removed the logo of this server`,
     'export.requested': ({ actor, target }) => `${actor} asked for an export of ${target}`,
     'export.downloaded': ({ actor, target }) => `${actor} downloaded an export of ${target}`,
+    'export.made_on_host': ({ target }) => `An export of ${target} was begun with a command on the host`,
     'import.finished': imported,
     'access.denied': ({ actor, details: d }) =>
       `${actor} was not allowed to ${attempted(d.action)}${d.limit_reached ? '. More refusals in that hour are not recorded' : ''}`,

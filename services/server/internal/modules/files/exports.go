@@ -23,7 +23,7 @@ type Exports interface {
 	PurgeZips(ctx context.Context, wanted func(context.Context) ([]ids.ID, error)) error
 }
 
-// Unserved is published in the unit of work that deletes or blocks files, or finds them lost.
+// Unserved is published in the unit of work that deletes files, or finds them lost.
 type Unserved struct {
 	FileIDs []ids.ID
 	// Lost says that only the store lacks their bytes.
