@@ -23,7 +23,7 @@ function MovedIn({ line, threadId }: { line: Message; threadId: string }) {
   const loading = useLoad(() => loadThread(threadId), [threadId], [!thread]);
   const mover = <bdi>{displayName(latest(line.author))}</bdi>;
   if (!thread && isNotFound(loading.error))
-    return <span>{mover} moved a thread here. It is no longer kept, or now in a channel that you cannot read.</span>;
+    return <span>{mover} moved a thread here. It is now in a channel that you cannot read, or no longer kept.</span>;
   return (
     <span>
       {mover} moved{' '}
