@@ -11,40 +11,46 @@ go_module: example.com/bothy/services/server
 #              from it filters by @visible_channel_ids, or says why it need not in a line
 #              "-- visibility: <reason>" below its "-- name:" line.
 #   personal   Other data about a person.
-#   neither    Nothing that an export or an erasure has to reach.
+#   neither    Ids, digests, numbers and settings, which no export or erasure has to reach.
+# A table of the first two classes lists the hooks that cover it: export, and erase or delete. With
+# only one of the two it says why, in "because". docs/extending.md says how a hook is verified.
 modules:
   audit:
     tables:
-      audit_log: personal
+      audit_log: {class: personal, hooks: [export, erase]}
   identity:
     tables:
-      principals: personal
-      groups: neither
-      group_members: personal
-      tokens: personal
-      logins: personal
-      sign_in_links: personal
-      sign_in_notices: personal
-      identities: personal
+      principals: {class: personal, hooks: [export, erase]}
+      groups: neither # An owner's name for a group.
+      group_members: {class: personal, hooks: [export, erase]}
+      tokens: {class: personal, hooks: [export, erase]}
+      logins: {class: personal, hooks: [export, erase]}
+      sign_in_links: {class: personal, hooks: [erase],
+        because: it holds only the digest of a secret}
+      sign_in_notices: {class: personal, hooks: [export, erase]}
+      identities: {class: personal, hooks: [export, erase]}
       used_sign_in_flows: neither
-      login_attempts: personal
-      invitations: neither
+      login_attempts: neither # Digests of handles, for auth.failed_login_window.
+      invitations: neither # An owner's name for a link. It has nothing of those who join.
       invitation_groups: neither
       ticket_key: neither
       instance: neither
   authz:
     imports: [identity]
     tables:
-      grants: personal
+      grants: {class: personal, hooks: [export, erase]}
       permission_version: neither
       agent_conversations: neither
   chat:
     imports: [identity, authz]
     tables:
-      spaces: content
-      channels: content
-      threads: content
-      forum_tags: content
+      spaces: {class: content, hooks: [export by Labels],
+        because: it is the team's and stays}
+      channels: {class: content, hooks: [export by Channel],
+        because: it is the team's and stays}
+      threads: {class: content, hooks: [export by ThreadsAfter, erase]}
+      forum_tags: {class: content, hooks: [export by Labels],
+        because: it is the team's and stays}
       thread_tags: neither
       thread_titlers: neither
   agents:
@@ -54,76 +60,80 @@ modules:
   inbox:
     imports: [identity, chat]
     tables:
-      drafts: content
-      read_states: personal
-      inbox_items: content
+      drafts: {class: content, hooks: [export, erase, delete]}
+      read_states: {class: personal, hooks: [export, erase, delete]}
+      inbox_items: {class: content, hooks: [export, erase, delete]}
       inbox_rebuild: neither
-      channel_preferences: personal
+      channel_preferences: {class: personal, hooks: [export, erase]}
   files:
     imports: [identity, chat]
     tables:
-      files: content
+      files: {class: content, hooks: [export, erase]}
       file_upload_sessions: neither
       file_upload_parts: neither
       file_totals: neither
       file_scanner_state: neither
       file_store_owner: neither
-      message_attachments: content
+      message_attachments: {class: content, hooks: [export, delete by DeleteForMessages]}
   messaging:
     imports: [identity, chat, inbox, files]
     tables:
-      messages: content
-      mentions: content
-      message_revisions: content
-      reactions: content
+      messages: {class: content, hooks: [export by LoadWithHistory, erase]}
+      mentions: {class: content, hooks: [export, erase]}
+      message_revisions: {class: content, hooks: [export by LoadWithHistory, erase]}
+      reactions: {class: content, hooks: [export, erase]}
   runs:
     imports: [identity, authz, chat, agents, inbox, files, messaging]
     tables:
-      runs: content
-      run_text: content
-      run_steps: content
-      run_people: personal
-      run_followups: content
-      removed_runs: neither
+      runs: {class: content, hooks: [export, erase, delete]}
+      run_text: {class: content, hooks: [export, erase, delete]}
+      run_steps: {class: content, hooks: [export, erase, delete]}
+      run_people: {class: personal, hooks: [delete],
+        because: it only ties a run to people and messages}
+      run_followups: {class: content, hooks: [delete],
+        because: it only ties a run to people and messages}
+      removed_runs: {class: neither, hooks: [delete]}
       run_budgets: neither
       run_heartbeat: neither
       invocation_key: neither
       agent_consumers: neither
-      agent_commands: neither
+      agent_commands: neither # What a program says about itself. It replaces them as a whole.
   automations:
     imports: [identity, authz, chat, files, messaging, runs]
     tables:
-      automations: content
+      automations: {class: content, hooks: [export, erase]}
       hooks: neither
-      hook_deliveries: neither
-      hook_topics: neither
+      hook_deliveries: neither # Digests and outcomes. The text of a delivery is a message.
+      hook_topics: {class: neither, hooks: [delete]}
       schedules: neither
   notify:
     imports: [identity, authz, chat, inbox, messaging, runs]
     tables:
       push_key: neither
-      push_subscriptions: personal
-      notification_settings: personal
-      socket_activity: personal
-      push_deliveries: personal
+      push_subscriptions: {class: personal, hooks: [export, erase]}
+      notification_settings: {class: personal, hooks: [export, erase]}
+      socket_activity: {class: personal, hooks: [erase],
+        because: it is out of date within minutes}
+      push_deliveries: {class: personal, hooks: [export, erase]}
   savedtexts:
     tables:
-      saved_texts: content
+      saved_texts: {class: content, hooks: [export, erase]}
   search:
     imports: [identity, chat, files, messaging]
     tables:
-      search_documents: content
+      search_documents: {class: content, hooks: [delete],
+        because: it copies from messages and files}
       search_rebuild: neither
   importer:
     imports: [identity, authz, chat, inbox, files, messaging]
     tables:
-      import_keys: neither
-      removed_imports: neither
+      import_keys: {class: neither, hooks: [erase]}
+      removed_imports: {class: neither, hooks: [delete]}
   lifecycle:
     imports: [identity, authz, chat, files, messaging]
     tables:
       erasures: neither
-      exports: personal
+      exports: {class: personal, hooks: [export, erase, delete]}
       export_sources: neither
   sync:
     imports: [identity, chat, inbox, messaging, runs, notify]
@@ -169,7 +179,7 @@ folders:
               internal/modules/files/adapters/extract]
     modules: ports
   internal/exportzip:
-    imports: [internal/api, internal/markdown]
+    imports: [internal/api, internal/kernel/ids, internal/markdown]
   internal/instance:
     imports: [internal/backup, internal/wire, internal/platform, internal/kernel, internal/api]
   internal/kernel:
@@ -190,15 +200,9 @@ folders:
 other_tables:
   internal/kernel/eventlog:
     event_counter: neither
-    event_log: content
+    event_log: {class: content, hooks: [erase],
+      because: it copies from other tables}
     event_followers: neither
   internal/platform/idempotency:
-    idempotency_keys: content
-
-# The owner of a table with content or personal data subscribes "<owner>.OnExport" and
-# "<owner>.OnErase" in internal/wire. What these tables hold is older than that rule, and has
-# no hooks yet. A table from a later migration than theirs cannot join the list.
-tables_without_hooks:
-  - event_log
-  - idempotency_keys
-  - search_documents
+    idempotency_keys: {class: content, hooks: [erase],
+      because: it copies from other tables}

@@ -1,5 +1,5 @@
 // Command repocheck enforces the rules of this repository that no compiler or
-// linter knows: the module boundaries and the owners and classes of tables in
+// linter knows: the module boundaries and the owners, classes and hooks of tables in
 // architecture/modules.yaml, visibility filters in queries, append-only
 // migrations, plain hyphens and working links.
 //

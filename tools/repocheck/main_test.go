@@ -79,12 +79,10 @@ func TestPlantedViolations(t *testing.T) {
 func TestSlipsInTheRules(t *testing.T) {
 	t.Parallel()
 	for _, tc := range [][3]string{
-		{"audit_log: personal", "audit_log: personal\n      grants: personal", "grants has several owners"},
+		{"ticket_key: neither", "ticket_key: neither\n      push_key: neither", "push_key has several owners"},
 		{"imports: [identity]", "imports: [identiy]", "identiy, which is no module"},
 		{"invocation_key: neither", "invocation_key:", "table invocation_key needs a class"},
 		{"invocation_key: neither", "invocation_key: secret", "table invocation_key needs a class"},
-		{"  - mentions\n", "", `so internal/wire must subscribe "messaging.OnExport" and "messaging.OnErase"`},
-		{"  - mentions\n", "  - mentions\n  - mention\n", "remove mention from tables_without_hooks"},
 	} {
 		tr := cleanTree(t)
 		tr.write(rulesPath, strings.Replace(tr.read(rulesPath), tc[0], tc[1], 1))

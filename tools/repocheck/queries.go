@@ -47,7 +47,7 @@ func (r *repo) checkQuery(path string, line int, query string) {
 			r.reportf(path, line, "names table %s, which has no owner in %s", use.name, rulesPath)
 		case !within(r.rules.dirOf(path), owners...):
 			r.reportf(path, line, "names table %s, which belongs to %s", use.name, owners[0])
-		case use.selected && !guarded && r.rules.classes[use.name] == classContent:
+		case use.selected && !guarded && r.rules.tables[use.name].Class == classContent:
 			r.reportf(path, line, `reads %s without @visible_channel_ids or a line "-- visibility: <reason>"`, use.name)
 		default:
 			continue

@@ -18,6 +18,7 @@ type repo struct {
 	paths    []string          // sorted, relative to dir, with forward slashes
 	content  map[string]string // of the regular files among paths
 	rules    rules
+	outlines map[string]*outline // by folder, once outlineOf has been asked
 	findings []string
 }
 
@@ -28,7 +29,13 @@ func openRepo(ctx context.Context, dir string) (*repo, error) {
 		return nil, err
 	}
 	_, err = fs.Stat(tree, ".git")
-	r := &repo{dir: dir, hasGit: err == nil, content: map[string]string{}, rules: rules}
+	r := &repo{
+		dir:      dir,
+		hasGit:   err == nil,
+		content:  map[string]string{},
+		rules:    rules,
+		outlines: map[string]*outline{},
+	}
 	paths, err := r.list(ctx)
 	if err != nil {
 		return nil, err

@@ -20,16 +20,15 @@ type rules struct {
 	GoModule string `yaml:"go_module"`
 	Modules  map[string]struct {
 		Imports []string
-		Tables  map[string]class
+		Tables  map[string]table
 	}
 	Shared        []string
 	DomainForbids []string `yaml:"domain_forbids"`
 	Folders       map[string]folder
-	OtherTables   map[string]map[string]class `yaml:"other_tables"`
-	WithoutHooks  []string                    `yaml:"tables_without_hooks"`
+	OtherTables   map[string]map[string]table `yaml:"other_tables"`
 
-	owners  map[string][]string // the folders that claim each table
-	classes map[string]class
+	owners map[string][]string // the folders that claim each table
+	tables map[string]table
 }
 
 type folder struct {
@@ -43,7 +42,7 @@ func readRules(tree fs.FS) (rules, error) {
 	if err != nil {
 		return rules{}, fmt.Errorf("run repocheck from the repository root: %w", err)
 	}
-	rs := rules{owners: map[string][]string{}, classes: map[string]class{}}
+	rs := rules{owners: map[string][]string{}, tables: map[string]table{}}
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&rs); err != nil {
@@ -58,10 +57,10 @@ func readRules(tree fs.FS) (rules, error) {
 	return rs, nil
 }
 
-func (rs rules) addTables(owner string, tables map[string]class) {
-	for table, class := range tables {
-		rs.owners[table] = append(rs.owners[table], owner)
-		rs.classes[table] = class
+func (rs rules) addTables(owner string, tables map[string]table) {
+	for name, t := range tables {
+		rs.owners[name] = append(rs.owners[name], owner)
+		rs.tables[name] = t
 	}
 }
 

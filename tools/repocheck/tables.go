@@ -1,13 +1,10 @@
 package main
 
 import (
-	"go/scanner"
-	"go/token"
-	"path"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // class says what a table holds. The rules file explains each class.
@@ -19,45 +16,47 @@ const (
 	classNeither  class = "neither"
 )
 
-// lastMigrationWithoutHooks keeps tables_without_hooks from growing: only tables up to this migration may be on it.
-// The last of them, run_text and run_steps, hold what were columns of runs, which is on the list.
-const lastMigrationWithoutHooks = 28
+// table is what the rules file says of a table. A class alone is short for a table without hooks.
+type table struct {
+	Class class
+	Hooks []hook
+	// Because says why the table is only exported or only removed.
+	Because string
+}
+
+// UnmarshalYAML implements yaml.Unmarshaler.
+func (t *table) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		return node.Decode(&t.Class)
+	}
+	type members table
+	return node.Decode((*members)(t))
+}
 
 var tableChange = regexp.MustCompile(`\b(create|drop) (?:unlogged )?table (?:if (?:not )?exists )?"?(\w+)|` +
 	`\balter table "?(\w+)"? rename to "?(\w+)`)
 
-// checkTables requires an owner and a class of every table, and hooks of the owner of content or personal data.
+// checkTables requires an owner and a class of every table, and hooks for content and personal data.
 func (r *repo) checkTables() {
 	migrations, createdBy := r.migrations(), r.survivingTables()
-	for _, table := range sortedKeys(createdBy) {
-		file := migrations[createdBy[table]-1]
-		if r.rules.owners[table] == nil {
-			r.reportf(file, 0, "creates table %s, which has no owner in %s", table, rulesPath)
-		} else if createdBy[table] > lastMigrationWithoutHooks && slices.Contains(r.rules.WithoutHooks, table) {
-			r.reportf(file, 0, "creates table %s, which is too new for tables_without_hooks; write its hooks", table)
+	for _, name := range sortedKeys(createdBy) {
+		if r.rules.owners[name] == nil {
+			r.reportf(migrations[createdBy[name]-1], 0, "creates table %s, which has no owner in %s", name, rulesPath)
 		}
 	}
-
-	subscribers := r.wireStrings()
-	lacksHooks := map[string]bool{}
-	for _, table := range sortedKeys(r.rules.classes) {
-		owner := path.Base(r.rules.owners[table][0])
-		export, erase := owner+".OnExport", owner+".OnErase"
-		switch r.rules.classes[table] {
-		case classContent, classPersonal:
-			lacksHooks[table] = !subscribers[export] || !subscribers[erase]
-			if lacksHooks[table] && !slices.Contains(r.rules.WithoutHooks, table) {
-				r.reportf(rulesPath, 0, "table %s has the class %s, so internal/wire must subscribe %q and %q",
-					table, r.rules.classes[table], export, erase)
+	for _, name := range sortedKeys(r.rules.tables) {
+		t := r.rules.tables[name]
+		for _, h := range t.Hooks {
+			if fault := r.faultOf(h, name); fault != "" {
+				r.reportf(rulesPath, 0, "table %s has the hook %s, but %s", name, h, fault)
 			}
+		}
+		switch t.Class {
+		case classContent, classPersonal:
+			r.checkCoverage(name, t)
 		case classNeither:
 		default:
-			r.reportf(rulesPath, 0, "table %s needs a class: content, personal or neither", table)
-		}
-	}
-	for _, table := range r.rules.WithoutHooks {
-		if !lacksHooks[table] {
-			r.reportf(rulesPath, 0, "remove %s from tables_without_hooks: it has its hooks, or needs none", table)
+			r.reportf(rulesPath, 0, "table %s needs a class: content, personal or neither", name)
 		}
 	}
 }
@@ -79,22 +78,4 @@ func (r *repo) survivingTables() map[string]int {
 		}
 	}
 	return createdBy
-}
-
-// wireStrings returns the string literals of internal/wire, which has the name of each subscriber among them.
-func (r *repo) wireStrings() map[string]bool {
-	literals := map[string]bool{}
-	for _, file := range r.sources(".go") {
-		if r.rules.dirOf(file) != "internal/wire" || strings.HasSuffix(file, "_test.go") {
-			continue
-		}
-		var source scanner.Scanner
-		source.Init(token.NewFileSet().AddFile(file, -1, len(r.content[file])), []byte(r.content[file]), nil, 0)
-		for _, kind, literal := source.Scan(); kind != token.EOF; _, kind, literal = source.Scan() {
-			if text, err := strconv.Unquote(literal); kind == token.STRING && err == nil {
-				literals[text] = true
-			}
-		}
-	}
-	return literals
 }

@@ -1,9 +1,10 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -12,7 +13,6 @@ import (
 
 const (
 	server         = "services/server/"
-	wiring         = server + "internal/wire/wire.go"
 	firstMigration = server + "migrations/00001_chat.sql"
 )
 
@@ -47,9 +47,7 @@ func cleanTree(t *testing.T) tree {
 	} {
 		tr.write(server+file, goFile(imports))
 	}
-	// The real rules ask for the real hooks.
-	hooks := regexp.MustCompile(`.*\.On(Export|Erase)".*\n`).FindAllString(tree{t, realRoot}.read(wiring), -1)
-	tr.write(server+"internal/wire/subscribers.go", "package p\nfunc _() {\n"+strings.Join(hooks, "")+"}")
+	tr.writeHooks(rs)
 	tr.write(server+"internal/modules/chat/app/errors.go", `package app
 var _ = []string{"cannot update files", "insert into threads: %w", "removed from groups", "SELECT now()"}`)
 	tr.write(server+"internal/modules/chat/adapters/postgres/sqlcgen/q.go",
@@ -70,6 +68,28 @@ UPDATE threads SET state = 'closed' RETURNING *;`)
 	tr.write("docs/logo.png", "\x00\u2014")
 	tr.lock()
 	return tr
+}
+
+// writeHooks writes, for the hooks of the real rules, the least that satisfies them.
+func (tr tree) writeHooks(rs rules) {
+	added := map[string]string{}
+	for name, t := range rs.tables {
+		owner := rs.owners[name][0]
+		for _, h := range t.Hooks {
+			event, method, _ := strings.Cut(string(h), " by ")
+			method = cmp.Or(method, subscribers[event])
+			added[owner+"/hooks.sql"] += fmt.Sprintf("-- name: Q%s :exec\nDELETE FROM %[1]s;\n", name)
+			added[owner+"/hooks.go"] += fmt.Sprintf("func (s S) %s() { s.queries.Q%s() }\n", method, name)
+			added["internal/wire/hooks.go"] += fmt.Sprintf("func _() { f(\"%s.%s\") }\n", filepath.Base(owner), method)
+			added["internal/modules/"+publishers[event]+"/ports.go"] += fmt.Sprintf("func _() { port.%s() }\n", method)
+		}
+	}
+	for file, content := range added {
+		if strings.HasSuffix(file, ".go") {
+			content = "package p\n" + content
+		}
+		tr.write(server+file, content)
+	}
 }
 
 // goFile has the given imports, in which @ stands for the server's module.
