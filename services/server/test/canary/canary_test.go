@@ -36,12 +36,19 @@ func TestWhatIsDeletedOrReplacedIsGone(t *testing.T) {
 
 func TestWhatIsOfAnErasedPersonIsGone(t *testing.T) {
 	t.Parallel()
-	g := plant(t)
-	for _, person := range g.people {
-		once(g.Owner).Post(nil, "/users/%s/disable", person).OK()
-		once(g.Owner).Post(api.ErasureCreate{Messages: api.ErasureMessagesDelete}, "/users/%s/erase", person).OK()
+	for messages, e := range map[api.ErasureMessages]end{
+		api.ErasureMessagesKeep: erasure, api.ErasureMessagesDelete: erasure | withMessages,
+	} {
+		t.Run(string(messages), func(t *testing.T) {
+			t.Parallel()
+			g := plant(t)
+			for _, person := range g.people {
+				once(g.Owner).Post(nil, "/users/%s/disable", person).OK()
+				once(g.Owner).Post(api.ErasureCreate{Messages: messages}, "/users/%s/erase", person).OK()
+			}
+			g.assertForgotten(e, nowhere)
+		})
 	}
-	g.assertForgotten(erasure, func(fate, string) bool { return false })
 }
 
 // No stored event or answer expires here, as with a period that is shorter than theirs.
@@ -53,8 +60,10 @@ func TestWhatIsOlderThanItsRetentionIsGone(t *testing.T) {
 	}))
 	g.Pass(25 * time.Hour)
 	g.Owner.Patch(h.Object{"retention_days": 1}, "/spaces/%s", g.Support.ID).OK()
-	g.assertForgotten(retention, func(fate, string) bool { return false })
+	g.assertForgotten(retention, nowhere)
 }
+
+func nowhere(fate, string) bool { return false }
 
 // assertForgotten checks that an end has removed its words from all places that do not keep them, and no other word.
 func (g *garden) assertForgotten(e end, keeps func(f fate, place string) bool) {

@@ -57,6 +57,7 @@ func plant(t *testing.T, options ...h.Option) *garden {
 	for _, bed := range []func(){
 		g.plantImports, g.plantPeople, g.plantCredentials, g.plantDevice, g.plantPlaces, g.plantPrograms,
 		g.plantMessages, g.plantThreads, g.plantFiles, g.plantRuns, g.plantHooks, g.plantSchedule, g.plantUnsent,
+		g.plantExports,
 	} {
 		bed()
 		g.settle()
@@ -128,6 +129,6 @@ func (g *garden) deleteMessages() {
 	}
 }
 
-func (g *garden) say(way string, threadID ids.ID, fileIDs ...ids.ID) api.Message {
-	return once(g.Alex).Say(threadID, wordOf(way), fileIDs...)
+func (g *garden) say(way string, threadID ids.ID) api.Message {
+	return once(g.Alex).Say(threadID, wordOf(way))
 }

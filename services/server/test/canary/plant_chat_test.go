@@ -12,7 +12,11 @@ import (
 func (g *garden) plantPlaces() {
 	change(g.Owner, "PATCH", words("updateInstance", "name"), "/instance")
 	g.removedBy(g.Owner, "PATCH", h.Object{"name": "Other"}, "/instance")
-	once(g.Owner).With("Content-Type", "application/octet-stream").Put(g.picture("setLogo bytes"), "/instance/logo").OK()
+	once(
+		g.Owner,
+	).With("Content-Type", "application/octet-stream").
+		Put(g.picture("setLogo bytes"), "/instance/logo").
+		OK()
 	g.removedBy(g.Owner, "DELETE", nil, "/instance/logo")
 
 	space := change(g.Owner, "POST", words("createSpace", "name"), "/spaces")
@@ -55,7 +59,11 @@ func (g *garden) plantThreads() {
 	once(g.Owner).Post(api.ThreadMove{ChannelID: g.Eskalation.ID}, "/threads/%s/move", under).OK()
 
 	forum := g.AddChannel(api.ChannelCreate{Name: "Forum", Kind: api.ChannelKindForum})
-	post := open(g.Alex, forum, api.ThreadCreate{FirstMessage: new(h.Text(wordOf("createThread first_message.content_md")))})
+	post := open(
+		g.Alex,
+		forum,
+		api.ThreadCreate{FirstMessage: new(h.Text(wordOf("createThread first_message.content_md")))},
+	)
 	once(g.Owner).Post(nil, "/threads/%s/close", post).OK()
 
 	titled := open(g.Lotse, forum, api.ThreadCreate{
@@ -80,7 +88,11 @@ func (g *garden) announce(name, mimeType, bytesWay string) ids.ID {
 }
 
 func (g *garden) plantFiles() {
-	inParts := g.announce(wordOf("createUpload name"), "text/"+wordOf("createUpload declared_mime_type"), "uploadPart bytes")
+	inParts := g.announce(
+		wordOf("createUpload name"),
+		"text/"+wordOf("createUpload declared_mime_type"),
+		"uploadPart bytes",
+	)
 	once(g.Alex).Complete(inParts).OK()
 	once(g.Alex).Say(g.Main, "", inParts,
 		g.upload(wordOf("uploadFile name")+".txt", []byte(wordOf("uploadFile bytes, of a text"))),

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/modules/importer"
 	slack "example.com/bothy/services/server/internal/modules/importer/adapters/slackexport/slackexporttest"
@@ -28,7 +29,10 @@ func (g *garden) plantImports() {
 
 	const ts = "1700000000.000100"
 	stranger := slack.User("U2", word("a person's handle"), word("a person's name"))
-	stranger["profile"] = slack.Object{"real_name": word("a person's name"), "email": word("a person's address") + "@example.com"}
+	stranger["profile"] = slack.Object{
+		"real_name": word("a person's name"),
+		"email":     word("a person's address") + "@example.com",
+	}
 	bring(importer.Request{Format: importer.Slack, Path: slack.Files{
 		"users.json": []slack.Object{slack.User("U1", "alex.old", "Alex"), stranger},
 		"channels.json": []slack.Object{
@@ -51,4 +55,20 @@ func (g *garden) plantImports() {
 		`{"guild": {"id": "9"}, "channel": {"id": "1191168914227200000", "type": "GuildTextChat", "name": "general"},
 		"messages": [{"id": "1191168914227200001", "timestamp": "2024-01-01T00:00:00+00:00", "content": %q,
 		"author": {"id": "1", "name": "alex.old"}}]}`, wordOf("import from Discord, a message")))})
+}
+
+// plantExports copies the words into zips in the store.
+func (g *garden) plantExports() {
+	for _, export := range []struct {
+		by      *h.Client
+		request api.ExportCreate
+		way     string
+	}{
+		{g.Alex, api.ExportCreate{UserID: g.Alex.ID}, "createSavedText content_md"},
+		{g.Owner, api.ExportCreate{ChannelID: g.Allgemein.ID}, "finishRun reply.content_md"},
+	} {
+		require.NotContains(g.T, takeDump(g.Server).find(wordOf(export.way)), store)
+		once(export.by).MakeExport(export.request)
+		require.Contains(g.T, takeDump(g.Server).find(wordOf(export.way)), store)
+	}
 }

@@ -57,9 +57,15 @@ func (g *garden) plantCredentials() {
 
 	signOn := func(start api.OidcStart) *h.Client {
 		started := browser.Post(start, "/auth/oidc/start")
-		state, code := g.provider.Authorize(h.Decode[api.OidcRedirect](started).URL, oidctest.Answer{Token: oidctest.Claims{
-			"sub": wordOf("single sign-on, the subject"), "email": wordOf("single sign-on, the address") + "@example.com",
-		}})
+		state, code := g.provider.Authorize(
+			h.Decode[api.OidcRedirect](started).URL,
+			oidctest.Answer{Token: oidctest.Claims{
+				"sub": wordOf(
+					"single sign-on, the subject",
+				),
+				"email": wordOf("single sign-on, the address") + "@example.com",
+			}},
+		)
 		finish := api.OidcFinish{State: state, Code: code}
 		return g.withCookie(browser, g.withCookie(browser, started).Post(finish, "/auth/oidc/finish"))
 	}

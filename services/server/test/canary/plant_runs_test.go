@@ -20,13 +20,18 @@ func (g *garden) plantRuns() {
 		g.settle()
 	}
 	followup := once(g.Alex).Say(run.ThreadID, "@lotse "+wordOf("createMessage content_md, as a follow-up"))
-	post(model, with(words("reportRunProgress", "status_line", "text_delta"),
-		"absorbed_message_ids", []ids.ID{followup.ID},
-		"setup", api.RunSetup{Mode: wordOf("reportRunProgress setup.mode"), Model: wordOf("reportRunProgress setup.model")},
-		"steps", []api.RunStep{{
+	post(model, with(
+		words("reportRunProgress", "status_line", "text_delta"),
+		"absorbed_message_ids",
+		[]ids.ID{followup.ID},
+		"setup",
+		api.RunSetup{Mode: wordOf("reportRunProgress setup.mode"), Model: wordOf("reportRunProgress setup.model")},
+		"steps",
+		[]api.RunStep{{
 			ID: wordOf("reportRunProgress steps.id"), Title: wordOf("reportRunProgress steps.title"),
 			Detail: wordOf("reportRunProgress steps.detail"),
-		}}), "progress")
+		}},
+	), "progress")
 
 	option := api.RunOption{
 		ID: wordOf("awaitRunInput options.id"), Label: wordOf("awaitRunInput options.label"), Approves: true,
@@ -88,13 +93,25 @@ func (g *garden) plantHooks() {
 	deliver("delivery of an alert", `{"version": "4", "status": "firing", "groupKey": %[1]q, "receiver": %[1]q,
 		"groupLabels": {"alertname": %[1]q}, "alerts": [{"status": "firing", "fingerprint": %[1]q,
 		"labels": {"alertname": %[1]q}, "annotations": {"summary": %[1]q}}]}`)
-	deliver("delivery from GitHub", `{"action": "opened", "sender": {"login": %[1]q}, "repository": {"full_name": %[1]q},
+	deliver(
+		"delivery from GitHub",
+		`{"action": "opened", "sender": {"login": %[1]q}, "repository": {"full_name": %[1]q},
 		"issue": {"number": 1, "title": %[1]q, "body": %[1]q, "html_url": "https://example.com/%[1]s"}}`,
-		"X-GitHub-Event", "issues")
+		"X-GitHub-Event",
+		"issues",
+	)
 }
 
 func (g *garden) plantSchedule() {
-	request := with(words("createSchedule", "name", "prompt"), "agent_id", g.Lotse.ID, "cron", "0 0 1 1 *", "time_zone", "UTC")
+	request := with(
+		words("createSchedule", "name", "prompt"),
+		"agent_id",
+		g.Lotse.ID,
+		"cron",
+		"0 0 1 1 *",
+		"time_zone",
+		"UTC",
+	)
 	schedule := change(g.Owner, "POST", request, "/channels/%s/schedules", g.Allgemein.ID)
 	change(g.Owner, "POST", nil, "/schedules/%s/run", schedule)
 	g.finishRuns()

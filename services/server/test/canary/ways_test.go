@@ -8,12 +8,11 @@ type end int
 const (
 	// deletion is deleting, revoking or replacing the thing itself.
 	deletion end = 1 << iota
-	// erasure is the erasure of Alex, with messages.
+	// erasure is the erasure of Alex, and withMessages the choice that Alex's messages go too.
 	erasure
+	withMessages
 	// retention is the end of every retention period.
 	retention
-
-	anyEnd = deletion | erasure | retention
 )
 
 // fate says what removes a text. Every other end must leave it.
@@ -33,7 +32,7 @@ const (
 
 var (
 	// saidByAlex and saidByOthers are part of a message, and go with it.
-	saidByAlex   = fate{ends: anyEnd}
+	saidByAlex   = fate{ends: deletion | withMessages | retention}
 	saidByOthers = fate{ends: deletion | retention}
 	// ofAlex is kept for Alex alone.
 	ofAlex = fate{ends: deletion | erasure}

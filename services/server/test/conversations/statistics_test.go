@@ -19,7 +19,9 @@ func TestAnUpgradeDropsTheSamplesOfText(t *testing.T) {
 		INSERT INTO files (id, object_key, sha256, size_bytes, original_name, name_key, uploaded_by, scope_channel_id,
 			created_at)
 		SELECT id, id, '', 1, 'zanzibar', 'zanzibar', id, id, now() FROM messages;
-		ANALYZE messages, files;
+		INSERT INTO audit_log (id, occurred_at, action, target_kind, details)
+		SELECT id, now(), 'user.created', 'principal', '{"name": "zanzibar"}' FROM messages;
+		ANALYZE messages, files, audit_log;
 		DELETE FROM files;
 		DELETE FROM messages;
 		RESET session_replication_role`)

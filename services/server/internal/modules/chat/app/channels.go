@@ -165,7 +165,11 @@ func (s *Service) UpdateChannel(
 			return none, err
 		}
 		if replaced(before.Topic, after.Topic) || replaced(before.Prompt, after.Prompt) {
-			redaction := eventlog.Redaction{Kind: "channel", ID: id, Payload: api.ChannelPayload{Channel: after.Channel}}
+			redaction := eventlog.Redaction{
+				Kind:    "channel",
+				ID:      id,
+				Payload: api.ChannelPayload{Channel: after.Channel},
+			}
 			if err := s.Events.Redact(ctx, redaction); err != nil {
 				return none, err
 			}
