@@ -115,3 +115,24 @@ func TestDelete_GoesOnBeyondAWindow(t *testing.T) {
 	assert.Zero(t, w.Count("reactions")+w.Count("mentions"))
 	assert.Equal(t, many, w.Count("messages WHERE deleted_at IS NULL"))
 }
+
+func TestDelete_FindsAFewAmongManyRows(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	w.Alex.Say(w.Main, "their-first")
+	const many = lifecycle.WindowRows + 10
+	w.Exec(`INSERT INTO messages (id, thread_id, channel_id, thread_seq, author_principal_id, client_msg_id,
+			client_payload_sha256, origin, kind, content_md, silent, created_at)
+		SELECT ('00000000-0000-7000-8000-' || lpad(n::text, 12, '0'))::uuid, $1, $2, n, $3, gen_random_uuid(), '',
+			'human', 'text', 'Filler', false, now()
+		FROM generate_series(1, $4::integer) AS n`, w.Eskalation.MainThreadID, w.Eskalation.ID, w.Owner.ID, many)
+	w.Exec(`WITH counter AS (UPDATE event_counter SET last_seq = last_seq + $1::integer RETURNING last_seq)
+		INSERT INTO event_log (seq, id, type, occurred_at, resource_kind, resource_id, receive_action, payload)
+		SELECT last_seq - $1::integer + n, gen_random_uuid(), 'access.changed', now(), 'principal', gen_random_uuid(),
+			'self.read', '{}'
+		FROM counter, generate_series(1, $1::integer) AS n`, many)
+	w.Alex.Say(w.Main, "their-last")
+
+	assert.EqualValues(t, 2, erase(w, w.Alex.ID, "delete").DeletedMessages)
+	assertGone(w, "alex", "their-")
+}

@@ -51,8 +51,23 @@ func TestKeep_LeavesTheMessagesAndNothingOfThePerson(t *testing.T) {
 	erase(w, w.Alex.ID, "keep")
 	index(w)
 
-	assertGone(w, "alex", "first-handle", "First Name", "later-handle", "Later Name", "Chatham", "unsent-", "saved-name",
-		"saved-text", "token-name", "child-name", "grant-reason", "note-to-self", device.Endpoint)
+	assertGone(
+		w,
+		"alex",
+		"first-handle",
+		"First Name",
+		"later-handle",
+		"Later Name",
+		"Chatham",
+		"unsent-",
+		"saved-name",
+		"saved-text",
+		"token-name",
+		"child-name",
+		"grant-reason",
+		"note-to-self",
+		device.Endpoint,
+	)
 	assert.Empty(t, w.Stored())
 	assert.Equal(t, "This stays", w.Sam.Message(said.ID).ContentMd)
 	assert.Equal(t, "So does this", w.Sam.History(direct.MainThreadID)[0].ContentMd)

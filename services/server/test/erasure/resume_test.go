@@ -36,7 +36,10 @@ func TestAnErasureGoesOnAfterTheServerIsKilled(t *testing.T) {
 	}
 	bothy.Must("import", "slack", history(messages...).Zip(t), "--space", "Team")
 	var leaverID string
-	require.NoError(t, pool.QueryRow(t.Context(), "SELECT id::text FROM principals WHERE handle = 'leaver'").Scan(&leaverID))
+	require.NoError(
+		t,
+		pool.QueryRow(t.Context(), "SELECT id::text FROM principals WHERE handle = 'leaver'").Scan(&leaverID),
+	)
 
 	// The lock on the last message stops the erasure in its last window.
 	blocker, err := pool.Begin(t.Context())
@@ -56,7 +59,12 @@ func TestAnErasureGoesOnAfterTheServerIsKilled(t *testing.T) {
 		require.NoError(t, answer.Body.Close())
 		require.Less(t, answer.StatusCode, http.StatusMultipleChoices)
 	}
-	require.Eventually(t, func() bool { return holds("deleted_messages > 0 FROM erasures") }, time.Minute, time.Millisecond)
+	require.Eventually(
+		t,
+		func() bool { return holds("deleted_messages > 0 FROM erasures") },
+		time.Minute,
+		time.Millisecond,
+	)
 	server.Kill()
 	require.True(t, holds("finished_at IS NULL FROM erasures"))
 	require.NoError(t, blocker.Rollback(t.Context()))

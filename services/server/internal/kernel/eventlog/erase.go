@@ -2,6 +2,7 @@ package eventlog
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strconv"
 
@@ -15,22 +16,26 @@ import (
 // OnErase deletes the events that were for a person alone, and puts their nameless form wherever a stored event names
 // them. It must be the last subscriber, so that its sweep also meets the events of the others.
 func (l *Log) OnErase(_ context.Context, e lifecycle.Erase) error {
-	e.Later(lifecycle.Sweep{Name: "events", Next: func(ctx context.Context, position string) (lifecycle.Window, error) {
+	e.Later("events", func(ctx context.Context, position string) (lifecycle.Window, error) {
 		after, _ := strconv.ParseInt(position, 10, 64) // The first position is no number, and stands for 0.
 		end, err := l.eraseWindow(ctx, e, after)
-		if err != nil || end == 0 {
+		if err != nil || end == math.MaxInt64 {
 			return lifecycle.Window{}, err
 		}
 		return lifecycle.Window{End: strconv.FormatInt(end, 10)}, nil
-	}})
+	})
 	return nil
 }
 
-// eraseWindow returns the seq up to which it has worked, or 0 if no event follows after.
+// eraseWindow returns the seq up to which it has worked, which is the largest integer for the last window.
 func (l *Log) eraseWindow(ctx context.Context, e lifecycle.Erase, after int64) (int64, error) {
-	end, err := l.queries.WindowEnd(ctx, sqlcgen.WindowEndParams{After: after, Max: lifecycle.WindowRows})
-	if err != nil || end == 0 {
+	ahead, err := l.queries.WindowEnd(ctx, sqlcgen.WindowEndParams{After: after, Max: lifecycle.WindowRows})
+	if err != nil {
 		return 0, err
+	}
+	end := int64(math.MaxInt64)
+	if len(ahead) > 0 {
+		end = ahead[0]
 	}
 	rows, err := l.queries.LockEventsNaming(ctx, sqlcgen.LockEventsNamingParams{
 		After: after, UpTo: end, IDAsText: e.PersonID.String(), Max: lifecycle.WindowChanges,
@@ -52,7 +57,13 @@ func (l *Log) eraseWindow(ctx context.Context, e lifecycle.Erase, after int64) (
 		if err != nil {
 			return 0, err
 		}
-		rewritten.Seqs, rewritten.Payloads = append(rewritten.Seqs, row.Seq), append(rewritten.Payloads, string(encoded))
+		rewritten.Seqs, rewritten.Payloads = append(
+			rewritten.Seqs,
+			row.Seq,
+		), append(
+			rewritten.Payloads,
+			string(encoded),
+		)
 	}
 	if err := l.queries.RewriteEvents(ctx, rewritten); err != nil {
 		return 0, err

@@ -23,9 +23,9 @@ type Erase struct {
 }
 
 // Later adds work that follows in units of its own, in the order of the calls.
-func (e Erase) Later(sweep Sweep) {
+func (e Erase) Later(name string, next Step) {
 	if e.Sweeps != nil {
-		*e.Sweeps = append(*e.Sweeps, sweep)
+		*e.Sweeps = append(*e.Sweeps, Sweep{Name: name, Next: next})
 	}
 }
 
@@ -33,9 +33,11 @@ func (e Erase) Later(sweep Sweep) {
 type Sweep struct {
 	// Name is stored with the position. After a restart, an erasure begins anew if no sweep has it.
 	Name string
-	// Next works on the window that follows a position, in the caller's unit of work. The first position is "".
-	Next func(ctx context.Context, position string) (Window, error)
+	Next Step
 }
+
+// Step works on the window that follows a position, in the caller's unit of work. The first position is "".
+type Step func(ctx context.Context, position string) (Window, error)
 
 // Window is what one step of a Sweep has done.
 type Window struct {
@@ -59,13 +61,22 @@ func After(position string) ids.ID {
 	return ids.ID{15: 1} // ids.None would reach the database as NULL.
 }
 
+// UpTo returns the last id of a window, from a query for the id that lies WindowRows ahead. Without one the window
+// takes all that is left and is the last, so that a sweep does not run after new rows for ever.
+func UpTo(ahead []ids.ID) ids.ID {
+	if len(ahead) == 0 {
+		return uuid.Max
+	}
+	return ahead[0]
+}
+
 // WindowOf returns where a step ends that has looked at the rows up to last, and has found some of them with a limit
-// of WindowChanges. last is ids.None if no rows were left.
+// of WindowChanges.
 func WindowOf(last ids.ID, found []ids.ID) Window {
 	if len(found) == WindowChanges {
 		last = found[len(found)-1]
 	}
-	if last == ids.None {
+	if last == uuid.Max {
 		return Window{}
 	}
 	return Window{End: last.String()}

@@ -9,10 +9,10 @@ import (
 
 // OnErase deletes a person's keys, and drops every other stored answer that refers to them.
 func (k *Keys) OnErase(_ context.Context, e lifecycle.Erase) error {
-	e.Later(lifecycle.Sweep{Name: "answers", Next: func(ctx context.Context, _ string) (lifecycle.Window, error) {
+	e.Later("answers", func(ctx context.Context, _ string) (lifecycle.Window, error) {
 		return lifecycle.Window{}, k.queries.ErasePerson(ctx, sqlcgen.ErasePersonParams{
 			PersonID: e.PersonID, IDAsText: []byte(e.PersonID.String()),
 		})
-	}})
+	})
 	return nil
 }

@@ -1,7 +1,6 @@
--- name: WindowEnd :one
+-- name: WindowEnd :many
 -- visibility: no content.
-SELECT coalesce(max(seq), 0)::bigint
-FROM (SELECT seq FROM event_log WHERE seq > @after ORDER BY seq LIMIT @max::bigint) AS looked_at;
+SELECT seq FROM event_log WHERE seq > @after ORDER BY seq LIMIT 1 OFFSET @max::bigint;
 
 -- name: DeleteEventsOf :exec
 DELETE FROM event_log

@@ -94,9 +94,8 @@ func (q *Queries) RewriteEvents(ctx context.Context, arg RewriteEventsParams) er
 	return err
 }
 
-const windowEnd = `-- name: WindowEnd :one
-SELECT coalesce(max(seq), 0)::bigint
-FROM (SELECT seq FROM event_log WHERE seq > $1 ORDER BY seq LIMIT $2::bigint) AS looked_at
+const windowEnd = `-- name: WindowEnd :many
+SELECT seq FROM event_log WHERE seq > $1 ORDER BY seq LIMIT 1 OFFSET $2::bigint
 `
 
 type WindowEndParams struct {
@@ -105,9 +104,22 @@ type WindowEndParams struct {
 }
 
 // visibility: no content.
-func (q *Queries) WindowEnd(ctx context.Context, arg WindowEndParams) (int64, error) {
-	row := q.db.QueryRow(ctx, windowEnd, arg.After, arg.Max)
-	var column_1 int64
-	err := row.Scan(&column_1)
-	return column_1, err
+func (q *Queries) WindowEnd(ctx context.Context, arg WindowEndParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, windowEnd, arg.After, arg.Max)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var seq int64
+		if err := rows.Scan(&seq); err != nil {
+			return nil, err
+		}
+		items = append(items, seq)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

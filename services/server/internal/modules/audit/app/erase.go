@@ -8,8 +8,8 @@ import (
 
 // OnErase takes a person's names out of the entries. What was done stays, under the id of the nameless row.
 func (l *Log) OnErase(_ context.Context, e lifecycle.Erase) error {
-	e.Later(lifecycle.Sweep{Name: "audit", Next: func(ctx context.Context, _ string) (lifecycle.Window, error) {
+	e.Later("audit", func(ctx context.Context, _ string) (lifecycle.Window, error) {
 		return lifecycle.Window{}, l.queries.EraseNames(ctx, e.PersonID)
-	}})
+	})
 	return nil
 }

@@ -13,5 +13,8 @@ func (s *Service) OnErase(ctx context.Context, e lifecycle.Erase) error {
 	if err := s.revoke(ctx, sqlcgen.RevokeGrantsParams{SubjectID: e.PersonID, Now: s.Clock.Now()}); err != nil {
 		return err
 	}
-	return s.queries.EraseGrantReasons(ctx, sqlcgen.EraseGrantReasonsParams{PersonID: e.PersonID, AlsoGiven: e.Messages})
+	return s.queries.EraseGrantReasons(
+		ctx,
+		sqlcgen.EraseGrantReasonsParams{PersonID: e.PersonID, AlsoGiven: e.Messages},
+	)
 }

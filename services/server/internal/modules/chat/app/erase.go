@@ -25,20 +25,20 @@ func (s *Service) noteTitle(ctx context.Context, thread *chat.Thread, title stri
 // OnErase removes the titles that a person gave, if their messages go. Names and topics belong to their channels.
 func (s *Service) OnErase(_ context.Context, e lifecycle.Erase) error {
 	if e.Messages {
-		e.Later(lifecycle.Sweep{Name: "titles", Next: func(ctx context.Context, position string) (lifecycle.Window, error) {
+		e.Later("titles", func(ctx context.Context, position string) (lifecycle.Window, error) {
 			return s.eraseTitles(ctx, e.PersonID, lifecycle.After(position))
-		}})
+		})
 	}
 	return nil
 }
 
 func (s *Service) eraseTitles(ctx context.Context, personID, after ids.ID) (none lifecycle.Window, err error) {
 	end, err := s.queries.ThreadWindowEnd(ctx, sqlcgen.ThreadWindowEndParams{After: after, Max: lifecycle.WindowRows})
-	if err != nil || len(end) == 0 {
+	if err != nil {
 		return none, err
 	}
 	found, err := s.queries.ThreadsEverTitledBy(ctx, sqlcgen.ThreadsEverTitledByParams{
-		PersonID: personID, After: after, UpTo: end[0], Max: lifecycle.WindowChanges,
+		PersonID: personID, After: after, UpTo: lifecycle.UpTo(end), Max: lifecycle.WindowChanges,
 	})
 	if err != nil {
 		return none, err
@@ -47,7 +47,10 @@ func (s *Service) eraseTitles(ctx context.Context, personID, after ids.ID) (none
 	if err != nil {
 		return none, err
 	}
-	theirs, err := s.queries.ThreadsLastTitledBy(ctx, sqlcgen.ThreadsLastTitledByParams{ThreadIDs: found, PersonID: personID})
+	theirs, err := s.queries.ThreadsLastTitledBy(
+		ctx,
+		sqlcgen.ThreadsLastTitledByParams{ThreadIDs: found, PersonID: personID},
+	)
 	if err != nil {
 		return none, err
 	}
@@ -64,5 +67,5 @@ func (s *Service) eraseTitles(ctx context.Context, personID, after ids.ID) (none
 			return none, err
 		}
 	}
-	return lifecycle.WindowOf(end[0], found), s.Keys.Redact(ctx, found...)
+	return lifecycle.WindowOf(lifecycle.UpTo(end), found), s.Keys.Redact(ctx, found...)
 }

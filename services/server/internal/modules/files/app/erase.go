@@ -17,7 +17,7 @@ func (s *Service) CountFilesOf(ctx context.Context, personID ids.ID) (int64, err
 // OnErase deletes a person's pictures and what they have uploaded and not sent. A file on a message shares the fate of
 // that message, and the logo belongs to the instance.
 func (s *Service) OnErase(_ context.Context, e lifecycle.Erase) error {
-	e.Later(lifecycle.Sweep{Name: "uploads", Next: func(ctx context.Context, position string) (lifecycle.Window, error) {
+	e.Later("uploads", func(ctx context.Context, position string) (lifecycle.Window, error) {
 		found, err := s.queries.UnsharedFilesOf(ctx, sqlcgen.UnsharedFilesOfParams{
 			PersonID: e.PersonID, After: lifecycle.After(position), Max: lifecycle.WindowChanges,
 		})
@@ -29,7 +29,12 @@ func (s *Service) OnErase(_ context.Context, e lifecycle.Erase) error {
 			return lifecycle.Window{}, err
 		}
 		// An import may have attached one while this waited for its lock.
-		return lifecycle.WindowOf(ids.None, found), s.remove(ctx, slices.DeleteFunc(locked, record.attached)...)
-	}})
+		return lifecycle.WindowOf(
+				lifecycle.UpTo(nil),
+				found,
+			), s.remove(
+				ctx,
+				slices.DeleteFunc(locked, record.attached)...)
+	})
 	return nil
 }

@@ -34,5 +34,6 @@ func (s *Service) OnErase(ctx context.Context, e lifecycle.Erase) error {
 }
 
 func errErased() error {
-	return errs.New(errs.InvalidStateTransition, "This person has been erased, which cannot be undone.").Because("erased")
+	return errs.New(errs.InvalidStateTransition, "This person has been erased, which cannot be undone.").
+		Because("erased")
 }

@@ -54,7 +54,10 @@ func (j *job) withoutErased(ctx context.Context, entries []*entry, o *outcome) (
 			o.leaveOut("messages of people who were erased here", e)
 			continue
 		}
-		e.Reactions = slices.DeleteFunc(e.Reactions, func(r messaging.ImportedReaction) bool { return erased(r.PrincipalID) })
+		e.Reactions = slices.DeleteFunc(
+			e.Reactions,
+			func(r messaging.ImportedReaction) bool { return erased(r.PrincipalID) },
+		)
 		kept = append(kept, e)
 	}
 	return kept, nil

@@ -26,22 +26,22 @@ func (s *Service) OnErase(ctx context.Context, e lifecycle.Erase) error {
 	if err != nil {
 		return err
 	}
-	e.Later(lifecycle.Sweep{Name: "mentions", Next: func(ctx context.Context, position string) (lifecycle.Window, error) {
+	e.Later("mentions", func(ctx context.Context, position string) (lifecycle.Window, error) {
 		deleted, err := s.queries.DeleteMentionsOf(ctx, sqlcgen.DeleteMentionsOfParams{
 			PersonID: e.PersonID, After: lifecycle.After(position), Max: lifecycle.WindowChanges,
 		})
-		return lifecycle.WindowOf(ids.None, deleted), err
-	}})
+		return lifecycle.WindowOf(lifecycle.UpTo(nil), deleted), err
+	})
 	which := sqlcgen.MessagesToEraseParams{OwnChannelID: ownChannelID, Max: lifecycle.WindowChanges}
 	if e.Messages {
 		which.AuthorID = e.PersonID
-		e.Later(s.sweep("marks", func(ctx context.Context, after, upTo ids.ID) (lifecycle.Window, error) {
+		e.Later("marks", s.byWindows(func(ctx context.Context, after, upTo ids.ID) (lifecycle.Window, error) {
 			return s.eraseMarks(ctx, e.PersonID, after, upTo)
 		}))
 	} else if ownChannelID == ids.None {
 		return nil
 	}
-	e.Later(s.sweep("messages", func(ctx context.Context, after, upTo ids.ID) (none lifecycle.Window, err error) {
+	e.Later("messages", s.byWindows(func(ctx context.Context, after, upTo ids.ID) (none lifecycle.Window, err error) {
 		which.After, which.UpTo = after, upTo
 		found, err := s.queries.MessagesToErase(ctx, which)
 		if err != nil || len(found) == 0 {
@@ -54,18 +54,21 @@ func (s *Service) OnErase(ctx context.Context, e lifecycle.Erase) error {
 	return nil
 }
 
-// sweep returns a pass that calls step for one window of all messages after another, as they have no index by author.
-func (s *Service) sweep(
-	name string, step func(ctx context.Context, after, upTo ids.ID) (lifecycle.Window, error),
-) lifecycle.Sweep {
-	return lifecycle.Sweep{Name: name, Next: func(ctx context.Context, position string) (lifecycle.Window, error) {
+// byWindows returns a step that is given one window of all messages after another, as they have no index by author.
+func (s *Service) byWindows(
+	step func(ctx context.Context, after, upTo ids.ID) (lifecycle.Window, error),
+) lifecycle.Step {
+	return func(ctx context.Context, position string) (lifecycle.Window, error) {
 		after := lifecycle.After(position)
-		end, err := s.queries.MessageWindowEnd(ctx, sqlcgen.MessageWindowEndParams{After: after, Max: lifecycle.WindowRows})
-		if err != nil || len(end) == 0 {
+		end, err := s.queries.MessageWindowEnd(
+			ctx,
+			sqlcgen.MessageWindowEndParams{After: after, Max: lifecycle.WindowRows},
+		)
+		if err != nil {
 			return lifecycle.Window{}, err
 		}
-		return step(ctx, after, end[0])
-	}}
+		return step(ctx, after, lifecycle.UpTo(end))
+	}
 }
 
 // eraseMarks removes a person's reactions and answers. It appends message.updated, because reaction.removed would

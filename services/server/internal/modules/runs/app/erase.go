@@ -14,20 +14,20 @@ import (
 // steps and text can repeat their words. The runs that they started have ended when they were disabled.
 func (s *Service) OnErase(_ context.Context, e lifecycle.Erase) error {
 	if e.Messages {
-		e.Later(lifecycle.Sweep{Name: "runs", Next: func(ctx context.Context, position string) (lifecycle.Window, error) {
+		e.Later("runs", func(ctx context.Context, position string) (lifecycle.Window, error) {
 			return s.eraseHeard(ctx, e.PersonID, lifecycle.After(position))
-		}})
+		})
 	}
 	return nil
 }
 
 func (s *Service) eraseHeard(ctx context.Context, personID, after ids.ID) (none lifecycle.Window, err error) {
 	end, err := s.queries.RunWindowEnd(ctx, sqlcgen.RunWindowEndParams{After: after, Max: lifecycle.WindowRows})
-	if err != nil || len(end) == 0 {
+	if err != nil {
 		return none, err
 	}
 	runIDs, err := s.queries.RunsThatHeard(ctx, sqlcgen.RunsThatHeardParams{
-		PersonID: personID, After: after, UpTo: end[0], Max: lifecycle.WindowChanges,
+		PersonID: personID, After: after, UpTo: lifecycle.UpTo(end), Max: lifecycle.WindowChanges,
 	})
 	if err != nil {
 		return none, err
@@ -35,7 +35,7 @@ func (s *Service) eraseHeard(ctx context.Context, personID, after ids.ID) (none 
 	if err := s.endHeard(ctx, runIDs); err != nil {
 		return none, err
 	}
-	return lifecycle.WindowOf(end[0], runIDs), s.eraseReports(ctx, runIDs)
+	return lifecycle.WindowOf(lifecycle.UpTo(end), runIDs), s.eraseReports(ctx, runIDs)
 }
 
 // endHeard ends those of the runs that are active. Their agents would report the person's words again, and a watcher

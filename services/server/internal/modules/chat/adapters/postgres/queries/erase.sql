@@ -8,8 +8,7 @@ ON CONFLICT (thread_id, principal_id) DO UPDATE SET latest = true;
 
 -- name: ThreadWindowEnd :many
 -- visibility: an id only.
-SELECT id FROM (SELECT threads.id FROM threads WHERE threads.id > @after ORDER BY threads.id LIMIT @max::bigint) AS looked_at
-ORDER BY id DESC LIMIT 1;
+SELECT id FROM threads WHERE id > @after ORDER BY id LIMIT 1 OFFSET @max::bigint;
 
 -- name: ThreadsEverTitledBy :many
 -- visibility: ids only, for an erasure.

@@ -29,8 +29,7 @@ func (q *Queries) NoteTitle(ctx context.Context, arg NoteTitleParams) error {
 }
 
 const threadWindowEnd = `-- name: ThreadWindowEnd :many
-SELECT id FROM (SELECT threads.id FROM threads WHERE threads.id > $1 ORDER BY threads.id LIMIT $2::bigint) AS looked_at
-ORDER BY id DESC LIMIT 1
+SELECT id FROM threads WHERE id > $1 ORDER BY id LIMIT 1 OFFSET $2::bigint
 `
 
 type ThreadWindowEndParams struct {

@@ -18,8 +18,7 @@ SELECT message_id FROM deleted ORDER BY message_id;
 
 -- name: MessageWindowEnd :many
 -- visibility: an id only.
-SELECT id FROM (SELECT messages.id FROM messages WHERE messages.id > @after ORDER BY messages.id LIMIT @max::bigint) AS looked_at
-ORDER BY id DESC LIMIT 1;
+SELECT id FROM messages WHERE id > @after ORDER BY id LIMIT 1 OFFSET @max::bigint;
 
 -- name: MessagesToErase :many
 -- visibility: ids only, for an erasure.

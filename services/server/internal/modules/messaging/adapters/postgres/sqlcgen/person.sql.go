@@ -139,8 +139,7 @@ func (q *Queries) EraseMarks(ctx context.Context, arg EraseMarksParams) ([]Messa
 }
 
 const messageWindowEnd = `-- name: MessageWindowEnd :many
-SELECT id FROM (SELECT messages.id FROM messages WHERE messages.id > $1 ORDER BY messages.id LIMIT $2::bigint) AS looked_at
-ORDER BY id DESC LIMIT 1
+SELECT id FROM messages WHERE id > $1 ORDER BY id LIMIT 1 OFFSET $2::bigint
 `
 
 type MessageWindowEndParams struct {

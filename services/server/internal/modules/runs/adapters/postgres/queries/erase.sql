@@ -1,7 +1,6 @@
 -- name: RunWindowEnd :many
 -- visibility: an id only.
-SELECT id FROM (SELECT runs.id FROM runs WHERE runs.id > @after ORDER BY runs.id LIMIT @max::bigint) AS looked_at
-ORDER BY id DESC LIMIT 1;
+SELECT id FROM runs WHERE id > @after ORDER BY id LIMIT 1 OFFSET @max::bigint;
 
 -- name: RunsThatHeard :many
 -- visibility: ids only, for an erasure.

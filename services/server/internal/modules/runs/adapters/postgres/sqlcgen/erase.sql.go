@@ -35,8 +35,7 @@ func (q *Queries) ActiveAmong(ctx context.Context, runIds []uuid.UUID) ([]uuid.U
 }
 
 const runWindowEnd = `-- name: RunWindowEnd :many
-SELECT id FROM (SELECT runs.id FROM runs WHERE runs.id > $1 ORDER BY runs.id LIMIT $2::bigint) AS looked_at
-ORDER BY id DESC LIMIT 1
+SELECT id FROM runs WHERE id > $1 ORDER BY id LIMIT 1 OFFSET $2::bigint
 `
 
 type RunWindowEndParams struct {
