@@ -108,7 +108,8 @@ func TestWhoMayExportWhat(t *testing.T) {
 	}
 	guest.MakeExport(ofPerson(guest))
 	w.Owner.Post(h.Object{}, "/exports").Invalid("/channel_id", "invalid")
-	w.Owner.Post(api.ExportCreate{ChannelID: w.Allgemein.ID, UserID: w.Sam.ID}, "/exports").Invalid("/channel_id", "invalid")
+	w.Owner.Post(api.ExportCreate{ChannelID: w.Allgemein.ID, UserID: w.Sam.ID}, "/exports").
+		Invalid("/channel_id", "invalid")
 
 	own := w.Sam.MakeExport(ofPerson(w.Sam))
 	download(w.Owner, own).Missing()

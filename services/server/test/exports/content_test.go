@@ -119,3 +119,33 @@ func TestAnExportOnlyNamesAFileThatIsNotServed(t *testing.T) {
 		"pending-bytes held-bytes infected-bytes lost-bytes")
 	assert.Equal(t, 1, w.Count("exports WHERE attempts = 1"), "a lost file is no reason to start again")
 }
+
+func TestTheReactionsAndRunsOfAPersonAreFoundAcrossPages(t *testing.T) {
+	w := newWorld(t)
+	const runs = 30
+	for range runs {
+		run := w.Alex.RunFor(w.Alex.Say(w.Main, "@lotse go").ID)
+		w.Alex.Post(nil, "/runs/%s/cancel", run.ID).OK()
+	}
+	w.Exec(`INSERT INTO reactions (message_id, emoji, principal_id, created_at)
+		SELECT m.id, n::text, p, now() FROM messages m, generate_series(1, 40) n, unnest($1::uuid[]) p`,
+		[]ids.ID{w.Alex.ID, w.Sam.ID})
+
+	entries := w.Alex.Unzip(w.Alex.MakeExport(ofPerson(w.Alex)))
+
+	assert.Len(t, records[h.Object](t, entries, "lists/reactions"), w.Count("reactions")/2)
+	assert.Len(t, records[api.Run](t, entries, "lists/runs"), runs)
+}
+
+func TestASponsorHasTheirScheduleOnlyWhileTheyManageItsChannel(t *testing.T) {
+	w := newWorld(t)
+	schedule := api.ScheduleCreate{Name: "x", AgentID: w.Lotse.ID, Prompt: "prompt-word", Cron: "0 9 * * *"}
+	w.Alex.Post(schedule, "/channels/%s/schedules", w.Allgemein.ID).OK()
+	export := w.Alex.MakeExport(ofPerson(w.Alex))
+	holds(t, text(w.Alex.Unzip(export)), "prompt-word", "")
+
+	w.Revoke(w.AlexGrant)
+
+	requireWithdrawn(w, w.Alex, export, api.ExportReasonAccessLost)
+	holds(t, exported(w.Alex, ofPerson(w.Alex)), "", "prompt-word")
+}

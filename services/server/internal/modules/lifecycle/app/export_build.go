@@ -44,7 +44,10 @@ func (s *Exports) build(ctx context.Context, job buildExport) error {
 		if err := s.queries.AwaitWithdrawals(ctx); err != nil {
 			return sqlcgen.Export{}, err
 		}
-		return s.queries.BeginBuild(ctx, sqlcgen.BeginBuildParams{ID: job.ExportID, BuildID: ids.New(), Now: s.Clock.Now()})
+		return s.queries.BeginBuild(
+			ctx,
+			sqlcgen.BeginBuildParams{ID: job.ExportID, BuildID: ids.New(), Now: s.Clock.Now()},
+		)
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil
@@ -162,7 +165,8 @@ func (s *Exports) endBuild(ctx context.Context, row sqlcgen.Export, reason api.E
 			return err
 		}
 	} else {
-		end.State, end.Reason, end.ExpiresAt = api.ExportStateFailed, cmp.Or(row.Reason, reason), now.Add(s.settings.TTL)
+		end.State, end.Reason = api.ExportStateFailed, cmp.Or(row.Reason, reason)
+		end.ExpiresAt = now.Add(s.settings.TTL)
 	}
 	if err := s.queries.EndBuild(ctx, end); err != nil || row.BuildID == ids.None {
 		return err

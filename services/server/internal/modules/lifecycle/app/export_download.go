@@ -70,7 +70,10 @@ func (s *Exports) Download(ctx context.Context, id ids.ID) (Zip, error) {
 // withdraw takes a ready export back, and returns the answer to its download.
 func (s *Exports) withdraw(ctx context.Context, row sqlcgen.Export, reason api.ExportReason) error {
 	return cmp.Or(s.DB.Run(ctx, func(ctx context.Context) error {
-		if err := s.queries.WithdrawBuild(ctx, sqlcgen.WithdrawBuildParams{BuildID: row.BuildID, Reason: reason}); err != nil {
+		if err := s.queries.WithdrawBuild(
+			ctx,
+			sqlcgen.WithdrawBuildParams{BuildID: row.BuildID, Reason: reason},
+		); err != nil {
 			return err
 		}
 		return s.queuePurge(ctx)
@@ -95,7 +98,14 @@ func (s *Exports) zipName(ctx context.Context, row sqlcgen.Export) (string, erro
 	} else if subject = channel.Name; channel.Kind == api.ChannelKindDm {
 		subject = "conversation"
 	}
-	words := strings.FieldsFunc(subject, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
+	words := strings.FieldsFunc(
+		subject,
+		func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) },
+	)
 	plain := []rune(cmp.Or(strings.Join(words, "-"), "channel"))
-	return fmt.Sprintf("bothy-%s-%s.zip", string(plain[:min(len(plain), maxNameRunes)]), row.CreatedAt.UTC().Format(time.DateOnly)), nil
+	return fmt.Sprintf(
+		"bothy-%s-%s.zip",
+		string(plain[:min(len(plain), maxNameRunes)]),
+		row.CreatedAt.UTC().Format(time.DateOnly),
+	), nil
 }

@@ -95,5 +95,9 @@ func (s *Exports) channelNamed(ctx context.Context, typed string) (ids.ID, error
 	case 1:
 		return id, nil
 	}
-	return ids.None, fmt.Errorf("%q names several channels; give the id of one instead:\n%s", typed, strings.Join(choices, "\n"))
+	return ids.None, fmt.Errorf(
+		"%q names several channels; give the id of one instead:\n%s",
+		typed,
+		strings.Join(choices, "\n"),
+	)
 }

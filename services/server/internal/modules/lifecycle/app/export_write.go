@@ -133,7 +133,10 @@ func (w *exportWalk) walkChannel(ctx context.Context, id ids.ID) (err error) {
 	add := func(thread chat.Thread) error {
 		for from := max(thread.FirstSeq, 1); ; {
 			to := min(thread.LastSeq, from+size-filled-1)
-			window = append(window, stretch{messaging.Stretch{ThreadID: thread.ID, From: from, To: to}, thread.TitleMessageID})
+			window = append(
+				window,
+				stretch{messaging.Stretch{ThreadID: thread.ID, From: from, To: to}, thread.TitleMessageID},
+			)
 			// A thread costs about as much as a few messages, also one that has none.
 			if filled += to - from + 1 + windowBatches; filled >= size {
 				if err := w.writeWindow(ctx, window); err != nil {
@@ -228,7 +231,11 @@ type dueThreads struct {
 }
 
 // holdThreads returns the threads of a window that the export begins: all, or those with a message of its person.
-func (w *exportWalk) holdThreads(ctx context.Context, window []stretch, found []messaging.Scanned) (*dueThreads, error) {
+func (w *exportWalk) holdThreads(
+	ctx context.Context,
+	window []stretch,
+	found []messaging.Scanned,
+) (*dueThreads, error) {
 	hasMessages := map[ids.ID]bool{}
 	for _, m := range found {
 		hasMessages[m.ThreadID] = true
@@ -376,7 +383,8 @@ func (w *exportWalk) link(ctx context.Context, messages map[ids.ID]*exportzip.Me
 	}
 	threads, err := w.Places.ThreadsByID(ctx, slices.Collect(maps.Values(under)))
 	for _, thread := range threads {
-		if parent := messages[thread.ParentMessageID]; parent != nil && thread.ChannelID == w.channel.ID && w.isOlder(thread.ID) {
+		if parent := messages[thread.ParentMessageID]; parent != nil && thread.ChannelID == w.channel.ID &&
+			w.isOlder(thread.ID) {
 			parent.Thread = &thread
 		}
 	}

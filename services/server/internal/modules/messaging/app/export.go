@@ -45,7 +45,11 @@ func (s *Service) exportReactions(ctx context.Context, e lifecycle.Export) error
 		if err != nil {
 			return err
 		}
-		window := sqlcgen.ReactionsOfPersonParams{After: after, Through: append(end, uuid.Max)[0], PrincipalID: e.PersonID}
+		window := sqlcgen.ReactionsOfPersonParams{
+			After:       after,
+			Through:     append(end, uuid.Max)[0],
+			PrincipalID: e.PersonID,
+		}
 		rows, err := s.queries.ReactionsOfPerson(ctx, window)
 		if err != nil {
 			return err
