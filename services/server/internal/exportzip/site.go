@@ -8,6 +8,7 @@ import (
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/markdown"
 )
 
 // site is the HTML of an export. It places threads and messages on pages.
@@ -213,7 +214,14 @@ func (s *site) threadFacts(out *markup) {
 	out.f("</small>")
 }
 
-func titleOf(t *api.Thread) string { return cmp.Or(t.Title, "Thread") }
+// titleOf takes the marks out of a derived title, which is a line of Markdown.
+func titleOf(t *api.Thread) string {
+	title := t.Title
+	if t.TitleSource == api.TitleSourceDerived {
+		title = strings.TrimSpace(markdown.PlainText(title))
+	}
+	return cmp.Or(title, "Without a title")
+}
 
 func nameOf(person api.PrincipalRef) string {
 	return cmp.Or(person.DisplayName, person.Handle, "Someone")

@@ -299,3 +299,13 @@ func BenchmarkMessage(b *testing.B) {
 	}
 	require.NoError(b, s.Close())
 }
+
+func TestADerivedTitleShowsNoMarks(t *testing.T) {
+	t.Parallel()
+	entries := written(t, ids.None, func(s *sample) {
+		require.NoError(t, s.Thread(exportzip.Thread{Thread: api.Thread{
+			ID: ids.New(), ChannelID: s.channel.ID, Title: "The **plan**", TitleSource: api.TitleSourceDerived,
+		}}))
+	})
+	assert.Contains(t, entries["pages/threads-1.html"], "<bdi>The plan</bdi>")
+}

@@ -169,7 +169,12 @@ func TestALaterExportFindsItsThreadsAfterRetentionOnEitherSide(t *testing.T) {
 	t.Parallel()
 	from, to := h.New(t), h.New(t)
 	parent := from.Alex.Say(from.Main, "Parent")
-	gone := open(from.Alex, from.Allgemein, api.ThreadCreate{ParentMessageID: from.Alex.Say(from.Main, "Other").ID, Title: "Gone"}, "Old")
+	gone := open(
+		from.Alex,
+		from.Allgemein,
+		api.ThreadCreate{ParentMessageID: from.Alex.Say(from.Main, "Other").ID, Title: "Gone"},
+		"Old",
+	)
 	from.Time.Advance(20 * h.Day)
 	kept := open(from.Alex, from.Allgemein, api.ThreadCreate{ParentMessageID: parent.ID, Title: "Kept"}, "Young")
 	moved, _ := move(t, from, from.Allgemein, to)
