@@ -168,6 +168,8 @@ test('a thread outlives its parent, and the draft of one that goes stays', async
   age(server, goes.id, 1);
   const page = await open(alex, goes.path);
   await Promise.all([page.waitForResponse(/draft/), composer(thread(page)).fill('Half a thought')]);
+  // A younger draft would keep its thread.
+  server.sql(`UPDATE drafts SET updated_at = updated_at - interval '40 days'`);
   const second = await page.context().newPage();
   await second.goto(lives.path);
   await kept(second, 'The secret parent', 'An old reply');

@@ -217,6 +217,22 @@ func TestRetention_AThreadOutlivesItsParentAndLeavesWithItsLastMessage(t *testin
 	assert.Equal(t, "A new topic", threadNow(w.Sam, living.ID).Title)
 }
 
+func TestRetention_AYoungDraftKeepsItsThread(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	thread := w.Alex.OpenThread(w.Allgemein)
+	w.Alex.Say(thread.ID, "old")
+	keepDays(w, w.Allgemein, 2)
+	w.Time.Advance(h.Day)
+	w.Owner.Put(api.DraftPut{ContentMd: "Half a thought"}, "/threads/%s/draft", thread.ID).OK()
+	w.Expire(h.Day + time.Hour)
+	assert.Empty(t, w.Owner.History(thread.ID))
+	assert.Equal(t, "Half a thought", h.Decode[api.Draft](w.Owner.Get("/threads/%s/draft", thread.ID)).ContentMd)
+	w.Expire(h.Day)
+	w.Owner.Get("/threads/%s", thread.ID).Missing()
+	assert.NotContains(t, w.Dump(), "Half a thought")
+}
+
 func TestRetention_AMovedThreadHasThePeriodOfItsNewChannel(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)

@@ -5,6 +5,7 @@ package inbox
 
 import (
 	"context"
+	"time"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
@@ -18,6 +19,9 @@ type Drafts interface {
 	// work commits. Unless revisions is nil, the draft must have one of them. It
 	// checks no permission and costs no round trip.
 	Discard(ctx context.Context, threadID ids.ID, revisions []ids.ID)
+	// WrittenSince returns those of the threads in which anybody has a draft that was saved at or after that time.
+	// It checks no permission.
+	WrittenSince(ctx context.Context, threadIDs []ids.ID, since time.Time) ([]ids.ID, error)
 }
 
 // ReadStates say how far the actor has read. The methods check no permission.

@@ -72,6 +72,11 @@ func (s service) underCounter(ctx context.Context, write func(context.Context) e
 	})
 }
 
+// WrittenSince implements inbox.Drafts.
+func (d *Drafts) WrittenSince(ctx context.Context, threadIDs []ids.ID, since time.Time) ([]ids.ID, error) {
+	return d.queries.DraftedSince(ctx, sqlcgen.DraftedSinceParams{ThreadIDs: threadIDs, Since: since})
+}
+
 // requireKept refuses a thread that has left, which the cache behind the authorizer can still know. A client would
 // otherwise take its text for saved. Where messages are kept for good, it costs no statement.
 func (d *Drafts) requireKept(ctx context.Context, threadID ids.ID) error {

@@ -61,7 +61,7 @@ func (e *expiry) removeByAge(ctx context.Context, before time.Time, limit int) (
 	for i, m := range oldest {
 		messageIDs[i], threadIDs[i] = m.ID, m.ThreadID
 	}
-	disordered, err := e.removeLeading(ctx, e.channelID, threadIDs, messageIDs)
+	disordered, err := e.removeLeading(ctx, e.channelID, before, threadIDs, messageIDs)
 	if len(disordered) > 0 {
 		e.disordered = ids.Set(append(e.disordered, disordered...))
 	}
@@ -90,7 +90,7 @@ func (e *expiry) removeByPlace(ctx context.Context, before time.Time, limit int)
 		e.disordered = e.disordered[1:]
 		return true, nil
 	}
-	left, err := e.removeLeading(ctx, e.channelID, []ids.ID{threadID}, messageIDs)
+	left, err := e.removeLeading(ctx, e.channelID, before, []ids.ID{threadID}, messageIDs)
 	if err == nil && len(left) > 0 {
 		err = fmt.Errorf("thread %s does not begin at its first_seq", threadID)
 	}
@@ -111,7 +111,7 @@ func (e *expiry) deleteRest(ctx context.Context, before time.Time, limit int) (m
 	return true, e.Delete(ctx, messageIDs)
 }
 
-// removeEmptyThreads removes the old threads in which nobody ever wrote.
+// removeEmptyThreads removes the old threads in which nobody ever wrote, and those that a draft had kept.
 func (e *expiry) removeEmptyThreads(ctx context.Context, before time.Time, limit int) (more bool, err error) {
 	empty, err := e.Trimmer.EmptyThreads(ctx, e.channelID, before, e.lastThreadID, limit)
 	if err != nil || len(empty) == 0 {
@@ -123,13 +123,17 @@ func (e *expiry) removeEmptyThreads(ctx context.Context, before time.Time, limit
 		if err != nil {
 			return err
 		}
-		change := api.ExpiredPayload{ChannelID: e.channelID}
-		for _, id := range empty {
-			if t := threads[id]; t != nil && t.ChannelID == e.channelID && leavesAt(t, t.FirstSeq) {
-				change.RemovedThreadIDs = append(change.RemovedThreadIDs, id)
+		var starts []api.ThreadStart
+		for _, t := range threads {
+			if t.ChannelID == e.channelID {
+				starts = append(starts, api.ThreadStart{ThreadID: t.ID, FirstSeq: t.FirstSeq})
 			}
 		}
-		return e.remove(ctx, change, nil)
+		leaving, err := e.leaving(ctx, threads, starts, before)
+		if err != nil {
+			return err
+		}
+		return e.remove(ctx, api.ExpiredPayload{ChannelID: e.channelID, RemovedThreadIDs: leaving}, nil)
 	})
 }
 

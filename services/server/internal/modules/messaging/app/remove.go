@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
@@ -16,7 +17,7 @@ import (
 // removeLeading removes those of some messages with which their threads begin, and the threads that this empties. It
 // returns the threads of the other messages.
 func (s Eraser) removeLeading(
-	ctx context.Context, channelID ids.ID, threadIDs, messageIDs []ids.ID,
+	ctx context.Context, channelID ids.ID, before time.Time, threadIDs, messageIDs []ids.ID,
 ) (left []ids.ID, err error) {
 	unit := func(ctx context.Context) error {
 		threads, err := s.Trimmer.LockWithDependents(ctx, threadIDs, messageIDs)
@@ -32,13 +33,12 @@ func (s Eraser) removeLeading(
 		var starts []api.ThreadStart
 		found, starts, left = leading(found, threads)
 		change := api.ExpiredPayload{ChannelID: channelID}
-		for _, start := range starts {
-			if leavesAt(threads[start.ThreadID], start.FirstSeq) {
-				change.RemovedThreadIDs = append(change.RemovedThreadIDs, start.ThreadID)
-			} else {
-				change.Threads = append(change.Threads, start)
-			}
+		if change.RemovedThreadIDs, err = s.leaving(ctx, threads, starts, before); err != nil {
+			return err
 		}
+		change.Threads = slices.DeleteFunc(starts, func(start api.ThreadStart) bool {
+			return slices.Contains(change.RemovedThreadIDs, start.ThreadID)
+		})
 		return s.remove(ctx, change, found)
 	}
 	err = s.DB.Run(ctx, unit)
@@ -70,9 +70,18 @@ func leading(
 	return picked, starts, left
 }
 
-// leavesAt reports whether a thread goes once it begins at firstSeq.
-func leavesAt(thread *chat.Thread, firstSeq int64) bool {
-	return thread.Kind != api.ThreadKindMain && firstSeq > thread.LastSeq
+// leaving returns the threads that go once they have those beginnings. An empty thread stays while somebody's draft in
+// it is younger than the period, because that text is not due yet.
+func (s Eraser) leaving(
+	ctx context.Context, threads map[ids.ID]*chat.Thread, starts []api.ThreadStart, before time.Time,
+) (empty []ids.ID, err error) {
+	for _, start := range starts {
+		if t := threads[start.ThreadID]; t.Kind != api.ThreadKindMain && start.FirstSeq > t.LastSeq {
+			empty = append(empty, t.ID)
+		}
+	}
+	drafted, err := s.Drafts.WrittenSince(ctx, empty, before)
+	return slices.DeleteFunc(empty, func(id ids.ID) bool { return slices.Contains(drafted, id) }), err
 }
 
 // remove lets the rows of messages and of their locked threads leave, with all that other modules hold of them.

@@ -24,3 +24,7 @@ WHERE thread_id = ANY(sqlc.arg(thread_ids)::uuid[]) AND reply_to_message_id = AN
 -- name: ThreadsWithDrafts :many
 -- visibility: ids only, for the cleanup.
 SELECT DISTINCT thread_id FROM drafts WHERE NOT deleted;
+
+-- name: DraftedSince :many
+-- visibility: ids only, for retention.
+SELECT DISTINCT thread_id FROM drafts WHERE thread_id = ANY(sqlc.arg(thread_ids)::uuid[]) AND NOT deleted AND updated_at >= @since;

@@ -5,6 +5,7 @@ package sqlcgen
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 )
@@ -37,6 +38,36 @@ DELETE FROM read_states WHERE read_states.thread_id = ANY($1::uuid[])
 func (q *Queries) DeleteOfThreads(ctx context.Context, threadIds []uuid.UUID) error {
 	_, err := q.db.Exec(ctx, deleteOfThreads, threadIds)
 	return err
+}
+
+const draftedSince = `-- name: DraftedSince :many
+SELECT DISTINCT thread_id FROM drafts WHERE thread_id = ANY($1::uuid[]) AND NOT deleted AND updated_at >= $2
+`
+
+type DraftedSinceParams struct {
+	ThreadIDs []uuid.UUID
+	Since     time.Time
+}
+
+// visibility: ids only, for retention.
+func (q *Queries) DraftedSince(ctx context.Context, arg DraftedSinceParams) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, draftedSince, arg.ThreadIDs, arg.Since)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var thread_id uuid.UUID
+		if err := rows.Scan(&thread_id); err != nil {
+			return nil, err
+		}
+		items = append(items, thread_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const lockMessagesOfItems = `-- name: LockMessagesOfItems :exec
