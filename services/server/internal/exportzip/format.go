@@ -19,7 +19,7 @@ const (
 
 // The lists that the writer fills by itself.
 const (
-	// People has an api.PrincipalRef for everyone whom the other lists name.
+	// People has an api.PrincipalRef for each author, and for those of the others in the lists whom the requester sees.
 	People = "people"
 	// Channels has each Channel.
 	Channels = "channels"
@@ -65,9 +65,10 @@ type Channel struct {
 	api.Channel
 	SpaceName string    `json:"space_name,omitzero"`
 	Tags      []api.Tag `json:"tags,omitempty"`
-	// ReaderIDs are the principals who may read it, and ReadByEveryone says that the group everyone may. An import makes
-	// any other channel private. A person's export leaves both out.
+	// ReaderIDs are the principals who may read it, and OnlyReaderIDs those of them who may not write. ReadByEveryone says
+	// that the group everyone may read it, and an import makes any other channel private. A person's export has none.
 	ReaderIDs      []api.ID `json:"reader_ids,omitempty"`
+	OnlyReaderIDs  []api.ID `json:"only_reader_ids,omitempty"`
 	ReadByEveryone bool     `json:"read_by_everyone,omitzero"`
 }
 

@@ -24,17 +24,25 @@ func (w *Writer) meet(ids ...api.ID) error {
 		return fmt.Errorf("look up people: %w", err)
 	}
 	for _, person := range found {
-		w.people[person.ID] = person
-		if err := w.append(w.data[People], person); err != nil {
+		if err := w.addPerson(person); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// namedIn returns the principals that a message refers to.
+// addPerson adds someone to the list People, unless they are in it. One who was only asked for has no kind.
+func (w *Writer) addPerson(person api.PrincipalRef) error {
+	if w.people[person.ID].Kind != "" {
+		return nil
+	}
+	w.people[person.ID] = person
+	return w.append(w.data[People], person)
+}
+
+// namedIn returns the principals that a message refers to by their ids alone.
 func namedIn(message *Message) []api.ID {
-	named := append(slices.Clip(message.MentionIDs), message.Author.ID)
+	named := slices.Clip(message.MentionIDs)
 	for _, reaction := range message.Reacted {
 		named = append(named, reaction.PrincipalID)
 	}

@@ -17,7 +17,8 @@ import (
 
 // Source is what a Writer asks for by itself.
 type Source struct {
-	// Principals returns those of the ids that exist. It is asked for each id at most once.
+	// Principals returns those of the ids that the export may name. It is asked for each id at most once. An author is
+	// named in any case, as their message does.
 	Principals func(ids []api.ID) ([]api.PrincipalRef, error)
 	// Open returns the bytes of a file. It is only asked for files whose state says that they are served. If it returns
 	// a Withheld, the file is only named. Any other error, also from reading, ends the export.
@@ -104,7 +105,7 @@ func (w *Writer) Message(message Message) error {
 		return fmt.Errorf("message %s does not follow its thread", message.ID)
 	}
 	message.MyReactions = nil
-	if err := w.meet(namedIn(&message)...); err != nil {
+	if err := errors.Join(w.addPerson(message.Author), w.meet(namedIn(&message)...)); err != nil {
 		return err
 	}
 	if err := w.storeAttachments(&message); err != nil {

@@ -311,6 +311,7 @@ func New(ctx context.Context, o Options) (*App, error) {
 	txn.Subscribe(db, "lifecycle.OnExport", exports.OnExport)
 	txn.Subscribe(db, "lifecycle.OnDelete", exports.OnDelete)
 	txn.Subscribe(db, "lifecycle.OnUnserved", exports.OnUnserved)
+	txn.Subscribe(db, "lifecycle.OnRunsExpired", exports.OnRunsExpired)
 
 	// The sweeps of an erasure run in this order too. The last two clear what the others have stored on their way.
 	txn.Subscribe(db, "identity.OnErase", principals.OnErase)

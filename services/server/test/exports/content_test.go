@@ -2,8 +2,6 @@ package exports_test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,7 +10,6 @@ import (
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/exportzip"
 	"example.com/bothy/services/server/internal/kernel/ids"
-	"example.com/bothy/services/server/internal/modules/files/domain"
 	"example.com/bothy/services/server/internal/modules/identity"
 	h "example.com/bothy/services/server/test/harness"
 )
@@ -98,26 +95,22 @@ func TestTheExportOfAPersonHasWhatItsRequesterMayRead(t *testing.T) {
 	holds(t, exported(w.Sam, ofChannel(withSam)), "to-sam from-sam", "to-owner")
 }
 
-func TestAnExportOnlyNamesAFileThatIsNotServed(t *testing.T) {
+func TestAGuestsExportNamesOnlyThoseWhomTheyKnow(t *testing.T) {
 	w := newWorld(t)
-	files := map[string]api.File{}
-	for _, name := range []string{"clean", "pending", "held", "infected", "lost"} {
-		files[name] = w.Alex.Upload(w.Allgemein, name+".txt", []byte(name+"-bytes"))
-		w.Alex.Say(w.Main, "", files[name].ID)
-	}
-	w.RunJobs()
-	for name, state := range map[string]string{
-		"pending":  "upload_state = 'pending', scan_status = 'pending'",
-		"held":     "scan_status = 'error', failure_reason = 'encrypted'",
-		"infected": "scan_status = 'infected', failure_reason = 'malware_detected'",
-	} {
-		w.Exec("UPDATE files SET "+state+" WHERE id = $1", files[name].ID)
-	}
-	require.NoError(t, os.RemoveAll(filepath.Join(w.Config.File.FS.Root, domain.Prefix(files["lost"].ID))))
+	guest, stranger := w.AddGuest("visitor"), w.AddUser("stranger")
+	w.Grant(guest, w.Allgemein, api.LevelWrite, api.CapabilityManage)
+	grant := w.Grant(stranger, w.Allgemein, api.LevelWrite)
+	greeting := guest.Say(w.Main, "hello @stranger and @sam")
+	stranger.Put(nil, "/messages/%s/reactions/👍", greeting.ID).OK()
+	stranger.Say(w.Main, "goodbye")
+	w.Revoke(grant)
+	w.Owner.Patch(h.Object{"display_name": "new-name"}, "/users/%s", stranger.ID).OK()
+	guest.Get("/users/%s", stranger.ID).Missing()
 
-	holds(t, exported(w.Alex, ofChannel(w.Allgemein)), "clean-bytes pending.txt held.txt infected.txt lost.txt",
-		"pending-bytes held-bytes infected-bytes lost-bytes")
-	assert.Equal(t, 1, w.Count("exports WHERE attempts = 1"), "a lost file is no reason to start again")
+	holds(t, exported(guest, ofPerson(guest)), `"handle":"sam"`, "new-name")
+
+	entries := guest.Unzip(guest.MakeExport(ofChannel(w.Allgemein)))
+	assert.Contains(t, entries["data/people-000001.jsonl"], "new-name", "a message names its author to all who read it")
 }
 
 func TestTheReactionsAndRunsOfAPersonAreFoundAcrossPages(t *testing.T) {

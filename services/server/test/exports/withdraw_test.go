@@ -166,3 +166,19 @@ func TestABuildEndsWithTheRightToIt(t *testing.T) {
 	assert.Equal(t, api.ExportReasonAccessLost, w.Alex.Export(id).Reason)
 	assert.Empty(t, zips(w))
 }
+
+func TestARunThatExpiresWithdrawsTheExportsThatHoldIt(t *testing.T) {
+	w := newWorld(t, h.Configure(func(c *config.Config) { c.Retention.RunDays, c.Export.TTL = 1, 7*h.Day }))
+	run := w.Alex.RunFor(w.Alex.Say(w.Main, "@lotse go").ID)
+	w.Lotse.StartRun(run.ID)
+	w.Lotse.Post(h.Object{"text_delta": "run-word"}, "/runs/%s/progress", run.ID).OK()
+	w.Lotse.Post(h.Object{"state": "failed"}, "/runs/%s/finish", run.ID).OK()
+	export, other := w.Alex.MakeExport(ofChannel(w.Allgemein)), w.Sam.MakeExport(ofPerson(w.Sam))
+	holds(t, text(w.Alex.Unzip(export)), "run-word", "")
+
+	w.Expire(2 * h.Day)
+
+	download(w.Sam, other).OK()
+	w.Sam.Delete("/exports/%s", other.ID).OK()
+	requireWithdrawn(w, w.Alex, export, api.ExportReasonContentRemoved)
+}

@@ -111,6 +111,7 @@ func TestSubscribersRunInLockOrder(t *testing.T) {
 			"search.OnDelete", "runs.OnDelete", "automations.OnDelete", "importer.OnDelete", "inbox.OnDelete", "lifecycle.OnDelete",
 		},
 		"inbox.RunsRemoved":          {"inbox.OnRunsRemoved"},
+		"lifecycle.RunsExpired":      {"lifecycle.OnRunsExpired"},
 		"chat.PeriodShortened":       {"lifecycle.OnPeriodShortened"},
 		"messaging.MessagesImported": {"search.OnMessagesImported", "inbox.FollowImported"},
 		"chat.ThreadMoved": {

@@ -57,7 +57,14 @@ const (
 	FromMessage SourceKind = "message"
 	// FromFile does so once the file is no longer served.
 	FromFile SourceKind = "file"
+	// FromRun does so once the run has expired.
+	FromRun SourceKind = "run"
 )
+
+// RunsExpired is published in the unit of work in which runs leave while their messages stay.
+type RunsExpired struct {
+	RunIDs []ids.ID
+}
 
 // Private reports whether the export is of a person and may have what nobody else sees of them, such as drafts.
 func (e Export) Private() bool {

@@ -8,6 +8,14 @@ import (
 
 // Exporter tells an export who reads a channel. It checks no permission.
 type Exporter interface {
-	// ReadersOf returns the principals who can read a channel of a space, and whether the group everyone can.
-	ReadersOf(ctx context.Context, channelID ids.ID) (readerIDs []ids.ID, everyone bool, err error)
+	// ReadersOf returns who can read a channel of a space.
+	ReadersOf(ctx context.Context, channelID ids.ID) (ChannelReaders, error)
+}
+
+// ChannelReaders says who can read a channel.
+type ChannelReaders struct {
+	// ReaderIDs are all of them, and OnlyReaderIDs those who cannot write.
+	ReaderIDs, OnlyReaderIDs []ids.ID
+	// Everyone says that the group everyone can read it.
+	Everyone bool
 }

@@ -105,7 +105,8 @@ func TestAForumIsCopiedIntoAnotherSpaceWithItsOwnPeople(t *testing.T) {
 	open(w.Owner, forum, api.ThreadCreate{Title: "None"}, "Third")
 	people := w.Count("principals")
 
-	copied, _ := move(t, w, forum, w)
+	copied, report := move(t, w, forum, w)
+	assert.Contains(t, report, "who may only read")
 	assert.Equal(t, reading(w.Robin, forum), reading(w.Robin, copied))
 	assert.False(t, copied.Private)
 	assert.Equal(t, people, w.Count("principals"))
@@ -196,4 +197,19 @@ func TestALaterExportFindsItsThreadsAfterRetentionOnEitherSide(t *testing.T) {
 		}
 	}
 	assert.Equal(t, map[string][]string{"Gone": {"Again"}, "Kept": {"Young", "More"}}, said)
+}
+
+func TestThoseWhoCouldOnlyReadStillCan(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	channel := w.AddChannel(api.ChannelCreate{Name: "Minutes", Private: true})
+	w.Grant(w.Alex, channel, api.LevelWrite)
+	w.Grant(w.Sam, channel, api.LevelRead)
+	w.Alex.Say(channel.MainThreadID, "Decided")
+
+	copied, _ := move(t, w, channel, w)
+
+	w.Alex.Send(copied.MainThreadID, h.Text("More")).OK()
+	assert.Len(t, w.Sam.History(copied.MainThreadID), 2)
+	w.Sam.Send(copied.MainThreadID, h.Text("Objection")).Is(http.StatusForbidden)
 }

@@ -8,6 +8,7 @@ import (
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/kernel/lifecycle"
 	"example.com/bothy/services/server/internal/kernel/txn"
+	"example.com/bothy/services/server/internal/modules/authz"
 	"example.com/bothy/services/server/internal/modules/authz/adapters/postgres/sqlcgen"
 	"example.com/bothy/services/server/internal/modules/authz/domain"
 	"example.com/bothy/services/server/internal/modules/identity"
@@ -34,27 +35,31 @@ func (s *Service) OnExport(ctx context.Context, e lifecycle.Export) error {
 }
 
 // ReadersOf implements authz.Exporter.
-func (s *Service) ReadersOf(ctx context.Context, channelID ids.ID) (readerIDs []ids.ID, everyone bool, err error) {
+func (s *Service) ReadersOf(ctx context.Context, channelID ids.ID) (readers authz.ChannelReaders, err error) {
 	place, err := s.structure.ChannelPlace(ctx, channelID)
 	if err != nil {
-		return nil, false, err
+		return readers, err
 	}
 	members, err := s.directory.All(ctx)
 	if err != nil {
-		return nil, false, err
+		return readers, err
 	}
 	grants, err := s.grantsAlong(ctx, place)
 	if err != nil {
-		return nil, false, err
+		return readers, err
 	}
 	holdings := domain.NewHoldings(grants, place, s.Clock.Now())
 	for i := range members {
-		if holdings.Of(&members[i]).Has(domain.Read) {
-			readerIDs = append(readerIDs, members[i].ID)
+		if rights := holdings.Of(&members[i]); rights.Has(domain.Read) {
+			readers.ReaderIDs = append(readers.ReaderIDs, members[i].ID)
+			if !rights.Has(domain.Write) {
+				readers.OnlyReaderIDs = append(readers.OnlyReaderIDs, members[i].ID)
+			}
 		}
 	}
 	anybody := identity.Member{
 		Principal: api.Principal{ID: ids.New(), Kind: api.PrincipalKindUser}, GroupIDs: []ids.ID{identity.Everyone},
 	}
-	return readerIDs, holdings.Of(&anybody).Has(domain.Read), nil
+	readers.Everyone = holdings.Of(&anybody).Has(domain.Read)
+	return readers, nil
 }

@@ -141,7 +141,9 @@ func (j *job) admit(ctx context.Context, t *target, members []api.Principal) err
 			SubjectKind: api.SubjectKindUser, SubjectID: member.ID,
 			Level: api.LevelWrite, Capabilities: []api.Capability{api.CapabilityUpload},
 		}
-		if member.ID == t.creator.ID && !member.Guest {
+		if !t.writes[member.ID] {
+			grant.Level, grant.Capabilities = api.LevelRead, []api.Capability{}
+		} else if member.ID == t.creator.ID && !member.Guest {
 			grant.Capabilities = append(grant.Capabilities, api.CapabilityManage)
 		}
 		grants = append(grants, grant)

@@ -27,6 +27,8 @@ type target struct {
 	// members are the people among those of the sources, and creator is whoever made the first one, if that is known.
 	members []api.Principal
 	creator api.Principal
+	// writes says of each member whether they may write. A map file can join several people, of whom one is enough.
+	writes map[ids.ID]bool
 	// grantedBy is the oldest principal, usually the first owner. The export does not say who let someone in.
 	grantedBy ids.ID
 	// onlookers join the channel without having been its members.
@@ -126,14 +128,17 @@ func (p *planner) load(ctx context.Context) error {
 
 // describe returns the target of a channel as if it were new, but for its name.
 func (p *planner) describe(ctx context.Context, source *domain.Channel) (t *target, err error) {
-	t = &target{sources: []*domain.Channel{source}}
-	seen := map[ids.ID]bool{}
+	t = &target{sources: []*domain.Channel{source}, writes: map[ids.ID]bool{}}
 	for _, person := range source.Members {
 		// An app gets no access. An owner can make a token for it, which would read other people's conversations.
 		if member, err := p.principalOf(ctx, person); err != nil {
 			return nil, err
-		} else if member.Kind == api.PrincipalKindUser && !seen[member.ID] {
-			seen[member.ID], t.members = true, append(t.members, member)
+		} else if member.Kind == api.PrincipalKindUser {
+			writes, seen := t.writes[member.ID]
+			if !seen {
+				t.members = append(t.members, member)
+			}
+			t.writes[member.ID] = writes || !source.OnlyReads[person.Key]
 		}
 	}
 	if source.Creator != nil || p.oldest == ids.None {

@@ -89,6 +89,8 @@ type Channel struct {
 	// Tags are those that a forum offers.
 	Tags    []string
 	Members []*Person
+	// OnlyReads has the keys of those members who may not write.
+	OnlyReads map[string]bool
 	// Creator and CreatedAt may be zero.
 	Creator   *Person
 	CreatedAt time.Time

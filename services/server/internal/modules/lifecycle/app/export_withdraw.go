@@ -44,8 +44,18 @@ func (s *Exports) OnDelete(ctx context.Context, e hooks.Delete) error {
 // OnUnserved withdraws the exports that hold one of the files. A build finds lost files by itself, and would
 // otherwise start again for each.
 func (s *Exports) OnUnserved(ctx context.Context, e files.Unserved) error {
-	gone := sqlcgen.WithdrawWithFilesParams{FileIDs: e.FileIDs, OnlyReady: e.Lost}
-	if withdrawn, err := s.queries.WithdrawWithFiles(ctx, gone); err != nil || withdrawn == 0 {
+	return s.withdrawWith(ctx, sqlcgen.WithdrawWithSourcesParams{
+		Kind: string(hooks.FromFile), SourceIDs: e.FileIDs, OnlyReady: e.Lost,
+	})
+}
+
+// OnRunsExpired withdraws the exports that hold one of the runs.
+func (s *Exports) OnRunsExpired(ctx context.Context, e hooks.RunsExpired) error {
+	return s.withdrawWith(ctx, sqlcgen.WithdrawWithSourcesParams{Kind: string(hooks.FromRun), SourceIDs: e.RunIDs})
+}
+
+func (s *Exports) withdrawWith(ctx context.Context, gone sqlcgen.WithdrawWithSourcesParams) error {
+	if withdrawn, err := s.queries.WithdrawWithSources(ctx, gone); err != nil || withdrawn == 0 {
 		return err
 	}
 	return s.queuePurge(ctx)

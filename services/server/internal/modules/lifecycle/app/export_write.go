@@ -11,6 +11,7 @@ import (
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/exportzip"
+	"example.com/bothy/services/server/internal/kernel/authorize"
 	"example.com/bothy/services/server/internal/kernel/errs"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	hooks "example.com/bothy/services/server/internal/kernel/lifecycle"
@@ -304,9 +305,12 @@ func (w *exportWalk) writeChannel(ctx context.Context) (err error) {
 		return err
 	}
 	if !w.ofPerson() && w.channel.Kind != api.ChannelKindDm {
-		if record.ReaderIDs, record.ReadByEveryone, err = w.Readers.ReadersOf(ctx, w.channel.ID); err != nil {
+		readers, err := w.Readers.ReadersOf(ctx, w.channel.ID)
+		if err != nil {
 			return err
 		}
+		record.ReaderIDs, record.OnlyReaderIDs = readers.ReaderIDs, readers.OnlyReaderIDs
+		record.ReadByEveryone = readers.Everyone
 	}
 	if err := w.export.Hold(ctx, hooks.Source{Kind: hooks.FromChannel, ID: w.channel.ID}); err != nil {
 		return err
@@ -408,13 +412,20 @@ func (w *exportWalk) quotable(ctx context.Context, messageIDs []ids.ID) (map[ids
 	return byID, err
 }
 
-func (w *exportWalk) principals(ctx context.Context, wanted []ids.ID) ([]api.PrincipalRef, error) {
+// principals leaves out the people whom the requester does not see, as a guest does not see all.
+func (w *exportWalk) principals(ctx context.Context, wanted []ids.ID) (refs []api.PrincipalRef, err error) {
 	members, err := w.People.ByIDs(ctx, wanted)
-	refs := make([]api.PrincipalRef, len(members))
-	for i, member := range members {
-		refs[i] = member.Ref()
+	if err != nil {
+		return nil, err
 	}
-	return refs, err
+	for _, member := range members {
+		if seen, err := w.export.Allows(ctx, authorize.UserRead, authorize.Principal(member.ID)); err != nil {
+			return nil, err
+		} else if seen || member.Kind != api.PrincipalKindUser {
+			refs = append(refs, member.Ref())
+		}
+	}
+	return refs, nil
 }
 
 // open returns the bytes of a file, or says why the export only names it.

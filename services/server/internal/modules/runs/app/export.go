@@ -58,6 +58,7 @@ func (s *Service) exportRuns(ctx context.Context, e lifecycle.Export, rows []sql
 			continue
 		}
 		ended = append(ended, row.ID)
+		sources = append(sources, lifecycle.Source{Kind: lifecycle.FromRun, ID: row.ID})
 		for _, id := range []ids.ID{row.TriggeringMessageID, row.AnchorMessageID, row.InputMessageID, row.ReplyMessageID} {
 			sources = append(sources, lifecycle.Source{Kind: lifecycle.FromMessage, ID: id})
 		}
@@ -73,6 +74,8 @@ func (s *Service) exportRuns(ctx context.Context, e lifecycle.Export, rows []sql
 		view := summary(row)
 		if p, ok := whole[row.ID]; ok {
 			view = p.addTo(withStatus(p.Run))
+		} else if !domain.Active(row.State) {
+			continue // It has left before it was held.
 		}
 		if err := e.Add("runs", view); err != nil {
 			return err

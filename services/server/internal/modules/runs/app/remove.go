@@ -20,10 +20,13 @@ func (s *Service) RemoveBefore(ctx context.Context, before time.Time, limit int)
 	old := sqlcgen.LockRunsEndedBeforeParams{Before: before, Fetch: int64(limit)}
 	return txn.Result(ctx, s.DB, func(ctx context.Context) (bool, error) {
 		runIDs, err := s.queries.LockRunsEndedBefore(ctx, old)
-		if err != nil {
+		if err != nil || len(runIDs) == 0 {
 			return false, err
 		}
-		return len(runIDs) == limit, s.remove(ctx, runIDs)
+		if err := s.remove(ctx, runIDs); err != nil {
+			return false, err
+		}
+		return len(runIDs) == limit, txn.Publish(ctx, lifecycle.RunsExpired{RunIDs: runIDs})
 	})
 }
 

@@ -96,6 +96,10 @@ func (e *export) channelOf(place string) *domain.Channel {
 		Private:      c.Private || !c.ReadByEveryone,
 		General:      c.AutoJoin == nil || *c.AutoJoin,
 		ManagersPost: c.Posting == api.PostingManagers,
+		OnlyReads: map[string]bool{},
+	}
+	for _, id := range c.OnlyReaderIDs {
+		channel.OnlyReads[id.String()] = true
 	}
 	memberIDs := c.ReaderIDs
 	switch c.Kind {
@@ -132,11 +136,14 @@ func (e *export) readCreator() error {
 // reportSettings names what someone has to set up again.
 func (e *export) reportSettings(leaveOut domain.LeaveOut) {
 	c := &e.source
+	// In a channel that is not private, all but guests get the rights of its space.
+	followsSpace := func(p *domain.Person) bool { return e.channel.OnlyReads[p.Key] && !p.Guest && !p.Bot }
 	for _, setting := range []struct {
 		name  string
 		isSet bool
 	}{
 		{"read only", c.ReadOnly},
+		{"who may only read", !e.channel.Private && slices.ContainsFunc(e.channel.Members, followsSpace)},
 		{"instructions for agents", c.Prompt != ""},
 		{"operator", c.OperatorAgentID != ids.None},
 		{"retention", c.RetentionDays != nil},

@@ -84,13 +84,13 @@ WHERE e.build_id IS NOT NULL AND e.reason = '' AND (
             WHERE (sqlc.arg(message_ids)::uuid[])[n] < e.build_id
                 AND (e.person_id IS NULL OR e.person_id = (sqlc.arg(author_ids)::uuid[])[n])))));
 
--- name: WithdrawWithFiles :execrows
+-- name: WithdrawWithSources :execrows
 UPDATE exports AS e SET reason = 'content_removed',
     state = CASE e.state WHEN 'ready' THEN 'withdrawn' ELSE e.state END,
     build_id = CASE e.state WHEN 'running' THEN e.build_id END
 WHERE e.build_id IS NOT NULL AND e.reason = '' AND (e.state = 'ready' OR NOT sqlc.arg(only_ready)::boolean) AND EXISTS (
     SELECT FROM export_sources s
-    WHERE s.build_id = e.build_id AND s.kind = 'file' AND s.source_id = ANY(sqlc.arg(file_ids)::uuid[]));
+    WHERE s.build_id = e.build_id AND s.kind = @kind AND s.source_id = ANY(sqlc.arg(source_ids)::uuid[]));
 
 -- name: WithdrawAll :exec
 UPDATE exports AS e SET reason = 'person_erased',

@@ -493,28 +493,6 @@ func (q *Queries) WithdrawBuild(ctx context.Context, arg WithdrawBuildParams) er
 	return err
 }
 
-const withdrawWithFiles = `-- name: WithdrawWithFiles :execrows
-UPDATE exports AS e SET reason = 'content_removed',
-    state = CASE e.state WHEN 'ready' THEN 'withdrawn' ELSE e.state END,
-    build_id = CASE e.state WHEN 'running' THEN e.build_id END
-WHERE e.build_id IS NOT NULL AND e.reason = '' AND (e.state = 'ready' OR NOT $1::boolean) AND EXISTS (
-    SELECT FROM export_sources s
-    WHERE s.build_id = e.build_id AND s.kind = 'file' AND s.source_id = ANY($2::uuid[]))
-`
-
-type WithdrawWithFilesParams struct {
-	OnlyReady bool
-	FileIDs   []uuid.UUID
-}
-
-func (q *Queries) WithdrawWithFiles(ctx context.Context, arg WithdrawWithFilesParams) (int64, error) {
-	result, err := q.db.Exec(ctx, withdrawWithFiles, arg.OnlyReady, arg.FileIDs)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
 const withdrawWithMessages = `-- name: WithdrawWithMessages :execrows
 UPDATE exports AS e SET reason = 'content_removed',
     state = CASE e.state WHEN 'ready' THEN 'withdrawn' ELSE e.state END,
@@ -540,6 +518,29 @@ type WithdrawWithMessagesParams struct {
 // A build that is running only gets the reason, and starts again when it sees that.
 func (q *Queries) WithdrawWithMessages(ctx context.Context, arg WithdrawWithMessagesParams) (int64, error) {
 	result, err := q.db.Exec(ctx, withdrawWithMessages, arg.MessageIDs, arg.ThreadIDs, arg.AuthorIDs)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const withdrawWithSources = `-- name: WithdrawWithSources :execrows
+UPDATE exports AS e SET reason = 'content_removed',
+    state = CASE e.state WHEN 'ready' THEN 'withdrawn' ELSE e.state END,
+    build_id = CASE e.state WHEN 'running' THEN e.build_id END
+WHERE e.build_id IS NOT NULL AND e.reason = '' AND (e.state = 'ready' OR NOT $1::boolean) AND EXISTS (
+    SELECT FROM export_sources s
+    WHERE s.build_id = e.build_id AND s.kind = $2 AND s.source_id = ANY($3::uuid[]))
+`
+
+type WithdrawWithSourcesParams struct {
+	OnlyReady bool
+	Kind      string
+	SourceIDs []uuid.UUID
+}
+
+func (q *Queries) WithdrawWithSources(ctx context.Context, arg WithdrawWithSourcesParams) (int64, error) {
+	result, err := q.db.Exec(ctx, withdrawWithSources, arg.OnlyReady, arg.Kind, arg.SourceIDs)
 	if err != nil {
 		return 0, err
 	}
