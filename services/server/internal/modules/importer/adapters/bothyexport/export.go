@@ -96,7 +96,7 @@ func (e *export) channelOf(place string) *domain.Channel {
 		Private:      c.Private || !c.ReadByEveryone,
 		General:      c.AutoJoin == nil || *c.AutoJoin,
 		ManagersPost: c.Posting == api.PostingManagers,
-		OnlyReads: map[string]bool{},
+		OnlyReads:    map[string]bool{},
 	}
 	for _, id := range c.OnlyReaderIDs {
 		channel.OnlyReads[id.String()] = true
