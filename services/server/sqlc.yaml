@@ -80,6 +80,7 @@ overrides:
       client_msg_ids: ClientMsgIDs
       correlation_ids: CorrelationIDs
       tag_ids: TagIDs
+      tagged_ids: TaggedIDs
       author_ids: AuthorIDs
       principal_ids: PrincipalIDs
       message_ids: MessageIDs

@@ -90,7 +90,6 @@ func (s *Service) ImportThreads(ctx context.Context, channelID ids.ID, threads [
 		return err
 	}
 	p := sqlcgen.ImportThreadsParams{ChannelID: channelID, OperatorAgentID: channel.Operator}
-	var tagged sqlcgen.TagImportedThreadsParams
 	for _, t := range threads {
 		row := sqlcgen.Thread{
 			FirstSeq:        1,
@@ -111,7 +110,7 @@ func (s *Service) ImportThreads(ctx context.Context, channelID ids.ID, threads [
 			row.State = api.ThreadStateClosed
 		}
 		for _, tagID := range t.TagIDs {
-			tagged.ThreadIDs, tagged.TagIDs = append(tagged.ThreadIDs, t.ID), append(tagged.TagIDs, tagID)
+			p.TaggedIDs, p.TagIDs = append(p.TaggedIDs, t.ID), append(p.TagIDs, tagID)
 		}
 		if t.Title == "" {
 			row.TitleSource, row.TitleMessageID = api.TitleSourceDerived, t.Quoted
@@ -127,10 +126,7 @@ func (s *Service) ImportThreads(ctx context.Context, channelID ids.ID, threads [
 		p.AuthorIDs = append(p.AuthorIDs, row.CreatedBy)
 		p.Times = append(p.Times, row.CreatedAt)
 	}
-	if err := s.deferred.ImportThreads(ctx, p); err != nil || len(tagged.TagIDs) == 0 {
-		return err
-	}
-	return s.deferred.TagImportedThreads(ctx, tagged)
+	return s.deferred.ImportThreads(ctx, p)
 }
 
 // ImportTags implements chat.Importer.

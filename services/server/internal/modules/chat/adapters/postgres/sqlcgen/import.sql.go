@@ -67,56 +67,50 @@ func (q *Queries) ImportTag(ctx context.Context, arg ImportTagParams) (ForumTag,
 }
 
 const importThreads = `-- name: ImportThreads :exec
+WITH tagged AS (
+    INSERT INTO thread_tags (thread_id, tag_id)
+    SELECT unnest($11::uuid[]), unnest($12::uuid[]) RETURNING thread_id, tag_id
+)
 INSERT INTO threads (id, channel_id, kind, state, title, title_source, title_message_id, parent_message_id, tag_ids, operator_agent_id, created_by, created_at)
-SELECT unnest($1::uuid[]), $2::uuid, 'thread', unnest($3::text[]), unnest($4::text[]),
-    unnest($5::text[]), unnest($6::uuid[]), unnest($7::uuid[]), '{}',
-    $8::uuid, unnest($9::uuid[]), unnest($10::timestamptz[])
+SELECT t.id, $1::uuid, 'thread', t.state, t.title, t.title_source, t.quoted_id, t.parent_id,
+    ARRAY(SELECT tag_id FROM tagged WHERE thread_id = t.id ORDER BY tag_id), $2::uuid, t.author_id, t.time
+FROM (
+    SELECT unnest($3::uuid[]) AS id, unnest($4::text[]) AS state, unnest($5::text[]) AS title,
+        unnest($6::text[]) AS title_source, unnest($7::uuid[]) AS quoted_id,
+        unnest($8::uuid[]) AS parent_id, unnest($9::uuid[]) AS author_id,
+        unnest($10::timestamptz[]) AS time
+) t
 `
 
 type ImportThreadsParams struct {
-	IDs             []uuid.UUID
 	ChannelID       uuid.UUID
+	OperatorAgentID uuid.UUID
+	IDs             []uuid.UUID
 	States          []string
 	Titles          []string
 	TitleSources    []string
 	QuotedIDs       []uuid.UUID
 	ParentIDs       []uuid.UUID
-	OperatorAgentID uuid.UUID
 	AuthorIDs       []uuid.UUID
 	Times           []time.Time
+	TaggedIDs       []uuid.UUID
+	TagIDs          []uuid.UUID
 }
 
 func (q *Queries) ImportThreads(ctx context.Context, arg ImportThreadsParams) error {
 	_, err := q.db.Exec(ctx, importThreads,
-		arg.IDs,
 		arg.ChannelID,
+		arg.OperatorAgentID,
+		arg.IDs,
 		arg.States,
 		arg.Titles,
 		arg.TitleSources,
 		arg.QuotedIDs,
 		arg.ParentIDs,
-		arg.OperatorAgentID,
 		arg.AuthorIDs,
 		arg.Times,
+		arg.TaggedIDs,
+		arg.TagIDs,
 	)
-	return err
-}
-
-const tagImportedThreads = `-- name: TagImportedThreads :exec
-WITH tagged AS (
-    INSERT INTO thread_tags (thread_id, tag_id)
-    SELECT unnest($1::uuid[]), unnest($2::uuid[]) RETURNING thread_id, tag_id
-)
-UPDATE threads SET tag_ids = (SELECT array_agg(tag_id ORDER BY tag_id) FROM tagged WHERE thread_id = threads.id)
-WHERE id = ANY($1::uuid[])
-`
-
-type TagImportedThreadsParams struct {
-	ThreadIDs []uuid.UUID
-	TagIDs    []uuid.UUID
-}
-
-func (q *Queries) TagImportedThreads(ctx context.Context, arg TagImportedThreadsParams) error {
-	_, err := q.db.Exec(ctx, tagImportedThreads, arg.ThreadIDs, arg.TagIDs)
 	return err
 }
