@@ -111,6 +111,9 @@ func (s Eraser) remove(ctx context.Context, change api.ExpiredPayload, messages 
 	if err := s.deferred.RemoveMessages(ctx, messageIDs); err != nil {
 		return err
 	}
+	if err := s.deferred.CheckReferences(ctx); err != nil {
+		return err
+	}
 	gone := slices.Concat(messageIDs, change.RemovedThreadIDs)
 	if err := s.Keys.Redact(ctx, gone...); err != nil {
 		return err

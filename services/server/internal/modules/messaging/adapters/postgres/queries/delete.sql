@@ -39,6 +39,10 @@ WHERE reply_to_message_id = ANY(sqlc.arg(ids)::uuid[]) AND id <> ALL(sqlc.arg(id
 -- name: RemoveMessages :exec
 DELETE FROM messages WHERE id = ANY(sqlc.arg(ids)::uuid[]);
 
+-- name: CheckReferences :exec
+-- Deferred foreign keys would be checked in the commit, while it holds the event counter that every send waits for.
+SET CONSTRAINTS ALL IMMEDIATE;
+
 -- name: CountWrittenBefore :one
 -- visibility: counts only, for those who may set the period.
 SELECT count(*) AS messages, count(*) FILTER (WHERE has_attachments) AS with_files, count(*) FILTER (WHERE pinned) AS pinned

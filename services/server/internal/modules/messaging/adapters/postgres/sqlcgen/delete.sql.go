@@ -11,6 +11,16 @@ import (
 	"github.com/google/uuid"
 )
 
+const checkReferences = `-- name: CheckReferences :exec
+SET CONSTRAINTS ALL IMMEDIATE
+`
+
+// Deferred foreign keys would be checked in the commit, while it holds the event counter that every send waits for.
+func (q *Queries) CheckReferences(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, checkReferences)
+	return err
+}
+
 const clearQuotes = `-- name: ClearQuotes :exec
 UPDATE messages SET reply_to_message_id = NULL, version = version + 1
 WHERE reply_to_message_id = ANY($1::uuid[]) AND id <> ALL($1::uuid[])
