@@ -1,6 +1,7 @@
 package lifecycle_test
 
 import (
+	"context"
 	"net/http"
 	"sync"
 	"testing"
@@ -10,6 +11,7 @@ import (
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/ids"
+	"example.com/bothy/services/server/internal/modules/chat"
 	h "example.com/bothy/services/server/test/harness"
 )
 
@@ -67,4 +69,29 @@ func TestRetention_BesideWriters(t *testing.T) {
 	assert.Zero(t, w.Count(
 		"threads t WHERE last_seq - first_seq + 1 <> (SELECT count(*) FROM messages WHERE thread_id = t.id)"))
 	assert.NotContains(t, w.Dump(), "old, edited")
+}
+
+// The old message stands behind a young one, so the pass is about to make it a tombstone when its thread moves away.
+func TestRetention_SparesAThreadThatMovesMeanwhile(t *testing.T) {
+	t.Parallel()
+	var w *h.World
+	w = h.New(t, h.Subscribe(func(context.Context, chat.ThreadMoved) error {
+		w.AwaitLockWaits(1)
+		return nil
+	}))
+	thread := w.Alex.OpenThread(w.Allgemein)
+	w.Alex.Say(thread.ID, "young")
+	w.Exec("UPDATE messages SET created_at = $2 WHERE id = $1", w.Alex.Say(thread.ID, "old").ID, w.Time.Now().Add(-2*h.Day))
+	keepDays(w, w.Allgemein, 1)
+	release := w.Hold("SELECT FROM threads WHERE id = $1 FOR UPDATE", thread.ID)
+	var both sync.WaitGroup
+
+	both.Go(func() { w.RunPeriodic("lifecycle.retention") })
+	w.AwaitLockWaits(1)
+	both.Go(func() { w.Move(thread.ID, w.Eskalation) })
+	w.AwaitLockWaits(2)
+	release()
+	both.Wait()
+
+	assert.Equal(t, []string{"young", "old"}, textsIn(w.Alex, thread.ID))
 }

@@ -8,12 +8,9 @@ import (
 	"example.com/bothy/services/server/internal/kernel/ids"
 )
 
-// Eraser deletes messages for an erasure and for retention, on the path that deleteMessage takes. It checks no
-// permission, so it also reaches archived channels and direct conversations.
+// Eraser deletes messages for retention, on the path that deleteMessage takes. It checks no permission, so
+// it also reaches archived channels and direct conversations.
 type Eraser interface {
-	// Delete turns messages into tombstones, in the unit of work of ctx or in one of its own. It passes over those
-	// that are deleted or gone already. Some hundred make a short unit.
-	Delete(ctx context.Context, messageIDs []ids.ID) error
 	// Expiry returns the removal of a channel's messages, from the oldest, and of its threads that have none.
 	Expiry(channelID ids.ID) Expiry
 	// Preview counts what the channels would lose if all that was written before that time went.

@@ -33,18 +33,38 @@ func (s *Service) Delete(ctx context.Context, id ids.ID, ifMatch string) error {
 	})
 }
 
-// Delete implements messaging.Eraser.
+// Delete turns messages into tombstones, with no check of rights. It passes over those that are deleted or gone.
 func (s Eraser) Delete(ctx context.Context, messageIDs []ids.ID) error {
 	return s.DB.Run(ctx, func(ctx context.Context) error {
-		threadIDs, err := s.queries.ThreadsOfMessages(ctx, messageIDs)
-		if err != nil {
-			return err
-		}
-		if _, err := s.Trimmer.LockWithDependents(ctx, threadIDs, messageIDs); err != nil {
+		if err := s.lockThreadsOf(ctx, messageIDs); err != nil {
 			return err
 		}
 		return s.deleteLocked(ctx, messageIDs)
 	})
+}
+
+// deleteIn is Delete for those of the messages that are in a channel once they are locked. A thread may just have moved
+// to where another period holds.
+func (s Eraser) deleteIn(ctx context.Context, channelID ids.ID, messageIDs []ids.ID) error {
+	return s.DB.Run(ctx, func(ctx context.Context) error {
+		if err := s.lockThreadsOf(ctx, messageIDs); err != nil {
+			return err
+		}
+		found, err := s.queries.Deletable(ctx, messageIDs)
+		if err != nil {
+			return err
+		}
+		found = slices.DeleteFunc(found, func(m sqlcgen.DeletableRow) bool { return m.ChannelID != channelID })
+		return s.deleteLocked(ctx, deletionOf(found).MessageIDs())
+	})
+}
+
+func (s Eraser) lockThreadsOf(ctx context.Context, messageIDs []ids.ID) error {
+	threadIDs, err := s.queries.ThreadsOfMessages(ctx, messageIDs)
+	if err == nil {
+		_, err = s.Trimmer.LockWithDependents(ctx, threadIDs, messageIDs)
+	}
+	return err
 }
 
 // deleteLocked turns messages whose threads are locked into tombstones.

@@ -108,7 +108,7 @@ func (e *expiry) deleteRest(ctx context.Context, before time.Time, limit int) (m
 	if err != nil || len(messageIDs) == 0 {
 		return len(oldest) > 0, err
 	}
-	return true, e.Delete(ctx, messageIDs)
+	return true, e.deleteIn(ctx, e.channelID, messageIDs)
 }
 
 // removeEmptyThreads removes the old threads in which nobody ever wrote, and those that a draft had kept.

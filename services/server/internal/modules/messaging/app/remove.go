@@ -43,7 +43,7 @@ func (s Eraser) removeLeading(
 	}
 	err = s.DB.Run(ctx, unit)
 	if inUse, ok := errors.AsType[lifecycle.InUseError](err); ok {
-		if err = s.Delete(ctx, inUse.MessageIDs); err == nil {
+		if err = s.deleteIn(ctx, channelID, inUse.MessageIDs); err == nil {
 			err = s.DB.Run(ctx, unit)
 		}
 	}
