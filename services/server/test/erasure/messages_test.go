@@ -37,6 +37,23 @@ func TestDelete_ReachesArchivedChannelsAndDirectConversations(t *testing.T) {
 	assert.Zero(t, h.Decode[api.ErasurePreview](w.Owner.Get("/users/%s/erasure/preview", w.Alex.ID)))
 }
 
+func TestDelete_LeavesTheLineOfAThreadThatTheyMoved(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	thread := w.Owner.OpenThread(w.Allgemein)
+	for _, channel := range []api.Channel{w.Allgemein, w.Eskalation} {
+		w.Grant(w.Alex, channel, api.LevelWrite, api.CapabilityManage)
+	}
+	w.Alex.Post(h.Object{"channel_id": w.Eskalation.ID}, "/threads/%s/move", thread.ID).OK()
+	assert.Zero(t, h.Decode[api.ErasurePreview](w.Owner.Get("/users/%s/erasure/preview", w.Alex.ID)))
+
+	assert.Zero(t, erase(w, w.Alex.ID, "delete").DeletedMessages)
+
+	line := w.Owner.History(w.Eskalation.MainThreadID)[0]
+	assert.Equal(t, thread.ID, line.LinkedThreadID)
+	assert.Zero(t, line.DeletedAt)
+}
+
 func TestDelete_TakesTheTitlesThatTheyGave(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)
@@ -108,9 +125,13 @@ func TestDelete_GoesOnBeyondAWindow(t *testing.T) {
 		w.Alex.Put(nil, "/messages/%s/reactions/👍", w.Owner.Say(w.Main, "For @alex").ID).OK()
 	}
 	w.Owner.Patch(h.Object{"display_name": "Their Name"}, "/users/%s", w.Alex.ID).OK()
+	socket := w.Sam.Listen()
 
 	assert.EqualValues(t, many, erase(w, w.Alex.ID, "delete").DeletedMessages)
 
+	for range many {
+		socket.Until(api.EventTypeMessageDeleted)
+	}
 	assertGone(w, "their-", "Their Name", `""handle"":""alex`)
 	assert.Zero(t, w.Count("reactions")+w.Count("mentions"))
 	assert.Equal(t, many, w.Count("messages WHERE deleted_at IS NULL"))

@@ -63,6 +63,7 @@ export function ErasePerson({ person }: { person: Principal }) {
           {messages === 'delete' && (
             <>
               <li>Their {shared}, also in archived channels and direct messages</li>
+              <li>Their direct messages with agents, and the replies in them</li>
               <li>The titles that they gave, their answers to agents, and the steps of runs that they took part in</li>
             </>
           )}

@@ -57,13 +57,8 @@ func (l *Log) eraseWindow(ctx context.Context, e lifecycle.Erase, after int64) (
 		if err != nil {
 			return 0, err
 		}
-		rewritten.Seqs, rewritten.Payloads = append(
-			rewritten.Seqs,
-			row.Seq,
-		), append(
-			rewritten.Payloads,
-			string(encoded),
-		)
+		rewritten.Seqs = append(rewritten.Seqs, row.Seq)
+		rewritten.Payloads = append(rewritten.Payloads, string(encoded))
 	}
 	if err := l.queries.RewriteEvents(ctx, rewritten); err != nil {
 		return 0, err

@@ -22,6 +22,14 @@ type Erase struct {
 	Sweeps *[]Sweep
 }
 
+// AuthorID returns the person if what they have shared goes, and otherwise ids.None, which matches no row.
+func (e Erase) AuthorID() ids.ID {
+	if e.Messages {
+		return e.PersonID
+	}
+	return ids.None
+}
+
 // Later adds work that follows in units of its own, in the order of the calls.
 func (e Erase) Later(name string, next Step) {
 	if e.Sweeps != nil {

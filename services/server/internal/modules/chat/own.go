@@ -11,6 +11,7 @@ type OwnConversations interface {
 	// OwnMainThread returns the main thread of that conversation, and creates it if there is none. It may
 	// raise the directory version, so it comes before any other lock of a unit of work.
 	OwnMainThread(ctx context.Context, personID ids.ID) (ids.ID, error)
-	// OwnChannel returns the id of that conversation, or ids.None if there is none.
-	OwnChannel(ctx context.Context, personID ids.ID) (ids.ID, error)
+	// OwnChannels returns the direct conversations that no other person can read: that one, and with withAgents those
+	// between the person and an agent.
+	OwnChannels(ctx context.Context, personID ids.ID, withAgents bool) ([]ids.ID, error)
 }

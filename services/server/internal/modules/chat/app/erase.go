@@ -2,11 +2,12 @@ package app
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/kernel/actor"
-	"example.com/bothy/services/server/internal/kernel/eventlog"
 	"example.com/bothy/services/server/internal/kernel/ids"
 	"example.com/bothy/services/server/internal/kernel/lifecycle"
 	"example.com/bothy/services/server/internal/modules/chat"
@@ -22,23 +23,29 @@ func (s *Service) noteTitle(ctx context.Context, thread *chat.Thread, title stri
 	return s.deferred.NoteTitle(ctx, sqlcgen.NoteTitleParams{ThreadID: thread.ID, PrincipalID: actor.From(ctx).ID})
 }
 
-// OnErase removes the titles that a person gave, if their messages go. Names and topics belong to their channels.
-func (s *Service) OnErase(_ context.Context, e lifecycle.Erase) error {
-	if e.Messages {
-		e.Later("titles", func(ctx context.Context, position string) (lifecycle.Window, error) {
-			return s.eraseTitles(ctx, e.PersonID, lifecycle.After(position))
-		})
+// OnErase removes the titles in the conversations that go with a person, and those that they gave if their messages go.
+// Names and topics belong to their channels.
+func (s *Service) OnErase(ctx context.Context, e lifecycle.Erase) error {
+	own, err := s.OwnChannels(ctx, e.PersonID, e.Messages)
+	if err != nil || !e.Messages && len(own) == 0 {
+		return err
 	}
+	e.Later("titles", func(ctx context.Context, position string) (lifecycle.Window, error) {
+		return s.eraseTitles(ctx, e.AuthorID(), own, lifecycle.After(position))
+	})
 	return nil
 }
 
-func (s *Service) eraseTitles(ctx context.Context, personID, after ids.ID) (none lifecycle.Window, err error) {
+func (s *Service) eraseTitles(
+	ctx context.Context, personID ids.ID, ownChannelIDs []ids.ID, after ids.ID,
+) (none lifecycle.Window, err error) {
 	end, err := s.queries.ThreadWindowEnd(ctx, sqlcgen.ThreadWindowEndParams{After: after, Max: lifecycle.WindowRows})
 	if err != nil {
 		return none, err
 	}
 	found, err := s.queries.ThreadsEverTitledBy(ctx, sqlcgen.ThreadsEverTitledByParams{
-		PersonID: personID, After: after, UpTo: lifecycle.UpTo(end), Max: lifecycle.WindowChanges,
+		PersonID: personID, ChannelIDs: ownChannelIDs,
+		After: after, UpTo: lifecycle.UpTo(end), Max: lifecycle.WindowChanges,
 	})
 	if err != nil {
 		return none, err
@@ -47,10 +54,9 @@ func (s *Service) eraseTitles(ctx context.Context, personID, after ids.ID) (none
 	if err != nil {
 		return none, err
 	}
-	theirs, err := s.queries.ThreadsLastTitledBy(
-		ctx,
-		sqlcgen.ThreadsLastTitledByParams{ThreadIDs: found, PersonID: personID},
-	)
+	theirs, err := s.queries.ThreadsLastTitledBy(ctx, sqlcgen.ThreadsLastTitledByParams{
+		ThreadIDs: found, PersonID: personID, ChannelIDs: ownChannelIDs,
+	})
 	if err != nil {
 		return none, err
 	}
@@ -60,12 +66,6 @@ func (s *Service) eraseTitles(ctx context.Context, personID, after ids.ID) (none
 			return none, err
 		}
 	}
-	// Even where someone else has given a title since, older events hold the person's.
-	for id, thread := range threads {
-		redaction := eventlog.Redaction{Kind: "thread", ID: id, Payload: api.ThreadPayload{Thread: thread.Thread}}
-		if err := s.Events.Redact(ctx, redaction); err != nil {
-			return none, err
-		}
-	}
-	return lifecycle.WindowOf(lifecycle.UpTo(end), found), s.Keys.Redact(ctx, found...)
+	// Even where someone else has given a title since, stored copies can hold the person's.
+	return lifecycle.WindowOf(lifecycle.UpTo(end), found), s.redactThreads(ctx, slices.Collect(maps.Values(threads)))
 }

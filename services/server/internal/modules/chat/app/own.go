@@ -38,11 +38,13 @@ func (s *Service) OwnMainThread(ctx context.Context, personID ids.ID) (ids.ID, e
 	})
 }
 
-// OwnChannel implements chat.OwnConversations.
-func (s *Service) OwnChannel(ctx context.Context, personID ids.ID) (ids.ID, error) {
-	row, err := s.queries.DMBetween(ctx, []ids.ID{personID})
-	if errors.Is(err, pgx.ErrNoRows) {
-		return ids.None, nil
+// OwnChannels implements chat.OwnConversations.
+func (s *Service) OwnChannels(ctx context.Context, personID ids.ID, withAgents bool) (own []ids.ID, err error) {
+	rows, err := s.queries.DMsOf(ctx, personID)
+	for _, row := range rows {
+		if len(row.MemberIDs) == 1 || withAgents && row.OperatorAgentID != ids.None {
+			own = append(own, row.ID)
+		}
 	}
-	return row.ID, err
+	return own, err
 }

@@ -29,12 +29,8 @@ func (s *Service) OnErase(_ context.Context, e lifecycle.Erase) error {
 			return lifecycle.Window{}, err
 		}
 		// An import may have attached one while this waited for its lock.
-		return lifecycle.WindowOf(
-				lifecycle.UpTo(nil),
-				found,
-			), s.remove(
-				ctx,
-				slices.DeleteFunc(locked, record.attached)...)
+		unsent := slices.DeleteFunc(locked, record.attached)
+		return lifecycle.WindowOf(lifecycle.UpTo(nil), found), s.remove(ctx, unsent...)
 	})
 	return nil
 }

@@ -19,10 +19,10 @@ func (s *Service) CountWrittenBy(ctx context.Context, personID ids.ID) (messages
 	return messages, reactions, err
 }
 
-// OnErase removes the mentions of a person and their conversation with themselves, which nobody else can read. If
-// their messages go, so do their reactions and their answers on cards.
+// OnErase removes the mentions of a person and their conversation with themselves. If their messages go, so do their
+// reactions, their answers on cards and their conversations with agents, which no other person can read.
 func (s *Service) OnErase(ctx context.Context, e lifecycle.Erase) error {
-	ownChannelID, err := s.OwnConversations.OwnChannel(ctx, e.PersonID)
+	own, err := s.OwnConversations.OwnChannels(ctx, e.PersonID, e.Messages)
 	if err != nil {
 		return err
 	}
@@ -32,13 +32,12 @@ func (s *Service) OnErase(ctx context.Context, e lifecycle.Erase) error {
 		})
 		return lifecycle.WindowOf(lifecycle.UpTo(nil), deleted), err
 	})
-	which := sqlcgen.MessagesToEraseParams{OwnChannelID: ownChannelID, Max: lifecycle.WindowChanges}
+	which := sqlcgen.MessagesToEraseParams{AuthorID: e.AuthorID(), ChannelIDs: own, Max: lifecycle.WindowChanges}
 	if e.Messages {
-		which.AuthorID = e.PersonID
 		e.Later("marks", s.byWindows(func(ctx context.Context, after, upTo ids.ID) (lifecycle.Window, error) {
 			return s.eraseMarks(ctx, e.PersonID, after, upTo)
 		}))
-	} else if ownChannelID == ids.None {
+	} else if len(own) == 0 {
 		return nil
 	}
 	e.Later("messages", s.byWindows(func(ctx context.Context, after, upTo ids.ID) (none lifecycle.Window, err error) {
@@ -60,10 +59,8 @@ func (s *Service) byWindows(
 ) lifecycle.Step {
 	return func(ctx context.Context, position string) (lifecycle.Window, error) {
 		after := lifecycle.After(position)
-		end, err := s.queries.MessageWindowEnd(
-			ctx,
-			sqlcgen.MessageWindowEndParams{After: after, Max: lifecycle.WindowRows},
-		)
+		window := sqlcgen.MessageWindowEndParams{After: after, Max: lifecycle.WindowRows}
+		end, err := s.queries.MessageWindowEnd(ctx, window)
 		if err != nil {
 			return lifecycle.Window{}, err
 		}

@@ -14,11 +14,13 @@ SELECT id FROM threads WHERE id > @after ORDER BY id LIMIT 1 OFFSET @max::bigint
 -- visibility: ids only, for an erasure.
 SELECT t.id FROM threads t
 WHERE t.id > @after AND t.id <= @up_to AND t.title_source = 'user' AND (t.created_by = @person_id
+    OR t.channel_id = ANY(sqlc.arg(channel_ids)::uuid[])
     OR EXISTS (SELECT FROM thread_titlers g WHERE g.thread_id = t.id AND g.principal_id = @person_id))
 ORDER BY t.id LIMIT @max::bigint;
 
 -- name: ThreadsLastTitledBy :many
 -- visibility: ids only, for an erasure.
 SELECT t.id FROM threads t
-WHERE t.id = ANY(sqlc.arg(thread_ids)::uuid[]) AND t.title_source = 'user' AND sqlc.arg(person_id)::uuid = coalesce(
-    (SELECT g.principal_id FROM thread_titlers g WHERE g.thread_id = t.id AND g.latest), t.created_by);
+WHERE t.id = ANY(sqlc.arg(thread_ids)::uuid[]) AND t.title_source = 'user'
+    AND (t.channel_id = ANY(sqlc.arg(channel_ids)::uuid[]) OR sqlc.arg(person_id)::uuid = coalesce(
+        (SELECT g.principal_id FROM thread_titlers g WHERE g.thread_id = t.id AND g.latest), t.created_by));

@@ -61,15 +61,17 @@ func (q *Queries) ThreadWindowEnd(ctx context.Context, arg ThreadWindowEndParams
 const threadsEverTitledBy = `-- name: ThreadsEverTitledBy :many
 SELECT t.id FROM threads t
 WHERE t.id > $1 AND t.id <= $2 AND t.title_source = 'user' AND (t.created_by = $3
+    OR t.channel_id = ANY($4::uuid[])
     OR EXISTS (SELECT FROM thread_titlers g WHERE g.thread_id = t.id AND g.principal_id = $3))
-ORDER BY t.id LIMIT $4::bigint
+ORDER BY t.id LIMIT $5::bigint
 `
 
 type ThreadsEverTitledByParams struct {
-	After    uuid.UUID
-	UpTo     uuid.UUID
-	PersonID uuid.UUID
-	Max      int64
+	After      uuid.UUID
+	UpTo       uuid.UUID
+	PersonID   uuid.UUID
+	ChannelIDs []uuid.UUID
+	Max        int64
 }
 
 // visibility: ids only, for an erasure.
@@ -78,6 +80,7 @@ func (q *Queries) ThreadsEverTitledBy(ctx context.Context, arg ThreadsEverTitled
 		arg.After,
 		arg.UpTo,
 		arg.PersonID,
+		arg.ChannelIDs,
 		arg.Max,
 	)
 	if err != nil {
@@ -100,18 +103,20 @@ func (q *Queries) ThreadsEverTitledBy(ctx context.Context, arg ThreadsEverTitled
 
 const threadsLastTitledBy = `-- name: ThreadsLastTitledBy :many
 SELECT t.id FROM threads t
-WHERE t.id = ANY($1::uuid[]) AND t.title_source = 'user' AND $2::uuid = coalesce(
-    (SELECT g.principal_id FROM thread_titlers g WHERE g.thread_id = t.id AND g.latest), t.created_by)
+WHERE t.id = ANY($1::uuid[]) AND t.title_source = 'user'
+    AND (t.channel_id = ANY($2::uuid[]) OR $3::uuid = coalesce(
+        (SELECT g.principal_id FROM thread_titlers g WHERE g.thread_id = t.id AND g.latest), t.created_by))
 `
 
 type ThreadsLastTitledByParams struct {
-	ThreadIDs []uuid.UUID
-	PersonID  uuid.UUID
+	ThreadIDs  []uuid.UUID
+	ChannelIDs []uuid.UUID
+	PersonID   uuid.UUID
 }
 
 // visibility: ids only, for an erasure.
 func (q *Queries) ThreadsLastTitledBy(ctx context.Context, arg ThreadsLastTitledByParams) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, threadsLastTitledBy, arg.ThreadIDs, arg.PersonID)
+	rows, err := q.db.Query(ctx, threadsLastTitledBy, arg.ThreadIDs, arg.ChannelIDs, arg.PersonID)
 	if err != nil {
 		return nil, err
 	}

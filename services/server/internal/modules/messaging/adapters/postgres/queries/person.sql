@@ -1,6 +1,6 @@
 -- name: CountMessagesOf :one
 -- visibility: a number only, for an owner.
-SELECT count(*) FROM messages WHERE author_principal_id = @person_id AND deleted_at IS NULL;
+SELECT count(*) FROM messages WHERE author_principal_id = @person_id AND deleted_at IS NULL AND kind <> 'system';
 
 -- name: CountReactionsOf :one
 -- visibility: a number only, for an owner.
@@ -21,10 +21,10 @@ SELECT message_id FROM deleted ORDER BY message_id;
 SELECT id FROM messages WHERE id > @after ORDER BY id LIMIT 1 OFFSET @max::bigint;
 
 -- name: MessagesToErase :many
--- visibility: ids only, for an erasure.
+-- visibility: ids only, for an erasure. A system line holds no text, and can lead to the thread of someone else.
 SELECT id FROM messages
-WHERE id > @after AND id <= @up_to AND deleted_at IS NULL
-    AND (author_principal_id = sqlc.arg(author_id)::uuid OR channel_id = sqlc.arg(own_channel_id)::uuid)
+WHERE id > @after AND id <= @up_to AND deleted_at IS NULL AND kind <> 'system'
+    AND (author_principal_id = sqlc.arg(author_id)::uuid OR channel_id = ANY(sqlc.arg(channel_ids)::uuid[]))
 ORDER BY id LIMIT @max::bigint;
 
 -- name: MessagesMarkedBy :many

@@ -10,7 +10,7 @@ import (
 )
 
 const countMessagesOf = `-- name: CountMessagesOf :one
-SELECT count(*) FROM messages WHERE author_principal_id = $1 AND deleted_at IS NULL
+SELECT count(*) FROM messages WHERE author_principal_id = $1 AND deleted_at IS NULL AND kind <> 'system'
 `
 
 // visibility: a number only, for an owner.
@@ -216,26 +216,26 @@ func (q *Queries) MessagesMarkedBy(ctx context.Context, arg MessagesMarkedByPara
 
 const messagesToErase = `-- name: MessagesToErase :many
 SELECT id FROM messages
-WHERE id > $1 AND id <= $2 AND deleted_at IS NULL
-    AND (author_principal_id = $3::uuid OR channel_id = $4::uuid)
+WHERE id > $1 AND id <= $2 AND deleted_at IS NULL AND kind <> 'system'
+    AND (author_principal_id = $3::uuid OR channel_id = ANY($4::uuid[]))
 ORDER BY id LIMIT $5::bigint
 `
 
 type MessagesToEraseParams struct {
-	After        uuid.UUID
-	UpTo         uuid.UUID
-	AuthorID     uuid.UUID
-	OwnChannelID uuid.UUID
-	Max          int64
+	After      uuid.UUID
+	UpTo       uuid.UUID
+	AuthorID   uuid.UUID
+	ChannelIDs []uuid.UUID
+	Max        int64
 }
 
-// visibility: ids only, for an erasure.
+// visibility: ids only, for an erasure. A system line holds no text, and can lead to the thread of someone else.
 func (q *Queries) MessagesToErase(ctx context.Context, arg MessagesToEraseParams) ([]uuid.UUID, error) {
 	rows, err := q.db.Query(ctx, messagesToErase,
 		arg.After,
 		arg.UpTo,
 		arg.AuthorID,
-		arg.OwnChannelID,
+		arg.ChannelIDs,
 		arg.Max,
 	)
 	if err != nil {
