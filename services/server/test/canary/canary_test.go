@@ -18,7 +18,7 @@ func TestMain(m *testing.M) { h.Main(m) }
 
 func TestWhatIsDeletedOrReplacedIsGone(t *testing.T) {
 	t.Parallel()
-	g := plant(t)
+	g := plant(t, h.Configure(func(c *config.Config) { c.Retention.AuditDays, c.Retention.BusyPercent = 7, 100 }))
 	g.deleteMessages()
 	for _, remove := range slices.Backward(g.removals) {
 		remove()
@@ -29,8 +29,10 @@ func TestWhatIsDeletedOrReplacedIsGone(t *testing.T) {
 	g.CleanFiles(g.Config.Sync.EventRetention + time.Hour)
 	g.RunPeriodic("idempotency.purge")
 	g.RunPeriodic("sync.prune_events")
+	g.RunPeriodic("lifecycle.retention")
+	expired := []string{answers, events, failedUploads, audit}
 	g.assertForgotten(deletion, func(f fate, place string) bool {
-		return slices.Contains(f.keptIn, place) && !slices.Contains([]string{answers, events, failedUploads}, place)
+		return slices.Contains(f.keptIn, place) && !slices.Contains(expired, place)
 	})
 }
 
@@ -54,13 +56,27 @@ func TestWhatIsOfAnErasedPersonIsGone(t *testing.T) {
 // No stored event or answer expires here, as with a period that is shorter than theirs.
 func TestWhatIsOlderThanItsRetentionIsGone(t *testing.T) {
 	t.Parallel()
+	g := plantLongAgo(t, func(r *config.Retention) { r.DirectDays = 1 })
+	g.Owner.Patch(h.Object{"retention_days": 1}, "/spaces/%s", g.Support.ID).OK()
+	g.assertForgotten(retention, nowhere)
+}
+
+func TestWhatARunReportedIsGoneAfterItsOwnPeriod(t *testing.T) {
+	t.Parallel()
+	g := plantLongAgo(t, func(r *config.Retention) { r.RunDays = 1 })
+	g.RunPeriodic("lifecycle.retention")
+	g.assertForgotten(runDays, nowhere)
+}
+
+// plantLongAgo returns a garden that is more than a day old, and in which only the periods that are set remove anything.
+func plantLongAgo(t *testing.T, setPeriods func(*config.Retention)) *garden {
 	g := plant(t, h.Configure(func(c *config.Config) {
-		c.Retention.DirectDays, c.Retention.RunDays, c.Retention.BusyPercent = 1, 1, 100
+		setPeriods(&c.Retention)
+		c.Retention.BusyPercent = 100
 		c.File.UploadSessionTTL, c.File.UnattachedTTL, c.Export.TTL = 100*time.Hour, 100*time.Hour, 100*time.Hour
 	}))
 	g.Pass(25 * time.Hour)
-	g.Owner.Patch(h.Object{"retention_days": 1}, "/spaces/%s", g.Support.ID).OK()
-	g.assertForgotten(retention, nowhere)
+	return g
 }
 
 func nowhere(fate, string) bool { return false }

@@ -11,8 +11,9 @@ const (
 	// erasure is the erasure of Alex, and withMessages the choice that Alex's messages go too.
 	erasure
 	withMessages
-	// retention is the end of every retention period.
+	// retention is the end of the periods of messages, and runDays that of retention.run_days.
 	retention
+	runDays
 )
 
 // fate says what removes a text. Every other end must leave it.
@@ -42,8 +43,10 @@ var (
 	name = shared.but(answers, events, audit)
 	// nameOfAlex names Alex, or another person who is erased.
 	nameOfAlex = fate{ends: erasure}
+	// runReport is what an agent has reported of a run that Alex started.
+	runReport = fate{ends: saidByAlex.ends | runDays}
 	// runRecord is what is known of a run when its messages are gone.
-	runRecord = fate{ends: retention}
+	runRecord = fate{ends: retention | runDays}
 	// unstored must not be found at any time.
 	unstored = fate{}
 )
@@ -88,11 +91,11 @@ var ways = map[string]fate{
 	"uploadPart bytes, never completed":        ofAlex,
 	"a picture's comment":                      unstored,
 	"transcript":                               saidByAlex,
-	"reportRunProgress status_line":            saidByAlex,
-	"reportRunProgress text_delta":             saidByAlex,
-	"reportRunProgress steps.id":               saidByAlex,
-	"reportRunProgress steps.title":            saidByAlex,
-	"reportRunProgress steps.detail":           saidByAlex,
+	"reportRunProgress status_line":            runReport,
+	"reportRunProgress text_delta":             runReport,
+	"reportRunProgress steps.id":               runReport,
+	"reportRunProgress steps.title":            runReport,
+	"reportRunProgress steps.detail":           runReport,
 	"reportRunProgress setup.mode":             runRecord,
 	"reportRunProgress setup.model":            runRecord,
 	"awaitRunInput id":                         saidByOthers,
@@ -102,7 +105,7 @@ var ways = map[string]fate{
 	"awaitRunInput options.label":              saidByOthers,
 	"answerRun text":                           saidByAlex,
 	"createMessage content_md, as an answer":   saidByAlex,
-	"finishRun reason":                         saidByAlex,
+	"finishRun reason":                         runReport,
 	"finishRun reply.content_md":               saidByOthers,
 	"finishRun usage.model":                    runRecord,
 	"setAgentCommands commands.name":           shared,

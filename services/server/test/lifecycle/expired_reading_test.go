@@ -116,7 +116,13 @@ func TestAThreadThatHasLeftDisturbsNoOther(t *testing.T) {
 		assert.NotEqual(t, thread.ID, state.ThreadID)
 	}
 
-	w.Alex.Put(api.DraftPut{ContentMd: "dunlin"}, "/threads/%s/draft", thread.ID).Missing()
+	for _, node := range []*h.Server{w.Server, other} {
+		alex := w.Alex.On(node)
+		alex.Put(api.DraftPut{ContentMd: "dunlin"}, "/threads/%s/draft", thread.ID).Missing()
+		file := alex.Upload(w.Allgemein, "late.txt", []byte("late"))
+		alex.Send(thread.ID, h.Text("late", file.ID)).Missing()
+		alex.Say(w.Main, "the upload is still there", file.ID)
+	}
 
 	// This stands for a draft that was on its way while the thread left.
 	w.Alex.Put(api.DraftPut{ContentMd: "dunlin"}, "/threads/%s/draft", w.Main).OK()
