@@ -42,7 +42,10 @@ func TestRetention_GoesOnAfterAKill(t *testing.T) {
 	awaitFewer(550)
 	server.Kill()
 	require.Positive(t, count("messages"), "the kill came too late")
-	require.Zero(t, count(`threads t WHERE last_seq - first_seq + 1 <> (SELECT count(*) FROM messages WHERE thread_id = t.id)`))
+	require.Zero(
+		t,
+		count(`threads t WHERE last_seq - first_seq + 1 <> (SELECT count(*) FROM messages WHERE thread_id = t.id)`),
+	)
 	require.Equal(t, count("messages WHERE deleted_at IS NULL"), count("search_documents"))
 
 	p.With("BOTHY_RETENTION__BATCH=200", "BOTHY_RETENTION__BUSY_PERCENT=100").Serve()

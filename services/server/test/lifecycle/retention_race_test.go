@@ -81,7 +81,8 @@ func TestRetention_SparesAThreadThatMovesMeanwhile(t *testing.T) {
 	}))
 	thread := w.Alex.OpenThread(w.Allgemein)
 	w.Alex.Say(thread.ID, "young")
-	w.Exec("UPDATE messages SET created_at = $2 WHERE id = $1", w.Alex.Say(thread.ID, "old").ID, w.Time.Now().Add(-2*h.Day))
+	old := w.Alex.Say(thread.ID, "old")
+	w.Exec("UPDATE messages SET created_at = $2 WHERE id = $1", old.ID, w.Time.Now().Add(-2*h.Day))
 	keepDays(w, w.Allgemein, 1)
 	release := w.Hold("SELECT FROM threads WHERE id = $1 FOR UPDATE", thread.ID)
 	var both sync.WaitGroup

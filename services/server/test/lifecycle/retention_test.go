@@ -34,7 +34,9 @@ func textsIn(c *h.Client, threadID ids.ID) []string {
 	return texts
 }
 
-func threadNow(c *h.Client, id ids.ID) api.Thread { return h.Decode[api.Thread](c.Get("/threads/%s", id)) }
+func threadNow(c *h.Client, id ids.ID) api.Thread {
+	return h.Decode[api.Thread](c.Get("/threads/%s", id))
+}
 
 func TestRetention_IsOffUntilAPeriodIsSet(t *testing.T) {
 	t.Parallel()
