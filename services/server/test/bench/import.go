@@ -125,7 +125,12 @@ func compareImport(
 }
 
 // chat lets the senders write with a rest after each answer, and returns how long their answers took.
-func chat(ctx context.Context, senders []*sender, rest time.Duration, done func(time.Duration) bool) (latencies, error) {
+func chat(
+	ctx context.Context,
+	senders []*sender,
+	rest time.Duration,
+	done func(time.Duration) bool,
+) (latencies, error) {
 	taken := make([]latencies, len(senders))
 	_, err := closedLoopUntil(ctx, len(senders), done, func(client int) error {
 		began := time.Now()

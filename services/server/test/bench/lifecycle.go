@@ -96,14 +96,15 @@ func (s *site) fillChannel(ctx context.Context, messages int) (channelID ids.ID,
 	if _, err := s.hostCommand(ctx, "import", "slack", export, "--space", "Imported"); err != nil {
 		return channelID, err
 	}
-	if err := os.Remove(export); err != nil { //nolint:gosec // Within our throwaway folder.
+	if err := os.Remove(export); err != nil {
 		return channelID, err
 	}
 	// What the import has left for PostgreSQL to do would slow the sends at rest, and so flatter the work.
 	if err := execAll(ctx, s.db, "VACUUM ANALYZE", "CHECKPOINT"); err != nil {
 		return channelID, err
 	}
-	err = s.db.QueryRow(ctx, `SELECT channel_id FROM messages GROUP BY 1 ORDER BY count(*) DESC LIMIT 1`).Scan(&channelID)
+	err = s.db.QueryRow(ctx, `SELECT channel_id FROM messages GROUP BY 1 ORDER BY count(*) DESC LIMIT 1`).
+		Scan(&channelID)
 	return channelID, err
 }
 

@@ -108,7 +108,12 @@ func TestSubscribersRunInLockOrder(t *testing.T) {
 		},
 		"messaging.MessagePosted": {"runs.OnMessagePosted"},
 		"lifecycle.Delete": {
-			"search.OnDelete", "runs.OnDelete", "automations.OnDelete", "importer.OnDelete", "inbox.OnDelete", "lifecycle.OnDelete",
+			"search.OnDelete",
+			"runs.OnDelete",
+			"automations.OnDelete",
+			"importer.OnDelete",
+			"inbox.OnDelete",
+			"lifecycle.OnDelete",
 		},
 		"inbox.RunsRemoved":          {"inbox.OnRunsRemoved"},
 		"lifecycle.RunsExpired":      {"lifecycle.OnRunsExpired"},
