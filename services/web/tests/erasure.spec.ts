@@ -23,6 +23,9 @@ test('an owner on a phone erases a person, and later their messages', async ({ t
   await button(owner, 'Actions for Kim').click();
   await menuItem(owner, 'Erase').click();
 
+  await button(dialog(owner), 'Export').click();
+  await expect(dialog(owner).getByRole('link', { name: 'Download' })).toBeVisible();
+
   const choice = dialog(owner).getByLabel(/Their 1 message, 0 files,? and 0 reactions/);
   const [goes, stays] = [owner.getByLabel('What goes'), owner.getByLabel('What stays')];
   await choice.selectOption('delete');

@@ -86,8 +86,9 @@ test('an owner exports a person by keyboard, and sees progress, a failure and th
   });
   await button(page, 'Actions for Kim').press('Enter');
   await menuItem(page, 'Export data').press('Enter');
+  await expect(dialog(page)).toContainText(/leaves out .* direct conversations with others/);
   await button(page, 'Export').press('Enter');
-  await expect(page.getByRole('progressbar', { name: 'Export of Data of Kim' })).toHaveAttribute('value', '40');
+  await expect(page.getByRole('progressbar', { name: 'Data of Kim: progress' })).toHaveAttribute('value', '40');
   await page.screenshot({ path: info.outputPath('running.png') });
   await button(page, 'Cancel export').press('Enter');
   await expect(button(page, 'Export')).toBeVisible();

@@ -3,6 +3,7 @@ import { Trash2 } from 'lucide-preact';
 import { useEffect, useState } from 'preact/hooks';
 import { api, call } from '../api/client';
 import type { Erasure, ErasureMessages, Principal } from '../api/types';
+import { ExportRows } from '../exports/ExportRows';
 import { Avatar } from '../ui/Avatar';
 import { Row } from '../ui/controls';
 import { FormDialog, openDialog } from '../ui/Dialog';
@@ -89,6 +90,12 @@ export function ErasePerson({ person }: { person: Principal }) {
           <li>Backups, and whatever has been downloaded</li>
         </ul>
       </section>
+      {!person.erased && (
+        <>
+          <p>If they want a copy of their data, export and download it first.</p>
+          <ExportRows subjects={[{ user_id: person.id }]} />
+        </>
+      )}
       <Field label={`Type ${word} to confirm`} name="confirmation" hint="This cannot be undone." verbatim />
     </FormDialog>
   );

@@ -4,7 +4,7 @@ import { Dialog } from '../ui/Dialog';
 import { myId } from '../state/directory';
 import { ExportRows } from './ExportRows';
 
-const form = 'as pages that open without a connection and as JSON';
+const form = 'as pages for any browser and as JSON for programs';
 
 /** Says what an export holds, above its row. */
 export function ExportPanel({ subject }: { subject: ExportCreate }) {
@@ -13,7 +13,7 @@ export function ExportPanel({ subject }: { subject: ExportCreate }) {
       <p class="muted">
         {subject.channel_id
           ? `A zip of all messages, threads and files, ${form}.`
-          : `A zip of this person’s account, and of their messages and files as far as you may read those, ${form}.`}{' '}
+          : `A zip of this person’s account, messages and files, ${form}. It leaves out what only they see, such as their drafts and their direct conversations with others.`}{' '}
         Only you can download it. You also find it under Your settings.
       </p>
       <ExportRows subjects={[subject]} />

@@ -66,7 +66,7 @@ function ExportRow({ subject, made }: { subject: ExportCreate; made?: Export }) 
       detail={
         <>
           <span role="status">{made ? describeExport(made) : expired && 'The export has expired.'}</span>
-          {underWay && <progress aria-label={`Export of ${title}`} max={100} value={made.percent} />}
+          {underWay && <progress aria-label={`${title}: progress of the export`} max={100} value={made.percent} />}
         </>
       }
     >
