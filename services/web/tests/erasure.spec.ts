@@ -23,11 +23,16 @@ test('an owner on a phone erases a person, and later their messages', async ({ t
   await button(owner, 'Actions for Kim').click();
   await menuItem(owner, 'Erase').click();
 
+  await expect(dialog(owner).getByText('This cannot be undone.')).toBeInViewport({ ratio: 1 });
   await button(dialog(owner), 'Export').click();
   await expect(dialog(owner).getByRole('link', { name: 'Download' })).toBeVisible();
 
   const choice = dialog(owner).getByLabel(/Their 1 message, 0 files,? and 0 reactions/);
   const [goes, stays] = [owner.getByLabel('What goes'), owner.getByLabel('What stays')];
+  await dialog(owner).getByLabel('to confirm').fill(kim.handle);
+  await button(owner, 'Erase for good').click();
+  await expect(choice).toBeFocused();
+  await expect(dialog(owner).locator('label', { hasText: 'Their 1 message' })).toBeInViewport({ ratio: 1 });
   await choice.selectOption('delete');
   await expect(goes).toContainText('1 message');
   await choice.selectOption('keep');

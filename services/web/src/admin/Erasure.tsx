@@ -46,6 +46,7 @@ export function ErasePerson({ person }: { person: Principal }) {
       danger
       onSubmit={erase}
     >
+      <p class="callout warn">This cannot be undone.</p>
       {!person.erased && (
         <Select
           label={`Their ${shared}`}
@@ -96,7 +97,7 @@ export function ErasePerson({ person }: { person: Principal }) {
           <ExportRows subjects={[{ user_id: person.id }]} />
         </>
       )}
-      <Field label={`Type ${word} to confirm`} name="confirmation" hint="This cannot be undone." verbatim />
+      <Field label={`Type ${word} to confirm`} name="confirmation" verbatim />
     </FormDialog>
   );
 }

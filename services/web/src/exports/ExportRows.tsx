@@ -71,7 +71,7 @@ function ExportRow({ subject, made }: { subject: ExportCreate; made?: Export }) 
       }
     >
       {made?.state === 'ready' && (
-        <a class="button small primary" href={`${base}/exports/${made.id}/content`} download>
+        <a class="button small primary" href={`${base}/exports/${made.id}/content`} download="">
           <Download /> Download
         </a>
       )}

@@ -38,13 +38,13 @@ export function ConfirmRemoval({ name, days, preview, channels, save }: Props) {
         {describeLoss(preview)} From then on, each message is removed with its files when it is {count(days, 'day')}{' '}
         old. This cannot be undone.
       </p>
+      <Check label="I understand that removed messages are gone for everyone" name="understood" required />
       {messages > 0 && (
         <>
           <p>To keep a copy, export and download it first. An export is withdrawn when a message in it is removed.</p>
           <ExportRows subjects={channels.map(({ id }) => ({ channel_id: id }))} />
         </>
       )}
-      <Check label="I understand that removed messages are gone for everyone" name="understood" required />
     </FormDialog>
   );
 }
