@@ -109,6 +109,17 @@ test('the period of a space holds for its channels, and moving a thread there wa
   await expect(dialog(page)).toContainText('That channel keeps messages for only 7 days.');
 });
 
+test('a reader far back, all of whose messages go, is shown what is left', async ({ server, team, open }) => {
+  const { sam, alex, channel } = team;
+  fillHistory(server, channel, sam, 500);
+  age(server, channel.threadId, 495);
+  const page = await open(alex, `${channel.path}?at=5`);
+  await expect(message(page, 'Note 5.')).toBeInViewport();
+  await keepFor(team, channel.id, 30);
+  await expect(message(page, 'Note 500.')).toBeInViewport();
+  await expect(page.getByRole('article')).toHaveCount(5);
+});
+
 test('a reader keeps the place while the beginning goes, and pages up to what is left', async ({
   server,
   team,

@@ -120,7 +120,9 @@ export class Timeline {
     const shown = this.window.peek();
     batch(() => {
       this.oldest.value = seq;
-      this.newest.value = Math.max(this.newest.peek(), seq - 1);
+      // A page tells only that one more message follows. If that goes too, the rest must not be taken for gone.
+      const end = this.hasNewer ? this.dependencies.lastSeqOf(this.threadId) : 0;
+      this.newest.value = Math.max(this.newest.peek(), seq - 1, end);
       if (shown) this.show(shown.first, shown.last);
     });
   }
