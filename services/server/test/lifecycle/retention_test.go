@@ -49,6 +49,17 @@ func TestRetention_IsOffUntilAPeriodIsSet(t *testing.T) {
 	assert.Equal(t, api.Retention{}, h.Decode[api.Retention](w.Owner.Get("/retention")))
 }
 
+func TestRetention_RemovesNothingWhileItIsPaused(t *testing.T) {
+	t.Parallel()
+	w := h.New(t, h.Configure(func(c *config.Config) { c.Retention.Paused, c.Retention.AuditDays = true, 1 }))
+	w.Alex.Say(w.Main, "old")
+	keepDays(w, w.Allgemein, 1)
+	entries := len(h.Decode[h.Object](w.Owner.Get("/audit"))["items"].([]any))
+	w.Expire(2 * h.Day)
+	assert.Equal(t, []string{"old"}, textsIn(w.Alex, w.Main))
+	assert.Len(t, h.Decode[h.Object](w.Owner.Get("/audit"))["items"], entries)
+}
+
 func TestRetention_AChannelOverridesItsSpace(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)

@@ -70,6 +70,10 @@ func (s *Retention) OnPeriodShortened(ctx context.Context, _ chat.PeriodShortene
 
 // pass goes on after a channel that fails, so that one fault does not keep all others' old messages.
 func (s *Retention) pass(ctx context.Context, _ retentionPass) error {
+	if s.settings.Paused {
+		s.Logger.WarnContext(ctx, "retention removes nothing, because retention.paused is set")
+		return nil
+	}
 	channelIDs, err := s.Periods.LimitedChannels(ctx)
 	if err != nil {
 		return err
