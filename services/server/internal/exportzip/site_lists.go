@@ -33,15 +33,7 @@ func (s *site) addRecord(name string, record any) error {
 func (s *site) value(out *markup, value gjson.Result) {
 	switch {
 	case value.IsObject():
-		out.f("<dl>")
-		for name, member := range value.ForEach {
-			if member.Type != gjson.Null && member.String() != "" && member.Raw != "[]" {
-				out.f("<dt>%s</dt><dd>", words(name.Str))
-				s.value(out, member)
-				out.f("</dd>")
-			}
-		}
-		out.f("</dl>")
+		s.object(out, value)
 	case value.IsArray():
 		out.f("<ul>")
 		for _, item := range value.ForEach {
@@ -58,11 +50,57 @@ func (s *site) value(out *markup, value gjson.Result) {
 		if at, err := time.Parse(time.RFC3339, value.Str); err == nil {
 			out.f("%s", at)
 		} else if name := s.nameOfID(value.Str); name != "" {
-			out.f("<bdi>%s</bdi> <small>%s</small>", name, value.Str)
+			out.f("<bdi>%s</bdi>", name)
 		} else {
 			out.f(`<p dir="auto">%s</p>`, verbatim(value.String()))
 		}
 	}
+}
+
+// member is a part of a JSON object, with its name in words.
+type member struct {
+	label string
+	value gjson.Result
+}
+
+// object shows first what means something to a reader, and folds away the ids and counters that only programs need.
+func (s *site) object(out *markup, object gjson.Result) {
+	var plain, technical []member
+	for key, value := range object.ForEach {
+		name := key.Str
+		switch {
+		case value.Type == gjson.Null || value.String() == "" || value.Raw == "[]" || value.Raw == "{}":
+		case name == "id" || name == "version" || strings.HasSuffix(name, "_seq"),
+			uuid.Validate(value.Str) == nil && s.nameOfID(value.Str) == "":
+			technical = append(technical, member{words(name), value})
+		default:
+			plain = append(plain, member{words(withoutID(name)), value})
+		}
+	}
+	s.members(out, plain)
+	if len(technical) > 0 {
+		out.f("<details><summary>Technical details</summary>")
+		s.members(out, technical)
+		out.f("</details>")
+	}
+}
+
+func (s *site) members(out *markup, members []member) {
+	out.f("<dl>")
+	for _, m := range members {
+		out.f("<dt>%s</dt><dd>", m.label)
+		s.value(out, m.value)
+		out.f("</dd>")
+	}
+	out.f("</dl>")
+}
+
+// withoutID turns "agent_id" into "agent" and "member_ids" into "members", since the page shows names in their place.
+func withoutID(name string) string {
+	if one, ok := strings.CutSuffix(name, "_ids"); ok {
+		return one + "s"
+	}
+	return strings.TrimSuffix(name, "_id")
 }
 
 // nameOfID returns the name of the person or the channel with that id, if the export has met them so far.

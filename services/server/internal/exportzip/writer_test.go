@@ -202,12 +202,14 @@ func TestAPersonsExportShowsEverythingAsText(t *testing.T) {
 		}}
 		require.NoError(t, errors.Join(s.Message(m), s.File(served("me.png", "image/png")),
 			s.Add("saved_texts", map[string]any{"content_md": hostile, hostile: []any{true, nil}, "at": start})))
+		require.NoError(t, s.Add("runs", map[string]any{"agent_id": alex.ID, "progress_seq": 1, "state": "done"}))
 		require.Error(t, s.Add("../up", 1))
 	})
 	for _, shown := range []string{"Approved by Alex", "1 earlier version", "👍 1", "<img", "transcript"} {
 		assert.Contains(t, entries["pages/conversation-1-1.html"], shown)
 	}
 	assert.Contains(t, entries["pages/list-saved_texts-1.html"], "<dt>Content</dt>")
+	assert.Regexp(t, `<dt>Agent</dt><dd><bdi>Alex.*State.*<details>.*Progress seq`, entries["pages/list-runs-1.html"])
 	assert.Contains(t, entries["manifest.json"], "lists/saved_texts-000001.jsonl")
 }
 

@@ -26,7 +26,7 @@ func TestExport_WritesAWholeNewFileOrNone(t *testing.T) {
 	object(t, token, "POST", base+"/threads/"+channel["main_thread_id"].(string)+"/messages",
 		`{"client_msg_id":"`+ids.New().String()+`","content_md":"hello"}`)
 
-	for i, subject := range []string{"--channel=r/d/CI/CD", "--channel=" + channel["id"].(string), "--person=@Alex"} {
+	for i, subject := range []string{"--channel=r/d/#CI/CD", "--channel=" + channel["id"].(string), "--person=@Alex"} {
 		path := filepath.Join(dir, string(rune('a'+i))+".zip")
 		assert.Contains(t, bothy.Must("export", subject, path), "Exported 1 message and 0 files")
 		info, err := os.Stat(path)
@@ -46,7 +46,7 @@ func TestExport_WritesAWholeNewFileOrNone(t *testing.T) {
 		"name a new file":          {"--person=alex", filepath.Join(dir, "a.zip")},
 		"either --channel or":      {fresh},
 		"nobody has the handle":    {"--person=sam", fresh},
-		"with its space":           {"--channel=general", fresh},
+		"as SPACE/general":         {"--channel=#general", fresh},
 		"the name of no space":     {"--channel=Team/general", fresh},
 		`has no channel "general"`: {"--channel=R/general", fresh},
 		channel["id"].(string):     {"--channel=R/D/ci/cd", fresh},

@@ -65,7 +65,7 @@ func (s *Exports) channelNamed(ctx context.Context, typed string) (ids.ID, error
 		return id, err
 	}
 	if !strings.Contains(typed, "/") {
-		return ids.None, fmt.Errorf("name the channel with its space, as in Team/%s", typed)
+		return ids.None, fmt.Errorf("name the channel with its space, as SPACE/%s", strings.TrimPrefix(typed, "#"))
 	}
 	var choices []string
 	missing := fmt.Errorf("%q begins with the name of no space", typed)
@@ -82,7 +82,8 @@ func (s *Exports) channelNamed(ctx context.Context, typed string) (ids.ID, error
 		name := strings.TrimSpace(typed[i+1:])
 		missing = fmt.Errorf("the space %q has no channel %q", space.Name, name)
 		for _, channel := range channels {
-			if input.NameKey(channel.Name) == input.NameKey(name) {
+			// The browser shows a name behind a "#", and people type what they see.
+			if key := input.NameKey(name); input.NameKey(channel.Name) == key || input.NameKey("#"+channel.Name) == key {
 				id = channel.ID
 				choices = append(choices, fmt.Sprintf("%s  %q in the space %q, created on %s",
 					id, channel.Name, space.Name, channel.CreatedAt.Format("2006-01-02")))

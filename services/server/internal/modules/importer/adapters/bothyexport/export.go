@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"example.com/bothy/services/server/internal/api"
 	"example.com/bothy/services/server/internal/exportzip"
@@ -154,7 +155,8 @@ func (e *export) reportSettings(leaveOut domain.LeaveOut) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.manifest.Lists)) {
 		for _, part := range e.manifest.Lists[name] {
-			leaveOut("lists that are only for reading", part.Path, fmt.Sprint(part.Records, " in ", name))
+			leaveOut("other data, which stays readable in the zip", part.Path,
+				fmt.Sprintf("%s (%d)", strings.ReplaceAll(name, "_", " "), part.Records))
 		}
 	}
 }
