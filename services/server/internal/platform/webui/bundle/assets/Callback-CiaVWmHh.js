@@ -1,1 +1,0 @@
-import{Qr as e,qi as a,sa as n,si as r,ti as i}from"./index-y9-CaOpi.js";import{t}from"./flow-C8_d60u_.js";function o(){let{error:o}=r(t,[]);return o?a(e,{title:`That did not work`,children:[a(`p`,{role:`alert`,children:n(o)}),a(`button`,{class:`button primary`,onClick:()=>location.reload(),children:`Go back`})]}):a(e,{title:`Signing in`,children:a(i,{})})}export{o as Callback};

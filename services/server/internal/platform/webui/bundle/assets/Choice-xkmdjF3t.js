@@ -1,1 +1,0 @@
-import{an as e,ja as t,qi as r}from"./index-y9-CaOpi.js";import{i,n}from"./flow-C8_d60u_.js";function a({methods:{provider_name:a,passwords:o},start:s,children:c}){return a?r(t,{children:[r(e,{submit:`Continue with ${a}`,onSubmit:()=>i(s??{return_to:n()})}),o&&r(t,{children:[r(`p`,{class:`or`,children:`or`}),c]})]}):r(t,{children:c})}export{a as t};

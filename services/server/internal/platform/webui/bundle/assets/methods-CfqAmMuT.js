@@ -1,0 +1,1 @@
+import{ia as e,sa as t}from"./index-BfWY0dh8.js";var n=()=>t(e.GET(`/auth/methods`));export{n as t};

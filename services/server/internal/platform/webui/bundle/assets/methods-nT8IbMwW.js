@@ -1,1 +1,0 @@
-import{Qi as e,ea as t}from"./index-y9-CaOpi.js";var n=()=>t(e.GET(`/auth/methods`));export{n as t};

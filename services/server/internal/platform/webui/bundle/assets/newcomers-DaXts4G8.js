@@ -1,1 +1,0 @@
-import{Qi as e,ea as t}from"./index-y9-CaOpi.js";var n=()=>t(e.GET(`/newcomers`,{params:{query:{limit:1}}})),r=`/admin/people?newcomers`;export{r as n,n as t};

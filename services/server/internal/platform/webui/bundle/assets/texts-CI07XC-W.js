@@ -1,1 +1,0 @@
-import{Qi as e,Zi as t}from"./index-y9-CaOpi.js";async function n(n){return(await t(t=>e.GET(`/saved-texts`,{params:{query:{...t,channel_id:n}}}))).sort((e,t)=>e.name.localeCompare(t.name))}export{n as t};
