@@ -83,10 +83,8 @@ func (s *Exports) channelNamed(ctx context.Context, typed string) (ids.ID, error
 		missing = fmt.Errorf("the space %q has no channel %q", space.Name, name)
 		for _, channel := range channels {
 			// The browser shows a name behind a "#", and people type what they see.
-			if key := input.NameKey(
-				name,
-			); input.NameKey(channel.Name) == key ||
-				input.NameKey("#"+channel.Name) == key {
+			key := input.NameKey(name)
+			if input.NameKey(channel.Name) == key || input.NameKey("#"+channel.Name) == key {
 				id = channel.ID
 				choices = append(choices, fmt.Sprintf("%s  %q in the space %q, created on %s",
 					id, channel.Name, space.Name, channel.CreatedAt.Format("2006-01-02")))
