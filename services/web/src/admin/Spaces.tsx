@@ -50,11 +50,11 @@ function SpaceSection({ space }: { space: Space }) {
       <MenuItem icon={Users} onClick={() => openDialog(access)}>
         Access
       </MenuItem>
-      <MenuItem icon={Pencil} onClick={() => openDialog(<EditSpace space={space} />)}>
-        Edit space
-      </MenuItem>
       <MenuItem icon={Timer} onClick={() => openDialog(<EditSpaceRetention space={space} />)}>
         Retention
+      </MenuItem>
+      <MenuItem icon={Pencil} onClick={() => openDialog(<EditSpace space={space} />)}>
+        Edit space
       </MenuItem>
     </Menu>
   );

@@ -1,0 +1,1 @@
+import{$i as e,ai as a,di as n,ma as r,ni as i}from"./index-CIfRG1We.js";import{t}from"./flow-D7DRxRsG.js";function o(){let{error:o}=n(t,[]);return o?e(i,{title:`That did not work`,children:[e(`p`,{role:`alert`,children:r(o)}),e(`button`,{class:`button primary`,onClick:()=>location.reload(),children:`Go back`})]}):e(i,{title:`Signing in`,children:e(a,{})})}export{o as Callback};

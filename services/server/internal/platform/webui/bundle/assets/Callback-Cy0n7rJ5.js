@@ -1,1 +1,0 @@
-import{$i as e,ai as a,di as n,ma as r,ni as i}from"./index-BfWY0dh8.js";import{t}from"./flow-CiLq_bDm.js";function o(){let{error:o}=n(t,[]);return o?e(i,{title:`That did not work`,children:[e(`p`,{role:`alert`,children:r(o)}),e(`button`,{class:`button primary`,onClick:()=>location.reload(),children:`Go back`})]}):e(i,{title:`Signing in`,children:e(a,{})})}export{o as Callback};

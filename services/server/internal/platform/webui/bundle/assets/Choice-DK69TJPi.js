@@ -1,0 +1,1 @@
+import{$i as e,Ra as t,sn as r}from"./index-CIfRG1We.js";import{i,n}from"./flow-D7DRxRsG.js";function a({methods:{provider_name:a,passwords:o},start:s,children:c}){return a?e(t,{children:[e(r,{submit:`Continue with ${a}`,onSubmit:()=>i(s??{return_to:n()})}),o&&e(t,{children:[e(`p`,{class:`or`,children:`or`}),c]})]}):e(t,{children:c})}export{a as t};

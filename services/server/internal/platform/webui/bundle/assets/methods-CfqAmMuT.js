@@ -1,1 +1,0 @@
-import{ia as e,sa as t}from"./index-BfWY0dh8.js";var n=()=>t(e.GET(`/auth/methods`));export{n as t};

@@ -1,0 +1,1 @@
+import{ia as e,sa as t}from"./index-CIfRG1We.js";var n=()=>t(e.GET(`/auth/methods`));export{n as t};

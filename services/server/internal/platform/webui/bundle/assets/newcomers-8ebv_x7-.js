@@ -1,0 +1,1 @@
+import{ia as e,sa as t}from"./index-CIfRG1We.js";var n=()=>t(e.GET(`/newcomers`,{params:{query:{limit:1}}})),r=`/admin/people?newcomers`;export{r as n,n as t};

@@ -1,1 +1,0 @@
-import{ia as e,sa as t}from"./index-BfWY0dh8.js";var n=()=>t(e.GET(`/newcomers`,{params:{query:{limit:1}}})),r=`/admin/people?newcomers`;export{r as n,n as t};

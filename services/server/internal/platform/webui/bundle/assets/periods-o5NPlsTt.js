@@ -1,0 +1,1 @@
+import{ya as e}from"./index-CIfRG1We.js";var t=36500;function n(e){let t=/^\d+$/.test(e.trim())?Number(e):0;return t>=1&&t<=36500?t:void 0}var r=(e,t)=>e>0&&(!t||e<t),i=t=>t?`for ${e(t,`day`)}`:`for good`;export{n as i,r as n,t as r,i as t};

@@ -1,1 +1,0 @@
-import{ia as e,ra as t}from"./index-BfWY0dh8.js";async function n(n){return(await t(t=>e.GET(`/saved-texts`,{params:{query:{...t,channel_id:n}}}))).sort((e,t)=>e.name.localeCompare(t.name))}export{n as t};

@@ -1,0 +1,1 @@
+import{ia as e,ra as t}from"./index-CIfRG1We.js";async function n(n){return(await t(t=>e.GET(`/saved-texts`,{params:{query:{...t,channel_id:n}}}))).sort((e,t)=>e.name.localeCompare(t.name))}export{n as t};

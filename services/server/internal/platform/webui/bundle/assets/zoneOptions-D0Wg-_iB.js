@@ -1,1 +1,0 @@
-import{St as e}from"./index-BfWY0dh8.js";var t=e=>e.replaceAll(`_`,` `);function n(n){let r=e();return[...new Set([n,r,`UTC`,...Intl.supportedValuesOf(`timeZone`)])].sort().map(e=>[e,t(e)+(e===r?` (this device)`:``)])}export{n,t};
