@@ -282,6 +282,8 @@ test('where a push cannot arrive the page says why, and a tab in the background 
     await expect.poll(alerts).toContain(`${text} @${alex.handle}`);
   }
 
+  // The route is set once the service worker has the page, so that it cannot coincide with that change.
+  await page.waitForFunction(() => navigator.serviceWorker.controller);
   await page.route('**/push/key', (route) => route.fulfill({ status: 409, json: { reason: 'push_unavailable' } }));
   await offer(page).click();
   await expectTabToNotify('This server sends no pushes');
